@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+
+# The toolkit's installers do not put nvcc on the PATH.
+find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+project(offload VERSION 0.1.0 LANGUAGES CXX CUDA)
+
+set(OFFLOAD_CUDA_ARCH all CACHE STRING "nvcc's -arch: all (every architecture, plus PTX), native, sm_90, ...")
+set(OFFLOAD_SANITIZE "" CACHE STRING "The compiler's -fsanitize: thread, or address,undefined")
+option(OFFLOAD_JAVA "Build offload.jar" ${PROJECT_IS_TOP_LEVEL})
+option(OFFLOAD_DEVELOPMENT "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(OFFLOAD_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+include(cmake/CompilerSettings.cmake)
+
+find_package(CUDAToolkit REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy-contrib libhwy)
+
+add_library(offload_kernels STATIC kernels/radix_sort.cu)
+target_include_directories(offload_kernels PUBLIC kernels)
+target_link_libraries(offload_kernels PUBLIC CUDA::cudart_static)
+offload_device_code(offload_kernels ${OFFLOAD_CUDA_ARCH})
+
+add_subdirectory(native)
+if(OFFLOAD_JAVA)
+  include(cmake/Java.cmake)
+endif()
+if(OFFLOAD_DEVELOPMENT)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+  add_executable(offload-example examples/sort.cpp)
+  target_link_libraries(offload-example PRIVATE offload::offload)
+endif()

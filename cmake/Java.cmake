@@ -1,0 +1,50 @@
+# The JNI library, and the jars that Maven builds around it.
+
+find_program(MAVEN mvn REQUIRED)
+find_program(JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin REQUIRED)
+# FindJNI insists on AWT, which a headless JDK lacks.
+file(REAL_PATH ${JAVAC} javac_file)
+cmake_path(APPEND javac_file ../../include OUTPUT_VARIABLE jni_headers)
+cmake_path(NORMAL_PATH jni_headers)
+
+add_library(offload_jni_objects OBJECT
+  native/jni/java_array.cpp
+  native/jni/java_vm.cpp
+  native/jni/native_runtime.cpp)
+target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
+target_link_libraries(offload_jni_objects PUBLIC offload_core)
+
+# The sources must define make_platform().
+function(offload_jni_library target)
+  set(exports ${PROJECT_SOURCE_DIR}/native/jni/exports.map)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE offload_jni_objects)
+  # nodelete: its threads outlive the class loader that loaded it.
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc $<$<CONFIG:Release>:-s>
+    "LINKER:--version-script=${exports},--gc-sections,--no-undefined,-z,nodelete")
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
+endfunction()
+
+offload_jni_library(offload-jni native/jni/platform_choice.cpp)
+
+# Builds the Maven module in the folder `module`, and puts its jar at the top of the build folder.
+function(offload_jar name module)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${module}/src/*)
+  set(jar ${PROJECT_BINARY_DIR}/${name}.jar)
+  add_custom_command(OUTPUT ${jar}
+    COMMAND ${MAVEN} --batch-mode -Dorg.slf4j.simpleLogger.defaultLogLevel=warn
+            -Doffload.build=${PROJECT_BINARY_DIR}
+            --projects ${module} --also-make package
+    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/java/${name}/${name}.jar ${jar}
+    DEPENDS ${sources} pom.xml ${module}/pom.xml ${ARGN}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
+  add_custom_target(${name}-jar ALL DEPENDS ${jar})
+endfunction()
+
+# Each waits for the one before, as all three write to Maven's folder for the library.
+offload_jar(offload java offload-jni)
+if(OFFLOAD_DEVELOPMENT)
+  offload_jar(offload-tests tests/java offload-jar)
+  offload_jar(offload-benchmarks bench/java offload-tests-jar)
+endif()

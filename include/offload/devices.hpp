@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace offload {
+
+struct DeviceInfo {
+  /// The CUDA ordinal: a position among the devices that CUDA_VISIBLE_DEVICES leaves visible.
+  int index = 0;
+  std::string name;
+  int compute_major = 0;
+  int compute_minor = 0;
+  int multiprocessors = 0;
+  std::size_t memory_bytes = 0;
+};
+
+/// The visible CUDA devices; empty where there is no working driver. Creates no CUDA context.
+std::vector<DeviceInfo> devices();
+
+}  // namespace offload

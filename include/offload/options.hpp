@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace offload {
+
+enum class Mode : std::uint8_t {
+  kAuto,     ///< Use the GPU where that is faster, start-up and transfers counted.
+  kEnforce,  ///< Use the GPU whenever it works, and wait for it to start.
+  kOff,      ///< Never touch the GPU.
+};
+
+struct Options {
+  Mode mode = Mode::kAuto;
+  /// The smallest element count that goes to the GPU, in place of the cost model.
+  std::optional<std::size_t> threshold{};
+  /// A cap in bytes on pooled device memory. The CUDA context is not counted.
+  std::optional<std::size_t> device_memory{};
+  /// A cap on the threads that copy for one call, the caller included.
+  std::optional<unsigned> threads{};
+  /// Pooled memory that no call has needed for this long has been given back.
+  std::chrono::milliseconds idle_timeout = std::chrono::seconds(30);
+};
+
+}  // namespace offload

@@ -1,0 +1,168 @@
+package dev.offload;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The native runtime's life: not loaded, loaded, warm, or out of use for a reason. */
+final class Engine {
+  /** A process that has sorted fewer elements than this, all told, is spared a CUDA context. */
+  private static final int ELEMENTS_WORTH_STARTING = 1 << 16;
+
+  /** A program that sorts once and exits should not find CUDA starting up in its way. */
+  private static final long GRACE_MILLIS = 100;
+
+  private static final AtomicInteger coldElements = new AtomicInteger();
+  private static final AtomicBoolean warmUpScheduled = new AtomicBoolean();
+  private static final CountDownLatch sortedAgain = new CountDownLatch(1);
+  private static final Object LOCK = new Object();
+
+  /** Indexed by {@link Call#nativeReason}; empty until the library is loaded. */
+  private static volatile Reason[] nativeReasons = {};
+
+  private static volatile @Nullable Floors floors;
+  private static volatile @Nullable Problem problem;
+
+  private Engine() {}
+
+  /** Null until the GPU has been measured. */
+  static @Nullable Floors floors() {
+    return floors;
+  }
+
+  static @Nullable Problem problem() {
+    return problem;
+  }
+
+  /** Loads the library if that has not been tried, and returns whether it is loaded. */
+  static boolean load() {
+    if (nativeReasons.length == 0 && problem == null) {
+      synchronized (LOCK) {
+        Problem failure = nativeReasons.length == 0 && problem == null ? loadAndConfigure() : null;
+        if (failure != null) {
+          retire(failure);
+        }
+      }
+    }
+    return nativeReasons.length > 0;
+  }
+
+  private static @Nullable Problem loadAndConfigure() {
+    try {
+      Runtime.getRuntime().addShutdownHook(newThread(new CloseAtExit(), "offload-exit"));
+    } catch (IllegalStateException e) {
+      return new Problem(Reason.SHUTTING_DOWN, Reason.SHUTTING_DOWN.summary);
+    }
+    Settings settings = Settings.CURRENT;
+    Problem failure = NativeLibrary.load(settings.library);
+    if (failure != null) {
+      return failure;
+    }
+    try {
+      NativeRuntime.configure(
+          settings.mode(Feature.SORT) == Mode.ENFORCED,
+          settings.threshold,
+          settings.memory,
+          // The JVM's count respects a container's CPU quota.
+          Math.min(settings.threads, Runtime.getRuntime().availableProcessors()),
+          NativeRuntime.VECTORISED_JDK);
+    } catch (UnsatisfiedLinkError e) {
+      return new Problem(
+          Reason.NO_LIBRARY, settings.library + " is not Offload's library; check gpu.library");
+    }
+    List<Reason> reasons = new ArrayList<>();
+    for (String code; (code = NativeRuntime.reasonCode(reasons.size())) != null; ) {
+      reasons.add(Reason.ofCode(code));
+    }
+    nativeReasons = reasons.toArray(new Reason[0]);
+    return null;
+  }
+
+  /** Blocks until the GPU is ready, and returns whether it is usable. */
+  static boolean warmUp() {
+    if (!load()) {
+      return false;
+    }
+    Call outcome = new Call();
+    if (NativeRuntime.warmUp(outcome)) {
+      floors = new Floors();
+    } else {
+      Reason reason = nativeReasons[outcome.nativeReason];
+      retire(new Problem(reason, outcome.detail(reason)));
+    }
+    return problem == null;
+  }
+
+  /** Notes a sort that found the GPU cold, and warms it in the background once that is worth it. */
+  static void warmUpSoon(int elements) {
+    if (warmUpScheduled.get()) {
+      sortedAgain.countDown();
+    } else if (coldElements.addAndGet(Math.min(elements, ELEMENTS_WORTH_STARTING))
+            >= ELEMENTS_WORTH_STARTING
+        && warmUpScheduled.compareAndSet(false, true)) {
+      newThread(new DelayedWarmUp(), "offload-warm-up").start();
+    }
+  }
+
+  // These two are not lambdas, since a JVM's first lambda costs its caller milliseconds.
+
+  private static final class CloseAtExit implements Runnable {
+    @Override
+    public void run() {
+      // Taking the lock lets a load in progress finish, and delete its temporary file.
+      synchronized (LOCK) {
+        if (nativeReasons.length > 0) {
+          NativeRuntime.close();
+        }
+      }
+    }
+  }
+
+  private static final class DelayedWarmUp implements Runnable {
+    @Override
+    public void run() {
+      try {
+        boolean unused = sortedAgain.await(GRACE_MILLIS, TimeUnit.MILLISECONDS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+      warmUp();
+    }
+  }
+
+  /** Sorts on the GPU or leaves the array as it was, and returns why. */
+  static Reason sort(ElementType type, Object array, int from, int count, Shape shape, Call call) {
+    load();
+    Problem known = problem;
+    if (known != null) {
+      call.problem = known.detail();
+      return known.reason();
+    }
+    if (!NativeRuntime.sort(array, type.descriptor, from, count, shape.ordinal(), call)) {
+      warmUp(); // Fails at once, and so records the problem.
+    }
+    return nativeReasons[call.nativeReason];
+  }
+
+  private static void retire(Problem cause) {
+    synchronized (LOCK) {
+      if (problem != null) {
+        return;
+      }
+      problem = cause;
+    }
+    if (cause.reason() != Reason.SHUTTING_DOWN) {
+      Log.warn("the GPU is not used (" + cause.reason().code() + "): " + cause.detail());
+    }
+  }
+
+  private static Thread newThread(Runnable task, String name) {
+    Thread thread = new Thread(null, task, name, 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+}

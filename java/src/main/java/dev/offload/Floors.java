@@ -1,0 +1,20 @@
+package dev.offload;
+
+/** For each type and shape, the count below which the native planner never picks the GPU. */
+final class Floors {
+  private final int[][] counts = new int[ElementType.values().length][Shape.values().length];
+
+  /** The GPU must have been measured. */
+  Floors() {
+    for (ElementType type : ElementType.values()) {
+      for (Shape shape : Shape.values()) {
+        counts[type.ordinal()][shape.ordinal()] =
+            NativeRuntime.floor(type.descriptor, shape.ordinal());
+      }
+    }
+  }
+
+  int of(ElementType type, Shape shape) {
+    return counts[type.ordinal()][shape.ordinal()];
+  }
+}

@@ -1,0 +1,51 @@
+package dev.offload;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** Tells a program which GPUs it has, and where its calls ran. */
+public final class Gpu {
+  private Gpu() {}
+
+  /**
+   * Returns the CUDA devices that this process can see, or none if there is no working driver.
+   * Works without {@code gpu.enable}, and creates no CUDA context.
+   */
+  public static List<GpuDevice> devices() {
+    return Engine.load() ? List.of(NativeRuntime.devices()) : List.of();
+  }
+
+  /** Returns where the current thread's last {@link GpuArrays} call ran, and why. */
+  public static Optional<Decision> lastDecision() {
+    return Call.ofThisThread().decision();
+  }
+
+  /** Returns how many calls, on all threads, have been decided for this reason. */
+  public static long callCount(Reason reason) {
+    return reason.calls();
+  }
+
+  /**
+   * Starts and measures the GPU now, which otherwise happens in the background while early calls
+   * run on the JVM. Blocks for some hundreds of milliseconds the first time.
+   *
+   * @return whether the GPU is enabled and usable
+   */
+  public static boolean warmUp() {
+    return Settings.CURRENT.mode(Feature.SORT) != Mode.OFF && Engine.warmUp();
+  }
+
+  /**
+   * Returns about how many random elements it takes for a sort to go to the GPU on this host, or
+   * nothing if none would. Calls {@link #warmUp()}. The figure follows the times of real calls.
+   *
+   * @param elementType {@code int.class}, {@code double.class} and so on
+   * @throws IllegalArgumentException if {@link GpuArrays} cannot sort that type
+   */
+  public static OptionalInt sortThreshold(Class<?> elementType) {
+    ElementType type = ElementType.of(elementType);
+    int threshold = warmUp() ? NativeRuntime.threshold(type.descriptor) : NativeRuntime.NEVER;
+    return threshold == NativeRuntime.NEVER ? OptionalInt.empty() : OptionalInt.of(threshold);
+  }
+}

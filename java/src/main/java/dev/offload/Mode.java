@@ -1,0 +1,8 @@
+package dev.offload;
+
+/** How a {@link Feature} is switched. */
+enum Mode {
+  OFF,
+  ENABLED,
+  ENFORCED
+}

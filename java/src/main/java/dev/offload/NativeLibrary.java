@@ -1,0 +1,78 @@
+package dev.offload;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and loads the native library. The only Java code that knows about platforms. */
+final class NativeLibrary {
+  private static final String RESOURCE = "linux-x86_64/liboffload-jni.so";
+
+  private NativeLibrary() {}
+
+  /** Loads the library at {@code path}, or else the jar's own. Returns null on success. */
+  static @Nullable Problem load(@Nullable String path) {
+    try {
+      return path == null ? loadFromJar() : loadFile(path);
+    } catch (IllegalCallerException | SecurityException e) {
+      Module module = NativeLibrary.class.getModule();
+      return new Problem(
+          Reason.NO_LIBRARY,
+          "the JVM denies native access (%s); add --enable-native-access=%s"
+              .formatted(e.getMessage(), module.isNamed() ? module.getName() : "ALL-UNNAMED"));
+    }
+  }
+
+  private static @Nullable Problem loadFile(String path) {
+    try {
+      System.load(Path.of(path).toAbsolutePath().toString());
+      return null;
+    } catch (LinkageError | InvalidPathException e) {
+      return new Problem(
+          Reason.NO_LIBRARY,
+          "gpu.library could not be loaded (%s); name a library of this version, or unset it"
+              .formatted(e));
+    }
+  }
+
+  private static @Nullable Problem loadFromJar() {
+    String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+    if (!platform.equals("Linux on amd64")) {
+      return new Problem(
+          Reason.UNSUPPORTED_PLATFORM, "the GPU path needs Linux on x86-64; this is " + platform);
+    }
+    try (InputStream library = NativeLibrary.class.getResourceAsStream(RESOURCE)) {
+      if (library == null) {
+        return new Problem(
+            Reason.NO_LIBRARY,
+            "dev/offload/%s is not in the jar; keep it when repackaging, or set gpu.library"
+                .formatted(RESOURCE));
+      }
+      loadCopy(library);
+      return null;
+    } catch (IOException | LinkageError | InvalidPathException e) {
+      return new Problem(
+          Reason.NO_LIBRARY,
+          ("the native library could not be loaded from %s (%s); point java.io.tmpdir at a"
+                  + " writable folder that allows execution, or set gpu.library")
+              .formatted(System.getProperty("java.io.tmpdir"), e));
+    }
+  }
+
+  /** A file of its own lets any number of JVMs and class loaders do this at once. */
+  private static void loadCopy(InputStream library) throws IOException {
+    Path file = Files.createTempFile("liboffload-jni-", ".so");
+    try {
+      try (OutputStream out = Files.newOutputStream(file)) {
+        library.transferTo(out);
+      }
+      System.load(file.toAbsolutePath().toString());
+    } finally {
+      Files.deleteIfExists(file);
+    }
+  }
+}

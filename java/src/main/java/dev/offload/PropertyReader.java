@@ -1,0 +1,151 @@
+package dev.offload;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads properties as people type them, and words a warning for each that it must ignore. Names are
+ * given without their prefix.
+ */
+final class PropertyReader {
+  private static final String PREFIX = "gpu.";
+  private static final String IBM_PREFIX = "com.ibm.gpu.";
+  private static final List<String> NAMES =
+      List.of(
+          "enable",
+          "enforce",
+          "disable",
+          "threshold",
+          "memory",
+          "threads",
+          "verbose",
+          "trace",
+          "explain",
+          "library");
+  private static final List<String> IBM_NAMES = List.of("enable", "enforce", "disable", "verbose");
+
+  private final Properties properties;
+  private final List<String> warnings;
+
+  PropertyReader(Properties properties, List<String> warnings) {
+    this.properties = properties;
+    this.warnings = warnings;
+    for (String key : new TreeSet<>(properties.stringPropertyNames())) {
+      if (key.regionMatches(true, 0, PREFIX, 0, PREFIX.length())
+          && !(key.startsWith(PREFIX) && NAMES.contains(key.substring(PREFIX.length())))) {
+        warnings.add(
+            "unknown property %s is ignored; the valid ones are gpu.%s"
+                .formatted(key, String.join(", gpu.", NAMES)));
+      }
+    }
+  }
+
+  Set<Feature> features(String name) {
+    Set<Feature> features = EnumSet.noneOf(Feature.class);
+    String text = normalised(name);
+    if (text == null) {
+      return features;
+    }
+    List<String> unknown = new ArrayList<>();
+    for (String word : text.split(",", -1)) {
+      if (text.isEmpty() || word.equals("all")) {
+        features.addAll(EnumSet.allOf(Feature.class));
+      } else if (!word.isEmpty()) {
+        try {
+          features.add(Feature.valueOf(word.toUpperCase(Locale.ROOT)));
+        } catch (IllegalArgumentException e) {
+          unknown.add(word);
+        }
+      }
+    }
+    if (!unknown.isEmpty() || features.isEmpty()) {
+      String ignored = features.isEmpty() ? raw(name) : String.join(",", unknown);
+      reject(name, ignored, "a comma list of sort, elementwise, streams, all");
+    }
+    return features;
+  }
+
+  boolean flag(String name) {
+    String text = normalised(name);
+    if (text == null || List.of("false", "off", "no", "0").contains(text)) {
+      return false;
+    } else if (List.of("", "true", "on", "yes", "1").contains(text)) {
+      return true;
+    }
+    reject(name, raw(name), "true or false");
+    return false;
+  }
+
+  /** Negative if absent. */
+  long count(String name, long least) {
+    String text = normalised(name);
+    if (text == null) {
+      return -1;
+    }
+    // Commas only in groups of three: "1,5" may be a decimal.
+    if (text.matches("[\\d_]*\\d|\\d{1,3}(,\\d{3})+|\\d+(\\.\\d+)?e\\d{1,2}")) {
+      BigDecimal number = new BigDecimal(text.replace("_", "").replace(",", ""));
+      if (number.stripTrailingZeros().scale() <= 0 && saturated(number) >= least) {
+        return saturated(number);
+      }
+    }
+    reject(name, raw(name), "a whole number, at least " + least);
+    return -1;
+  }
+
+  /** In bytes; negative if absent. */
+  long size(String name) {
+    String text = normalised(name);
+    if (text == null) {
+      return -1;
+    }
+    Matcher size = Pattern.compile("(\\d+(?:\\.\\d+)?)(?:([kmgt])i?)?b?").matcher(text);
+    if (!size.matches()) {
+      reject(name, raw(name), "a size such as 512m or 4g");
+      return -1;
+    }
+    int power = size.group(2) == null ? 0 : 1 + "kmgt".indexOf(size.group(2));
+    return saturated(new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1024).pow(power)));
+  }
+
+  @Nullable String path(String name) {
+    String text = raw(name);
+    if (text != null && text.isBlank()) {
+      reject(name, text, "the path of a file");
+      return null;
+    }
+    return text == null ? null : text.strip();
+  }
+
+  private static long saturated(BigDecimal number) {
+    return number.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
+  }
+
+  /** The key under which the setting was given: ours, or failing that IBM's. */
+  private String key(String name) {
+    boolean aliased = IBM_NAMES.contains(name) && properties.getProperty(PREFIX + name) == null;
+    return (aliased ? IBM_PREFIX : PREFIX) + name;
+  }
+
+  private @Nullable String raw(String name) {
+    return properties.getProperty(key(name));
+  }
+
+  private @Nullable String normalised(String name) {
+    String text = raw(name);
+    return text == null ? null : text.strip().replace(" ", "").toLowerCase(Locale.ROOT);
+  }
+
+  private void reject(String name, @Nullable String value, String expected) {
+    warnings.add("%s: \"%s\" is ignored; expected %s".formatted(key(name), value, expected));
+  }
+}

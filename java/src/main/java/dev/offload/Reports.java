@@ -1,0 +1,40 @@
+package dev.offload;
+
+import java.lang.StackWalker.StackFrame;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Sends decisions to {@code gpu.verbose} and {@code gpu.trace}. */
+final class Reports {
+  private static final @Nullable TraceFile TRACE =
+      Settings.CURRENT.trace == null ? null : new TraceFile(Settings.CURRENT.trace);
+
+  private Reports() {}
+
+  static void report(Decision decision, long nanos) {
+    String site = callSite();
+    double millis = (double) nanos / 1e6;
+    if (Settings.CURRENT.verbose) {
+      Log.info(String.format(Locale.ROOT, "%s, %.3f ms: %s", site, millis, decision));
+    }
+    if (TRACE != null) {
+      TRACE.write(decision, site, millis);
+    }
+  }
+
+  private static String callSite() {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.dropWhile(f -> !inApi(f)).dropWhile(Reports::inApi).findFirst())
+        .map(frame -> frame.getClassName() + "." + frame.getMethodName() + ":" + line(frame))
+        .orElse("unknown");
+  }
+
+  private static boolean inApi(StackFrame frame) {
+    return frame.getClassName().equals(GpuArrays.class.getName());
+  }
+
+  /** Zero for a class compiled without line numbers. */
+  private static int line(StackFrame frame) {
+    return Math.max(0, frame.getLineNumber());
+  }
+}

@@ -1,0 +1,64 @@
+package dev.offload;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code gpu.*} system properties, read once. */
+final class Settings {
+  static final Settings CURRENT = fromSystemProperties();
+
+  private final Set<Feature> enabled;
+  private final Set<Feature> enforced;
+  private final Set<Feature> disabled;
+
+  /** In elements; negative if absent. */
+  final long threshold;
+
+  /** In bytes; negative if absent. */
+  final long memory;
+
+  final int threads;
+  final boolean verbose;
+  final @Nullable String trace;
+  final @Nullable String library;
+
+  /** A setting that makes no sense is ignored, and explained in {@code warnings}. */
+  Settings(Properties properties, List<String> warnings) {
+    PropertyReader reader = new PropertyReader(properties, warnings);
+    enabled = reader.features("enable");
+    enforced = reader.features("enforce");
+    disabled = reader.features("disable");
+    threshold = reader.count("threshold", 0);
+    memory = reader.size("memory");
+    long threadCap = reader.count("threads", 1);
+    threads = (int) (threadCap < 0 ? Integer.MAX_VALUE : Math.min(threadCap, Integer.MAX_VALUE));
+    verbose = reader.flag("verbose");
+    trace = reader.path("trace");
+    library = reader.path("library");
+  }
+
+  private static Settings fromSystemProperties() {
+    List<String> warnings = new ArrayList<>();
+    Settings settings = new Settings(System.getProperties(), warnings);
+    for (String warning : warnings) {
+      Log.warn(warning);
+    }
+    return settings;
+  }
+
+  Mode mode(Feature feature) {
+    if (disabled.contains(feature)) {
+      return Mode.OFF;
+    } else if (enforced.contains(feature)) {
+      return Mode.ENFORCED;
+    }
+    return enabled.contains(feature) ? Mode.ENABLED : Mode.OFF;
+  }
+
+  boolean usesCostModel(Feature feature) {
+    return mode(feature) == Mode.ENABLED && threshold < 0;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.offload;
+
+/**
+ * Routes each sort. Whatever can be settled without the native library is settled here, since most
+ * calls are too short to afford asking it.
+ */
+final class Sorts {
+  static final int SMALLEST_CANDIDATE = 1000;
+
+  private static final Mode MODE = Settings.CURRENT.mode(Feature.SORT);
+  private static final long THRESHOLD = Settings.CURRENT.threshold;
+  private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
+  private static final boolean REPORTED =
+      Settings.CURRENT.verbose || Settings.CURRENT.trace != null;
+
+  /** Smaller calls are counted, but neither considered nor reported. */
+  private static final long SMALLEST_CONSIDERED = smallestConsidered();
+
+  private Sorts() {}
+
+  private static long smallestConsidered() {
+    if (MODE == Mode.ENFORCED) {
+      return 1;
+    }
+    return THRESHOLD < 0
+        ? SMALLEST_CANDIDATE
+        : Math.max(1, Math.min(THRESHOLD, SMALLEST_CANDIDATE));
+  }
+
+  static void sort(ElementType type, Object array, int length, int from, int to) {
+    if (from >= 0 && from <= to && to <= length && to - from >= SMALLEST_CONSIDERED) {
+      sortCandidate(type, array, from, to - from);
+      return;
+    }
+    ElementType.sortOnJvm(array, from, to); // For a bad range, this throws the JDK's exception.
+    Call call = Call.ofThisThread();
+    call.begin(to - from);
+    call.end(
+        MODE == Mode.OFF
+            ? Reason.DISABLED
+            : to - from < THRESHOLD ? Reason.BELOW_THRESHOLD : Reason.TOO_SMALL);
+  }
+
+  private static void sortCandidate(ElementType type, Object array, int from, int count) {
+    long start = REPORTED ? System.nanoTime() : 0;
+    Call call = Call.ofThisThread();
+    call.begin(count);
+    call.end(route(type, array, from, count, call));
+    if (REPORTED) {
+      Reports.report(call.decision().orElseThrow(), System.nanoTime() - start);
+    }
+  }
+
+  /** Sorts on one side or the other, and returns why. */
+  private static Reason route(ElementType type, Object array, int from, int count, Call call) {
+    if (MODE == Mode.OFF) {
+      return onJvm(array, from, count, Reason.DISABLED);
+    } else if (count < THRESHOLD) {
+      return onJvm(array, from, count, Reason.BELOW_THRESHOLD);
+    } else if (!BY_COST || Engine.problem() != null) {
+      return offer(type, array, from, count, Shape.RANDOM, call);
+    }
+
+    Floors floors = Engine.floors();
+    if (floors == null) {
+      Reason reason = routeWhileCold(type, array, from, count, call);
+      Engine.warmUpSoon(count);
+      return reason;
+    } else if (count < floors.of(type, Shape.RANDOM)) {
+      return onJvm(array, from, count, Reason.CPU_FASTER);
+    }
+    Shape shape = Shape.of(type, array, from, count);
+    Reason reason =
+        count < floors.of(type, shape)
+            ? onJvm(array, from, count, Reason.CPU_FASTER)
+            : offer(type, array, from, count, shape, call);
+    return reason == Reason.CPU_FASTER && shape.ordered() ? Reason.PRESORTED : reason;
+  }
+
+  /** Even loading the library takes a while, so only a job that might repay the start may ask. */
+  private static Reason routeWhileCold(
+      ElementType type, Object array, int from, int count, Call call) {
+    boolean vectorised = NativeRuntime.VECTORISED_JDK && type.bytes == Integer.BYTES;
+    if (!type.sortedByCounting() && count >= (vectorised ? 24_000_000 : 6_000_000)) {
+      Shape shape = Shape.of(type, array, from, count);
+      if (!shape.ordered()) {
+        return offer(type, array, from, count, shape, call);
+      }
+    }
+    return onJvm(array, from, count, Reason.WARMING_UP);
+  }
+
+  /** Leaves the choice to the native library. */
+  private static Reason offer(
+      ElementType type, Object array, int from, int count, Shape shape, Call call) {
+    Reason reason = Engine.sort(type, array, from, count, shape, call);
+    if (reason.onGpu()) {
+      return reason;
+    } else if (!call.estimated()) {
+      return onJvm(array, from, count, reason);
+    }
+    long start = System.nanoTime();
+    ElementType.sortOnJvm(array, from, from + count);
+    NativeRuntime.recordJvmTime(type.descriptor, count, shape.ordinal(), System.nanoTime() - start);
+    return reason;
+  }
+
+  private static Reason onJvm(Object array, int from, int count, Reason reason) {
+    ElementType.sortOnJvm(array, from, from + count);
+    return reason;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.offload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.stream.JsonWriter;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.StringWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JSON object per line. Each line is one unbuffered write, so the file is complete however the
+ * JVM ends. Trouble with the file ends the trace, not the call.
+ */
+final class TraceFile {
+  private final String path;
+  private @Nullable OutputStream out;
+
+  TraceFile(String path) {
+    this.path = path;
+    try {
+      new FileOutputStream(path).close();
+      // Appending keeps lines whole if another JVM has the same file. A channel will not do, as
+      // an interrupted caller would close it.
+      out = new FileOutputStream(path, true);
+    } catch (IOException e) {
+      giveUp(e);
+    }
+  }
+
+  synchronized void write(Decision decision, String site, double millis) {
+    if (out == null) {
+      return;
+    }
+    try {
+      StringWriter line = new StringWriter();
+      new JsonWriter(line)
+          .beginObject()
+          .name("op")
+          .value(decision.operation())
+          .name("n")
+          .value(decision.elements())
+          .name("site")
+          .value(site)
+          .name("ran")
+          .value(decision.side())
+          .name("reason")
+          .value(decision.reason().code())
+          .name("detail")
+          .value(decision.detail())
+          .name("ms")
+          .value(millis)
+          .endObject()
+          .close();
+      out.write((line + "\n").getBytes(UTF_8));
+    } catch (IOException e) {
+      giveUp(e);
+    }
+  }
+
+  private void giveUp(IOException cause) {
+    out = null;
+    Log.warn("gpu.trace cannot be written to " + path + ": " + cause.getMessage());
+  }
+}

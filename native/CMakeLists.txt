@@ -1,0 +1,31 @@
+# All that the C++ API and the JNI library share. It needs no shared library but libc.
+add_library(offload_core STATIC
+  device/cuda_device.cpp
+  device/cuda_errors.cpp
+  device/cuda_platform.cpp
+  device/exit_gate.cpp
+  device/host_os_linux.cpp
+  device/memory_pool.cpp
+  plan/cpu_model.cpp
+  plan/decision.cpp
+  plan/gpu_model.cpp
+  plan/planner.cpp
+  runtime/background.cpp
+  runtime/gpu_context.cpp
+  runtime/runtime.cpp
+  sort/calibration.cpp
+  sort/gpu_sort.cpp
+  sort/sort_engine.cpp
+  transfer/copy_pool.cpp
+  transfer/host_cpu_x86.cpp
+  transfer/pipeline.cpp)
+target_include_directories(offload_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(offload_core PUBLIC offload_kernels fmt::fmt-header-only Threads::Threads)
+
+add_library(offload STATIC sort/cpu_sort.cpp sort/sorter.cpp)
+add_library(offload::offload ALIAS offload)
+target_compile_features(offload PUBLIC cxx_std_20)
+target_include_directories(offload PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(offload PRIVATE offload_core PkgConfig::HIGHWAY)
+# Floating-point and unsigned keys are sorted in place as signed integers.
+set_source_files_properties(sort/cpu_sort.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)

@@ -1,0 +1,181 @@
+#include "device/cuda_device.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "device/cuda_errors.hpp"
+#include "device/exit_gate.hpp"
+#include "device/units.hpp"
+#include "radix_sort.hpp"
+
+namespace offload {
+namespace {
+
+/// The only way that this file calls CUDA.
+class Caller {
+ public:
+  explicit Caller(int ordinal) : ordinal_(ordinal) {}
+
+  template <class Call>
+  void run(std::string_view operation, const Call& call) const {
+    const ExitGate gate;
+    const ScopedDevice device(ordinal_);
+    const cudaError_t error = call();
+    if (error == cudaSuccess) return;
+    // A sticky error comes back from every later call; any other is cleared by reading it.
+    const cudaError_t probe = cudaStreamQuery(cudaStreamPerThread);
+    cudaGetLastError();
+    throw operation_error(error, operation, probe == cudaSuccess || probe == cudaErrorNotReady);
+  }
+
+  /// For clean-up, where a dead or departing context has released the resource anyway.
+  template <class Call>
+  void run_quietly(const Call& call) const noexcept {
+    try {
+      run("cleaning up", call);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    }
+  }
+
+ private:
+  int ordinal_;
+};
+
+class CudaQueue final : public Queue {
+ public:
+  explicit CudaQueue(Caller cuda) : cuda_(cuda) {
+    cuda_.run("creating a stream",
+              [&] { return cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking); });
+  }
+
+  ~CudaQueue() override {
+    cuda_.run_quietly([&] {
+      for (cudaEvent_t event : events_) cudaEventDestroy(event);
+      return cudaStreamDestroy(stream_);
+    });
+  }
+
+  void upload(std::span<const std::byte> from, DevicePointer to) override {
+    cuda_.run("uploading", [&] {
+      return cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, stream_);
+    });
+  }
+
+  void download(DevicePointer from, std::span<std::byte> to) override {
+    cuda_.run("downloading", [&] {
+      return cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream_);
+    });
+  }
+
+  DevicePointer sort(const DeviceSort& job) override {
+    void* sorted = nullptr;
+    cuda_.run("starting the sort", [&] {
+      cudaGetLastError();  // A launch would report an error that a C++ caller left unread.
+      return kernels::sort(job.type.width, key_map(job.type), static_cast<std::uint32_t>(job.count),
+                           {job.keys, job.spare, job.scratch.data(), job.scratch.size()}, stream_,
+                           sorted);
+    });
+    return static_cast<DevicePointer>(sorted);
+  }
+
+  Fence mark() override {
+    const std::size_t pending = marked_ - reached_;
+    if (pending == events_.size()) {
+      cudaEvent_t event = nullptr;
+      cuda_.run("creating an event",
+                [&] { return cudaEventCreateWithFlags(&event, cudaEventDisableTiming); });
+      events_.push_back(event);
+    }
+    cuda_.run("recording an event", [&] { return cudaEventRecord(events_[pending], stream_); });
+    return ++marked_;
+  }
+
+  bool reached(Fence fence) override {
+    while (reached_ < fence && oldest_event_fired()) {
+      events_.push_back(events_.front());
+      events_.pop_front();
+      ++reached_;
+    }
+    return reached_ >= fence;
+  }
+
+  void drain() noexcept override {
+    cuda_.run_quietly([&] { return cudaStreamSynchronize(stream_); });
+    reached_ = marked_;
+  }
+
+ private:
+  bool oldest_event_fired() {
+    bool fired = false;
+    cuda_.run("waiting for its work", [&] {
+      const cudaError_t state = cudaEventQuery(events_.front());
+      fired = state == cudaSuccess;
+      return state == cudaErrorNotReady ? cudaSuccess : state;
+    });
+    return fired;
+  }
+
+  Caller cuda_;
+  cudaStream_t stream_ = nullptr;
+  /// The events of the pending fences, oldest first, then the spare ones.
+  std::deque<cudaEvent_t> events_;
+  Fence marked_ = 0;
+  Fence reached_ = 0;
+};
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int ordinal) : cuda_(ordinal) {}
+
+  DevicePointer allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    cuda_.run(fmt::format("allocating {:.0f} MiB", in_mib(bytes)),
+              [&] { return cudaMalloc(&memory, bytes); });
+    return static_cast<DevicePointer>(memory);
+  }
+
+  void free(DevicePointer memory) noexcept override {
+    cuda_.run_quietly([&] { return cudaFree(memory); });
+  }
+
+  void pin(std::span<std::byte> host) override {
+    try {
+      cuda_.run("pinning host memory", [&] {
+        return cudaHostRegister(host.data(), host.size(), cudaHostRegisterPortable);
+      });
+    } catch (const DeviceError& error) {
+      if (error.permanent()) throw;
+      throw DeviceError(Reason::kHostMemory,
+                        fmt::format("the driver refused to pin {:.0f} MiB of host memory; check "
+                                    "free memory and ulimit -l",
+                                    in_mib(host.size())));
+    }
+  }
+
+  void unpin(std::span<std::byte> host) noexcept override {
+    cuda_.run_quietly([&] { return cudaHostUnregister(host.data()); });
+  }
+
+  std::unique_ptr<Queue> create_queue() override { return std::make_unique<CudaQueue>(cuda_); }
+
+  std::size_t sort_scratch_bytes(KeyType type, std::size_t count) override {
+    std::size_t bytes = 0;
+    cuda_.run("sizing the sort", [&] {
+      return kernels::sort_scratch_bytes(type.width, static_cast<std::uint32_t>(count), bytes);
+    });
+    return bytes;
+  }
+
+ private:
+  Caller cuda_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_cuda_device(int ordinal) {
+  return std::make_unique<CudaDevice>(ordinal);
+}
+
+}  // namespace offload

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+
+#include "device/device.hpp"
+
+namespace offload {
+
+/// Makes a device current for this thread, and puts back what a C++ caller had selected.
+class ScopedDevice : Immovable {
+ public:
+  explicit ScopedDevice(int ordinal) {
+    switched_ = cudaGetDevice(&previous_) == cudaSuccess && previous_ != ordinal &&
+                cudaSetDevice(ordinal) == cudaSuccess;
+  }
+  ~ScopedDevice() {
+    if (switched_) cudaSetDevice(previous_);
+  }
+
+ private:
+  int previous_ = 0;
+  bool switched_;
+};
+
+/// The device with this CUDA ordinal, whose context must exist already.
+std::unique_ptr<Device> make_cuda_device(int ordinal);
+
+}  // namespace offload

@@ -1,0 +1,67 @@
+#include <cuda_runtime_api.h>
+
+#include <mutex>
+
+#include "device/cuda_device.hpp"
+#include "device/cuda_errors.hpp"
+#include "device/device.hpp"
+#include "device/exit_gate.hpp"
+#include "radix_sort.hpp"
+
+namespace offload {
+namespace {
+
+/// Runs one step of CUDA's start-up. Each step is a lambda, and so has a type of its own.
+template <class Call>
+void start_step(const Call& call) {
+  // A step may register exit handlers of CUDA's own, and the gate must close before those run.
+  static std::once_flag before;
+  static std::once_flag after;
+  std::call_once(before, ExitGate::close_at_exit);
+  const ExitGate gate;
+  const cudaError_t error = call();
+  std::call_once(after, ExitGate::close_at_exit);
+  if (error == cudaSuccess) return;
+  int driver_version = 0;
+  cudaDriverGetVersion(&driver_version);
+  cudaGetLastError();
+  throw start_error(error, driver_version, CUDART_VERSION);
+}
+
+class CudaPlatform final : public Platform {
+ public:
+  std::vector<DeviceInfo> devices() override {
+    int count = 0;
+    start_step([&] {
+      const cudaError_t error = cudaGetDeviceCount(&count);
+      return error == cudaSuccess && count == 0 ? cudaErrorNoDevice : error;
+    });
+    std::vector<DeviceInfo> found;
+    for (int index = 0; index < count; ++index) {
+      cudaDeviceProp properties{};
+      start_step([&] { return cudaGetDeviceProperties(&properties, index); });
+      found.push_back({.index = index,
+                       .name = std::data(properties.name),
+                       .compute_major = properties.major,
+                       .compute_minor = properties.minor,
+                       .multiprocessors = properties.multiProcessorCount,
+                       .memory_bytes = properties.totalGlobalMem});
+    }
+    return found;
+  }
+
+  std::unique_ptr<Device> open(const DeviceInfo& device) override {
+    start_step([&] { return cudaInitDevice(device.index, 0, 0); });
+    start_step([&] {
+      const ScopedDevice current(device.index);
+      return kernels::check_kernel_image();
+    });
+    return make_cuda_device(device.index);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Platform> cuda_platform() { return std::make_unique<CudaPlatform>(); }
+
+}  // namespace offload

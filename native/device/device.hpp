@@ -1,0 +1,107 @@
+// The narrow interface between the runtime and a GPU. Whatever is not noexcept may throw
+// DeviceError.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "device/device_error.hpp"
+#include "key_order.hpp"
+#include "offload/devices.hpp"
+#include "offload/key_type.hpp"
+
+namespace offload {
+
+/// An address in device memory: never dereferenced on the host.
+using DevicePointer = std::byte*;
+
+/// A place in a queue. Fences count up from 1; 0 is reached from the start.
+using Fence = std::uint64_t;
+
+inline constexpr std::size_t kMaxDeviceKeys = std::numeric_limits<std::int32_t>::max();
+inline constexpr std::size_t kDeviceAlignment = 256;
+
+/// `keys` and `spare` are aligned and padded to kDeviceAlignment.
+struct DeviceSort {
+  KeyType type;
+  std::size_t count;
+  DevicePointer keys;
+  DevicePointer spare;
+  std::span<std::byte> scratch;
+};
+
+constexpr KeyMap key_map(KeyType type) {
+  if (type.kind == KeyType::Kind::kSigned) return KeyMap::kNone;
+  return type.kind == KeyType::Kind::kFloat ? KeyMap::kFloat : KeyMap::kUnsigned;
+}
+
+/// A base for interfaces and for owners of threads and handles, which neither copy nor move.
+class Immovable {
+ public:
+  Immovable(const Immovable&) = delete;
+  Immovable& operator=(const Immovable&) = delete;
+  Immovable(Immovable&&) = delete;
+  Immovable& operator=(Immovable&&) = delete;
+
+ protected:
+  Immovable() = default;
+  ~Immovable() = default;
+};
+
+/// Runs operations in order and asynchronously. One thread uses it at a time. The host side of a
+/// copy must be pinned.
+class Queue : Immovable {
+ public:
+  virtual ~Queue() = default;
+
+  virtual void upload(std::span<const std::byte> from, DevicePointer to) = 0;
+  virtual void download(DevicePointer from, std::span<std::byte> to) = 0;
+  /// Returns the buffer that will hold the sorted keys.
+  virtual DevicePointer sort(const DeviceSort& job) = 0;
+
+  virtual Fence mark() = 0;
+  /// Whether everything queued before the fence has succeeded. Never blocks.
+  virtual bool reached(Fence fence) = 0;
+  /// Waits until nothing in the queue can touch memory any more, whether or not it succeeded.
+  virtual void drain() noexcept = 0;
+};
+
+/// Safe to use from any thread.
+class Device : Immovable {
+ public:
+  virtual ~Device() = default;
+
+  virtual DevicePointer allocate(std::size_t bytes) = 0;
+  virtual void free(DevicePointer memory) noexcept = 0;
+  virtual void pin(std::span<std::byte> host) = 0;
+  virtual void unpin(std::span<std::byte> host) noexcept = 0;
+  virtual std::unique_ptr<Queue> create_queue() = 0;
+  virtual std::size_t sort_scratch_bytes(KeyType type, std::size_t count) = 0;
+};
+
+class Platform : Immovable {
+ public:
+  virtual ~Platform() = default;
+
+  /// Never empty: with no device it throws the reason.
+  virtual std::vector<DeviceInfo> devices() = 0;
+  /// Creates the device's context, which takes hundreds of milliseconds.
+  virtual std::unique_ptr<Device> open(const DeviceInfo& device) = 0;
+};
+
+std::unique_ptr<Platform> cuda_platform();
+
+/// Empty, whatever the reason, where there is no device.
+inline std::vector<DeviceInfo> visible_devices(Platform& platform) {
+  try {
+    return platform.devices();
+  } catch (const DeviceError&) {
+    return {};
+  }
+}
+
+}  // namespace offload

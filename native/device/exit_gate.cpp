@@ -1,0 +1,40 @@
+#include "device/exit_gate.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+
+#include "device/units.hpp"
+
+namespace offload {
+namespace {
+
+// A hung driver must not hang the exit too.
+constexpr auto kLongestWait = std::chrono::seconds(5);
+
+std::atomic<bool> closed;
+std::atomic<int> threads_inside;
+
+}  // namespace
+
+ExitGate::ExitGate() {
+  ++threads_inside;
+  if (closed) {
+    --threads_inside;
+    throw DeviceError(Reason::kShuttingDown, "the process is exiting");
+  }
+}
+
+ExitGate::~ExitGate() { --threads_inside; }
+
+void ExitGate::close_at_exit() { static_cast<void>(std::atexit(close)); }
+
+void ExitGate::close() {
+  if (closed.exchange(true)) return;
+  const auto deadline = Clock::now() + kLongestWait;
+  while (threads_inside > 0 && Clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
+}  // namespace offload

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "device/device.hpp"
+
+namespace offload {
+
+/// Held around every CUDA call. CUDA tears itself down in exit handlers while other threads still
+/// run, so the exiting thread first closes the gate and waits for those inside.
+class ExitGate : Immovable {
+ public:
+  /// Throws DeviceError once the gate is closed.
+  ExitGate();
+  ~ExitGate();
+
+  /// Closes the gate at exit, ahead of all exit handlers registered so far.
+  static void close_at_exit();
+  static void close();
+};
+
+}  // namespace offload

@@ -1,0 +1,35 @@
+// Everything that the runtime asks of the operating system.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+
+#include "device/units.hpp"
+
+namespace offload::os {
+
+inline constexpr std::size_t kPageBytes = 4 * kKiB;
+inline constexpr std::size_t kHugePageBytes = 2 * kMiB;
+
+/// The CPUs that this process may run on.
+unsigned available_cpus();
+
+/// What could be allocated without swapping or passing the container's limit.
+std::size_t available_memory(const std::filesystem::path& root = "/");
+
+/// Untouched memory, on huge pages where the kernel grants them. `bytes` is a multiple of
+/// kHugePageBytes. Throws std::bad_alloc.
+std::span<std::byte> map_pages(std::size_t bytes);
+void unmap_pages(std::span<std::byte> pages) noexcept;
+
+void name_this_thread(const char* name);
+
+/// Sleeps while `word` is `expected`; may return early. Unlike std::atomic's notify, `wake` rouses
+/// a chosen number of threads in one system call.
+void sleep_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected);
+void wake(const std::atomic<std::uint32_t>& word, unsigned threads);
+
+}  // namespace offload::os

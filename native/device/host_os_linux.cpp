@@ -1,0 +1,98 @@
+#include "device/host_os.hpp"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <memory>
+#include <new>
+#include <optional>
+#include <string>
+#include <thread>
+
+namespace offload::os {
+namespace {
+
+/// The number after `label` in a file of "label number" lines, or with no label the first word.
+std::optional<std::size_t> read_number(const std::filesystem::path& path,
+                                       std::string_view label = {}) {
+  std::ifstream file(path);
+  for (std::string word; word != label && file >> word;) {
+  }
+  std::size_t number = 0;
+  return file >> number ? std::optional(number) : std::nullopt;
+}
+
+struct CgroupFiles {
+  const char* folder;
+  const char* limit;
+  const char* usage;
+  const char* reclaimable;
+};
+
+constexpr CgroupFiles kCgroupV2{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"};
+constexpr CgroupFiles kCgroupV1{"sys/fs/cgroup/memory", "memory.limit_in_bytes",
+                                "memory.usage_in_bytes", "total_inactive_file"};
+
+}  // namespace
+
+unsigned available_cpus() {
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) {
+    return std::max(1U, std::thread::hardware_concurrency());
+  }
+  return static_cast<unsigned>(CPU_COUNT(&cpus));
+}
+
+std::size_t available_memory(const std::filesystem::path& root) {
+  const auto kib = read_number(root / "proc/meminfo", "MemAvailable:");
+  std::size_t available = kib ? *kib * kKiB : std::numeric_limits<std::size_t>::max();
+  for (const CgroupFiles& cgroup : {kCgroupV2, kCgroupV1}) {
+    const auto folder = root / cgroup.folder;
+    const auto limit = read_number(folder / cgroup.limit);
+    if (!limit) continue;
+    std::size_t used = read_number(folder / cgroup.usage).value_or(0);
+    used -= std::min(used, read_number(folder / "memory.stat", cgroup.reclaimable).value_or(0));
+    available = std::min(available, *limit - std::min(*limit, used));
+  }
+  return available;
+}
+
+std::span<std::byte> map_pages(std::size_t bytes) {
+  const std::size_t padded = bytes + kHugePageBytes;
+  void* mapping = mmap(nullptr, padded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+
+  const std::span all(static_cast<std::byte*>(mapping), padded);
+  std::size_t from_start = padded;
+  std::align(kHugePageBytes, bytes, mapping, from_start);
+  const std::size_t lead = padded - from_start;
+  unmap_pages(all.first(lead));
+  unmap_pages(all.subspan(lead + bytes));
+
+  madvise(mapping, bytes, MADV_HUGEPAGE);
+  madvise(mapping, bytes, MADV_DONTFORK);  // A fork would have to copy every pinned page.
+  return all.subspan(lead, bytes);
+}
+
+void unmap_pages(std::span<std::byte> pages) noexcept {
+  if (!pages.empty()) munmap(pages.data(), pages.size());
+}
+
+void name_this_thread(const char* name) { pthread_setname_np(pthread_self(), name); }
+
+void sleep_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected) {
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, nullptr, nullptr, 0);
+}
+
+void wake(const std::atomic<std::uint32_t>& word, unsigned threads) {
+  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, threads, nullptr, nullptr, 0);
+}
+
+}  // namespace offload::os

@@ -1,0 +1,119 @@
+#include "jni/java_array.hpp"
+
+#include <cstdint>
+#include <map>
+#include <new>
+
+#include "device/units.hpp"
+#include "jni/java_vm.hpp"
+#include "transfer/tune.hpp"
+
+namespace offload::jni {
+namespace {
+
+// A thread that was stalled by a critical section retries its allocation well within this time.
+constexpr std::chrono::milliseconds kQuietAfterCollection{500};
+
+std::atomic<Clock::time_point> quiet_until;
+
+template <class Element, class Array, void (JNIEnv::*Get)(Array, jsize, jsize, Element*),
+          void (JNIEnv::*Set)(Array, jsize, jsize, const Element*)>
+ElementType element_type() {
+  return {KeyType::of<Element>(),
+          [](JNIEnv* env, jarray array, jsize from, jsize count, std::byte* to) {
+            (env->*Get)(static_cast<Array>(array), from, count, reinterpret_cast<Element*>(to));
+          },
+          [](JNIEnv* env, jarray array, jsize from, jsize count, const std::byte* source) {
+            (env->*Set)(static_cast<Array>(array), from, count,
+                        reinterpret_cast<const Element*>(source));
+          }};
+}
+
+/// -Xcheck:jni copies but reports that it did not. Two copies cannot share an address, though.
+bool critical_sections_are_direct(JNIEnv* env, jarray probe) {
+  void* first = env->GetPrimitiveArrayCritical(probe, nullptr);
+  if (first == nullptr) return false;
+  void* second = env->GetPrimitiveArrayCritical(probe, nullptr);
+  if (second != nullptr) env->ReleasePrimitiveArrayCritical(probe, second, JNI_ABORT);
+  env->ReleasePrimitiveArrayCritical(probe, first, JNI_ABORT);
+  return first == second;
+}
+
+}  // namespace
+
+const ElementType& ElementType::of(jchar descriptor) {
+  using Env = JNIEnv;
+  static const auto& types = *new std::map<jchar, ElementType>{
+      {'B', element_type<jbyte, jbyteArray, &Env::GetByteArrayRegion, &Env::SetByteArrayRegion>()},
+      {'C', element_type<jchar, jcharArray, &Env::GetCharArrayRegion, &Env::SetCharArrayRegion>()},
+      {'S', element_type<jshort, jshortArray, &Env::GetShortArrayRegion, &Env::SetShortArrayRegion>()},
+      {'I', element_type<jint, jintArray, &Env::GetIntArrayRegion, &Env::SetIntArrayRegion>()},
+      {'J', element_type<jlong, jlongArray, &Env::GetLongArrayRegion, &Env::SetLongArrayRegion>()},
+      {'F', element_type<jfloat, jfloatArray, &Env::GetFloatArrayRegion, &Env::SetFloatArrayRegion>()},
+      {'D', element_type<jdouble, jdoubleArray, &Env::GetDoubleArrayRegion, &Env::SetDoubleArrayRegion>()}};
+  return types.at(descriptor);
+}
+
+JavaArray::JavaArray(JNIEnv* env, jarray array, const ElementType& type, jsize from, jsize count)
+    : type_(type), from_(from), bytes_(static_cast<std::size_t>(count) * type.key.width) {
+  jarray young = checked(env, env->NewByteArray(1));
+  static const bool direct = critical_sections_are_direct(env, young);
+  canary_ = checked(env, env->NewWeakGlobalRef(young));
+  env->DeleteLocalRef(young);
+  use_critical_ = direct && !tune.regions;
+
+  array_ = static_cast<jarray>(env->NewGlobalRef(array));
+  if (array_ == nullptr) {
+    env->DeleteWeakGlobalRef(canary_);
+    throw std::bad_alloc();
+  }
+}
+
+JavaArray::~JavaArray() {
+  JNIEnv* env = current_env();
+  env->DeleteGlobalRef(array_);
+  env->DeleteWeakGlobalRef(canary_);
+}
+
+template <class Copy>
+bool JavaArray::copy_in_place(JNIEnv* env, std::size_t offset, jint release_mode,
+                              const Copy& copy) {
+  if (!use_critical_ || Clock::now() < quiet_until.load()) return false;
+  jboolean is_copy = JNI_FALSE;
+  auto* first = static_cast<std::byte*>(env->GetPrimitiveArrayCritical(array_, &is_copy));
+  const bool direct = first != nullptr && is_copy == JNI_FALSE;
+  if (direct) copy(first + static_cast<std::size_t>(from_) * type_.key.width + offset);
+  if (first != nullptr) {
+    env->ReleasePrimitiveArrayCritical(array_, first, direct ? release_mode : JNI_ABORT);
+  } else {
+    env->ExceptionClear();
+  }
+
+  const bool collected = env->IsSameObject(canary_, nullptr) == JNI_TRUE;
+  if (collected) quiet_until = Clock::now() + kQuietAfterCollection;
+  if (collected || !direct) use_critical_ = false;
+  return direct;
+}
+
+void JavaArray::read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept {
+  JNIEnv* env = current_env();
+  const auto copy = [&](const std::byte* heap) { copy_bytes({heap, to.size()}, to.data(), style); };
+  if (copy_in_place(env, offset, JNI_ABORT, copy)) return;
+  type_.get(env, array_, from_ + elements(offset), elements(to.size()), to.data());
+  env->ExceptionCheck();  // The range is valid, but -Xcheck:jni insists.
+}
+
+void JavaArray::write(std::size_t offset, std::span<const std::byte> from,
+                      CopyStyle style) noexcept {
+  JNIEnv* env = current_env();
+  const auto copy = [&](std::byte* heap) { copy_bytes(from, heap, style); };
+  if (copy_in_place(env, offset, 0, copy)) return;
+  type_.set(env, array_, from_ + elements(offset), elements(from.size()), from.data());
+  env->ExceptionCheck();
+}
+
+jsize JavaArray::elements(std::size_t bytes) const {
+  return static_cast<jsize>(bytes / type_.key.width);
+}
+
+}  // namespace offload::jni

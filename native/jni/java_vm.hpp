@@ -1,0 +1,44 @@
+// Small helpers over the JNI function table.
+#pragma once
+
+#include <jni.h>
+
+#include <exception>
+#include <type_traits>
+
+namespace offload::jni {
+
+inline constexpr jint kJniVersion = JNI_VERSION_10;
+
+/// Unwinds to the boundary when a JNI call has left a Java exception pending.
+struct PendingJavaException : std::exception {};
+
+/// Passes on the result of a JNI call, unless the call raised an exception.
+template <class T>
+T checked(JNIEnv* env, T result) {
+  if (env->ExceptionCheck() == JNI_TRUE) throw PendingJavaException();
+  return result;
+}
+
+/// The one place where C++ exceptions become Java's. GPU trouble never gets here: it is a decision.
+template <class Body>
+std::invoke_result_t<Body> boundary(JNIEnv* env, const Body& body) noexcept {
+  try {
+    return body();
+  } catch (const std::exception& error) {
+    if (env->ExceptionCheck() == JNI_FALSE) {
+      if (jclass type = env->FindClass("java/lang/IllegalStateException")) {
+        env->ThrowNew(type, error.what());
+      }
+    }
+    return std::invoke_result_t<Body>();
+  }
+}
+
+void remember_vm(JavaVM* vm);
+/// The calling thread must be attached.
+JNIEnv* current_env() noexcept;
+/// As a daemon, so that the thread never keeps the JVM alive.
+bool attach_copy_thread();
+
+}  // namespace offload::jni

@@ -1,0 +1,185 @@
+// The native methods of dev.offload.NativeRuntime.
+#include <jni.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <string>
+
+#include "device/exit_gate.hpp"
+#include "jni/java_array.hpp"
+#include "jni/java_vm.hpp"
+#include "jni/platform_choice.hpp"
+#include "sort/sort_engine.hpp"
+
+namespace offload::jni {
+namespace {
+
+/// Set once, before Java makes any other call, and never destroyed: daemon threads may still be
+/// sorting when the process exits.
+SortEngine* engine;
+
+/// The fields of dev.offload.Call, through which a decision returns without an allocation.
+struct CallFields {
+  jfieldID reason;
+  jfieldID problem;
+  jfieldID cpu_estimate;
+  jfieldID gpu_estimate;
+} call_fields;
+
+/// JNI takes modified UTF-8 only, and messages may quote the environment.
+jstring to_java(JNIEnv* env, std::string text) {
+  std::ranges::replace_if(
+      text, [](char byte) { return static_cast<unsigned char>(byte) > 0x7F; }, '?');
+  return checked(env, env->NewStringUTF(text.c_str()));
+}
+
+void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
+  env->SetIntField(call, call_fields.reason, static_cast<jint>(decision.reason));
+  env->SetDoubleField(call, call_fields.cpu_estimate, decision.estimates.cpu_ms);
+  env->SetDoubleField(call, call_fields.gpu_estimate, decision.estimates.gpu_ms);
+  if (decision.problem.empty()) return;
+  env->SetObjectField(call, call_fields.problem, to_java(env, decision.problem));
+}
+
+/// Java passes a negative number for a setting that is absent.
+template <class T>
+std::optional<T> setting(jlong value) {
+  return value < 0 ? std::nullopt : std::optional(static_cast<T>(value));
+}
+
+jint count_or_never(std::optional<std::size_t> count) {
+  constexpr std::size_t kNever = std::numeric_limits<jint>::max();
+  return static_cast<jint>(std::min(count.value_or(kNever), kNever));
+}
+
+SortJob sort_job(jchar type, jint count, jint shape) {
+  return {ElementType::of(type).key, static_cast<std::size_t>(count), static_cast<Shape>(shape)};
+}
+
+CpuSort jdk_sort(jboolean vectorised) {
+  if (vectorised == JNI_FALSE || widest_vectors() == VectorWidth::kSse2) return CpuSort::kJdkScalar;
+  return widest_vectors() == VectorWidth::kAvx512 ? CpuSort::kJdkAvx512 : CpuSort::kJdkAvx2;
+}
+
+void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold, jlong memory,
+               jint threads, jboolean vectorised_jdk) {
+  boundary(env, [&] {
+    const Options options{.mode = enforce == JNI_TRUE ? Mode::kEnforce : Mode::kAuto,
+                          .threshold = setting<std::size_t>(threshold),
+                          .device_memory = setting<std::size_t>(memory),
+                          .threads = setting<unsigned>(threads)};
+    engine = new SortEngine(options, jdk_sort(vectorised_jdk), make_platform(), attach_copy_thread);
+  });
+}
+
+jstring reason_code(JNIEnv* env, jclass /*unused*/, jint reason) {
+  return boundary(env, [&]() -> jstring {
+    if (static_cast<std::size_t>(reason) >= kReasonCount) return nullptr;
+    return to_java(env, std::string(code(static_cast<Reason>(reason))));
+  });
+}
+
+jobjectArray devices(JNIEnv* env, jclass /*unused*/) {
+  return boundary(env, [&] {
+    const std::vector<DeviceInfo> found = visible_devices(engine->runtime().platform());
+    jclass type = checked(env, env->FindClass("dev/offload/GpuDevice"));
+    jmethodID constructor = checked(env, env->GetMethodID(type, "<init>", "(ILjava/lang/String;IIIJ)V"));
+    jobjectArray array =
+        checked(env, env->NewObjectArray(static_cast<jsize>(found.size()), type, nullptr));
+    jsize position = 0;
+    for (const DeviceInfo& info : found) {
+      jstring name = to_java(env, info.name);
+      jobject device = checked(env, env->NewObject(type, constructor, info.index, name,
+                                                   info.compute_major, info.compute_minor,
+                                                   info.multiprocessors,
+                                                   static_cast<jlong>(info.memory_bytes)));
+      env->SetObjectArrayElement(array, position++, device);
+      env->DeleteLocalRef(checked(env, device));
+      env->DeleteLocalRef(name);
+    }
+    return array;
+  });
+}
+
+jboolean warm_up(JNIEnv* env, jclass /*unused*/, jobject call) {
+  return boundary(env, [&]() -> jboolean {
+    const auto failure = engine->warm_up();
+    if (failure) write_decision(env, *failure, call);
+    return failure ? JNI_FALSE : JNI_TRUE;
+  });
+}
+
+/// Returns whether the GPU is still in use.
+jboolean sort(JNIEnv* env, jclass /*unused*/, jarray array, jchar type, jint from, jint count,
+              jint shape, jobject call) {
+  return boundary(env, [&]() -> jboolean {
+    const SortJob job = sort_job(type, count, shape);
+    Decision decision = engine->plan(job);
+    if (decision.on_gpu()) {
+      JavaArray keys(env, array, ElementType::of(type), from, count);
+      decision = engine->run(job, std::move(decision), keys);
+    }
+    write_decision(env, decision, call);
+    return engine->runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+  });
+}
+
+void record_jvm_time(JNIEnv* env, jclass /*unused*/, jchar type, jint count, jint shape,
+                     jlong nanos) {
+  boundary(env, [&] {
+    engine->record_cpu_time(sort_job(type, count, shape), std::chrono::nanoseconds(nanos));
+  });
+}
+
+jint floor(JNIEnv* env, jclass /*unused*/, jchar type, jint shape) {
+  return boundary(env, [&] {
+    return count_or_never(engine->floor(ElementType::of(type).key, static_cast<Shape>(shape)));
+  });
+}
+
+jint threshold(JNIEnv* env, jclass /*unused*/, jchar type) {
+  return boundary(env,
+                  [&] { return count_or_never(engine->threshold(ElementType::of(type).key)); });
+}
+
+void close(JNIEnv* /*unused*/, jclass /*unused*/) { ExitGate::close(); }
+
+template <class Function>
+JNINativeMethod method(const char* name, const char* signature, Function* function) {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): jni.h lacks the const.
+  return {const_cast<char*>(name), const_cast<char*>(signature), reinterpret_cast<void*>(function)};
+}
+
+/// A library of another version fails here, at once and by name, and not in some later call.
+void bind(JNIEnv* env) {
+  jclass call = checked(env, env->FindClass("dev/offload/Call"));
+  const auto field = [&](const char* name, const char* type) {
+    return checked(env, env->GetFieldID(call, name, type));
+  };
+  call_fields = {field("nativeReason", "I"), field("problem", "Ljava/lang/String;"),
+                 field("cpuEstimateMs", "D"), field("gpuEstimateMs", "D")};
+
+  const std::array methods{method("configure", "(ZJJIZ)V", configure),
+                           method("reasonCode", "(I)Ljava/lang/String;", reason_code),
+                           method("devices", "()[Ldev/offload/GpuDevice;", devices),
+                           method("warmUp", "(Ldev/offload/Call;)Z", warm_up),
+                           method("sort", "(Ljava/lang/Object;CIIILdev/offload/Call;)Z", sort),
+                           method("recordJvmTime", "(CIIJ)V", record_jvm_time),
+                           method("floor", "(CI)I", floor),
+                           method("threshold", "(C)I", threshold),
+                           method("close", "()V", close)};
+  jclass runtime = checked(env, env->FindClass("dev/offload/NativeRuntime"));
+  checked(env, env->RegisterNatives(runtime, methods.data(), methods.size()));
+}
+
+}  // namespace
+}  // namespace offload::jni
+
+extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
+  using namespace offload::jni;
+  remember_vm(vm);
+  JNIEnv* env = current_env();
+  boundary(env, [&] { bind(env); });
+  return kJniVersion;
+}

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+
+#include "device/units.hpp"
+#include "plan/sort_job.hpp"
+
+namespace offload {
+
+/// The time of a whole GPU sort, host array to host array, with the pools warm. Its points are
+/// measured through the real pipeline, so they reflect this host's link, cores and card.
+class GpuModel {
+ public:
+  void add_point(std::size_t width, std::size_t count, Nanos time);
+  [[nodiscard]] Nanos time(const SortJob& job) const;
+
+ private:
+  /// By key width, then by count.
+  std::map<std::size_t, std::map<std::size_t, Nanos>> curves_;
+};
+
+}  // namespace offload

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+
+#include "device/units.hpp"
+#include "offload/decision.hpp"
+#include "plan/cpu_model.hpp"
+#include "plan/gpu_model.hpp"
+#include "plan/sort_job.hpp"
+
+namespace offload {
+
+struct Verdict {
+  /// kFaster, kCpuFaster or kMeasuring.
+  Reason reason;
+  Nanos cpu;
+  Nanos gpu;
+
+  /// Whether the GPU still wins if the call first waits this long.
+  [[nodiscard]] bool repays(Nanos wait) const { return gpu + wait < cpu; }
+};
+
+/// Chooses a side for each job: from the two models at first, then from the times reported for
+/// similar jobs. It reads no clock and touches no device. Not thread-safe.
+class Planner {
+ public:
+  explicit Planner(CpuSort cpu_sort) : cpu_sort_(cpu_sort) {}
+
+  void set_gpu_model(GpuModel model);
+
+  /// `calls_on_gpu` other calls are sharing the link.
+  Verdict choose(const SortJob& job, unsigned calls_on_gpu);
+  void record_cpu_time(const SortJob& job, Nanos time);
+  void record_gpu_time(const SortJob& job, Nanos time);
+
+  /// The count from which random keys go to the GPU, on present knowledge.
+  [[nodiscard]] std::optional<std::size_t> threshold(KeyType type) const;
+  /// The count below which `choose` prefers the CPU however slow that proves, so that callers need
+  /// not ask.
+  [[nodiscard]] std::optional<std::size_t> floor(KeyType type, Shape shape) const;
+
+ private:
+  /// The last few ratios of measured to modelled time.
+  class Corrections {
+   public:
+    void add(double ratio);
+    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] double best() const;
+    /// The median. One ratio alone may be an accident, and counts for nothing.
+    [[nodiscard]] double typical() const;
+
+   private:
+    std::array<double, 5> ratios_{};
+    std::size_t added_ = 0;
+  };
+
+  /// What is known of jobs of one type and shape, and about one size.
+  struct History {
+    Corrections cpu;
+    Corrections gpu;
+    double calls_since_cpu = 0;
+    double calls_since_gpu = 0;
+  };
+
+  [[nodiscard]] Verdict estimate(const SortJob& job, const History& history) const;
+
+  CpuSort cpu_sort_;
+  GpuModel gpu_model_;
+  std::unordered_map<std::uint32_t, History> histories_;
+};
+
+}  // namespace offload

@@ -1,0 +1,62 @@
+#include "sort/calibration.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <random>
+#include <thread>
+#include <vector>
+
+#include "sort/gpu_sort.hpp"
+
+namespace offload {
+namespace {
+
+// Large enough to leave the caches and fill the link.
+constexpr std::size_t kLargestBytes = 32 * kMiB;
+constexpr int kRuns = 3;
+// Long enough for the copy threads to fall asleep, which is how real calls find them.
+constexpr std::chrono::microseconds kRest{200};
+constexpr std::chrono::seconds kLongestWaitForQuiet{1};
+
+/// Largest first, so that the pools grow once. CUB changes algorithm between 4096 and 8192 keys.
+std::array<std::size_t, 7> counts_for(std::size_t width) {
+  return {kLargestBytes / width, 4 * kMiB / width, kMiB / 2 / width, 8192, 4096, 2048, 1024};
+}
+
+}  // namespace
+
+GpuModel calibrate(GpuContext& context, const std::function<bool()>& busy) {
+  std::vector<std::uint64_t> keys(kLargestBytes / sizeof(std::uint64_t));
+  std::ranges::generate(keys, std::mt19937_64(keys.size()));
+  const auto patience_ends = Clock::now() + kLongestWaitForQuiet;
+
+  const auto best_time = [&](KeyType type, std::size_t count) {
+    SpanArray array(std::as_writable_bytes(std::span(keys)).first(count * type.width));
+    auto best = Nanos::max();
+    for (int run = 0; run < kRuns; ++run) {
+      do {
+        std::this_thread::sleep_for(kRest);
+      } while (busy() && Clock::now() < patience_ends);
+      const auto start = Clock::now();
+      gpu_sort(context, type, array);
+      best = std::min<Nanos>(best, Clock::now() - start);
+    }
+    return best;
+  };
+
+  GpuModel model;
+  for (const KeyType type : {KeyType::of<std::int64_t>(), KeyType::of<std::int32_t>(),
+                             KeyType::of<std::int16_t>(), KeyType::of<std::int8_t>()}) {
+    for (const std::size_t count : counts_for(type.width)) {
+      try {
+        model.add_point(type.width, count, best_time(type, count));
+      } catch (const DeviceError& error) {
+        if (!error.out_of_memory()) throw;
+      }
+    }
+  }
+  return model;
+}
+
+}  // namespace offload

@@ -1,0 +1,185 @@
+#include "sort/sort_engine.hpp"
+
+#include <fmt/format.h>
+
+#include <new>
+#include <system_error>
+#include <utility>
+
+#include "sort/calibration.hpp"
+#include "sort/gpu_sort.hpp"
+
+namespace offload {
+namespace {
+
+// Loading the driver and creating a context. It cannot be measured without being paid.
+constexpr std::chrono::milliseconds kStartUp{450};
+// A smaller job is no reason to give a process a CUDA context.
+constexpr std::size_t kSmallestWorthStarting = 1U << 16U;
+constexpr std::chrono::seconds kShortageMemory{1};
+
+}  // namespace
+
+SortEngine::SortEngine(const Options& options, CpuSort cpu_sort, std::unique_ptr<Platform> platform,
+                       CopyPool::ThreadSetup thread_setup)
+    : planner_(cpu_sort), runtime_(options, std::move(platform), std::move(thread_setup)) {}
+
+bool SortEngine::uses_cost_model() const {
+  return runtime_.options().mode == Mode::kAuto && !runtime_.options().threshold;
+}
+
+template <class Action>
+std::optional<Decision> SortEngine::attempt(std::size_t job_bytes, const Action& action) {
+  const auto failed = [&](const DeviceError& error) {
+    runtime_.note_error(error);
+    if (error.out_of_memory()) {
+      const std::scoped_lock lock(mutex_);
+      shortage_ = {job_bytes, Clock::now() + kShortageMemory, error.decision()};
+    }
+    return error.decision();
+  };
+  try {
+    action();
+    return std::nullopt;
+  } catch (const DeviceError& error) {
+    return failed(error);
+  } catch (const std::bad_alloc&) {
+    return failed({Reason::kHostMemory, "the host is out of memory; check ulimit -v"});
+  } catch (const std::system_error& error) {
+    return failed({Reason::kHostMemory,
+                   fmt::format("no thread could be started ({}); check ulimit -u", error.what())});
+  }
+}
+
+Decision SortEngine::plan(const SortJob& job) {
+  if (auto refused = refusal(job)) return *std::move(refused);
+  if (runtime_.options().mode == Mode::kEnforce) return {Reason::kEnforced};
+  if (runtime_.options().threshold) return {Reason::kAboveThreshold};
+  Decision decision;
+  const auto failure = attempt(job.bytes(), [&] { decision = plan_by_cost(job); });
+  return failure ? *failure : decision;
+}
+
+std::optional<Decision> SortEngine::refusal(const SortJob& job) const {
+  const Options& options = runtime_.options();
+  if (options.mode == Mode::kOff) return Decision{Reason::kDisabled};
+  if (job.count < (uses_cost_model() ? kSmallestCandidate : 1)) return Decision{Reason::kTooSmall};
+  if (job.count < options.threshold.value_or(0)) return Decision{Reason::kBelowThreshold};
+  if (const DeviceError* failure = runtime_.failure()) return failure->decision();
+  if (job.count > kMaxDeviceKeys) {
+    return Decision{Reason::kTooLarge,
+                    fmt::format("the GPU sorts at most {} keys in a call", kMaxDeviceKeys)};
+  }
+  if (options.device_memory && 2 * job.bytes() > *options.device_memory) {
+    return Decision{Reason::kDeviceMemory,
+                    fmt::format("the call needs over {:.1f} MiB on the GPU, and the cap is {:.1f}; "
+                                "raise gpu.memory",
+                                in_mib(2 * job.bytes()), in_mib(*options.device_memory))};
+  }
+  return std::nullopt;
+}
+
+Decision SortEngine::plan_by_cost(const SortJob& job) {
+  std::unique_lock lock(mutex_);
+  const Verdict verdict = planner_.choose(job, calls_on_gpu_);
+  lock.unlock();
+  const auto decided = [&](Reason reason, Nanos setup) {
+    return Decision{.reason = reason,
+                    .estimates = {in_ms(verdict.cpu), in_ms(verdict.gpu + setup)}};
+  };
+  if (verdict.reason != Reason::kFaster && calibrated_) return decided(verdict.reason, {});
+
+  const Nanos setup = setup_time(job);
+  if (setup > Nanos::zero()) {
+    lock.lock();
+    if (job.bytes() >= shortage_.job_bytes && Clock::now() < shortage_.until) {
+      return shortage_.decision;
+    }
+    lock.unlock();
+  }
+  if (verdict.reason == Reason::kFaster && verdict.repays(setup)) {
+    return decided(Reason::kFaster, setup);
+  }
+  if (!calibrated_ && job.count < kSmallestWorthStarting) return decided(Reason::kCpuFaster, setup);
+  prepare_in_background(job);
+  return decided(Reason::kWarmingUp, setup);
+}
+
+Nanos SortEngine::setup_time(const SortJob& job) {
+  GpuContext* context = runtime_.context();
+  if (context == nullptr) return kStartUp;
+  return context->allocation_time(sort_footprint(context->device(), job.type, job.count));
+}
+
+void SortEngine::prepare_in_background(const SortJob& job) {
+  if (preparing_.exchange(true)) return;
+  runtime_.background().post([this, job] {
+    if (calibrated_) {
+      attempt(job.bytes(), [&] {
+        GpuContext& context = runtime_.open();
+        const GpuContext::Workspace left_in_the_pools(
+            context, sort_footprint(context.device(), job.type, job.count));
+      });
+    } else {
+      warm_up();
+    }
+    preparing_ = false;
+  });
+}
+
+Decision SortEngine::run(const SortJob& job, Decision plan, HostArray& array) {
+  bool alone = calls_on_gpu_++ == 0;
+  const auto failure =
+      attempt(job.bytes(), [&] { plan.phases = gpu_sort(runtime_.open(), job.type, array); });
+  alone = --calls_on_gpu_ == 0 && alone;
+  if (failure) return *failure;
+
+  runtime_.note_success();
+  if (!uses_cost_model()) return plan;
+  // The keys are sorted, so trouble from here on must not change the decision.
+  attempt(job.bytes(), [&] {
+    if (!calibrated_) {
+      prepare_in_background(job);
+    } else if (alone) {
+      const std::scoped_lock lock(mutex_);
+      planner_.record_gpu_time(job, Millis(plan.phases.total_ms()));
+    }
+  });
+  return plan;
+}
+
+void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
+  const std::scoped_lock lock(mutex_);
+  planner_.record_cpu_time(job, time);
+}
+
+std::optional<Decision> SortEngine::warm_up() {
+  if (runtime_.options().mode == Mode::kOff) return Decision{Reason::kDisabled};
+  const std::scoped_lock one_at_a_time(calibration_mutex_);
+  attempt(0, [&] {
+    GpuContext& context = runtime_.open();
+    if (calibrated_ || !uses_cost_model()) return;
+    GpuModel model = calibrate(context, [&] { return calls_on_gpu_ > 0; });
+    const std::scoped_lock lock(mutex_);
+    planner_.set_gpu_model(std::move(model));
+  });
+  // After a passing fault the cautious default model serves, and real calls correct it.
+  calibrated_ = true;
+  const DeviceError* failure = runtime_.failure();
+  return failure != nullptr ? std::optional(failure->decision()) : std::nullopt;
+}
+
+std::optional<std::size_t> SortEngine::threshold(KeyType type) {
+  const Options& options = runtime_.options();
+  if (options.mode == Mode::kOff || runtime_.failure() != nullptr) return std::nullopt;
+  if (!uses_cost_model()) return std::max<std::size_t>(options.threshold.value_or(0), 1);
+  const std::scoped_lock lock(mutex_);
+  return planner_.threshold(type);
+}
+
+std::optional<std::size_t> SortEngine::floor(KeyType type, Shape shape) {
+  const std::scoped_lock lock(mutex_);
+  return planner_.floor(type, shape);
+}
+
+}  // namespace offload

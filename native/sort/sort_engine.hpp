@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "offload/decision.hpp"
+#include "offload/options.hpp"
+#include "plan/planner.hpp"
+#include "runtime/runtime.hpp"
+#include "transfer/host_array.hpp"
+
+namespace offload {
+
+/// Decides where each sort runs, and runs those that go to the GPU. The caller owns the CPU sort,
+/// which is vqsort in C++ and Arrays.sort in Java. Thread-safe.
+class SortEngine : Immovable {
+ public:
+  SortEngine(const Options& options, CpuSort cpu_sort, std::unique_ptr<Platform> platform,
+             CopyPool::ThreadSetup thread_setup = {});
+
+  [[nodiscard]] Runtime& runtime() { return runtime_; }
+  /// If not, `plan` ignores the job's shape, and the caller need not sample it.
+  [[nodiscard]] bool uses_cost_model() const;
+
+  /// Never waits for the GPU.
+  Decision plan(const SortJob& job);
+  /// Carries out a plan for the GPU. If the result is not on_gpu(), the array is as it was.
+  Decision run(const SortJob& job, Decision plan, HostArray& array);
+  /// Reports how long the CPU took over a job that the cost model left to it.
+  void record_cpu_time(const SortJob& job, Nanos time);
+
+  /// Opens the GPU and, for the cost model, measures it. Returns what keeps it out of use.
+  std::optional<Decision> warm_up();
+
+  /// The count from which random keys go to the GPU.
+  std::optional<std::size_t> threshold(KeyType type);
+  /// See Planner::floor.
+  std::optional<std::size_t> floor(KeyType type, Shape shape);
+
+ private:
+  /// Memory that was refused a moment ago, and is not worth asking for again yet.
+  struct Shortage {
+    std::size_t job_bytes = 0;
+    Clock::time_point until;
+    Decision decision;
+  };
+
+  [[nodiscard]] std::optional<Decision> refusal(const SortJob& job) const;
+  Decision plan_by_cost(const SortJob& job);
+  Nanos setup_time(const SortJob& job);
+  void prepare_in_background(const SortJob& job);
+  /// Runs `action`, and turns whatever goes wrong into a decision for the CPU.
+  template <class Action>
+  std::optional<Decision> attempt(std::size_t job_bytes, const Action& action);
+
+  std::mutex mutex_;
+  Planner planner_;
+  Shortage shortage_;
+
+  std::mutex calibration_mutex_;
+  std::atomic<bool> calibrated_;
+  std::atomic<bool> preparing_;
+  std::atomic<unsigned> calls_on_gpu_;
+
+  /// Last, so that its background tasks end before anything that they use.
+  Runtime runtime_;
+};
+
+}  // namespace offload

@@ -1,0 +1,45 @@
+#include <utility>
+
+#include "offload/devices.hpp"
+#include "offload/sort.hpp"
+#include "sort/cpu_sort.hpp"
+#include "sort/sort_engine.hpp"
+
+namespace offload {
+
+Sorter::Sorter(const Options& options)
+    : Sorter(std::make_unique<SortEngine>(options, CpuSort::kVqsort, cuda_platform())) {}
+Sorter::Sorter(std::unique_ptr<SortEngine> engine) : engine_(std::move(engine)) {}
+Sorter::Sorter(Sorter&&) noexcept = default;
+Sorter& Sorter::operator=(Sorter&&) noexcept = default;
+Sorter::~Sorter() = default;
+
+Decision Sorter::sort(KeyType type, std::span<std::byte> keys) {
+  SortJob job{type, keys.size() / type.width};
+  if (job.count >= kSmallestCandidate && engine_->uses_cost_model()) {
+    job.shape = sample_shape(type, keys);
+  }
+  Decision decision = engine_->plan(job);
+  if (decision.on_gpu()) {
+    SpanArray array(keys);
+    decision = engine_->run(job, std::move(decision), array);
+    if (decision.on_gpu()) return decision;
+  }
+  const bool estimated = decision.estimates.cpu_ms > 0;
+  const auto start = estimated ? Clock::now() : Clock::time_point();
+  cpu_sort(type, keys);
+  if (estimated) engine_->record_cpu_time(job, Clock::now() - start);
+  return decision;
+}
+
+bool Sorter::warm_up() { return !engine_->warm_up(); }
+
+Sorter& default_sorter() {
+  // Never destroyed: other threads may still be sorting when the process exits.
+  static auto* const sorter = new Sorter();
+  return *sorter;
+}
+
+std::vector<DeviceInfo> devices() { return visible_devices(*cuda_platform()); }
+
+}  // namespace offload

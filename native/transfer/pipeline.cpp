@@ -1,0 +1,129 @@
+#include "transfer/pipeline.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "device/units.hpp"
+#include "transfer/spin_wait.hpp"
+#include "transfer/tune.hpp"
+
+namespace offload {
+namespace {
+
+/// A power of two near `bytes / parts`, within limits.
+std::size_t share(std::size_t bytes, std::size_t parts, std::size_t least, std::size_t most) {
+  return std::clamp(std::bit_floor(bytes / parts), least, most);
+}
+
+}  // namespace
+
+Slicing::Slicing(std::size_t array_bytes)
+    : bytes(array_bytes),
+      piece_bytes(share(bytes, tune.piece_div, tune.piece_min, tune.piece_max)),
+      pieces(divide_up(bytes, piece_bytes)),
+      pieces_per_download(std::max<std::size_t>(1, share(bytes, tune.down_div, tune.down_min, tune.down_max) / piece_bytes)),
+      ring_pieces(std::min(pieces, tune.ring / piece_bytes)),
+      helpers(std::min(tune.helpers, bytes / tune.per_helper)),
+      style(bytes >= tune.stream_down ? CopyStyle::kStreaming : CopyStyle::kCached) {}
+
+std::size_t Slicing::offset(std::size_t piece) const {
+  return std::min(piece * piece_bytes, bytes);
+}
+
+std::size_t Slicing::size(std::size_t first, std::size_t end) const {
+  return offset(end) - offset(first);
+}
+
+Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
+             DevicePointer to) {
+  Slicing slicing(array.bytes());
+  slicing.style = slicing.bytes >= tune.stream_up ? CopyStyle::kStreaming : CopyStyle::kCached;
+  const auto staged = [&](std::size_t first, std::size_t end) {
+    return staging.subspan(slicing.offset(first), slicing.size(first, end));
+  };
+  CopyPool::Batch copies(pool, slicing.pieces, slicing.helpers, [&](std::size_t piece) {
+    array.read(slicing.offset(piece), staged(piece, piece + 1), slicing.style);
+  });
+  copies.release(slicing.pieces);
+
+  // With two transfers queued the link never idles. Each takes all that is ready, so transfers
+  // grow when the link is the bottleneck, and stay prompt when the copying is.
+  Fence older = 0;
+  Fence newer = 0;
+  SpinWait wait;
+  for (std::size_t sent = 0; sent < slicing.pieces;) {
+    const std::size_t ready = copies.finished();
+    if (ready == slicing.pieces ||
+        (slicing.size(sent, ready) >= tune.up_min && queue.reached(older))) {
+      queue.upload(staged(sent, ready), to + slicing.offset(sent));
+      older = std::exchange(newer, queue.mark());
+      sent = ready;
+      wait.reset();
+    } else if ((tune.caller_copies || !slicing.helpers) && copies.run_one_piece()) {
+      wait.reset();
+    } else {
+      wait.pause();
+    }
+  }
+  return newer;
+}
+
+Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<std::byte> ring,
+                   HostArray& array)
+    : queue_(queue),
+      from_(from),
+      ring_(ring),
+      slicing_(array.bytes()),
+      copies_(pool, slicing_.pieces, slicing_.helpers, [this, &array](std::size_t piece) {
+        array.write(slicing_.offset(piece), slots(piece, piece + 1), slicing_.style);
+      }) {
+  while (request_next()) {
+  }
+}
+
+void Download::finish() {
+  for (SpinWait wait; copies_.finished() < slicing_.pieces;) {
+    if (release_arrived() || request_next() || ((tune.caller_copies || !slicing_.helpers) && copies_.run_one_piece())) {
+      wait.reset();
+    } else {
+      wait.pause();
+    }
+  }
+}
+
+std::span<std::byte> Download::slots(std::size_t first, std::size_t end) const {
+  return ring_.subspan(first % slicing_.ring_pieces * slicing_.piece_bytes,
+                       slicing_.size(first, end));
+}
+
+bool Download::request_next() {
+  // The ring is a whole number of transfers, or the whole array, so no transfer wraps round.
+  const std::size_t end = std::min(requested_ + slicing_.pieces_per_download, slicing_.pieces);
+  if (end == requested_ || end > copies_.finished() + slicing_.ring_pieces) return false;
+  queue_.download(from_ + slicing_.offset(requested_), slots(requested_, end));
+  in_flight_.push_back({queue_.mark(), end});
+  requested_ = end;
+  return true;
+}
+
+bool Download::release_arrived() {
+  if (in_flight_.empty() || !queue_.reached(in_flight_.front().fence)) return false;
+  copies_.release(in_flight_.front().end_piece);
+  in_flight_.pop_front();
+  return true;
+}
+
+void restore(std::span<const std::byte> staging, HostArray& array) noexcept {
+  const Slicing slicing(array.bytes());
+  for (std::size_t piece = 0; piece < slicing.pieces; ++piece) {
+    const std::size_t offset = slicing.offset(piece);
+    array.write(offset, staging.subspan(offset, slicing.size(piece, piece + 1)), slicing.style);
+  }
+}
+
+void wait_for(Queue& queue, Fence fence) {
+  for (SpinWait wait; !queue.reached(fence);) wait.pause();
+}
+
+}  // namespace offload

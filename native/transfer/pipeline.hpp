@@ -1,0 +1,75 @@
+// Moves a host array to and from the device through pinned memory. The calling thread makes every
+// device call; the copy pool only moves bytes between the array and the pinned memory.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+
+#include "device/device.hpp"
+#include "transfer/copy_pool.hpp"
+#include "transfer/host_array.hpp"
+
+namespace offload {
+
+/// How an array of some size is cut up. A piece is what one thread copies at a time; the link
+/// moves several pieces at once, since it is slow on small transfers.
+struct Slicing {
+  explicit Slicing(std::size_t array_bytes);
+
+  [[nodiscard]] std::size_t offset(std::size_t piece) const;
+  /// The bytes in pieces `first` up to but not including `end`.
+  [[nodiscard]] std::size_t size(std::size_t first, std::size_t end) const;
+  /// The pinned memory that a Download needs.
+  [[nodiscard]] std::size_t ring_bytes() const { return ring_pieces * piece_bytes; }
+
+  std::size_t bytes;
+  std::size_t piece_bytes;
+  std::size_t pieces;
+  std::size_t pieces_per_download;
+  std::size_t ring_pieces;
+  std::size_t helpers;
+  CopyStyle style;
+};
+
+/// Copies all of `array` into `staging`, and sends it on while that is under way. `staging` is
+/// left holding the array. The upload is complete when the returned fence is reached.
+Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
+             DevicePointer to);
+
+/// Brings device memory into an array through a ring of pinned memory.
+class Download {
+ public:
+  /// Queues the first transfers behind the queue's earlier work. Does not touch the array.
+  Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<std::byte> ring,
+           HostArray& array);
+
+  /// Writes the array. If it throws, any part of the array may have been written; the writing
+  /// has stopped once the Download is destroyed.
+  void finish();
+
+ private:
+  struct Transfer {
+    Fence fence;
+    std::size_t end_piece;
+  };
+
+  [[nodiscard]] std::span<std::byte> slots(std::size_t first, std::size_t end) const;
+  bool request_next();
+  bool release_arrived();
+
+  Queue& queue_;
+  DevicePointer from_;
+  std::span<std::byte> ring_;
+  Slicing slicing_;
+  std::deque<Transfer> in_flight_;
+  std::size_t requested_ = 0;
+  CopyPool::Batch copies_;
+};
+
+/// Writes `staging` back over the array. Needs no device, no thread and no memory.
+void restore(std::span<const std::byte> staging, HostArray& array) noexcept;
+
+void wait_for(Queue& queue, Fence fence);
+
+}  // namespace offload

@@ -1,0 +1,11 @@
+package dev.offload;
+
+/** Controls the faults of the test library, which {@code gpu.library} must name. */
+final class TestDevice {
+  private TestDevice() {}
+
+  /** Fails the device operation with this number, counted from 1 and from now; 0 fails none. */
+  static native void failAt(int operation, boolean fatal);
+
+  static native boolean faultFired();
+}
