@@ -24,6 +24,9 @@ public final class SortDemo {
     System.out.printf("Sorting %,d random ints on Java %s%n", count, Runtime.version());
     int[] keys = new SplittableRandom(1).ints(count).toArray();
 
+    for (int round = 0; round < 20; round++) {
+      Arrays.sort(Arrays.copyOf(keys, Math.min(count, 100_000))); // Lets the JIT compile it.
+    }
     int[] expected = keys.clone();
     double jdkMs = millis(() -> Arrays.sort(expected));
     System.out.printf("  Arrays.sort             %9.1f ms%n", jdkMs);
@@ -35,7 +38,10 @@ public final class SortDemo {
       if (!Arrays.equals(expected, actual)) {
         throw new AssertionError("the results differ");
       }
-      System.out.printf("  GpuArrays.sort, %s   %9.1f ms  (%.1f x)%n", call, ms, jdkMs / ms);
+      boolean onGpu = Gpu.lastDecision().orElseThrow().ranOnGpu();
+      System.out.printf(
+          "  GpuArrays.sort, %s   %9.1f ms  %s%n",
+          call, ms, onGpu ? "on the GPU, %.0f x as fast".formatted(jdkMs / ms) : "on the JVM");
     }
     System.out.println("The results are equal. The last " + Gpu.lastDecision().orElseThrow());
   }

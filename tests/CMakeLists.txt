@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+
+add_library(offload_test_devices STATIC support/faulty_platform.cpp support/host_platform.cpp)
+target_include_directories(offload_test_devices PUBLIC .)
+target_link_libraries(offload_test_devices PUBLIC offload offload_core)
+
+add_executable(offload-tests
+  native/copy_test.cpp
+  native/cuda_errors_test.cpp
+  native/engine_test.cpp
+  native/memory_test.cpp
+  native/planner_test.cpp
+  native/recovery_test.cpp
+  native/sort_test.cpp)
+target_link_libraries(offload-tests PRIVATE offload_test_devices GTest::gmock GTest::gtest_main)
+
+if(OFFLOAD_JAVA)
+  offload_jni_library(offload-jni-test support/jni_test_platform.cpp)
+  target_link_libraries(offload-jni-test PRIVATE offload_test_devices)
+
+  add_library(offload_old_driver MODULE support/old_driver.cpp)
+  set_target_properties(offload_old_driver PROPERTIES
+    OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/old-driver)
+endif()

@@ -20,8 +20,9 @@ int run(int argc, char** argv) {
   std::uint64_t seed = 1;
   bool json = false;
 
-  CLI::App app("Times Offload's sort, host array to host array, beside the link, a plain cudaMemcpy "
-               "and Thrust sort, and vqsort. Every result is checked.");
+  CLI::App app(
+      "Times Offload's sort, host array to host array, beside the link, a plain cudaMemcpy "
+      "and Thrust sort, and vqsort. Every result is checked.");
   app.option_defaults()->always_capture_default()->delimiter(',');
   app.add_option("--sizes", sizes, "Numbers of keys")
       ->check(CLI::Range(1.0, double{std::numeric_limits<std::int32_t>::max()}));

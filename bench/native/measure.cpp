@@ -110,7 +110,8 @@ Row Bench::measure_row(const std::string& distribution, std::size_t count) {
       const std::chrono::duration<double, std::milli> time =
           std::chrono::steady_clock::now() - start;
       if (keys != expected) {
-        throw std::runtime_error(fmt::format("{} sorted {} {} keys wrongly", name, count, distribution));
+        throw std::runtime_error(
+            fmt::format("{} sorted {} {} keys wrongly", name, count, distribution));
       }
       runs.push_back({time.count(), phases});
     }
@@ -129,7 +130,8 @@ Row Bench::measure_row(const std::string& distribution, std::size_t count) {
     return Phases{};
   });
   const Run vqsort = median("vqsort", [&] { return cpu_.sort(std::span(keys)).phases; });
-  return {count, offload.ms, offload.phases, cached_link_ms(count * sizeof(Key)), thrust.ms, vqsort.ms};
+  return {count,     offload.ms, offload.phases, cached_link_ms(count * sizeof(Key)),
+          thrust.ms, vqsort.ms};
 }
 
 double Bench::cached_link_ms(std::size_t bytes) {

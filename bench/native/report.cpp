@@ -6,10 +6,10 @@
 namespace offload::bench {
 
 std::string as_table(const Series& series) {
-  std::string table = fmt::format(
-      "{}, {}\n{:>11} {:>9} {:>8} {:>8} {:>8} {:>8} {:>7} {:>9} {:>9}\n", series.type,
-      series.distribution, "keys", "offload", "upload", "sort", "download", "link", "x link",
-      "thrust", "vqsort");
+  std::string table =
+      fmt::format("{}, {}\n{:>11} {:>9} {:>8} {:>8} {:>8} {:>8} {:>7} {:>9} {:>9}\n", series.type,
+                  series.distribution, "keys", "offload", "upload", "sort", "download", "link",
+                  "x link", "thrust", "vqsort");
   for (const Row& row : series.rows) {
     table += fmt::format(
         "{:>11} {:>9.3f} {:>8.3f} {:>8.3f} {:>8.3f} {:>8.3f} {:>7.2f} {:>9.3f} {:>9.3f}\n",

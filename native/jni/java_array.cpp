@@ -6,7 +6,6 @@
 
 #include "device/units.hpp"
 #include "jni/java_vm.hpp"
-#include "transfer/tune.hpp"
 
 namespace offload::jni {
 namespace {
@@ -46,11 +45,14 @@ const ElementType& ElementType::of(jchar descriptor) {
   static const auto& types = *new std::map<jchar, ElementType>{
       {'B', element_type<jbyte, jbyteArray, &Env::GetByteArrayRegion, &Env::SetByteArrayRegion>()},
       {'C', element_type<jchar, jcharArray, &Env::GetCharArrayRegion, &Env::SetCharArrayRegion>()},
-      {'S', element_type<jshort, jshortArray, &Env::GetShortArrayRegion, &Env::SetShortArrayRegion>()},
+      {'S',
+       element_type<jshort, jshortArray, &Env::GetShortArrayRegion, &Env::SetShortArrayRegion>()},
       {'I', element_type<jint, jintArray, &Env::GetIntArrayRegion, &Env::SetIntArrayRegion>()},
       {'J', element_type<jlong, jlongArray, &Env::GetLongArrayRegion, &Env::SetLongArrayRegion>()},
-      {'F', element_type<jfloat, jfloatArray, &Env::GetFloatArrayRegion, &Env::SetFloatArrayRegion>()},
-      {'D', element_type<jdouble, jdoubleArray, &Env::GetDoubleArrayRegion, &Env::SetDoubleArrayRegion>()}};
+      {'F',
+       element_type<jfloat, jfloatArray, &Env::GetFloatArrayRegion, &Env::SetFloatArrayRegion>()},
+      {'D', element_type<jdouble, jdoubleArray, &Env::GetDoubleArrayRegion,
+                         &Env::SetDoubleArrayRegion>()}};
   return types.at(descriptor);
 }
 
@@ -60,7 +62,7 @@ JavaArray::JavaArray(JNIEnv* env, jarray array, const ElementType& type, jsize f
   static const bool direct = critical_sections_are_direct(env, young);
   canary_ = checked(env, env->NewWeakGlobalRef(young));
   env->DeleteLocalRef(young);
-  use_critical_ = direct && !tune.regions;
+  use_critical_ = direct;
 
   array_ = static_cast<jarray>(env->NewGlobalRef(array));
   if (array_ == nullptr) {

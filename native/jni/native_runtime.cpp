@@ -84,16 +84,17 @@ jobjectArray devices(JNIEnv* env, jclass /*unused*/) {
   return boundary(env, [&] {
     const std::vector<DeviceInfo> found = visible_devices(engine->runtime().platform());
     jclass type = checked(env, env->FindClass("dev/offload/GpuDevice"));
-    jmethodID constructor = checked(env, env->GetMethodID(type, "<init>", "(ILjava/lang/String;IIIJ)V"));
+    jmethodID constructor =
+        checked(env, env->GetMethodID(type, "<init>", "(ILjava/lang/String;IIIJ)V"));
     jobjectArray array =
         checked(env, env->NewObjectArray(static_cast<jsize>(found.size()), type, nullptr));
     jsize position = 0;
     for (const DeviceInfo& info : found) {
       jstring name = to_java(env, info.name);
-      jobject device = checked(env, env->NewObject(type, constructor, info.index, name,
-                                                   info.compute_major, info.compute_minor,
-                                                   info.multiprocessors,
-                                                   static_cast<jlong>(info.memory_bytes)));
+      jobject device =
+          checked(env, env->NewObject(type, constructor, info.index, name, info.compute_major,
+                                      info.compute_minor, info.multiprocessors,
+                                      static_cast<jlong>(info.memory_bytes)));
       env->SetObjectArrayElement(array, position++, device);
       env->DeleteLocalRef(checked(env, device));
       env->DeleteLocalRef(name);

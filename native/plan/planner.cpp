@@ -12,7 +12,7 @@ namespace {
 // No warm CPU is slower than this, relative to the model; code not yet compiled by the JIT is.
 constexpr double kMostCpuCorrection = 6;
 // A GPU that beats even the best-case CPU by this factor needs no measurement to prove it.
-constexpr double kSureWin = 1.5;
+constexpr double kSureWin = 2.5;
 constexpr std::size_t kCpuTimesNeeded = 2;
 // The losing side is tried again once the winner has run this many times as long as the retry
 // would, so that retries cost at most 2.5%.

@@ -15,7 +15,8 @@ enum class Shape : std::uint8_t {
   kFewValues,  ///< Two or three values make up most of the keys.
   kLongRuns,   ///< Nearly sorted, or a few sorted stretches.
   kDescending,
-  kAscending,  ///< Constant keys too.
+  kAscending,
+  kConstant,
 };
 
 struct SortJob {

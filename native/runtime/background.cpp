@@ -3,12 +3,8 @@
 #include <utility>
 
 #include "device/host_os.hpp"
-#include "device/units.hpp"
 
 namespace offload {
-
-Background::Background(std::chrono::milliseconds period, Task tick)
-    : period_(period), tick_(std::move(tick)) {}
 
 Background::~Background() {
   {
@@ -19,35 +15,28 @@ Background::~Background() {
   if (thread_.joinable()) thread_.join();
 }
 
-void Background::start() {
+void Background::post(std::chrono::milliseconds delay, Task task) {
   const std::scoped_lock lock(mutex_);
-  if (!stopping_ && !thread_.joinable()) thread_ = std::thread([this] { run(); });
-}
-
-void Background::post(Task task) {
-  start();
-  const std::scoped_lock lock(mutex_);
-  tasks_.push_back(std::move(task));
+  if (stopping_) return;
+  if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
+  tasks_.emplace(Clock::now() + delay, std::move(task));
   changed_.notify_one();
 }
 
 void Background::run() {
   os::name_this_thread("offload-upkeep");
-  auto next_tick = Clock::now() + period_;
   std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait_until(lock, next_tick, [&] { return stopping_ || !tasks_.empty(); });
-    if (stopping_) return;
-    Task task = tick_;
-    if (Clock::now() >= next_tick) {
-      next_tick = Clock::now() + period_;
+  while (!stopping_) {
+    if (tasks_.empty()) {
+      changed_.wait(lock);
+    } else if (const auto due = tasks_.begin()->first; Clock::now() < due) {
+      changed_.wait_until(lock, due);
     } else {
-      task = std::move(tasks_.front());
-      tasks_.pop_front();
+      const auto next = tasks_.extract(tasks_.begin());
+      lock.unlock();
+      next.mapped()();
+      lock.lock();
     }
-    lock.unlock();
-    task();
-    lock.lock();
   }
 }
 

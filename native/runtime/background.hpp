@@ -2,12 +2,13 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <thread>
 
 #include "device/device.hpp"
+#include "device/units.hpp"
 
 namespace offload {
 
@@ -17,22 +18,18 @@ class Background : Immovable {
   /// Must not throw.
   using Task = std::function<void()>;
 
-  /// While the thread runs, so does `tick`, once every `period`.
-  Background(std::chrono::milliseconds period, Task tick);
+  Background() = default;
   /// Waits for the running task and drops the rest.
   ~Background();
 
-  void start();
-  void post(Task task);
+  void post(std::chrono::milliseconds delay, Task task);
 
  private:
   void run();
 
-  const std::chrono::milliseconds period_;
-  const Task tick_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Task> tasks_;
+  std::multimap<Clock::time_point, Task> tasks_;
   bool stopping_ = false;
   std::thread thread_;
 };

@@ -10,18 +10,11 @@ namespace {
 
 constexpr int kMostFaultsInARow = 3;
 
-std::chrono::milliseconds upkeep_period(const Options& options) {
-  return std::max(options.idle_timeout / 30, std::chrono::milliseconds(1));
-}
-
 }  // namespace
 
 Runtime::Runtime(const Options& options, std::unique_ptr<Platform> platform,
                  CopyPool::ThreadSetup thread_setup)
-    : options_(options),
-      platform_(std::move(platform)),
-      thread_setup_(std::move(thread_setup)),
-      background_(upkeep_period(options), [this] { release_idle_memory(); }) {}
+    : options_(options), platform_(std::move(platform)), thread_setup_(std::move(thread_setup)) {}
 
 GpuContext& Runtime::open() {
   if (context() == nullptr && failure() == nullptr) {
@@ -29,7 +22,7 @@ GpuContext& Runtime::open() {
     try {
       if (context() == nullptr && failure() == nullptr) {
         auto device = open_first_working_device();
-        background_.start();
+        keep_releasing_idle_memory();
         context_ = std::make_unique<GpuContext>(std::move(device), options_, thread_setup_);
         opened_ = context_.get();
       }
@@ -68,10 +61,14 @@ void Runtime::retire(const DeviceError& error) {
   std::call_once(retired_, [&] { failed_ = &failure_.emplace(error); });
 }
 
-void Runtime::release_idle_memory() {
-  // Two periods early, so that the memory is back by the timeout and not just after it.
-  const auto age = options_.idle_timeout - 2 * upkeep_period(options_);
-  if (GpuContext* open_context = context()) open_context->trim(Clock::now() - age);
+void Runtime::keep_releasing_idle_memory() {
+  const auto period = std::max(options_.idle_timeout / 30, std::chrono::milliseconds(1));
+  background_.post(period, [this, period] {
+    // Two periods early, so that the memory is back by the timeout and not just after it.
+    const auto cutoff = Clock::now() - (options_.idle_timeout - 2 * period);
+    if (GpuContext* open_context = context()) open_context->trim(cutoff);
+    keep_releasing_idle_memory();
+  });
 }
 
 }  // namespace offload

@@ -37,7 +37,7 @@ class Runtime : Immovable {
  private:
   std::unique_ptr<Device> open_first_working_device();
   void retire(const DeviceError& error);
-  void release_idle_memory();
+  void keep_releasing_idle_memory();
 
   const Options options_;
   const std::unique_ptr<Platform> platform_;

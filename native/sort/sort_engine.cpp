@@ -12,8 +12,10 @@
 namespace offload {
 namespace {
 
-// Loading the driver and creating a context. It cannot be measured without being paid.
-constexpr std::chrono::milliseconds kStartUp{450};
+// Creating a context, and destroying it at exit. It cannot be measured without being paid.
+constexpr std::chrono::milliseconds kStartUp{550};
+// The warm-up starts this long after a sort, so a program that sorts once and exits is spared it.
+constexpr std::chrono::milliseconds kGrace{100};
 // A smaller job is no reason to give a process a CUDA context.
 constexpr std::size_t kSmallestWorthStarting = 1U << 16U;
 constexpr std::chrono::seconds kShortageMemory{1};
@@ -100,9 +102,10 @@ Decision SortEngine::plan_by_cost(const SortJob& job) {
   if (verdict.reason == Reason::kFaster && verdict.repays(setup)) {
     return decided(Reason::kFaster, setup);
   }
-  if (!calibrated_ && job.count < kSmallestWorthStarting) return decided(Reason::kCpuFaster, setup);
-  prepare_in_background(job);
-  return decided(Reason::kWarmingUp, setup);
+  if (calibrated_) fill_pools_soon(job);
+  return decided(
+      calibrated_ || job.count >= kSmallestWorthStarting ? Reason::kWarmingUp : Reason::kCpuFaster,
+      setup);
 }
 
 Nanos SortEngine::setup_time(const SortJob& job) {
@@ -111,19 +114,20 @@ Nanos SortEngine::setup_time(const SortJob& job) {
   return context->allocation_time(sort_footprint(context->device(), job.type, job.count));
 }
 
-void SortEngine::prepare_in_background(const SortJob& job) {
-  if (preparing_.exchange(true)) return;
-  runtime_.background().post([this, job] {
-    if (calibrated_) {
-      attempt(job.bytes(), [&] {
-        GpuContext& context = runtime_.open();
-        const GpuContext::Workspace left_in_the_pools(
-            context, sort_footprint(context.device(), job.type, job.count));
-      });
-    } else {
-      warm_up();
-    }
-    preparing_ = false;
+void SortEngine::warm_up_soon() {
+  if (warm_up_posted_.exchange(true)) return;
+  attempt(0, [&] { runtime_.background().post(kGrace, [this] { warm_up(); }); });
+}
+
+void SortEngine::fill_pools_soon(const SortJob& job) {
+  if (filling_pools_.exchange(true)) return;
+  runtime_.background().post({}, [this, job] {
+    attempt(job.bytes(), [&] {
+      GpuContext& context = runtime_.open();
+      const GpuContext::Workspace left_in_the_pools(
+          context, sort_footprint(context.device(), job.type, job.count));
+    });
+    filling_pools_ = false;
   });
 }
 
@@ -136,19 +140,17 @@ Decision SortEngine::run(const SortJob& job, Decision plan, HostArray& array) {
 
   runtime_.note_success();
   if (!uses_cost_model()) return plan;
-  // The keys are sorted, so trouble from here on must not change the decision.
-  attempt(job.bytes(), [&] {
-    if (!calibrated_) {
-      prepare_in_background(job);
-    } else if (alone) {
-      const std::scoped_lock lock(mutex_);
-      planner_.record_gpu_time(job, Millis(plan.phases.total_ms()));
-    }
-  });
+  if (!calibrated_) {
+    warm_up_soon();
+  } else if (alone) {
+    const std::scoped_lock lock(mutex_);
+    planner_.record_gpu_time(job, Millis(plan.phases.total_ms()));
+  }
   return plan;
 }
 
 void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
+  if (!calibrated_ && job.count >= kSmallestWorthStarting) warm_up_soon();
   const std::scoped_lock lock(mutex_);
   planner_.record_cpu_time(job, time);
 }

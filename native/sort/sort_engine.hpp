@@ -51,7 +51,8 @@ class SortEngine : Immovable {
   [[nodiscard]] std::optional<Decision> refusal(const SortJob& job) const;
   Decision plan_by_cost(const SortJob& job);
   Nanos setup_time(const SortJob& job);
-  void prepare_in_background(const SortJob& job);
+  void warm_up_soon();
+  void fill_pools_soon(const SortJob& job);
   /// Runs `action`, and turns whatever goes wrong into a decision for the CPU.
   template <class Action>
   std::optional<Decision> attempt(std::size_t job_bytes, const Action& action);
@@ -62,7 +63,8 @@ class SortEngine : Immovable {
 
   std::mutex calibration_mutex_;
   std::atomic<bool> calibrated_;
-  std::atomic<bool> preparing_;
+  std::atomic<bool> warm_up_posted_;
+  std::atomic<bool> filling_pools_;
   std::atomic<unsigned> calls_on_gpu_;
 
   /// Last, so that its background tasks end before anything that they use.

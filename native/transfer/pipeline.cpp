@@ -6,10 +6,18 @@
 
 #include "device/units.hpp"
 #include "transfer/spin_wait.hpp"
-#include "transfer/tune.hpp"
 
 namespace offload {
 namespace {
+
+// Smaller transfers cost the link more in overhead than they gain in promptness.
+constexpr std::size_t kLeastUpload = 256 * kKiB;
+// The device writes slowly to lines that a core still caches, so the ring must outlast all the
+// cores' L2 caches together.
+constexpr std::size_t kRingBytes = 64 * kMiB;
+// Waking a thread takes about as long as copying this much.
+constexpr std::size_t kBytesPerHelper = 128 * kKiB;
+constexpr std::size_t kLeastStreamed = kMiB;
 
 /// A power of two near `bytes / parts`, within limits.
 std::size_t share(std::size_t bytes, std::size_t parts, std::size_t least, std::size_t most) {
@@ -20,12 +28,12 @@ std::size_t share(std::size_t bytes, std::size_t parts, std::size_t least, std::
 
 Slicing::Slicing(std::size_t array_bytes)
     : bytes(array_bytes),
-      piece_bytes(share(bytes, tune.piece_div, tune.piece_min, tune.piece_max)),
+      piece_bytes(share(bytes, 512, 16 * kKiB, 128 * kKiB)),
       pieces(divide_up(bytes, piece_bytes)),
-      pieces_per_download(std::max<std::size_t>(1, share(bytes, tune.down_div, tune.down_min, tune.down_max) / piece_bytes)),
-      ring_pieces(std::min(pieces, tune.ring / piece_bytes)),
-      helpers(std::min(tune.helpers, bytes / tune.per_helper)),
-      style(bytes >= tune.stream_down ? CopyStyle::kStreaming : CopyStyle::kCached) {}
+      pieces_per_download(share(bytes, 8, 128 * kKiB, 2 * kMiB) / piece_bytes),
+      ring_pieces(std::min(pieces, kRingBytes / piece_bytes)),
+      helpers(bytes / kBytesPerHelper),
+      style(bytes >= kLeastStreamed ? CopyStyle::kStreaming : CopyStyle::kCached) {}
 
 std::size_t Slicing::offset(std::size_t piece) const {
   return std::min(piece * piece_bytes, bytes);
@@ -37,8 +45,7 @@ std::size_t Slicing::size(std::size_t first, std::size_t end) const {
 
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to) {
-  Slicing slicing(array.bytes());
-  slicing.style = slicing.bytes >= tune.stream_up ? CopyStyle::kStreaming : CopyStyle::kCached;
+  const Slicing slicing(array.bytes());
   const auto staged = [&](std::size_t first, std::size_t end) {
     return staging.subspan(slicing.offset(first), slicing.size(first, end));
   };
@@ -55,12 +62,12 @@ Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte
   for (std::size_t sent = 0; sent < slicing.pieces;) {
     const std::size_t ready = copies.finished();
     if (ready == slicing.pieces ||
-        (slicing.size(sent, ready) >= tune.up_min && queue.reached(older))) {
+        (slicing.size(sent, ready) >= kLeastUpload && queue.reached(older))) {
       queue.upload(staged(sent, ready), to + slicing.offset(sent));
       older = std::exchange(newer, queue.mark());
       sent = ready;
       wait.reset();
-    } else if ((tune.caller_copies || !slicing.helpers) && copies.run_one_piece()) {
+    } else if (copies.run_one_piece()) {
       wait.reset();
     } else {
       wait.pause();
@@ -84,7 +91,7 @@ Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<s
 
 void Download::finish() {
   for (SpinWait wait; copies_.finished() < slicing_.pieces;) {
-    if (release_arrived() || request_next() || ((tune.caller_copies || !slicing_.helpers) && copies_.run_one_piece())) {
+    if (release_arrived() || request_next() || copies_.run_one_piece()) {
       wait.reset();
     } else {
       wait.pause();

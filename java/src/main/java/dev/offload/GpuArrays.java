@@ -23,7 +23,9 @@ public final class GpuArrays {
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(int[], int, int)} does. */
   public static void sort(int[] a, int fromIndex, int toIndex) {
-    Sorts.sort(ElementType.INT, a, a.length, fromIndex, toIndex);
+    if (!Sorts.sortIfCandidate(ElementType.INT, a, a.length, fromIndex, toIndex)) {
+      Arrays.sort(a, fromIndex, toIndex);
+    }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(long[])} does. */
@@ -33,7 +35,9 @@ public final class GpuArrays {
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(long[], int, int)} does. */
   public static void sort(long[] a, int fromIndex, int toIndex) {
-    Sorts.sort(ElementType.LONG, a, a.length, fromIndex, toIndex);
+    if (!Sorts.sortIfCandidate(ElementType.LONG, a, a.length, fromIndex, toIndex)) {
+      Arrays.sort(a, fromIndex, toIndex);
+    }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(float[])} does. */
@@ -43,7 +47,9 @@ public final class GpuArrays {
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(float[], int, int)} does. */
   public static void sort(float[] a, int fromIndex, int toIndex) {
-    Sorts.sort(ElementType.FLOAT, a, a.length, fromIndex, toIndex);
+    if (!Sorts.sortIfCandidate(ElementType.FLOAT, a, a.length, fromIndex, toIndex)) {
+      Arrays.sort(a, fromIndex, toIndex);
+    }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(double[])} does. */
@@ -53,7 +59,9 @@ public final class GpuArrays {
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(double[], int, int)} does. */
   public static void sort(double[] a, int fromIndex, int toIndex) {
-    Sorts.sort(ElementType.DOUBLE, a, a.length, fromIndex, toIndex);
+    if (!Sorts.sortIfCandidate(ElementType.DOUBLE, a, a.length, fromIndex, toIndex)) {
+      Arrays.sort(a, fromIndex, toIndex);
+    }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(short[])} does. */
@@ -63,7 +71,9 @@ public final class GpuArrays {
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(short[], int, int)} does. */
   public static void sort(short[] a, int fromIndex, int toIndex) {
-    Sorts.sort(ElementType.SHORT, a, a.length, fromIndex, toIndex);
+    if (!Sorts.sortIfCandidate(ElementType.SHORT, a, a.length, fromIndex, toIndex)) {
+      Arrays.sort(a, fromIndex, toIndex);
+    }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(char[])} does. */
@@ -73,7 +83,9 @@ public final class GpuArrays {
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(char[], int, int)} does. */
   public static void sort(char[] a, int fromIndex, int toIndex) {
-    Sorts.sort(ElementType.CHAR, a, a.length, fromIndex, toIndex);
+    if (!Sorts.sortIfCandidate(ElementType.CHAR, a, a.length, fromIndex, toIndex)) {
+      Arrays.sort(a, fromIndex, toIndex);
+    }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(byte[])} does. */
@@ -83,6 +95,8 @@ public final class GpuArrays {
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(byte[], int, int)} does. */
   public static void sort(byte[] a, int fromIndex, int toIndex) {
-    Sorts.sort(ElementType.BYTE, a, a.length, fromIndex, toIndex);
+    if (!Sorts.sortIfCandidate(ElementType.BYTE, a, a.length, fromIndex, toIndex)) {
+      Arrays.sort(a, fromIndex, toIndex);
+    }
   }
 }

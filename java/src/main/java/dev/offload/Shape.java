@@ -16,7 +16,8 @@ enum Shape {
   FEW_VALUES,
   LONG_RUNS,
   DESCENDING,
-  ASCENDING;
+  ASCENDING,
+  CONSTANT;
 
   /** Odd, like every stride, so as not to fall into step with a period that is a power of two. */
   private static final int LEAST_STRIDE = 97;
@@ -25,18 +26,17 @@ enum Shape {
   private static final int MOST_MIX_SAMPLES = 64;
 
   boolean ordered() {
-    return this == ASCENDING || this == DESCENDING;
+    return this == ASCENDING || this == DESCENDING || this == CONSTANT;
   }
 
   /** Needs at least {@link Sorts#SMALLEST_CANDIDATE} elements. */
-  static Shape of(ElementType type, Object array, int from, int count) {
-    if (!type.sortedByCounting()) {
-      boolean falls = rank(array, from) > rank(array, from + count - 1);
-      if (looksOrdered(array, from, count, falls ? -1 : 0)) {
-        return falls ? DESCENDING : ASCENDING;
-      }
+  static Shape of(Object array, int from, int count) {
+    long first = rank(array, from);
+    long last = rank(array, from + count - 1);
+    if (!looksOrdered(array, from, count, first > last ? -1 : 0)) {
+      return ofUnordered(array, from, count);
     }
-    return ofUnordered(array, from, count);
+    return first == last ? CONSTANT : first < last ? ASCENDING : DESCENDING;
   }
 
   /** With {@code flip} all ones, ranks are complemented, which reverses their order. */

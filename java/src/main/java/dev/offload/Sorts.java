@@ -27,18 +27,26 @@ final class Sorts {
         : Math.max(1, Math.min(THRESHOLD, SMALLEST_CANDIDATE));
   }
 
-  static void sort(ElementType type, Object array, int length, int from, int to) {
-    if (from >= 0 && from <= to && to <= length && to - from >= SMALLEST_CONSIDERED) {
-      sortCandidate(type, array, from, to - from);
-      return;
+  /**
+   * Returns false for a small range or a bad one. The caller then goes straight to {@code
+   * Arrays.sort}, which is quickest for the first and has the right exception for the second.
+   */
+  static boolean sortIfCandidate(ElementType type, Object array, int length, int from, int to) {
+    if (from < 0 || from > to || to > length) {
+      return false;
     }
-    ElementType.sortOnJvm(array, from, to); // For a bad range, this throws the JDK's exception.
+    int count = to - from;
+    if (count >= SMALLEST_CONSIDERED) {
+      sortCandidate(type, array, from, count);
+      return true;
+    }
     Call call = Call.ofThisThread();
-    call.begin(to - from);
+    call.begin(count);
     call.end(
         MODE == Mode.OFF
             ? Reason.DISABLED
-            : to - from < THRESHOLD ? Reason.BELOW_THRESHOLD : Reason.TOO_SMALL);
+            : count < THRESHOLD ? Reason.BELOW_THRESHOLD : Reason.TOO_SMALL);
+    return false;
   }
 
   private static void sortCandidate(ElementType type, Object array, int from, int count) {
@@ -69,7 +77,7 @@ final class Sorts {
     } else if (count < floors.of(type, Shape.RANDOM)) {
       return onJvm(array, from, count, Reason.CPU_FASTER);
     }
-    Shape shape = Shape.of(type, array, from, count);
+    Shape shape = Shape.of(array, from, count);
     Reason reason =
         count < floors.of(type, shape)
             ? onJvm(array, from, count, Reason.CPU_FASTER)
@@ -81,8 +89,8 @@ final class Sorts {
   private static Reason routeWhileCold(
       ElementType type, Object array, int from, int count, Call call) {
     boolean vectorised = NativeRuntime.VECTORISED_JDK && type.bytes == Integer.BYTES;
-    if (!type.sortedByCounting() && count >= (vectorised ? 24_000_000 : 6_000_000)) {
-      Shape shape = Shape.of(type, array, from, count);
+    if (!type.sortedByCounting() && count >= (vectorised ? 40_000_000 : 7_000_000)) {
+      Shape shape = Shape.of(array, from, count);
       if (!shape.ordered()) {
         return offer(type, array, from, count, shape, call);
       }

@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 final class Batch {
   private static final int LEAST_KEYS = 1 << 16;
   private static final int COPY_KEYS = 1 << 24;
+  private static final long REST_NANOS = 300_000;
 
   private final int size;
   private final Object[] sources;
@@ -27,6 +28,10 @@ final class Batch {
   double nanosPerSort(Consumer<Object> sort) {
     for (int i = 0; i < arrays.length; i++) {
       copy(sources[i], arrays[i]);
+    }
+    // Lets the copy threads fall asleep, so that no side gains from the call before it.
+    for (long end = System.nanoTime() + REST_NANOS; System.nanoTime() < end; ) {
+      Thread.onSpinWait();
     }
     long start = System.nanoTime();
     for (Object array : arrays) {

@@ -10,13 +10,43 @@ import java.util.stream.IntStream;
 /** An array type, and the three ways to sort it. */
 @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
 public enum KeyType {
-  INT(int[].class, (a, i, v) -> a[i] = (int) v, GpuArrays::sort, Arrays::sort, Arrays::parallelSort),
+  INT(
+      int[].class,
+      (a, i, v) -> a[i] = (int) v,
+      GpuArrays::sort,
+      Arrays::sort,
+      Arrays::parallelSort),
   LONG(long[].class, (a, i, v) -> a[i] = v, GpuArrays::sort, Arrays::sort, Arrays::parallelSort),
-  FLOAT(float[].class, (a, i, v) -> a[i] = (float) v, GpuArrays::sort, Arrays::sort, Arrays::parallelSort),
-  DOUBLE(double[].class, (a, i, v) -> a[i] = (double) v, GpuArrays::sort, Arrays::sort, Arrays::parallelSort),
-  SHORT(short[].class, (a, i, v) -> a[i] = (short) v, GpuArrays::sort, Arrays::sort, Arrays::parallelSort),
-  CHAR(char[].class, (a, i, v) -> a[i] = (char) v, GpuArrays::sort, Arrays::sort, Arrays::parallelSort),
-  BYTE(byte[].class, (a, i, v) -> a[i] = (byte) v, GpuArrays::sort, Arrays::sort, Arrays::parallelSort);
+  FLOAT(
+      float[].class,
+      (a, i, v) -> a[i] = (float) v,
+      GpuArrays::sort,
+      Arrays::sort,
+      Arrays::parallelSort),
+  DOUBLE(
+      double[].class,
+      (a, i, v) -> a[i] = (double) v,
+      GpuArrays::sort,
+      Arrays::sort,
+      Arrays::parallelSort),
+  SHORT(
+      short[].class,
+      (a, i, v) -> a[i] = (short) v,
+      GpuArrays::sort,
+      Arrays::sort,
+      Arrays::parallelSort),
+  CHAR(
+      char[].class,
+      (a, i, v) -> a[i] = (char) v,
+      GpuArrays::sort,
+      Arrays::sort,
+      Arrays::parallelSort),
+  BYTE(
+      byte[].class,
+      (a, i, v) -> a[i] = (byte) v,
+      GpuArrays::sort,
+      Arrays::sort,
+      Arrays::parallelSort);
 
   private interface Store<A> {
     void store(A array, int index, long value);

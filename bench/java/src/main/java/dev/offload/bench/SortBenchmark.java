@@ -25,7 +25,9 @@ import org.openjdk.jmh.annotations.Warmup;
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
 @Warmup(iterations = 1, time = 1)
 @Measurement(iterations = 2, time = 1)
-@Fork(value = 1, jvmArgsPrepend = {"-Dgpu.enable=sort", "--enable-native-access=ALL-UNNAMED"})
+@Fork(
+    value = 1,
+    jvmArgsPrepend = {"-Dgpu.enable=sort", "--enable-native-access=ALL-UNNAMED"})
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH fills the fields.
 public class SortBenchmark {

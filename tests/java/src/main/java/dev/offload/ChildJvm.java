@@ -1,0 +1,96 @@
+package dev.offload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** Runs a lambda in a new JVM, since settings and the native library last for a JVM's life. */
+final class ChildJvm {
+  static final Path BUILD = Path.of(System.getProperty("offload.build", "build")).toAbsolutePath();
+
+  interface Scenario extends Serializable {
+    void run() throws Exception;
+  }
+
+  private final List<String> options = new ArrayList<>();
+  private final Map<String, String> environment = new HashMap<>();
+  private int exitCode;
+
+  ChildJvm with(String... more) {
+    options.addAll(List.of(more));
+    return this;
+  }
+
+  ChildJvm env(String name, String value) {
+    environment.put(name, value);
+    return this;
+  }
+
+  ChildJvm expectingExit(int code) {
+    exitCode = code;
+    return this;
+  }
+
+  /** Returns all that the child printed. Fails on a wrong exit code, a crash or a hang. */
+  String run(Scenario scenario) throws Exception {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+      out.writeObject(scenario);
+    }
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-cp");
+    command.add(BUILD.resolve("offload.jar") + ":" + BUILD.resolve("offload-tests.jar"));
+    command.addAll(List.of("-XX:+ErrorFileToStderr", "-XX:-CreateCoredumpOnCrash"));
+    command.addAll(options);
+    command.add(ChildJvm.class.getName());
+    command.add(Base64.getEncoder().encodeToString(bytes.toByteArray()));
+    return execute(command);
+  }
+
+  String execute(List<String> command) throws Exception {
+    Path log = Files.createTempFile("offload-child", ".log");
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    builder.environment().putAll(environment);
+    Process child = builder.start();
+    try {
+      boolean ended = child.waitFor(5, TimeUnit.MINUTES);
+      String output = new String(Files.readAllBytes(log), UTF_8);
+      assertTrue(ended, () -> "the child hangs:\n" + output);
+      assertEquals(exitCode, child.exitValue(), output);
+      return output;
+    } finally {
+      child.destroyForcibly();
+      Files.delete(log);
+    }
+  }
+
+  @SuppressWarnings("BanSerializableRead") // The parent test wrote it.
+  public static void main(String[] args) throws Exception {
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, error) -> {
+          try {
+            error.printStackTrace();
+          } finally {
+            Runtime.getRuntime().halt(1);
+          }
+        });
+    byte[] bytes = Base64.getDecoder().decode(args[0]);
+    ((Scenario) new ObjectInputStream(new ByteArrayInputStream(bytes)).readObject()).run();
+  }
+}

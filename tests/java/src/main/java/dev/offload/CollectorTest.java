@@ -1,0 +1,88 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Sorts in a loop while other threads allocate in a tight heap. An {@code OutOfMemoryError} on any
+ * thread fails the child. The worst stall of an allocation is printed, and not judged.
+ */
+class CollectorTest {
+  private static final int ALLOCATORS = 4;
+  private static final int LIVE_BLOCKS = 100;
+  private static final int BLOCK_BYTES = 200_000;
+  private static final long PHASE_NANOS = 2_000_000_000L;
+
+  static Stream<Arguments> backendsAndCollectors() {
+    return Stream.of(Backend.values())
+        .flatMap(b -> Stream.of("G1", "Z", "Parallel", "Serial").map(gc -> Arguments.of(b, gc)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("backendsAndCollectors")
+  void sortingNeverStarvesTheCollector(Backend backend, String collector) throws Exception {
+    int arrayMib = backend == Backend.CUDA ? 1024 : 32;
+    String output =
+        backend
+            .jvm(
+                "-Dgpu.enforce=sort",
+                "-XX:+Use" + collector + "GC",
+                "-Xmn48m",
+                "-Xmx" + (arrayMib + 256) + "m")
+            .run(() -> sortBesideAllocators(arrayMib));
+    System.out.print(backend + ", " + collector + ": " + output);
+  }
+
+  private static void sortBesideAllocators(int arrayMib) throws InterruptedException {
+    int[] keys = new int[arrayMib << 18];
+    LargeKeys.fillAndSortOnGpu(keys, 1);
+    long alone = worstStallDuring(() -> LockSupport.parkNanos(1_000_000));
+    // Sorted keys take the same path, and no time goes on anything but sorting.
+    long sorting = worstStallDuring(() -> GpuArrays.sort(keys));
+    worstStallDuring(() -> LargeKeys.fillAndSortOnGpu(keys, System.nanoTime()));
+    assertTrue(Gpu.callCount(Reason.ENFORCED) > 2);
+    System.out.printf(
+        "worst stall %d ms beside %d sorts of %d MiB, %d ms with none%n",
+        sorting / 1_000_000, Gpu.callCount(Reason.ENFORCED), arrayMib, alone / 1_000_000);
+  }
+
+  private static long worstStallDuring(Runnable work) throws InterruptedException {
+    AtomicBoolean done = new AtomicBoolean();
+    LongAccumulator worst = new LongAccumulator(Math::max, 0);
+    List<Thread> allocators = new ArrayList<>();
+    while (allocators.size() < ALLOCATORS) {
+      Thread allocator = new Thread(() -> allocateUntil(done, worst));
+      allocators.add(allocator);
+      allocator.start();
+    }
+    for (long start = System.nanoTime(); System.nanoTime() - start < PHASE_NANOS; ) {
+      work.run();
+    }
+    done.set(true);
+    for (Thread allocator : allocators) {
+      allocator.join();
+    }
+    return worst.get();
+  }
+
+  /** Blocks live long enough to be promoted, so the old generation keeps filling too. */
+  private static void allocateUntil(AtomicBoolean done, LongAccumulator worst) {
+    SplittableRandom random = new SplittableRandom(1);
+    byte[][] live = new byte[LIVE_BLOCKS][];
+    while (!done.get()) {
+      long start = System.nanoTime();
+      live[random.nextInt(live.length)] = new byte[BLOCK_BYTES];
+      worst.accumulate(System.nanoTime() - start);
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.OptionalInt;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DecisionTest {
+  private static boolean libraryIsLoaded() throws IOException {
+    return Files.readString(Path.of("/proc/self/maps")).contains("liboffload-jni");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "-Dgpu.enable=streams", "-Dgpu.enforce=all -Dgpu.disable=sort"})
+  void whenOffNothingIsLoaded(String options) throws Exception {
+    Backend.HOST
+        .jvm(options.isEmpty() ? new String[0] : options.split(" "))
+        .run(
+            () -> {
+              Keys.assertSorts(Reason.DISABLED, int.class, 10);
+              Keys.assertSorts(Reason.DISABLED, int.class, 200_000);
+              assertFalse(Gpu.warmUp());
+              assertEquals(OptionalInt.empty(), Gpu.sortThreshold(int.class));
+              assertFalse(libraryIsLoaded());
+            });
+  }
+
+  @Test
+  void aFewSmallSortsDoNotStartTheGpu() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enable=sort")
+        .run(
+            () -> {
+              Keys.assertSorts(Reason.TOO_SMALL, long.class, 999);
+              Keys.assertSorts(Reason.WARMING_UP, long.class, 1000);
+              Thread.sleep(400);
+              assertFalse(libraryIsLoaded());
+              assertEquals(1, Gpu.callCount(Reason.TOO_SMALL));
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theJvmSortsUntilTheGpuHasWarmedUpInTheBackground(Backend backend) throws Exception {
+    backend
+        .jvm("-Dgpu.enable=sort")
+        .run(
+            () -> {
+              Keys.assertSorts(Reason.WARMING_UP, int.class, 1_000_000);
+              while (Engine.floors() == null) {
+                Thread.sleep(10);
+              }
+              Decision decision = Keys.checkedSort(int.class, 1_000_000);
+              assertTrue(decision.detail().contains("ms on the JVM"), decision::toString);
+              // The host test device is no faster than the JVM.
+              assertTrue(backend == Backend.HOST || decision.ranOnGpu(), decision::toString);
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aJobThatRepaysTheStartWaitsForIt(Backend backend) throws Exception {
+    backend
+        .jvm("-Dgpu.enable=sort", "-Xmx2g")
+        .run(() -> LargeKeys.fillAndSortOnGpu(new long[60_000_000], 1));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void whatTheJdkDoesInOnePassStaysWithIt(Backend backend) throws Exception {
+    backend
+        .jvm("-Dgpu.enable=sort")
+        .run(
+            () -> {
+              assertTrue(Gpu.warmUp());
+              for (int step : new int[] {1, -1, 0}) {
+                Decision decision =
+                    Keys.checkedSort(Keys.of(long.class, 5000, i -> (long) i * step), 0, 5000);
+                assertFalse(decision.ranOnGpu(), decision::toString);
+              }
+              Keys.assertSorts(Reason.CPU_FASTER, byte.class, 3000);
+            });
+  }
+
+  @Test
+  void eachTypeHasAThresholdOfItsOwn() throws Exception {
+    Backend.CUDA
+        .jvm("-Dgpu.enable=sort")
+        .run(
+            () -> {
+              int ints = Gpu.sortThreshold(int.class).orElseThrow();
+              assertTrue(ints < Gpu.sortThreshold(byte.class).orElse(Integer.MAX_VALUE));
+              Keys.assertSorts(Reason.FASTER, int.class, 20 * ints);
+              Keys.checkedSort(Keys.of(int.class, 30_000, i -> i), 0, 30_000);
+              assertEquals(1, Gpu.callCount(Reason.PRESORTED));
+            });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-Dgpu.enable=sort", "-Dcom.ibm.gpu.enforce= Sort "})
+  void aThresholdHoldsEvenBelowAThousand(String option) throws Exception {
+    Backend.HOST
+        .jvm(option, "-Dgpu.threshold=100")
+        .run(
+            () -> {
+              Keys.assertSorts(Reason.BELOW_THRESHOLD, short.class, 99);
+              assertTrue(Keys.checkedSort(short.class, 100).ranOnGpu());
+              assertEquals(OptionalInt.of(100), Gpu.sortThreshold(char.class));
+              assertThrows(IllegalArgumentException.class, () -> Gpu.sortThreshold(boolean.class));
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void capsOnMemoryAndThreadsHold(Backend backend) throws Exception {
+    backend
+        .jvm("-Dgpu.enforce=sort", "-Dgpu.memory=4m", "-Dgpu.threads=1")
+        .run(
+            () -> {
+              Keys.assertSorts(Reason.DEVICE_MEMORY, int.class, 600_000);
+              assertTrue(Gpu.lastDecision().orElseThrow().detail().contains("gpu.memory"));
+              Keys.assertSorts(Reason.ENFORCED, int.class, 400_000);
+              assertTrue(
+                  Thread.getAllStackTraces().keySet().stream()
+                      .noneMatch(thread -> thread.getName().equals("offload-copy")));
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void devicesAreListedWithoutAnySetting(Backend backend) throws Exception {
+    backend
+        .jvm()
+        .run(
+            () -> {
+              GpuDevice device = Gpu.devices().get(0);
+              assertEquals(0, device.index());
+              assertTrue(device.memoryBytes() > 1 << 30 && device.multiprocessors() > 0);
+              assertTrue(device.computeCapability().matches("\\d+\\.\\d"));
+              assertTrue(device.toString().contains(device.name()));
+            });
+  }
+}

@@ -1,0 +1,130 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.InvocationTargetException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.IntToLongFunction;
+
+/** Makes arrays of any type from raw bits, and checks a sort of them against the JDK's. */
+final class Keys {
+  static final List<Class<?>> TYPES =
+      List.of(
+          int.class, long.class, float.class, double.class, short.class, char.class, byte.class);
+
+  private Keys() {}
+
+  static Object of(Class<?> type, int length, IntToLongFunction bits) {
+    Object array = Array.newInstance(type, length);
+    for (int i = 0; i < length; i++) {
+      setBits(array, i, bits.applyAsLong(i));
+    }
+    return array;
+  }
+
+  /** Random bits, and one key in eight special: zeros, extremes, infinities and NaNs. */
+  static Object random(Class<?> type, int length, SplittableRandom random) {
+    int width = 8 * ElementType.of(type).bytes;
+    long sign = 1L << (width - 1);
+    long infinity = type == float.class ? 0x7F800000L : 0x7FF0000000000000L;
+    long[] specials = {0, 1, sign - 1, infinity, infinity - 1, infinity + 1, infinity + 0x400000};
+    return of(
+        type,
+        length,
+        i ->
+            random.nextInt(8) > 0
+                ? random.nextLong()
+                : specials[random.nextInt(specials.length)] | (random.nextBoolean() ? sign : 0));
+  }
+
+  static Decision checkedSort(Class<?> type, int length) {
+    return checkedSort(random(type, length, new SplittableRandom(length)), 0, length);
+  }
+
+  /** Compares raw bits, the elements outside the range included. */
+  static Decision checkedSort(Object array, int from, int to) {
+    int length = Array.getLength(array);
+    Object expected = Array.newInstance(array.getClass().componentType(), length);
+    System.arraycopy(array, 0, expected, 0, length);
+    sort(Arrays.class, expected, from, to);
+    if (from == 0 && to == length) {
+      sort(GpuArrays.class, array);
+    } else {
+      sort(GpuArrays.class, array, from, to);
+    }
+    Decision decision = Gpu.lastDecision().orElseThrow();
+    assertArrayEquals(
+        canonicalBits(expected, from, to),
+        canonicalBits(array, from, to),
+        () -> array.getClass().getSimpleName() + " from " + from + ", " + decision);
+    assertEquals(to - from, decision.elements());
+    return decision;
+  }
+
+  static void assertSorts(Reason reason, Class<?> type, int length) {
+    Decision decision = checkedSort(type, length);
+    assertEquals(reason, decision.reason(), decision::toString);
+  }
+
+  static void sort(Class<?> owner, Object array, int... range) {
+    try {
+      if (range.length == 0) {
+        owner.getMethod("sort", array.getClass()).invoke(null, array);
+      } else {
+        owner
+            .getMethod("sort", array.getClass(), int.class, int.class)
+            .invoke(null, array, range[0], range[1]);
+      }
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw (RuntimeException) e.getCause();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(owner + " has no such sort", e);
+    }
+  }
+
+  /** Java leaves the order among the NaNs at the end open, so they are put in order here. */
+  private static long[] canonicalBits(Object array, int from, int to) {
+    long[] bits = new long[Array.getLength(array)];
+    Arrays.setAll(bits, i -> getBits(array, i));
+    int firstNan = to;
+    while (firstNan > from && Double.isNaN(Array.getDouble(array, firstNan - 1))) {
+      firstNan--;
+    }
+    Arrays.sort(bits, firstNan, to);
+    return bits;
+  }
+
+  private static long getBits(Object array, int index) {
+    if (array instanceof float[] a) {
+      return Float.floatToRawIntBits(a[index]);
+    } else if (array instanceof double[] a) {
+      return Double.doubleToRawLongBits(a[index]);
+    }
+    return Array.getLong(array, index);
+  }
+
+  private static void setBits(Object array, int index, long bits) {
+    if (array instanceof float[] a) {
+      a[index] = Float.intBitsToFloat((int) bits);
+    } else if (array instanceof double[] a) {
+      a[index] = Double.longBitsToDouble(bits);
+    } else if (array instanceof long[] a) {
+      a[index] = bits;
+    } else if (array instanceof int[] a) {
+      a[index] = (int) bits;
+    } else if (array instanceof short[] a) {
+      a[index] = (short) bits;
+    } else if (array instanceof char[] a) {
+      a[index] = (char) bits;
+    } else {
+      ((byte[]) array)[index] = (byte) bits;
+    }
+  }
+}

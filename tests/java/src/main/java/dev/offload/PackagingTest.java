@@ -1,0 +1,42 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PackagingTest {
+  @Test
+  void theJarIsAModuleThatNeedsOnlyJavaBase() {
+    ModuleDescriptor module =
+        ModuleFinder.of(ChildJvm.BUILD.resolve("offload.jar"))
+            .find("dev.offload")
+            .orElseThrow()
+            .descriptor();
+    assertEquals("[dev.offload]", module.exports().toString());
+    assertEquals(List.of("java.base"), module.requires().stream().map(r -> r.name()).toList());
+  }
+
+  @Test
+  void theJarLoadsItsOwnLibraryAndLeavesNoFile(@TempDir Path folder) throws Exception {
+    new ChildJvm()
+        .with("-Djava.io.tmpdir=" + folder)
+        .run(() -> assertTrue(Engine.load(), () -> Engine.problem().detail()));
+    assertEquals(List.of(), List.of(folder.toFile().list()));
+  }
+
+  @Test
+  void theManualExplainsEveryReason() throws Exception {
+    String manual =
+        Files.readString(Path.of(System.getProperty("offload.docs"), "configuration.md"));
+    for (Reason reason : Reason.values()) {
+      assertTrue(manual.contains("| `" + reason.code() + "` |"), reason::code);
+    }
+  }
+}

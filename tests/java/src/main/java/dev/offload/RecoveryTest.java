@@ -1,0 +1,50 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.SplittableRandom;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RecoveryTest {
+  @ParameterizedTest
+  @CsvSource({"HOST,-Xshare:auto", "HOST,-Xcheck:jni", "CUDA,-Xshare:auto"})
+  void aFaultAtEachOperationInTurnLosesNothing(Backend backend, String option) throws Exception {
+    backend
+        .jvmWithFaults("-Dgpu.enforce=sort", option)
+        .run(
+            () -> {
+              assertTrue(Gpu.warmUp());
+              for (int operation = 1; ; operation++) {
+                Object keys = Keys.random(float.class, 300_000, new SplittableRandom(operation));
+                TestDevice.failAt(operation, false);
+                Decision decision = Keys.checkedSort(keys, 11, 299_990);
+                if (!TestDevice.faultFired()) {
+                  assertTrue(decision.ranOnGpu() && operation > 30, "operation " + operation);
+                  return;
+                }
+                assertEquals(Reason.DEVICE_FAULT, decision.reason());
+                Keys.assertSorts(Reason.ENFORCED, int.class, 2000);
+              }
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aLostDeviceIsReportedOnceAndNotUsedAgain(Backend backend) throws Exception {
+    String output =
+        backend
+            .jvmWithFaults("-Dgpu.enforce=sort")
+            .run(
+                () -> {
+                  Keys.assertSorts(Reason.ENFORCED, long.class, 300_000);
+                  TestDevice.failAt(30, true);
+                  Keys.assertSorts(Reason.DEVICE_LOST, long.class, 300_000);
+                  TestDevice.failAt(0, false);
+                  Keys.assertSorts(Reason.DEVICE_LOST, long.class, 300_000);
+                });
+    assertEquals(1, output.lines().filter(line -> line.contains("device-lost")).count(), output);
+  }
+}

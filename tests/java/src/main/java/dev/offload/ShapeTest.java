@@ -1,0 +1,52 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.function.IntToLongFunction;
+import org.junit.jupiter.api.Test;
+
+class ShapeTest {
+  private static final int LENGTH = 100_000;
+  private final SplittableRandom random = new SplittableRandom(1);
+
+  private static Shape shapeOf(IntToLongFunction values) {
+    return Shape.of(Keys.of(int.class, LENGTH, values), 0, LENGTH);
+  }
+
+  @Test
+  void tellsTheShapesApart() {
+    assertEquals(Shape.RANDOM, shapeOf(i -> random.nextInt()));
+    assertEquals(Shape.REPEATS, shapeOf(i -> random.nextInt(16)));
+    assertEquals(Shape.FEW_VALUES, shapeOf(i -> random.nextInt(2)));
+    assertEquals(Shape.LONG_RUNS, shapeOf(i -> random.nextInt(100) == 0 ? random.nextInt() : i));
+    assertEquals(Shape.LONG_RUNS, shapeOf(i -> i % 50_001));
+    assertEquals(Shape.ASCENDING, shapeOf(i -> i / 3));
+    assertEquals(Shape.DESCENDING, shapeOf(i -> -i));
+    assertEquals(Shape.CONSTANT, shapeOf(i -> 7));
+  }
+
+  @Test
+  void aShortPeriodDoesNotLookConstant() {
+    assertFalse(shapeOf(i -> i % 64).ordered());
+  }
+
+  @Test
+  void seesTheOrderOfEveryType() {
+    for (Class<?> type : Keys.TYPES) {
+      // With one exponent bit clear, a float is never a NaN.
+      Object array = Keys.of(type, LENGTH, i -> random.nextLong() & ~(1L << 62 | 1L << 30));
+      Keys.sort(Arrays.class, array, 10, LENGTH - 10);
+      assertEquals(Shape.ASCENDING, Shape.of(array, 10, LENGTH - 20), type::getName);
+    }
+  }
+
+  @Test
+  void readsOnlyItsRangeAtEverySize() {
+    for (int count = Sorts.SMALLEST_CANDIDATE; count < 8000; count++) {
+      assertFalse(Shape.of(random.ints(count).toArray(), 0, count).ordered());
+    }
+  }
+}

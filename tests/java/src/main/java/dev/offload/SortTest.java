@@ -1,0 +1,133 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class SortTest {
+  @ParameterizedTest
+  @EnumSource
+  void randomArraysAndRangesSortAsInTheJdk(Backend backend) throws Exception {
+    backend.jvm("-Dgpu.enforce=sort").run(() -> sortRandomCases(30));
+  }
+
+  private static void sortRandomCases(int seeds) {
+    for (Class<?> type : Keys.TYPES) {
+      for (int seed = 0; seed < seeds; seed++) {
+        SplittableRandom random = new SplittableRandom(seed);
+        int count = 1 + random.nextInt(1 << (20 - 20 * seed / seeds));
+        int from = random.nextBoolean() ? 0 : random.nextInt(100);
+        int length = from + count + (random.nextBoolean() ? 0 : random.nextInt(100));
+        long mask = random.longs(3).reduce(-1, (a, b) -> a & b);
+        Object array =
+            switch (seed % 5) {
+              case 0 -> Keys.of(type, length, i -> random.nextLong() & mask);
+              case 1 -> Keys.of(type, length, i -> mask - i);
+              default -> Keys.random(type, length, random);
+            };
+        assertTrue(Keys.checkedSort(array, from, from + count).ranOnGpu(), "seed " + seed);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void checkedJniFindsNothingAndLosesNothing(Backend backend) throws Exception {
+    String output =
+        backend
+            .jvm("-Dgpu.enforce=sort", "-Xcheck:jni", "-Dgpu.memory=64m")
+            .run(
+                () -> {
+                  assertFalse(Gpu.devices().isEmpty());
+                  sortRandomCases(4);
+                  GpuArrays.sort(new long[5_000_000]);
+                  assertEquals(1, Gpu.callCount(Reason.DEVICE_MEMORY));
+                });
+    assertEquals("", output);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void specialFloatsAreRightAtTheThresholdAndAcrossBorders(Backend backend) throws Exception {
+    backend
+        .jvm("-Dgpu.enable=sort", "-Dgpu.threshold=3000")
+        .run(
+            () -> {
+              for (Class<?> type : new Class<?>[] {float.class, double.class}) {
+                Keys.assertSorts(Reason.BELOW_THRESHOLD, type, 2999);
+                Keys.assertSorts(Reason.ABOVE_THRESHOLD, type, 3000);
+                for (int border = 1 << 12; border <= 1 << 18; border *= 2) {
+                  for (int length = border - 1; length <= border + 1; length++) {
+                    Keys.assertSorts(Reason.ABOVE_THRESHOLD, type, length);
+                  }
+                }
+                Object onlyNans = Keys.of(type, 50_000, i -> -1L - i % 100);
+                assertTrue(Keys.checkedSort(onlyNans, 0, 50_000).ranOnGpu());
+              }
+            });
+  }
+
+  @Test
+  void badArgumentsThrowWhatTheJdkThrows() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enforce=sort")
+        .run(
+            () -> {
+              int min = Integer.MIN_VALUE;
+              int max = Integer.MAX_VALUE;
+              int[][] ranges = {{5, 4}, {-1, 3000}, {0, 3001}, {-1, -2}, {min, max}, {max, min}};
+              for (Class<?> type : Keys.TYPES) {
+                Object array = Keys.of(type, 3000, i -> -i);
+                for (int[] range : ranges) {
+                  assertEquals(
+                      thrownBy(Arrays.class, array, range),
+                      thrownBy(GpuArrays.class, array, range));
+                }
+              }
+              assertThrows(NullPointerException.class, () -> GpuArrays.sort((int[]) null));
+              assertThrows(NullPointerException.class, () -> GpuArrays.sort((char[]) null, 1, 0));
+              assertTrue(Gpu.lastDecision().isEmpty());
+              Keys.assertSorts(Reason.TOO_SMALL, int.class, 0);
+            });
+  }
+
+  private static String thrownBy(Class<?> owner, Object array, int[] range) {
+    return assertThrows(RuntimeException.class, () -> Keys.sort(owner, array, range)).toString();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void moreThanTwoGibibytesSort(Backend backend) throws Exception {
+    assumeMemory(16);
+    backend
+        .jvm("-Dgpu.enforce=sort", "-Xmx4g")
+        .run(() -> LargeKeys.fillAndSortOnGpu(new long[(1 << 28) + 1], 1));
+  }
+
+  @Test
+  void theLargestIntArraysSort() throws Exception {
+    ChildJvm jvm = Backend.CUDA.jvm("-Dgpu.enforce=sort", "-Xmx16g");
+    assumeMemory(48);
+    assumeTrue(Gpu.devices().get(0).memoryBytes() > 20L << 30, "needs 20 GiB on the GPU");
+    jvm.run(
+        () -> {
+          LargeKeys.fillAndSortOnGpu(new int[(1 << 30) + 1], 1);
+          LargeKeys.fillAndSortOnGpu(new int[Integer.MAX_VALUE - 8], 2);
+        });
+  }
+
+  private static void assumeMemory(long gibibytes) {
+    var system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    assumeTrue(system.getTotalMemorySize() > gibibytes << 30, "needs " + gibibytes + " GiB");
+  }
+}

@@ -1,0 +1,90 @@
+#include <latch>
+
+#include "fixtures.hpp"
+
+namespace offload::test {
+namespace {
+
+constexpr KeyType kInt = KeyType::of<std::int32_t>();
+
+TEST(Engine, AThresholdReplacesTheCostModel) {
+  Rig rig({.threshold = 500}, host_platform());
+  EXPECT_EQ(sort_ints(rig.sorter, 499).reason, Reason::kBelowThreshold);
+  EXPECT_EQ(rig.engine.runtime().context(), nullptr);
+  EXPECT_EQ(sort_ints(rig.sorter, 500).reason, Reason::kAboveThreshold);
+  EXPECT_EQ(rig.engine.threshold(kInt), 500);
+}
+
+TEST(Engine, NeverStartsTheGpuWhenOff) {
+  Rig rig({.mode = Mode::kOff}, host_platform());
+  EXPECT_FALSE(rig.sorter.warm_up());
+  EXPECT_EQ(sort_ints(rig.sorter, 100'000).reason, Reason::kDisabled);
+  EXPECT_EQ(rig.engine.runtime().context(), nullptr);
+}
+
+TEST(Engine, RefusesAnEmptyJobAndOneTooLarge) {
+  Rig rig(kEnforced, host_platform());
+  EXPECT_EQ(sort_ints(rig.sorter, 0).reason, Reason::kTooSmall);
+  EXPECT_EQ(rig.engine.plan({kInt, kMaxDeviceKeys}).reason, Reason::kEnforced);
+  EXPECT_EQ(rig.engine.plan({kInt, kMaxDeviceKeys + 1}).reason, Reason::kTooLarge);
+}
+
+TEST(Engine, SortsOnTheCpuWhileTheGpuStarts) {
+  std::latch may_open(1);
+  Rig rig({}, host_platform({.on_open = [&](const DeviceInfo&) { may_open.wait(); }}));
+  // Either call would hang if it waited for the device.
+  EXPECT_EQ(sort_ints(rig.sorter, 200'000).reason, Reason::kWarmingUp);
+  EXPECT_EQ(sort_ints(rig.sorter, 200'000).reason, Reason::kWarmingUp);
+  may_open.count_down();
+  EXPECT_TRUE(eventually([&] { return rig.engine.runtime().context() != nullptr; }));
+}
+
+TEST(Engine, WaitsForTheStartOnlyIfTheJobRepaysIt) {
+  Rig rig({}, host_platform(), CpuSort::kJdkScalar);
+  EXPECT_EQ(rig.engine.plan({kInt, 999}).reason, Reason::kTooSmall);
+  EXPECT_EQ(rig.engine.plan({kInt, 5000}).reason, Reason::kCpuFaster);
+  EXPECT_EQ(rig.engine.plan({kInt, 1'000'000}).reason, Reason::kWarmingUp);
+  EXPECT_EQ(rig.engine.plan({kInt, 100'000'000, Shape::kAscending}).reason, Reason::kWarmingUp);
+  const Decision large = rig.engine.plan({kInt, 100'000'000});
+  EXPECT_EQ(large.reason, Reason::kFaster);
+  EXPECT_LT(large.estimates.gpu_ms, large.estimates.cpu_ms);
+  EXPECT_THAT(explain(large), ::testing::StartsWith("gpu (faster): expected "));
+}
+
+TEST(Engine, RefusesAJobOverTheMemoryCapWithoutStarting) {
+  Rig rig({.mode = Mode::kEnforce, .device_memory = kMiB}, host_platform());
+  const Decision refused = sort_ints(rig.sorter, 200'000);
+  EXPECT_EQ(refused.reason, Reason::kDeviceMemory);
+  EXPECT_THAT(refused.problem, ::testing::HasSubstr("gpu.memory"));
+  EXPECT_EQ(rig.engine.runtime().context(), nullptr);
+  // The keys fit twice, but the scratch space does not.
+  EXPECT_EQ(sort_ints(rig.sorter, kMiB / 8).reason, Reason::kDeviceMemory);
+  EXPECT_TRUE(sort_ints(rig.sorter, 100'000).on_gpu());
+  EXPECT_LE(rig.engine.runtime().open().held().device_bytes, kMiB);
+}
+
+using CostModel = OnEachBackend;
+INSTANTIATE_TEST_SUITE_P(On, CostModel, each_backend(), backend_name);
+
+TEST_P(CostModel, MeasuresTheDeviceWithinAMemoryCap) {
+  Rig rig({.device_memory = 4 * kMiB}, platform());
+  ASSERT_TRUE(rig.sorter.warm_up());
+  EXPECT_LE(rig.engine.runtime().open().held().device_bytes, 4 * kMiB);
+  const Decision decision = sort_ints(rig.sorter, 1000);
+  EXPECT_EQ(decision.reason, Reason::kCpuFaster);
+  EXPECT_GT(decision.estimates.gpu_ms, decision.estimates.cpu_ms);
+}
+
+TEST(CostModelOnCuda, FillsThePoolsInTheBackgroundForAJobThatWinsOnlyWithThem) {
+  if (devices().empty()) GTEST_SKIP() << "no GPU";
+  Rig rig({.idle_timeout = std::chrono::seconds(1)}, cuda_platform(), CpuSort::kJdkScalar);
+  ASSERT_TRUE(rig.sorter.warm_up());
+  GpuContext& context = rig.engine.runtime().open();
+  ASSERT_TRUE(eventually([&] { return context.held().pinned_bytes == 0; }));
+  const SortJob job{kInt, 30'000};
+  EXPECT_EQ(rig.engine.plan(job).reason, Reason::kWarmingUp);
+  EXPECT_TRUE(eventually([&] { return rig.engine.plan(job).reason == Reason::kFaster; }));
+}
+
+}  // namespace
+}  // namespace offload::test

@@ -1,0 +1,115 @@
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "device/host_os.hpp"
+#include "device/memory_pool.hpp"
+#include "fixtures.hpp"
+#include "sort/gpu_sort.hpp"
+
+namespace offload::test {
+namespace {
+
+class Pool : public ::testing::Test {
+ protected:
+  int allocations = 0;
+  MemoryPool pool{{.allocate =
+                       [this](std::size_t bytes) {
+                         ++allocations;
+                         return os::map_pages(round_up(bytes, os::kHugePageBytes)).first(bytes);
+                       },
+                   .free = os::unmap_pages},
+                  100 * kMiB};
+};
+
+TEST_F(Pool, LendsABlockAgain) {
+  pool.acquire(10 * kMiB);
+  EXPECT_TRUE(pool.can_lend(9 * kMiB));
+  pool.acquire(9 * kMiB);
+  EXPECT_EQ(allocations, 1);
+}
+
+TEST_F(Pool, ReplacesBlocksThatAreTooSmall) {
+  for (std::size_t mib = 10; mib <= 60; mib += 10) pool.acquire(mib * kMiB);
+  EXPECT_EQ(pool.held_bytes(), 60 * kMiB);
+}
+
+TEST_F(Pool, CountsBlocksOnLoanAgainstTheCap) {
+  const MemoryPool::Block loan = pool.acquire(60 * kMiB);
+  EXPECT_FALSE(pool.can_lend(1));
+  EXPECT_THROW(pool.acquire(41 * kMiB), DeviceError);
+  EXPECT_EQ(pool.acquire(39 * kMiB + 1).memory().size(), 40 * kMiB);
+}
+
+TEST_F(Pool, SmallCallsDoNotKeepALargeBlockAlive) {
+  pool.acquire(60 * kMiB);
+  const auto after_large = Clock::now();
+  pool.acquire(kMiB);
+  pool.trim(after_large);
+  EXPECT_EQ(pool.held_bytes(), 0);
+
+  pool.acquire(60 * kMiB);
+  const auto after_first = Clock::now();
+  pool.acquire(50 * kMiB);
+  pool.trim(after_first);
+  EXPECT_EQ(pool.held_bytes(), 60 * kMiB);
+}
+
+using Memory = OnEachBackend;
+INSTANTIATE_TEST_SUITE_P(On, Memory, each_backend(), backend_name);
+
+TEST_P(Memory, IsGivenBackWhenIdle) {
+  Rig rig({.mode = Mode::kEnforce, .idle_timeout = std::chrono::milliseconds(200)}, platform());
+  ASSERT_TRUE(sort_ints(rig.sorter, 100'000).on_gpu());
+  const GpuContext& context = rig.engine.runtime().open();
+  EXPECT_TRUE(eventually(
+      [&] { return context.held().device_bytes == 0 && context.held().pinned_bytes == 0; }));
+  EXPECT_TRUE(sort_ints(rig.sorter, 100'000).on_gpu());
+}
+
+TEST_P(Memory, OfACallIsAboutTwiceTheKeysOnTheDeviceAndOnceOnTheHost) {
+  Rig rig(kEnforced, platform());
+  for (const std::size_t count : {std::size_t{100'000'000}, kMaxDeviceKeys}) {
+    const std::size_t bytes = count * sizeof(double);
+    const Footprint needed =
+        sort_footprint(rig.engine.runtime().open().device(), KeyType::of<double>(), count);
+    EXPECT_THAT(needed.device_bytes,
+                ::testing::AllOf(::testing::Ge(2 * bytes), ::testing::Le(2 * bytes + bytes / 10)));
+    EXPECT_LE(needed.pinned_bytes, bytes + 65 * kMiB);
+  }
+}
+
+class AvailableMemory : public ::testing::Test {
+ protected:
+  void SetUp() override { write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n"); }
+  void TearDown() override { std::filesystem::remove_all(root); }
+
+  void write(const std::string& file, const std::string& text) const {
+    std::filesystem::create_directories((root / file).parent_path());
+    std::ofstream(root / file) << text;
+  }
+
+  std::filesystem::path root = ::testing::TempDir() + "offload-root-" + std::to_string(getpid());
+};
+
+TEST_F(AvailableMemory, IsTheKernelsFigureWithNoLimit) {
+  write("sys/fs/cgroup/memory.max", "max\n");
+  EXPECT_EQ(os::available_memory(root), 8000 * kKiB);
+}
+
+TEST_F(AvailableMemory, RespectsACgroupV2Limit) {
+  write("sys/fs/cgroup/memory.max", "5000\n");
+  write("sys/fs/cgroup/memory.current", "4000\n");
+  write("sys/fs/cgroup/memory.stat", "anon 3500\ninactive_file 500\n");
+  EXPECT_EQ(os::available_memory(root), 1500);
+}
+
+TEST_F(AvailableMemory, RespectsACgroupV1Limit) {
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n");
+  write("sys/fs/cgroup/memory/memory.usage_in_bytes", "6000\n");
+  EXPECT_EQ(os::available_memory(root), 0);
+}
+
+}  // namespace
+}  // namespace offload::test

@@ -1,0 +1,135 @@
+#include "fixtures.hpp"
+#include "support/faulty_platform.hpp"
+
+namespace offload::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// Makes the device fail once some of the keys have been overwritten.
+class ArrayThatTrips final : public HostArray {
+ public:
+  ArrayThatTrips(std::span<std::byte> memory, std::size_t after_bytes, Faults& faults)
+      : array_(memory), after_bytes_(after_bytes), faults_(faults) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return array_.bytes(); }
+
+  void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override {
+    array_.read(offset, to, style);
+  }
+
+  void write(std::size_t offset, std::span<const std::byte> from,
+             CopyStyle style) noexcept override {
+    array_.write(offset, from, style);
+    if (offset + from.size() >= after_bytes_ && !tripped_.exchange(true)) faults_.fail_at(1, false);
+  }
+
+ private:
+  SpanArray array_;
+  std::size_t after_bytes_;
+  Faults& faults_;
+  std::atomic<bool> tripped_;
+};
+
+using Recovery = OnEachBackend;
+INSTANTIATE_TEST_SUITE_P(On, Recovery, each_backend(), backend_name);
+
+TEST_P(Recovery, AFaultAtAnyOperationStillGivesSortedKeys) {
+  const std::vector source = random_keys<double>(200'000);
+  const std::vector expected = java_sorted(source);
+  for (const bool fatal : {false, true}) {
+    int operation = 1;
+    for (;; ++operation) {
+      Faults faults;
+      Rig rig(kEnforced, with_faults(platform(), faults));
+      std::vector keys = source;
+      faults.fail_at(operation, fatal);
+      const Decision decision = rig.sorter.sort(std::span(keys));
+      ASSERT_TRUE(same_keys(expected, keys)) << "operation " << operation;
+      if (!faults.fired()) break;
+      EXPECT_EQ(decision.reason, fatal ? Reason::kDeviceLost : Reason::kDeviceFault);
+      EXPECT_THAT(explain(decision), HasSubstr("injected"));
+      // A device that could not be opened is not tried again.
+      EXPECT_EQ(sort_ints(rig.sorter, 50'000).on_gpu(), !fatal && operation > 1);
+    }
+    EXPECT_GT(operation, 30);
+  }
+}
+
+TEST_P(Recovery, AFaultInTheCopyBackRestoresTheOriginalKeys) {
+  // Far larger than the ring, so that transfers are still to be queued when the writing begins.
+  const std::vector source = random_keys<std::int64_t>(100 * kMiB / sizeof(std::int64_t));
+  Faults faults;
+  Rig rig(kEnforced, with_faults(platform(), faults));
+  for (const std::size_t written : {std::size_t{1}, 20 * kMiB}) {
+    std::vector keys = source;
+    ArrayThatTrips array(std::as_writable_bytes(std::span(keys)), written, faults);
+    const Decision decision =
+        rig.engine.run({KeyType::of<std::int64_t>(), keys.size()}, {Reason::kEnforced}, array);
+    EXPECT_EQ(decision.reason, Reason::kDeviceFault);
+    EXPECT_TRUE(keys == source);
+  }
+}
+
+TEST_P(Recovery, ThreeFaultsInARowRetireTheDevice) {
+  Faults faults;
+  Rig rig(kEnforced, with_faults(platform(), faults));
+  const auto sort_with_fault = [&] {
+    faults.fail_at(2, false);
+    return sort_ints(rig.sorter, 5000).reason;
+  };
+  ASSERT_TRUE(sort_ints(rig.sorter, 5000).on_gpu());
+  EXPECT_EQ(sort_with_fault(), Reason::kDeviceFault);
+  EXPECT_EQ(sort_with_fault(), Reason::kDeviceFault);
+  ASSERT_TRUE(sort_ints(rig.sorter, 5000).on_gpu());
+  for (int fault = 0; fault < 3; ++fault) EXPECT_EQ(sort_with_fault(), Reason::kDeviceFault);
+  EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kDeviceLost);
+}
+
+TEST_P(Recovery, AFullDeviceCostsOnlyTheCallsThatDoNotFit) {
+  Rig rig(kEnforced,
+          GetParam() == Backend::kCuda ? platform() : host_platform({.memory_bytes = 200 * kMiB}));
+  ASSERT_TRUE(sort_ints(rig.sorter, 1000).on_gpu());
+  Device& device = rig.engine.runtime().open().device();
+  std::vector<DevicePointer> hoard;
+  for (std::size_t bytes = 16384 * kMiB; bytes >= 2 * kMiB;) {
+    try {
+      hoard.push_back(device.allocate(bytes));
+    } catch (const DeviceError& error) {
+      ASSERT_EQ(error.reason(), Reason::kDeviceMemory);
+      bytes /= 2;
+    }
+  }
+  for (int call = 0; call < 4; ++call) {
+    EXPECT_EQ(sort_ints(rig.sorter, 1'000'000).reason, Reason::kDeviceMemory);
+  }
+  for (DevicePointer memory : hoard) device.free(memory);
+  EXPECT_TRUE(sort_ints(rig.sorter, 1'000'000).on_gpu());
+}
+
+TEST(Refusal, ToPinLeavesTheSortToTheCpu) {
+  Rig rig(kEnforced, host_platform({.refuses_pinning = true}));
+  EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kHostMemory);
+  EXPECT_EQ(rig.engine.runtime().open().held().pinned_bytes, 0);
+}
+
+TEST(Refusal, OfOneDeviceMovesOnToTheNext) {
+  const auto first_is_too_old = [](const DeviceInfo& device) {
+    if (device.index == 0) throw DeviceError(Reason::kUnsupportedDevice, "no code");
+  };
+  Rig two(kEnforced, host_platform({.devices = 2, .on_open = first_is_too_old}));
+  EXPECT_TRUE(sort_ints(two.sorter, 5000).on_gpu());
+  Rig one(kEnforced, host_platform({.on_open = first_is_too_old}));
+  EXPECT_EQ(explain(sort_ints(one.sorter, 5000)),
+            "cpu (unsupported-device): host test device: no code");
+}
+
+TEST(Refusal, WithNoDeviceIsFinal) {
+  Rig rig(kEnforced, host_platform({.devices = 0}));
+  EXPECT_FALSE(rig.sorter.warm_up());
+  EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kNoDevice);
+  EXPECT_EQ(rig.engine.threshold(KeyType::of<int>()), std::nullopt);
+}
+
+}  // namespace
+}  // namespace offload::test

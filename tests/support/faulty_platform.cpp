@@ -1,0 +1,108 @@
+#include "support/faulty_platform.hpp"
+
+#include <utility>
+
+namespace offload::test {
+namespace {
+
+/// Counts an operation on the way to the wrapped object.
+template <class Inner>
+class Guarded {
+ public:
+  Guarded(std::unique_ptr<Inner> inner, Faults& faults)
+      : inner_(std::move(inner)), faults_(faults) {}
+
+  Inner* operator->() const {
+    faults_.operation();
+    return inner_.get();
+  }
+
+  [[nodiscard]] Inner& unguarded() const { return *inner_; }
+  [[nodiscard]] Faults& faults() const { return faults_; }
+
+ private:
+  std::unique_ptr<Inner> inner_;
+  Faults& faults_;
+};
+
+class FaultyQueue final : public Queue {
+ public:
+  explicit FaultyQueue(Guarded<Queue> queue) : queue_(std::move(queue)) {}
+
+  void upload(std::span<const std::byte> from, DevicePointer to) override {
+    queue_->upload(from, to);
+  }
+  void download(DevicePointer from, std::span<std::byte> to) override {
+    queue_->download(from, to);
+  }
+  DevicePointer sort(const DeviceSort& job) override { return queue_->sort(job); }
+  Fence mark() override { return queue_->mark(); }
+  void drain() noexcept override { queue_.unguarded().drain(); }
+
+  /// A GPU reports a failure in place of the fence, so each arrival counts once; polls do not.
+  bool reached(Fence fence) override {
+    if (!queue_.unguarded().reached(fence)) return false;
+    if (fence > reached_) queue_.faults().operation();
+    reached_ = std::max(reached_, fence);
+    return true;
+  }
+
+ private:
+  Guarded<Queue> queue_;
+  Fence reached_ = 0;
+};
+
+class FaultyDevice final : public Device {
+ public:
+  explicit FaultyDevice(Guarded<Device> device) : device_(std::move(device)) {}
+
+  DevicePointer allocate(std::size_t bytes) override { return device_->allocate(bytes); }
+  void free(DevicePointer memory) noexcept override { device_.unguarded().free(memory); }
+  void pin(std::span<std::byte> host) override { device_->pin(host); }
+  void unpin(std::span<std::byte> host) noexcept override { device_.unguarded().unpin(host); }
+
+  std::unique_ptr<Queue> create_queue() override {
+    return std::make_unique<FaultyQueue>(Guarded(device_->create_queue(), device_.faults()));
+  }
+  std::size_t sort_scratch_bytes(KeyType type, std::size_t count) override {
+    return device_->sort_scratch_bytes(type, count);
+  }
+
+ private:
+  Guarded<Device> device_;
+};
+
+class FaultyPlatform final : public Platform {
+ public:
+  explicit FaultyPlatform(Guarded<Platform> platform) : platform_(std::move(platform)) {}
+
+  std::vector<DeviceInfo> devices() override { return platform_.unguarded().devices(); }
+
+  std::unique_ptr<Device> open(const DeviceInfo& device) override {
+    return std::make_unique<FaultyDevice>(Guarded(platform_->open(device), platform_.faults()));
+  }
+
+ private:
+  Guarded<Platform> platform_;
+};
+
+}  // namespace
+
+void Faults::fail_at(int operation, bool fatal) {
+  fired_ = false;
+  fatal_ = fatal;
+  countdown_ = operation;
+}
+
+void Faults::operation() {
+  const bool due = countdown_ > 0 && --countdown_ == 0;
+  if (due) fired_ = true;
+  if (fired_ && fatal_) throw DeviceError(Reason::kDeviceLost, "injected fatal fault");
+  if (due) throw DeviceError(Reason::kDeviceFault, "injected fault");
+}
+
+std::unique_ptr<Platform> with_faults(std::unique_ptr<Platform> platform, Faults& faults) {
+  return std::make_unique<FaultyPlatform>(Guarded(std::move(platform), faults));
+}
+
+}  // namespace offload::test

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "device/device.hpp"
+
+namespace offload::test {
+
+/// Fails the Nth operation of a device and its queues, once or for good.
+class Faults {
+ public:
+  /// Counts from now and from 1; 0 fails none.
+  void fail_at(int operation, bool fatal);
+  [[nodiscard]] bool fired() const { return fired_; }
+
+  /// Throws if this operation is the one, or if a fatal fault has fired.
+  void operation();
+
+ private:
+  std::atomic<int> countdown_;
+  std::atomic<bool> fatal_;
+  std::atomic<bool> fired_;
+};
+
+/// Wraps any platform, the real one included. `faults` must outlive it.
+std::unique_ptr<Platform> with_faults(std::unique_ptr<Platform> platform, Faults& faults);
+
+}  // namespace offload::test

@@ -1,0 +1,184 @@
+#include "support/host_platform.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <future>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "runtime/background.hpp"
+#include "sort/cpu_sort.hpp"
+
+namespace offload::test {
+namespace {
+
+void require(bool condition, std::string_view rule) {
+  if (condition) return;
+  fmt::print(stderr, "host test device: {}\n", rule);
+  std::abort();
+}
+
+class Ranges {
+ public:
+  void add(std::span<const std::byte> range) {
+    const std::scoped_lock lock(mutex_);
+    sizes_[range.data()] = range.size();
+  }
+
+  std::size_t remove(const std::byte* start) {
+    const std::scoped_lock lock(mutex_);
+    const auto node = sizes_.extract(start);
+    require(!node.empty(), "memory is released once");
+    return node.mapped();
+  }
+
+  bool contain(const std::byte* start, std::size_t bytes) const {
+    const std::scoped_lock lock(mutex_);
+    auto after = sizes_.upper_bound(start);
+    if (after == sizes_.begin()) return false;
+    const auto& [first, size] = *--after;
+    return start + bytes <= first + size;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<const std::byte*, std::size_t> sizes_;
+};
+
+struct Memory {
+  Ranges allocated;
+  Ranges pinned;
+};
+
+class HostQueue final : public Queue {
+ public:
+  explicit HostQueue(const Memory& memory) : memory_(memory) {}
+
+  void upload(std::span<const std::byte> from, DevicePointer to) override {
+    copy(from.data(), to, from.size(), memory_.pinned, memory_.allocated);
+  }
+
+  void download(DevicePointer from, std::span<std::byte> to) override {
+    copy(from, to.data(), to.size(), memory_.allocated, memory_.pinned);
+  }
+
+  DevicePointer sort(const DeviceSort& job) override {
+    const std::size_t bytes = job.count * job.type.width;
+    // As with CUB, which buffer holds the result depends on the job.
+    const bool in_spare = job.count % 2 == 1;
+    thread_.post({}, [this, job, bytes, in_spare] {
+      const std::size_t padded = round_up(bytes, kDeviceAlignment);
+      require(memory_.allocated.contain(job.keys, padded) &&
+                  memory_.allocated.contain(job.spare, padded) &&
+                  memory_.allocated.contain(job.scratch.data(), job.scratch.size()),
+              "a sort stays inside device memory");
+      std::ranges::fill(job.scratch, std::byte{0xEE});
+      cpu_sort(job.type, {job.keys, bytes});
+      if (in_spare) std::swap_ranges(job.keys, job.keys + bytes, job.spare);
+    });
+    return in_spare ? job.spare : job.keys;
+  }
+
+  Fence mark() override {
+    thread_.post({}, [this] { ++reached_; });
+    return ++marked_;
+  }
+
+  bool reached(Fence fence) override { return reached_ >= fence; }
+
+  void drain() noexcept override {
+    const auto done = std::make_shared<std::promise<void>>();
+    thread_.post({}, [done] { done->set_value(); });
+    done->get_future().wait();
+  }
+
+ private:
+  void copy(const std::byte* from, std::byte* to, std::size_t bytes, const Ranges& sources,
+            const Ranges& targets) {
+    thread_.post({}, [from, to, bytes, &sources, &targets] {
+      require(sources.contain(from, bytes) && targets.contain(to, bytes),
+              "a copy runs between pinned memory and device memory");
+      std::memcpy(to, from, bytes);
+    });
+  }
+
+  const Memory& memory_;
+  Fence marked_ = 0;
+  std::atomic<Fence> reached_;
+  Background thread_;
+};
+
+class HostDevice final : public Device {
+ public:
+  explicit HostDevice(HostConfig config) : config_(std::move(config)) {}
+  ~HostDevice() override { require(used_ == 0, "all device memory is freed"); }
+
+  DevicePointer allocate(std::size_t bytes) override {
+    if (used_.fetch_add(bytes) + bytes > config_.memory_bytes) {
+      used_ -= bytes;
+      throw DeviceError(Reason::kDeviceMemory, "the host test device is full");
+    }
+    auto* memory = static_cast<DevicePointer>(::operator new(bytes, kAlignment));
+    memory_.allocated.add({memory, bytes});
+    return memory;
+  }
+
+  void free(DevicePointer memory) noexcept override {
+    used_ -= memory_.allocated.remove(memory);
+    ::operator delete(memory, kAlignment);
+  }
+
+  void pin(std::span<std::byte> host) override {
+    if (config_.refuses_pinning) throw DeviceError(Reason::kHostMemory, "pinning is refused");
+    memory_.pinned.add(host);
+  }
+
+  void unpin(std::span<std::byte> host) noexcept override { memory_.pinned.remove(host.data()); }
+  std::unique_ptr<Queue> create_queue() override { return std::make_unique<HostQueue>(memory_); }
+
+  std::size_t sort_scratch_bytes(KeyType /*type*/, std::size_t count) override {
+    return 1 + count / 32;
+  }
+
+ private:
+  static constexpr std::align_val_t kAlignment{kDeviceAlignment};
+
+  const HostConfig config_;
+  Memory memory_;
+  std::atomic<std::size_t> used_;
+};
+
+class HostPlatform final : public Platform {
+ public:
+  explicit HostPlatform(HostConfig config) : config_(std::move(config)) {}
+
+  std::vector<DeviceInfo> devices() override {
+    if (config_.devices == 0) throw DeviceError(Reason::kNoDevice, "there is no host test device");
+    std::vector<DeviceInfo> found;
+    for (int index = 0; index < config_.devices; ++index) {
+      found.push_back({index, "host test device", 9, 0, 1, std::size_t{1} << 34U});
+    }
+    return found;
+  }
+
+  std::unique_ptr<Device> open(const DeviceInfo& device) override {
+    if (config_.on_open) config_.on_open(device);
+    return std::make_unique<HostDevice>(config_);
+  }
+
+ private:
+  const HostConfig config_;
+};
+
+}  // namespace
+
+std::unique_ptr<Platform> host_platform(HostConfig config) {
+  return std::make_unique<HostPlatform>(std::move(config));
+}
+
+}  // namespace offload::test
