@@ -37,8 +37,6 @@ int run(int argc, char** argv) {
 
   std::set<std::size_t> counts;
   for (const double size : sizes) counts.insert(static_cast<std::size_t>(size));
-  const std::vector<DeviceInfo> found = devices();
-  const std::string device = found.empty() ? "no GPU" : found.front().name;
 
   Bench bench(runs, seed);
   std::vector<Series> all;
@@ -46,11 +44,13 @@ int run(int argc, char** argv) {
     for (const std::string& distribution : distributions) {
       all.push_back(bench.measure(type, distribution, {counts.begin(), counts.end()}));
       if (json) continue;
-      if (all.size() == 1) std::cout << device << "; milliseconds, median of " << runs << "\n";
+      if (all.size() == 1)
+        std::cout << devices().at(0).name << "; milliseconds, median of " << runs
+                  << " (link: best)\n";
       std::cout << '\n' << as_table(all.back()) << std::flush;
     }
   }
-  if (json) std::cout << as_json(device, all) << '\n';
+  if (json) std::cout << as_json(devices().at(0).name, all) << '\n';
   return 0;
 }
 

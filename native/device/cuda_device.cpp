@@ -1,5 +1,6 @@
 #include "device/cuda_device.hpp"
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
@@ -12,6 +13,14 @@
 
 namespace offload {
 namespace {
+
+bool thread_has_context() {
+  void* function = nullptr;
+  cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, CUDART_VERSION, cudaEnableDefault);
+  CUcontext current = nullptr;
+  if (function != nullptr) reinterpret_cast<decltype(&cuCtxGetCurrent)>(function)(&current);
+  return current != nullptr;
+}
 
 /// The only way that this file calls CUDA.
 class Caller {
@@ -173,6 +182,17 @@ class CudaDevice final : public Device {
 };
 
 }  // namespace
+
+ScopedDevice::ScopedDevice(int ordinal) {
+  if (cudaGetDevice(&previous_) != cudaSuccess || previous_ == ordinal) return;
+  // A new thread reports device 0 without having a context there, and going back would create one.
+  restore_ = thread_has_context();
+  cudaSetDevice(ordinal);
+}
+
+ScopedDevice::~ScopedDevice() {
+  if (restore_) cudaSetDevice(previous_);
+}
 
 std::unique_ptr<Device> make_cuda_device(int ordinal) {
   return std::make_unique<CudaDevice>(ordinal);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <memory>
 
 #include "device/device.hpp"
@@ -11,17 +9,12 @@ namespace offload {
 /// Makes a device current for this thread, and puts back what a C++ caller had selected.
 class ScopedDevice : Immovable {
  public:
-  explicit ScopedDevice(int ordinal) {
-    switched_ = cudaGetDevice(&previous_) == cudaSuccess && previous_ != ordinal &&
-                cudaSetDevice(ordinal) == cudaSuccess;
-  }
-  ~ScopedDevice() {
-    if (switched_) cudaSetDevice(previous_);
-  }
+  explicit ScopedDevice(int ordinal);
+  ~ScopedDevice();
 
  private:
   int previous_ = 0;
-  bool switched_;
+  bool restore_ = false;
 };
 
 /// The device with this CUDA ordinal, whose context must exist already.

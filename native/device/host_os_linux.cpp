@@ -19,6 +19,8 @@
 namespace offload::os {
 namespace {
 
+constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
+
 /// The number after `label` in a file of "label number" lines, or with no label the first word.
 std::optional<std::size_t> read_number(const std::filesystem::path& path,
                                        std::string_view label = {}) {
@@ -30,15 +32,34 @@ std::optional<std::size_t> read_number(const std::filesystem::path& path,
 }
 
 struct CgroupFiles {
-  const char* folder;
+  /// What stands between the colons in /proc/self/cgroup.
+  const char* controller;
   const char* limit;
   const char* usage;
   const char* reclaimable;
 };
 
-constexpr CgroupFiles kCgroupV2{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"};
-constexpr CgroupFiles kCgroupV1{"sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                                "memory.usage_in_bytes", "total_inactive_file"};
+constexpr CgroupFiles kCgroupV2{"", "memory.max", "memory.current", "inactive_file"};
+constexpr CgroupFiles kCgroupV1{"memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+                                "total_inactive_file"};
+
+std::filesystem::path own_cgroup(const std::filesystem::path& root, const CgroupFiles& cgroup) {
+  const std::string marker = std::string(":") + cgroup.controller + ":/";
+  std::ifstream file(root / "proc/self/cgroup");
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t found = line.find(marker);
+    if (found != std::string::npos) return line.substr(found + marker.size());
+  }
+  return {};
+}
+
+std::size_t room_in(const std::filesystem::path& folder, const CgroupFiles& cgroup) {
+  const auto limit = read_number(folder / cgroup.limit);
+  if (!limit) return kUnlimited;
+  std::size_t used = read_number(folder / cgroup.usage).value_or(0);
+  used -= std::min(used, read_number(folder / "memory.stat", cgroup.reclaimable).value_or(0));
+  return *limit - std::min(*limit, used);
+}
 
 }  // namespace
 
@@ -52,14 +73,14 @@ unsigned available_cpus() {
 
 std::size_t available_memory(const std::filesystem::path& root) {
   const auto kib = read_number(root / "proc/meminfo", "MemAvailable:");
-  std::size_t available = kib ? *kib * kKiB : std::numeric_limits<std::size_t>::max();
+  std::size_t available = kib ? *kib * kKiB : kUnlimited;
   for (const CgroupFiles& cgroup : {kCgroupV2, kCgroupV1}) {
-    const auto folder = root / cgroup.folder;
-    const auto limit = read_number(folder / cgroup.limit);
-    if (!limit) continue;
-    std::size_t used = read_number(folder / cgroup.usage).value_or(0);
-    used -= std::min(used, read_number(folder / "memory.stat", cgroup.reclaimable).value_or(0));
-    available = std::min(available, *limit - std::min(*limit, used));
+    // The limit of every ancestor binds too.
+    auto folder = root / "sys/fs/cgroup" / cgroup.controller;
+    available = std::min(available, room_in(folder, cgroup));
+    for (const auto& child : own_cgroup(root, cgroup)) {
+      available = std::min(available, room_in(folder /= child, cgroup));
+    }
   }
   return available;
 }

@@ -57,24 +57,24 @@ const ElementType& ElementType::of(jchar descriptor) {
 }
 
 JavaArray::JavaArray(JNIEnv* env, jarray array, const ElementType& type, jsize from, jsize count)
-    : type_(type), from_(from), bytes_(static_cast<std::size_t>(count) * type.key.width) {
-  jarray young = checked(env, env->NewByteArray(1));
-  static const bool direct = critical_sections_are_direct(env, young);
-  canary_ = checked(env, env->NewWeakGlobalRef(young));
-  env->DeleteLocalRef(young);
-  use_critical_ = direct;
-
-  array_ = static_cast<jarray>(env->NewGlobalRef(array));
-  if (array_ == nullptr) {
-    env->DeleteWeakGlobalRef(canary_);
-    throw std::bad_alloc();
+    : type_(type),
+      from_(from),
+      bytes_(static_cast<std::size_t>(count) * type.key.width),
+      array_(static_cast<jarray>(env->NewGlobalRef(array))) {
+  if (array_ == nullptr) throw std::bad_alloc();
+  if (jarray young = env->NewByteArray(1)) {
+    static const bool direct = critical_sections_are_direct(env, young);
+    if (direct) canary_ = env->NewWeakGlobalRef(young);
+    env->DeleteLocalRef(young);
   }
+  env->ExceptionClear();  // On a full heap there is no canary, and region copies serve.
+  use_critical_ = canary_ != nullptr;
 }
 
 JavaArray::~JavaArray() {
   JNIEnv* env = current_env();
   env->DeleteGlobalRef(array_);
-  env->DeleteWeakGlobalRef(canary_);
+  if (canary_ != nullptr) env->DeleteWeakGlobalRef(canary_);
 }
 
 template <class Copy>

@@ -30,7 +30,7 @@ struct ElementType {
 ///   row fails. So after any collection during a call, all calls avoid them for a while.
 class JavaArray final : public HostArray {
  public:
-  /// Throws PendingJavaException or std::bad_alloc if the JVM has no memory for a reference.
+  /// Throws std::bad_alloc if the JVM has no memory for a reference.
   JavaArray(JNIEnv* env, jarray array, const ElementType& type, jsize from, jsize count);
   ~JavaArray() override;
 
@@ -48,7 +48,7 @@ class JavaArray final : public HostArray {
   const ElementType& type_;
   const jsize from_;
   const std::size_t bytes_;
-  jarray array_ = nullptr;
+  jarray array_;
   /// A weak reference to a new, unreachable object: the next collection clears it.
   jweak canary_ = nullptr;
   std::atomic<bool> use_critical_;

@@ -39,7 +39,11 @@ void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
   env->SetDoubleField(call, call_fields.cpu_estimate, decision.estimates.cpu_ms);
   env->SetDoubleField(call, call_fields.gpu_estimate, decision.estimates.gpu_ms);
   if (decision.problem.empty()) return;
-  env->SetObjectField(call, call_fields.problem, to_java(env, decision.problem));
+  try {
+    env->SetObjectField(call, call_fields.problem, to_java(env, decision.problem));
+  } catch (const PendingJavaException&) {
+    env->ExceptionClear();  // On a full heap the reason does without its detail.
+  }
 }
 
 /// Java passes a negative number for a setting that is absent.
@@ -118,8 +122,12 @@ jboolean sort(JNIEnv* env, jclass /*unused*/, jarray array, jchar type, jint fro
     const SortJob job = sort_job(type, count, shape);
     Decision decision = engine->plan(job);
     if (decision.on_gpu()) {
-      JavaArray keys(env, array, ElementType::of(type), from, count);
-      decision = engine->run(job, std::move(decision), keys);
+      try {
+        JavaArray keys(env, array, ElementType::of(type), from, count);
+        decision = engine->run(job, std::move(decision), keys);
+      } catch (const std::bad_alloc&) {
+        decision = {Reason::kHostMemory};
+      }
     }
     write_decision(env, decision, call);
     return engine->runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
@@ -152,7 +160,7 @@ JNINativeMethod method(const char* name, const char* signature, Function* functi
   return {const_cast<char*>(name), const_cast<char*>(signature), reinterpret_cast<void*>(function)};
 }
 
-/// A library of another version fails here, at once and by name, and not in some later call.
+/// A library whose methods differ from the jar's fails here, and not in some later call.
 void bind(JNIEnv* env) {
   jclass call = checked(env, env->FindClass("dev/offload/Call"));
   const auto field = [&](const char* name, const char* type) {

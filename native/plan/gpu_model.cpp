@@ -11,6 +11,12 @@ constexpr Nanos kUnmeasuredPerByte{0.5};
 
 }  // namespace
 
+Nanos best_case_gpu_time(const SortJob& job) {
+  // CUB sorts a few thousand keys in one launch, and needs about ten for more.
+  const std::chrono::microseconds latency(job.bytes() <= 20 * kKiB ? 25 : 50);
+  return latency + Nanos(0.04) * static_cast<double>(job.bytes());
+}
+
 void GpuModel::add_point(std::size_t width, std::size_t count, Nanos time) {
   curves_[width][count] = time;
 }

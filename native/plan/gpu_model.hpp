@@ -8,6 +8,9 @@
 
 namespace offload {
 
+/// The job's time on the fastest card and link.
+Nanos best_case_gpu_time(const SortJob& job);
+
 /// The time of a whole GPU sort, host array to host array, with the pools warm. Its points are
 /// measured through the real pipeline, so they reflect this host's link, cores and card.
 class GpuModel {

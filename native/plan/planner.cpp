@@ -107,7 +107,7 @@ std::optional<std::size_t> Planner::threshold(KeyType type) const {
 std::optional<std::size_t> Planner::floor(KeyType type, Shape shape) const {
   return first_count([&](std::size_t count) {
     const SortJob job{type, count, shape};
-    return gpu_model_.time(job) < kMostCpuCorrection * best_case_cpu_time(cpu_sort_, job);
+    return best_case_gpu_time(job) < kMostCpuCorrection * best_case_cpu_time(cpu_sort_, job);
   });
 }
 

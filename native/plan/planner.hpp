@@ -39,8 +39,8 @@ class Planner {
 
   /// The count from which random keys go to the GPU, on present knowledge.
   [[nodiscard]] std::optional<std::size_t> threshold(KeyType type) const;
-  /// The count below which `choose` prefers the CPU however slow that proves, so that callers need
-  /// not ask.
+  /// The count below which the fastest GPU loses to the slowest CPU, so that callers need not ask.
+  /// It never changes.
   [[nodiscard]] std::optional<std::size_t> floor(KeyType type, Shape shape) const;
 
  private:

@@ -16,8 +16,8 @@ namespace {
 constexpr std::chrono::milliseconds kStartUp{550};
 // The warm-up starts this long after a sort, so a program that sorts once and exits is spared it.
 constexpr std::chrono::milliseconds kGrace{100};
-// A smaller job is no reason to give a process a CUDA context.
-constexpr std::size_t kSmallestWorthStarting = 1U << 16U;
+// A process that has sorted fewer keys than this, all told, is spared a CUDA context.
+constexpr std::size_t kKeysWorthStarting = 1U << 16U;
 constexpr std::chrono::seconds kShortageMemory{1};
 
 }  // namespace
@@ -89,7 +89,13 @@ Decision SortEngine::plan_by_cost(const SortJob& job) {
     return Decision{.reason = reason,
                     .estimates = {in_ms(verdict.cpu), in_ms(verdict.gpu + setup)}};
   };
-  if (verdict.reason != Reason::kFaster && calibrated_) return decided(verdict.reason, {});
+  if (verdict.reason != Reason::kFaster && calibrated_) {
+    // A fault, a full card or a busy moment may have spoilt the calibration.
+    if (verdict.reason == Reason::kCpuFaster && verdict.cpu > 4 * best_case_gpu_time(job)) {
+      calibrate_again_if_due();
+    }
+    return decided(verdict.reason, {});
+  }
 
   const Nanos setup = setup_time(job);
   if (setup > Nanos::zero()) {
@@ -103,9 +109,7 @@ Decision SortEngine::plan_by_cost(const SortJob& job) {
     return decided(Reason::kFaster, setup);
   }
   if (calibrated_) fill_pools_soon(job);
-  return decided(
-      calibrated_ || job.count >= kSmallestWorthStarting ? Reason::kWarmingUp : Reason::kCpuFaster,
-      setup);
+  return decided(Reason::kWarmingUp, setup);
 }
 
 Nanos SortEngine::setup_time(const SortJob& job) {
@@ -117,6 +121,16 @@ Nanos SortEngine::setup_time(const SortJob& job) {
 void SortEngine::warm_up_soon() {
   if (warm_up_posted_.exchange(true)) return;
   attempt(0, [&] { runtime_.background().post(kGrace, [this] { warm_up(); }); });
+}
+
+void SortEngine::calibrate_again_if_due() {
+  const std::scoped_lock lock(mutex_);
+  if (Clock::now() < next_calibration_) return;
+  next_calibration_ = Clock::time_point::max();
+  runtime_.background().post({}, [this] {
+    const std::scoped_lock one_at_a_time(calibration_mutex_);
+    calibrate_now();
+  });
 }
 
 void SortEngine::fill_pools_soon(const SortJob& job) {
@@ -150,23 +164,33 @@ Decision SortEngine::run(const SortJob& job, Decision plan, HostArray& array) {
 }
 
 void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
-  if (!calibrated_ && job.count >= kSmallestWorthStarting) warm_up_soon();
+  if (!calibrated_ && (keys_while_cold_ += job.count) >= kKeysWorthStarting) warm_up_soon();
   const std::scoped_lock lock(mutex_);
   planner_.record_cpu_time(job, time);
 }
 
-std::optional<Decision> SortEngine::warm_up() {
-  if (runtime_.options().mode == Mode::kOff) return Decision{Reason::kDisabled};
-  const std::scoped_lock one_at_a_time(calibration_mutex_);
+void SortEngine::calibrate_now() {
   attempt(0, [&] {
-    GpuContext& context = runtime_.open();
-    if (calibrated_ || !uses_cost_model()) return;
-    GpuModel model = calibrate(context, [&] { return calls_on_gpu_ > 0; });
+    GpuModel model = calibrate(runtime_.open(), [&] { return calls_on_gpu_ > 0; });
     const std::scoped_lock lock(mutex_);
     planner_.set_gpu_model(std::move(model));
+    runtime_.note_success();
   });
-  // After a passing fault the cautious default model serves, and real calls correct it.
+  // The interval grows, so that a card which really is slow is soon left in peace.
+  const std::scoped_lock lock(mutex_);
+  next_calibration_ = Clock::now() + calibration_interval_;
+  calibration_interval_ *= 4;
   calibrated_ = true;
+}
+
+std::optional<Decision> SortEngine::warm_up() {
+  if (runtime_.options().mode == Mode::kOff) return Decision{Reason::kDisabled};
+  if (uses_cost_model()) {
+    const std::scoped_lock one_at_a_time(calibration_mutex_);
+    if (!calibrated_) calibrate_now();
+  } else {
+    attempt(0, [&] { runtime_.open(); });
+  }
   const DeviceError* failure = runtime_.failure();
   return failure != nullptr ? std::optional(failure->decision()) : std::nullopt;
 }
@@ -177,11 +201,6 @@ std::optional<std::size_t> SortEngine::threshold(KeyType type) {
   if (!uses_cost_model()) return std::max<std::size_t>(options.threshold.value_or(0), 1);
   const std::scoped_lock lock(mutex_);
   return planner_.threshold(type);
-}
-
-std::optional<std::size_t> SortEngine::floor(KeyType type, Shape shape) {
-  const std::scoped_lock lock(mutex_);
-  return planner_.floor(type, shape);
 }
 
 }  // namespace offload

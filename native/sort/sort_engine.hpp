@@ -37,8 +37,9 @@ class SortEngine : Immovable {
 
   /// The count from which random keys go to the GPU.
   std::optional<std::size_t> threshold(KeyType type);
-  /// See Planner::floor.
-  std::optional<std::size_t> floor(KeyType type, Shape shape);
+  [[nodiscard]] std::optional<std::size_t> floor(KeyType type, Shape shape) const {
+    return planner_.floor(type, shape);
+  }
 
  private:
   /// Memory that was refused a moment ago, and is not worth asking for again yet.
@@ -51,7 +52,9 @@ class SortEngine : Immovable {
   [[nodiscard]] std::optional<Decision> refusal(const SortJob& job) const;
   Decision plan_by_cost(const SortJob& job);
   Nanos setup_time(const SortJob& job);
+  void calibrate_now();
   void warm_up_soon();
+  void calibrate_again_if_due();
   void fill_pools_soon(const SortJob& job);
   /// Runs `action`, and turns whatever goes wrong into a decision for the CPU.
   template <class Action>
@@ -60,9 +63,12 @@ class SortEngine : Immovable {
   std::mutex mutex_;
   Planner planner_;
   Shortage shortage_;
+  Clock::duration calibration_interval_ = std::chrono::seconds(1);
+  Clock::time_point next_calibration_;
 
   std::mutex calibration_mutex_;
   std::atomic<bool> calibrated_;
+  std::atomic<std::size_t> keys_while_cold_;
   std::atomic<bool> warm_up_posted_;
   std::atomic<bool> filling_pools_;
   std::atomic<unsigned> calls_on_gpu_;

@@ -1,6 +1,7 @@
 #include <latch>
 
 #include "fixtures.hpp"
+#include "support/faulty_platform.hpp"
 
 namespace offload::test {
 namespace {
@@ -42,7 +43,7 @@ TEST(Engine, SortsOnTheCpuWhileTheGpuStarts) {
 TEST(Engine, WaitsForTheStartOnlyIfTheJobRepaysIt) {
   Rig rig({}, host_platform(), CpuSort::kJdkScalar);
   EXPECT_EQ(rig.engine.plan({kInt, 999}).reason, Reason::kTooSmall);
-  EXPECT_EQ(rig.engine.plan({kInt, 5000}).reason, Reason::kCpuFaster);
+  EXPECT_EQ(rig.engine.plan({kInt, 5000}).reason, Reason::kWarmingUp);
   EXPECT_EQ(rig.engine.plan({kInt, 1'000'000}).reason, Reason::kWarmingUp);
   EXPECT_EQ(rig.engine.plan({kInt, 100'000'000, Shape::kAscending}).reason, Reason::kWarmingUp);
   const Decision large = rig.engine.plan({kInt, 100'000'000});
@@ -73,6 +74,17 @@ TEST_P(CostModel, MeasuresTheDeviceWithinAMemoryCap) {
   const Decision decision = sort_ints(rig.sorter, 1000);
   EXPECT_EQ(decision.reason, Reason::kCpuFaster);
   EXPECT_GT(decision.estimates.gpu_ms, decision.estimates.cpu_ms);
+}
+
+TEST_P(CostModel, MeasuresAgainAfterAFaultSpoiltTheFirstTry) {
+  Faults faults;
+  Rig rig({}, with_faults(platform(), faults), CpuSort::kJdkScalar);
+  faults.fail_at(20, false);
+  ASSERT_TRUE(rig.sorter.warm_up());
+  ASSERT_TRUE(faults.fired());
+  const auto expected_gpu_ms = [&] { return rig.engine.plan({kInt, 8000}).estimates.gpu_ms; };
+  const double unmeasured = expected_gpu_ms();
+  EXPECT_TRUE(eventually([&] { return expected_gpu_ms() < unmeasured; }));
 }
 
 TEST(CostModelOnCuda, FillsThePoolsInTheBackgroundForAJobThatWinsOnlyWithThem) {

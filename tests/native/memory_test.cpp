@@ -105,6 +105,13 @@ TEST_F(AvailableMemory, RespectsACgroupV2Limit) {
   EXPECT_EQ(os::available_memory(root), 1500);
 }
 
+TEST_F(AvailableMemory, RespectsTheLimitOfAParentCgroup) {
+  write("proc/self/cgroup", "1:cpu:/other\n0::/jobs/seven\n");
+  write("sys/fs/cgroup/jobs/memory.max", "3000\n");
+  write("sys/fs/cgroup/jobs/seven/memory.max", "7000\n");
+  EXPECT_EQ(os::available_memory(root), 3000);
+}
+
 TEST_F(AvailableMemory, RespectsACgroupV1Limit) {
   write("sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n");
   write("sys/fs/cgroup/memory/memory.usage_in_bytes", "6000\n");

@@ -6,31 +6,6 @@ namespace {
 
 using ::testing::HasSubstr;
 
-/// Makes the device fail once some of the keys have been overwritten.
-class ArrayThatTrips final : public HostArray {
- public:
-  ArrayThatTrips(std::span<std::byte> memory, std::size_t after_bytes, Faults& faults)
-      : array_(memory), after_bytes_(after_bytes), faults_(faults) {}
-
-  [[nodiscard]] std::size_t bytes() const override { return array_.bytes(); }
-
-  void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override {
-    array_.read(offset, to, style);
-  }
-
-  void write(std::size_t offset, std::span<const std::byte> from,
-             CopyStyle style) noexcept override {
-    array_.write(offset, from, style);
-    if (offset + from.size() >= after_bytes_ && !tripped_.exchange(true)) faults_.fail_at(1, false);
-  }
-
- private:
-  SpanArray array_;
-  std::size_t after_bytes_;
-  Faults& faults_;
-  std::atomic<bool> tripped_;
-};
-
 using Recovery = OnEachBackend;
 INSTANTIATE_TEST_SUITE_P(On, Recovery, each_backend(), backend_name);
 
@@ -57,13 +32,14 @@ TEST_P(Recovery, AFaultAtAnyOperationStillGivesSortedKeys) {
 }
 
 TEST_P(Recovery, AFaultInTheCopyBackRestoresTheOriginalKeys) {
-  // Far larger than the ring, so that transfers are still to be queued when the writing begins.
   const std::vector source = random_keys<std::int64_t>(100 * kMiB / sizeof(std::int64_t));
   Faults faults;
   Rig rig(kEnforced, with_faults(platform(), faults));
-  for (const std::size_t written : {std::size_t{1}, 20 * kMiB}) {
+  // The ring holds 32 of the 50 transfers, so these are queued after keys have been overwritten.
+  for (const int download : {33, 50}) {
     std::vector keys = source;
-    ArrayThatTrips array(std::as_writable_bytes(std::span(keys)), written, faults);
+    SpanArray array(std::as_writable_bytes(std::span(keys)));
+    faults.fail_at_download(download);
     const Decision decision =
         rig.engine.run({KeyType::of<std::int64_t>(), keys.size()}, {Reason::kEnforced}, array);
     EXPECT_EQ(decision.reason, Reason::kDeviceFault);

@@ -33,6 +33,7 @@ class FaultyQueue final : public Queue {
     queue_->upload(from, to);
   }
   void download(DevicePointer from, std::span<std::byte> to) override {
+    queue_.faults().before_download();
     queue_->download(from, to);
   }
   DevicePointer sort(const DeviceSort& job) override { return queue_->sort(job); }
@@ -92,6 +93,10 @@ void Faults::fail_at(int operation, bool fatal) {
   fired_ = false;
   fatal_ = fatal;
   countdown_ = operation;
+}
+
+void Faults::before_download() {
+  if (downloads_left_ > 0 && --downloads_left_ == 0) fail_at(1, false);
 }
 
 void Faults::operation() {

@@ -12,13 +12,16 @@ class Faults {
  public:
   /// Counts from now and from 1; 0 fails none.
   void fail_at(int operation, bool fatal);
+  void fail_at_download(int download) { downloads_left_ = download; }
   [[nodiscard]] bool fired() const { return fired_; }
 
   /// Throws if this operation is the one, or if a fatal fault has fired.
   void operation();
+  void before_download();
 
  private:
   std::atomic<int> countdown_;
+  std::atomic<int> downloads_left_;
   std::atomic<bool> fatal_;
   std::atomic<bool> fired_;
 };

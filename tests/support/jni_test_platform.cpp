@@ -26,6 +26,12 @@ extern "C" JNIEXPORT void Java_dev_offload_TestDevice_failAt(JNIEnv* /*env*/, jc
   faults.fail_at(operation, fatal == JNI_TRUE);
 }
 
+extern "C" JNIEXPORT void Java_dev_offload_TestDevice_failAtDownload(JNIEnv* /*env*/,
+                                                                     jclass /*type*/,
+                                                                     jint download) {
+  faults.fail_at_download(download);
+}
+
 extern "C" JNIEXPORT jboolean Java_dev_offload_TestDevice_faultFired(JNIEnv* /*env*/,
                                                                      jclass /*type*/) {
   return faults.fired() ? JNI_TRUE : JNI_FALSE;

@@ -2,23 +2,10 @@ package dev.offload;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The native runtime's life: not loaded, loaded, warm, or out of use for a reason. */
 final class Engine {
-  /** A process that has sorted fewer elements than this, all told, is spared a CUDA context. */
-  private static final int ELEMENTS_WORTH_STARTING = 1 << 16;
-
-  /** A program that sorts once and exits should not find CUDA starting up in its way. */
-  private static final long GRACE_MILLIS = 100;
-
-  private static final AtomicInteger coldElements = new AtomicInteger();
-  private static final AtomicBoolean warmUpScheduled = new AtomicBoolean();
-  private static final CountDownLatch sortedAgain = new CountDownLatch(1);
   private static final Object LOCK = new Object();
 
   /** Indexed by {@link Call#nativeReason}; empty until the library is loaded. */
@@ -56,6 +43,8 @@ final class Engine {
       Runtime.getRuntime().addShutdownHook(newThread(new CloseAtExit(), "offload-exit"));
     } catch (IllegalStateException e) {
       return new Problem(Reason.SHUTTING_DOWN, Reason.SHUTTING_DOWN.summary);
+    } catch (SecurityException e) {
+      return new Problem(Reason.NO_LIBRARY, e.getMessage() + "; grant it in the security policy");
     }
     Settings settings = Settings.CURRENT;
     Problem failure = NativeLibrary.load(settings.library);
@@ -70,16 +59,17 @@ final class Engine {
           // The JVM's count respects a container's CPU quota.
           Math.min(settings.threads, Runtime.getRuntime().availableProcessors()),
           NativeRuntime.VECTORISED_JDK);
-    } catch (UnsatisfiedLinkError e) {
+      List<Reason> reasons = new ArrayList<>();
+      for (String code; (code = NativeRuntime.reasonCode(reasons.size())) != null; ) {
+        reasons.add(Reason.ofCode(code));
+      }
+      nativeReasons = reasons.toArray(new Reason[0]);
+      return null;
+    } catch (UnsatisfiedLinkError | IllegalArgumentException e) {
       return new Problem(
-          Reason.NO_LIBRARY, settings.library + " is not Offload's library; check gpu.library");
+          Reason.NO_LIBRARY,
+          settings.library + " is not the library of this version of Offload; check gpu.library");
     }
-    List<Reason> reasons = new ArrayList<>();
-    for (String code; (code = NativeRuntime.reasonCode(reasons.size())) != null; ) {
-      reasons.add(Reason.ofCode(code));
-    }
-    nativeReasons = reasons.toArray(new Reason[0]);
-    return null;
   }
 
   /** Blocks until the GPU is ready, and returns whether it is usable. */
@@ -97,19 +87,7 @@ final class Engine {
     return problem == null;
   }
 
-  /** Notes a sort that found the GPU cold, and warms it in the background once that is worth it. */
-  static void warmUpSoon(int elements) {
-    if (warmUpScheduled.get()) {
-      sortedAgain.countDown();
-    } else if (coldElements.addAndGet(Math.min(elements, ELEMENTS_WORTH_STARTING))
-            >= ELEMENTS_WORTH_STARTING
-        && warmUpScheduled.compareAndSet(false, true)) {
-      newThread(new DelayedWarmUp(), "offload-warm-up").start();
-    }
-  }
-
-  // These two are not lambdas, since a JVM's first lambda costs its caller milliseconds.
-
+  /** Not a lambda, since a JVM's first lambda costs its caller milliseconds. */
   private static final class CloseAtExit implements Runnable {
     @Override
     public void run() {
@@ -119,18 +97,6 @@ final class Engine {
           NativeRuntime.close();
         }
       }
-    }
-  }
-
-  private static final class DelayedWarmUp implements Runnable {
-    @Override
-    public void run() {
-      try {
-        boolean unused = sortedAgain.await(GRACE_MILLIS, TimeUnit.MILLISECONDS);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-      }
-      warmUp();
     }
   }
 
@@ -160,7 +126,7 @@ final class Engine {
     }
   }
 
-  private static Thread newThread(Runnable task, String name) {
+  static Thread newThread(Runnable task, String name) {
     Thread thread = new Thread(null, task, name, 0, false);
     thread.setDaemon(true);
     return thread;

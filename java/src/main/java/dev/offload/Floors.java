@@ -4,7 +4,6 @@ package dev.offload;
 final class Floors {
   private final int[][] counts = new int[ElementType.values().length][Shape.values().length];
 
-  /** The GPU must have been measured. */
   Floors() {
     for (ElementType type : ElementType.values()) {
       for (Shape shape : Shape.values()) {

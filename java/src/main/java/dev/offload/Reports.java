@@ -6,19 +6,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends decisions to {@code gpu.verbose} and {@code gpu.trace}. */
 final class Reports {
-  private static final @Nullable TraceFile TRACE =
-      Settings.CURRENT.trace == null ? null : new TraceFile(Settings.CURRENT.trace);
+  private final boolean verbose;
+  private final @Nullable TraceFile trace;
 
-  private Reports() {}
+  Reports(Settings settings) {
+    verbose = settings.verbose;
+    trace = settings.trace == null ? null : new TraceFile(settings.trace);
+  }
 
-  static void report(Decision decision, long nanos) {
+  void report(Decision decision, long nanos) {
     String site = callSite();
     double millis = (double) nanos / 1e6;
-    if (Settings.CURRENT.verbose) {
+    if (verbose) {
       Log.info(String.format(Locale.ROOT, "%s, %.3f ms: %s", site, millis, decision));
     }
-    if (TRACE != null) {
-      TRACE.write(decision, site, millis);
+    if (trace != null) {
+      trace.write(decision, site, millis);
     }
   }
 

@@ -36,13 +36,20 @@ final class Settings {
     long threadCap = reader.count("threads", 1);
     threads = (int) (threadCap < 0 ? Integer.MAX_VALUE : Math.min(threadCap, Integer.MAX_VALUE));
     verbose = reader.flag("verbose");
+    reader.flag("explain"); // Checked for mistakes only: it does not concern sorts.
     trace = reader.path("trace");
     library = reader.path("library");
   }
 
   private static Settings fromSystemProperties() {
     List<String> warnings = new ArrayList<>();
-    Settings settings = new Settings(System.getProperties(), warnings);
+    Properties properties = new Properties();
+    try {
+      properties = System.getProperties();
+    } catch (SecurityException e) {
+      warnings.add("the GPU is off, since its settings cannot be read: " + e.getMessage());
+    }
+    Settings settings = new Settings(properties, warnings);
     for (String warning : warnings) {
       Log.warn(warning);
     }

@@ -2,6 +2,9 @@ package dev.offload;
 
 import static dev.offload.ElementType.rank;
 
+import java.util.HashSet;
+import java.util.Set;
+
 /**
  * What a sample says about the elements, on which the JVM's time depends several hundredfold. The
  * native planner has the same values in the same order.
@@ -19,11 +22,14 @@ enum Shape {
   ASCENDING,
   CONSTANT;
 
-  /** Odd, like every stride, so as not to fall into step with a period that is a power of two. */
-  private static final int LEAST_STRIDE = 97;
+  // Strides are odd, so as not to fall into step with a period that is a power of two.
+  private static final int LEAST_ORDER_STRIDE = 97;
+  private static final int LEAST_MIX_STRIDE = 41;
+  private static final int MANY_SAMPLES = 1024;
+  private static final int NEIGHBOURS = 12;
 
-  private static final int MOST_ORDER_SAMPLES = 1024;
-  private static final int MOST_MIX_SAMPLES = 64;
+  /** Under this count the JVM's one pass is too short to pay for a look at neighbours. */
+  private static final int LEAST_FOR_NEIGHBOURS = 5000;
 
   boolean ordered() {
     return this == ASCENDING || this == DESCENDING || this == CONSTANT;
@@ -33,15 +39,29 @@ enum Shape {
   static Shape of(Object array, int from, int count) {
     long first = rank(array, from);
     long last = rank(array, from + count - 1);
-    if (!looksOrdered(array, from, count, first > last ? -1 : 0)) {
-      return ofUnordered(array, from, count);
+    long flip = first > last ? -1 : 0;
+    int stride = Math.max(LEAST_ORDER_STRIDE, count / MANY_SAMPLES | 1);
+    // Keys such as timestamps can rise from afar, and still be jumbled close up.
+    if (rises(array, from, count, stride, flip)
+        && (count < LEAST_FOR_NEIGHBOURS || rises(array, from + count / 2, NEIGHBOURS, 1, flip))) {
+      return first == last ? CONSTANT : first < last ? ASCENDING : DESCENDING;
     }
-    return first == last ? CONSTANT : first < last ? ASCENDING : DESCENDING;
+    return ofUnordered(array, from, count);
+  }
+
+  /** Also notices some hundreds of values, for a job that is about to wait for the GPU's start. */
+  static Shape withCare(Object array, int from, int count) {
+    Set<Long> values = new HashSet<>();
+    int stride = (count / MANY_SAMPLES - 1) | 1;
+    for (int sample = 0; sample < MANY_SAMPLES; sample++) {
+      values.add(rank(array, from + sample * stride));
+    }
+    Shape shape = of(array, from, count);
+    return shape == RANDOM && values.size() < MANY_SAMPLES * 2 / 3 ? REPEATS : shape;
   }
 
   /** With {@code flip} all ones, ranks are complemented, which reverses their order. */
-  private static boolean looksOrdered(Object array, int from, int count, long flip) {
-    int stride = stride(count, MOST_ORDER_SAMPLES);
+  private static boolean rises(Object array, int from, int count, int stride, long flip) {
     long next = Long.MAX_VALUE;
     for (int index = from + count - 1; index >= from; index -= stride) {
       long rank = rank(array, index) ^ flip;
@@ -54,38 +74,30 @@ enum Shape {
   }
 
   private static Shape ofUnordered(Object array, int from, int count) {
-    int stride = stride(count, MOST_MIX_SAMPLES);
-    long third = rank(array, from);
-    long second = rank(array, from + stride);
-    long previous = rank(array, from + 2 * stride);
-    int samples = 0;
-    int equalPairs = 0;
-    int turns = 0;
-    for (int index = 3; index < count / stride; index++) {
-      long rank = rank(array, from + index * stride);
-      samples++;
-      equalPairs += equal(rank, previous) + equal(rank, second) + equal(rank, third);
-      turns += (int) (((rank - previous) ^ (previous - second)) >>> 63);
-      third = second;
-      second = previous;
+    int stride = Math.max(LEAST_MIX_STRIDE, count / Long.SIZE | 1);
+    int samples = count / stride;
+    long hashesSeen = 0;
+    int falls = 0;
+    long previous = Long.MIN_VALUE;
+    for (int sample = 0; sample < samples; sample++) {
+      long rank = rank(array, from + sample * stride);
+      hashesSeen |= 1L << sixBitHash(rank);
+      falls += rank < previous ? 1 : 0;
       previous = rank;
     }
-    // Two values make half of all pairs equal, and sixteen make 6%. Random data turns at every
-    // second sample or more.
-    int pairs = 3 * samples;
-    if (100 * equalPairs >= 38 * pairs) {
+    int values = Long.bitCount(hashesSeen);
+    // About how many of the 64 hashes that many different values would hit.
+    int valuesIfRandom = samples - samples * samples / 170;
+    if (values <= 3) {
       return FEW_VALUES;
-    } else if (100 * equalPairs >= pairs) {
+    } else if (100 * values < 62 * valuesIfRandom) {
       return REPEATS;
     }
-    return 5 * turns <= samples ? LONG_RUNS : RANDOM;
+    return 6 * Math.min(falls, samples - 1 - falls) <= samples ? LONG_RUNS : RANDOM;
   }
 
-  private static int stride(int count, int mostSamples) {
-    return Math.max(LEAST_STRIDE, count / mostSamples | 1);
-  }
-
-  private static int equal(long a, long b) {
-    return a == b ? 1 : 0;
+  private static int sixBitHash(long value) {
+    long mixed = value * 0x9E3779B97F4A7C15L;
+    return (int) (((mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 58);
   }
 }

@@ -1,5 +1,7 @@
 package dev.offload;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Routes each sort. Whatever can be settled without the native library is settled here, since most
  * calls are too short to afford asking it.
@@ -10,8 +12,10 @@ final class Sorts {
   private static final Mode MODE = Settings.CURRENT.mode(Feature.SORT);
   private static final long THRESHOLD = Settings.CURRENT.threshold;
   private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
-  private static final boolean REPORTED =
-      Settings.CURRENT.verbose || Settings.CURRENT.trace != null;
+  private static final @Nullable Reports REPORTS =
+      Settings.CURRENT.verbose || Settings.CURRENT.trace != null
+          ? new Reports(Settings.CURRENT)
+          : null;
 
   /** Smaller calls are counted, but neither considered nor reported. */
   private static final long SMALLEST_CONSIDERED = smallestConsidered();
@@ -50,12 +54,12 @@ final class Sorts {
   }
 
   private static void sortCandidate(ElementType type, Object array, int from, int count) {
-    long start = REPORTED ? System.nanoTime() : 0;
+    long start = REPORTS != null ? System.nanoTime() : 0;
     Call call = Call.ofThisThread();
     call.begin(count);
     call.end(route(type, array, from, count, call));
-    if (REPORTED) {
-      Reports.report(call.decision().orElseThrow(), System.nanoTime() - start);
+    if (REPORTS != null) {
+      REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - start);
     }
   }
 
@@ -72,7 +76,7 @@ final class Sorts {
     Floors floors = Engine.floors();
     if (floors == null) {
       Reason reason = routeWhileCold(type, array, from, count, call);
-      Engine.warmUpSoon(count);
+      BackgroundWarmUp.afterSort(count);
       return reason;
     } else if (count < floors.of(type, Shape.RANDOM)) {
       return onJvm(array, from, count, Reason.CPU_FASTER);
@@ -89,9 +93,11 @@ final class Sorts {
   private static Reason routeWhileCold(
       ElementType type, Object array, int from, int count, Call call) {
     boolean vectorised = NativeRuntime.VECTORISED_JDK && type.bytes == Integer.BYTES;
-    if (!type.sortedByCounting() && count >= (vectorised ? 40_000_000 : 7_000_000)) {
-      Shape shape = Shape.of(array, from, count);
-      if (!shape.ordered()) {
+    int leastRandom = vectorised ? 40_000_000 : 7_000_000;
+    if (!type.sortedByCounting() && count >= leastRandom) {
+      Shape shape = Shape.withCare(array, from, count);
+      // The JVM is about ten times quicker on any other unordered shape.
+      if (shape == Shape.RANDOM || (!shape.ordered() && count >= 10 * leastRandom)) {
         return offer(type, array, from, count, shape, call);
       }
     }

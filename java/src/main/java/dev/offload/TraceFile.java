@@ -7,6 +7,10 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +24,14 @@ final class TraceFile {
   TraceFile(String path) {
     this.path = path;
     try {
-      new FileOutputStream(path).close();
-      // Appending keeps lines whole if another JVM has the same file. A channel will not do, as
-      // an interrupted caller would close it.
+      // A pipe, or a link such as /dev/stdout, may hold what is not ours to erase.
+      if (Files.isRegularFile(Path.of(path), LinkOption.NOFOLLOW_LINKS)) {
+        new FileOutputStream(path).close();
+      }
+      // Appending keeps lines whole beside another writer. A channel will not do, as an
+      // interrupted caller would close it.
       out = new FileOutputStream(path, true);
-    } catch (IOException e) {
+    } catch (IOException | InvalidPathException | SecurityException e) {
       giveUp(e);
     }
   }
@@ -59,7 +66,7 @@ final class TraceFile {
     }
   }
 
-  private void giveUp(IOException cause) {
+  private void giveUp(Exception cause) {
     out = null;
     Log.warn("gpu.trace cannot be written to " + path + ": " + cause.getMessage());
   }

@@ -1,5 +1,7 @@
 package dev.offload;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
@@ -8,9 +10,11 @@ import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -41,6 +45,33 @@ class CollectorTest {
                 "-Xmx" + (arrayMib + 256) + "m")
             .run(() -> sortBesideAllocators(arrayMib));
     System.out.print(backend + ", " + collector + ": " + output);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFullHeapStillSorts(Backend backend) throws Exception {
+    backend
+        .jvm("-Dgpu.enforce=sort", "-XX:+UseSerialGC", "-Xmx16m")
+        .run(CollectorTest::sortOnAFullHeap);
+  }
+
+  private static void sortOnAFullHeap() {
+    GpuArrays.sort(new int[100_000]);
+    int[] keys = IntStream.range(0, 100_000).map(i -> -i).toArray();
+    Object[] ballast = null;
+    for (int slots = 1 << 16; slots > 0; ) {
+      try {
+        Object[] more = new Object[slots];
+        more[0] = ballast;
+        ballast = more;
+      } catch (OutOfMemoryError e) {
+        slots /= 2;
+      }
+    }
+    GpuArrays.sort(keys);
+    ballast[0] = null;
+    assertEquals(2, Gpu.callCount(Reason.ENFORCED));
+    assertArrayEquals(IntStream.rangeClosed(-99_999, 0).toArray(), keys);
   }
 
   private static void sortBesideAllocators(int arrayMib) throws InterruptedException {

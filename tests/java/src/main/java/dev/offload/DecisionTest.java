@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalInt;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -71,7 +72,23 @@ class DecisionTest {
   void aJobThatRepaysTheStartWaitsForIt(Backend backend) throws Exception {
     backend
         .jvm("-Dgpu.enable=sort", "-Xmx2g")
-        .run(() -> LargeKeys.fillAndSortOnGpu(new long[60_000_000], 1));
+        .run(
+            () -> {
+              LargeKeys.fillAndSortOnGpu(new long[60_000_000], 1);
+              assertEquals(1, Gpu.callCount(Reason.FASTER));
+            });
+  }
+
+  @Test
+  void aLargeButEasyJobDoesNotWaitForTheLibrary() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enable=sort")
+        .run(
+            () -> {
+              GpuArrays.sort(new SplittableRandom(1).longs(8_000_000, 0, 200).toArray());
+              Decision decision = Gpu.lastDecision().orElseThrow();
+              assertEquals(Reason.WARMING_UP.summary, decision.detail());
+            });
   }
 
   @ParameterizedTest
@@ -85,7 +102,7 @@ class DecisionTest {
               for (int step : new int[] {1, -1, 0}) {
                 Decision decision =
                     Keys.checkedSort(Keys.of(long.class, 5000, i -> (long) i * step), 0, 5000);
-                assertFalse(decision.ranOnGpu(), decision::toString);
+                assertEquals(Reason.PRESORTED, decision.reason(), decision::toString);
               }
               Keys.assertSorts(Reason.CPU_FASTER, byte.class, 3000);
             });
@@ -100,8 +117,6 @@ class DecisionTest {
               int ints = Gpu.sortThreshold(int.class).orElseThrow();
               assertTrue(ints < Gpu.sortThreshold(byte.class).orElse(Integer.MAX_VALUE));
               Keys.assertSorts(Reason.FASTER, int.class, 20 * ints);
-              Keys.checkedSort(Keys.of(int.class, 30_000, i -> i), 0, 30_000);
-              assertEquals(1, Gpu.callCount(Reason.PRESORTED));
             });
   }
 

@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,6 +30,25 @@ class RecoveryTest {
                 assertEquals(Reason.DEVICE_FAULT, decision.reason());
                 Keys.assertSorts(Reason.ENFORCED, int.class, 2000);
               }
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFaultWhileTheArrayIsBeingWrittenLosesNothing(Backend backend) throws Exception {
+    backend
+        .jvmWithFaults("-Dgpu.enforce=sort", "-Xmx1g")
+        .run(
+            () -> {
+              assertTrue(Gpu.warmUp());
+              // Descending, so that the JVM's own sort is quick. The
+              // ring holds 32 transfers, so the 100th is queued after 68 have been written.
+              int length = 40_000_000;
+              long[] keys = LongStream.range(0, length).map(i -> length - i).toArray();
+              TestDevice.failAtDownload(100);
+              GpuArrays.sort(keys);
+              assertTrue(IntStream.range(0, length).allMatch(i -> keys[i] == i + 1));
+              assertEquals(1, Gpu.callCount(Reason.DEVICE_FAULT));
             });
   }
 

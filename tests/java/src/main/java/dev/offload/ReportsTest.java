@@ -68,6 +68,19 @@ class ReportsTest {
   }
 
   @Test
+  void aTraceToStandardOutputErasesNothing() throws Exception {
+    String output =
+        new ChildJvm()
+            .with("-Dgpu.trace=/dev/stdout")
+            .run(
+                () -> {
+                  System.out.println("earlier");
+                  GpuArrays.sort(new int[1000]);
+                });
+    assertTrue(output.startsWith("earlier\n{\"op\":\"sort\""), output);
+  }
+
+  @Test
   void aTraceThatCannotBeWrittenCostsOneWarning() throws Exception {
     for (String path : List.of(folder + "/missing/trace", "/dev/full")) {
       String output =

@@ -29,6 +29,22 @@ class ShapeTest {
   }
 
   @Test
+  void oneCommonValueDoesNotMakeRandomKeysLookEasy() {
+    assertEquals(Shape.RANDOM, shapeOf(i -> random.nextInt(4) == 0 ? 0 : random.nextInt()));
+  }
+
+  @Test
+  void keysThatAreJumbledCloseUpDoNotLookOrdered() {
+    assertEquals(Shape.LONG_RUNS, shapeOf(i -> 10L * i + random.nextInt(500)));
+  }
+
+  @Test
+  void careNoticesHundredsOfValues() {
+    assertEquals(Shape.REPEATS, Shape.withCare(random.ints(LENGTH, 0, 500).toArray(), 0, LENGTH));
+    assertEquals(Shape.RANDOM, Shape.withCare(random.ints(LENGTH).toArray(), 0, LENGTH));
+  }
+
+  @Test
   void aShortPeriodDoesNotLookConstant() {
     assertFalse(shapeOf(i -> i % 64).ordered());
   }

@@ -14,6 +14,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -46,7 +47,7 @@ class ThreadsTest {
     "CUDA,newCachedThreadPool,enable",
     "CUDA,newVirtualThreadPerTaskExecutor,enforce"
   })
-  void manyThreadsSortAtOnceFromTheStart(Backend backend, String factory, String mode)
+  void manyThreadsSortAtOnceBothColdAndWarm(Backend backend, String factory, String mode)
       throws Exception {
     assumeTrue(!factory.contains("Virtual") || Runtime.version().feature() >= 21, "needs JDK 21");
     backend
@@ -63,9 +64,17 @@ class ThreadsTest {
               for (Future<Void> result : executor.invokeAll(callers)) {
                 result.get();
               }
+              assertTrue(Gpu.warmUp());
+              for (Future<Void> result : executor.invokeAll(callers)) {
+                result.get();
+              }
               executor.shutdown();
-              assertEquals(
-                  mode.equals("enforce") ? 3 * CALLERS : 0, Gpu.callCount(Reason.ENFORCED));
+              assertEquals(6 * CALLERS, Stream.of(Reason.values()).mapToLong(Gpu::callCount).sum());
+              if (mode.equals("enforce")) {
+                assertEquals(6 * CALLERS, Gpu.callCount(Reason.ENFORCED));
+              } else if (backend == Backend.CUDA) {
+                assertTrue(Gpu.callCount(Reason.FASTER) > 0);
+              }
             });
   }
 

@@ -101,6 +101,19 @@ class UnavailableTest {
   }
 
   @Test
+  @SuppressWarnings("removal")
+  void aSecurityManager() throws Exception {
+    assumeTrue(Runtime.version().feature() < 24, "later JDKs have none");
+    new ChildJvm()
+        .with("-Djava.security.manager=allow", "-Dgpu.enforce=sort")
+        .run(
+            () -> {
+              System.setSecurityManager(new SecurityManager());
+              Keys.assertSorts(Reason.DISABLED, int.class, 5000);
+            });
+  }
+
+  @Test
   void nativeAccessDenied() throws Exception {
     assumeTrue(Runtime.version().feature() >= 24, "needs JDK 24");
     ChildJvm jvm = new ChildJvm().with("--illegal-native-access=deny");
