@@ -123,18 +123,6 @@
                   <exclude>META-INF/**</exclude>
                 </excludes>
               </filter>
-              <filter>
-                <artifact>org.*:*</artifact>
-                <excludes>
-                  <exclude>META-INF/MANIFEST.MF</exclude>
-                </excludes>
-              </filter>
-              <filter>
-                <artifact>net.*:*</artifact>
-                <excludes>
-                  <exclude>META-INF/MANIFEST.MF</exclude>
-                </excludes>
-              </filter>
             </filters>
           </configuration>
           <executions>

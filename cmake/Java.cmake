@@ -27,13 +27,16 @@ endfunction()
 
 offload_jni_library(offload-jni native/jni/platform_choice.cpp)
 
+# Unlike --quiet, this shows the compiler's warnings, which fail the build.
+set(maven_quiet --batch-mode -Dorg.slf4j.simpleLogger.defaultLogLevel=error
+  -Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.compiler=warn)
+
 # Builds the Maven module in the folder `module`, and puts its jar at the top of the build folder.
 function(offload_jar name module)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${module}/src/*)
   set(jar ${PROJECT_BINARY_DIR}/${name}.jar)
   add_custom_command(OUTPUT ${jar}
-    COMMAND ${MAVEN} --batch-mode -Dorg.slf4j.simpleLogger.defaultLogLevel=warn
-            -Doffload.build=${PROJECT_BINARY_DIR}
+    COMMAND ${MAVEN} ${maven_quiet} -Doffload.build=${PROJECT_BINARY_DIR}
             --projects ${module} --also-make package
     COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/java/${name}/${name}.jar ${jar}
     DEPENDS ${sources} pom.xml ${module}/pom.xml ${ARGN}

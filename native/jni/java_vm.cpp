@@ -6,17 +6,17 @@ namespace offload::jni {
 namespace {
 
 JavaVM* java_vm;
+// Kept, because once the JVM is destroyed GetEnv fails, while an old JNIEnv parks its thread.
+thread_local JNIEnv* thread_env;
 
 }  // namespace
 
 void remember_vm(JavaVM* vm) { java_vm = vm; }
 
 JNIEnv* current_env() noexcept {
-  // Kept, because once the JVM is destroyed GetEnv fails, while an old JNIEnv parks its thread.
-  thread_local JNIEnv* env = nullptr;
   void* found = nullptr;
-  if (java_vm->GetEnv(&found, kJniVersion) == JNI_OK) env = static_cast<JNIEnv*>(found);
-  return env;
+  if (java_vm->GetEnv(&found, kJniVersion) == JNI_OK) thread_env = static_cast<JNIEnv*>(found);
+  return thread_env;
 }
 
 bool attach_copy_thread() {

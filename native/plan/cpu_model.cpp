@@ -17,7 +17,9 @@ double counting_sort(const SortJob& job) {
   const bool many_values = job.shape != Shape::kRepeats && job.shape != Shape::kFewValues &&
                            job.shape != Shape::kConstant;
   const double mispredictions = many_values ? std::min(count, table) : 0;
-  return 0.4 * count + 0.45 * table + 4 * mispredictions;
+  // In a run of one value, each increment waits for the one before.
+  const bool runs = job.shape != Shape::kRandom && job.shape != Shape::kRepeats;
+  return (runs ? 0.7 : 0.4) * count + 0.45 * table + 4 * mispredictions;
 }
 
 /// One partitioning step of a quicksort, for one key.

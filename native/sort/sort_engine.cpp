@@ -164,7 +164,8 @@ Decision SortEngine::run(const SortJob& job, Decision plan, HostArray& array) {
 }
 
 void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
-  if (!calibrated_ && (keys_while_cold_ += job.count) >= kKeysWorthStarting) warm_up_soon();
+  if (!calibrated_ && keys_while_cold_.fetch_add(job.count) + job.count >= kKeysWorthStarting)
+    warm_up_soon();
   const std::scoped_lock lock(mutex_);
   planner_.record_cpu_time(job, time);
 }

@@ -17,6 +17,7 @@ constexpr std::size_t kLeastUpload = 256 * kKiB;
 constexpr std::size_t kRingBytes = 64 * kMiB;
 // Waking a thread takes about as long as copying this much.
 constexpr std::size_t kBytesPerHelper = 128 * kKiB;
+constexpr std::size_t kLeastShared = 512 * kKiB;
 constexpr std::size_t kLeastStreamed = kMiB;
 
 /// A power of two near `bytes / parts`, within limits.
@@ -32,7 +33,7 @@ Slicing::Slicing(std::size_t array_bytes)
       pieces(divide_up(bytes, piece_bytes)),
       pieces_per_download(share(bytes, 8, 128 * kKiB, 2 * kMiB) / piece_bytes),
       ring_pieces(std::min(pieces, kRingBytes / piece_bytes)),
-      helpers(bytes / kBytesPerHelper),
+      helpers(bytes < kLeastShared ? 0 : bytes / kBytesPerHelper),
       style(bytes >= kLeastStreamed ? CopyStyle::kStreaming : CopyStyle::kCached) {}
 
 std::size_t Slicing::offset(std::size_t piece) const {

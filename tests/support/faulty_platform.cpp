@@ -5,6 +5,9 @@
 namespace offload::test {
 namespace {
 
+/// True once, when the count reaches zero.
+bool count_down(std::atomic<int>& count) { return count > 0 && count.fetch_sub(1) == 1; }
+
 /// Counts an operation on the way to the wrapped object.
 template <class Inner>
 class Guarded {
@@ -96,11 +99,11 @@ void Faults::fail_at(int operation, bool fatal) {
 }
 
 void Faults::before_download() {
-  if (downloads_left_ > 0 && --downloads_left_ == 0) fail_at(1, false);
+  if (count_down(downloads_left_)) fail_at(1, false);
 }
 
 void Faults::operation() {
-  const bool due = countdown_ > 0 && --countdown_ == 0;
+  const bool due = count_down(countdown_);
   if (due) fired_ = true;
   if (fired_ && fatal_) throw DeviceError(Reason::kDeviceLost, "injected fatal fault");
   if (due) throw DeviceError(Reason::kDeviceFault, "injected fault");

@@ -1,12 +1,11 @@
 #include "support/host_platform.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <future>
+#include <iostream>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -19,7 +18,7 @@ namespace {
 
 void require(bool condition, std::string_view rule) {
   if (condition) return;
-  fmt::print(stderr, "host test device: {}\n", rule);
+  std::cerr << "host test device: " << rule << '\n';
   std::abort();
 }
 

@@ -7,9 +7,13 @@ import org.jspecify.annotations.Nullable;
 /** A thread's current or last call. It is reused, so that deciding allocates nothing. */
 final class Call {
   private static final ThreadLocal<@Nullable Call> OF_THREAD = new ThreadLocal<>();
+  private static final int UNDECIDED = -1;
 
+  private final CallCounts counts = CallCounts.newForThisThread();
   private int elements;
-  private @Nullable Reason reason;
+
+  /** An ordinal, since storing a reference would add the collector's barrier to every call. */
+  private int reason = UNDECIDED;
 
   // The native library writes these four.
   int nativeReason;
@@ -28,14 +32,16 @@ final class Call {
 
   void begin(int elements) {
     this.elements = elements;
-    reason = null;
-    problem = null;
+    reason = UNDECIDED;
+    if (problem != null) {
+      problem = null;
+    }
     cpuEstimateMs = 0;
   }
 
   void end(Reason reason) {
-    this.reason = reason;
-    reason.countCall();
+    this.reason = reason.ordinal();
+    counts.add(reason);
   }
 
   boolean estimated() {
@@ -43,9 +49,11 @@ final class Call {
   }
 
   Optional<Decision> decision() {
-    return reason == null
-        ? Optional.empty()
-        : Optional.of(new Decision("sort", elements, reason, detail(reason)));
+    if (reason == UNDECIDED) {
+      return Optional.empty();
+    }
+    Reason decided = Reason.values()[reason];
+    return Optional.of(new Decision("sort", elements, decided, detail(decided)));
   }
 
   String detail(Reason reason) {

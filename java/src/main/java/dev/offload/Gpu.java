@@ -23,7 +23,7 @@ public final class Gpu {
 
   /** Returns how many calls, on all threads, have been decided for this reason. */
   public static long callCount(Reason reason) {
-    return reason.calls();
+    return CallCounts.total(reason);
   }
 
   /**

@@ -18,7 +18,9 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(int[])} does. */
   public static void sort(int[] a) {
-    sort(a, 0, a.length);
+    if (!Sorts.sortIfCandidate(ElementType.INT, a, a.length, 0, a.length)) {
+      Arrays.sort(a);
+    }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(int[], int, int)} does. */
@@ -30,7 +32,9 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(long[])} does. */
   public static void sort(long[] a) {
-    sort(a, 0, a.length);
+    if (!Sorts.sortIfCandidate(ElementType.LONG, a, a.length, 0, a.length)) {
+      Arrays.sort(a);
+    }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(long[], int, int)} does. */
@@ -42,7 +46,9 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(float[])} does. */
   public static void sort(float[] a) {
-    sort(a, 0, a.length);
+    if (!Sorts.sortIfCandidate(ElementType.FLOAT, a, a.length, 0, a.length)) {
+      Arrays.sort(a);
+    }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(float[], int, int)} does. */
@@ -54,7 +60,9 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(double[])} does. */
   public static void sort(double[] a) {
-    sort(a, 0, a.length);
+    if (!Sorts.sortIfCandidate(ElementType.DOUBLE, a, a.length, 0, a.length)) {
+      Arrays.sort(a);
+    }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(double[], int, int)} does. */
@@ -66,7 +74,9 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(short[])} does. */
   public static void sort(short[] a) {
-    sort(a, 0, a.length);
+    if (!Sorts.sortIfCandidate(ElementType.SHORT, a, a.length, 0, a.length)) {
+      Arrays.sort(a);
+    }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(short[], int, int)} does. */
@@ -78,7 +88,9 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(char[])} does. */
   public static void sort(char[] a) {
-    sort(a, 0, a.length);
+    if (!Sorts.sortIfCandidate(ElementType.CHAR, a, a.length, 0, a.length)) {
+      Arrays.sort(a);
+    }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(char[], int, int)} does. */
@@ -90,7 +102,9 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(byte[])} does. */
   public static void sort(byte[] a) {
-    sort(a, 0, a.length);
+    if (!Sorts.sortIfCandidate(ElementType.BYTE, a, a.length, 0, a.length)) {
+      Arrays.sort(a);
+    }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(byte[], int, int)} does. */

@@ -1,7 +1,6 @@
 package dev.offload;
 
 import java.util.Locale;
-import java.util.concurrent.atomic.LongAdder;
 
 /** Why a call ran where it did. Later releases may add reasons. */
 public enum Reason {
@@ -52,9 +51,6 @@ public enum Reason {
 
   final String summary;
 
-  @SuppressWarnings("ImmutableEnumChecker") // Here, a small call is counted with no look-up.
-  private final LongAdder calls = new LongAdder();
-
   Reason(String summary) {
     this.summary = summary;
   }
@@ -70,13 +66,5 @@ public enum Reason {
 
   boolean onGpu() {
     return this == FASTER || this == ENFORCED || this == ABOVE_THRESHOLD;
-  }
-
-  void countCall() {
-    calls.increment();
-  }
-
-  long calls() {
-    return calls.sum();
   }
 }

@@ -26,10 +26,12 @@ enum Shape {
   private static final int LEAST_ORDER_STRIDE = 97;
   private static final int LEAST_MIX_STRIDE = 41;
   private static final int MANY_SAMPLES = 1024;
-  private static final int NEIGHBOURS = 12;
+  private static final int NEIGHBOURS = 8;
 
-  /** Under this count the JVM's one pass is too short to pay for a look at neighbours. */
-  private static final int LEAST_FOR_NEIGHBOURS = 5000;
+  /** Under this count the JVM's one pass is too short to pay for more than a glance. */
+  private static final int LEAST_FOR_CLOSE_LOOK = 2500;
+
+  private static final int GLANCE_STRIDE = 199;
 
   boolean ordered() {
     return this == ASCENDING || this == DESCENDING || this == CONSTANT;
@@ -40,10 +42,7 @@ enum Shape {
     long first = rank(array, from);
     long last = rank(array, from + count - 1);
     long flip = first > last ? -1 : 0;
-    int stride = Math.max(LEAST_ORDER_STRIDE, count / MANY_SAMPLES | 1);
-    // Keys such as timestamps can rise from afar, and still be jumbled close up.
-    if (rises(array, from, count, stride, flip)
-        && (count < LEAST_FOR_NEIGHBOURS || rises(array, from + count / 2, NEIGHBOURS, 1, flip))) {
+    if (looksOrdered(array, from, count, flip)) {
       return first == last ? CONSTANT : first < last ? ASCENDING : DESCENDING;
     }
     return ofUnordered(array, from, count);
@@ -61,6 +60,16 @@ enum Shape {
   }
 
   /** With {@code flip} all ones, ranks are complemented, which reverses their order. */
+  private static boolean looksOrdered(Object array, int from, int count, long flip) {
+    if (count < LEAST_FOR_CLOSE_LOOK) {
+      return rises(array, from, count, GLANCE_STRIDE, flip);
+    }
+    int stride = Math.max(LEAST_ORDER_STRIDE, count / MANY_SAMPLES | 1);
+    // Keys such as timestamps can rise from afar, and still be jumbled close up.
+    return rises(array, from, count, stride, flip)
+        && rises(array, from + count / 2, NEIGHBOURS, 1, flip);
+  }
+
   private static boolean rises(Object array, int from, int count, int stride, long flip) {
     long next = Long.MAX_VALUE;
     for (int index = from + count - 1; index >= from; index -= stride) {

@@ -20,6 +20,11 @@ final class Sorts {
   /** Smaller calls are counted, but neither considered nor reported. */
   private static final long SMALLEST_CONSIDERED = smallestConsidered();
 
+  private static final Reason WHY_NOT_CONSIDERED =
+      MODE == Mode.OFF
+          ? Reason.DISABLED
+          : THRESHOLD > 0 ? Reason.BELOW_THRESHOLD : Reason.TOO_SMALL;
+
   private Sorts() {}
 
   private static long smallestConsidered() {
@@ -46,10 +51,7 @@ final class Sorts {
     }
     Call call = Call.ofThisThread();
     call.begin(count);
-    call.end(
-        MODE == Mode.OFF
-            ? Reason.DISABLED
-            : count < THRESHOLD ? Reason.BELOW_THRESHOLD : Reason.TOO_SMALL);
+    call.end(WHY_NOT_CONSIDERED);
     return false;
   }
 

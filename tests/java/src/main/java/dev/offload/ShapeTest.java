@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ShapeTest {
@@ -62,7 +63,8 @@ class ShapeTest {
   @Test
   void readsOnlyItsRangeAtEverySize() {
     for (int count = Sorts.SMALLEST_CANDIDATE; count < 8000; count++) {
-      assertFalse(Shape.of(random.ints(count).toArray(), 0, count).ordered());
+      int[] twoValues = IntStream.range(0, count).map(i -> i / 300 % 2).toArray();
+      assertEquals(Shape.FEW_VALUES, Shape.of(twoValues, 0, count));
     }
   }
 }

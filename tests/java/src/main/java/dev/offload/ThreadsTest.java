@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -85,6 +86,21 @@ class ThreadsTest {
       Keys.checkedSort(Keys.TYPES.get((seed + round) % Keys.TYPES.size()), 1000 + 2000 * seed);
     }
     return null;
+  }
+
+  @Test
+  void callsOfThreadsThatHaveEndedStayCounted() throws Exception {
+    new ChildJvm()
+        .run(
+            () -> {
+              for (int round = 0; round < 5; round++) {
+                Thread caller = new Thread(() -> GpuArrays.sort(new int[3]));
+                caller.start();
+                caller.join();
+                System.gc();
+              }
+              assertEquals(5, Gpu.callCount(Reason.DISABLED));
+            });
   }
 
   @ParameterizedTest

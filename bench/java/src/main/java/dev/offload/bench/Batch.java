@@ -30,10 +30,11 @@ final class Batch {
       copy(sources[i], arrays[i]);
     }
     // Lets the copy threads fall asleep, so that no side gains from the call before it.
-    for (long end = System.nanoTime() + REST_NANOS; System.nanoTime() < end; ) {
-      Thread.onSpinWait();
-    }
-    long start = System.nanoTime();
+    long restEnds = System.nanoTime() + REST_NANOS;
+    long start;
+    do {
+      start = System.nanoTime();
+    } while (start < restEnds);
     for (Object array : arrays) {
       sort.accept(array);
     }
