@@ -38,7 +38,8 @@ function(offload_jar name module)
   add_custom_command(OUTPUT ${jar}
     COMMAND ${MAVEN} ${maven_quiet} -Doffload.build=${PROJECT_BINARY_DIR}
             --projects ${module} --also-make package
-    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/java/${name}/${name}.jar ${jar}
+    # Not a plain copy: ModiTect leaves the jar readable by its owner only.
+    COMMAND install -m 644 ${PROJECT_BINARY_DIR}/java/${name}/${name}.jar ${jar}
     DEPENDS ${sources} pom.xml ${module}/pom.xml ${ARGN}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     VERBATIM)
@@ -48,6 +49,6 @@ endfunction()
 # Each waits for the one before, as all three write to Maven's folder for the library.
 offload_jar(offload java offload-jni)
 if(OFFLOAD_DEVELOPMENT)
-  offload_jar(offload-tests tests/java offload-jar)
-  offload_jar(offload-benchmarks bench/java offload-tests-jar)
+  offload_jar(offload-tests tests/java offload-jar ${PROJECT_BINARY_DIR}/offload.jar)
+  offload_jar(offload-benchmarks bench/java offload-tests-jar ${PROJECT_BINARY_DIR}/offload.jar)
 endif()

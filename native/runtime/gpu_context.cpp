@@ -76,6 +76,7 @@ std::span<std::byte> GpuContext::allocate_pinned(std::size_t bytes) {
 std::unique_ptr<Queue> GpuContext::take_queue() {
   std::unique_lock lock(queues_mutex_);
   if (idle_queues_.empty()) {
+    idle_queues_.reserve(++queues_made_);  // So that giving a queue back cannot fail.
     lock.unlock();
     return device_->create_queue();
   }

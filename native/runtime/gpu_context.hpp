@@ -50,6 +50,7 @@ class GpuContext : Immovable {
   std::atomic<double> pinning_ns_per_byte_ = 0.2;
   std::mutex queues_mutex_;
   std::vector<std::unique_ptr<Queue>> idle_queues_;
+  std::size_t queues_made_ = 0;
 };
 
 /// One call's loan of a queue and of memory.

@@ -15,6 +15,8 @@ final class Call {
   /** An ordinal, since storing a reference would add the collector's barrier to every call. */
   private int reason = UNDECIDED;
 
+  boolean sorted;
+
   // The native library writes these four.
   int nativeReason;
   @Nullable String problem;
@@ -33,6 +35,7 @@ final class Call {
   void begin(int elements) {
     this.elements = elements;
     reason = UNDECIDED;
+    sorted = false;
     if (problem != null) {
       problem = null;
     }

@@ -23,10 +23,10 @@ enum Shape {
   CONSTANT;
 
   // Strides are odd, so as not to fall into step with a period that is a power of two.
-  private static final int LEAST_ORDER_STRIDE = 97;
+  private static final int LEAST_ORDER_STRIDE = 127;
   private static final int LEAST_MIX_STRIDE = 41;
   private static final int MANY_SAMPLES = 1024;
-  private static final int NEIGHBOURS = 8;
+  private static final int NEIGHBOURS = 7;
 
   /** Under this count the JVM's one pass is too short to pay for more than a glance. */
   private static final int LEAST_FOR_CLOSE_LOOK = 2500;

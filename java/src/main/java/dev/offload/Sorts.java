@@ -37,40 +37,36 @@ final class Sorts {
   }
 
   /**
-   * Returns false for a small range or a bad one. The caller then goes straight to {@code
-   * Arrays.sort}, which is quickest for the first and has the right exception for the second.
+   * Returns false if the caller must still call {@code Arrays.sort}. From there the JIT compiles it
+   * as it would have without Offload, and a bad range gets the JDK's own exception.
    */
-  static boolean sortIfCandidate(ElementType type, Object array, int length, int from, int to) {
+  static boolean trySort(ElementType type, Object array, int length, int from, int to) {
     if (from < 0 || from > to || to > length) {
       return false;
     }
     int count = to - from;
-    if (count >= SMALLEST_CONSIDERED) {
-      sortCandidate(type, array, from, count);
-      return true;
+    Call call = Call.ofThisThread();
+    call.begin(count);
+    if (count < SMALLEST_CONSIDERED) {
+      call.end(WHY_NOT_CONSIDERED);
+      return false;
+    } else if (REPORTS == null) {
+      call.end(route(type, array, from, count, call));
+      return call.sorted;
     }
-    Call call = Call.ofThisThread();
-    call.begin(count);
-    call.end(WHY_NOT_CONSIDERED);
-    return false;
-  }
-
-  private static void sortCandidate(ElementType type, Object array, int from, int count) {
-    long start = REPORTS != null ? System.nanoTime() : 0;
-    Call call = Call.ofThisThread();
-    call.begin(count);
+    long start = System.nanoTime();
     call.end(route(type, array, from, count, call));
-    if (REPORTS != null) {
-      REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - start);
-    }
+    finishOnJvm(array, from, count, call);
+    REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - start);
+    return true;
   }
 
-  /** Sorts on one side or the other, and returns why. */
+  /** Chooses a side and returns why. {@link Call#sorted} says whether the work is done too. */
   private static Reason route(ElementType type, Object array, int from, int count, Call call) {
     if (MODE == Mode.OFF) {
-      return onJvm(array, from, count, Reason.DISABLED);
+      return Reason.DISABLED;
     } else if (count < THRESHOLD) {
-      return onJvm(array, from, count, Reason.BELOW_THRESHOLD);
+      return Reason.BELOW_THRESHOLD;
     } else if (!BY_COST || Engine.problem() != null) {
       return offer(type, array, from, count, Shape.RANDOM, call);
     }
@@ -78,15 +74,16 @@ final class Sorts {
     Floors floors = Engine.floors();
     if (floors == null) {
       Reason reason = routeWhileCold(type, array, from, count, call);
+      finishOnJvm(array, from, count, call);
       BackgroundWarmUp.afterSort(count);
       return reason;
     } else if (count < floors.of(type, Shape.RANDOM)) {
-      return onJvm(array, from, count, Reason.CPU_FASTER);
+      return Reason.CPU_FASTER;
     }
     Shape shape = Shape.of(array, from, count);
     Reason reason =
         count < floors.of(type, shape)
-            ? onJvm(array, from, count, Reason.CPU_FASTER)
+            ? Reason.CPU_FASTER
             : offer(type, array, from, count, shape, call);
     return reason == Reason.CPU_FASTER && shape.ordered() ? Reason.PRESORTED : reason;
   }
@@ -103,26 +100,27 @@ final class Sorts {
         return offer(type, array, from, count, shape, call);
       }
     }
-    return onJvm(array, from, count, Reason.WARMING_UP);
+    return Reason.WARMING_UP;
   }
 
   /** Leaves the choice to the native library. */
   private static Reason offer(
       ElementType type, Object array, int from, int count, Shape shape, Call call) {
     Reason reason = Engine.sort(type, array, from, count, shape, call);
-    if (reason.onGpu()) {
-      return reason;
-    } else if (!call.estimated()) {
-      return onJvm(array, from, count, reason);
+    call.sorted = reason.onGpu();
+    if (!call.sorted && call.estimated()) {
+      long start = System.nanoTime();
+      finishOnJvm(array, from, count, call);
+      long nanos = System.nanoTime() - start;
+      NativeRuntime.recordJvmTime(type.descriptor, count, shape.ordinal(), nanos);
     }
-    long start = System.nanoTime();
-    ElementType.sortOnJvm(array, from, from + count);
-    NativeRuntime.recordJvmTime(type.descriptor, count, shape.ordinal(), System.nanoTime() - start);
     return reason;
   }
 
-  private static Reason onJvm(Object array, int from, int count, Reason reason) {
-    ElementType.sortOnJvm(array, from, from + count);
-    return reason;
+  private static void finishOnJvm(Object array, int from, int count, Call call) {
+    if (!call.sorted) {
+      ElementType.sortOnJvm(array, from, from + count);
+      call.sorted = true;
+    }
   }
 }
