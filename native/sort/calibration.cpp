@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <mutex>
 #include <random>
 #include <thread>
 #include <vector>
@@ -17,7 +18,7 @@ constexpr std::size_t kLargestBytes = 32 * kMiB;
 constexpr int kRuns = 3;
 // Long enough for the copy threads to fall asleep, which is how real calls find them.
 constexpr std::chrono::microseconds kRest{200};
-constexpr std::chrono::seconds kLongestWaitForQuiet{1};
+constexpr std::chrono::seconds kLongestWaitForTurns{3};
 
 /// Largest first, so that the pools grow once. CUB changes algorithm between 4096 and 8192 keys.
 std::array<std::size_t, 7> counts_for(std::size_t width) {
@@ -26,18 +27,19 @@ std::array<std::size_t, 7> counts_for(std::size_t width) {
 
 }  // namespace
 
-GpuModel calibrate(GpuContext& context, const std::function<bool()>& busy) {
+GpuModel calibrate(GpuContext& context, std::shared_mutex& gpu_turn) {
   std::vector<std::uint64_t> keys(kLargestBytes / sizeof(std::uint64_t));
   std::ranges::generate(keys, std::mt19937_64(keys.size()));
-  const auto patience_ends = Clock::now() + kLongestWaitForQuiet;
+  const auto patience_ends = Clock::now() + kLongestWaitForTurns;
 
   const auto best_time = [&](KeyType type, std::size_t count) {
     SpanArray array(std::as_writable_bytes(std::span(keys)).first(count * type.width));
     auto best = Nanos::max();
     for (int run = 0; run < kRuns; ++run) {
+      std::unique_lock turn(gpu_turn, std::defer_lock);
       do {
         std::this_thread::sleep_for(kRest);
-      } while (busy() && Clock::now() < patience_ends);
+      } while (!turn.try_lock() && Clock::now() < patience_ends);
       const auto start = Clock::now();
       gpu_sort(context, type, array);
       best = std::min<Nanos>(best, Clock::now() - start);

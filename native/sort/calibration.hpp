@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <shared_mutex>
 
 #include "plan/gpu_model.hpp"
 #include "runtime/gpu_context.hpp"
@@ -8,7 +8,10 @@
 namespace offload {
 
 /// Times real sorts of each key width, which also loads the kernels and warms the pools. Sizes
-/// that do not fit in memory are left out. `busy` says whether other calls would distort a time.
-GpuModel calibrate(GpuContext& context, const std::function<bool()>& busy);
+/// that do not fit in memory are left out.
+///
+/// Real calls hold `gpu_turn` shared. Each timed sort takes a turn alone, unless it has to wait too
+/// long: then neither distorts the other, and they need no second block from the pools.
+GpuModel calibrate(GpuContext& context, std::shared_mutex& gpu_turn);
 
 }  // namespace offload

@@ -91,7 +91,8 @@ Decision SortEngine::plan_by_cost(const SortJob& job) {
   };
   if (verdict.reason != Reason::kFaster && calibrated_) {
     // A fault, a full card or a busy moment may have spoilt the calibration.
-    if (verdict.reason == Reason::kCpuFaster && verdict.cpu > 4 * best_case_gpu_time(job)) {
+    if (verdict.reason == Reason::kCpuFaster && calls_on_gpu_ == 0 &&
+        verdict.cpu > 4 * best_case_gpu_time(job)) {
       calibrate_again_if_due();
     }
     return decided(verdict.reason, {});
@@ -147,8 +148,10 @@ void SortEngine::fill_pools_soon(const SortJob& job) {
 
 Decision SortEngine::run(const SortJob& job, Decision plan, HostArray& array) {
   bool alone = calls_on_gpu_++ == 0;
-  const auto failure =
-      attempt(job.bytes(), [&] { plan.phases = gpu_sort(runtime_.open(), job.type, array); });
+  const auto failure = attempt(job.bytes(), [&] {
+    const std::shared_lock turn(gpu_turn_);
+    plan.phases = gpu_sort(runtime_.open(), job.type, array);
+  });
   alone = --calls_on_gpu_ == 0 && alone;
   if (failure) return *failure;
 
@@ -164,15 +167,16 @@ Decision SortEngine::run(const SortJob& job, Decision plan, HostArray& array) {
 }
 
 void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
-  if (!calibrated_ && keys_while_cold_.fetch_add(job.count) + job.count >= kKeysWorthStarting)
+  if (!calibrated_ && keys_while_cold_.fetch_add(job.count) + job.count >= kKeysWorthStarting) {
     warm_up_soon();
+  }
   const std::scoped_lock lock(mutex_);
   planner_.record_cpu_time(job, time);
 }
 
 void SortEngine::calibrate_now() {
   attempt(0, [&] {
-    GpuModel model = calibrate(runtime_.open(), [&] { return calls_on_gpu_ > 0; });
+    GpuModel model = calibrate(runtime_.open(), gpu_turn_);
     const std::scoped_lock lock(mutex_);
     planner_.set_gpu_model(std::move(model));
     runtime_.note_success();

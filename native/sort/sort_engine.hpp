@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 
 #include "offload/decision.hpp"
 #include "offload/options.hpp"
@@ -67,6 +68,8 @@ class SortEngine : Immovable {
   Clock::time_point next_calibration_;
 
   std::mutex calibration_mutex_;
+  /// Shared by all calls; only a calibration sort, for milliseconds, holds it alone.
+  std::shared_mutex gpu_turn_;
   std::atomic<bool> calibrated_;
   std::atomic<std::size_t> keys_while_cold_;
   std::atomic<bool> warm_up_posted_;

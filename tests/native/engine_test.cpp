@@ -87,6 +87,22 @@ TEST_P(CostModel, MeasuresAgainAfterAFaultSpoiltTheFirstTry) {
   EXPECT_TRUE(eventually([&] { return expected_gpu_ms() < unmeasured; }));
 }
 
+TEST(CostModelOnCuda, CalibratesBetweenLargeCallsWithoutASecondBlock) {
+  if (devices().empty()) GTEST_SKIP() << "no GPU";
+  Rig rig({}, cuda_platform());
+  std::vector keys = random_keys<std::int32_t>(30'000'000);
+  SpanArray array(std::as_writable_bytes(std::span(keys)));
+  const auto sort = [&] { return rig.engine.run({kInt, keys.size()}, {Reason::kFaster}, array); };
+  ASSERT_TRUE(sort().on_gpu());
+  const std::size_t one_call = rig.engine.runtime().open().held().pinned_bytes;
+  const std::jthread calibration([&] { rig.sorter.warm_up(); });
+  for (int call = 0; call < 30; ++call) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    ASSERT_TRUE(sort().on_gpu());
+  }
+  EXPECT_EQ(rig.engine.runtime().open().held().pinned_bytes, one_call);
+}
+
 TEST(CostModelOnCuda, FillsThePoolsInTheBackgroundForAJobThatWinsOnlyWithThem) {
   if (devices().empty()) GTEST_SKIP() << "no GPU";
   Rig rig({.idle_timeout = std::chrono::seconds(1)}, cuda_platform(), CpuSort::kJdkScalar);
