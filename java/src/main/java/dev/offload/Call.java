@@ -9,7 +9,7 @@ final class Call {
   private static final ThreadLocal<@Nullable Call> OF_THREAD = new ThreadLocal<>();
   private static final int UNDECIDED = -1;
 
-  private final CallCounts counts = CallCounts.newForThisThread();
+  private final CallCounts counts = CallCounts.ofThisThread();
   private int elements;
 
   /** An ordinal, since storing a reference would add the collector's barrier to every call. */

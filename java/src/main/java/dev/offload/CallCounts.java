@@ -4,6 +4,7 @@ import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's count of calls by reason. Each thread has its own, since an atomic increment would
@@ -12,6 +13,7 @@ import java.util.Set;
 final class CallCounts extends WeakReference<Thread> {
   private static final int REASONS = Reason.values().length;
   private static final ReferenceQueue<Thread> ENDED = new ReferenceQueue<>();
+  private static final ThreadLocal<@Nullable CallCounts> OF_THREAD = new ThreadLocal<>();
 
   // Both guarded by the class's lock.
   private static final Set<CallCounts> ofLiveThreads = new HashSet<>();
@@ -23,7 +25,16 @@ final class CallCounts extends WeakReference<Thread> {
     super(Thread.currentThread(), ENDED);
   }
 
-  static synchronized CallCounts newForThisThread() {
+  static CallCounts ofThisThread() {
+    CallCounts counts = OF_THREAD.get();
+    if (counts == null) {
+      counts = register();
+      OF_THREAD.set(counts);
+    }
+    return counts;
+  }
+
+  private static synchronized CallCounts register() {
     while (ENDED.poll() instanceof CallCounts ended) {
       ofLiveThreads.remove(ended);
       for (int reason = 0; reason < REASONS; reason++) {

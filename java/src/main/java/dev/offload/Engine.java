@@ -78,11 +78,11 @@ final class Engine {
       return false;
     }
     Call outcome = new Call();
-    if (NativeRuntime.warmUp(outcome)) {
-      floors = new Floors();
-    } else {
+    if (!NativeRuntime.warmUp(outcome)) {
       Reason reason = nativeReasons[outcome.nativeReason];
       retire(new Problem(reason, outcome.detail(reason)));
+    } else if (floors == null) {
+      floors = new Floors();
     }
     return problem == null;
   }

@@ -37,8 +37,8 @@ final class Sorts {
   }
 
   /**
-   * Returns false if the caller must still call {@code Arrays.sort}. From there the JIT compiles it
-   * as it would have without Offload, and a bad range gets the JDK's own exception.
+   * Returns false if the caller must still call {@code Arrays.sort}. It knows the array's type, so
+   * that is the shortest way there, and a bad range gets the JDK's own exception.
    */
   static boolean trySort(ElementType type, Object array, int length, int from, int to) {
     if (from < 0 || from > to || to > length) {
