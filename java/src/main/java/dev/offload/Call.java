@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A thread's current or last call. It is reused, so that deciding allocates nothing. */
+/** A thread's current or last call. It is reused, so that a small call allocates nothing. */
 final class Call {
   private static final ThreadLocal<@Nullable Call> OF_THREAD = new ThreadLocal<>();
   private static final int UNDECIDED = -1;
@@ -12,10 +12,12 @@ final class Call {
   private final CallCounts counts = CallCounts.ofThisThread();
   private int elements;
 
-  /** An ordinal, since storing a reference would add the collector's barrier to every call. */
+  // Ordinals, since storing a reference would add the collector's barrier to every call.
+  private int operation;
   private int reason = UNDECIDED;
 
-  boolean sorted;
+  /** While this is set, the agent's hook leaves the thread's sorts to the JDK. */
+  boolean inProgress;
 
   // The native library writes these four.
   int nativeReason;
@@ -32,17 +34,23 @@ final class Call {
     return call;
   }
 
-  void begin(int elements) {
-    this.elements = elements;
+  /** Records a call that was too small to be considered. */
+  void pass(Operation operation, int elements, Reason reason) {
+    begin();
+    end(operation, elements, reason);
+  }
+
+  void begin() {
     reason = UNDECIDED;
-    sorted = false;
     if (problem != null) {
       problem = null;
     }
     cpuEstimateMs = 0;
   }
 
-  void end(Reason reason) {
+  void end(Operation operation, int elements, Reason reason) {
+    this.operation = operation.ordinal();
+    this.elements = elements;
     this.reason = reason.ordinal();
     counts.add(reason);
   }
@@ -56,7 +64,8 @@ final class Call {
       return Optional.empty();
     }
     Reason decided = Reason.values()[reason];
-    return Optional.of(new Decision("sort", elements, decided, detail(decided)));
+    String label = Operation.values()[operation].label;
+    return Optional.of(new Decision(label, elements, decided, detail(decided)));
   }
 
   String detail(Reason reason) {

@@ -4,27 +4,36 @@ import java.util.Arrays;
 
 /** The primitive types that can be sorted. The only code that tells their arrays apart. */
 enum ElementType {
-  INT('I', Integer.BYTES),
-  LONG('J', Long.BYTES),
-  FLOAT('F', Float.BYTES),
-  DOUBLE('D', Double.BYTES),
-  SHORT('S', Short.BYTES),
-  CHAR('C', Character.BYTES),
-  BYTE('B', Byte.BYTES);
+  INT(int.class, Integer.BYTES),
+  LONG(long.class, Long.BYTES),
+  FLOAT(float.class, Float.BYTES),
+  DOUBLE(double.class, Double.BYTES),
+  SHORT(short.class, Short.BYTES),
+  CHAR(char.class, Character.BYTES),
+  BYTE(byte.class, Byte.BYTES);
+
+  private static final ElementType[] ALL = values();
+
+  final Class<?> primitive;
 
   /** The JVM's name for the type, by which the native library knows it. */
   final char descriptor;
 
   final int bytes;
 
-  ElementType(char descriptor, int bytes) {
-    this.descriptor = descriptor;
+  ElementType(Class<?> primitive, int bytes) {
+    this.primitive = primitive;
+    this.descriptor = primitive.descriptorString().charAt(0);
     this.bytes = bytes;
   }
 
+  static ElementType ofArray(Object array) {
+    return of(array.getClass().componentType());
+  }
+
   static ElementType of(Class<?> primitive) {
-    for (ElementType type : values()) {
-      if (primitive.descriptorString().charAt(0) == type.descriptor) {
+    for (ElementType type : ALL) {
+      if (primitive == type.primitive) {
         return type;
       }
     }
@@ -35,6 +44,20 @@ enum ElementType {
   /** Whether the JDK sorts this type by counting, which takes linear time on any input. */
   boolean sortedByCounting() {
     return bytes <= 2;
+  }
+
+  static void sortOnJvm(Object array, int from, int to, boolean parallel) {
+    if (!parallel) {
+      sortOnJvm(array, from, to);
+    } else if (array instanceof int[] a) {
+      Arrays.parallelSort(a, from, to);
+    } else if (array instanceof long[] a) {
+      Arrays.parallelSort(a, from, to);
+    } else if (array instanceof float[] a) {
+      Arrays.parallelSort(a, from, to);
+    } else {
+      Arrays.parallelSort((double[]) array, from, to); // Narrower types are never split.
+    }
   }
 
   static void sortOnJvm(Object array, int from, int to) {

@@ -100,15 +100,15 @@ final class Engine {
     }
   }
 
-  /** Sorts on the GPU or leaves the array as it was, and returns why. */
-  static Reason sort(ElementType type, Object array, int from, int count, Shape shape, Call call) {
+  /** Does the job on the GPU or leaves it to the JVM, and returns why. */
+  static Reason offer(Job job, Call call) {
     load();
     Problem known = problem;
     if (known != null) {
       call.problem = known.detail();
       return known.reason();
     }
-    if (!NativeRuntime.sort(array, type.descriptor, from, count, shape.ordinal(), call)) {
+    if (!NativeRuntime.sort(job.keys, job.type.descriptor, job.from, job.count, job.shape, call)) {
       warmUp(); // Fails at once, and so records the problem.
     }
     return nativeReasons[call.nativeReason];

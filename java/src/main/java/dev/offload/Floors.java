@@ -13,7 +13,7 @@ final class Floors {
     }
   }
 
-  int of(ElementType type, Shape shape) {
-    return counts[type.ordinal()][shape.ordinal()];
+  int of(Job job, Shape shape) {
+    return counts[job.type.ordinal()][shape.ordinal()];
   }
 }

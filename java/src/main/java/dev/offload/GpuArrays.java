@@ -18,98 +18,98 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(int[])} does. */
   public static void sort(int[] a) {
-    if (!Sorts.trySort(ElementType.INT, a, a.length, 0, a.length)) {
+    if (!Router.trySort(ElementType.INT, a, a.length, 0, a.length)) {
       Arrays.sort(a);
     }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(int[], int, int)} does. */
   public static void sort(int[] a, int fromIndex, int toIndex) {
-    if (!Sorts.trySort(ElementType.INT, a, a.length, fromIndex, toIndex)) {
+    if (!Router.trySort(ElementType.INT, a, a.length, fromIndex, toIndex)) {
       Arrays.sort(a, fromIndex, toIndex);
     }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(long[])} does. */
   public static void sort(long[] a) {
-    if (!Sorts.trySort(ElementType.LONG, a, a.length, 0, a.length)) {
+    if (!Router.trySort(ElementType.LONG, a, a.length, 0, a.length)) {
       Arrays.sort(a);
     }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(long[], int, int)} does. */
   public static void sort(long[] a, int fromIndex, int toIndex) {
-    if (!Sorts.trySort(ElementType.LONG, a, a.length, fromIndex, toIndex)) {
+    if (!Router.trySort(ElementType.LONG, a, a.length, fromIndex, toIndex)) {
       Arrays.sort(a, fromIndex, toIndex);
     }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(float[])} does. */
   public static void sort(float[] a) {
-    if (!Sorts.trySort(ElementType.FLOAT, a, a.length, 0, a.length)) {
+    if (!Router.trySort(ElementType.FLOAT, a, a.length, 0, a.length)) {
       Arrays.sort(a);
     }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(float[], int, int)} does. */
   public static void sort(float[] a, int fromIndex, int toIndex) {
-    if (!Sorts.trySort(ElementType.FLOAT, a, a.length, fromIndex, toIndex)) {
+    if (!Router.trySort(ElementType.FLOAT, a, a.length, fromIndex, toIndex)) {
       Arrays.sort(a, fromIndex, toIndex);
     }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(double[])} does. */
   public static void sort(double[] a) {
-    if (!Sorts.trySort(ElementType.DOUBLE, a, a.length, 0, a.length)) {
+    if (!Router.trySort(ElementType.DOUBLE, a, a.length, 0, a.length)) {
       Arrays.sort(a);
     }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(double[], int, int)} does. */
   public static void sort(double[] a, int fromIndex, int toIndex) {
-    if (!Sorts.trySort(ElementType.DOUBLE, a, a.length, fromIndex, toIndex)) {
+    if (!Router.trySort(ElementType.DOUBLE, a, a.length, fromIndex, toIndex)) {
       Arrays.sort(a, fromIndex, toIndex);
     }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(short[])} does. */
   public static void sort(short[] a) {
-    if (!Sorts.trySort(ElementType.SHORT, a, a.length, 0, a.length)) {
+    if (!Router.trySort(ElementType.SHORT, a, a.length, 0, a.length)) {
       Arrays.sort(a);
     }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(short[], int, int)} does. */
   public static void sort(short[] a, int fromIndex, int toIndex) {
-    if (!Sorts.trySort(ElementType.SHORT, a, a.length, fromIndex, toIndex)) {
+    if (!Router.trySort(ElementType.SHORT, a, a.length, fromIndex, toIndex)) {
       Arrays.sort(a, fromIndex, toIndex);
     }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(char[])} does. */
   public static void sort(char[] a) {
-    if (!Sorts.trySort(ElementType.CHAR, a, a.length, 0, a.length)) {
+    if (!Router.trySort(ElementType.CHAR, a, a.length, 0, a.length)) {
       Arrays.sort(a);
     }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(char[], int, int)} does. */
   public static void sort(char[] a, int fromIndex, int toIndex) {
-    if (!Sorts.trySort(ElementType.CHAR, a, a.length, fromIndex, toIndex)) {
+    if (!Router.trySort(ElementType.CHAR, a, a.length, fromIndex, toIndex)) {
       Arrays.sort(a, fromIndex, toIndex);
     }
   }
 
   /** Sorts the array into ascending order, as {@link Arrays#sort(byte[])} does. */
   public static void sort(byte[] a) {
-    if (!Sorts.trySort(ElementType.BYTE, a, a.length, 0, a.length)) {
+    if (!Router.trySort(ElementType.BYTE, a, a.length, 0, a.length)) {
       Arrays.sort(a);
     }
   }
 
   /** Sorts a range into ascending order, as {@link Arrays#sort(byte[], int, int)} does. */
   public static void sort(byte[] a, int fromIndex, int toIndex) {
-    if (!Sorts.trySort(ElementType.BYTE, a, a.length, fromIndex, toIndex)) {
+    if (!Router.trySort(ElementType.BYTE, a, a.length, fromIndex, toIndex)) {
       Arrays.sort(a, fromIndex, toIndex);
     }
   }

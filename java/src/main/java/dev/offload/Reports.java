@@ -25,15 +25,21 @@ final class Reports {
     }
   }
 
+  /** The first frame outside the JDK, above the method through which the call came in. */
   private static String callSite() {
     return StackWalker.getInstance()
-        .walk(frames -> frames.dropWhile(f -> !inApi(f)).dropWhile(Reports::inApi).findFirst())
+        .walk(frames -> frames.dropWhile(f -> !isEntry(f)).dropWhile(Reports::relays).findFirst())
         .map(frame -> frame.getClassName() + "." + frame.getMethodName() + ":" + line(frame))
         .orElse("unknown");
   }
 
-  private static boolean inApi(StackFrame frame) {
-    return frame.getClassName().equals(GpuArrays.class.getName());
+  private static boolean isEntry(StackFrame frame) {
+    return frame.getClassName().equals(GpuArrays.class.getName())
+        || frame.getClassName().equals("java.util.DualPivotQuicksort");
+  }
+
+  private static boolean relays(StackFrame frame) {
+    return isEntry(frame) || frame.getClassName().startsWith("java.");
   }
 
   /** Zero for a class compiled without line numbers. */

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code gpu.*} system properties, read once. */
 final class Settings {
+  static final int SMALLEST_CANDIDATE = 1000;
   static final Settings CURRENT = fromSystemProperties();
 
   private final Set<Feature> enabled;
@@ -63,6 +64,16 @@ final class Settings {
       return Mode.ENFORCED;
     }
     return enabled.contains(feature) ? Mode.ENABLED : Mode.OFF;
+  }
+
+  /** Smaller sorts are neither considered for the GPU nor reported. */
+  int smallestConsidered() {
+    if (mode(Feature.SORT) == Mode.ENFORCED) {
+      return 1;
+    }
+    return threshold < 0
+        ? SMALLEST_CANDIDATE
+        : (int) Math.max(1, Math.min(threshold, SMALLEST_CANDIDATE));
   }
 
   boolean usesCostModel(Feature feature) {

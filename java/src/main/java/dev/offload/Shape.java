@@ -37,7 +37,7 @@ enum Shape {
     return this == ASCENDING || this == DESCENDING || this == CONSTANT;
   }
 
-  /** Needs at least {@link Sorts#SMALLEST_CANDIDATE} elements. */
+  /** Needs at least {@link Settings#SMALLEST_CANDIDATE} elements. */
   static Shape of(Object array, int from, int count) {
     long first = rank(array, from);
     long last = rank(array, from + count - 1);

@@ -62,7 +62,7 @@ class ShapeTest {
 
   @Test
   void readsOnlyItsRangeAtEverySize() {
-    for (int count = Sorts.SMALLEST_CANDIDATE; count < 8000; count++) {
+    for (int count = Settings.SMALLEST_CANDIDATE; count < 8000; count++) {
       int[] twoValues = IntStream.range(0, count).map(i -> i / 300 % 2).toArray();
       assertEquals(Shape.FEW_VALUES, Shape.of(twoValues, 0, count));
     }

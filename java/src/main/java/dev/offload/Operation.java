@@ -1,0 +1,18 @@
+package dev.offload;
+
+/** The kinds of {@link Job}. The native library has the same values in the same order. */
+enum Operation {
+  SORT("sort"),
+  ARGSORT("argsort"),
+  SORT_PAIRS("sortPairs"),
+  SORT_SEGMENTS("sortSegments"),
+  TOP_K("topK"),
+  SELECT("select");
+
+  /** The name in traces and in {@link Decision#operation()}. */
+  final String label;
+
+  Operation(String label) {
+    this.label = label;
+  }
+}

@@ -1,0 +1,134 @@
+package dev.offload;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Routes each job. Whatever can be settled without the native library is settled here, since most
+ * calls are too short to afford asking it.
+ */
+final class Router {
+  private static final Mode MODE = Settings.CURRENT.mode(Feature.SORT);
+  private static final long THRESHOLD = Settings.CURRENT.threshold;
+  private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
+  private static final int SMALLEST_CONSIDERED = Settings.CURRENT.smallestConsidered();
+  private static final @Nullable Reports REPORTS =
+      Settings.CURRENT.verbose || Settings.CURRENT.trace != null
+          ? new Reports(Settings.CURRENT)
+          : null;
+
+  private static final Reason WHY_NOT_CONSIDERED =
+      MODE == Mode.OFF
+          ? Reason.DISABLED
+          : THRESHOLD > 0 ? Reason.BELOW_THRESHOLD : Reason.TOO_SMALL;
+
+  private Router() {}
+
+  /**
+   * Returns false if the caller must still call {@code Arrays.sort}. It knows the array's type, so
+   * that is the shortest way there, and a bad range gets the JDK's own exception.
+   */
+  static boolean trySort(ElementType type, Object array, int length, int from, int to) {
+    if (from < 0 || from > to || to > length) {
+      return false;
+    }
+    int count = to - from;
+    Call call = Call.ofThisThread();
+    if (count < SMALLEST_CONSIDERED) {
+      call.pass(Operation.SORT, count, WHY_NOT_CONSIDERED);
+      return false;
+    }
+    // Under the agent, the caller's Arrays.sort would be decided a second time.
+    return consider(new ArraySort(type, array, from, count, 0), call, SortHook.installed);
+  }
+
+  /** Does the job, on one side or the other. */
+  static void run(Job job) {
+    Call call = Call.ofThisThread();
+    if (job.count < SMALLEST_CONSIDERED) {
+      call.pass(job.operation, job.count, WHY_NOT_CONSIDERED);
+      job.runOnJvm();
+    } else {
+      consider(job, call, true);
+    }
+  }
+
+  /** Makes the job's one decision, and returns whether the job is done too. */
+  static boolean consider(Job job, Call call, boolean mustFinish) {
+    boolean nested = call.inProgress;
+    call.inProgress = true;
+    try {
+      long start = REPORTS == null ? 0 : System.nanoTime();
+      call.begin();
+      Reason reason = route(job, call);
+      if (mustFinish || REPORTS != null) {
+        finishOnJvm(job);
+      }
+      call.end(job.operation, job.count, reason);
+      if (REPORTS != null) {
+        REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - start);
+      }
+      return job.done;
+    } finally {
+      call.inProgress = nested;
+    }
+  }
+
+  /** Chooses a side and returns why. */
+  private static Reason route(Job job, Call call) {
+    if (MODE == Mode.OFF) {
+      return Reason.DISABLED;
+    } else if (job.count < THRESHOLD) {
+      return Reason.BELOW_THRESHOLD;
+    } else if (!BY_COST || Engine.problem() != null) {
+      return offer(job, Shape.RANDOM, call);
+    }
+
+    Floors floors = Engine.floors();
+    if (floors == null) {
+      Reason reason = routeWhileCold(job, call);
+      finishOnJvm(job);
+      BackgroundWarmUp.afterSort(job.count);
+      return reason;
+    } else if (job.count < floors.of(job, Shape.RANDOM)) {
+      return Reason.CPU_FASTER;
+    }
+    Shape shape = Shape.of(job.keys, job.from, job.count);
+    Reason reason = job.count < floors.of(job, shape) ? Reason.CPU_FASTER : offer(job, shape, call);
+    return reason == Reason.CPU_FASTER && shape.ordered() ? Reason.PRESORTED : reason;
+  }
+
+  /** Even loading the library takes a while, so only a job that might repay the start may ask. */
+  private static Reason routeWhileCold(Job job, Call call) {
+    boolean vectorised = NativeRuntime.VECTORISED_JDK && job.type.bytes == Integer.BYTES;
+    long leastRandom = (vectorised ? 40_000_000L : 7_000_000L) * Math.max(1, job.parallelism / 2);
+    if (!job.type.sortedByCounting() && job.count >= leastRandom) {
+      Shape shape = Shape.withCare(job.keys, job.from, job.count);
+      // The JVM is about ten times quicker on any other unordered shape.
+      if (shape == Shape.RANDOM || (!shape.ordered() && job.count >= 10 * leastRandom)) {
+        return offer(job, shape, call);
+      }
+    }
+    return Reason.WARMING_UP;
+  }
+
+  /** Leaves the choice to the native library. */
+  private static Reason offer(Job job, Shape shape, Call call) {
+    job.shape = shape.ordinal();
+    Reason reason = Engine.offer(job, call);
+    job.done = reason.onGpu();
+    if (!job.done && call.estimated()) {
+      long start = System.nanoTime();
+      finishOnJvm(job);
+      long nanos = System.nanoTime() - start;
+      NativeRuntime.recordJvmTime(job.type.descriptor, job.count, job.shape, nanos);
+    }
+    return reason;
+  }
+
+  private static void finishOnJvm(Job job) {
+    if (!job.done) {
+      job.runOnJvm();
+      job.done = true;
+    }
+  }
+}
