@@ -21,7 +21,7 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy-contrib libhwy)
 
-add_library(offload_kernels STATIC kernels/radix_sort.cu)
+add_library(offload_kernels STATIC kernels/permutation.cu kernels/radix_sort.cu kernels/selection.cu)
 target_include_directories(offload_kernels PUBLIC kernels)
 target_link_libraries(offload_kernels PUBLIC CUDA::cudart_static)
 offload_device_code(offload_kernels ${OFFLOAD_CUDA_ARCH})

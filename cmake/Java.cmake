@@ -9,6 +9,8 @@ cmake_path(NORMAL_PATH jni_headers)
 
 add_library(offload_jni_objects OBJECT
   native/jni/java_array.cpp
+  native/jni/java_job.cpp
+  native/jni/java_rows.cpp
   native/jni/java_vm.cpp
   native/jni/native_runtime.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)

@@ -12,17 +12,22 @@ add_library(offload_core STATIC
   plan/planner.cpp
   runtime/background.cpp
   runtime/gpu_context.cpp
+  runtime/pinned_memory.cpp
   runtime/runtime.cpp
   sort/calibration.cpp
+  sort/device_steps.cpp
   sort/gpu_sort.cpp
+  sort/merged_sort.cpp
   sort/sort_engine.cpp
+  sort/sorted_runs.cpp
+  sort/whole_sort.cpp
   transfer/copy_pool.cpp
   transfer/host_cpu_x86.cpp
   transfer/pipeline.cpp)
 target_include_directories(offload_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(offload_core PUBLIC offload_kernels fmt::fmt-header-only Threads::Threads)
 
-add_library(offload STATIC sort/cpu_sort.cpp sort/sorter.cpp)
+add_library(offload STATIC sort/cpu_sort.cpp sort/request_check.cpp sort/sorter.cpp)
 add_library(offload::offload ALIAS offload)
 target_compile_features(offload PUBLIC cxx_std_20)
 target_include_directories(offload PUBLIC ${PROJECT_SOURCE_DIR}/include)

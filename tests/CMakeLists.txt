@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
-add_library(offload_test_devices STATIC support/faulty_platform.cpp support/host_platform.cpp)
+add_library(offload_test_devices STATIC
+  support/faulty_platform.cpp support/host_kernels.cpp support/host_platform.cpp)
 target_include_directories(offload_test_devices PUBLIC .)
 target_link_libraries(offload_test_devices PUBLIC offload offload_core)
 
@@ -8,7 +9,10 @@ add_executable(offload-tests
   native/copy_test.cpp
   native/cuda_errors_test.cpp
   native/engine_test.cpp
+  native/family_test.cpp
+  native/gpus_test.cpp
   native/memory_test.cpp
+  native/pieces_test.cpp
   native/planner_test.cpp
   native/recovery_test.cpp
   native/sort_test.cpp)

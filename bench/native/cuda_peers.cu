@@ -33,14 +33,15 @@ CudaMemory pinned_memory(std::size_t bytes) {
 
 }  // namespace
 
-double link_ms(std::size_t bytes, int runs) {
+double link_ms(std::size_t bytes_up, std::size_t bytes_down, int runs) {
+  const std::size_t bytes = std::max(bytes_up, bytes_down);
   const CudaMemory device = device_memory(bytes);
   const CudaMemory host = pinned_memory(bytes);
   double best = std::numeric_limits<double>::infinity();
   for (int run = 0; run <= runs; ++run) {
     const auto start = std::chrono::steady_clock::now();
-    check(cudaMemcpy(device.get(), host.get(), bytes, cudaMemcpyHostToDevice));
-    check(cudaMemcpy(host.get(), device.get(), bytes, cudaMemcpyDeviceToHost));
+    check(cudaMemcpy(device.get(), host.get(), bytes_up, cudaMemcpyHostToDevice));
+    check(cudaMemcpy(host.get(), device.get(), bytes_down, cudaMemcpyDeviceToHost));
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
     best = std::min(best, time.count());
   }

@@ -6,7 +6,7 @@
 namespace offload::bench {
 
 /// One copy up from pinned memory and one back, in milliseconds: the best of `runs`.
-double link_ms(std::size_t bytes, int runs);
+double link_ms(std::size_t bytes_up, std::size_t bytes_down, int runs);
 
 /// cudaMemcpy up, thrust::sort, cudaMemcpy back.
 template <class Key>

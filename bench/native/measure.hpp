@@ -35,17 +35,11 @@ class Bench {
  public:
   Bench(int runs, std::uint64_t seed);
 
-  static std::vector<std::string> types();
-  static std::vector<std::string> distributions();
-
   /// Throws if a result is wrong, or if a call did not run on the GPU.
   Series measure(const std::string& type, const std::string& distribution,
                  const std::vector<std::size_t>& counts);
 
  private:
-  using Measure = Row (Bench::*)(const std::string&, std::size_t);
-
-  static const std::map<std::string, Measure>& by_type();
   template <class Key>
   Row measure_row(const std::string& distribution, std::size_t count);
   double cached_link_ms(std::size_t bytes);

@@ -3,11 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "family.hpp"
 #include "measure.hpp"
 
 namespace offload::bench {
 
 std::string as_table(const Series& series);
 std::string as_json(const std::string& device, const std::vector<Series>& all);
+std::string as_table(const std::vector<FamilyRow>& rows);
+std::string as_json(const std::string& device, const std::vector<FamilyRow>& rows);
 
 }  // namespace offload::bench

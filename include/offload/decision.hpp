@@ -38,7 +38,8 @@ inline constexpr std::size_t kReasonCount = static_cast<std::size_t>(Reason::kSh
 /// The reason's stable name, such as "no-driver".
 std::string_view code(Reason reason);
 
-/// Where the time of a GPU call went. The phases do not overlap.
+/// Where the time of a GPU call went. The phases do not overlap. A call in pieces counts its
+/// first pass as the upload and its second as the download.
 struct Phases {
   double upload_ms = 0;
   double sort_ms = 0;
@@ -61,6 +62,9 @@ struct Decision {
   Estimates estimates{};
   /// Zero unless the call ran on the GPU.
   Phases phases{};
+  /// If the call ran on a GPU: its DeviceInfo::index, and in how many pieces the keys went there.
+  int device = 0;
+  std::size_t pieces = 0;
 
   [[nodiscard]] bool on_gpu() const { return reason <= Reason::kAboveThreshold; }
 };

@@ -17,12 +17,14 @@ struct Options {
   Mode mode = Mode::kAuto;
   /// The smallest element count that goes to the GPU, in place of the cost model.
   std::optional<std::size_t> threshold{};
-  /// A cap in bytes on pooled device memory. The CUDA context is not counted.
+  /// A cap in bytes on the pooled memory of each device. The CUDA context is not counted.
   std::optional<std::size_t> device_memory{};
   /// A cap on the threads that copy for one call, the caller included.
   std::optional<unsigned> threads{};
   /// Pooled memory that no call has needed for this long has been given back.
   std::chrono::milliseconds idle_timeout = std::chrono::seconds(30);
+  /// A cap in bytes on pinned host memory, which holds the undo copies of all calls.
+  std::optional<std::size_t> pinned_memory{};
 };
 
 }  // namespace offload

@@ -9,7 +9,7 @@
 #include "device/cuda_errors.hpp"
 #include "device/exit_gate.hpp"
 #include "device/units.hpp"
-#include "radix_sort.hpp"
+#include "launch.hpp"
 
 namespace offload {
 namespace {
@@ -78,15 +78,14 @@ class CudaQueue final : public Queue {
     });
   }
 
-  DevicePointer sort(const DeviceSort& job) override {
-    void* sorted = nullptr;
-    cuda_.run("starting the sort", [&] {
+  DevicePointer launch(const kernels::Kernel& kernel) override {
+    void* result = nullptr;
+    cuda_.run("starting a kernel", [&] {
       cudaGetLastError();  // A launch would report an error that a C++ caller left unread.
-      return kernels::sort(job.type.width, key_map(job.type), static_cast<std::uint32_t>(job.count),
-                           {job.keys, job.spare, job.scratch.data(), job.scratch.size()}, stream_,
-                           sorted);
+      return std::visit([&](const auto& job) { return kernels::launch(job, stream_, result); },
+                        kernel);
     });
-    return static_cast<DevicePointer>(sorted);
+    return static_cast<DevicePointer>(result);
   }
 
   Fence mark() override {
@@ -149,6 +148,13 @@ class CudaDevice final : public Device {
     cuda_.run_quietly([&] { return cudaFree(memory); });
   }
 
+  std::size_t free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cuda_.run("asking for its free memory", [&] { return cudaMemGetInfo(&free, &total); });
+    return free;
+  }
+
   void pin(std::span<std::byte> host) override {
     try {
       cuda_.run("pinning host memory", [&] {
@@ -169,10 +175,10 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<CudaQueue>(cuda_); }
 
-  std::size_t sort_scratch_bytes(KeyType type, std::size_t count) override {
+  std::size_t scratch_bytes(const kernels::Kernel& kernel) override {
     std::size_t bytes = 0;
-    cuda_.run("sizing the sort", [&] {
-      return kernels::sort_scratch_bytes(type.width, static_cast<std::uint32_t>(count), bytes);
+    cuda_.run("sizing a kernel", [&] {
+      return std::visit([&](const auto& job) { return kernels::size_scratch(job, bytes); }, kernel);
     });
     return bytes;
   }

@@ -6,7 +6,7 @@
 #include "device/cuda_errors.hpp"
 #include "device/device.hpp"
 #include "device/exit_gate.hpp"
-#include "radix_sort.hpp"
+#include "launch.hpp"
 
 namespace offload {
 namespace {

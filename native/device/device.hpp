@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "device/device_error.hpp"
-#include "key_order.hpp"
+#include "kernels.hpp"
 #include "offload/devices.hpp"
 #include "offload/key_type.hpp"
 
@@ -24,15 +24,6 @@ using Fence = std::uint64_t;
 
 inline constexpr std::size_t kMaxDeviceKeys = std::numeric_limits<std::int32_t>::max();
 inline constexpr std::size_t kDeviceAlignment = 256;
-
-/// `keys` and `spare` are aligned and padded to kDeviceAlignment.
-struct DeviceSort {
-  KeyType type;
-  std::size_t count;
-  DevicePointer keys;
-  DevicePointer spare;
-  std::span<std::byte> scratch;
-};
 
 constexpr KeyMap key_map(KeyType type) {
   if (type.kind == KeyType::Kind::kSigned) return KeyMap::kNone;
@@ -60,8 +51,8 @@ class Queue : Immovable {
 
   virtual void upload(std::span<const std::byte> from, DevicePointer to) = 0;
   virtual void download(DevicePointer from, std::span<std::byte> to) = 0;
-  /// Returns the buffer that will hold the sorted keys.
-  virtual DevicePointer sort(const DeviceSort& job) = 0;
+  /// Returns the buffer that will hold the kernel's result.
+  virtual DevicePointer launch(const kernels::Kernel& kernel) = 0;
 
   virtual Fence mark() = 0;
   /// Whether everything queued before the fence has succeeded. Never blocks.
@@ -77,10 +68,13 @@ class Device : Immovable {
 
   virtual DevicePointer allocate(std::size_t bytes) = 0;
   virtual void free(DevicePointer memory) noexcept = 0;
+  /// What this process and all others have left of the device's memory.
+  virtual std::size_t free_bytes() = 0;
+  /// For all the platform's devices.
   virtual void pin(std::span<std::byte> host) = 0;
   virtual void unpin(std::span<std::byte> host) noexcept = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;
-  virtual std::size_t sort_scratch_bytes(KeyType type, std::size_t count) = 0;
+  virtual std::size_t scratch_bytes(const kernels::Kernel& kernel) = 0;
 };
 
 class Platform : Immovable {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 
 #include "device/units.hpp"
@@ -19,6 +20,9 @@ unsigned available_cpus();
 
 /// What could be allocated without swapping or passing the container's limit.
 std::size_t available_memory(const std::filesystem::path& root = "/");
+
+/// The lowest memory limit of the process's cgroups, if that is less than the machine has.
+std::optional<std::size_t> container_limit(const std::filesystem::path& root = "/");
 
 /// Untouched memory, on huge pages where the kernel grants them. `bytes` is a multiple of
 /// kHugePageBytes. Throws std::bad_alloc.

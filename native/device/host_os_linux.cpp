@@ -61,6 +61,28 @@ std::size_t room_in(const std::filesystem::path& folder, const CgroupFiles& cgro
   return *limit - std::min(*limit, used);
 }
 
+std::size_t limit_of(const std::filesystem::path& folder, const CgroupFiles& cgroup) {
+  return read_number(folder / cgroup.limit).value_or(kUnlimited);
+}
+
+/// The least that `measure` gives for the process's cgroups: the limit of every ancestor binds too.
+std::size_t least_of_cgroups(const std::filesystem::path& root, decltype(&limit_of) measure) {
+  std::size_t least = kUnlimited;
+  for (const CgroupFiles& cgroup : {kCgroupV2, kCgroupV1}) {
+    auto folder = root / "sys/fs/cgroup" / cgroup.controller;
+    least = std::min(least, measure(folder, cgroup));
+    for (const auto& child : own_cgroup(root, cgroup)) {
+      least = std::min(least, measure(folder /= child, cgroup));
+    }
+  }
+  return least;
+}
+
+std::size_t meminfo(const std::filesystem::path& root, std::string_view label) {
+  const auto kib = read_number(root / "proc/meminfo", label);
+  return kib ? *kib * kKiB : kUnlimited;
+}
+
 }  // namespace
 
 unsigned available_cpus() {
@@ -72,17 +94,12 @@ unsigned available_cpus() {
 }
 
 std::size_t available_memory(const std::filesystem::path& root) {
-  const auto kib = read_number(root / "proc/meminfo", "MemAvailable:");
-  std::size_t available = kib ? *kib * kKiB : kUnlimited;
-  for (const CgroupFiles& cgroup : {kCgroupV2, kCgroupV1}) {
-    // The limit of every ancestor binds too.
-    auto folder = root / "sys/fs/cgroup" / cgroup.controller;
-    available = std::min(available, room_in(folder, cgroup));
-    for (const auto& child : own_cgroup(root, cgroup)) {
-      available = std::min(available, room_in(folder /= child, cgroup));
-    }
-  }
-  return available;
+  return std::min(meminfo(root, "MemAvailable:"), least_of_cgroups(root, room_in));
+}
+
+std::optional<std::size_t> container_limit(const std::filesystem::path& root) {
+  const std::size_t limit = least_of_cgroups(root, limit_of);
+  return limit < meminfo(root, "MemTotal:") ? std::optional(limit) : std::nullopt;
 }
 
 std::span<std::byte> map_pages(std::size_t bytes) {

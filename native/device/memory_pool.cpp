@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <utility>
 
 #include "device/host_os.hpp"
@@ -18,46 +19,52 @@ std::size_t block_size(std::size_t bytes) {
 
 }  // namespace
 
-MemoryPool::MemoryPool(Source source, std::size_t cap) : source_(std::move(source)), cap_(cap) {}
-
-MemoryPool::~MemoryPool() {
-  for (const Entry& entry : idle_) source_.free(entry.memory);
+DeviceError MemoryPool::Cap::passed(std::size_t needed, std::size_t room) const {
+  return {reason,
+          fmt::format("the call needs at least {:.1f} MiB of {}, and the cap of {:.1f} MiB "
+                      "leaves {:.1f}; raise {}",
+                      in_mib(needed), memory, in_mib(bytes.value_or(0)), in_mib(room), setting)};
 }
 
-MemoryPool::Block MemoryPool::acquire(std::size_t bytes) {
+MemoryPool::MemoryPool(Source source, const Cap& cap)
+    : source_(std::move(source)),
+      cap_(cap),
+      most_bytes_(cap.bytes.value_or(std::numeric_limits<std::size_t>::max())) {}
+
+MemoryPool::~MemoryPool() {
+  for (const Entry& entry : idle_) source_.free(*entry.device, entry.memory);
+}
+
+MemoryPool::Block MemoryPool::acquire(Device& device, std::size_t bytes) {
   std::unique_lock lock(mutex_);
   const auto fit =
       std::ranges::find_if(idle_, [&](const Entry& idle) { return idle.memory.size() >= bytes; });
   if (fit == idle_.end()) {
     lock.unlock();
-    return {*this, allocate(bytes)};
+    return {*this, allocate(device, bytes)};
   }
   Entry entry = *fit;
   idle_.erase(fit);
+  idle_bytes_ -= entry.memory.size();
   // Small calls may borrow a huge block, but must not keep it alive.
   if (block_size(bytes) >= entry.memory.size() / 4) entry.last_needed = Clock::time_point::max();
   return {*this, entry};
 }
 
-MemoryPool::Entry MemoryPool::allocate(std::size_t bytes) {
+MemoryPool::Entry MemoryPool::allocate(Device& device, std::size_t bytes) {
   // The idle blocks are all too small, and the new one can do their work.
-  if (bytes <= cap_) trim(Clock::time_point::max());
+  if (bytes <= most_bytes_) trim(Clock::time_point::max());
 
   std::unique_lock lock(mutex_);
-  const std::size_t room = cap_ - held_bytes_;
-  if (bytes > room) {
-    throw DeviceError(Reason::kDeviceMemory,
-                      fmt::format("the call needs {:.1f} MiB on the GPU, and the cap of {:.1f} MiB "
-                                  "leaves {:.1f}; raise gpu.memory",
-                                  in_mib(bytes), in_mib(cap_), in_mib(room)));
-  }
+  const std::size_t room = most_bytes_ - held_bytes_;
+  if (bytes > room) throw cap_.passed(bytes, room);
   const std::size_t size = std::min(block_size(bytes), room);
   idle_.reserve(blocks_ + 1);  // So that giving a block back cannot fail.
   ++blocks_;
   held_bytes_ += size;
   lock.unlock();
   try {
-    return {source_.allocate(size), Clock::time_point::max()};
+    return {&device, source_.allocate(device, size), Clock::time_point::max()};
   } catch (...) {
     lock.lock();
     --blocks_;
@@ -70,7 +77,8 @@ void MemoryPool::give_back(const Entry& entry) noexcept {
   const std::scoped_lock lock(mutex_);
   const auto place = std::ranges::upper_bound(idle_, entry.memory.size(), {},
                                               [](const Entry& idle) { return idle.memory.size(); });
-  idle_.insert(place, {entry.memory, std::min(entry.last_needed, Clock::now())});
+  idle_.insert(place, {entry.device, entry.memory, std::min(entry.last_needed, Clock::now())});
+  idle_bytes_ += entry.memory.size();
 }
 
 bool MemoryPool::can_lend(std::size_t bytes) const {
@@ -84,19 +92,30 @@ void MemoryPool::trim(Clock::time_point cutoff) {
     const auto stale =
         std::ranges::find_if(idle_, [&](const Entry& idle) { return idle.last_needed < cutoff; });
     if (stale == idle_.end()) return;
-    const std::span memory = stale->memory;
+    const Entry entry = *stale;
     idle_.erase(stale);
+    idle_bytes_ -= entry.memory.size();
     lock.unlock();
-    source_.free(memory);
+    source_.free(*entry.device, entry.memory);
     lock.lock();
     --blocks_;
-    held_bytes_ -= memory.size();
+    held_bytes_ -= entry.memory.size();
   }
 }
 
 std::size_t MemoryPool::held_bytes() const {
   const std::scoped_lock lock(mutex_);
   return held_bytes_;
+}
+
+std::size_t MemoryPool::idle_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return idle_bytes_;
+}
+
+std::size_t MemoryPool::room() const {
+  const std::scoped_lock lock(mutex_);
+  return most_bytes_ - (held_bytes_ - idle_bytes_);
 }
 
 }  // namespace offload

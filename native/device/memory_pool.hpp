@@ -4,7 +4,9 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "device/device.hpp"
@@ -16,14 +18,27 @@ namespace offload {
 /// It holds at most one block for each call that was in flight at the same time.
 class MemoryPool : Immovable {
   struct Entry {
+    Device* device;
     std::span<std::byte> memory;
     Clock::time_point last_needed;
   };
 
  public:
+  /// A block is freed through the device that it was allocated through.
   struct Source {
-    std::function<std::span<std::byte>(std::size_t)> allocate;
-    std::function<void(std::span<std::byte>)> free;
+    std::function<std::span<std::byte>(Device&, std::size_t)> allocate;
+    std::function<void(Device&, std::span<std::byte>)> free;
+  };
+
+  struct Cap {
+    std::optional<std::size_t> bytes;
+    Reason reason;
+    /// For the message: what kind of memory, and the setting that raises the cap.
+    std::string_view memory;
+    std::string_view setting;
+
+    /// The error for a call that needs more than the `room` that the cap leaves.
+    [[nodiscard]] DeviceError passed(std::size_t needed, std::size_t room) const;
   };
 
   /// A loan of at least the bytes asked for, returned on destruction.
@@ -40,28 +55,32 @@ class MemoryPool : Immovable {
     Entry entry_;
   };
 
-  /// Passing `cap` is a Reason::kDeviceMemory error.
-  MemoryPool(Source source, std::size_t cap);
+  MemoryPool(Source source, const Cap& cap);
   ~MemoryPool();
 
-  Block acquire(std::size_t bytes);
+  Block acquire(Device& device, std::size_t bytes);
   /// Whether `acquire` would need no allocation.
   [[nodiscard]] bool can_lend(std::size_t bytes) const;
   /// Frees the idle blocks that were last needed before `cutoff`.
   void trim(Clock::time_point cutoff);
   [[nodiscard]] std::size_t held_bytes() const;
+  [[nodiscard]] std::size_t idle_bytes() const;
+  /// The largest block that the cap allows, beside those on loan.
+  [[nodiscard]] std::size_t room() const;
 
  private:
-  Entry allocate(std::size_t bytes);
+  Entry allocate(Device& device, std::size_t bytes);
   void give_back(const Entry& entry) noexcept;
 
   const Source source_;
-  const std::size_t cap_;
+  const Cap cap_;
+  const std::size_t most_bytes_;
   mutable std::mutex mutex_;
   /// Smallest first.
   std::vector<Entry> idle_;
   std::size_t blocks_ = 0;
   std::size_t held_bytes_ = 0;
+  std::size_t idle_bytes_ = 0;
 };
 
 }  // namespace offload

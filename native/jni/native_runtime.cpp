@@ -7,7 +7,9 @@
 #include <string>
 
 #include "device/exit_gate.hpp"
+#include "device/host_os.hpp"
 #include "jni/java_array.hpp"
+#include "jni/java_job.hpp"
 #include "jni/java_vm.hpp"
 #include "jni/platform_choice.hpp"
 #include "sort/sort_engine.hpp"
@@ -25,6 +27,8 @@ struct CallFields {
   jfieldID problem;
   jfieldID cpu_estimate;
   jfieldID gpu_estimate;
+  jfieldID device;
+  jfieldID pieces;
 } call_fields;
 
 /// JNI takes modified UTF-8 only, and messages may quote the environment.
@@ -38,6 +42,8 @@ void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
   env->SetIntField(call, call_fields.reason, static_cast<jint>(decision.reason));
   env->SetDoubleField(call, call_fields.cpu_estimate, decision.estimates.cpu_ms);
   env->SetDoubleField(call, call_fields.gpu_estimate, decision.estimates.gpu_ms);
+  env->SetIntField(call, call_fields.device, decision.device);
+  env->SetIntField(call, call_fields.pieces, static_cast<jint>(decision.pieces));
   if (decision.problem.empty()) return;
   try {
     env->SetObjectField(call, call_fields.problem, to_java(env, decision.problem));
@@ -57,8 +63,11 @@ jint count_or_never(std::optional<std::size_t> count) {
   return static_cast<jint>(std::min(count.value_or(kNever), kNever));
 }
 
-SortJob sort_job(jchar type, jint count, jint shape) {
-  return {ElementType::of(type).key, static_cast<std::size_t>(count), static_cast<Shape>(shape)};
+std::optional<std::size_t> pinned_cap(jlong pinned, jlong largest_heap) {
+  if (pinned >= 0) return pinned;
+  const auto limit = os::container_limit();
+  if (!limit) return std::nullopt;
+  return PinnedMemory::cap_beside_heap(*limit, static_cast<std::size_t>(largest_heap));
 }
 
 CpuSort jdk_sort(jboolean vectorised) {
@@ -67,12 +76,13 @@ CpuSort jdk_sort(jboolean vectorised) {
 }
 
 void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold, jlong memory,
-               jint threads, jboolean vectorised_jdk) {
+               jlong pinned, jlong largest_heap, jint threads, jboolean vectorised_jdk) {
   boundary(env, [&] {
     const Options options{.mode = enforce == JNI_TRUE ? Mode::kEnforce : Mode::kAuto,
                           .threshold = setting<std::size_t>(threshold),
                           .device_memory = setting<std::size_t>(memory),
-                          .threads = setting<unsigned>(threads)};
+                          .threads = setting<unsigned>(threads),
+                          .pinned_memory = pinned_cap(pinned, largest_heap)};
     engine = new SortEngine(options, jdk_sort(vectorised_jdk), make_platform(), attach_copy_thread);
   });
 }
@@ -116,15 +126,14 @@ jboolean warm_up(JNIEnv* env, jclass /*unused*/, jobject call) {
 }
 
 /// Returns whether the GPU is still in use.
-jboolean sort(JNIEnv* env, jclass /*unused*/, jarray array, jchar type, jint from, jint count,
-              jint shape, jobject call) {
+jboolean offer(JNIEnv* env, jclass /*unused*/, jobject job, jobject call) {
   return boundary(env, [&]() -> jboolean {
-    const SortJob job = sort_job(type, count, shape);
-    Decision decision = engine->plan(job);
+    const SortJob sizes = read_job(env, job);
+    Decision decision = engine->plan(sizes);
     if (decision.on_gpu()) {
       try {
-        JavaArray keys(env, array, ElementType::of(type), from, count);
-        decision = engine->run(job, std::move(decision), keys);
+        const JobArrays arrays(env, job, sizes);
+        decision = engine->run(sizes, std::move(decision), arrays.data());
       } catch (const std::bad_alloc&) {
         decision = {Reason::kHostMemory};
       }
@@ -134,11 +143,9 @@ jboolean sort(JNIEnv* env, jclass /*unused*/, jarray array, jchar type, jint fro
   });
 }
 
-void record_jvm_time(JNIEnv* env, jclass /*unused*/, jchar type, jint count, jint shape,
-                     jlong nanos) {
-  boundary(env, [&] {
-    engine->record_cpu_time(sort_job(type, count, shape), std::chrono::nanoseconds(nanos));
-  });
+void record_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos) {
+  boundary(env,
+           [&] { engine->record_cpu_time(read_job(env, job), std::chrono::nanoseconds(nanos)); });
 }
 
 jint floor(JNIEnv* env, jclass /*unused*/, jchar type, jint shape) {
@@ -166,15 +173,17 @@ void bind(JNIEnv* env) {
   const auto field = [&](const char* name, const char* type) {
     return checked(env, env->GetFieldID(call, name, type));
   };
-  call_fields = {field("nativeReason", "I"), field("problem", "Ljava/lang/String;"),
-                 field("cpuEstimateMs", "D"), field("gpuEstimateMs", "D")};
+  call_fields = {field("nativeReason", "I"),  field("problem", "Ljava/lang/String;"),
+                 field("cpuEstimateMs", "D"), field("gpuEstimateMs", "D"),
+                 field("device", "I"),        field("pieces", "I")};
+  bind_job_fields(env);
 
-  const std::array methods{method("configure", "(ZJJIZ)V", configure),
+  const std::array methods{method("configure", "(ZJJJJIZ)V", configure),
                            method("reasonCode", "(I)Ljava/lang/String;", reason_code),
                            method("devices", "()[Ldev/offload/GpuDevice;", devices),
                            method("warmUp", "(Ldev/offload/Call;)Z", warm_up),
-                           method("sort", "(Ljava/lang/Object;CIIILdev/offload/Call;)Z", sort),
-                           method("recordJvmTime", "(CIIJ)V", record_jvm_time),
+                           method("offer", "(Ldev/offload/Job;Ldev/offload/Call;)Z", offer),
+                           method("recordJvmTime", "(Ldev/offload/Job;J)V", record_jvm_time),
                            method("floor", "(CI)I", floor),
                            method("threshold", "(C)I", threshold),
                            method("close", "()V", close)};

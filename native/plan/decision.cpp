@@ -19,6 +19,8 @@ std::string_view code(Reason reason) {
 std::string explain(const Decision& decision) {
   std::string line =
       fmt::format("{} ({})", decision.on_gpu() ? "gpu" : "cpu", code(decision.reason));
+  if (decision.device > 0) line += fmt::format(" on device {}", decision.device);
+  if (decision.pieces > 1) line += fmt::format(" in {} pieces", decision.pieces);
   if (!decision.problem.empty()) return fmt::format("{}: {}", line, decision.problem);
   if (decision.estimates.gpu_ms == 0) return line;
   return fmt::format("{}: expected {:.3f} ms on the GPU and {:.3f} ms on the CPU", line,

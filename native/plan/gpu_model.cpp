@@ -9,7 +9,25 @@ namespace {
 constexpr std::chrono::milliseconds kUnmeasuredLatency{5};
 constexpr Nanos kUnmeasuredPerByte{0.5};
 
+// Finding a row in the Java heap and copying it, twice over, shared among the copy threads.
+constexpr Nanos kPerRow{30};
+constexpr std::chrono::microseconds kPerTransfer{10};
+
+/// A job's time over that of a plain sort which moves as many bytes.
+double relative_cost(const SortJob& job) {
+  if (job.operation == Operation::kSort) return 1;
+  return job.segmented() || job.selects() ? 1.6 : 1.25;
+}
+
 }  // namespace
+
+Nanos time_in_pieces(const SortJob& job, Nanos whole, std::size_t pieces) {
+  if (pieces == 1) return whole;
+  // Everything crosses the link twice, the second time with a transfer for each pair of pieces.
+  // Each rank that is wanted takes a search of every piece.
+  const std::size_t ranks = job.operation == Operation::kSelect ? job.parts : 0;
+  return 2.5 * whole + kPerTransfer * static_cast<double>(pieces * (pieces + ranks));
+}
 
 Nanos best_case_gpu_time(const SortJob& job) {
   // CUB sorts a few thousand keys in one launch, and needs about ten for more.
@@ -22,6 +40,15 @@ void GpuModel::add_point(std::size_t width, std::size_t count, Nanos time) {
 }
 
 Nanos GpuModel::time(const SortJob& job) const {
+  std::size_t moved = 0;
+  for (const std::size_t bytes : job.input_bytes()) moved += bytes;
+  for (const std::size_t bytes : job.output_bytes()) moved += bytes;
+  const std::size_t rows = job.operation == Operation::kSortRows ? job.parts : 0;
+  return relative_cost(job) * plain_time({job.type, divide_up(moved / 2, job.type.width)}) +
+         kPerRow * static_cast<double>(rows);
+}
+
+Nanos GpuModel::plain_time(const SortJob& job) const {
   const auto found = curves_.find(job.type.width);
   if (found == curves_.end()) {
     return kUnmeasuredLatency + kUnmeasuredPerByte * static_cast<double>(job.bytes());

@@ -1,6 +1,7 @@
 #include "plan/planner.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -18,10 +19,12 @@ constexpr std::size_t kCpuTimesNeeded = 2;
 // would, so that retries cost at most 2.5%.
 constexpr double kRetryFactor = 40;
 
-std::uint32_t history_key(const SortJob& job) {
-  const auto size_class = static_cast<std::uint32_t>(2 * std::log2(static_cast<double>(job.count)));
-  return size_class << 24U | static_cast<std::uint32_t>(job.shape) << 16U |
-         static_cast<std::uint32_t>(job.type.kind) << 8U | job.type.width;
+std::uint64_t history_key(const SortJob& job) {
+  const auto byte = [](auto value) { return static_cast<std::uint8_t>(value); };
+  return std::bit_cast<std::uint64_t>(std::array{
+      byte(2 * std::log2(static_cast<double>(job.count))), byte(job.shape), byte(job.type.kind),
+      job.type.width, byte(job.operation), byte(std::bit_width(job.parts)), byte(job.value_width),
+      byte(job.cpu_threads > 1)});
 }
 
 /// The first count, in steps of an eighth, for which `holds` is true.

@@ -58,7 +58,7 @@ class Planner {
     std::size_t added_ = 0;
   };
 
-  /// What is known of jobs of one type and shape, and about one size.
+  /// What is known of jobs of one kind, type and shape, and about one size.
   struct History {
     Corrections cpu;
     Corrections gpu;
@@ -70,7 +70,7 @@ class Planner {
 
   CpuSort cpu_sort_;
   GpuModel gpu_model_;
-  std::unordered_map<std::uint32_t, History> histories_;
+  std::unordered_map<std::uint64_t, History> histories_;
 };
 
 }  // namespace offload

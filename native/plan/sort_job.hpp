@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
 #include "offload/key_type.hpp"
+#include "offload/request.hpp"
 
 namespace offload {
 
@@ -19,12 +21,55 @@ enum class Shape : std::uint8_t {
   kConstant,
 };
 
+using detail::Operation;
+
+/// A job has one or two arrays going to the device, and one or two coming back.
+template <class T>
+using Columns = std::array<T, 2>;
+
+/// The sizes of a job, which are all that planning and memory depend on.
 struct SortJob {
   KeyType type;
   std::size_t count;
   Shape shape = Shape::kRandom;
+  Operation operation = Operation::kSort;
+  /// How many segments there are, or how many keys a topK or a select returns.
+  std::size_t parts = 0;
+  /// Zero but for kSortPairs.
+  std::size_t value_width = 0;
+  /// The threads that would share the job on the CPU.
+  unsigned cpu_threads = 1;
 
   [[nodiscard]] std::size_t bytes() const { return count * type.width; }
+
+  [[nodiscard]] bool segmented() const {
+    return operation == Operation::kSortSegments || operation == Operation::kSortRows;
+  }
+
+  [[nodiscard]] bool selects() const {
+    return operation == Operation::kTopK || operation == Operation::kSelect;
+  }
+
+  /// Whether the results overwrite the keys, and any values.
+  [[nodiscard]] bool in_place() const { return !selects() && operation != Operation::kArgsort; }
+
+  /// The keys; then the values, the offsets or the ranks. One rank alone needs no transfer.
+  [[nodiscard]] Columns<std::size_t> input_bytes() const {
+    const bool many_ranks = operation == Operation::kSelect && parts > 1;
+    const std::size_t positions = segmented() ? parts + 1 : many_ranks ? parts : 0;
+    return {bytes(), count * value_width + positions * sizeof(Index)};
+  }
+
+  /// The keys, or the result in their stead; then the values.
+  [[nodiscard]] Columns<std::size_t> output_bytes() const {
+    if (operation == Operation::kArgsort) return {count * sizeof(Index), 0};
+    return {(selects() ? parts : count) * type.width, count * value_width};
+  }
+
+  /// What must be kept on the host, to undo a job that fails while it writes.
+  [[nodiscard]] std::size_t undo_bytes() const {
+    return in_place() ? bytes() + count * value_width : 0;
+  }
 };
 
 /// With fewer keys a CPU sort ends before a GPU could answer.

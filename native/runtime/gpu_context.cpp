@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <exception>
-#include <limits>
 #include <utility>
 
 #include "device/host_os.hpp"
@@ -12,65 +11,41 @@
 namespace offload {
 namespace {
 
-constexpr std::size_t kNoCap = std::numeric_limits<std::size_t>::max();
-// More threads than this cannot beat the link.
-constexpr unsigned kMostCopyThreads = 16;
 constexpr std::chrono::milliseconds kAllocationLatency{1};
-
-unsigned helper_count(const Options& options) {
-  const unsigned threads = std::min(options.threads.value_or(kMostCopyThreads), kMostCopyThreads);
-  return std::clamp(threads, 1U, os::available_cpus()) - 1;
-}
 
 }  // namespace
 
-GpuContext::GpuContext(std::unique_ptr<Device> device, const Options& options,
-                       const CopyPool::ThreadSetup& thread_setup)
+GpuContext::GpuContext(std::unique_ptr<Device> device, std::optional<std::size_t> cap,
+                       CopyPool& copy_pool, PinnedMemory& pinned)
     : device_(std::move(device)),
-      copy_pool_(helper_count(options), thread_setup),
+      copy_pool_(copy_pool),
+      pinned_(pinned),
+      cap_(GpuContext::cap(cap)),
       device_memory_(
-          {.allocate =
-               [this](std::size_t bytes) { return std::span(device_->allocate(bytes), bytes); },
-           .free = [this](std::span<std::byte> memory) { device_->free(memory.data()); }},
-          options.device_memory.value_or(kNoCap)),
-      pinned_memory_({.allocate = [this](std::size_t bytes) { return allocate_pinned(bytes); },
-                      .free =
-                          [this](std::span<std::byte> memory) {
-                            device_->unpin(memory);
-                            os::unmap_pages(memory);
-                          }},
-                     kNoCap) {}
+          {.allocate = [](Device& owner,
+                          std::size_t bytes) { return std::span(owner.allocate(bytes), bytes); },
+           .free = [](Device& owner, std::span<std::byte> memory) { owner.free(memory.data()); }},
+          cap_) {}
 
-std::span<std::byte> GpuContext::allocate_pinned(std::size_t bytes) {
-  // One at a time, so that each sees what the one before has left.
-  const std::scoped_lock lock(pinning_mutex_);
-  // Pinned pages cannot be swapped out, and taking the last ones gets the process killed.
-  const std::size_t available = os::available_memory();
-  if (bytes > available / 4 * 3) {
-    throw DeviceError(Reason::kHostMemory,
-                      fmt::format("the call needs {:.0f} MiB of pinned memory, more than three "
-                                  "quarters of the {:.0f} MiB that the host has available",
-                                  in_mib(bytes), in_mib(available)));
+MemoryPool::Cap GpuContext::cap(std::optional<std::size_t> bytes) {
+  return {bytes, Reason::kDeviceMemory, "GPU memory", "gpu.memory"};
+}
+
+std::size_t GpuContext::room_for(std::size_t wanted) const {
+  if (device_memory_.can_lend(wanted)) return wanted;
+  // The eighth that is left serves the pool's rounding, kernels yet to load, and other processes.
+  const std::size_t on_card = (device_->free_bytes() + device_memory_.idle_bytes()) / 8 * 7;
+  return std::min({wanted, device_memory_.room(), on_card - on_card % os::kHugePageBytes});
+}
+
+DeviceError GpuContext::lack_of_room(std::size_t needed) const {
+  if (const std::size_t room = device_memory_.room(); room < needed) {
+    return cap_.passed(needed, room);
   }
-  const auto start = Clock::now();
-  const std::span pages = os::map_pages(bytes);
-  try {
-    // The driver would fault the pages in on one thread, which is several times slower.
-    const std::size_t huge_pages = bytes / os::kHugePageBytes;
-    CopyPool::Batch(copy_pool_, huge_pages, huge_pages - 1, [&](std::size_t huge_page) {
-      for (std::size_t at = 0; at < os::kHugePageBytes; at += os::kPageBytes) {
-        pages[huge_page * os::kHugePageBytes + at] = std::byte{};
-      }
-    }).run_all();
-    device_->pin(pages);
-    if (bytes >= 32 * kMiB) {
-      pinning_ns_per_byte_ = Nanos(Clock::now() - start).count() / static_cast<double>(bytes);
-    }
-    return pages;
-  } catch (...) {
-    os::unmap_pages(pages);
-    throw;
-  }
+  return {Reason::kDeviceMemory,
+          fmt::format("the call needs at least {:.1f} MiB, and the GPU has too little free; "
+                      "nvidia-smi shows what holds its memory",
+                      in_mib(needed))};
 }
 
 std::unique_ptr<Queue> GpuContext::take_queue() {
@@ -88,37 +63,50 @@ std::unique_ptr<Queue> GpuContext::take_queue() {
 Nanos GpuContext::allocation_time(const Footprint& footprint) const {
   Nanos time{};
   if (!device_memory_.can_lend(footprint.device_bytes)) time += kAllocationLatency;
-  if (!pinned_memory_.can_lend(footprint.pinned_bytes)) {
-    time += kAllocationLatency +
-            Nanos(pinning_ns_per_byte_ * static_cast<double>(footprint.pinned_bytes));
+  if (!pinned_.pool().can_lend(footprint.pinned_bytes)) {
+    time += kAllocationLatency + pinned_.pinning_time(footprint.pinned_bytes);
   }
   return time;
 }
 
 Footprint GpuContext::held() const {
-  return {device_memory_.held_bytes(), pinned_memory_.held_bytes()};
+  return {device_memory_.held_bytes(), pinned_.pool().held_bytes()};
 }
 
 void GpuContext::trim(Clock::time_point cutoff) {
   device_memory_.trim(cutoff);
-  pinned_memory_.trim(cutoff);
+  pinned_.pool().trim(cutoff);
 }
 
 GpuContext::Workspace::Workspace(GpuContext& context, const Footprint& footprint)
     : context_(context),
       exceptions_at_start_(std::uncaught_exceptions()),
-      device_(context.device_memory_.acquire(footprint.device_bytes)),
-      pinned_(context.pinned_memory_.acquire(footprint.pinned_bytes)),
-      queue_(context.take_queue()) {}
+      device_(context.device_memory_.acquire(context.device(), footprint.device_bytes)),
+      pinned_(context.pinned_.pool().acquire(context.device(), footprint.pinned_bytes)) {}
 
 GpuContext::Workspace::~Workspace() {
-  if (std::uncaught_exceptions() > exceptions_at_start_) {
-    // A failed call may leave transfers queued, which must end before the memory is lent again.
-    queue_->drain();
-    return;
+  for (std::unique_ptr<Queue>& queue : queues_) {
+    if (queue == nullptr) continue;
+    if (std::uncaught_exceptions() > exceptions_at_start_) {
+      // A failed call may leave transfers queued, which must end before the memory is lent again.
+      queue->drain();
+    } else {
+      const std::scoped_lock lock(context_.queues_mutex_);
+      context_.idle_queues_.push_back(std::move(queue));
+    }
   }
-  const std::scoped_lock lock(context_.queues_mutex_);
-  context_.idle_queues_.push_back(std::move(queue_));
+}
+
+Queue& GpuContext::Workspace::queue(std::size_t index) {
+  std::unique_ptr<Queue>& queue = queues_.at(index);
+  if (queue == nullptr) queue = context_.take_queue();
+  return *queue;
+}
+
+std::span<std::byte> GpuContext::Workspace::take_pinned(std::size_t bytes) {
+  const std::span part = pinned_.memory().subspan(pinned_taken_, bytes);
+  pinned_taken_ += round_up(bytes, os::kPageBytes);
+  return part;
 }
 
 }  // namespace offload

@@ -1,15 +1,16 @@
 #pragma once
 
-#include <atomic>
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "device/device.hpp"
 #include "device/memory_pool.hpp"
-#include "offload/options.hpp"
+#include "runtime/pinned_memory.hpp"
 #include "transfer/copy_pool.hpp"
 
 namespace offload {
@@ -25,12 +26,18 @@ class GpuContext : Immovable {
  public:
   class Workspace;
 
-  GpuContext(std::unique_ptr<Device> device, const Options& options,
-             const CopyPool::ThreadSetup& thread_setup);
+  GpuContext(std::unique_ptr<Device> device, std::optional<std::size_t> cap, CopyPool& copy_pool,
+             PinnedMemory& pinned);
+
+  static MemoryPool::Cap cap(std::optional<std::size_t> bytes);
 
   [[nodiscard]] Device& device() { return *device_; }
   [[nodiscard]] CopyPool& copy_pool() { return copy_pool_; }
 
+  /// The device memory that a call can count on now: `wanted`, or else all that it may take.
+  [[nodiscard]] std::size_t room_for(std::size_t wanted) const;
+  /// Explains why a call cannot have this much device memory.
+  [[nodiscard]] DeviceError lack_of_room(std::size_t needed) const;
   /// The time that a Workspace would spend allocating: zero if the pools can lend it all.
   [[nodiscard]] Nanos allocation_time(const Footprint& footprint) const;
   [[nodiscard]] Footprint held() const;
@@ -38,37 +45,39 @@ class GpuContext : Immovable {
   void trim(Clock::time_point cutoff);
 
  private:
-  std::span<std::byte> allocate_pinned(std::size_t bytes);
   std::unique_ptr<Queue> take_queue();
 
   std::unique_ptr<Device> device_;
-  CopyPool copy_pool_;
+  CopyPool& copy_pool_;
+  PinnedMemory& pinned_;
+  const MemoryPool::Cap cap_;
   MemoryPool device_memory_;
-  MemoryPool pinned_memory_;
-  std::mutex pinning_mutex_;
-  /// From the last large allocation. Without huge pages it is several times higher.
-  std::atomic<double> pinning_ns_per_byte_ = 0.2;
   std::mutex queues_mutex_;
   std::vector<std::unique_ptr<Queue>> idle_queues_;
   std::size_t queues_made_ = 0;
 };
 
-/// One call's loan of a queue and of memory.
+/// One call's loan of memory and of queues.
 class GpuContext::Workspace : Immovable {
  public:
+  static constexpr std::size_t kQueues = 2;
+
   Workspace(GpuContext& context, const Footprint& footprint);
   ~Workspace();
 
-  [[nodiscard]] Queue& queue() const { return *queue_; }
+  [[nodiscard]] Queue& queue(std::size_t index = 0);
   [[nodiscard]] std::span<std::byte> device_memory() const { return device_.memory(); }
-  [[nodiscard]] std::span<std::byte> pinned_memory() const { return pinned_.memory(); }
+  /// The next `bytes` of the pinned memory. Each part starts on a page, and the footprint must
+  /// count it in whole pages.
+  std::span<std::byte> take_pinned(std::size_t bytes);
 
  private:
   GpuContext& context_;
   const int exceptions_at_start_;
   MemoryPool::Block device_;
   MemoryPool::Block pinned_;
-  std::unique_ptr<Queue> queue_;
+  std::size_t pinned_taken_ = 0;
+  std::array<std::unique_ptr<Queue>, kQueues> queues_;
 };
 
 }  // namespace offload

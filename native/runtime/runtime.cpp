@@ -3,12 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
+
+#include "device/host_os.hpp"
 
 namespace offload {
 namespace {
 
 constexpr int kMostFaultsInARow = 3;
+// More threads than this cannot beat the link.
+constexpr unsigned kMostCopyThreads = 16;
+
+unsigned helper_count(const Options& options) {
+  const unsigned threads = std::min(options.threads.value_or(kMostCopyThreads), kMostCopyThreads);
+  return std::clamp(threads, 1U, os::available_cpus()) - 1;
+}
 
 }  // namespace
 
@@ -16,49 +26,106 @@ Runtime::Runtime(const Options& options, std::unique_ptr<Platform> platform,
                  CopyPool::ThreadSetup thread_setup)
     : options_(options), platform_(std::move(platform)), thread_setup_(std::move(thread_setup)) {}
 
-GpuContext& Runtime::open() {
-  if (context() == nullptr && failure() == nullptr) {
-    const std::scoped_lock lock(opening_mutex_);
-    try {
-      if (context() == nullptr && failure() == nullptr) {
-        auto device = open_first_working_device();
-        keep_releasing_idle_memory();
-        context_ = std::make_unique<GpuContext>(std::move(device), options_, thread_setup_);
-        opened_ = context_.get();
-      }
-    } catch (const DeviceError& error) {
-      // Trying again would cost every later call the start-up time.
-      retire(error);
+Runtime::Lease Runtime::lease(std::size_t bytes, Start start) {
+  discover();
+  while (true) {
+    std::unique_lock lock(mutex_);
+    Gpu* gpu = least_busy(false);
+    if (gpu == nullptr) throw DeviceError(*failure());
+    if (gpu->context == nullptr && start == Start::kInBackground) {
+      if (Gpu* open = least_busy(true)) open_in_background(*std::exchange(gpu, open));
     }
-  }
-  if (const DeviceError* error = failure()) throw DeviceError(*error);
-  return *context();
-}
-
-std::unique_ptr<Device> Runtime::open_first_working_device() {
-  const std::vector<DeviceInfo> devices = platform_->devices();
-  for (std::size_t index = 0;; ++index) {
-    try {
-      return platform_->open(devices.at(index));
-    } catch (const DeviceError& error) {
-      if (index + 1 < devices.size()) continue;
-      throw DeviceError(error.reason(), fmt::format("{}: {}", devices[index].name, error.what()));
+    // Counted while it opens, so that other calls go elsewhere.
+    gpu->bytes_in_flight += bytes;
+    if (gpu->context == nullptr) {
+      const Lease while_opening(*this, *gpu, bytes);
+      lock.unlock();
+      if (!try_to_open(*gpu)) continue;
+      const std::scoped_lock again(mutex_);
+      gpu->bytes_in_flight += bytes;
     }
+    return {*this, *gpu, bytes};
   }
 }
 
-void Runtime::note_error(const DeviceError& error) {
-  if (error.permanent()) {
-    retire(error);
-  } else if (!error.out_of_memory() && ++faults_in_a_row_ >= kMostFaultsInARow) {
-    retire({Reason::kDeviceLost,
-            fmt::format("{}, {} calls in a row; restart the process to use it again", error.what(),
-                        kMostFaultsInARow)});
+GpuContext* Runtime::context() {
+  const std::scoped_lock lock(mutex_);
+  const Gpu* gpu = least_busy(true);
+  return gpu == nullptr ? nullptr : gpu->context.get();
+}
+
+GpuContext& Runtime::open() { return lease(0, Start::kInBackground).context(); }
+
+void Runtime::discover() {
+  if (discovered_) return;
+  const std::scoped_lock starting(starting_mutex_);
+  if (discovered_) return;
+  try {
+    const std::vector<DeviceInfo> devices = platform_->devices();
+    const std::scoped_lock lock(mutex_);
+    gpus_.resize(devices.size());
+    for (std::size_t index = 0; index < devices.size(); ++index) gpus_[index].info = devices[index];
+  } catch (const DeviceError& error) {
+    fail(error);
+  }
+  discovered_ = true;
+}
+
+Runtime::Gpu* Runtime::least_busy(bool open_only) {
+  const auto burden = [](const Gpu& gpu) {
+    return std::tuple(gpu.bytes_in_flight, gpu.short_of_memory, gpu.context == nullptr);
+  };
+  Gpu* best = nullptr;
+  for (Gpu& gpu : gpus_) {
+    if (gpu.retired || (open_only && gpu.context == nullptr)) continue;
+    if (best == nullptr || burden(gpu) < burden(*best)) best = &gpu;
+  }
+  return best;
+}
+
+void Runtime::open_in_background(Gpu& gpu) {
+  if (std::exchange(gpu.opening_in_background, true)) return;
+  background_.post({}, [this, &gpu] {
+    try {
+      try_to_open(gpu);
+    } catch (const std::exception& error) {
+      retire(gpu, {Reason::kHostMemory, error.what()});
+    }
+  });
+}
+
+bool Runtime::try_to_open(Gpu& gpu) {
+  const std::scoped_lock opening(gpu.opening_mutex);
+  if (const std::scoped_lock lock(mutex_); gpu.retired || gpu.context != nullptr) {
+    return !gpu.retired;
+  }
+  try {
+    auto device = platform_->open(gpu.info);
+    const std::scoped_lock starting(starting_mutex_);
+    if (pinned_ == nullptr) {
+      keep_releasing_idle_memory();
+      copy_pool_ = std::make_unique<CopyPool>(helper_count(options_), thread_setup_);
+      pinned_ = std::make_unique<PinnedMemory>(*copy_pool_, options_.pinned_memory);
+    }
+    const std::scoped_lock lock(mutex_);
+    gpu.context = std::make_unique<GpuContext>(std::move(device), options_.device_memory,
+                                               *copy_pool_, *pinned_);
+    return true;
+  } catch (const DeviceError& error) {
+    // Trying again would cost every later call the start-up time.
+    retire(gpu, {error.reason(), fmt::format("{}: {}", gpu.info.name, error.what())});
+    return false;
   }
 }
 
-void Runtime::retire(const DeviceError& error) {
-  std::call_once(retired_, [&] { failed_ = &failure_.emplace(error); });
+void Runtime::retire(Gpu& gpu, const DeviceError& error) {
+  const std::scoped_lock lock(mutex_);
+  gpu.retired = true;
+  if (least_busy(false) == nullptr) fail(error);
+}
+
+void Runtime::fail(const DeviceError& error) {
+  std::call_once(failing_, [&] { failed_ = &failure_.emplace(error); });
 }
 
 void Runtime::keep_releasing_idle_memory() {
@@ -66,9 +133,41 @@ void Runtime::keep_releasing_idle_memory() {
   background_.post(period, [this, period] {
     // Two periods early, so that the memory is back by the timeout and not just after it.
     const auto cutoff = Clock::now() - (options_.idle_timeout - 2 * period);
-    if (GpuContext* open_context = context()) open_context->trim(cutoff);
+    for (const Gpu& gpu : gpus_) {
+      std::unique_lock lock(mutex_);
+      GpuContext* open_context = gpu.context.get();
+      lock.unlock();
+      if (open_context != nullptr) open_context->trim(cutoff);
+    }
     keep_releasing_idle_memory();
   });
+}
+
+Runtime::Lease::~Lease() {
+  const std::scoped_lock lock(runtime_.mutex_);
+  gpu_.bytes_in_flight -= bytes_;
+}
+
+void Runtime::Lease::note_success() {
+  const std::scoped_lock lock(runtime_.mutex_);
+  gpu_.faults_in_a_row = 0;
+  gpu_.short_of_memory = false;
+}
+
+void Runtime::Lease::note_error(const DeviceError& error) {
+  std::unique_lock lock(runtime_.mutex_);
+  gpu_.short_of_memory = error.reason() == Reason::kDeviceMemory;
+  const bool too_many = !error.out_of_memory() && ++gpu_.faults_in_a_row >= kMostFaultsInARow;
+  lock.unlock();
+  if (!error.permanent() && !too_many) return;
+  runtime_.retire(gpu_, error.permanent()
+                            ? error
+                            : DeviceError(Reason::kDeviceLost,
+                                          fmt::format("{}, {} calls in a row; restart the process "
+                                                      "to use it again",
+                                                      error.what(), kMostFaultsInARow)));
+  // What was pinned through a lost device may no longer be pinned for the others.
+  context().trim(Clock::time_point::max());
 }
 
 }  // namespace offload

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -9,12 +11,22 @@
 #include "offload/options.hpp"
 #include "runtime/background.hpp"
 #include "runtime/gpu_context.hpp"
+#include "runtime/pinned_memory.hpp"
 
 namespace offload {
 
-/// The GPU's life in this process: not started, open, or out of use for a reason.
+/// The life of the visible GPUs in this process. Each is not started, open, or out of use for a
+/// reason. A context costs time and device memory, so a further GPU is opened only when calls find
+/// the others busy or full.
 class Runtime : Immovable {
+  struct Gpu;
+
  public:
+  class Lease;
+
+  /// What a call does when a GPU that is not yet open would serve it best.
+  enum class Start : std::uint8_t { kWait, kInBackground };
+
   Runtime(const Options& options, std::unique_ptr<Platform> platform,
           CopyPool::ThreadSetup thread_setup = {});
 
@@ -22,38 +34,79 @@ class Runtime : Immovable {
   [[nodiscard]] Platform& platform() { return *platform_; }
   [[nodiscard]] Background& background() { return background_; }
 
-  /// Opens the first visible device that works, or waits for the thread that is doing so.
-  /// Throws DeviceError if the GPU is out of use.
+  /// The working GPU that has the fewest bytes of calls in flight, to which `bytes` are added.
+  /// Waits if none is open. Throws DeviceError if all are out of use.
+  Lease lease(std::size_t bytes, Start start);
+  /// The context that a call would get now, or null if none is open. Never waits for a GPU.
+  [[nodiscard]] GpuContext* context();
+  /// The same, but opens one if need be.
   GpuContext& open();
-  /// Null until `open` has succeeded. Never blocks.
-  [[nodiscard]] GpuContext* context() const { return opened_; }
-  /// Why the GPU is out of use, or null. Never blocks.
+  /// Why no GPU can be used any more, or null. Never blocks.
   [[nodiscard]] const DeviceError* failure() const { return failed_; }
 
-  void note_success() { faults_in_a_row_ = 0; }
-  /// Puts the GPU out of use if the error is permanent, or if it is one fault too many.
-  void note_error(const DeviceError& error);
-
  private:
-  std::unique_ptr<Device> open_first_working_device();
-  void retire(const DeviceError& error);
+  struct Gpu {
+    DeviceInfo info;
+    std::mutex opening_mutex;
+    // The rest is guarded by mutex_.
+    std::unique_ptr<GpuContext> context;
+    std::size_t bytes_in_flight = 0;
+    bool short_of_memory = false;
+    bool opening_in_background = false;
+    bool retired = false;
+    int faults_in_a_row = 0;
+  };
+
+  void discover();
+  /// These two need mutex_.
+  Gpu* least_busy(bool open_only);
+  void open_in_background(Gpu& gpu);
+  /// Returns whether the GPU is open, and retires it if not.
+  bool try_to_open(Gpu& gpu);
+  void retire(Gpu& gpu, const DeviceError& error);
+  void fail(const DeviceError& error);
   void keep_releasing_idle_memory();
 
   const Options options_;
   const std::unique_ptr<Platform> platform_;
   const CopyPool::ThreadSetup thread_setup_;
 
-  std::mutex opening_mutex_;
-  std::unique_ptr<GpuContext> context_;
-  std::atomic<GpuContext*> opened_;
+  std::mutex starting_mutex_;
+  std::atomic<bool> discovered_;
+  std::unique_ptr<CopyPool> copy_pool_;
+  std::mutex mutex_;
+  /// Does not grow once `discovered_` is set.
+  std::deque<Gpu> gpus_;
+  std::unique_ptr<PinnedMemory> pinned_;
 
-  std::once_flag retired_;
+  std::once_flag failing_;
   std::optional<DeviceError> failure_;
   std::atomic<const DeviceError*> failed_;
-  std::atomic<int> faults_in_a_row_;
 
   /// Last, so that it stops before anything that its tasks use.
   Background background_;
+};
+
+/// One call's share of a GPU. It locks nothing: it is only counted.
+class Runtime::Lease : Immovable {
+ public:
+  ~Lease();
+
+  [[nodiscard]] GpuContext& context() const { return *gpu_.context; }
+  [[nodiscard]] int device_index() const { return gpu_.info.index; }
+
+  void note_success();
+  /// Puts the GPU out of use if the error is permanent, or if it is one fault too many.
+  void note_error(const DeviceError& error);
+
+ private:
+  friend class Runtime;
+  Lease(Runtime& runtime, Gpu& gpu, std::size_t bytes)
+      : runtime_(runtime), gpu_(gpu), bytes_(bytes) {}
+
+  Runtime& runtime_;
+  Gpu& gpu_;
+  const std::size_t bytes_;
 };
 
 }  // namespace offload

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <mutex>
+#include <optional>
 #include <random>
 #include <thread>
 #include <vector>
 
-#include "sort/gpu_sort.hpp"
+#include "sort/whole_sort.hpp"
 
 namespace offload {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::size_t kLargestBytes = 32 * kMiB;
 constexpr int kRuns = 3;
 // Long enough for the copy threads to fall asleep, which is how real calls find them.
 constexpr std::chrono::microseconds kRest{200};
-constexpr std::chrono::seconds kLongestWaitForTurns{3};
+constexpr std::chrono::seconds kLongestWaitForGaps{3};
 
 /// Largest first, so that the pools grow once. CUB changes algorithm between 4096 and 8192 keys.
 std::array<std::size_t, 7> counts_for(std::size_t width) {
@@ -27,21 +27,22 @@ std::array<std::size_t, 7> counts_for(std::size_t width) {
 
 }  // namespace
 
-GpuModel calibrate(GpuContext& context, std::shared_mutex& gpu_turn) {
+GpuModel calibrate(GpuContext& context, Traffic& traffic) {
   std::vector<std::uint64_t> keys(kLargestBytes / sizeof(std::uint64_t));
   std::ranges::generate(keys, std::mt19937_64(keys.size()));
-  const auto patience_ends = Clock::now() + kLongestWaitForTurns;
+  const auto patience_ends = Clock::now() + kLongestWaitForGaps;
 
   const auto best_time = [&](KeyType type, std::size_t count) {
     SpanArray array(std::as_writable_bytes(std::span(keys)).first(count * type.width));
+    const SortJob job{type, count};
     auto best = Nanos::max();
     for (int run = 0; run < kRuns; ++run) {
-      std::unique_lock turn(gpu_turn, std::defer_lock);
+      std::optional<Traffic::Gap> gap;
       do {
         std::this_thread::sleep_for(kRest);
-      } while (!turn.try_lock() && Clock::now() < patience_ends);
+      } while (!gap.emplace(traffic).found() && Clock::now() < patience_ends);
       const auto start = Clock::now();
-      gpu_sort(context, type, array);
+      sort_whole(context, whole_footprint(context.device(), job), job, {&array});
       best = std::min<Nanos>(best, Clock::now() - start);
     }
     return best;

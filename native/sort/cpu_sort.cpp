@@ -9,8 +9,7 @@
 #include <limits>
 #include <vector>
 
-#include "device/device.hpp"
-#include "key_order.hpp"
+#include "sort/sort_data.hpp"
 
 namespace offload {
 namespace {
@@ -41,17 +40,139 @@ void sort_signed(std::span<Key> keys) {
   }
 }
 
+template <class T, class Byte>
+std::span<T> span_of(std::span<Byte> bytes) {
+  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+/// Sorts by the codes' high halves, each packed with its index, and then any ties by the low ones.
+template <class Key>
+void argsort(std::span<const Key> keys, KeyCode code, std::span<Index> permutation) {
+  constexpr unsigned kHighShift = sizeof(Key) == 8 ? 32 : 0;
+  std::vector<std::int64_t> packed(keys.size());
+  const auto pack = [&](Index index, unsigned shift) {
+    const std::uint64_t bits = KeyOrder<Key>::encode_unsigned(code, keys[index]);
+    return static_cast<std::int64_t>(((bits >> shift) << 32U | index) ^ std::uint64_t{1} << 63U);
+  };
+  for (Index index = 0; index < keys.size(); ++index) packed[index] = pack(index, kHighShift);
+  sort_signed(std::span(packed));
+  for (auto first = packed.begin(); kHighShift > 0 && first != packed.end();) {
+    const auto end = std::find_if(first, packed.end(), [high = *first >> 32](std::int64_t entry) {
+      return entry >> 32 != high;
+    });
+    if (const std::span ties(first, end); ties.size() > 1) {
+      for (std::int64_t& entry : ties) entry = pack(static_cast<Index>(entry), 0);
+      sort_signed(ties);
+    }
+    first = end;
+  }
+  std::ranges::transform(packed, permutation.begin(),
+                         [](std::int64_t entry) { return static_cast<Index>(entry); });
+}
+
+void sort_pairs(const SortJob& job, const detail::Request& request, KeyCode code) {
+  std::vector<Index> permutation(job.count);
+  std::vector<std::byte> before(std::max(request.keys.size(), request.values.size()));
+  cpu_argsort(request.keys, job.type.width, code, permutation);
+  const auto rearrange = [&](std::span<std::byte> column, std::size_t width) {
+    std::ranges::copy(column, before.begin());
+    cpu_gather(before.data(), width, permutation, column.data());
+  };
+  rearrange(request.result, job.type.width);
+  rearrange(request.values, job.value_width);
+}
+
+/// One pass, which keeps up to 2k candidates and drops the worse half whenever they fill up.
+template <class Key>
+void top_k(std::span<const Key> keys, KeyCode code, std::span<Key> top) {
+  const std::size_t most = 2 * top.size() + 1024;
+  std::vector<Key> codes;
+  const auto keep_best = [&] {
+    std::ranges::nth_element(codes, codes.begin() + std::ssize(top) - 1);
+    codes.resize(top.size());
+    return codes.back();
+  };
+  Key worst = std::numeric_limits<Key>::max();
+  for (const Key key : keys) {
+    const Key encoded = KeyOrder<Key>::encode(code, key);
+    if (encoded >= worst && codes.size() >= top.size()) continue;
+    codes.push_back(encoded);
+    if (codes.size() == most) worst = keep_best();
+  }
+  keep_best();
+  sort_signed(std::span(codes));
+  std::ranges::transform(codes, top.begin(),
+                         [&](Key encoded) { return KeyOrder<Key>::decode(code, encoded); });
+}
+
+template <class Key>
+void select(std::span<const Key> keys, KeyCode code, std::span<const Index> ranks,
+            std::span<Key> selected) {
+  std::vector<Key> codes(keys.size());
+  std::ranges::transform(keys, codes.begin(),
+                         [&](Key key) { return KeyOrder<Key>::encode(code, key); });
+  if (ranks.size() == 1) {
+    std::ranges::nth_element(codes, codes.begin() + ranks[0]);
+  } else {
+    sort_signed(std::span(codes));
+  }
+  std::ranges::transform(ranks, selected.begin(),
+                         [&](Index rank) { return KeyOrder<Key>::decode(code, codes[rank]); });
+}
+
 }  // namespace
 
-void cpu_sort(KeyType type, std::span<std::byte> keys) {
-  with_signed_type(type.width, [&]<class Key>(Key) {
-    const std::span bits(reinterpret_cast<Key*>(keys.data()), keys.size() / sizeof(Key));
-    const KeyMap map = key_map(type);
-    if (map == KeyMap::kNone) return sort_signed(bits);
-    for (Key& key : bits) key = KeyOrder<Key>::encode(map, key);
+void cpu_sort(std::span<std::byte> keys, std::size_t width, KeyCode code) {
+  with_signed_type(width, [&]<class Key>(Key) {
+    const std::span bits = span_of<Key>(keys);
+    if (code.is_identity()) return sort_signed(bits);
+    for (Key& key : bits) key = KeyOrder<Key>::encode(code, key);
     sort_signed(bits);
-    for (Key& key : bits) key = KeyOrder<Key>::decode(map, key);
+    for (Key& key : bits) key = KeyOrder<Key>::decode(code, key);
   });
+}
+
+void cpu_argsort(std::span<const std::byte> keys, std::size_t width, KeyCode code,
+                 std::span<Index> permutation) {
+  with_signed_type(width,
+                   [&]<class Key>(Key) { argsort(span_of<const Key>(keys), code, permutation); });
+}
+
+void cpu_gather(const std::byte* from, std::size_t width, std::span<const Index> indices,
+                std::byte* to) {
+  with_signed_type(width, [&]<class Element>(Element) {
+    // By memcpy, since a value may be aligned less strictly than an integer of its size.
+    for (const Index index : indices) {
+      std::memcpy(to, from + index * sizeof(Element), sizeof(Element));
+      to += sizeof(Element);
+    }
+  });
+}
+
+void run_on_cpu(const SortJob& job, const detail::Request& request) {
+  if (request.result.empty()) return;
+  const KeyCode code = key_code(job, request.order, request.byte_order);
+  const std::size_t width = job.type.width;
+  const std::span positions = request.positions;
+  if (job.selects()) {
+    with_signed_type(width, [&]<class Key>(Key) {
+      const std::span keys = span_of<const Key>(request.keys);
+      if (job.operation == Operation::kTopK) return top_k(keys, code, span_of<Key>(request.result));
+      select(keys, code, positions, span_of<Key>(request.result));
+    });
+  } else if (job.segmented()) {
+    for (std::size_t part = 0; part < job.parts; ++part) {
+      cpu_sort(request.result.subspan((positions[part] - positions[0]) * width,
+                                      (positions[part + 1] - positions[part]) * width),
+               width, code);
+    }
+  } else if (job.operation == Operation::kArgsort) {
+    cpu_argsort(request.keys, width, code, span_of<Index>(request.result));
+  } else if (job.operation == Operation::kSortPairs) {
+    sort_pairs(job, request, code);
+  } else {
+    cpu_sort(request.result, width, code);
+  }
 }
 
 Shape sample_shape(KeyType type, std::span<const std::byte> keys) {
@@ -61,7 +182,7 @@ Shape sample_shape(KeyType type, std::span<const std::byte> keys) {
   for (std::size_t i = 0; i < sample.size(); ++i) {
     std::memcpy(&sample.at(i), &keys[i * stride], type.width);
   }
-  cpu_sort(KeyType::of<std::int64_t>(), std::as_writable_bytes(std::span(sample)));
+  cpu_sort(std::as_writable_bytes(std::span(sample)), sizeof(std::uint64_t), {});
   const std::size_t values = sample.size() - std::ranges::unique(sample).size();
   if (values <= 3) return Shape::kFewValues;
   return values <= 24 ? Shape::kRepeats : Shape::kRandom;

@@ -1,73 +1,104 @@
 #include "sort/gpu_sort.hpp"
 
-#include "device/host_os.hpp"
-#include "device/units.hpp"
-#include "transfer/pipeline.hpp"
+#include <algorithm>
+
+#include "sort/merged_sort.hpp"
+#include "sort/whole_sort.hpp"
 
 namespace offload {
 namespace {
 
-/// On the device: the keys, a spare buffer and scratch. Pinned: the undo copy, then the ring.
-struct Layout {
-  Layout(Device& device, KeyType type, std::size_t count)
-      : buffer_bytes(round_up(count * type.width, kDeviceAlignment)),
-        scratch_bytes(device.sort_scratch_bytes(type, count)),
-        undo_bytes(round_up(count * type.width, os::kPageBytes)),
-        ring_bytes(Slicing(count * type.width).ring_bytes()) {}
+// Larger pieces are no faster, so the rest of a card is left to others.
+constexpr std::size_t kEnoughForPieces = 1024 * kMiB;
 
-  [[nodiscard]] Footprint footprint() const {
-    return {2 * buffer_bytes + scratch_bytes, undo_bytes + ring_bytes};
+/// Segments need no merging: they go to the device in groups of up to `keys` keys.
+SortJob group_of(SortJob job, std::size_t keys, std::size_t segments) {
+  job.count = keys;
+  job.parts = segments;
+  return job;
+}
+
+Footprint footprint_in_pieces(Device& device, const SortJob& job, std::size_t piece_keys) {
+  if (!job.segmented()) return merged_footprint(device, job, piece_keys);
+  return whole_footprint(device, group_of(job, piece_keys, std::min(job.parts, piece_keys)));
+}
+
+void add(GpuRun& total, const GpuRun& part) {
+  total.pieces += part.pieces;
+  total.phases.upload_ms += part.phases.upload_ms;
+  total.phases.sort_ms += part.phases.sort_ms;
+  total.phases.download_ms += part.phases.download_ms;
+}
+
+GpuRun sort_ungrouped(GpuContext& context, const Division& division, const SortJob& job,
+                      const SortData& data) {
+  return {division.pieces == 1 ? sort_whole(context, division.footprint, job, data)
+                               : sort_merged(context, job, data, division.piece_keys),
+          division.pieces};
+}
+
+GpuRun sort_in_groups(GpuContext& context, const Division& division, const SortJob& job,
+                      const SortData& data) {
+  GpuRun total;
+  for (std::span rest = data.positions; rest.size() > 1;) {
+    const std::span reach = rest.first(std::min(rest.size(), division.piece_keys + 1));
+    const auto beyond = std::ranges::upper_bound(reach, rest[0] + division.piece_keys);
+    const auto fitting = static_cast<std::size_t>(beyond - reach.begin() - 1);
+    const std::size_t segments = std::max<std::size_t>(fitting, 1);
+    const std::size_t count = rest[segments] - rest[0];
+    Window keys(*data.keys, std::size_t{rest[0] - data.positions[0]} * job.type.width,
+                count * job.type.width);
+    SortData group = data;
+    group.keys = &keys;
+    group.positions = rest.first(segments + 1);
+    if (fitting == 0) {
+      const SortJob long_segment{job.type, count};
+      add(total, sort_ungrouped(context, divide(context, long_segment), long_segment, group));
+    } else if (count > 0) {
+      add(total,
+          {sort_whole(context, division.footprint, group_of(job, count, segments), group), 1});
+    }
+    rest = rest.subspan(segments);
   }
+  return total;
+}
 
-  std::size_t buffer_bytes;
-  std::size_t scratch_bytes;
-  std::size_t undo_bytes;
-  std::size_t ring_bytes;
-};
+GpuRun sort_divided(GpuContext& context, const Division& division, const SortJob& job,
+                    const SortData& data) {
+  return job.segmented() && division.pieces > 1 ? sort_in_groups(context, division, job, data)
+                                                : sort_ungrouped(context, division, job, data);
+}
 
 }  // namespace
 
-Footprint sort_footprint(Device& device, KeyType type, std::size_t count) {
-  return Layout(device, type, count).footprint();
+std::size_t least_device_bytes(const SortJob& job) { return 3 * job.bytes() / kMostPieces; }
+
+Division divide(GpuContext& context, const SortJob& job) {
+  const Footprint whole = whole_footprint(context.device(), job);
+  const std::size_t room = context.room_for(whole.device_bytes);
+  if (room == whole.device_bytes) return {1, job.count, whole};
+
+  std::size_t least = whole.device_bytes;
+  for (std::size_t pieces = 2; pieces <= std::min(kMostPieces, job.count); ++pieces) {
+    const std::size_t piece_keys = divide_up(job.count, pieces);
+    const Footprint footprint = footprint_in_pieces(context.device(), job, piece_keys);
+    least = footprint.device_bytes;
+    if (least <= room && (least <= kEnoughForPieces || pieces == kMostPieces)) {
+      return {divide_up(job.count, piece_keys), piece_keys, footprint};
+    }
+  }
+  throw context.lack_of_room(least);
 }
 
-Phases gpu_sort(GpuContext& context, KeyType type, HostArray& array) {
-  const std::size_t count = array.bytes() / type.width;
-  const Layout layout(context.device(), type, count);
-  const GpuContext::Workspace workspace(context, layout.footprint());
-  Queue& queue = workspace.queue();
-  const std::span device = workspace.device_memory();
-  const std::span undo = workspace.pinned_memory().first(layout.undo_bytes);
-  const std::span ring = workspace.pinned_memory().subspan(layout.undo_bytes, layout.ring_bytes);
-
-  const auto start = Clock::now();
-  const Fence uploaded = upload(context.copy_pool(), queue, array, undo, device.data());
-  auto upload_end = Clock::now();
-  DevicePointer result =
-      queue.sort({.type = type,
-                  .count = count,
-                  .keys = device.data(),
-                  .spare = &device[layout.buffer_bytes],
-                  .scratch = device.subspan(2 * layout.buffer_bytes, layout.scratch_bytes)});
-  const Fence sorted = queue.mark();
-
-  bool writing = false;
+GpuRun gpu_sort(GpuContext& context, const SortJob& job, const SortData& data) {
+  const Division division = divide(context, job);
   try {
-    Download download(context.copy_pool(), queue, result, ring, array);
-    if (!queue.reached(uploaded)) {
-      wait_for(queue, uploaded);
-      upload_end = Clock::now();
-    }
-    wait_for(queue, sorted);
-    const auto sort_end = Clock::now();
-    writing = true;
-    download.finish();
-    return {in_ms(upload_end - start), in_ms(sort_end - upload_end),
-            in_ms(Clock::now() - sort_end)};
-  } catch (...) {
-    if (writing) restore(undo, array);
-    throw;
+    return sort_divided(context, division, job, data);
+  } catch (const DeviceError& error) {
+    if (error.reason() != Reason::kDeviceMemory) throw;
   }
+  // Another call or another process took the room first, and smaller pieces may still fit.
+  return sort_divided(context, divide(context, job), job, data);
 }
 
 }  // namespace offload

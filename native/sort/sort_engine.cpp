@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <new>
 #include <system_error>
 #include <utility>
@@ -20,6 +21,10 @@ constexpr std::chrono::milliseconds kGrace{100};
 constexpr std::size_t kKeysWorthStarting = 1U << 16U;
 constexpr std::chrono::seconds kShortageMemory{1};
 
+Decision decided(Reason reason, const Verdict& verdict, Nanos setup) {
+  return {.reason = reason, .estimates = {in_ms(verdict.cpu), in_ms(verdict.gpu + setup)}};
+}
+
 }  // namespace
 
 SortEngine::SortEngine(const Options& options, CpuSort cpu_sort, std::unique_ptr<Platform> platform,
@@ -33,7 +38,6 @@ bool SortEngine::uses_cost_model() const {
 template <class Action>
 std::optional<Decision> SortEngine::attempt(std::size_t job_bytes, const Action& action) {
   const auto failed = [&](const DeviceError& error) {
-    runtime_.note_error(error);
     if (error.out_of_memory()) {
       const std::scoped_lock lock(mutex_);
       shortage_ = {job_bytes, Clock::now() + kShortageMemory, error.decision()};
@@ -53,6 +57,18 @@ std::optional<Decision> SortEngine::attempt(std::size_t job_bytes, const Action&
   }
 }
 
+template <class Action>
+void SortEngine::on_a_gpu(std::size_t bytes, const Action& action) {
+  Runtime::Lease lease = runtime_.lease(
+      bytes, uses_cost_model() ? Runtime::Start::kInBackground : Runtime::Start::kWait);
+  try {
+    action(lease);
+  } catch (const DeviceError& error) {
+    lease.note_error(error);
+    throw;
+  }
+}
+
 Decision SortEngine::plan(const SortJob& job) {
   if (auto refused = refusal(job)) return *std::move(refused);
   if (runtime_.options().mode == Mode::kEnforce) return {Reason::kEnforced};
@@ -65,58 +81,65 @@ Decision SortEngine::plan(const SortJob& job) {
 std::optional<Decision> SortEngine::refusal(const SortJob& job) const {
   const Options& options = runtime_.options();
   if (options.mode == Mode::kOff) return Decision{Reason::kDisabled};
-  if (job.count < (uses_cost_model() ? kSmallestCandidate : 1)) return Decision{Reason::kTooSmall};
+  if (job.count < (uses_cost_model() ? kSmallestCandidate : 1) || job.output_bytes()[0] == 0) {
+    return Decision{Reason::kTooSmall};
+  }
   if (job.count < options.threshold.value_or(0)) return Decision{Reason::kBelowThreshold};
   if (const DeviceError* failure = runtime_.failure()) return failure->decision();
-  if (job.count > kMaxDeviceKeys) {
+  if (std::max(job.count, job.parts) > kMaxDeviceKeys) {
     return Decision{Reason::kTooLarge,
                     fmt::format("the GPU sorts at most {} keys in a call", kMaxDeviceKeys)};
   }
-  if (options.device_memory && 2 * job.bytes() > *options.device_memory) {
-    return Decision{Reason::kDeviceMemory,
-                    fmt::format("the call needs over {:.1f} MiB on the GPU, and the cap is {:.1f}; "
-                                "raise gpu.memory",
-                                in_mib(2 * job.bytes()), in_mib(*options.device_memory))};
+  for (const auto& [cap, needed] :
+       {std::pair(GpuContext::cap(options.device_memory), least_device_bytes(job)),
+        std::pair(PinnedMemory::cap(options.pinned_memory),
+                  job.segmented() ? 0 : job.undo_bytes())}) {
+    if (cap.bytes && needed > *cap.bytes) return cap.passed(needed, *cap.bytes).decision();
   }
   return std::nullopt;
 }
 
 Decision SortEngine::plan_by_cost(const SortJob& job) {
   std::unique_lock lock(mutex_);
-  const Verdict verdict = planner_.choose(job, calls_on_gpu_);
+  const Verdict verdict = planner_.choose(job, traffic_.calls());
   lock.unlock();
-  const auto decided = [&](Reason reason, Nanos setup) {
-    return Decision{.reason = reason,
-                    .estimates = {in_ms(verdict.cpu), in_ms(verdict.gpu + setup)}};
-  };
-  if (verdict.reason != Reason::kFaster && calibrated_) {
-    // A fault, a full card or a busy moment may have spoilt the calibration.
-    if (verdict.reason == Reason::kCpuFaster && calls_on_gpu_ == 0 &&
-        verdict.cpu > 4 * best_case_gpu_time(job)) {
-      calibrate_again_if_due();
-    }
-    return decided(verdict.reason, {});
-  }
+  if (verdict.reason == Reason::kFaster || !calibrated_) return weigh_memory(job, verdict);
 
-  const Nanos setup = setup_time(job);
+  // A fault, a full card or a busy moment may have spoilt the calibration.
+  if (verdict.reason == Reason::kCpuFaster && traffic_.calls() == 0 &&
+      job.operation == Operation::kSort && verdict.cpu > 4 * best_case_gpu_time(job)) {
+    calibrate_again_if_due();
+  }
+  return decided(verdict.reason, verdict, {});
+}
+
+Decision SortEngine::weigh_memory(const SortJob& job, Verdict verdict) {
+  Division division{};
+  Nanos setup = kStartUp;
+  if (runtime_.context() != nullptr) {
+    on_a_gpu(0, [&](const Runtime::Lease& lease) {
+      division = divide(lease.context(), job);
+      setup = lease.context().allocation_time(division.footprint);
+    });
+    verdict.gpu = time_in_pieces(job, verdict.gpu, division.pieces);
+  }
+  if (calibrated_ && division.pieces > 1 && !verdict.repays({})) {
+    return {Reason::kDeviceMemory,
+            fmt::format("the call fits on the GPU only in {} pieces, and that would be slower; "
+                        "free its memory, or raise gpu.memory",
+                        division.pieces)};
+  }
   if (setup > Nanos::zero()) {
-    lock.lock();
+    const std::scoped_lock lock(mutex_);
     if (job.bytes() >= shortage_.job_bytes && Clock::now() < shortage_.until) {
       return shortage_.decision;
     }
-    lock.unlock();
   }
   if (verdict.reason == Reason::kFaster && verdict.repays(setup)) {
-    return decided(Reason::kFaster, setup);
+    return decided(Reason::kFaster, verdict, setup);
   }
-  if (calibrated_) fill_pools_soon(job);
-  return decided(Reason::kWarmingUp, setup);
-}
-
-Nanos SortEngine::setup_time(const SortJob& job) {
-  GpuContext* context = runtime_.context();
-  if (context == nullptr) return kStartUp;
-  return context->allocation_time(sort_footprint(context->device(), job.type, job.count));
+  if (calibrated_ && division.pieces > 0) fill_pools_soon(job, division.footprint);
+  return decided(Reason::kWarmingUp, verdict, setup);
 }
 
 void SortEngine::warm_up_soon() {
@@ -134,32 +157,36 @@ void SortEngine::calibrate_again_if_due() {
   });
 }
 
-void SortEngine::fill_pools_soon(const SortJob& job) {
+void SortEngine::fill_pools_soon(const SortJob& job, const Footprint& footprint) {
   if (filling_pools_.exchange(true)) return;
-  runtime_.background().post({}, [this, job] {
+  runtime_.background().post({}, [this, job, footprint] {
     attempt(job.bytes(), [&] {
-      GpuContext& context = runtime_.open();
-      const GpuContext::Workspace left_in_the_pools(
-          context, sort_footprint(context.device(), job.type, job.count));
+      on_a_gpu(0, [&](const Runtime::Lease& lease) {
+        GpuContext::Workspace left_in_the_pools(lease.context(), footprint);
+        static_cast<void>(left_in_the_pools.queue());
+      });
     });
     filling_pools_ = false;
   });
 }
 
-Decision SortEngine::run(const SortJob& job, Decision plan, HostArray& array) {
-  bool alone = calls_on_gpu_++ == 0;
+Decision SortEngine::run(const SortJob& job, Decision plan, const SortData& data) {
+  const Traffic::Call call(traffic_);
   const auto failure = attempt(job.bytes(), [&] {
-    const std::shared_lock turn(gpu_turn_);
-    plan.phases = gpu_sort(runtime_.open(), job.type, array);
+    on_a_gpu(job.bytes(), [&](Runtime::Lease& lease) {
+      const GpuRun done = gpu_sort(lease.context(), job, data);
+      lease.note_success();
+      plan.phases = done.phases;
+      plan.pieces = done.pieces;
+      plan.device = lease.device_index();
+    });
   });
-  alone = --calls_on_gpu_ == 0 && alone;
   if (failure) return *failure;
 
-  runtime_.note_success();
   if (!uses_cost_model()) return plan;
   if (!calibrated_) {
     warm_up_soon();
-  } else if (alone) {
+  } else if (call.alone() && plan.pieces == 1) {
     const std::scoped_lock lock(mutex_);
     planner_.record_gpu_time(job, Millis(plan.phases.total_ms()));
   }
@@ -176,10 +203,12 @@ void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
 
 void SortEngine::calibrate_now() {
   attempt(0, [&] {
-    GpuModel model = calibrate(runtime_.open(), gpu_turn_);
-    const std::scoped_lock lock(mutex_);
-    planner_.set_gpu_model(std::move(model));
-    runtime_.note_success();
+    on_a_gpu(0, [&](Runtime::Lease& lease) {
+      GpuModel model = calibrate(lease.context(), traffic_);
+      lease.note_success();
+      const std::scoped_lock lock(mutex_);
+      planner_.set_gpu_model(std::move(model));
+    });
   });
   // The interval grows, so that a card which really is slow is soon left in peace.
   const std::scoped_lock lock(mutex_);

@@ -5,13 +5,13 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <shared_mutex>
 
 #include "offload/decision.hpp"
 #include "offload/options.hpp"
 #include "plan/planner.hpp"
 #include "runtime/runtime.hpp"
-#include "transfer/host_array.hpp"
+#include "sort/sort_data.hpp"
+#include "sort/traffic.hpp"
 
 namespace offload {
 
@@ -28,8 +28,8 @@ class SortEngine : Immovable {
 
   /// Never waits for the GPU.
   Decision plan(const SortJob& job);
-  /// Carries out a plan for the GPU. If the result is not on_gpu(), the array is as it was.
-  Decision run(const SortJob& job, Decision plan, HostArray& array);
+  /// Carries out a plan for the GPU. If the result is not on_gpu(), the CPU must do the job.
+  Decision run(const SortJob& job, Decision plan, const SortData& data);
   /// Reports how long the CPU took over a job that the cost model left to it.
   void record_cpu_time(const SortJob& job, Nanos time);
 
@@ -52,14 +52,17 @@ class SortEngine : Immovable {
 
   [[nodiscard]] std::optional<Decision> refusal(const SortJob& job) const;
   Decision plan_by_cost(const SortJob& job);
-  Nanos setup_time(const SortJob& job);
+  Decision weigh_memory(const SortJob& job, Verdict verdict);
   void calibrate_now();
   void warm_up_soon();
   void calibrate_again_if_due();
-  void fill_pools_soon(const SortJob& job);
+  void fill_pools_soon(const SortJob& job, const Footprint& footprint);
   /// Runs `action`, and turns whatever goes wrong into a decision for the CPU.
   template <class Action>
   std::optional<Decision> attempt(std::size_t job_bytes, const Action& action);
+  /// Runs `action` with a Runtime::Lease, to whose GPU any error is charged.
+  template <class Action>
+  void on_a_gpu(std::size_t bytes, const Action& action);
 
   std::mutex mutex_;
   Planner planner_;
@@ -68,13 +71,11 @@ class SortEngine : Immovable {
   Clock::time_point next_calibration_;
 
   std::mutex calibration_mutex_;
-  /// Shared by all calls; only a calibration sort, for milliseconds, holds it alone.
-  std::shared_mutex gpu_turn_;
+  Traffic traffic_;
   std::atomic<bool> calibrated_;
   std::atomic<std::size_t> keys_while_cold_;
   std::atomic<bool> warm_up_posted_;
   std::atomic<bool> filling_pools_;
-  std::atomic<unsigned> calls_on_gpu_;
 
   /// Last, so that its background tasks end before anything that they use.
   Runtime runtime_;

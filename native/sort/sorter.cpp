@@ -3,6 +3,7 @@
 #include "offload/devices.hpp"
 #include "offload/sort.hpp"
 #include "sort/cpu_sort.hpp"
+#include "sort/request_check.hpp"
 #include "sort/sort_engine.hpp"
 
 namespace offload {
@@ -14,20 +15,28 @@ Sorter::Sorter(Sorter&&) noexcept = default;
 Sorter& Sorter::operator=(Sorter&&) noexcept = default;
 Sorter::~Sorter() = default;
 
-Decision Sorter::sort(KeyType type, std::span<std::byte> keys) {
-  SortJob job{type, keys.size() / type.width};
+Decision Sorter::run(detail::Request request) {
+  SortJob job = checked_job(request);
   if (job.count >= kSmallestCandidate && engine_->uses_cost_model()) {
-    job.shape = sample_shape(type, keys);
+    job.shape = sample_shape(job.type, request.keys);
   }
   Decision decision = engine_->plan(job);
   if (decision.on_gpu()) {
-    SpanArray array(keys);
-    decision = engine_->run(job, std::move(decision), array);
+    SpanArray keys(request.keys);
+    SpanArray values(request.values);
+    SpanArray result(request.result);
+    decision = engine_->run(job, std::move(decision),
+                            {.keys = job.in_place() ? &result : &keys,
+                             .values = job.value_width > 0 ? &values : nullptr,
+                             .result = job.in_place() ? nullptr : &result,
+                             .positions = request.positions,
+                             .order = request.order,
+                             .byte_order = request.byte_order});
     if (decision.on_gpu()) return decision;
   }
   const bool estimated = decision.estimates.cpu_ms > 0;
   const auto start = estimated ? Clock::now() : Clock::time_point();
-  cpu_sort(type, keys);
+  run_on_cpu(job, request);
   if (estimated) engine_->record_cpu_time(job, Clock::now() - start);
   return decision;
 }

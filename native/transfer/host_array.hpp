@@ -8,8 +8,8 @@
 
 namespace offload {
 
-/// The caller's keys, which may lie in a heap that moves them. Several threads read or write
-/// disjoint ranges at once; offsets and sizes are in bytes, and cover whole elements.
+/// The caller's keys or values, which may lie in a heap that moves them. Several threads read or
+/// write disjoint ranges at once; offsets and sizes are in bytes, and cover whole elements.
 class HostArray : Immovable {
  public:
   virtual ~HostArray() = default;
@@ -23,6 +23,10 @@ class HostArray : Immovable {
 class SpanArray final : public HostArray {
  public:
   explicit SpanArray(std::span<std::byte> memory) : memory_(memory) {}
+  /// For an array that is only read.
+  explicit SpanArray(std::span<const std::byte> memory)
+      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast)
+      : memory_(const_cast<std::byte*>(memory.data()), memory.size()) {}
 
   [[nodiscard]] std::size_t bytes() const override { return memory_.size(); }
 
@@ -37,6 +41,29 @@ class SpanArray final : public HostArray {
 
  private:
   std::span<std::byte> memory_;
+};
+
+/// A range of another array.
+class Window final : public HostArray {
+ public:
+  Window(HostArray& whole, std::size_t offset, std::size_t bytes)
+      : whole_(whole), offset_(offset), bytes_(bytes) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return bytes_; }
+
+  void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override {
+    whole_.read(offset_ + offset, to, style);
+  }
+
+  void write(std::size_t offset, std::span<const std::byte> from,
+             CopyStyle style) noexcept override {
+    whole_.write(offset_ + offset, from, style);
+  }
+
+ private:
+  HostArray& whole_;
+  const std::size_t offset_;
+  const std::size_t bytes_;
 };
 
 }  // namespace offload

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "device/units.hpp"
 #include "transfer/spin_wait.hpp"
@@ -44,37 +43,49 @@ std::size_t Slicing::size(std::size_t first, std::size_t end) const {
   return offset(end) - offset(first);
 }
 
+std::span<std::byte> Slicing::slots(std::span<std::byte> ring, std::size_t first,
+                                    std::size_t end) const {
+  return ring.subspan(first % ring_pieces * piece_bytes, size(first, end));
+}
+
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to) {
-  const Slicing slicing(array.bytes());
-  const auto staged = [&](std::size_t first, std::size_t end) {
-    return staging.subspan(slicing.offset(first), slicing.size(first, end));
-  };
+  Slicing slicing(array.bytes());
+  if (staging.size() >= slicing.bytes) slicing.ring_pieces = slicing.pieces;
+  // No transfer crosses the end of a lap, so none wraps round or ties up the whole ring.
+  const std::size_t lap =
+      slicing.ring_pieces == slicing.pieces ? slicing.pieces : slicing.ring_pieces / 4;
   CopyPool::Batch copies(pool, slicing.pieces, slicing.helpers, [&](std::size_t piece) {
-    array.read(slicing.offset(piece), staged(piece, piece + 1), slicing.style);
+    array.read(slicing.offset(piece), slicing.slots(staging, piece, piece + 1), slicing.style);
   });
-  copies.release(slicing.pieces);
+  std::size_t released = slicing.ring_pieces;
+  copies.release(released);
 
   // With two transfers queued the link never idles. Each takes all that is ready, so transfers
   // grow when the link is the bottleneck, and stay prompt when the copying is.
-  Fence older = 0;
-  Fence newer = 0;
+  std::deque<Transfer> in_flight;
   SpinWait wait;
   for (std::size_t sent = 0; sent < slicing.pieces;) {
-    const std::size_t ready = copies.finished();
-    if (ready == slicing.pieces ||
-        (slicing.size(sent, ready) >= kLeastUpload && queue.reached(older))) {
-      queue.upload(staged(sent, ready), to + slicing.offset(sent));
-      older = std::exchange(newer, queue.mark());
+    const std::size_t lap_end = std::min(slicing.pieces, (sent / lap + 1) * lap);
+    const std::size_t ready = std::min(copies.finished(), lap_end);
+    const bool worth_sending = slicing.size(sent, ready) >= kLeastUpload;
+    if (ready == lap_end || (worth_sending && in_flight.size() < 2)) {
+      queue.upload(slicing.slots(staging, sent, ready), to + slicing.offset(sent));
+      in_flight.push_back({queue.mark(), ready});
       sent = ready;
       wait.reset();
+    } else if ((worth_sending || released < slicing.pieces) && !in_flight.empty() &&
+               queue.reached(in_flight.front().fence)) {
+      const std::size_t free_to = in_flight.front().end_piece + slicing.ring_pieces;
+      if (released < slicing.pieces) copies.release(released = std::min(free_to, slicing.pieces));
+      in_flight.pop_front();
     } else if (copies.run_one_piece()) {
       wait.reset();
     } else {
       wait.pause();
     }
   }
-  return newer;
+  return in_flight.back().fence;
 }
 
 Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<std::byte> ring,
@@ -84,7 +95,8 @@ Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<s
       ring_(ring),
       slicing_(array.bytes()),
       copies_(pool, slicing_.pieces, slicing_.helpers, [this, &array](std::size_t piece) {
-        array.write(slicing_.offset(piece), slots(piece, piece + 1), slicing_.style);
+        array.write(slicing_.offset(piece), slicing_.slots(ring_, piece, piece + 1),
+                    slicing_.style);
       }) {
   while (request_next()) {
   }
@@ -100,16 +112,11 @@ void Download::finish() {
   }
 }
 
-std::span<std::byte> Download::slots(std::size_t first, std::size_t end) const {
-  return ring_.subspan(first % slicing_.ring_pieces * slicing_.piece_bytes,
-                       slicing_.size(first, end));
-}
-
 bool Download::request_next() {
   // The ring is a whole number of transfers, or the whole array, so no transfer wraps round.
   const std::size_t end = std::min(requested_ + slicing_.pieces_per_download, slicing_.pieces);
   if (end == requested_ || end > copies_.finished() + slicing_.ring_pieces) return false;
-  queue_.download(from_ + slicing_.offset(requested_), slots(requested_, end));
+  queue_.download(from_ + slicing_.offset(requested_), slicing_.slots(ring_, requested_, end));
   in_flight_.push_back({queue_.mark(), end});
   requested_ = end;
   return true;

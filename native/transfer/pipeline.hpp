@@ -20,8 +20,11 @@ struct Slicing {
   [[nodiscard]] std::size_t offset(std::size_t piece) const;
   /// The bytes in pieces `first` up to but not including `end`.
   [[nodiscard]] std::size_t size(std::size_t first, std::size_t end) const;
-  /// The pinned memory that a Download needs.
-  [[nodiscard]] std::size_t ring_bytes() const { return ring_pieces * piece_bytes; }
+  /// Where those pieces lie in `ring`, which they must not wrap round.
+  [[nodiscard]] std::span<std::byte> slots(std::span<std::byte> ring, std::size_t first,
+                                           std::size_t end) const;
+  /// The pinned memory that serves as a ring for this array, or for any smaller one.
+  [[nodiscard]] std::size_t ring_bytes() const { return size(0, ring_pieces); }
 
   std::size_t bytes;
   std::size_t piece_bytes;
@@ -32,8 +35,15 @@ struct Slicing {
   CopyStyle style;
 };
 
-/// Copies all of `array` into `staging`, and sends it on while that is under way. `staging` is
-/// left holding the array. The upload is complete when the returned fence is reached.
+/// A transfer on its way, which ends before piece `end_piece`.
+struct Transfer {
+  Fence fence;
+  std::size_t end_piece;
+};
+
+/// Copies all of `array` into `staging`, and sends it on while that is under way. The upload is
+/// complete when the returned fence is reached. A `staging` as large as the array is left holding
+/// it; a smaller one, of at least Slicing::ring_bytes, is used as a ring.
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to);
 
@@ -49,12 +59,6 @@ class Download {
   void finish();
 
  private:
-  struct Transfer {
-    Fence fence;
-    std::size_t end_piece;
-  };
-
-  [[nodiscard]] std::span<std::byte> slots(std::size_t first, std::size_t end) const;
   bool request_next();
   bool release_arrived();
 

@@ -52,18 +52,6 @@ TEST(Engine, WaitsForTheStartOnlyIfTheJobRepaysIt) {
   EXPECT_THAT(explain(large), ::testing::StartsWith("gpu (faster): expected "));
 }
 
-TEST(Engine, RefusesAJobOverTheMemoryCapWithoutStarting) {
-  Rig rig({.mode = Mode::kEnforce, .device_memory = kMiB}, host_platform());
-  const Decision refused = sort_ints(rig.sorter, 200'000);
-  EXPECT_EQ(refused.reason, Reason::kDeviceMemory);
-  EXPECT_THAT(refused.problem, ::testing::HasSubstr("gpu.memory"));
-  EXPECT_EQ(rig.engine.runtime().context(), nullptr);
-  // The keys fit twice, but the scratch space does not.
-  EXPECT_EQ(sort_ints(rig.sorter, kMiB / 8).reason, Reason::kDeviceMemory);
-  EXPECT_TRUE(sort_ints(rig.sorter, 100'000).on_gpu());
-  EXPECT_LE(rig.engine.runtime().open().held().device_bytes, kMiB);
-}
-
 using CostModel = OnEachBackend;
 INSTANTIATE_TEST_SUITE_P(On, CostModel, each_backend(), backend_name);
 
@@ -92,7 +80,9 @@ TEST(CostModelOnCuda, CalibratesBetweenLargeCallsWithoutASecondBlock) {
   Rig rig({}, cuda_platform());
   std::vector keys = random_keys<std::int32_t>(30'000'000);
   SpanArray array(std::as_writable_bytes(std::span(keys)));
-  const auto sort = [&] { return rig.engine.run({kInt, keys.size()}, {Reason::kFaster}, array); };
+  const auto sort = [&] {
+    return rig.engine.run({kInt, keys.size()}, {Reason::kFaster}, {&array});
+  };
   ASSERT_TRUE(sort().on_gpu());
   const std::size_t one_call = rig.engine.runtime().open().held().pinned_bytes;
   const std::jthread calibration([&] { rig.sorter.warm_up(); });

@@ -6,52 +6,53 @@
 #include "device/host_os.hpp"
 #include "device/memory_pool.hpp"
 #include "fixtures.hpp"
-#include "sort/gpu_sort.hpp"
+#include "sort/whole_sort.hpp"
 
 namespace offload::test {
 namespace {
 
 class Pool : public ::testing::Test {
  protected:
+  std::unique_ptr<Device> device = host_platform()->open({});
   int allocations = 0;
   MemoryPool pool{{.allocate =
-                       [this](std::size_t bytes) {
+                       [this](Device&, std::size_t bytes) {
                          ++allocations;
                          return os::map_pages(round_up(bytes, os::kHugePageBytes)).first(bytes);
                        },
-                   .free = os::unmap_pages},
-                  100 * kMiB};
+                   .free = [](Device&, std::span<std::byte> pages) { os::unmap_pages(pages); }},
+                  GpuContext::cap(100 * kMiB)};
 };
 
 TEST_F(Pool, LendsABlockAgain) {
-  pool.acquire(10 * kMiB);
+  pool.acquire(*device, 10 * kMiB);
   EXPECT_TRUE(pool.can_lend(9 * kMiB));
-  pool.acquire(9 * kMiB);
+  pool.acquire(*device, 9 * kMiB);
   EXPECT_EQ(allocations, 1);
 }
 
 TEST_F(Pool, ReplacesBlocksThatAreTooSmall) {
-  for (std::size_t mib = 10; mib <= 60; mib += 10) pool.acquire(mib * kMiB);
+  for (std::size_t mib = 10; mib <= 60; mib += 10) pool.acquire(*device, mib * kMiB);
   EXPECT_EQ(pool.held_bytes(), 60 * kMiB);
 }
 
 TEST_F(Pool, CountsBlocksOnLoanAgainstTheCap) {
-  const MemoryPool::Block loan = pool.acquire(60 * kMiB);
+  const MemoryPool::Block loan = pool.acquire(*device, 60 * kMiB);
   EXPECT_FALSE(pool.can_lend(1));
-  EXPECT_THROW(pool.acquire(41 * kMiB), DeviceError);
-  EXPECT_EQ(pool.acquire(39 * kMiB + 1).memory().size(), 40 * kMiB);
+  EXPECT_THROW(pool.acquire(*device, 41 * kMiB), DeviceError);
+  EXPECT_EQ(pool.acquire(*device, 39 * kMiB + 1).memory().size(), 40 * kMiB);
 }
 
 TEST_F(Pool, SmallCallsDoNotKeepALargeBlockAlive) {
-  pool.acquire(60 * kMiB);
+  pool.acquire(*device, 60 * kMiB);
   const auto after_large = Clock::now();
-  pool.acquire(kMiB);
+  pool.acquire(*device, kMiB);
   pool.trim(after_large);
   EXPECT_EQ(pool.held_bytes(), 0);
 
-  pool.acquire(60 * kMiB);
+  pool.acquire(*device, 60 * kMiB);
   const auto after_first = Clock::now();
-  pool.acquire(50 * kMiB);
+  pool.acquire(*device, 50 * kMiB);
   pool.trim(after_first);
   EXPECT_EQ(pool.held_bytes(), 60 * kMiB);
 }
@@ -73,7 +74,7 @@ TEST_P(Memory, OfACallIsAboutTwiceTheKeysOnTheDeviceAndOnceOnTheHost) {
   for (const std::size_t count : {std::size_t{100'000'000}, kMaxDeviceKeys}) {
     const std::size_t bytes = count * sizeof(double);
     const Footprint needed =
-        sort_footprint(rig.engine.runtime().open().device(), KeyType::of<double>(), count);
+        whole_footprint(rig.engine.runtime().open().device(), {KeyType::of<double>(), count});
     EXPECT_THAT(needed.device_bytes,
                 ::testing::AllOf(::testing::Ge(2 * bytes), ::testing::Le(2 * bytes + bytes / 10)));
     EXPECT_LE(needed.pinned_bytes, bytes + 65 * kMiB);
@@ -96,6 +97,7 @@ class AvailableMemory : public ::testing::Test {
 TEST_F(AvailableMemory, IsTheKernelsFigureWithNoLimit) {
   write("sys/fs/cgroup/memory.max", "max\n");
   EXPECT_EQ(os::available_memory(root), 8000 * kKiB);
+  EXPECT_EQ(os::container_limit(root), std::nullopt);
 }
 
 TEST_F(AvailableMemory, RespectsACgroupV2Limit) {
@@ -110,6 +112,7 @@ TEST_F(AvailableMemory, RespectsTheLimitOfAParentCgroup) {
   write("sys/fs/cgroup/jobs/memory.max", "3000\n");
   write("sys/fs/cgroup/jobs/seven/memory.max", "7000\n");
   EXPECT_EQ(os::available_memory(root), 3000);
+  EXPECT_EQ(os::container_limit(root), 3000);
 }
 
 TEST_F(AvailableMemory, RespectsACgroupV1Limit) {

@@ -116,6 +116,25 @@ TEST(Planner, CountsTheCallsThatShareTheLink) {
   EXPECT_EQ(planner.choose({kInt, 10'000}, 16).reason, Reason::kCpuFaster);
 }
 
+TEST(Planner, HoldsTheGpuToTheTimeOfAParallelSort) {
+  Planner planner = planner_for(CpuSort::kJdkAvx512, 0.6);
+  SortJob job{kInt, 10'000'000};
+  EXPECT_EQ(planner.choose(job, 0).reason, Reason::kFaster);
+  job.cpu_threads = 16;
+  EXPECT_EQ(planner.choose(job, 0).reason, Reason::kCpuFaster);
+}
+
+TEST(Planner, WeighsEachOperationByItsOwnCosts) {
+  Planner planner = planner_for(CpuSort::kJdkAvx512, 0.6);
+  const auto choice = [&](Operation operation, std::size_t parts) {
+    return planner.choose({kInt, 10'000'000, Shape::kRandom, operation, parts}, 0).reason;
+  };
+  EXPECT_EQ(choice(Operation::kArgsort, 0), Reason::kFaster);
+  EXPECT_EQ(choice(Operation::kSelect, 1), Reason::kCpuFaster);
+  EXPECT_EQ(choice(Operation::kSelect, 100), Reason::kFaster);
+  EXPECT_EQ(choice(Operation::kSortRows, 5'000'000), Reason::kCpuFaster);
+}
+
 TEST(Planner, NeverPicksTheGpuBelowTheFloor) {
   Planner planner = planner_for(CpuSort::kJdkAvx2);
   const std::size_t floor = planner.floor(kInt, Shape::kAscending).value_or(0);

@@ -41,7 +41,7 @@ TEST_P(Recovery, AFaultInTheCopyBackRestoresTheOriginalKeys) {
     SpanArray array(std::as_writable_bytes(std::span(keys)));
     faults.fail_at_download(download);
     const Decision decision =
-        rig.engine.run({KeyType::of<std::int64_t>(), keys.size()}, {Reason::kEnforced}, array);
+        rig.engine.run({KeyType::of<std::int64_t>(), keys.size()}, {Reason::kEnforced}, {&array});
     EXPECT_EQ(decision.reason, Reason::kDeviceFault);
     EXPECT_TRUE(keys == source);
   }
@@ -62,11 +62,12 @@ TEST_P(Recovery, ThreeFaultsInARowRetireTheDevice) {
   EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kDeviceLost);
 }
 
-TEST_P(Recovery, AFullDeviceCostsOnlyTheCallsThatDoNotFit) {
+TEST_P(Recovery, ACrowdedDeviceTakesWhatFitsInPieces) {
   Rig rig(kEnforced,
           GetParam() == Backend::kCuda ? platform() : host_platform({.memory_bytes = 200 * kMiB}));
   ASSERT_TRUE(sort_ints(rig.sorter, 1000).on_gpu());
   Device& device = rig.engine.runtime().open().device();
+  DevicePointer reserve = device.allocate(16 * kMiB);
   std::vector<DevicePointer> hoard;
   for (std::size_t bytes = 16384 * kMiB; bytes >= 2 * kMiB;) {
     try {
@@ -77,10 +78,13 @@ TEST_P(Recovery, AFullDeviceCostsOnlyTheCallsThatDoNotFit) {
     }
   }
   for (int call = 0; call < 4; ++call) {
-    EXPECT_EQ(sort_ints(rig.sorter, 1'000'000).reason, Reason::kDeviceMemory);
+    EXPECT_EQ(rig.engine.run({KeyType::of<int>(), 1'000'000'000}, {Reason::kEnforced}, {}).reason,
+              Reason::kDeviceMemory);
   }
+  device.free(reserve);
+  EXPECT_GT(sort_ints(rig.sorter, 4'000'000).pieces, 1);
   for (DevicePointer memory : hoard) device.free(memory);
-  EXPECT_TRUE(sort_ints(rig.sorter, 1'000'000).on_gpu());
+  EXPECT_EQ(sort_ints(rig.sorter, 4'000'000).pieces, 1);
 }
 
 TEST(Refusal, ToPinLeavesTheSortToTheCpu) {

@@ -106,12 +106,12 @@ TEST(CpuFallBack, SamplesHowOftenKeysRepeat) {
 TEST(KeyOrder, PutsEveryKindOfNanAboveInfinityAndComesBack) {
   using Order = KeyOrder<std::int32_t>;
   const auto encoded = [](std::uint32_t bits) {
-    return Order::encode(KeyMap::kFloat, std::bit_cast<std::int32_t>(bits));
+    return Order::encode({KeyMap::kFloat}, std::bit_cast<std::int32_t>(bits));
   };
   EXPECT_EQ(encoded(0xFF800000), std::numeric_limits<std::int32_t>::min());
   for (const std::uint32_t nan : {0x7F800001U, 0x7FFFFFFFU, 0xFF800001U, 0xFFFFFFFFU}) {
     EXPECT_GT(encoded(nan), encoded(0x7F800000));
-    EXPECT_EQ(std::bit_cast<std::uint32_t>(Order::decode(KeyMap::kFloat, encoded(nan))), nan);
+    EXPECT_EQ(std::bit_cast<std::uint32_t>(Order::decode({KeyMap::kFloat}, encoded(nan))), nan);
   }
 }
 

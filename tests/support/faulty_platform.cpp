@@ -39,7 +39,7 @@ class FaultyQueue final : public Queue {
     queue_.faults().before_download();
     queue_->download(from, to);
   }
-  DevicePointer sort(const DeviceSort& job) override { return queue_->sort(job); }
+  DevicePointer launch(const kernels::Kernel& kernel) override { return queue_->launch(kernel); }
   Fence mark() override { return queue_->mark(); }
   void drain() noexcept override { queue_.unguarded().drain(); }
 
@@ -62,14 +62,15 @@ class FaultyDevice final : public Device {
 
   DevicePointer allocate(std::size_t bytes) override { return device_->allocate(bytes); }
   void free(DevicePointer memory) noexcept override { device_.unguarded().free(memory); }
+  std::size_t free_bytes() override { return device_->free_bytes(); }
   void pin(std::span<std::byte> host) override { device_->pin(host); }
   void unpin(std::span<std::byte> host) noexcept override { device_.unguarded().unpin(host); }
 
   std::unique_ptr<Queue> create_queue() override {
     return std::make_unique<FaultyQueue>(Guarded(device_->create_queue(), device_.faults()));
   }
-  std::size_t sort_scratch_bytes(KeyType type, std::size_t count) override {
-    return device_->sort_scratch_bytes(type, count);
+  std::size_t scratch_bytes(const kernels::Kernel& kernel) override {
+    return device_->scratch_bytes(kernel);
   }
 
  private:
@@ -78,16 +79,20 @@ class FaultyDevice final : public Device {
 
 class FaultyPlatform final : public Platform {
  public:
-  explicit FaultyPlatform(Guarded<Platform> platform) : platform_(std::move(platform)) {}
+  FaultyPlatform(Guarded<Platform> platform, std::optional<int> only_device)
+      : platform_(std::move(platform)), only_device_(only_device) {}
 
   std::vector<DeviceInfo> devices() override { return platform_.unguarded().devices(); }
 
   std::unique_ptr<Device> open(const DeviceInfo& device) override {
+    if (only_device_.value_or(device.index) != device.index)
+      return platform_.unguarded().open(device);
     return std::make_unique<FaultyDevice>(Guarded(platform_->open(device), platform_.faults()));
   }
 
  private:
   Guarded<Platform> platform_;
+  const std::optional<int> only_device_;
 };
 
 }  // namespace
@@ -109,8 +114,9 @@ void Faults::operation() {
   if (due) throw DeviceError(Reason::kDeviceFault, "injected fault");
 }
 
-std::unique_ptr<Platform> with_faults(std::unique_ptr<Platform> platform, Faults& faults) {
-  return std::make_unique<FaultyPlatform>(Guarded(std::move(platform), faults));
+std::unique_ptr<Platform> with_faults(std::unique_ptr<Platform> platform, Faults& faults,
+                                      std::optional<int> only_device) {
+  return std::make_unique<FaultyPlatform>(Guarded(std::move(platform), faults), only_device);
 }
 
 }  // namespace offload::test

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 
 #include "device/device.hpp"
 
@@ -27,6 +28,7 @@ class Faults {
 };
 
 /// Wraps any platform, the real one included. `faults` must outlive it.
-std::unique_ptr<Platform> with_faults(std::unique_ptr<Platform> platform, Faults& faults);
+std::unique_ptr<Platform> with_faults(std::unique_ptr<Platform> platform, Faults& faults,
+                                      std::optional<int> only_device = {});
 
 }  // namespace offload::test

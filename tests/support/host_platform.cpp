@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "runtime/background.hpp"
-#include "sort/cpu_sort.hpp"
+#include "support/host_kernels.hpp"
 
 namespace offload::test {
 namespace {
@@ -49,14 +49,16 @@ class Ranges {
   std::map<const std::byte*, std::size_t> sizes_;
 };
 
+/// What a device's queues see of it.
 struct Memory {
   Ranges allocated;
-  Ranges pinned;
+  Ranges& pinned;
 };
 
 class HostQueue final : public Queue {
  public:
-  explicit HostQueue(const Memory& memory) : memory_(memory) {}
+  HostQueue(const Memory& memory, std::function<void()> before_kernel)
+      : memory_(memory), before_kernel_(std::move(before_kernel)) {}
 
   void upload(std::span<const std::byte> from, DevicePointer to) override {
     copy(from.data(), to, from.size(), memory_.pinned, memory_.allocated);
@@ -66,21 +68,17 @@ class HostQueue final : public Queue {
     copy(from, to.data(), to.size(), memory_.allocated, memory_.pinned);
   }
 
-  DevicePointer sort(const DeviceSort& job) override {
-    const std::size_t bytes = job.count * job.type.width;
-    // As with CUB, which buffer holds the result depends on the job.
-    const bool in_spare = job.count % 2 == 1;
-    thread_.post({}, [this, job, bytes, in_spare] {
-      const std::size_t padded = round_up(bytes, kDeviceAlignment);
-      require(memory_.allocated.contain(job.keys, padded) &&
-                  memory_.allocated.contain(job.spare, padded) &&
-                  memory_.allocated.contain(job.scratch.data(), job.scratch.size()),
-              "a sort stays inside device memory");
-      std::ranges::fill(job.scratch, std::byte{0xEE});
-      cpu_sort(job.type, {job.keys, bytes});
-      if (in_spare) std::swap_ranges(job.keys, job.keys + bytes, job.spare);
+  DevicePointer launch(const kernels::Kernel& kernel) override {
+    thread_.post({}, [this, kernel] {
+      before_kernel_();
+      run_on_host(kernel, [&](const std::byte* start, std::size_t bytes) {
+        require(reinterpret_cast<std::uintptr_t>(start) % 16 == 0,
+                "a kernel's buffers are aligned");
+        require(memory_.allocated.contain(start, round_up(bytes, 16)),
+                "a kernel stays inside device memory");
+      });
     });
-    return in_spare ? job.spare : job.keys;
+    return result_of(kernel);
   }
 
   Fence mark() override {
@@ -107,6 +105,7 @@ class HostQueue final : public Queue {
   }
 
   const Memory& memory_;
+  const std::function<void()> before_kernel_;
   Fence marked_ = 0;
   std::atomic<Fence> reached_;
   Background thread_;
@@ -114,7 +113,11 @@ class HostQueue final : public Queue {
 
 class HostDevice final : public Device {
  public:
-  explicit HostDevice(HostConfig config) : config_(std::move(config)) {}
+  HostDevice(HostConfig config, int index, std::shared_ptr<Ranges> pinned)
+      : config_(std::move(config)),
+        index_(index),
+        pinned_(std::move(pinned)),
+        memory_{{}, *pinned_} {}
   ~HostDevice() override { require(used_ == 0, "all device memory is freed"); }
 
   DevicePointer allocate(std::size_t bytes) override {
@@ -132,22 +135,32 @@ class HostDevice final : public Device {
     ::operator delete(memory, kAlignment);
   }
 
+  std::size_t free_bytes() override {
+    return config_.memory_bytes - std::min(config_.memory_bytes, used_.load());
+  }
+
   void pin(std::span<std::byte> host) override {
     if (config_.refuses_pinning) throw DeviceError(Reason::kHostMemory, "pinning is refused");
     memory_.pinned.add(host);
   }
 
   void unpin(std::span<std::byte> host) noexcept override { memory_.pinned.remove(host.data()); }
-  std::unique_ptr<Queue> create_queue() override { return std::make_unique<HostQueue>(memory_); }
+  std::unique_ptr<Queue> create_queue() override {
+    return std::make_unique<HostQueue>(memory_, [this] {
+      if (config_.on_kernel) config_.on_kernel(index_);
+    });
+  }
 
-  std::size_t sort_scratch_bytes(KeyType /*type*/, std::size_t count) override {
-    return 1 + count / 32;
+  std::size_t scratch_bytes(const kernels::Kernel& kernel) override {
+    return host_scratch_bytes(kernel);
   }
 
  private:
   static constexpr std::align_val_t kAlignment{kDeviceAlignment};
 
   const HostConfig config_;
+  const int index_;
+  const std::shared_ptr<Ranges> pinned_;
   Memory memory_;
   std::atomic<std::size_t> used_;
 };
@@ -167,11 +180,12 @@ class HostPlatform final : public Platform {
 
   std::unique_ptr<Device> open(const DeviceInfo& device) override {
     if (config_.on_open) config_.on_open(device);
-    return std::make_unique<HostDevice>(config_);
+    return std::make_unique<HostDevice>(config_, device.index, pinned_);
   }
 
  private:
   const HostConfig config_;
+  const std::shared_ptr<Ranges> pinned_ = std::make_shared<Ranges>();
 };
 
 }  // namespace

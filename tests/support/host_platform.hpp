@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <limits>
 #include <memory>
 
 #include "device/device.hpp"
@@ -13,10 +12,13 @@ namespace offload::test {
 
 struct HostConfig {
   int devices = 1;
-  std::size_t memory_bytes = std::numeric_limits<std::size_t>::max();
+  /// Of each device.
+  std::size_t memory_bytes = std::size_t{1} << 40U;
   bool refuses_pinning = false;
   /// Runs as a device is opened, and may block or throw.
   std::function<void(const DeviceInfo&)> on_open{};
+  /// Runs on the queue's thread before each kernel, with the device's index, and may block.
+  std::function<void(int)> on_kernel{};
 };
 
 std::unique_ptr<Platform> host_platform(HostConfig config = {});

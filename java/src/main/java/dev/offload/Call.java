@@ -19,11 +19,13 @@ final class Call {
   /** While this is set, the agent's hook leaves the thread's sorts to the JDK. */
   boolean inProgress;
 
-  // The native library writes these four.
+  // The native library writes these.
   int nativeReason;
   @Nullable String problem;
   double cpuEstimateMs;
   double gpuEstimateMs;
+  int device;
+  int pieces;
 
   static Call ofThisThread() {
     Call call = OF_THREAD.get();
@@ -71,13 +73,20 @@ final class Call {
   String detail(Reason reason) {
     if (problem != null) {
       return problem;
-    } else if (!estimated()) {
-      return reason.summary;
+    }
+    String summary = reason.summary;
+    if (reason.onGpu()) {
+      summary +=
+          (device > 0 ? "; on device " + device : "")
+              + (pieces > 1 ? "; in " + pieces + " pieces" : "");
+    }
+    if (!estimated()) {
+      return summary;
     }
     return String.format(
         Locale.ROOT,
         "%s; expected %.3f ms on the GPU and %.3f ms on the JVM",
-        reason.summary,
+        summary,
         gpuEstimateMs,
         cpuEstimateMs);
   }

@@ -1,27 +1,38 @@
 package dev.offload;
 
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.Arrays;
 
-/** The primitive types that can be sorted. The only code that tells their arrays apart. */
+/** The primitive types that can be sorted. */
 enum ElementType {
-  INT(int.class, Integer.BYTES),
-  LONG(long.class, Long.BYTES),
-  FLOAT(float.class, Float.BYTES),
-  DOUBLE(double.class, Double.BYTES),
-  SHORT(short.class, Short.BYTES),
-  CHAR(char.class, Character.BYTES),
-  BYTE(byte.class, Byte.BYTES);
+  INT(int.class, IntBuffer.class, Integer.BYTES),
+  LONG(long.class, LongBuffer.class, Long.BYTES),
+  FLOAT(float.class, FloatBuffer.class, Float.BYTES),
+  DOUBLE(double.class, DoubleBuffer.class, Double.BYTES),
+  SHORT(short.class, ShortBuffer.class, Short.BYTES),
+  CHAR(char.class, CharBuffer.class, Character.BYTES),
+  BYTE(byte.class, ByteBuffer.class, Byte.BYTES);
 
   private static final ElementType[] ALL = values();
 
-  final Class<?> primitive;
+  private final Class<?> primitive;
+  private final Class<? extends Buffer> buffer;
 
   /** The JVM's name for the type, by which the native library knows it. */
   final char descriptor;
 
   final int bytes;
 
-  ElementType(Class<?> primitive, int bytes) {
+  ElementType(Class<?> primitive, Class<? extends Buffer> buffer, int bytes) {
+    this.buffer = buffer;
     this.primitive = primitive;
     this.descriptor = primitive.descriptorString().charAt(0);
     this.bytes = bytes;
@@ -29,6 +40,13 @@ enum ElementType {
 
   static ElementType ofArray(Object array) {
     return of(array.getClass().componentType());
+  }
+
+  static ElementType ofBuffer(Buffer buffer) {
+    return Arrays.stream(ALL)
+        .filter(type -> type.buffer.isInstance(buffer))
+        .findAny()
+        .orElseThrow();
   }
 
   static ElementType of(Class<?> primitive) {
@@ -41,15 +59,17 @@ enum ElementType {
         "cannot sort " + primitive.getName() + "; expected a numeric primitive type or char");
   }
 
+  Object newArray(int length) {
+    return Array.newInstance(primitive, length);
+  }
+
   /** Whether the JDK sorts this type by counting, which takes linear time on any input. */
   boolean sortedByCounting() {
     return bytes <= 2;
   }
 
-  static void sortOnJvm(Object array, int from, int to, boolean parallel) {
-    if (!parallel) {
-      sortOnJvm(array, from, to);
-    } else if (array instanceof int[] a) {
+  static void parallelSortOnJvm(Object array, int from, int to) {
+    if (array instanceof int[] a) {
       Arrays.parallelSort(a, from, to);
     } else if (array instanceof long[] a) {
       Arrays.parallelSort(a, from, to);
@@ -76,27 +96,5 @@ enum ElementType {
     } else {
       Arrays.sort((byte[]) array, from, to);
     }
-  }
-
-  /** Returns a number that compares with others as the element does, NaNs aside. */
-  static long rank(Object array, int index) {
-    if (array instanceof int[] a) {
-      return a[index];
-    } else if (array instanceof long[] a) {
-      return a[index];
-    } else if (array instanceof float[] a) {
-      return mirrorNegative(Float.floatToRawIntBits(a[index]));
-    } else if (array instanceof double[] a) {
-      return mirrorNegative(Double.doubleToRawLongBits(a[index]));
-    } else if (array instanceof short[] a) {
-      return a[index];
-    } else if (array instanceof char[] a) {
-      return a[index];
-    }
-    return ((byte[]) array)[index];
-  }
-
-  private static long mirrorNegative(long bits) {
-    return bits ^ ((bits >> 63) >>> 1);
   }
 }

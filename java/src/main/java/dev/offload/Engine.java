@@ -56,6 +56,8 @@ final class Engine {
           settings.mode(Feature.SORT) == Mode.ENFORCED,
           settings.threshold,
           settings.memory,
+          settings.pinned,
+          Runtime.getRuntime().maxMemory(),
           // The JVM's count respects a container's CPU quota.
           Math.min(settings.threads, Runtime.getRuntime().availableProcessors()),
           NativeRuntime.VECTORISED_JDK);
@@ -108,7 +110,7 @@ final class Engine {
       call.problem = known.detail();
       return known.reason();
     }
-    if (!NativeRuntime.sort(job.keys, job.type.descriptor, job.from, job.count, job.shape, call)) {
+    if (!NativeRuntime.offer(job, call)) {
       warmUp(); // Fails at once, and so records the problem.
     }
     return nativeReasons[call.nativeReason];

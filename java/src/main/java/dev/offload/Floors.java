@@ -1,6 +1,9 @@
 package dev.offload;
 
-/** For each type and shape, the count below which the native planner never picks the GPU. */
+/**
+ * For each type and shape, the count below which the native planner never picks the GPU for a plain
+ * sort. Other jobs take long enough to afford asking it.
+ */
 final class Floors {
   private final int[][] counts = new int[ElementType.values().length][Shape.values().length];
 
@@ -14,6 +17,6 @@ final class Floors {
   }
 
   int of(Job job, Shape shape) {
-    return counts[job.type.ordinal()][shape.ordinal()];
+    return job.operation != Operation.SORT ? 0 : counts[job.type.ordinal()][shape.ordinal()];
   }
 }

@@ -1,6 +1,12 @@
 package dev.offload;
 
+import java.nio.Buffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Array operations that run on a GPU when that is faster, and on the JVM when it is not.
@@ -9,9 +15,12 @@ import java.util.Arrays;
  * {@code float} and {@code double} that means {@code -0.0} before {@code 0.0}, and NaNs last, in no
  * stated order, each with its bits kept. Elements outside the range are never written.
  *
+ * <p>The other operations use the same order, but that to the stable ones all NaNs are equal. Each
+ * checks its arguments before it changes anything, and has the same result on either side.
+ *
  * <p>The GPU is used only under {@code -Dgpu.enable=sort}. GPU trouble is never an exception: the
- * JVM sorts the original elements, and {@link Gpu#lastDecision()} says why. Any number of threads
- * may sort at once, as long as their ranges do not overlap.
+ * JVM does the job, and {@link Gpu#lastDecision()} says why. Any number of threads may sort at
+ * once, as long as their ranges do not overlap.
  */
 public final class GpuArrays {
   private GpuArrays() {}
@@ -112,5 +121,595 @@ public final class GpuArrays {
     if (!Router.trySort(ElementType.BYTE, a, a.length, fromIndex, toIndex)) {
       Arrays.sort(a, fromIndex, toIndex);
     }
+  }
+
+  /** Sorts the array into the exact reverse of ascending order. */
+  public static void sortDescending(int[] a) {
+    ArraySort.sortDescending(a, 0, a.length);
+  }
+
+  /** As {@link #sortDescending(int[])}, for {@code long} keys. */
+  public static void sortDescending(long[] a) {
+    ArraySort.sortDescending(a, 0, a.length);
+  }
+
+  /** As {@link #sortDescending(int[])}, for {@code float} keys. */
+  public static void sortDescending(float[] a) {
+    ArraySort.sortDescending(a, 0, a.length);
+  }
+
+  /** As {@link #sortDescending(int[])}, for {@code double} keys. */
+  public static void sortDescending(double[] a) {
+    ArraySort.sortDescending(a, 0, a.length);
+  }
+
+  /** As {@link #sortDescending(int[])}, for {@code short} keys. */
+  public static void sortDescending(short[] a) {
+    ArraySort.sortDescending(a, 0, a.length);
+  }
+
+  /** As {@link #sortDescending(int[])}, for {@code char} keys. */
+  public static void sortDescending(char[] a) {
+    ArraySort.sortDescending(a, 0, a.length);
+  }
+
+  /** As {@link #sortDescending(int[])}, for {@code byte} keys. */
+  public static void sortDescending(byte[] a) {
+    ArraySort.sortDescending(a, 0, a.length);
+  }
+
+  /**
+   * Sorts a range into descending order, with the exceptions of {@link Arrays#sort(int[], int,
+   * int)}.
+   */
+  public static void sortDescending(int[] a, int fromIndex, int toIndex) {
+    ArraySort.sortDescending(a, fromIndex, toIndex);
+  }
+
+  /** As {@link #sortDescending(int[], int, int)}, for {@code long} keys. */
+  public static void sortDescending(long[] a, int fromIndex, int toIndex) {
+    ArraySort.sortDescending(a, fromIndex, toIndex);
+  }
+
+  /** As {@link #sortDescending(int[], int, int)}, for {@code float} keys. */
+  public static void sortDescending(float[] a, int fromIndex, int toIndex) {
+    ArraySort.sortDescending(a, fromIndex, toIndex);
+  }
+
+  /** As {@link #sortDescending(int[], int, int)}, for {@code double} keys. */
+  public static void sortDescending(double[] a, int fromIndex, int toIndex) {
+    ArraySort.sortDescending(a, fromIndex, toIndex);
+  }
+
+  /** As {@link #sortDescending(int[], int, int)}, for {@code short} keys. */
+  public static void sortDescending(short[] a, int fromIndex, int toIndex) {
+    ArraySort.sortDescending(a, fromIndex, toIndex);
+  }
+
+  /** As {@link #sortDescending(int[], int, int)}, for {@code char} keys. */
+  public static void sortDescending(char[] a, int fromIndex, int toIndex) {
+    ArraySort.sortDescending(a, fromIndex, toIndex);
+  }
+
+  /** As {@link #sortDescending(int[], int, int)}, for {@code byte} keys. */
+  public static void sortDescending(byte[] a, int fromIndex, int toIndex) {
+    ArraySort.sortDescending(a, fromIndex, toIndex);
+  }
+
+  /**
+   * Returns the indices of the keys in ascending order, with those of equal keys rising. The keys
+   * are not changed.
+   */
+  public static int[] argsort(int[] keys) {
+    return argsort(keys, new int[keys.length]);
+  }
+
+  /** As {@link #argsort(int[])}, for {@code long} keys. */
+  public static int[] argsort(long[] keys) {
+    return argsort(keys, new int[keys.length]);
+  }
+
+  /** As {@link #argsort(int[])}, for {@code float} keys. */
+  public static int[] argsort(float[] keys) {
+    return argsort(keys, new int[keys.length]);
+  }
+
+  /** As {@link #argsort(int[])}, for {@code double} keys. */
+  public static int[] argsort(double[] keys) {
+    return argsort(keys, new int[keys.length]);
+  }
+
+  /** As {@link #argsort(int[])}, for {@code short} keys. */
+  public static int[] argsort(short[] keys) {
+    return argsort(keys, new int[keys.length]);
+  }
+
+  /** As {@link #argsort(int[])}, for {@code char} keys. */
+  public static int[] argsort(char[] keys) {
+    return argsort(keys, new int[keys.length]);
+  }
+
+  /** As {@link #argsort(int[])}, for {@code byte} keys. */
+  public static int[] argsort(byte[] keys) {
+    return argsort(keys, new int[keys.length]);
+  }
+
+  /**
+   * As {@link #argsort(int[])}, but fills and returns {@code permutation}.
+   *
+   * @throws IllegalArgumentException if the arrays differ in length, or are the same array
+   */
+  public static int[] argsort(int[] keys, int[] permutation) {
+    return argsort(keys, permutation, Order.ASCENDING);
+  }
+
+  /** As {@link #argsort(int[], int[])}, for {@code long} keys. */
+  public static int[] argsort(long[] keys, int[] permutation) {
+    return argsort(keys, permutation, Order.ASCENDING);
+  }
+
+  /** As {@link #argsort(int[], int[])}, for {@code float} keys. */
+  public static int[] argsort(float[] keys, int[] permutation) {
+    return argsort(keys, permutation, Order.ASCENDING);
+  }
+
+  /** As {@link #argsort(int[], int[])}, for {@code double} keys. */
+  public static int[] argsort(double[] keys, int[] permutation) {
+    return argsort(keys, permutation, Order.ASCENDING);
+  }
+
+  /** As {@link #argsort(int[], int[])}, for {@code short} keys. */
+  public static int[] argsort(short[] keys, int[] permutation) {
+    return argsort(keys, permutation, Order.ASCENDING);
+  }
+
+  /** As {@link #argsort(int[], int[])}, for {@code char} keys. */
+  public static int[] argsort(char[] keys, int[] permutation) {
+    return argsort(keys, permutation, Order.ASCENDING);
+  }
+
+  /** As {@link #argsort(int[], int[])}, for {@code byte} keys. */
+  public static int[] argsort(byte[] keys, int[] permutation) {
+    return argsort(keys, permutation, Order.ASCENDING);
+  }
+
+  /** As {@link #argsort(int[], int[])}, in either order. */
+  public static int[] argsort(int[] keys, int[] permutation, Order order) {
+    return Argsort.run(keys, permutation, order);
+  }
+
+  /** As {@link #argsort(int[], int[], Order)}, for {@code long} keys. */
+  public static int[] argsort(long[] keys, int[] permutation, Order order) {
+    return Argsort.run(keys, permutation, order);
+  }
+
+  /** As {@link #argsort(int[], int[], Order)}, for {@code float} keys. */
+  public static int[] argsort(float[] keys, int[] permutation, Order order) {
+    return Argsort.run(keys, permutation, order);
+  }
+
+  /** As {@link #argsort(int[], int[], Order)}, for {@code double} keys. */
+  public static int[] argsort(double[] keys, int[] permutation, Order order) {
+    return Argsort.run(keys, permutation, order);
+  }
+
+  /** As {@link #argsort(int[], int[], Order)}, for {@code short} keys. */
+  public static int[] argsort(short[] keys, int[] permutation, Order order) {
+    return Argsort.run(keys, permutation, order);
+  }
+
+  /** As {@link #argsort(int[], int[], Order)}, for {@code char} keys. */
+  public static int[] argsort(char[] keys, int[] permutation, Order order) {
+    return Argsort.run(keys, permutation, order);
+  }
+
+  /** As {@link #argsort(int[], int[], Order)}, for {@code byte} keys. */
+  public static int[] argsort(byte[] keys, int[] permutation, Order order) {
+    return Argsort.run(keys, permutation, order);
+  }
+
+  /**
+   * Sorts the keys into ascending order, stably, and moves each value with its key.
+   *
+   * @param values an array of objects, or of any primitive type but {@code boolean}
+   * @throws IllegalArgumentException if {@code values} is not such an array, differs in length, or
+   *     is {@code keys}
+   */
+  public static void sortPairs(int[] keys, Object values) {
+    sortPairs(keys, values, Order.ASCENDING);
+  }
+
+  /** As {@link #sortPairs(int[], Object)}, for {@code long} keys. */
+  public static void sortPairs(long[] keys, Object values) {
+    sortPairs(keys, values, Order.ASCENDING);
+  }
+
+  /** As {@link #sortPairs(int[], Object)}, for {@code float} keys. */
+  public static void sortPairs(float[] keys, Object values) {
+    sortPairs(keys, values, Order.ASCENDING);
+  }
+
+  /** As {@link #sortPairs(int[], Object)}, for {@code double} keys. */
+  public static void sortPairs(double[] keys, Object values) {
+    sortPairs(keys, values, Order.ASCENDING);
+  }
+
+  /** As {@link #sortPairs(int[], Object)}, for {@code short} keys. */
+  public static void sortPairs(short[] keys, Object values) {
+    sortPairs(keys, values, Order.ASCENDING);
+  }
+
+  /** As {@link #sortPairs(int[], Object)}, for {@code char} keys. */
+  public static void sortPairs(char[] keys, Object values) {
+    sortPairs(keys, values, Order.ASCENDING);
+  }
+
+  /** As {@link #sortPairs(int[], Object)}, for {@code byte} keys. */
+  public static void sortPairs(byte[] keys, Object values) {
+    sortPairs(keys, values, Order.ASCENDING);
+  }
+
+  /** As {@link #sortPairs(int[], Object)}, in either order. */
+  public static void sortPairs(int[] keys, Object values, Order order) {
+    PairSort.run(keys, values, order);
+  }
+
+  /** As {@link #sortPairs(int[], Object, Order)}, for {@code long} keys. */
+  public static void sortPairs(long[] keys, Object values, Order order) {
+    PairSort.run(keys, values, order);
+  }
+
+  /** As {@link #sortPairs(int[], Object, Order)}, for {@code float} keys. */
+  public static void sortPairs(float[] keys, Object values, Order order) {
+    PairSort.run(keys, values, order);
+  }
+
+  /** As {@link #sortPairs(int[], Object, Order)}, for {@code double} keys. */
+  public static void sortPairs(double[] keys, Object values, Order order) {
+    PairSort.run(keys, values, order);
+  }
+
+  /** As {@link #sortPairs(int[], Object, Order)}, for {@code short} keys. */
+  public static void sortPairs(short[] keys, Object values, Order order) {
+    PairSort.run(keys, values, order);
+  }
+
+  /** As {@link #sortPairs(int[], Object, Order)}, for {@code char} keys. */
+  public static void sortPairs(char[] keys, Object values, Order order) {
+    PairSort.run(keys, values, order);
+  }
+
+  /** As {@link #sortPairs(int[], Object, Order)}, for {@code byte} keys. */
+  public static void sortPairs(byte[] keys, Object values, Order order) {
+    PairSort.run(keys, values, order);
+  }
+
+  /**
+   * Sorts each range from one offset up to the next into ascending order. So n segments take n + 1
+   * offsets. Keys before the first offset, and from the last on, are left alone.
+   *
+   * @throws IllegalArgumentException if there are no offsets, or one is less than the one before
+   * @throws ArrayIndexOutOfBoundsException if an offset is negative or beyond {@code keys.length}
+   */
+  public static void sortSegments(int[] keys, int[] offsets) {
+    SegmentSort.run(keys, offsets);
+  }
+
+  /** As {@link #sortSegments(int[], int[])}, for {@code long} keys. */
+  public static void sortSegments(long[] keys, int[] offsets) {
+    SegmentSort.run(keys, offsets);
+  }
+
+  /** As {@link #sortSegments(int[], int[])}, for {@code float} keys. */
+  public static void sortSegments(float[] keys, int[] offsets) {
+    SegmentSort.run(keys, offsets);
+  }
+
+  /** As {@link #sortSegments(int[], int[])}, for {@code double} keys. */
+  public static void sortSegments(double[] keys, int[] offsets) {
+    SegmentSort.run(keys, offsets);
+  }
+
+  /** As {@link #sortSegments(int[], int[])}, for {@code short} keys. */
+  public static void sortSegments(short[] keys, int[] offsets) {
+    SegmentSort.run(keys, offsets);
+  }
+
+  /** As {@link #sortSegments(int[], int[])}, for {@code char} keys. */
+  public static void sortSegments(char[] keys, int[] offsets) {
+    SegmentSort.run(keys, offsets);
+  }
+
+  /** As {@link #sortSegments(int[], int[])}, for {@code byte} keys. */
+  public static void sortSegments(byte[] keys, int[] offsets) {
+    SegmentSort.run(keys, offsets);
+  }
+
+  /**
+   * Sorts each row into ascending order. The rows may differ in length.
+   *
+   * @throws NullPointerException if a row is null
+   */
+  public static void sortRows(int[][] rows) {
+    RowSort.run(rows);
+  }
+
+  /** As {@link #sortRows(int[][])}, for {@code long} keys. */
+  public static void sortRows(long[][] rows) {
+    RowSort.run(rows);
+  }
+
+  /** As {@link #sortRows(int[][])}, for {@code float} keys. */
+  public static void sortRows(float[][] rows) {
+    RowSort.run(rows);
+  }
+
+  /** As {@link #sortRows(int[][])}, for {@code double} keys. */
+  public static void sortRows(double[][] rows) {
+    RowSort.run(rows);
+  }
+
+  /** As {@link #sortRows(int[][])}, for {@code short} keys. */
+  public static void sortRows(short[][] rows) {
+    RowSort.run(rows);
+  }
+
+  /** As {@link #sortRows(int[][])}, for {@code char} keys. */
+  public static void sortRows(char[][] rows) {
+    RowSort.run(rows);
+  }
+
+  /** As {@link #sortRows(int[][])}, for {@code byte} keys. */
+  public static void sortRows(byte[][] rows) {
+    RowSort.run(rows);
+  }
+
+  /**
+   * Returns the {@code k} largest keys, largest first. The keys are not changed.
+   *
+   * @throws IndexOutOfBoundsException unless {@code 0 <= k <= keys.length}
+   */
+  public static int[] topK(int[] keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int)}, for {@code long} keys. */
+  public static long[] topK(long[] keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int)}, for {@code float} keys. */
+  public static float[] topK(float[] keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int)}, for {@code double} keys. */
+  public static double[] topK(double[] keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int)}, for {@code short} keys. */
+  public static short[] topK(short[] keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int)}, for {@code char} keys. */
+  public static char[] topK(char[] keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int)}, for {@code byte} keys. */
+  public static byte[] topK(byte[] keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /**
+   * As {@link #topK(int[], int)}, but returns the {@code k} keys that a sort in this order would
+   * put first.
+   */
+  public static int[] topK(int[] keys, int k, Order order) {
+    return (int[]) Selection.topK(keys, k, order);
+  }
+
+  /** As {@link #topK(int[], int, Order)}, for {@code long} keys. */
+  public static long[] topK(long[] keys, int k, Order order) {
+    return (long[]) Selection.topK(keys, k, order);
+  }
+
+  /** As {@link #topK(int[], int, Order)}, for {@code float} keys. */
+  public static float[] topK(float[] keys, int k, Order order) {
+    return (float[]) Selection.topK(keys, k, order);
+  }
+
+  /** As {@link #topK(int[], int, Order)}, for {@code double} keys. */
+  public static double[] topK(double[] keys, int k, Order order) {
+    return (double[]) Selection.topK(keys, k, order);
+  }
+
+  /** As {@link #topK(int[], int, Order)}, for {@code short} keys. */
+  public static short[] topK(short[] keys, int k, Order order) {
+    return (short[]) Selection.topK(keys, k, order);
+  }
+
+  /** As {@link #topK(int[], int, Order)}, for {@code char} keys. */
+  public static char[] topK(char[] keys, int k, Order order) {
+    return (char[]) Selection.topK(keys, k, order);
+  }
+
+  /** As {@link #topK(int[], int, Order)}, for {@code byte} keys. */
+  public static byte[] topK(byte[] keys, int k, Order order) {
+    return (byte[]) Selection.topK(keys, k, order);
+  }
+
+  /**
+   * Returns the key that an ascending sort would put at index {@code k}. The keys are not changed.
+   *
+   * @throws IndexOutOfBoundsException unless {@code 0 <= k < keys.length}
+   */
+  public static int select(int[] keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(int[], int)}, for {@code long} keys. */
+  public static long select(long[] keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(int[], int)}, for {@code float} keys. */
+  public static float select(float[] keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(int[], int)}, for {@code double} keys. */
+  public static double select(double[] keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(int[], int)}, for {@code short} keys. */
+  public static short select(short[] keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(int[], int)}, for {@code char} keys. */
+  public static char select(char[] keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(int[], int)}, for {@code byte} keys. */
+  public static byte select(byte[] keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /**
+   * As {@link #select(int[], int)} for each of {@code ks}, in any order, with one transfer of the
+   * keys.
+   */
+  public static int[] select(int[] keys, int[] ks) {
+    return (int[]) Selection.select(keys, ks);
+  }
+
+  /** As {@link #select(int[], int[])}, for {@code long} keys. */
+  public static long[] select(long[] keys, int[] ks) {
+    return (long[]) Selection.select(keys, ks);
+  }
+
+  /** As {@link #select(int[], int[])}, for {@code float} keys. */
+  public static float[] select(float[] keys, int[] ks) {
+    return (float[]) Selection.select(keys, ks);
+  }
+
+  /** As {@link #select(int[], int[])}, for {@code double} keys. */
+  public static double[] select(double[] keys, int[] ks) {
+    return (double[]) Selection.select(keys, ks);
+  }
+
+  /** As {@link #select(int[], int[])}, for {@code short} keys. */
+  public static short[] select(short[] keys, int[] ks) {
+    return (short[]) Selection.select(keys, ks);
+  }
+
+  /** As {@link #select(int[], int[])}, for {@code char} keys. */
+  public static char[] select(char[] keys, int[] ks) {
+    return (char[]) Selection.select(keys, ks);
+  }
+
+  /** As {@link #select(int[], int[])}, for {@code byte} keys. */
+  public static byte[] select(byte[] keys, int[] ks) {
+    return (byte[]) Selection.select(keys, ks);
+  }
+
+  /**
+   * Sorts the elements from the buffer's position up to its limit into ascending order, and moves
+   * neither. The buffer may be of any type and in either byte order. A direct buffer is sorted
+   * where it lies, and must not be freed meanwhile.
+   *
+   * @throws java.nio.ReadOnlyBufferException if the buffer is read-only
+   */
+  public static void sort(Buffer buffer) {
+    BufferSort.run(buffer, Order.ASCENDING);
+  }
+
+  /** As {@link #sort(Buffer)}, into descending order. */
+  public static void sortDescending(Buffer buffer) {
+    BufferSort.run(buffer, Order.DESCENDING);
+  }
+
+  /**
+   * Sorts objects into ascending order of a key, stably. The function is called once for each
+   * object, perhaps on several threads at once. If it throws, nothing has been changed.
+   */
+  public static <T extends @Nullable Object> void sortBy(
+      T[] objects, ToLongFunction<? super T> key) {
+    sortBy(objects, key, Order.ASCENDING);
+  }
+
+  /** As {@link #sortBy(Object[], ToLongFunction)}, in either order. */
+  public static <T extends @Nullable Object> void sortBy(
+      T[] objects, ToLongFunction<? super T> key, Order order) {
+    ObjectSorts.sort(objects, ObjectSorts.longs(key), order);
+  }
+
+  /**
+   * As {@link #sortBy(Object[], ToLongFunction)}, for a list.
+   *
+   * @throws UnsupportedOperationException if the list's elements cannot be replaced
+   */
+  public static <T extends @Nullable Object> void sortBy(
+      List<T> list, ToLongFunction<? super T> key) {
+    sortBy(list, key, Order.ASCENDING);
+  }
+
+  /** As {@link #sortBy(List, ToLongFunction)}, in either order. */
+  public static <T extends @Nullable Object> void sortBy(
+      List<T> list, ToLongFunction<? super T> key, Order order) {
+    ObjectSorts.sort(list, ObjectSorts.longs(key), order);
+  }
+
+  /** As {@link #sortBy(Object[], ToLongFunction)}, for {@code int} keys. */
+  public static <T extends @Nullable Object> void sortByInt(
+      T[] objects, ToIntFunction<? super T> key) {
+    sortByInt(objects, key, Order.ASCENDING);
+  }
+
+  /** As {@link #sortByInt(Object[], ToIntFunction)}, in either order. */
+  public static <T extends @Nullable Object> void sortByInt(
+      T[] objects, ToIntFunction<? super T> key, Order order) {
+    ObjectSorts.sort(objects, ObjectSorts.ints(key), order);
+  }
+
+  /** As {@link #sortBy(List, ToLongFunction)}, for {@code int} keys. */
+  public static <T extends @Nullable Object> void sortByInt(
+      List<T> list, ToIntFunction<? super T> key) {
+    sortByInt(list, key, Order.ASCENDING);
+  }
+
+  /** As {@link #sortByInt(List, ToIntFunction)}, in either order. */
+  public static <T extends @Nullable Object> void sortByInt(
+      List<T> list, ToIntFunction<? super T> key, Order order) {
+    ObjectSorts.sort(list, ObjectSorts.ints(key), order);
+  }
+
+  /** As {@link #sortBy(Object[], ToLongFunction)}, for {@code double} keys. */
+  public static <T extends @Nullable Object> void sortByDouble(
+      T[] objects, ToDoubleFunction<? super T> key) {
+    sortByDouble(objects, key, Order.ASCENDING);
+  }
+
+  /** As {@link #sortByDouble(Object[], ToDoubleFunction)}, in either order. */
+  public static <T extends @Nullable Object> void sortByDouble(
+      T[] objects, ToDoubleFunction<? super T> key, Order order) {
+    ObjectSorts.sort(objects, ObjectSorts.doubles(key), order);
+  }
+
+  /** As {@link #sortBy(List, ToLongFunction)}, for {@code double} keys. */
+  public static <T extends @Nullable Object> void sortByDouble(
+      List<T> list, ToDoubleFunction<? super T> key) {
+    sortByDouble(list, key, Order.ASCENDING);
+  }
+
+  /** As {@link #sortByDouble(List, ToDoubleFunction)}, in either order. */
+  public static <T extends @Nullable Object> void sortByDouble(
+      List<T> list, ToDoubleFunction<? super T> key, Order order) {
+    ObjectSorts.sort(list, ObjectSorts.doubles(key), order);
   }
 }

@@ -1,12 +1,38 @@
 package dev.offload;
 
-/** One call's work, with its arguments checked. The native library reads the fields. */
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's work. A subclass checks the arguments, fills the fields that its operation uses, and
+ * knows how the JVM does it. The native library reads the fields.
+ */
 abstract class Job {
   final Operation operation;
+  final int operationCode;
   final ElementType type;
+  final char keyDescriptor;
+  final boolean descending;
+
+  /** An array, an array of rows, or a {@link #direct} buffer. */
   final Object keys;
+
   final int from;
   final int count;
+  boolean direct;
+  boolean bigEndian;
+
+  @Nullable Object values;
+  char valueDescriptor;
+
+  /** Offsets or ranks. */
+  int @Nullable [] positions;
+
+  /** The array that is filled, by a job that leaves the keys alone. */
+  @Nullable Object result;
+
+  /** How many segments there are, or how many keys are selected. */
+  int parts;
 
   /** The pool threads that the JVM would use, as for {@code parallelSort}. */
   int parallelism;
@@ -16,13 +42,30 @@ abstract class Job {
 
   boolean done;
 
-  Job(Operation operation, Object keys, ElementType type, int from, int count) {
+  Job(Operation operation, ElementType type, Object keys, int from, int count, Order order) {
     this.operation = operation;
+    this.operationCode = operation.ordinal();
     this.type = type;
+    this.keyDescriptor = type.descriptor;
+    this.descending = Objects.requireNonNull(order, "order") == Order.DESCENDING;
     this.keys = keys;
     this.from = from;
     this.count = count;
   }
 
+  /** Also finishes what the GPU has begun, since that leaves the same result to be reached. */
   abstract void runOnJvm();
+
+  /** Needs at least {@link Settings#SMALLEST_CANDIDATE} elements. */
+  Shape sample(boolean withCare) {
+    return withCare ? Shape.withCare(keys, from, count) : Shape.of(keys, from, count);
+  }
+
+  /** Sorts a range of an array of this job's type, in this job's order. */
+  final void sortOnJvm(Object array, int start, int end) {
+    ElementType.sortOnJvm(array, start, end);
+    if (descending) {
+      Elements.reverse(array, start, end);
+    }
+  }
 }

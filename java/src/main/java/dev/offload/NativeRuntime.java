@@ -14,7 +14,13 @@ final class NativeRuntime {
 
   /** Called once, first. A negative number stands for a setting that is absent. */
   static native void configure(
-      boolean enforce, long threshold, long memory, int threads, boolean vectorisedJdk);
+      boolean enforce,
+      long threshold,
+      long memory,
+      long pinned,
+      long largestHeap,
+      int threads,
+      boolean vectorisedJdk);
 
   /** Returns the code of a value of {@link Call#nativeReason}, or null past the last. */
   static native @Nullable String reasonCode(int nativeReason);
@@ -25,12 +31,12 @@ final class NativeRuntime {
   static native boolean warmUp(Call call);
 
   /**
-   * Sorts on the GPU or leaves the array as it was, and says which in {@code call}. Returns whether
-   * the GPU is still usable.
+   * Does the job on the GPU or leaves it to the JVM, and says which in {@code call}. Returns
+   * whether the GPU is still usable.
    */
-  static native boolean sort(Object array, char type, int from, int count, int shape, Call call);
+  static native boolean offer(Job job, Call call);
 
-  static native void recordJvmTime(char type, int count, int shape, long nanos);
+  static native void recordJvmTime(Job job, long nanos);
 
   static native int floor(char type, int shape);
 

@@ -6,6 +6,7 @@ enum Operation {
   ARGSORT("argsort"),
   SORT_PAIRS("sortPairs"),
   SORT_SEGMENTS("sortSegments"),
+  SORT_ROWS("sortRows"),
   TOP_K("topK"),
   SELECT("select");
 

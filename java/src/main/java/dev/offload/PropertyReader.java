@@ -26,6 +26,7 @@ final class PropertyReader {
           "disable",
           "threshold",
           "memory",
+          "pinned",
           "threads",
           "verbose",
           "trace",

@@ -92,23 +92,35 @@ final class Router {
     } else if (job.count < floors.of(job, Shape.RANDOM)) {
       return Reason.CPU_FASTER;
     }
-    Shape shape = Shape.of(job.keys, job.from, job.count);
+    Shape shape = job.sample(false);
     Reason reason = job.count < floors.of(job, shape) ? Reason.CPU_FASTER : offer(job, shape, call);
     return reason == Reason.CPU_FASTER && shape.ordered() ? Reason.PRESORTED : reason;
   }
 
   /** Even loading the library takes a while, so only a job that might repay the start may ask. */
   private static Reason routeWhileCold(Job job, Call call) {
-    boolean vectorised = NativeRuntime.VECTORISED_JDK && job.type.bytes == Integer.BYTES;
-    long leastRandom = (vectorised ? 40_000_000L : 7_000_000L) * Math.max(1, job.parallelism / 2);
-    if (!job.type.sortedByCounting() && job.count >= leastRandom) {
-      Shape shape = Shape.withCare(job.keys, job.from, job.count);
+    long leastRandom = leastToRepayTheStart(job);
+    if (job.count >= leastRandom) {
+      Shape shape = job.sample(true);
       // The JVM is about ten times quicker on any other unordered shape.
-      if (shape == Shape.RANDOM || (!shape.ordered() && job.count >= 10 * leastRandom)) {
+      if (shape == Shape.RANDOM || (!shape.ordered() && job.count / 10 >= leastRandom)) {
         return offer(job, shape, call);
       }
     }
     return Reason.WARMING_UP;
+  }
+
+  /** About as many random keys as the JVM gets through while a GPU starts. */
+  private static long leastToRepayTheStart(Job job) {
+    boolean vectorised = NativeRuntime.VECTORISED_JDK && job.type.bytes == Integer.BYTES;
+    long sorted =
+        job.type.sortedByCounting() ? Integer.MAX_VALUE : vectorised ? 40_000_000 : 7_000_000;
+    return switch (job.operation) {
+      case SORT -> sorted * Math.max(1, job.parallelism / 2);
+      case ARGSORT, SORT_PAIRS -> 7_000_000;
+      case SORT_SEGMENTS, SORT_ROWS -> 4 * sorted;
+      case TOP_K, SELECT -> 500_000_000;
+    };
   }
 
   /** Leaves the choice to the native library. */
@@ -120,7 +132,7 @@ final class Router {
       long start = System.nanoTime();
       finishOnJvm(job);
       long nanos = System.nanoTime() - start;
-      NativeRuntime.recordJvmTime(job.type.descriptor, job.count, job.shape, nanos);
+      NativeRuntime.recordJvmTime(job, nanos);
     }
     return reason;
   }

@@ -21,6 +21,9 @@ final class Settings {
   /** In bytes; negative if absent. */
   final long memory;
 
+  /** In bytes; negative if absent. */
+  final long pinned;
+
   final int threads;
   final boolean verbose;
   final @Nullable String trace;
@@ -34,6 +37,7 @@ final class Settings {
     disabled = reader.features("disable");
     threshold = reader.count("threshold", 0);
     memory = reader.size("memory");
+    pinned = reader.size("pinned");
     long threadCap = reader.count("threads", 1);
     threads = (int) (threadCap < 0 ? Integer.MAX_VALUE : Math.min(threadCap, Integer.MAX_VALUE));
     verbose = reader.flag("verbose");

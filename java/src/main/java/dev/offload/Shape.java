@@ -1,7 +1,7 @@
 package dev.offload;
 
-import static dev.offload.ElementType.rank;
-
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -103,6 +103,17 @@ enum Shape {
       return REPEATS;
     }
     return 6 * Math.min(falls, samples - 1 - falls) <= samples ? LONG_RUNS : RANDOM;
+  }
+
+  /** Returns a number that compares with others as the element does, NaNs aside. */
+  private static long rank(Object elements, int index) {
+    long bits = Elements.get(elements, index);
+    boolean floating =
+        elements instanceof float[]
+            || elements instanceof double[]
+            || elements instanceof FloatBuffer
+            || elements instanceof DoubleBuffer;
+    return floating ? bits ^ ((bits >> 63) >>> 1) : bits;
   }
 
   private static int sixBitHash(long value) {

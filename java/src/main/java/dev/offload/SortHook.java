@@ -8,8 +8,8 @@ final class SortHook {
   private SortHook() {}
 
   /**
-   * Takes a valid range of at least {@link Settings#smallestConsidered()} elements. Returns false if
-   * the JDK must still sort it.
+   * Takes a valid range of at least {@link Settings#smallestConsidered()} elements. Returns false
+   * if the JDK must still sort it.
    *
    * @param parallelism as the JDK passes it: 0 from {@code sort}
    */

@@ -138,15 +138,28 @@ class DecisionTest {
   @EnumSource
   void capsOnMemoryAndThreadsHold(Backend backend) throws Exception {
     backend
-        .jvm("-Dgpu.enforce=sort", "-Dgpu.memory=4m", "-Dgpu.threads=1")
+        .jvm("-Dgpu.enforce=sort", "-Dgpu.memory=128k", "-Dgpu.threads=1")
         .run(
             () -> {
-              Keys.assertSorts(Reason.DEVICE_MEMORY, int.class, 600_000);
+              Keys.assertSorts(Reason.DEVICE_MEMORY, int.class, 1_200_000);
               assertTrue(Gpu.lastDecision().orElseThrow().detail().contains("gpu.memory"));
-              Keys.assertSorts(Reason.ENFORCED, int.class, 400_000);
+              Keys.assertSorts(Reason.ENFORCED, int.class, 200_000);
+              assertTrue(Gpu.lastDecision().orElseThrow().detail().contains("pieces"));
               assertTrue(
                   Thread.getAllStackTraces().keySet().stream()
                       .noneMatch(thread -> thread.getName().equals("offload-copy")));
+            });
+  }
+
+  @Test
+  void aJobBeyondThePinnedCapGoesToTheJvm() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enforce=sort", "-Dgpu.pinned= 4 MB")
+        .run(
+            () -> {
+              Keys.assertSorts(Reason.HOST_MEMORY, long.class, 600_000);
+              assertTrue(Gpu.lastDecision().orElseThrow().detail().contains("gpu.pinned"));
+              Keys.assertSorts(Reason.ENFORCED, long.class, 200_000);
             });
   }
 

@@ -3,12 +3,15 @@ package dev.offload;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 
 /** Makes arrays of any type from raw bits, and checks a sort of them against the JDK's. */
 final class Keys {
@@ -48,8 +51,7 @@ final class Keys {
   /** Compares raw bits, the elements outside the range included. */
   static Decision checkedSort(Object array, int from, int to) {
     int length = Array.getLength(array);
-    Object expected = Array.newInstance(array.getClass().componentType(), length);
-    System.arraycopy(array, 0, expected, 0, length);
+    Object expected = copy(array);
     sort(Arrays.class, expected, from, to);
     if (from == 0 && to == length) {
       sort(GpuArrays.class, array);
@@ -71,28 +73,54 @@ final class Keys {
   }
 
   static void sort(Class<?> owner, Object array, int... range) {
-    try {
-      if (range.length == 0) {
-        owner.getMethod("sort", array.getClass()).invoke(null, array);
-      } else {
-        owner
-            .getMethod("sort", array.getClass(), int.class, int.class)
-            .invoke(null, array, range[0], range[1]);
+    if (range.length == 0) {
+      call(owner, "sort", array);
+    } else {
+      call(owner, "sort", array, range[0], range[1]);
+    }
+  }
+
+  /** Calls the static method, among overloads for each type, that takes these arguments. */
+  static Object call(Class<?> owner, String name, Object... arguments) {
+    for (Method method : owner.getMethods()) {
+      Class<?>[] wanted =
+          MethodType.methodType(void.class, method.getParameterTypes()).wrap().parameterArray();
+      if (method.getName().equals(name)
+          && wanted.length == arguments.length
+          && IntStream.range(0, wanted.length).allMatch(i -> wanted[i].isInstance(arguments[i]))) {
+        return invoke(method, arguments);
       }
+    }
+    throw new LinkageError(owner + " has no such " + name);
+  }
+
+  private static Object invoke(Method method, Object... arguments) {
+    try {
+      return method.invoke(null, arguments);
     } catch (InvocationTargetException e) {
       if (e.getCause() instanceof Error error) {
         throw error;
       }
       throw (RuntimeException) e.getCause();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(owner + " has no such sort", e);
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(method + " is not public", e);
     }
   }
 
+  static Object copy(Object array) {
+    int length = Array.getLength(array);
+    Object copy = Array.newInstance(array.getClass().componentType(), length);
+    System.arraycopy(array, 0, copy, 0, length);
+    return copy;
+  }
+
+  static long[] bits(Object array) {
+    return IntStream.range(0, Array.getLength(array)).mapToLong(i -> getBits(array, i)).toArray();
+  }
+
   /** Java leaves the order among the NaNs at the end open, so they are put in order here. */
-  private static long[] canonicalBits(Object array, int from, int to) {
-    long[] bits = new long[Array.getLength(array)];
-    Arrays.setAll(bits, i -> getBits(array, i));
+  static long[] canonicalBits(Object array, int from, int to) {
+    long[] bits = bits(array);
     int firstNan = to;
     while (firstNan > from && Double.isNaN(Array.getDouble(array, firstNan - 1))) {
       firstNan--;
@@ -101,7 +129,7 @@ final class Keys {
     return bits;
   }
 
-  private static long getBits(Object array, int index) {
+  static long getBits(Object array, int index) {
     if (array instanceof float[] a) {
       return Float.floatToRawIntBits(a[index]);
     } else if (array instanceof double[] a) {

@@ -45,13 +45,13 @@ class SortTest {
   void checkedJniFindsNothingAndLosesNothing(Backend backend) throws Exception {
     String output =
         backend
-            .jvm("-Dgpu.enforce=sort", "-Xcheck:jni", "-Dgpu.memory=64m")
+            .jvm("-Dgpu.enforce=sort", "-Xcheck:jni", "-Dgpu.pinned=32m")
             .run(
                 () -> {
                   assertFalse(Gpu.devices().isEmpty());
                   sortRandomCases(4);
                   GpuArrays.sort(new long[5_000_000]);
-                  assertEquals(1, Gpu.callCount(Reason.DEVICE_MEMORY));
+                  assertEquals(1, Gpu.callCount(Reason.HOST_MEMORY));
                 });
     assertEquals("", output);
   }

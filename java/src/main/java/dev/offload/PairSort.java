@@ -1,0 +1,45 @@
+package dev.offload;
+
+import java.lang.reflect.Array;
+import java.util.Objects;
+
+/** A stable sort of keys, in which a parallel array of values moves with them. */
+final class PairSort extends Job {
+  private PairSort(Object keys, Object values, Order order) {
+    super(Operation.SORT_PAIRS, ElementType.ofArray(keys), keys, 0, Array.getLength(keys), order);
+    this.values = values;
+    valueDescriptor = ElementType.ofArray(values).descriptor;
+  }
+
+  static void run(Object keys, Object values, Order order) {
+    if (!values.getClass().isArray()) {
+      throw new IllegalArgumentException(
+          "values is a " + values.getClass().getName() + ", not an array");
+    }
+    int count = Array.getLength(keys);
+    Arguments.checkParallel(keys, count, "values", values, Array.getLength(values));
+    if (values instanceof Object[] objects) {
+      // References cannot leave the heap, so their indices travel in their stead.
+      Object[] before = objects.clone();
+      int[] indices = new int[count];
+      ObjectSorts.fill(count, i -> indices[i] = i);
+      Router.run(new PairSort(keys, indices, order));
+      ObjectSorts.gather(before, indices, objects);
+    } else {
+      Router.run(new PairSort(keys, values, order));
+    }
+  }
+
+  @Override
+  void runOnJvm() {
+    // All the memory first, so that a lack of it cannot part the keys from their values.
+    long[] moved = new long[count];
+    long[] entries = Argsort.sortedEntries(this);
+    for (Object column : new Object[] {keys, Objects.requireNonNull(values)}) {
+      for (int i = 0; i < count; i++) {
+        moved[i] = Elements.get(column, (int) entries[i]);
+      }
+      Elements.copy(moved, 0, column, 0, count);
+    }
+  }
+}

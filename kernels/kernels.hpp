@@ -1,0 +1,72 @@
+// The steps from which every job is put together. This header needs no CUDA.
+//
+// All pointers are to device memory. Each buffer is 16-byte aligned and padded to a multiple of 16
+// bytes, and the padding may be overwritten. Indices, offsets and ranks are 32 bits wide.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+
+#include "key_order.hpp"
+
+namespace offload::kernels {
+
+struct Keys {
+  std::byte* data;
+  std::uint32_t count;
+  std::size_t width;
+  KeyCode code;
+};
+
+struct Scratch {
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// Sorts the keys. The result is in their own buffer or in `spare`.
+struct Sort {
+  Keys keys;
+  std::byte* spare;
+  Scratch scratch{};
+};
+
+/// Finds the indices of the keys in stable sorted order. The result is in one of `indices`.
+struct Permutation {
+  /// What each of `codes` needs for a key.
+  static constexpr std::size_t code_width(std::size_t key_width) { return key_width == 8 ? 8 : 4; }
+
+  Keys keys;
+  std::array<std::byte*, 2> codes;
+  std::array<std::byte*, 2> indices;
+  /// With more than one segment, keys stay inside theirs. There is one offset more than there are
+  /// segments, and the first stands for key 0.
+  std::uint32_t segments = 1;
+  const std::byte* offsets = nullptr;
+  Scratch scratch{};
+};
+
+/// to[i] = from[indices[i]]
+struct Gather {
+  const std::byte* from;
+  const std::byte* indices;
+  std::uint32_t count;
+  std::size_t width;
+  std::byte* to;
+  Scratch scratch{};
+};
+
+/// Writes to `to` the key that a sort would put at `rank`; or, `with_earlier`, that key and the
+/// `rank` keys before it, in any order.
+struct Selection {
+  Keys keys;
+  std::uint32_t rank;
+  bool with_earlier;
+  std::byte* to;
+  Scratch scratch{};
+};
+
+using Kernel = std::variant<Sort, Permutation, Gather, Selection>;
+
+}  // namespace offload::kernels

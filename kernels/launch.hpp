@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels.hpp"
+
+namespace offload::kernels {
+
+inline constexpr unsigned kBlockThreads = 256;
+
+constexpr unsigned blocks_for(std::uint32_t threads) {
+  return (threads + kBlockThreads - 1) / kBlockThreads;
+}
+
+/// One 16-byte load or store per thread keeps narrow keys at full memory speed.
+template <class Key>
+struct alignas(16) Pack {
+  static constexpr unsigned kKeys = 16 / sizeof(Key);
+  static constexpr unsigned count_for(std::uint32_t count) { return (count + kKeys - 1) / kKeys; }
+
+  Key keys[kKeys];  // NOLINT(modernize-avoid-c-arrays): device code cannot call std::array's
+                    // members.
+};
+
+// Each sets `bytes` to the scratch space that the kernel needs, and reads none of its pointers.
+cudaError_t size_scratch(const Sort& job, std::size_t& bytes);
+cudaError_t size_scratch(const Permutation& job, std::size_t& bytes);
+cudaError_t size_scratch(const Gather& job, std::size_t& bytes);
+cudaError_t size_scratch(const Selection& job, std::size_t& bytes);
+
+// Each queues the kernel, and sets `result` to the buffer that will hold what it makes.
+cudaError_t launch(const Sort& job, cudaStream_t stream, void*& result);
+cudaError_t launch(const Permutation& job, cudaStream_t stream, void*& result);
+cudaError_t launch(const Gather& job, cudaStream_t stream, void*& result);
+cudaError_t launch(const Selection& job, cudaStream_t stream, void*& result);
+
+/// Fails if this build has no code that the current device can run.
+cudaError_t check_kernel_image();
+
+}  // namespace offload::kernels

@@ -1,0 +1,120 @@
+#include "sort/device_steps.hpp"
+
+#include <algorithm>
+
+#include "device/units.hpp"
+
+namespace offload {
+namespace {
+
+/// Puts a job together. With no queue it only adds up the memory, so the two cannot disagree.
+class Steps {
+ public:
+  struct Target {
+    Queue& queue;
+    std::span<std::byte> memory;
+    const Fetch& fetch;
+  };
+
+  Steps(Device& device, const SortJob& job, const Target* target)
+      : device_(device), job_(job), target_(target) {}
+
+  Columns<DevicePointer> compose(const SortData& data) {
+    const kernels::Keys keys{input(0), static_cast<Index>(job_.count), job_.type.width,
+                             key_code(job_, data.order, data.byte_order)};
+    const auto parts = static_cast<Index>(job_.parts);
+    switch (job_.operation) {
+      case Operation::kSort:
+        return {sort(keys)};
+      case Operation::kTopK:
+        return {sort({select(keys, parts - 1, true), parts, keys.width, keys.code})};
+      case Operation::kSelect:
+        if (parts > 1) return {gather_ranks(sort(keys))};
+        return {select(keys, data.positions.empty() ? 0 : data.positions[0], false)};
+      default:
+        return rearrange(keys);
+    }
+  }
+
+  [[nodiscard]] std::size_t bytes_taken() const { return taken_; }
+
+ private:
+  DevicePointer sort(const kernels::Keys& keys) {
+    return run(kernels::Sort{keys, take(keys.count * keys.width)});
+  }
+
+  DevicePointer select(const kernels::Keys& keys, Index rank, bool with_earlier) {
+    return run(kernels::Selection{keys, rank, with_earlier, take(job_.output_bytes()[0])});
+  }
+
+  DevicePointer gather_ranks(DevicePointer sorted) {
+    return run(kernels::Gather{sorted, input(1), static_cast<Index>(job_.parts), job_.type.width,
+                               take(job_.output_bytes()[0])});
+  }
+
+  /// Finds the stable permutation, and moves the keys and values by it if the job does.
+  Columns<DevicePointer> rearrange(const kernels::Keys& keys) {
+    // The gathers write over the codes, which are spent by then.
+    const std::size_t code_width = kernels::Permutation::code_width(keys.width);
+    kernels::Permutation permutation{
+        keys,
+        {take(job_.count * code_width), take(job_.count * std::max(code_width, job_.value_width))},
+        {take(job_.count * sizeof(Index)), take(job_.count * sizeof(Index))}};
+    if (job_.segmented()) {
+      permutation.segments = static_cast<Index>(job_.parts);
+      permutation.offsets = input(1);
+    }
+    DevicePointer indices = run(permutation);
+    if (!job_.in_place()) return {indices};
+    DevicePointer sorted_keys =
+        run(kernels::Gather{keys.data, indices, keys.count, keys.width, permutation.codes[0]});
+    if (job_.value_width == 0) return {sorted_keys};
+    // The host stages the values while the device sorts the keys.
+    return {sorted_keys, run(kernels::Gather{input(1), indices, keys.count, job_.value_width,
+                                             permutation.codes[1]})};
+  }
+
+  DevicePointer take(std::size_t bytes) {
+    const std::size_t start = taken_;
+    taken_ += round_up(bytes, kDeviceAlignment);
+    if (target_ == nullptr) return nullptr;
+    if (taken_ > target_->memory.size()) {
+      throw DeviceError(Reason::kDeviceMemory, "a piece needs more GPU memory than was set aside");
+    }
+    return target_->memory.subspan(start).data();
+  }
+
+  DevicePointer input(std::size_t column) {
+    DevicePointer buffer = take(job_.input_bytes().at(column));
+    if (target_ != nullptr) target_->fetch(column, buffer);
+    return buffer;
+  }
+
+  template <class Kernel>
+  DevicePointer run(Kernel kernel) {
+    const std::size_t bytes = device_.scratch_bytes(kernel);
+    kernel.scratch = {take(bytes), bytes};
+    return target_ == nullptr ? nullptr : target_->queue.launch(kernel);
+  }
+
+  Device& device_;
+  const SortJob& job_;
+  const Target* target_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace
+
+std::size_t device_bytes(Device& device, const SortJob& job) {
+  Steps steps(device, job, nullptr);
+  steps.compose({});
+  return steps.bytes_taken();
+}
+
+Columns<DevicePointer> queue_steps(Device& device, Queue& queue, std::span<std::byte> memory,
+                                   const SortJob& job, const SortData& data, const Fetch& fetch) {
+  const Steps::Target target{queue, memory, fetch};
+  return Steps(device, job, &target).compose(data);
+}
+
+}  // namespace offload

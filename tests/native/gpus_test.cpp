@@ -1,0 +1,134 @@
+// Several devices and several callers, on the host test device.
+#include <future>
+
+#include "fixtures.hpp"
+#include "support/faulty_platform.hpp"
+
+namespace offload::test {
+namespace {
+
+using ::testing::ElementsAre;
+
+/// Holds every kernel until it is told to let them go.
+class Gpus : public ::testing::Test {
+ protected:
+  HostConfig held(int devices) {
+    return {.devices = devices,
+            .on_open = [this](const DeviceInfo&) { ++opened; },
+            .on_kernel =
+                [this](int) {
+                  ++arrived_;
+                  released_.wait();
+                }};
+  }
+
+  /// Starts a call, and returns once its kernel is on a device.
+  void start(Rig& rig, std::size_t count) {
+    calls_.push_back(std::async(std::launch::async, [&rig, count] {
+      std::vector keys = random_keys<std::int32_t>(count);
+      SpanArray array(std::as_writable_bytes(std::span(keys)));
+      const Decision decision =
+          rig.engine.run({KeyType::of<std::int32_t>(), count}, {Reason::kFaster}, {&array});
+      EXPECT_TRUE(decision.on_gpu() && std::ranges::is_sorted(keys)) << explain(decision);
+      return decision.device;
+    }));
+    EXPECT_TRUE(eventually([&] { return arrived_ >= calls_.size(); }));
+  }
+
+  /// Returns the device of each call.
+  std::vector<int> finish() {
+    release_.set_value();
+    std::vector<int> devices;
+    for (std::future<int>& call : calls_) devices.push_back(call.get());
+    return devices;
+  }
+
+  std::atomic<int> opened;
+
+ private:
+  std::promise<void> release_;
+  std::shared_future<void> released_ = release_.get_future().share();
+  std::atomic<std::size_t> arrived_;
+  std::vector<std::future<int>> calls_;
+};
+
+TEST_F(Gpus, EachCallGoesToTheLeastBusy) {
+  Rig rig(kEnforced, host_platform(held(3)));
+  for (const std::size_t count : {9000U, 1000U, 5000U, 6000U, 3000U}) start(rig, count);
+  EXPECT_THAT(finish(), ElementsAre(0, 1, 2, 1, 2));
+}
+
+TEST_F(Gpus, CallsOnOneDeviceDoNotWaitForEachOther) {
+  Rig rig(kEnforced, host_platform(held(1)));
+  for (int call = 0; call < 4; ++call) start(rig, 300'000);
+  EXPECT_THAT(finish(), ElementsAre(0, 0, 0, 0));
+}
+
+TEST_F(Gpus, OneCallerOpensOnlyOne) {
+  Rig rig(kEnforced, host_platform(held(3)));
+  finish();
+  for (int call = 0; call < 5; ++call) EXPECT_TRUE(sort_ints(rig.sorter, 5000).on_gpu());
+  EXPECT_EQ(opened, 1);
+}
+
+TEST_F(Gpus, UnderTheCostModelNoCallWaitsForASecondToOpen) {
+  Rig rig({}, host_platform(held(2)));
+  start(rig, 5000);
+  start(rig, 5000);
+  EXPECT_TRUE(eventually([&] {
+    return rig.engine.runtime().lease(0, Runtime::Start::kInBackground).device_index() == 1;
+  }));
+  start(rig, 5000);
+  EXPECT_THAT(finish(), ElementsAre(0, 0, 1));
+}
+
+TEST(AFailedGpu, IsLeftOutAndTheOthersGoOn) {
+  for (const bool fatal : {true, false}) {
+    Faults first;
+    Faults second;
+    Rig rig(kEnforced,
+            with_faults(with_faults(host_platform({.devices = 2}), first, 0), second, 1));
+    ASSERT_EQ(explain(sort_ints(rig.sorter, 5000)), "gpu (enforced)");
+    for (int call = 0; call < (fatal ? 1 : 3); ++call) {
+      first.fail_at(2, fatal);
+      EXPECT_FALSE(sort_ints(rig.sorter, 5000).on_gpu());
+    }
+    EXPECT_EQ(rig.engine.runtime().failure(), nullptr);
+    EXPECT_EQ(explain(sort_ints(rig.sorter, 5000)), "gpu (enforced) on device 1");
+
+    second.fail_at(2, true);
+    EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kDeviceLost);
+    EXPECT_NE(rig.engine.runtime().failure(), nullptr);
+  }
+}
+
+TEST(AFullGpu, YieldsToOneWithRoom) {
+  Rig rig(kEnforced, host_platform({.devices = 2, .memory_bytes = 16 * kMiB}));
+  Device& first = rig.engine.runtime().open().device();
+  DevicePointer others = first.allocate(16 * kMiB);
+  EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kDeviceMemory);
+  EXPECT_EQ(explain(sort_ints(rig.sorter, 5000)), "gpu (enforced) on device 1");
+  first.free(others);
+}
+
+TEST(ManyCallers, LoseNothingWhileOneOfThreeGpusDies) {
+  Faults faults;
+  Rig rig(kEnforced, with_faults(host_platform({.devices = 3}), faults, 0));
+  faults.fail_at(200, true);
+  std::atomic<int> on_gpu;
+  {
+    std::vector<std::jthread> callers;
+    for (std::size_t caller = 0; caller < 8; ++caller) {
+      callers.emplace_back([&, caller] {
+        for (int call = 0; call < 30; ++call) {
+          on_gpu += sort_ints(rig.sorter, 20'000 + 1000 * caller).on_gpu() ? 1 : 0;
+        }
+      });
+    }
+  }
+  EXPECT_TRUE(faults.fired());
+  EXPECT_GE(on_gpu, 8 * 29);
+}
+
+}  // namespace
+}  // namespace offload::test

@@ -1,0 +1,107 @@
+#include "support/host_kernels.hpp"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "sort/cpu_sort.hpp"
+
+namespace offload::test {
+namespace {
+
+using kernels::Gather;
+using kernels::Permutation;
+using kernels::Selection;
+using kernels::Sort;
+
+std::byte* result(const Sort& job) { return job.keys.count % 2 == 1 ? job.spare : job.keys.data; }
+std::byte* result(const Permutation& job) { return job.indices.at(job.keys.count % 2); }
+std::byte* result(const Gather& job) { return job.to; }
+std::byte* result(const Selection& job) { return job.to; }
+
+class Runner {
+ public:
+  explicit Runner(const BufferCheck& check) : check_(check) {}
+
+  void operator()(const Sort& job) const {
+    const std::span keys = bytes_of(job.keys);
+    spoil(job.spare, keys.size());
+    cpu_sort(keys, job.keys.width, job.keys.code);
+    if (result(job) == job.spare) std::swap_ranges(keys.begin(), keys.end(), job.spare);
+  }
+
+  void operator()(const Permutation& job) const {
+    const std::size_t count = job.keys.count;
+    const std::size_t width = job.keys.width;
+    for (std::byte* codes : job.codes) spoil(codes, count * Permutation::code_width(width));
+    for (std::byte* indices : job.indices) spoil(indices, count * sizeof(Index));
+    const std::array<Index, 2> everything{0, job.keys.count};
+    const std::span<const Index> offsets =
+        job.segments > 1 ? view<const Index>(job.offsets, job.segments + 1) : everything;
+    for (std::size_t segment = 0; segment < job.segments; ++segment) {
+      const Index first = offsets[segment] - offsets[0];
+      const std::span indices =
+          view<Index>(result(job), count).subspan(first, offsets[segment + 1] - offsets[segment]);
+      cpu_argsort(bytes_of(job.keys).subspan(first * width, indices.size() * width), width,
+                  job.keys.code, indices);
+      for (Index& index : indices) index += first;
+    }
+  }
+
+  void operator()(const Gather& job) const {
+    const std::span indices = view<const Index>(job.indices, job.count);
+    check_(job.from, (std::ranges::max(indices) + std::size_t{1}) * job.width);
+    spoil(job.to, job.count * job.width);
+    cpu_gather(job.from, job.width, indices, job.to);
+  }
+
+  void operator()(const Selection& job) const {
+    const std::span keys = bytes_of(job.keys);
+    std::vector sorted(keys.begin(), keys.end());
+    cpu_sort(sorted, job.keys.width, job.keys.code);
+    // Backwards, since the real kernel promises no order.
+    std::vector<Index> ranks{job.rank};
+    while (job.with_earlier && ranks.back() > 0) ranks.push_back(ranks.back() - 1);
+    spoil(job.to, ranks.size() * job.keys.width);
+    cpu_gather(sorted.data(), job.keys.width, ranks, job.to);
+  }
+
+  void spoil(std::byte* start, std::size_t bytes) const {
+    if (bytes > 0) std::ranges::fill(view<std::byte>(start, bytes), std::byte{0xEE});
+  }
+
+ private:
+  template <class T, class Byte>
+  std::span<T> view(Byte* start, std::size_t count) const {
+    check_(start, count * sizeof(T));
+    return {reinterpret_cast<T*>(start), count};
+  }
+
+  [[nodiscard]] std::span<std::byte> bytes_of(const kernels::Keys& keys) const {
+    return view<std::byte>(keys.data, keys.count * keys.width);
+  }
+
+  const BufferCheck& check_;
+};
+
+}  // namespace
+
+std::size_t host_scratch_bytes(const kernels::Kernel& kernel) {
+  const auto* sort = std::get_if<Sort>(&kernel);
+  return sort != nullptr ? 1 + sort->keys.count / 32 : 100;
+}
+
+std::byte* result_of(const kernels::Kernel& kernel) {
+  return std::visit([](const auto& job) { return result(job); }, kernel);
+}
+
+void run_on_host(const kernels::Kernel& kernel, const BufferCheck& check) {
+  std::visit(
+      [runner = Runner(check)](const auto& job) {
+        runner.spoil(job.scratch.data, job.scratch.bytes);
+        runner(job);
+      },
+      kernel);
+}
+
+}  // namespace offload::test
