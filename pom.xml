@@ -19,6 +19,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <errorprone.options>-Xep:NullAway:ERROR</errorprone.options>
     <gson.version>2.13.2</gson.version>
+    <asm.version>9.11.1</asm.version>
   </properties>
 
   <dependencies>
@@ -121,6 +122,13 @@
                 <artifact>com.google.*:*</artifact>
                 <excludes>
                   <exclude>META-INF/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <artifact>org.ow2.asm:*</artifact>
+                <excludes>
+                  <exclude>META-INF/**</exclude>
+                  <exclude>module-info.class</exclude>
                 </excludes>
               </filter>
             </filters>

@@ -16,6 +16,12 @@
       <version>${gson.version}</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>${asm.version}</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>
@@ -33,12 +39,45 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>agent-entry</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>8</release>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/main/java8</root>
+              </compileSourceRoots>
+              <compilerArgs combine.children="append">
+                <!-- Newer compilers call the release obsolete. -->
+                <arg>-Xlint:-options</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Premain-Class>dev.offload.AgentEntry$Premain</Premain-Class>
+              <Can-Retransform-Classes>true</Can-Retransform-Classes>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <configuration>
           <minimizeJar>true</minimizeJar>
           <artifactSet>
             <includes>
               <include>com.google.code.gson:gson</include>
+              <include>org.ow2.asm:asm</include>
             </includes>
           </artifactSet>
           <relocations>
@@ -46,11 +85,15 @@
               <pattern>com.google.gson</pattern>
               <shadedPattern>dev.offload.shaded.gson</shadedPattern>
             </relocation>
+            <relocation>
+              <pattern>org.objectweb.asm</pattern>
+              <shadedPattern>dev.offload.shaded.asm</shadedPattern>
+            </relocation>
           </relocations>
         </configuration>
       </plugin>
       <plugin>
-        <!-- After shading, so that the module requires nothing and hides what was shaded. -->
+        <!-- After shading, so that the module needs only java.base and hides what was shaded. -->
         <groupId>org.moditect</groupId>
         <artifactId>moditect-maven-plugin</artifactId>
         <version>1.2.2.Final</version>
@@ -64,7 +107,12 @@
               <jvmVersion>base</jvmVersion>
               <overwriteExistingFiles>true</overwriteExistingFiles>
               <module>
-                <moduleInfoSource>module dev.offload { exports dev.offload; }</moduleInfoSource>
+                <moduleInfoSource>
+                  module dev.offload {
+                    requires static java.instrument;
+                    exports dev.offload;
+                  }
+                </moduleInfoSource>
               </module>
             </configuration>
           </execution>

@@ -2,18 +2,51 @@ package dev.offload;
 
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.HashSet;
+import java.util.Set;
 
-/** A class of its own, so that logging starts up only if there is something to say. */
+/** Offload's messages. Logging starts up only if there is something to say. */
 final class Log {
-  private static final Logger LOGGER = System.getLogger("dev.offload");
+  private static final String PREFIX = "offload: ";
+
+  /** The settings are read again later, and their warnings are due only once. */
+  private static final Set<String> givenInPremain = new HashSet<>();
+
+  private static boolean inPremain;
 
   private Log() {}
 
+  /**
+   * Sends warnings to standard error for now. Logging must not start before {@code main}, which may
+   * yet choose its manager.
+   */
+  static synchronized void beginPremain() {
+    inPremain = true;
+  }
+
+  static synchronized void endPremain() {
+    inPremain = false;
+  }
+
   static void warn(String message) {
-    LOGGER.log(Level.WARNING, "offload: " + message);
+    if (!warnInPremain(message)) {
+      Lazy.LOGGER.log(Level.WARNING, PREFIX + message);
+    }
   }
 
   static void info(String message) {
-    LOGGER.log(Level.INFO, "offload: " + message);
+    Lazy.LOGGER.log(Level.INFO, PREFIX + message);
+  }
+
+  /** Returns whether the warning has been given that way, now or earlier. */
+  private static synchronized boolean warnInPremain(String message) {
+    if (inPremain && givenInPremain.add(message)) {
+      System.err.println(PREFIX + message);
+    }
+    return givenInPremain.contains(message);
+  }
+
+  private static final class Lazy {
+    static final Logger LOGGER = System.getLogger("dev.offload");
   }
 }

@@ -39,7 +39,8 @@ final class Reports {
   }
 
   private static boolean relays(StackFrame frame) {
-    return isEntry(frame) || frame.getClassName().startsWith("java.");
+    String name = frame.getClassName();
+    return isEntry(frame) || name.startsWith("java.") || name.startsWith("jdk.") || name.startsWith("sun.");
   }
 
   /** Zero for a class compiled without line numbers. */

@@ -1,24 +1,79 @@
 package dev.offload;
 
-/** Where the agent's hook hands over a sort. */
-final class SortHook {
+import java.util.function.BiFunction;
+
+/** Where the agent's hook hands over a sort. It implements an interface that java.base can see. */
+final class SortHook implements BiFunction<Object, int[], Object> {
   /** Set by the agent before the application starts, if {@code Arrays.sort} leads here. */
   static boolean installed;
 
-  private SortHook() {}
+  private boolean warned;
+
+  SortHook() {
+    // The guard must be there before the first sort, since loading a class may itself sort.
+    Call.ofThisThread();
+  }
 
   /**
-   * Takes a valid range of at least {@link Settings#smallestConsidered()} elements. Returns false if
-   * the JDK must still sort it.
+   * Takes a valid range of at least {@link Settings#smallestConsidered()} elements.
    *
-   * @param parallelism as the JDK passes it: 0 from {@code sort}
+   * @param arguments the parallelism as the JDK passes it (0 from {@code sort}), from and to
+   * @return whether the range is sorted, or else a throwable that the application must get. {@link
+   *     SortBridge} drops whatever is thrown.
    */
-  static boolean trySort(Object array, int parallelism, int from, int to) {
+  @Override
+  public Object apply(Object array, int[] arguments) {
+    return trySort(array, arguments[0], arguments[1], arguments[2]);
+  }
+
+  private Object trySort(Object array, int parallelism, int from, int to) {
     Call call = Call.ofThisThread();
     if (call.inProgress) {
       return false; // A fall-back, or a sort by code that Offload itself has called.
     }
-    Job job = new ArraySort(ElementType.ofArray(array), array, from, to - from, parallelism);
-    return Router.consider(job, call, false);
+    call.inProgress = true;
+    HookedSort job = null;
+    try {
+      job = new HookedSort(array, parallelism, from, to);
+      return Router.consider(job, call, false);
+    } catch (ThreadDeath stop) {
+      return stop;
+    } catch (Throwable e) {
+      if (job != null && job.insideJdk) {
+        return e;
+      }
+      warnOnce(e);
+      return job != null && job.done;
+    } finally {
+      call.inProgress = false;
+    }
+  }
+
+  private void warnOnce(Throwable e) {
+    // With no stack or heap left, starting the logger could break it for the application too.
+    if (!warned && !(e instanceof VirtualMachineError)) {
+      warned = true;
+      Log.warn("a hooked sort is left to the JDK after " + e);
+    }
+  }
+
+  private static final class HookedSort extends Job {
+    /**
+     * Stays set if the JDK's own sort throws. That one must not be tried again: it may have left
+     * elements in its buffer, or made -0.0 positive.
+     */
+    boolean insideJdk;
+
+    HookedSort(Object array, int parallelism, int from, int to) {
+      super(Operation.SORT, array, ElementType.ofArray(array), from, to - from);
+      this.parallelism = parallelism;
+    }
+
+    @Override
+    void runOnJvm() {
+      insideJdk = true;
+      ElementType.sortOnJvm(keys, from, from + count, parallelism > 1);
+      insideJdk = false;
+    }
   }
 }

@@ -1,6 +1,8 @@
 package dev.offload.bench;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -23,6 +25,17 @@ final class Batch {
     arrays = new Object[sources.length];
     Arrays.setAll(sources, seed -> distribution.newArray(type, size, seed));
     Arrays.setAll(arrays, unused -> type.newArray(size));
+  }
+
+  /** Hands out enough small batches of each kind to get a sort compiled. */
+  static void forEachWarmUp(List<KeyType> types, BiConsumer<KeyType, Batch> action) {
+    for (int size : new int[] {16, 300, 1000, 3000, 20_000, 1000, 16}) {
+      for (KeyType type : types) {
+        for (Distribution distribution : Distribution.values()) {
+          action.accept(type, new Batch(type, distribution, size));
+        }
+      }
+    }
   }
 
   double nanosPerSort(Consumer<Object> sort) {

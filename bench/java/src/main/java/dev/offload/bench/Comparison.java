@@ -1,48 +1,35 @@
 package dev.offload.bench;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Times one batch three ways, in turns, so that the host's drift hits all alike. */
-final class Comparison {
-  private static final int WARM_UP_ROUNDS = 4;
-
+/** Times one batch three ways: the JDK's sort, the enforced GPU, and the planner's choice. */
+final class Comparison extends Rounds {
   private final Batch batch;
   private final KeyType type;
   private final @Nullable Consumer<Object> enforcedSort;
-  private final List<Double> jdkTimes = new ArrayList<>();
-  private final List<Double> gpuTimes = new ArrayList<>();
-  private final List<Double> autoTimes = new ArrayList<>();
+  private final Samples jdkTimes = new Samples();
+  private final Samples gpuTimes = new Samples();
+  private final Samples autoTimes = new Samples();
 
   /** With no {@code enforcedSort}, the GPU counts as infinitely slow. */
   Comparison(Batch batch, KeyType type, @Nullable Consumer<Object> enforcedSort) {
     this.batch = batch;
     this.type = type;
     this.enforcedSort = enforcedSort;
-    for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-      batch.nanosPerSort(type.gpuArraysSort);
-    }
+    warmUp(() -> batch.nanosPerSort(type.gpuArraysSort));
   }
 
-  /** Adds up to {@code most} rounds: at least {@code least}, and then as time allows. */
-  void run(int least, int most, long allowedNanos) {
-    long start = System.nanoTime();
-    for (int round = 0; round < most; round++) {
-      if (round >= least && System.nanoTime() - start > allowedNanos) {
-        return;
-      }
-      // A call after a long JDK sort finds the GPU colder, so both others come after one or
-      // neither.
-      boolean jdkIsClose = autoTimes.isEmpty() || jdk() < 5 * auto();
-      if (enforcedSort != null) {
-        timeJdkIf(jdkIsClose && !autoTimes.isEmpty());
-        gpuTimes.add(batch.nanosPerSort(enforcedSort));
-      }
-      timeJdkIf(jdkIsClose);
-      autoTimes.add(batch.nanosPerSort(type.gpuArraysSort));
+  @Override
+  void runRound() {
+    // A call after a long JDK sort finds the GPU colder, so both others come after one or neither.
+    boolean jdkIsClose = autoTimes.isEmpty() || jdk() < 5 * auto();
+    if (enforcedSort != null) {
+      timeJdkIf(jdkIsClose && !autoTimes.isEmpty());
+      gpuTimes.add(batch.nanosPerSort(enforcedSort));
     }
+    timeJdkIf(jdkIsClose);
+    autoTimes.add(batch.nanosPerSort(type.gpuArraysSort));
   }
 
   private void timeJdkIf(boolean condition) {
@@ -52,29 +39,26 @@ final class Comparison {
   }
 
   double jdk() {
-    return median(jdkTimes);
+    return jdkTimes.median();
   }
 
   double gpu() {
-    return gpuTimes.isEmpty() ? Double.POSITIVE_INFINITY : median(gpuTimes);
+    return gpuTimes.isEmpty() ? Double.POSITIVE_INFINITY : gpuTimes.median();
   }
 
   double auto() {
-    return median(autoTimes);
+    return autoTimes.median();
   }
 
   double best() {
     return Math.min(jdk(), gpu());
   }
 
+  @Override
   String verdict() {
-    if (auto() > Math.max(1.10 * jdk(), jdk() + 20)) {
+    if (exceeds(auto(), jdk(), 1.10)) {
       return "slower";
     }
-    return auto() > Math.max(1.25 * best(), best() + 20) ? "not-best" : "ok";
-  }
-
-  private static double median(List<Double> times) {
-    return times.stream().sorted().toList().get((times.size() - 1) / 2);
+    return exceeds(auto(), best(), 1.25) ? "not-best" : "ok";
   }
 }

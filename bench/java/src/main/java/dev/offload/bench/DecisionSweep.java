@@ -1,6 +1,7 @@
 package dev.offload.bench;
 
 import dev.offload.Gpu;
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -21,24 +22,15 @@ public final class DecisionSweep {
       System.exit(2);
     }
     EnforcedCopy enforced = new EnforcedCopy();
-    compileBothPaths();
+    Batch.forEachWarmUp(List.of(KeyType.values()), (type, batch) -> {
+          batch.nanosPerSort(type.arraysSort);
+          batch.nanosPerSort(type.gpuArraysSort);
+    });
     System.out.println("type,distribution,n,jdk_us,gpu_us,auto_us,reason,to_jdk,to_best,verdict");
     for (String size : args) {
       for (KeyType type : KeyType.values()) {
         for (Distribution distribution : Distribution.values()) {
           measure(type, distribution, (int) Double.parseDouble(size), enforced);
-        }
-      }
-    }
-  }
-
-  private static void compileBothPaths() {
-    for (int size : new int[] {16, 300, 1000, 3000, 20_000, 1000, 16}) {
-      for (KeyType type : KeyType.values()) {
-        for (Distribution distribution : Distribution.values()) {
-          Batch batch = new Batch(type, distribution, size);
-          batch.nanosPerSort(type.arraysSort);
-          batch.nanosPerSort(type.gpuArraysSort);
         }
       }
     }
@@ -51,10 +43,7 @@ public final class DecisionSweep {
     Comparison times =
         new Comparison(
             new Batch(type, distribution, size), type, onGpu ? enforced.sort(type) : null);
-    times.run(3, 11, 30_000_000);
-    if (!times.verdict().equals("ok")) {
-      times.run(4, 100, 300_000_000); // Adds to the samples, to tell a miss from noise.
-    }
+    times.runToVerdict();
     if (onGpu) {
       enforced.checkThatGpuRan();
     }

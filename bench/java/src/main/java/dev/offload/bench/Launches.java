@@ -1,0 +1,99 @@
+package dev.offload.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.offload.GpuArrays;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.ProcessBuilder.Redirect;
+import java.lang.instrument.Instrumentation;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+
+/** Runs a program in new JVMs, in turns: plain, with an empty agent, and with Offload's. */
+final class Launches {
+  /** One launch: its time from start to exit, and what it printed. */
+  record Result(double millis, String output) {}
+
+  interface Figure {
+    double of(Result result);
+  }
+
+  public static final class EmptyAgent {
+    private EmptyAgent() {}
+
+    public static void premain(String options, Instrumentation instrumentation) {}
+  }
+
+  private Launches() {}
+
+  /** Prints CSV with the spread of the figure over the rounds. */
+  static void compare(Class<?> program, int rounds, String unit, Figure figure)
+      throws IOException, InterruptedException {
+    String offload = "-javaagent:" + jarOf(GpuArrays.class);
+    Map<String, List<String>> setups = new LinkedHashMap<>();
+    setups.put("plain", List.of());
+    setups.put("empty agent", List.of("-javaagent:" + emptyAgent()));
+    setups.put("offload off", List.of(offload));
+    setups.put("offload", List.of(offload, "-Dgpu.enable=sort"));
+
+    Map<String, Samples> figures = new LinkedHashMap<>();
+    for (int round = 0; round < rounds; round++) {
+      for (Map.Entry<String, List<String>> setup : setups.entrySet()) {
+        figures
+            .computeIfAbsent(setup.getKey(), unused -> new Samples())
+            .add(figure.of(launch(program, setup.getValue())));
+      }
+    }
+    System.out.printf("setup,median_%1$s,least_%1$s,most_%1$s%n", unit);
+    figures.forEach(
+        (name, samples) ->
+            System.out.printf(
+                Locale.ROOT,
+                "%s,%.1f,%.1f,%.1f%n",
+                name,
+                samples.median(),
+                samples.quantile(0),
+                samples.quantile(1)));
+  }
+
+  private static Result launch(Class<?> program, List<String> options)
+      throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(options);
+    command.addAll(List.of("-cp", jarOf(program).toString(), program.getName()));
+    long start = System.nanoTime();
+    Process child = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+    String output = new String(child.getInputStream().readAllBytes(), UTF_8);
+    if (child.waitFor() != 0) {
+      throw new IllegalStateException(command + " failed");
+    }
+    return new Result((double) (System.nanoTime() - start) / 1e6, output);
+  }
+
+  private static Path emptyAgent() throws IOException {
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    manifest.getMainAttributes().putValue("Premain-Class", EmptyAgent.class.getName());
+    Path jar = Files.createTempFile("empty-agent", ".jar");
+    jar.toFile().deleteOnExit();
+    try (OutputStream out = Files.newOutputStream(jar)) {
+      new JarOutputStream(out, manifest).close();
+    }
+    return jar;
+  }
+
+  private static Path jarOf(Class<?> type) {
+    return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
+  }
+}
