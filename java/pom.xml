@@ -93,6 +93,29 @@
         </configuration>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>--class-path</argument>
+                <classpath/>
+                <argument>src/build/AddStackMaps.java</argument>
+                <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+                <argument>dev/offload/shaded/asm</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- After shading, so that the module needs only java.base and hides what was shaded. -->
         <groupId>org.moditect</groupId>
         <artifactId>moditect-maven-plugin</artifactId>

@@ -1,125 +1,125 @@
 package dev.offload;
 
-import java.io.FileNotFoundException;
-import java.io.IOException;
-import java.io.InputStream;
+import static org.objectweb.asm.Opcodes.ACC_FINAL;
+import static org.objectweb.asm.Opcodes.ACC_PRIVATE;
+import static org.objectweb.asm.Opcodes.ACC_STATIC;
+import static org.objectweb.asm.Opcodes.ACC_SUPER;
+import static org.objectweb.asm.Opcodes.CHECKCAST;
+import static org.objectweb.asm.Opcodes.INVOKEINTERFACE;
+import static org.objectweb.asm.Opcodes.INVOKESTATIC;
+import static org.objectweb.asm.Opcodes.INVOKEVIRTUAL;
+import static org.objectweb.asm.Opcodes.PUTSTATIC;
+import static org.objectweb.asm.Opcodes.RETURN;
+import static org.objectweb.asm.Opcodes.V17;
+
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
+import java.lang.invoke.MethodHandles.Lookup;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
-import org.objectweb.asm.Opcodes;
 
 /**
  * Puts classes into java.util, for hooked JDK code to call. Appending to the boot class path would
  * be shorter, but makes the JVM warn that class data sharing is limited.
  */
 final class Bridges {
+  /** The name and the type of a bridge's static field, which holds the hook. */
+  static final String HOOK = "HOOK";
+
+  static final String HOOK_TYPE = "Ljava/lang/Object;";
+
   private Bridges() {}
 
   /**
-   * Defines a copy of a class of this package under a new name, and sets its static field {@code
-   * hook}. The class may use only java.base.
+   * Starts a class with one field. Its initialiser trades with a {@link PrivateLoader}, since
+   * reflection on a new class costs milliseconds:
+   *
+   * <pre>{@code
+   * HOOK = ((Function) Thread.currentThread().getContextClassLoader()).apply(MethodHandles.lookup());
+   * }</pre>
    */
-  @SuppressWarnings("unchecked")
-  static void define(
-      Instrumentation instrumentation, String template, String internalName, Object hook)
-      throws IOException, ReflectiveOperationException {
-    // The application shares this class's module, so the package is opened to another.
-    Class<?> definer = new PrivateLoader().define(classFile("Bridges$Definer"));
+  static ClassWriter newClass(String internalName) {
+    String function = "java/util/function/Function";
+    ClassWriter writer = new ClassWriter(0);
+    writer.visit(V17, ACC_FINAL | ACC_SUPER, internalName, null, "java/lang/Object", null);
+    writer.visitField(ACC_PRIVATE | ACC_STATIC | ACC_FINAL, HOOK, HOOK_TYPE, null, null);
+    MethodVisitor code = writer.visitMethod(ACC_STATIC, "<clinit>", "()V", null, null);
+    code.visitMethodInsn(
+        INVOKESTATIC, "java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", false);
+    code.visitMethodInsn(
+        INVOKEVIRTUAL,
+        "java/lang/Thread",
+        "getContextClassLoader",
+        "()Ljava/lang/ClassLoader;",
+        false);
+    code.visitTypeInsn(CHECKCAST, function);
+    code.visitMethodInsn(
+        INVOKESTATIC,
+        "java/lang/invoke/MethodHandles",
+        "lookup",
+        "()Ljava/lang/invoke/MethodHandles$Lookup;",
+        false);
+    code.visitMethodInsn(
+        INVOKEINTERFACE, function, "apply", "(Ljava/lang/Object;)Ljava/lang/Object;", true);
+    code.visitFieldInsn(PUTSTATIC, internalName, HOOK, HOOK_TYPE);
+    code.visitInsn(RETURN);
+    code.visitMaxs(2, 0);
+    return writer;
+  }
+
+  /** Defines a class of java.util that was begun by {@link #newClass}, and gives it its hook. */
+  static void define(Instrumentation instrumentation, ClassWriter bridge, Object hook)
+      throws ReflectiveOperationException {
+    // Not to this class's module, which on the class path is the application's too.
+    PrivateLoader loader = new PrivateLoader(hook);
     instrumentation.redefineModule(
         Object.class.getModule(),
         Set.of(),
         Map.of(),
-        Map.of("java.util", Set.of(definer.getModule())),
+        Map.of("java.util", Set.of(loader.getUnnamedModule())),
         Set.of(),
         Map.of());
-    Constructor<?> constructor = definer.getDeclaredConstructor();
-    constructor.setAccessible(true);
-    ((BiConsumer<byte[], Object>) constructor.newInstance())
-        .accept(renamed(classFile(template), internalName), hook);
+    Lookup inLoader = loader.initialise(loader.define(newClass("Key").toByteArray()));
+    Lookup inJavaUtil = MethodHandles.privateLookupIn(Map.class, inLoader);
+    loader.initialise(inJavaUtil.defineClass(bridge.toByteArray()));
   }
 
-  private static byte[] classFile(String simpleName) throws IOException {
-    // A class loader would search all the JDK's modules first.
-    String path = "dev/offload/" + simpleName + ".class";
-    try (InputStream in = Bridges.class.getModule().getResourceAsStream(path)) {
-      if (in == null) {
-        throw new FileNotFoundException(path);
-      }
-      return in.readAllBytes();
-    }
-  }
+  private static final class PrivateLoader extends ClassLoader implements Function<Lookup, Object> {
+    private final Object hook;
+    private @Nullable Lookup received;
 
-  private static byte[] renamed(byte[] classFile, String newName) {
-    ClassReader reader = new ClassReader(classFile);
-    ClassWriter writer = new ClassWriter(0);
-    reader.accept(
-        new ClassVisitor(Opcodes.ASM9, writer) {
-          @Override
-          public void visit(
-              int version,
-              int access,
-              String name,
-              @Nullable String signature,
-              String parent,
-              String[] interfaces) {
-            super.visit(version, access, newName, signature, parent, interfaces);
-          }
-
-          @Override
-          public MethodVisitor visitMethod(
-              int access,
-              String name,
-              String descriptor,
-              @Nullable String signature,
-              String @Nullable [] exceptions) {
-            return new MethodVisitor(
-                api, super.visitMethod(access, name, descriptor, signature, exceptions)) {
-              @Override
-              public void visitFieldInsn(int opcode, String owner, String field, String type) {
-                boolean own = owner.equals(reader.getClassName());
-                super.visitFieldInsn(opcode, own ? newName : owner, field, type);
-              }
-            };
-          }
-        },
-        ClassReader.SKIP_DEBUG);
-    return writer.toByteArray();
-  }
-
-  private static final class PrivateLoader extends ClassLoader {
-    PrivateLoader() {
+    PrivateLoader(Object hook) {
       super(null);
+      this.hook = hook;
     }
 
     Class<?> define(byte[] classFile) {
       // With the jar's permissions, should there be a security manager.
       return defineClass(null, classFile, 0, classFile.length, Bridges.class.getProtectionDomain());
     }
-  }
 
-  /** The only class that java.util is open to, once a {@link PrivateLoader} has loaded it. */
-  static final class Definer implements BiConsumer<byte[], Object> {
-    @Override
-    public void accept(byte[] classFile, Object hook) {
+    /** Returns the class's own look-up. */
+    Lookup initialise(Class<?> made) throws ClassNotFoundException {
+      Thread thread = Thread.currentThread();
+      ClassLoader usual = thread.getContextClassLoader();
+      thread.setContextClassLoader(this);
       try {
-        Field field =
-            MethodHandles.privateLookupIn(Map.class, MethodHandles.lookup())
-                .defineClass(classFile)
-                .getDeclaredField("hook");
-        field.setAccessible(true);
-        field.set(null, hook);
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError(e.toString(), e);
+        Class.forName(made.getName(), true, made.getClassLoader());
+      } finally {
+        thread.setContextClassLoader(usual);
       }
+      return Objects.requireNonNull(received);
+    }
+
+    @Override
+    public Object apply(Lookup lookup) {
+      received = lookup;
+      return hook;
     }
   }
 }

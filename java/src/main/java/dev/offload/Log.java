@@ -34,6 +34,11 @@ final class Log {
     }
   }
 
+  /** For when the logger may be what failed, or starting it could break it for the application. */
+  static void warnWithoutLogger(String message) {
+    System.err.println(PREFIX + message);
+  }
+
   static void info(String message) {
     Lazy.LOGGER.log(Level.INFO, PREFIX + message);
   }
@@ -41,7 +46,7 @@ final class Log {
   /** Returns whether the warning has been given that way, now or earlier. */
   private static synchronized boolean warnInPremain(String message) {
     if (inPremain && givenInPremain.add(message)) {
-      System.err.println(PREFIX + message);
+      warnWithoutLogger(message);
     }
     return givenInPremain.contains(message);
   }

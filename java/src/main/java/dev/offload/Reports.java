@@ -40,7 +40,10 @@ final class Reports {
 
   private static boolean relays(StackFrame frame) {
     String name = frame.getClassName();
-    return isEntry(frame) || name.startsWith("java.") || name.startsWith("jdk.") || name.startsWith("sun.");
+    return isEntry(frame)
+        || name.startsWith("java.")
+        || name.startsWith("jdk.")
+        || name.startsWith("sun.");
   }
 
   /** Zero for a class compiled without line numbers. */

@@ -9,11 +9,6 @@ final class SortHook implements BiFunction<Object, int[], Object> {
 
   private boolean warned;
 
-  SortHook() {
-    // The guard must be there before the first sort, since loading a class may itself sort.
-    Call.ofThisThread();
-  }
-
   /**
    * Takes a valid range of at least {@link Settings#smallestConsidered()} elements.
    *
@@ -50,10 +45,10 @@ final class SortHook implements BiFunction<Object, int[], Object> {
   }
 
   private void warnOnce(Throwable e) {
-    // With no stack or heap left, starting the logger could break it for the application too.
+    // A lack of stack or heap is the application's affair, and passes.
     if (!warned && !(e instanceof VirtualMachineError)) {
+      Log.warnWithoutLogger("the hook failed, and left a sort to the JDK: " + e);
       warned = true;
-      Log.warn("a hooked sort is left to the JDK after " + e);
     }
   }
 

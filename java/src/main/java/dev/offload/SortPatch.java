@@ -21,7 +21,6 @@ import org.objectweb.asm.Opcodes;
  */
 final class SortPatch extends JdkPatch {
   private static final String TARGET = "java/util/DualPivotQuicksort";
-  private static final String BRIDGE = "java/util/OffloadSortBridge";
 
   /**
    * Each is {@code sort(a, [parallelism,] low, high)}. The overloads for char and short that take
@@ -40,7 +39,11 @@ final class SortPatch extends JdkPatch {
   /** Leads sorts of at least {@code smallest} elements to {@link SortHook}. */
   static void install(Instrumentation instrumentation, int smallest) throws Throwable {
     checkVersion(Runtime.version().feature());
-    Bridges.define(instrumentation, "SortBridge", BRIDGE, new SortHook());
+    if (smallest < Settings.SMALLEST_CANDIDATE) {
+      // A class loader or another agent may sort a few elements while the hook's guard is loading.
+      Call.ofThisThread();
+    }
+    Bridges.define(instrumentation, SortBridge.write(), new SortHook());
     new SortPatch(smallest).apply(instrumentation);
     SortHook.installed = true;
   }
@@ -59,7 +62,8 @@ final class SortPatch extends JdkPatch {
               String descriptor,
               @Nullable String signature,
               String @Nullable [] exceptions) {
-            MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
+            MethodVisitor method =
+                super.visitMethod(access, name, descriptor, signature, exceptions);
             // With no other flag: a private one would not be what Arrays calls.
             boolean isEntry =
                 access == Opcodes.ACC_STATIC && name.equals("sort") && missing.remove(descriptor);
@@ -100,7 +104,8 @@ final class SortPatch extends JdkPatch {
       }
       visitVarInsn(Opcodes.ILOAD, low);
       visitVarInsn(Opcodes.ILOAD, high);
-      visitMethodInsn(Opcodes.INVOKESTATIC, BRIDGE, "trySort", "(Ljava/lang/Object;III)Z", false);
+      visitMethodInsn(
+          Opcodes.INVOKESTATIC, SortBridge.NAME, SortBridge.METHOD, SortBridge.DESCRIPTOR, false);
       visitJumpInsn(Opcodes.IFEQ, original);
       visitInsn(Opcodes.RETURN);
       visitLabel(original);

@@ -7,6 +7,9 @@ enum Backend {
   HOST,
   CUDA;
 
+  static final String TEST_LIBRARY =
+      "-Dgpu.library=" + ChildJvm.BUILD.resolve("lib/liboffload-jni-test.so");
+
   /** On CUDA, with the library that ships. */
   ChildJvm jvm(String... options) {
     return this == HOST ? jvmWithFaults(options) : requiringDevice().with(options);
@@ -15,7 +18,7 @@ enum Backend {
   /** With the test library, so that {@link TestDevice} works. */
   ChildJvm jvmWithFaults(String... options) {
     ChildJvm jvm = requiringDevice().with(options);
-    jvm.with("-Dgpu.library=" + ChildJvm.BUILD.resolve("lib/liboffload-jni-test.so"));
+    jvm.with(TEST_LIBRARY);
     return this == CUDA ? jvm.env("OFFLOAD_TEST_ON_CUDA", "1") : jvm;
   }
 

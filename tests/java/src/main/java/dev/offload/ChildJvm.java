@@ -51,14 +51,20 @@ final class ChildJvm {
     try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
       out.writeObject(scenario);
     }
+    return launch(
+        "-cp",
+        BUILD.resolve("offload.jar") + ":" + BUILD.resolve("offload-tests.jar"),
+        ChildJvm.class.getName(),
+        Base64.getEncoder().encodeToString(bytes.toByteArray()));
+  }
+
+  /** Like {@link #run}, for a program that the arguments name. */
+  String launch(String... arguments) throws Exception {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("-cp");
-    command.add(BUILD.resolve("offload.jar") + ":" + BUILD.resolve("offload-tests.jar"));
     command.addAll(List.of("-XX:+ErrorFileToStderr", "-XX:-CreateCoredumpOnCrash"));
     command.addAll(options);
-    command.add(ChildJvm.class.getName());
-    command.add(Base64.getEncoder().encodeToString(bytes.toByteArray()));
+    command.addAll(List.of(arguments));
     return execute(command);
   }
 

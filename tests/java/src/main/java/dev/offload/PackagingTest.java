@@ -4,10 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleDescriptor.Requires.Modifier;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,7 +23,24 @@ class PackagingTest {
             .orElseThrow()
             .descriptor();
     assertEquals("[dev.offload]", module.exports().toString());
-    assertEquals(List.of("java.base"), module.requires().stream().map(r -> r.name()).toList());
+    assertEquals(
+        List.of("java.base"),
+        module.requires().stream()
+            .filter(r -> !r.modifiers().contains(Modifier.STATIC))
+            .map(r -> r.name())
+            .toList());
+  }
+
+  @Test
+  void theJarHoldsNoClassThatCouldClashWithAnApplications() throws Exception {
+    try (JarFile jar = new JarFile(ChildJvm.BUILD.resolve("offload.jar").toFile())) {
+      assertEquals(
+          List.of("module-info.class"),
+          jar.stream()
+              .map(JarEntry::getName)
+              .filter(name -> name.endsWith(".class") && !name.startsWith("dev/offload/"))
+              .toList());
+    }
   }
 
   @Test

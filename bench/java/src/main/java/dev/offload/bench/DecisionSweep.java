@@ -22,10 +22,12 @@ public final class DecisionSweep {
       System.exit(2);
     }
     EnforcedCopy enforced = new EnforcedCopy();
-    Batch.forEachWarmUp(List.of(KeyType.values()), (type, batch) -> {
+    Batch.forEachWarmUp(
+        List.of(KeyType.values()),
+        (type, batch) -> {
           batch.nanosPerSort(type.arraysSort);
           batch.nanosPerSort(type.gpuArraysSort);
-    });
+        });
     System.out.println("type,distribution,n,jdk_us,gpu_us,auto_us,reason,to_jdk,to_best,verdict");
     for (String size : args) {
       for (KeyType type : KeyType.values()) {
