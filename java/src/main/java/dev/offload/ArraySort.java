@@ -3,12 +3,7 @@ package dev.offload;
 import java.lang.reflect.Array;
 
 /** Sorts a range of an array. */
-final class ArraySort extends Job {
-  ArraySort(ElementType type, Object array, int from, int count, int parallelism) {
-    this(type, array, from, count, Order.ASCENDING);
-    this.parallelism = parallelism;
-  }
-
+class ArraySort extends Job {
   ArraySort(ElementType type, Object array, int from, int count, Order order) {
     super(Operation.SORT, type, array, from, count, order);
   }
@@ -20,10 +15,6 @@ final class ArraySort extends Job {
 
   @Override
   void runOnJvm() {
-    if (parallelism > 1) {
-      ElementType.parallelSortOnJvm(keys, from, from + count);
-    } else {
-      sortOnJvm(keys, from, from + count);
-    }
+    sortOnJvm(keys, from, from + count);
   }
 }

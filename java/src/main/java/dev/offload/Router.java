@@ -38,7 +38,8 @@ final class Router {
       return false;
     }
     // Under the agent, the caller's Arrays.sort would be decided a second time.
-    return consider(new ArraySort(type, array, from, count, 0), call, SortHook.installed);
+    return consider(
+        new ArraySort(type, array, from, count, Order.ASCENDING), call, SortHook.installed);
   }
 
   /** Does the job, on one side or the other. */

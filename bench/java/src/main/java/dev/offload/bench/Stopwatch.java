@@ -2,8 +2,6 @@ package dev.offload.bench;
 
 import dev.offload.Decision;
 import dev.offload.Gpu;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Times calls that take milliseconds or more. */
 final class Stopwatch {
@@ -14,16 +12,19 @@ final class Stopwatch {
 
   /** The median in milliseconds: after a warm-up, of two runs and as many more as time allows. */
   static double medianMillis(Runnable reset, Runnable call) {
-    List<Long> times = new ArrayList<>();
     long first = System.nanoTime();
-    while (times.size() < 3
-        || (times.size() <= MOST_RUNS && System.nanoTime() - first < ALLOWED_NANOS)) {
+    reset.run();
+    call.run();
+    Samples times = new Samples();
+    for (int run = 0;
+        run < 2 || (run < MOST_RUNS && System.nanoTime() - first < ALLOWED_NANOS);
+        run++) {
       reset.run();
       long start = System.nanoTime();
       call.run();
-      times.add(System.nanoTime() - start);
+      times.add((double) (System.nanoTime() - start) / 1e6);
     }
-    return (double) times.stream().skip(1).sorted().toList().get((times.size() - 2) / 2) / 1e6;
+    return times.median();
   }
 
   static Decision requireGpu() {
