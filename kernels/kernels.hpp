@@ -25,10 +25,22 @@ struct Scratch {
   std::size_t bytes = 0;
 };
 
+/// Ranges that the keys stay inside. There is one offset more than there are segments, and the
+/// first stands for key 0.
+struct Segments {
+  const std::byte* offsets = nullptr;
+  /// Zero for keys that are sorted as one.
+  std::uint32_t count = 0;
+};
+
 /// Sorts the keys. The result is in their own buffer or in `spare`.
 struct Sort {
+  /// The time for each key grows with its segment, and beyond this a Permutation is quicker.
+  static constexpr std::size_t kLongestSegment = 256;
+
   Keys keys;
   std::byte* spare;
+  Segments segments{};
   Scratch scratch{};
 };
 
@@ -40,10 +52,7 @@ struct Permutation {
   Keys keys;
   std::array<std::byte*, 2> codes;
   std::array<std::byte*, 2> indices;
-  /// With more than one segment, keys stay inside theirs. There is one offset more than there are
-  /// segments, and the first stands for key 0.
-  std::uint32_t segments = 1;
-  const std::byte* offsets = nullptr;
+  Segments segments{};
   Scratch scratch{};
 };
 

@@ -25,6 +25,24 @@ struct alignas(16) Pack {
                     // members.
 };
 
+#ifdef __CUDACC__
+/// The segment that holds the key at `index`.
+inline __device__ std::uint32_t segment_of(std::uint32_t index, const Segments& segments) {
+  const auto* offsets = reinterpret_cast<const std::uint32_t*>(segments.offsets);
+  const std::uint32_t position = offsets[0] + index;
+  std::uint32_t low = 0;
+  for (std::uint32_t high = segments.count; high - low > 1;) {
+    const std::uint32_t middle = low + (high - low) / 2;
+    if (offsets[middle] <= position) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+#endif
+
 // Each sets `bytes` to the scratch space that the kernel needs, and reads none of its pointers.
 cudaError_t size_scratch(const Sort& job, std::size_t& bytes);
 cudaError_t size_scratch(const Permutation& job, std::size_t& bytes);

@@ -27,21 +27,9 @@ __global__ void number_keys(const Key* keys, Index count, KeyCode code, Code<Key
   indices[index] = index;
 }
 
-__global__ void find_segments(const Index* indices, Index count, const Index* offsets,
-                              Index segments, Index* found) {
+__global__ void find_segments(const Index* indices, Index count, Segments segments, Index* found) {
   const Index index = blockIdx.x * kBlockThreads + threadIdx.x;
-  if (index >= count) return;
-  const Index position = offsets[0] + indices[index];
-  Index low = 0;
-  for (Index high = segments; high - low > 1;) {
-    const Index middle = low + (high - low) / 2;
-    if (offsets[middle] <= position) {
-      low = middle;
-    } else {
-      high = middle;
-    }
-  }
-  found[index] = low;
+  if (index < count) found[index] = segment_of(indices[index], segments);
 }
 
 template <class Element>
@@ -90,11 +78,10 @@ cudaError_t launch(const Permutation& job, cudaStream_t stream, void*& result) {
     return sort_indices<Code<Key>>(job, indices, 8 * sizeof(Key), stream);
   });
   // A second stable sort, by segment, costs the same however long or uneven the segments are.
-  if (error == cudaSuccess && job.segments > 1) {
+  if (error == cudaSuccess && job.segments.count > 1) {
     find_segments<<<blocks_for(count), kBlockThreads, 0, stream>>>(
-        indices.Current(), count, reinterpret_cast<const Index*>(job.offsets), job.segments,
-        reinterpret_cast<Index*>(job.codes[0]));
-    error = sort_indices<Index>(job, indices, 32 - __builtin_clz(job.segments - 1), stream);
+        indices.Current(), count, job.segments, reinterpret_cast<Index*>(job.codes[0]));
+    error = sort_indices<Index>(job, indices, 32 - __builtin_clz(job.segments.count - 1), stream);
   }
   result = indices.Current();
   return error;

@@ -28,6 +28,37 @@ cudaError_t map_keys(Key* data, const Keys& keys, Direction direction, cudaStrea
   return cudaGetLastError();
 }
 
+/// Each key finds its place by counting those of its segment that come before it.
+template <class Key>
+__global__ void place_in_segments(const Key* __restrict__ codes, unsigned count, Segments segments,
+                                  Key* __restrict__ sorted) {
+  const unsigned index = blockIdx.x * kBlockThreads + threadIdx.x;
+  if (index >= count) return;
+  const auto* offsets = reinterpret_cast<const std::uint32_t*>(segments.offsets);
+  const unsigned segment = segment_of(index, segments);
+  const unsigned first = offsets[segment] - offsets[0];
+  const unsigned end = offsets[segment + 1] - offsets[0];
+  const Key own = codes[index];
+  unsigned place = first;
+  for (unsigned other = first; other < end; ++other) {
+    place += codes[other] < own || (codes[other] == own && other < index) ? 1 : 0;
+  }
+  sorted[place] = own;
+}
+
+template <class Key>
+cudaError_t sort_codes(const Sort& job, cub::DoubleBuffer<Key>& codes, cudaStream_t stream) {
+  if (job.segments.count == 0) {
+    std::size_t scratch_bytes = job.scratch.bytes;
+    return cub::DeviceRadixSort::SortKeys(job.scratch.data, scratch_bytes, codes, job.keys.count, 0,
+                                          8 * sizeof(Key), stream);
+  }
+  place_in_segments<<<blocks_for(job.keys.count), kBlockThreads, 0, stream>>>(
+      codes.Current(), job.keys.count, job.segments, codes.Alternate());
+  codes.selector ^= 1;
+  return cudaGetLastError();
+}
+
 }  // namespace
 
 cudaError_t size_scratch(const Sort& job, std::size_t& bytes) {
@@ -42,11 +73,9 @@ cudaError_t launch(const Sort& job, cudaStream_t stream, void*& result) {
     using Key = decltype(zero);
     cub::DoubleBuffer<Key> keys(reinterpret_cast<Key*>(job.keys.data),
                                 reinterpret_cast<Key*>(job.spare));
-    std::size_t scratch_bytes = job.scratch.bytes;
     cudaError_t error = map_keys(keys.Current(), job.keys, Direction::kEncode, stream);
     if (error != cudaSuccess) return error;
-    error = cub::DeviceRadixSort::SortKeys(job.scratch.data, scratch_bytes, keys, job.keys.count, 0,
-                                           8 * sizeof(Key), stream);
+    error = sort_codes(job, keys, stream);
     if (error != cudaSuccess) return error;
     result = keys.Current();
     return map_keys(keys.Current(), job.keys, Direction::kDecode, stream);

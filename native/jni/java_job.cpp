@@ -17,6 +17,7 @@ struct JobFields {
   jfieldID from;
   jfieldID count;
   jfieldID parts;
+  jfieldID longest_segment;
   jfieldID parallelism;
   jfieldID shape;
   jfieldID descending;
@@ -70,6 +71,7 @@ void bind_job_fields(JNIEnv* env) {
             .from = field("from", "I"),
             .count = field("count", "I"),
             .parts = field("parts", "I"),
+            .longest_segment = field("longestSegment", "I"),
             .parallelism = field("parallelism", "I"),
             .shape = field("shape", "I"),
             .descending = field("descending", "Z"),
@@ -92,7 +94,8 @@ SortJob read_job(JNIEnv* env, jobject job) {
           .operation = static_cast<Operation>(number(fields.operation)),
           .parts = number(fields.parts),
           .value_width = value_type == 0 ? 0U : ElementType::of(value_type).key.width,
-          .cpu_threads = std::max(1U, number(fields.parallelism))};
+          .cpu_threads = std::max(1U, number(fields.parallelism)),
+          .longest_segment = number(fields.longest_segment)};
 }
 
 JobArrays::JobArrays(JNIEnv* env, jobject job, const SortJob& sizes)

@@ -39,6 +39,7 @@ struct SortJob {
   std::size_t value_width = 0;
   /// The threads that would share the job on the CPU.
   unsigned cpu_threads = 1;
+  std::size_t longest_segment = 0;
 
   [[nodiscard]] std::size_t bytes() const { return count * type.width; }
 

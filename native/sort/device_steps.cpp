@@ -31,16 +31,22 @@ class Steps {
       case Operation::kSelect:
         if (parts > 1) return {gather_ranks(sort(keys))};
         return {select(keys, data.positions.empty() ? 0 : data.positions[0], false)};
+      case Operation::kSortSegments:
+      case Operation::kSortRows: {
+        const kernels::Segments segments{input(1), parts};
+        if (job_.longest_segment > kernels::Sort::kLongestSegment) return rearrange(keys, segments);
+        return {sort(keys, segments)};
+      }
       default:
-        return rearrange(keys);
+        return rearrange(keys, {});
     }
   }
 
   [[nodiscard]] std::size_t bytes_taken() const { return taken_; }
 
  private:
-  DevicePointer sort(const kernels::Keys& keys) {
-    return run(kernels::Sort{keys, take(keys.count * keys.width)});
+  DevicePointer sort(const kernels::Keys& keys, kernels::Segments segments = {}) {
+    return run(kernels::Sort{keys, take(keys.count * keys.width), segments});
   }
 
   DevicePointer select(const kernels::Keys& keys, Index rank, bool with_earlier) {
@@ -53,17 +59,14 @@ class Steps {
   }
 
   /// Finds the stable permutation, and moves the keys and values by it if the job does.
-  Columns<DevicePointer> rearrange(const kernels::Keys& keys) {
+  Columns<DevicePointer> rearrange(const kernels::Keys& keys, kernels::Segments segments) {
     // The gathers write over the codes, which are spent by then.
     const std::size_t code_width = kernels::Permutation::code_width(keys.width);
-    kernels::Permutation permutation{
+    const kernels::Permutation permutation{
         keys,
         {take(job_.count * code_width), take(job_.count * std::max(code_width, job_.value_width))},
-        {take(job_.count * sizeof(Index)), take(job_.count * sizeof(Index))}};
-    if (job_.segmented()) {
-      permutation.segments = static_cast<Index>(job_.parts);
-      permutation.offsets = input(1);
-    }
+        {take(job_.count * sizeof(Index)), take(job_.count * sizeof(Index))},
+        segments};
     DevicePointer indices = run(permutation);
     if (!job_.in_place()) return {indices};
     DevicePointer sorted_keys =

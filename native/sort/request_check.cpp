@@ -74,6 +74,10 @@ SortJob checked_job(detail::Request& request) {
   } else if (job.segmented()) {
     check_offsets(positions, job.count);
     job.parts = positions.size() - 1;
+    for (std::size_t part = 0; part < job.parts; ++part) {
+      job.longest_segment =
+          std::max<std::size_t>(job.longest_segment, positions[part + 1] - positions[part]);
+    }
     job.count = positions.back() - positions.front();
     request.keys = request.result = request.result.subspan(positions.front() * width, job.bytes());
   } else if (job.selects()) {

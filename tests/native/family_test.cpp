@@ -171,7 +171,7 @@ TEST_P(Family, SegmentsOfAnyLengthsAreSortedApart) {
     const auto count = static_cast<Index>(source.size());
     std::mt19937 random(count);
     // The longest is more than a piece.
-    for (const Index longest : {3U, 100U, count}) {
+    for (const Index longest : {3U, 256U, 300U, count}) {
       std::vector<Index> offsets{count / 20};
       const Index end = count - count / 30;
       while (offsets.back() < end) {

@@ -26,7 +26,9 @@ class Runner {
   void operator()(const Sort& job) const {
     const std::span keys = bytes_of(job.keys);
     spoil(job.spare, keys.size());
-    cpu_sort(keys, job.keys.width, job.keys.code);
+    for_each_segment(job.keys, job.segments, [&](Index /*first*/, std::span<std::byte> segment) {
+      cpu_sort(segment, job.keys.width, job.keys.code);
+    });
     if (result(job) == job.spare) std::swap_ranges(keys.begin(), keys.end(), job.spare);
   }
 
@@ -35,17 +37,12 @@ class Runner {
     const std::size_t width = job.keys.width;
     for (std::byte* codes : job.codes) spoil(codes, count * Permutation::code_width(width));
     for (std::byte* indices : job.indices) spoil(indices, count * sizeof(Index));
-    const std::array<Index, 2> everything{0, job.keys.count};
-    const std::span<const Index> offsets =
-        job.segments > 1 ? view<const Index>(job.offsets, job.segments + 1) : everything;
-    for (std::size_t segment = 0; segment < job.segments; ++segment) {
-      const Index first = offsets[segment] - offsets[0];
+    for_each_segment(job.keys, job.segments, [&](Index first, std::span<std::byte> segment) {
       const std::span indices =
-          view<Index>(result(job), count).subspan(first, offsets[segment + 1] - offsets[segment]);
-      cpu_argsort(bytes_of(job.keys).subspan(first * width, indices.size() * width), width,
-                  job.keys.code, indices);
+          view<Index>(result(job), count).subspan(first, segment.size() / width);
+      cpu_argsort(segment, width, job.keys.code, indices);
       for (Index& index : indices) index += first;
-    }
+    });
   }
 
   void operator()(const Gather& job) const {
@@ -71,6 +68,18 @@ class Runner {
   }
 
  private:
+  void for_each_segment(const kernels::Keys& keys, const kernels::Segments& segments,
+                        const std::function<void(Index first, std::span<std::byte>)>& visit) const {
+    const std::array<Index, 2> everything{0, keys.count};
+    const std::span<const Index> offsets =
+        segments.count > 0 ? view<const Index>(segments.offsets, segments.count + 1) : everything;
+    for (std::size_t end = 1; end < offsets.size(); ++end) {
+      const Index first = offsets[end - 1] - offsets[0];
+      visit(first, bytes_of(keys).subspan(first * keys.width,
+                                          (offsets[end] - offsets[end - 1]) * keys.width));
+    }
+  }
+
   template <class T, class Byte>
   std::span<T> view(Byte* start, std::size_t count) const {
     check_(start, count * sizeof(T));

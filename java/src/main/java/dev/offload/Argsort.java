@@ -9,16 +9,22 @@ final class Argsort extends Job {
 
   private final int[] permutation;
 
-  private Argsort(Object keys, int[] permutation, Order order) {
-    super(Operation.ARGSORT, ElementType.ofArray(keys), keys, 0, Array.getLength(keys), order);
+  private Argsort(Operation operation, Object keys, int[] permutation, Order order) {
+    super(operation, ElementType.ofArray(keys), keys, 0, Array.getLength(keys), order);
     Arguments.checkParallel(keys, count, "permutation", permutation, permutation.length);
     this.permutation = permutation;
     result = permutation;
   }
 
   static int[] run(Object keys, int[] permutation, Order order) {
-    Router.run(new Argsort(keys, permutation, order));
+    Router.run(new Argsort(Operation.ARGSORT, keys, permutation, order));
     return permutation;
+  }
+
+  static int[] forObjects(Object keys, Order order) {
+    Argsort job = new Argsort(Operation.SORT_BY, keys, new int[Array.getLength(keys)], order);
+    Router.run(job);
+    return job.permutation;
   }
 
   @Override

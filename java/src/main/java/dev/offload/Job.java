@@ -34,6 +34,8 @@ abstract class Job {
   /** How many segments there are, or how many keys are selected. */
   int parts;
 
+  int longestSegment;
+
   /** The pool threads that the JVM would use, as for {@code parallelSort}. */
   int parallelism;
 
@@ -44,7 +46,7 @@ abstract class Job {
 
   Job(Operation operation, ElementType type, Object keys, int from, int count, Order order) {
     this.operation = operation;
-    this.operationCode = operation.ordinal();
+    this.operationCode = operation.nativeCode();
     this.type = type;
     this.keyDescriptor = type.descriptor;
     this.descending = Objects.requireNonNull(order, "order") == Order.DESCENDING;
@@ -59,6 +61,14 @@ abstract class Job {
   /** Needs at least {@link Settings#SMALLEST_CANDIDATE} elements. */
   Shape sample(boolean withCare) {
     return withCare ? Shape.withCare(keys, from, count) : Shape.of(keys, from, count);
+  }
+
+  final void setOffsets(int[] offsets) {
+    positions = offsets;
+    parts = offsets.length - 1;
+    for (int part = 0; part < parts; part++) {
+      longestSegment = Math.max(longestSegment, offsets[part + 1] - offsets[part]);
+    }
   }
 
   /** Sorts a range of an array of this job's type, in this job's order. */

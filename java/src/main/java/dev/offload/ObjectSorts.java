@@ -59,14 +59,14 @@ final class ObjectSorts {
   }
 
   static <T extends @Nullable Object> void sort(T[] objects, Keys<T> keys, Order order) {
-    int[] permutation = Argsort.run(keys.apply(objects), new int[objects.length], order);
+    int[] permutation = Argsort.forObjects(keys.apply(objects), order);
     gather(objects.clone(), permutation, objects);
   }
 
   static <T extends @Nullable Object> void sort(List<T> list, Keys<T> keys, Order order) {
     @SuppressWarnings("unchecked") // It never leaves this class.
     T[] objects = (T[]) list.toArray();
-    int[] permutation = Argsort.run(keys.apply(objects), new int[objects.length], order);
+    int[] permutation = Argsort.forObjects(keys.apply(objects), order);
     if (list.getClass() == ArrayList.class) {
       fill(objects.length, i -> list.set(i, objects[permutation[i]]));
     } else {

@@ -118,7 +118,7 @@ final class Router {
         job.type.sortedByCounting() ? Integer.MAX_VALUE : vectorised ? 40_000_000 : 7_000_000;
     return switch (job.operation) {
       case SORT -> sorted * Math.max(1, job.parallelism / 2);
-      case ARGSORT, SORT_PAIRS -> 7_000_000;
+      case ARGSORT, SORT_BY, SORT_PAIRS -> 7_000_000;
       case SORT_SEGMENTS, SORT_ROWS -> 4 * sorted;
       case TOP_K, SELECT -> 500_000_000;
     };

@@ -7,8 +7,7 @@ import java.util.Arrays;
 final class RowSort extends Job {
   private RowSort(ElementType type, Object[] rows, int[] offsets) {
     super(Operation.SORT_ROWS, type, rows, 0, offsets[rows.length], Order.ASCENDING);
-    positions = offsets;
-    parts = rows.length;
+    setOffsets(offsets);
   }
 
   static void run(Object[] matrix) {

@@ -15,8 +15,7 @@ final class SegmentSort extends Job {
         offsets[offsets.length - 1] - offsets[0],
         Order.ASCENDING);
     this.offsets = offsets;
-    positions = offsets;
-    parts = offsets.length - 1;
+    setOffsets(offsets);
   }
 
   static void run(Object keys, int[] offsets) {

@@ -142,7 +142,7 @@ class FamilyTest {
     List<Item> expected = source.stream().sorted(order).toList();
     Item[] array = source.toArray(Item[]::new);
     sortArray.accept(array);
-    route.assertTaken("argsort");
+    route.assertTaken("sortBy");
     assertEquals(expected, List.of(array));
     for (List<Item> list :
         List.of(
@@ -151,7 +151,7 @@ class FamilyTest {
             new CopyOnWriteArrayList<>(source),
             Arrays.asList(source.toArray(Item[]::new)))) {
       sortList.accept(list);
-      route.assertTaken("argsort");
+      route.assertTaken("sortBy");
       assertEquals(expected, list);
     }
   }
@@ -195,7 +195,7 @@ class FamilyTest {
     int length = Array.getLength(source);
     int first = length / 20;
     int last = length - length / 30;
-    for (int segments : new int[] {2, 200}) {
+    for (int segments : new int[] {2, 200, length / 10 + 2}) {
       int[] offsets =
           IntStream.concat(
                   IntStream.of(first, last, last),
