@@ -18,6 +18,9 @@ inline constexpr std::size_t kHugePageBytes = 2 * kMiB;
 /// The CPUs that this process may run on.
 unsigned available_cpus();
 
+/// The size of the processor's last cache, or 0 if that is unknown.
+std::size_t shared_cache_bytes();
+
 /// What could be allocated without swapping or passing the container's limit.
 std::size_t available_memory(const std::filesystem::path& root = "/");
 

@@ -93,6 +93,12 @@ unsigned available_cpus() {
   return static_cast<unsigned>(CPU_COUNT(&cpus));
 }
 
+std::size_t shared_cache_bytes() {
+  // Not sysconf, which on some processors adds up caches that no one core can reach.
+  static const auto kib = read_number("/sys/devices/system/cpu/cpu0/cache/index3/size");
+  return kib.value_or(0) * kKiB;
+}
+
 std::size_t available_memory(const std::filesystem::path& root) {
   return std::min(meminfo(root, "MemAvailable:"), least_of_cgroups(root, room_in));
 }

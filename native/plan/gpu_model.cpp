@@ -10,7 +10,7 @@ constexpr std::chrono::milliseconds kUnmeasuredLatency{5};
 constexpr Nanos kUnmeasuredPerByte{0.5};
 
 // Finding a row in the Java heap and copying it, twice over, shared among the copy threads.
-constexpr Nanos kPerRow{30};
+constexpr Nanos kPerRow{50};
 constexpr std::chrono::microseconds kPerTransfer{10};
 
 /// A job's time over that of a plain sort which moves as many bytes.

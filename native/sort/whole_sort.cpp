@@ -12,7 +12,7 @@ namespace {
 /// An input that will be overwritten is staged in full, and that is its undo copy.
 std::size_t staging_bytes(const SortJob& job, std::size_t column) {
   const std::size_t bytes = job.input_bytes().at(column);
-  return job.in_place() ? bytes : Slicing(bytes).ring_bytes();
+  return job.in_place() ? bytes : Slicing(bytes).upload_ring_bytes();
 }
 
 std::size_t ring_bytes(const SortJob& job) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "device/host_os.hpp"
 #include "device/units.hpp"
 #include "transfer/spin_wait.hpp"
 
@@ -14,6 +15,8 @@ constexpr std::size_t kLeastUpload = 256 * kKiB;
 // The device writes slowly to lines that a core still caches, so the ring must outlast all the
 // cores' L2 caches together.
 constexpr std::size_t kRingBytes = 64 * kMiB;
+// Small enough to stay in a large shared cache. At half this size and less, uploads slow down.
+constexpr std::size_t kUploadRingBytes = 32 * kMiB;
 // Waking a thread takes about as long as copying this much.
 constexpr std::size_t kBytesPerHelper = 128 * kKiB;
 constexpr std::size_t kLeastShared = 512 * kKiB;
@@ -43,6 +46,8 @@ std::size_t Slicing::size(std::size_t first, std::size_t end) const {
   return offset(end) - offset(first);
 }
 
+std::size_t Slicing::upload_ring_bytes() const { return std::min(bytes, kUploadRingBytes); }
+
 std::span<std::byte> Slicing::slots(std::span<std::byte> ring, std::size_t first,
                                     std::size_t end) const {
   return ring.subspan(first % ring_pieces * piece_bytes, size(first, end));
@@ -51,10 +56,12 @@ std::span<std::byte> Slicing::slots(std::span<std::byte> ring, std::size_t first
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to) {
   Slicing slicing(array.bytes());
-  if (staging.size() >= slicing.bytes) slicing.ring_pieces = slicing.pieces;
+  const bool wraps = staging.size() < slicing.bytes;
+  slicing.ring_pieces = wraps ? kUploadRingBytes / slicing.piece_bytes : slicing.pieces;
+  // Where the ring stays in the cache, the device reads it from there, and memory is spared twice.
+  if (wraps && os::shared_cache_bytes() >= 2 * kUploadRingBytes) slicing.style = CopyStyle::kCached;
   // No transfer crosses the end of a lap, so none wraps round or ties up the whole ring.
-  const std::size_t lap =
-      slicing.ring_pieces == slicing.pieces ? slicing.pieces : slicing.ring_pieces / 4;
+  const std::size_t lap = wraps ? slicing.ring_pieces / 4 : slicing.pieces;
   CopyPool::Batch copies(pool, slicing.pieces, slicing.helpers, [&](std::size_t piece) {
     array.read(slicing.offset(piece), slicing.slots(staging, piece, piece + 1), slicing.style);
   });

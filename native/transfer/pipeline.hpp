@@ -23,8 +23,10 @@ struct Slicing {
   /// Where those pieces lie in `ring`, which they must not wrap round.
   [[nodiscard]] std::span<std::byte> slots(std::span<std::byte> ring, std::size_t first,
                                            std::size_t end) const;
-  /// The pinned memory that serves as a ring for this array, or for any smaller one.
+  /// The pinned memory that serves as a Download's ring, for this array or any smaller one.
   [[nodiscard]] std::size_t ring_bytes() const { return size(0, ring_pieces); }
+  /// The same for an upload. It is never more.
+  [[nodiscard]] std::size_t upload_ring_bytes() const;
 
   std::size_t bytes;
   std::size_t piece_bytes;
@@ -43,7 +45,7 @@ struct Transfer {
 
 /// Copies all of `array` into `staging`, and sends it on while that is under way. The upload is
 /// complete when the returned fence is reached. A `staging` as large as the array is left holding
-/// it; a smaller one, of at least Slicing::ring_bytes, is used as a ring.
+/// it; a smaller one, of at least Slicing::upload_ring_bytes, is used as a ring.
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to);
 

@@ -60,7 +60,7 @@ TEST_P(Pieces, KeysThatAreOnlyReadGoThroughARing) {
   std::vector<Index> permutation(keys.size());
   ASSERT_TRUE(rig.sorter.argsort(std::span(keys), permutation).on_gpu());
   EXPECT_TRUE(std::ranges::equal(permutation, keys));
-  EXPECT_LT(rig.engine.runtime().open().held().pinned_bytes, 140 * kMiB);
+  EXPECT_LT(rig.engine.runtime().open().held().pinned_bytes, 110 * kMiB);
 }
 
 TEST(PiecesOnASharedCard, FitWhatOthersHaveLeft) {

@@ -10,6 +10,7 @@ final class Call {
   private static final int UNDECIDED = -1;
 
   private final CallCounts counts = CallCounts.ofThisThread();
+  final Streak streak = new Streak();
   private int elements;
 
   // Ordinals, since storing a reference would add the collector's barrier to every call.
@@ -36,10 +37,21 @@ final class Call {
     return call;
   }
 
-  /** Records a call that was too small to be considered. */
+  /** Records a call that goes to the JVM without being considered. */
   void pass(Operation operation, int elements, Reason reason) {
     begin();
     end(operation, elements, reason);
+  }
+
+  /**
+   * Returns whether a plain sort is left to the JVM as part of a {@link Streak}, and records that.
+   */
+  boolean passInStreak(ElementType type, int count, int parallelism) {
+    boolean skipped = streak.skips(type, count, parallelism);
+    if (skipped) {
+      pass(Operation.SORT, count, Reason.CPU_FASTER);
+    }
+    return skipped;
   }
 
   void begin() {

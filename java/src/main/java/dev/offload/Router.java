@@ -36,6 +36,8 @@ final class Router {
     if (count < SMALLEST_CONSIDERED) {
       call.pass(Operation.SORT, count, WHY_NOT_CONSIDERED);
       return false;
+    } else if (!SortHook.installed && call.passInStreak(type, count, 0)) {
+      return false;
     }
     // Under the agent, the caller's Arrays.sort would be decided a second time.
     return consider(
@@ -65,7 +67,9 @@ final class Router {
         finishOnJvm(job);
       }
       call.end(job.operation, job.count, reason);
-      if (REPORTS != null) {
+      if (REPORTS == null) {
+        call.streak.note(job, reason);
+      } else {
         REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - start);
       }
       return job.done;

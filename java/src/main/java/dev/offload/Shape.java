@@ -1,7 +1,5 @@
 package dev.offload;
 
-import java.nio.DoubleBuffer;
-import java.nio.FloatBuffer;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -105,14 +103,13 @@ enum Shape {
     return 6 * Math.min(falls, samples - 1 - falls) <= samples ? LONG_RUNS : RANDOM;
   }
 
-  /** Returns a number that compares with others as the element does, NaNs aside. */
+  /**
+   * Returns a number that compares with others as the element does, but for NaNs and for negative
+   * floats in a buffer.
+   */
   private static long rank(Object elements, int index) {
     long bits = Elements.get(elements, index);
-    boolean floating =
-        elements instanceof float[]
-            || elements instanceof double[]
-            || elements instanceof FloatBuffer
-            || elements instanceof DoubleBuffer;
+    boolean floating = elements instanceof float[] || elements instanceof double[];
     return floating ? bits ^ ((bits >> 63) >>> 1) : bits;
   }
 

@@ -26,10 +26,14 @@ final class SortHook implements BiFunction<Object, int[], Object> {
     if (call.inProgress) {
       return false; // A fall-back, or a sort by code that Offload itself has called.
     }
+    ElementType type = ElementType.ofArray(array);
+    if (call.passInStreak(type, to - from, parallelism)) {
+      return false;
+    }
     call.inProgress = true;
     HookedSort job = null;
     try {
-      job = new HookedSort(array, parallelism, from, to);
+      job = new HookedSort(type, array, parallelism, from, to);
       return Router.consider(job, call, false);
     } catch (ThreadDeath stop) {
       return stop;
@@ -59,8 +63,8 @@ final class SortHook implements BiFunction<Object, int[], Object> {
      */
     boolean insideJdk;
 
-    HookedSort(Object array, int parallelism, int from, int to) {
-      super(ElementType.ofArray(array), array, from, to - from, Order.ASCENDING);
+    HookedSort(ElementType type, Object array, int parallelism, int from, int to) {
+      super(type, array, from, to - from, Order.ASCENDING);
       this.parallelism = parallelism;
     }
 

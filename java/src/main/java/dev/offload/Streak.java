@@ -1,0 +1,41 @@
+package dev.offload;
+
+/**
+ * Notices that a thread keeps sorting short arrays of one kind on which the JVM wins. Looking at
+ * such an array can cost a third of sorting it, so from then on only one in eight is looked at.
+ */
+final class Streak {
+  /** Beyond this many elements, a look is cheap beside even the JVM's quickest case. */
+  private static final int LARGEST = 1 << 18;
+
+  private static final int LENGTH = 8;
+
+  private int kind;
+  private int length;
+  private int skipsLeft;
+
+  /** Whether this sort should go to the JVM unseen. */
+  boolean skips(ElementType type, int count, int parallelism) {
+    if (skipsLeft == 0 || kind != kindOf(type, count, parallelism)) {
+      return false;
+    }
+    skipsLeft--;
+    return true;
+  }
+
+  void note(Job job, Reason reason) {
+    if (job.operation != Operation.SORT || job.count > LARGEST) {
+      return;
+    }
+    int before = kind;
+    kind = kindOf(job.type, job.count, job.parallelism);
+    boolean jvmWon = reason == Reason.CPU_FASTER || reason == Reason.PRESORTED;
+    length = !jvmWon ? 0 : kind == before ? Math.min(length + 1, LENGTH) : 1;
+    skipsLeft = length == LENGTH ? LENGTH - 1 : 0;
+  }
+
+  private static int kindOf(ElementType type, int count, int parallelism) {
+    int quarterOctave = Float.floatToRawIntBits((float) count) >>> 21;
+    return quarterOctave << 4 | type.ordinal() << 1 | (parallelism > 1 ? 1 : 0);
+  }
+}
