@@ -21,8 +21,8 @@ std::size_t block_size(std::size_t bytes) {
 
 DeviceError MemoryPool::Cap::passed(std::size_t needed, std::size_t room) const {
   return {reason,
-          fmt::format("the call needs at least {:.1f} MiB of {}, and the cap of {:.1f} MiB "
-                      "leaves {:.1f}; raise {}",
+          fmt::format("the call needs at least {:.2f} MiB of {}, and the cap of {:.1f} MiB "
+                      "leaves {:.2f}; raise {}",
                       in_mib(needed), memory, in_mib(bytes.value_or(0)), in_mib(room), setting)};
 }
 
@@ -39,7 +39,9 @@ MemoryPool::Block MemoryPool::acquire(Device& device, std::size_t bytes) {
   std::unique_lock lock(mutex_);
   const auto fit =
       std::ranges::find_if(idle_, [&](const Entry& idle) { return idle.memory.size() >= bytes; });
-  if (fit == idle_.end()) {
+  const bool oversized = fit != idle_.end() && block_size(bytes) < fit->memory.size() / 4;
+  // A small call must not tie up a block that is most of the cap.
+  if (fit == idle_.end() || (oversized && most_bytes_ - held_bytes_ < fit->memory.size() / 4)) {
     lock.unlock();
     return {*this, allocate(device, bytes)};
   }
@@ -47,12 +49,12 @@ MemoryPool::Block MemoryPool::acquire(Device& device, std::size_t bytes) {
   idle_.erase(fit);
   idle_bytes_ -= entry.memory.size();
   // Small calls may borrow a huge block, but must not keep it alive.
-  if (block_size(bytes) >= entry.memory.size() / 4) entry.last_needed = Clock::time_point::max();
+  if (!oversized) entry.last_needed = Clock::time_point::max();
   return {*this, entry};
 }
 
 MemoryPool::Entry MemoryPool::allocate(Device& device, std::size_t bytes) {
-  // The idle blocks are all too small, and the new one can do their work.
+  // The idle blocks are too small, so the new one can do their work, or else in its way.
   if (bytes <= most_bytes_) trim(Clock::time_point::max());
 
   std::unique_lock lock(mutex_);

@@ -12,6 +12,7 @@ namespace offload {
 namespace {
 
 constexpr int kMostFaultsInARow = 3;
+constexpr std::chrono::seconds kCrowdedFor{10};
 // More threads than this cannot beat the link.
 constexpr unsigned kMostCopyThreads = 16;
 
@@ -72,8 +73,8 @@ void Runtime::discover() {
 }
 
 Runtime::Gpu* Runtime::least_busy(bool open_only) {
-  const auto burden = [](const Gpu& gpu) {
-    return std::tuple(gpu.bytes_in_flight, gpu.short_of_memory, gpu.context == nullptr);
+  const auto burden = [now = Clock::now()](const Gpu& gpu) {
+    return std::tuple(now < gpu.crowded_until, gpu.bytes_in_flight, gpu.context == nullptr);
   };
   Gpu* best = nullptr;
   for (Gpu& gpu : gpus_) {
@@ -151,12 +152,18 @@ Runtime::Lease::~Lease() {
 void Runtime::Lease::note_success() {
   const std::scoped_lock lock(runtime_.mutex_);
   gpu_.faults_in_a_row = 0;
-  gpu_.short_of_memory = false;
+}
+
+void Runtime::Lease::note_no_room_for(std::size_t bytes) {
+  const std::size_t room_if_empty = gpu_.info.memory_bytes / 4 * 3;
+  if (bytes > std::min(room_if_empty, runtime_.options_.device_memory.value_or(bytes))) return;
+  const std::scoped_lock lock(runtime_.mutex_);
+  gpu_.crowded_until = Clock::now() + kCrowdedFor;
 }
 
 void Runtime::Lease::note_error(const DeviceError& error) {
   std::unique_lock lock(runtime_.mutex_);
-  gpu_.short_of_memory = error.reason() == Reason::kDeviceMemory;
+  if (error.reason() == Reason::kDeviceMemory) gpu_.crowded_until = Clock::now() + kCrowdedFor;
   const bool too_many = !error.out_of_memory() && ++gpu_.faults_in_a_row >= kMostFaultsInARow;
   lock.unlock();
   if (!error.permanent() && !too_many) return;

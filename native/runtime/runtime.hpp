@@ -34,8 +34,8 @@ class Runtime : Immovable {
   [[nodiscard]] Platform& platform() { return *platform_; }
   [[nodiscard]] Background& background() { return background_; }
 
-  /// The working GPU that has the fewest bytes of calls in flight, to which `bytes` are added.
-  /// Waits if none is open. Throws DeviceError if all are out of use.
+  /// The working, uncrowded GPU that has the fewest bytes of calls in flight, to which `bytes` are
+  /// added. Waits if none is open. Throws DeviceError if all are out of use.
   Lease lease(std::size_t bytes, Start start);
   /// The context that a call would get now, or null if none is open. Never waits for a GPU.
   [[nodiscard]] GpuContext* context();
@@ -51,7 +51,8 @@ class Runtime : Immovable {
     // The rest is guarded by mutex_.
     std::unique_ptr<GpuContext> context;
     std::size_t bytes_in_flight = 0;
-    bool short_of_memory = false;
+    /// Until then, any GPU with room comes first.
+    Clock::time_point crowded_until;
     bool opening_in_background = false;
     bool retired = false;
     int faults_in_a_row = 0;
@@ -96,6 +97,8 @@ class Runtime::Lease : Immovable {
   [[nodiscard]] int device_index() const { return gpu_.info.index; }
 
   void note_success();
+  /// A job of this size did not fit in one piece. If an empty GPU would take it, others are tried.
+  void note_no_room_for(std::size_t bytes);
   /// Puts the GPU out of use if the error is permanent, or if it is one fault too many.
   void note_error(const DeviceError& error);
 

@@ -46,6 +46,18 @@ SortJob piece_of(const SortJob& job, std::size_t count) {
           .value_width = value_width};
 }
 
+/// How many of a piece's sorted keys can matter to the result.
+std::size_t kept_of(const SortJob& job, std::size_t count) {
+  return job.operation == Operation::kTopK ? std::min(job.parts, count) : count;
+}
+
+/// The bytes of all runs together.
+Columns<std::size_t> run_bytes(const SortJob& job, std::size_t piece_keys) {
+  const std::size_t kept =
+      job.count / piece_keys * kept_of(job, piece_keys) + kept_of(job, job.count % piece_keys);
+  return piece_of(job, kept).input_bytes();
+}
+
 /// Each lane has a ring for each column, for the way up and later for the way down.
 Columns<std::size_t> ring_bytes(const SortJob& piece) {
   return {Slicing(piece.input_bytes()[0]).ring_bytes(),
@@ -63,7 +75,7 @@ class MergedSort {
         columns_(widths_[1] > 0 ? 2 : 1),
         workspace_(context, merged_footprint(context.device(), job, piece_keys)) {
     for (std::size_t column = 0; column < columns_; ++column) {
-      runs_.at(column) = workspace_.take_pinned(job.count * widths_.at(column));
+      runs_.at(column) = workspace_.take_pinned(run_bytes(job, piece_keys).at(column));
     }
     const SortJob piece = piece_of(job, piece_keys);
     const std::size_t lane_bytes = device_bytes(context.device(), piece);
@@ -90,18 +102,20 @@ class MergedSort {
         lane.rings_free =
             upload(context_.copy_pool(), lane.queue, piece, lane.rings.at(column), to);
       });
+      const std::size_t run = first / piece_keys_ * kept_of(job_, piece_keys_);
       for (std::size_t column = 0; column < columns_; ++column) {
-        lane.queue.download(lane.results.at(column), slice(column, first, first + count));
+        lane.queue.download(lane.results.at(column),
+                            slice(column, run, run + kept_of(job_, count)));
       }
     }
     for (const Lane& lane : lanes_) wait_for(lane.queue, lane.queue.mark());
   }
 
   void write_results() {
-    const SortedRuns runs{runs_[0], widths_[0], piece_keys_,
+    const SortedRuns runs{runs_[0], widths_[0], kept_of(job_, piece_keys_),
                           key_code(job_, data_.order, data_.byte_order)};
     if (job_.operation != Operation::kSelect) {
-      merge(runs, job_.operation == Operation::kTopK ? job_.parts : job_.count);
+      merge(runs, kept_of(job_, job_.count));
       return;
     }
     for (std::size_t part = 0; part < job_.parts; ++part) {
@@ -182,7 +196,7 @@ class MergedSort {
   const Columns<std::size_t> widths_;
   const std::size_t columns_;
   GpuContext::Workspace workspace_;
-  /// They hold every key and value, and so serve as the undo copy.
+  /// For a job that works in place, they are the undo copy too.
   Columns<std::span<std::byte>> runs_;
   std::vector<Lane> lanes_;
 };
@@ -192,7 +206,7 @@ class MergedSort {
 Footprint merged_footprint(Device& device, const SortJob& job, std::size_t piece_keys) {
   const SortJob piece = piece_of(job, piece_keys);
   std::size_t pinned = 0;
-  for (const std::size_t bytes : piece_of(job, job.count).input_bytes()) {
+  for (const std::size_t bytes : run_bytes(job, piece_keys)) {
     pinned += round_up(bytes, os::kPageBytes);
   }
   for (const std::size_t bytes : ring_bytes(piece)) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "sort/calibration.hpp"
+#include "sort/device_steps.hpp"
 #include "sort/gpu_sort.hpp"
 
 namespace offload {
@@ -92,8 +93,7 @@ std::optional<Decision> SortEngine::refusal(const SortJob& job) const {
   }
   for (const auto& [cap, needed] :
        {std::pair(GpuContext::cap(options.device_memory), least_device_bytes(job)),
-        std::pair(PinnedMemory::cap(options.pinned_memory),
-                  job.segmented() ? 0 : job.undo_bytes())}) {
+        std::pair(PinnedMemory::cap(options.pinned_memory), job.undo_bytes())}) {
     if (cap.bytes && needed > *cap.bytes) return cap.passed(needed, *cap.bytes).decision();
   }
   return std::nullopt;
@@ -117,8 +117,9 @@ Decision SortEngine::weigh_memory(const SortJob& job, Verdict verdict) {
   Division division{};
   Nanos setup = kStartUp;
   if (runtime_.context() != nullptr) {
-    on_a_gpu(0, [&](const Runtime::Lease& lease) {
+    on_a_gpu(0, [&](Runtime::Lease& lease) {
       division = divide(lease.context(), job);
+      if (division.pieces > 1) lease.note_no_room_for(device_bytes(lease.context().device(), job));
       setup = lease.context().allocation_time(division.footprint);
     });
     verdict.gpu = time_in_pieces(job, verdict.gpu, division.pieces);
@@ -176,6 +177,7 @@ Decision SortEngine::run(const SortJob& job, Decision plan, const SortData& data
     on_a_gpu(job.bytes(), [&](Runtime::Lease& lease) {
       const GpuRun done = gpu_sort(lease.context(), job, data);
       lease.note_success();
+      if (done.pieces > 1) lease.note_no_room_for(device_bytes(lease.context().device(), job));
       plan.phases = done.phases;
       plan.pieces = done.pieces;
       plan.device = lease.device_index();

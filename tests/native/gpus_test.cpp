@@ -102,13 +102,25 @@ TEST(AFailedGpu, IsLeftOutAndTheOthersGoOn) {
   }
 }
 
-TEST(AFullGpu, YieldsToOneWithRoom) {
-  Rig rig(kEnforced, host_platform({.devices = 2, .memory_bytes = 16 * kMiB}));
-  Device& first = rig.engine.runtime().open().device();
-  DevicePointer others = first.allocate(16 * kMiB);
-  EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kDeviceMemory);
-  EXPECT_EQ(explain(sort_ints(rig.sorter, 5000)), "gpu (enforced) on device 1");
-  first.free(others);
+TEST(ACrowdedGpu, YieldsEvenToABusyOne) {
+  for (const std::size_t left : {0 * kMiB, 3 * kMiB}) {
+    Rig rig(kEnforced, host_platform({.devices = 2, .memory_bytes = 64 * kMiB}));
+    Runtime& runtime = rig.engine.runtime();
+    Device& first = runtime.open().device();
+    DevicePointer others = first.allocate(64 * kMiB - left);
+    const Decision crowded = sort_ints(rig.sorter, 500'000);
+    EXPECT_TRUE(left > 0 ? crowded.pieces > 1 : crowded.reason == Reason::kDeviceMemory);
+    const Runtime::Lease busy = runtime.lease(kMiB, Runtime::Start::kWait);
+    EXPECT_EQ(explain(sort_ints(rig.sorter, 500'000)), "gpu (enforced) on device 1");
+    first.free(others);
+  }
+}
+
+TEST_F(Gpus, AJobThatNoneCouldHoldWholeOpensNoMore) {
+  Rig rig({.mode = Mode::kEnforce, .device_memory = kMiB}, host_platform(held(2)));
+  finish();
+  for (int call = 0; call < 2; ++call) EXPECT_GT(sort_ints(rig.sorter, 200'000).pieces, 1);
+  EXPECT_EQ(opened, 1);
 }
 
 TEST(ManyCallers, LoseNothingWhileOneOfThreeGpusDies) {

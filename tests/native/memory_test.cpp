@@ -57,6 +57,12 @@ TEST_F(Pool, SmallCallsDoNotKeepALargeBlockAlive) {
   EXPECT_EQ(pool.held_bytes(), 60 * kMiB);
 }
 
+TEST_F(Pool, ASmallCallDoesNotTieUpTheWholeCap) {
+  pool.acquire(*device, 99 * kMiB);
+  const MemoryPool::Block small = pool.acquire(*device, kMiB);
+  EXPECT_EQ(pool.room(), 98 * kMiB);
+}
+
 using Memory = OnEachBackend;
 INSTANTIATE_TEST_SUITE_P(On, Memory, each_backend(), backend_name);
 

@@ -63,6 +63,15 @@ TEST_P(Pieces, KeysThatAreOnlyReadGoThroughARing) {
   EXPECT_LT(rig.engine.runtime().open().held().pinned_bytes, 110 * kMiB);
 }
 
+TEST_P(Pieces, OfATopKBringBackOnlyTheirOwnTop) {
+  Rig rig({.mode = Mode::kEnforce, .device_memory = kMiB, .pinned_memory = 2 * kMiB}, platform());
+  std::vector<std::int32_t> keys(2'000'000);
+  std::iota(keys.begin(), keys.end(), 1);
+  std::array<std::int32_t, 2> top{};
+  EXPECT_GT(rig.sorter.top_k(std::span(keys), top).pieces, 1);
+  EXPECT_THAT(top, ::testing::ElementsAre(2'000'000, 1'999'999));
+}
+
 TEST(PiecesOnASharedCard, FitWhatOthersHaveLeft) {
   Rig rig(kEnforced, host_platform({.memory_bytes = 64 * kMiB}));
   Device& device = rig.engine.runtime().open().device();

@@ -2,24 +2,18 @@ package dev.offload;
 
 import java.nio.Buffer;
 import java.nio.ByteOrder;
-import java.nio.CharBuffer;
-import java.nio.DoubleBuffer;
-import java.nio.FloatBuffer;
-import java.nio.IntBuffer;
-import java.nio.LongBuffer;
 import java.nio.ReadOnlyBufferException;
-import java.nio.ShortBuffer;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Sorts the remaining elements of a buffer. */
 final class BufferSort extends Job {
-  /** The share of the heap that the JVM's side may take: a direct buffer can be larger than all. */
-  private static final int HEAP_PARTS = 16;
+  /** Any heap can spare an array of this many elements. */
+  private static final int FEW = 1 << 14;
 
   private BufferSort(ElementType type, Buffer buffer, Order order) {
     super(Operation.SORT, type, buffer, buffer.position(), buffer.remaining(), order);
     direct = true;
-    bigEndian = byteOrder(buffer) == ByteOrder.BIG_ENDIAN;
+    bigEndian = Buffers.order(buffer) == ByteOrder.BIG_ENDIAN;
   }
 
   static void run(Buffer given, Order order) {
@@ -39,17 +33,23 @@ final class BufferSort extends Job {
       Router.run(new BufferSort(type, buffer, order));
     } else {
       Object array = type.newArray(count);
-      Elements.copy(buffer, from, array, 0, count);
+      Buffers.transfer(buffer, from, array, count, true);
       Router.run(new ArraySort(type, array, 0, count, order));
-      Elements.copy(array, 0, buffer, from, count);
+      Buffers.transfer(buffer, from, array, count, false);
     }
   }
 
   @Override
   void runOnJvm() {
-    long room = Runtime.getRuntime().maxMemory() / HEAP_PARTS / type.bytes;
-    int length = (int) Math.min(count, room);
+    int length =
+        count <= FEW ? count : (int) Math.min(count, Math.max(FEW, spareHeap() / type.bytes));
     sort(from, from + count, type.newArray(length), length);
+  }
+
+  /** A quarter of what is free, since a direct buffer can be larger than the whole heap. */
+  private static long spareHeap() {
+    Runtime heap = Runtime.getRuntime();
+    return (heap.maxMemory() - heap.totalMemory() + heap.freeMemory()) / 4;
   }
 
   /** Partitions in place until a part fits in {@code array}, and lets the JDK sort it there. */
@@ -72,26 +72,9 @@ final class BufferSort extends Job {
       sort(start, below, array, length);
       start = above;
     }
-    Elements.copy(keys, start, array, 0, end - start);
+    Buffers.transfer((Buffer) keys, start, array, end - start, true);
     sortOnJvm(array, 0, end - start);
-    Elements.copy(array, 0, keys, start, end - start);
-  }
-
-  private static ByteOrder byteOrder(Buffer buffer) {
-    if (buffer instanceof IntBuffer b) {
-      return b.order();
-    } else if (buffer instanceof LongBuffer b) {
-      return b.order();
-    } else if (buffer instanceof FloatBuffer b) {
-      return b.order();
-    } else if (buffer instanceof DoubleBuffer b) {
-      return b.order();
-    } else if (buffer instanceof ShortBuffer b) {
-      return b.order();
-    } else if (buffer instanceof CharBuffer b) {
-      return b.order();
-    }
-    return ByteOrder.nativeOrder();
+    Buffers.transfer((Buffer) keys, start, array, end - start, false);
   }
 
   /** The JDK's exception cannot be given a message. */

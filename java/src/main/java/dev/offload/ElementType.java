@@ -43,10 +43,12 @@ enum ElementType {
   }
 
   static ElementType ofBuffer(Buffer buffer) {
-    return Arrays.stream(ALL)
-        .filter(type -> type.buffer.isInstance(buffer))
-        .findAny()
-        .orElseThrow();
+    for (ElementType type : ALL) {
+      if (type.buffer.isInstance(buffer)) {
+        return type;
+      }
+    }
+    throw new IllegalArgumentException("cannot sort a " + buffer.getClass().getName());
   }
 
   static ElementType of(Class<?> primitive) {

@@ -392,37 +392,37 @@ public final class GpuArrays {
    * @throws ArrayIndexOutOfBoundsException if an offset is negative or beyond {@code keys.length}
    */
   public static void sortSegments(int[] keys, int[] offsets) {
-    SegmentSort.run(keys, offsets);
+    SegmentSort.sortSegments(keys, offsets);
   }
 
   /** As {@link #sortSegments(int[], int[])}, for {@code long} keys. */
   public static void sortSegments(long[] keys, int[] offsets) {
-    SegmentSort.run(keys, offsets);
+    SegmentSort.sortSegments(keys, offsets);
   }
 
   /** As {@link #sortSegments(int[], int[])}, for {@code float} keys. */
   public static void sortSegments(float[] keys, int[] offsets) {
-    SegmentSort.run(keys, offsets);
+    SegmentSort.sortSegments(keys, offsets);
   }
 
   /** As {@link #sortSegments(int[], int[])}, for {@code double} keys. */
   public static void sortSegments(double[] keys, int[] offsets) {
-    SegmentSort.run(keys, offsets);
+    SegmentSort.sortSegments(keys, offsets);
   }
 
   /** As {@link #sortSegments(int[], int[])}, for {@code short} keys. */
   public static void sortSegments(short[] keys, int[] offsets) {
-    SegmentSort.run(keys, offsets);
+    SegmentSort.sortSegments(keys, offsets);
   }
 
   /** As {@link #sortSegments(int[], int[])}, for {@code char} keys. */
   public static void sortSegments(char[] keys, int[] offsets) {
-    SegmentSort.run(keys, offsets);
+    SegmentSort.sortSegments(keys, offsets);
   }
 
   /** As {@link #sortSegments(int[], int[])}, for {@code byte} keys. */
   public static void sortSegments(byte[] keys, int[] offsets) {
-    SegmentSort.run(keys, offsets);
+    SegmentSort.sortSegments(keys, offsets);
   }
 
   /**
@@ -431,37 +431,37 @@ public final class GpuArrays {
    * @throws NullPointerException if a row is null
    */
   public static void sortRows(int[][] rows) {
-    RowSort.run(rows);
+    SegmentSort.sortRows(rows);
   }
 
   /** As {@link #sortRows(int[][])}, for {@code long} keys. */
   public static void sortRows(long[][] rows) {
-    RowSort.run(rows);
+    SegmentSort.sortRows(rows);
   }
 
   /** As {@link #sortRows(int[][])}, for {@code float} keys. */
   public static void sortRows(float[][] rows) {
-    RowSort.run(rows);
+    SegmentSort.sortRows(rows);
   }
 
   /** As {@link #sortRows(int[][])}, for {@code double} keys. */
   public static void sortRows(double[][] rows) {
-    RowSort.run(rows);
+    SegmentSort.sortRows(rows);
   }
 
   /** As {@link #sortRows(int[][])}, for {@code short} keys. */
   public static void sortRows(short[][] rows) {
-    RowSort.run(rows);
+    SegmentSort.sortRows(rows);
   }
 
   /** As {@link #sortRows(int[][])}, for {@code char} keys. */
   public static void sortRows(char[][] rows) {
-    RowSort.run(rows);
+    SegmentSort.sortRows(rows);
   }
 
   /** As {@link #sortRows(int[][])}, for {@code byte} keys. */
   public static void sortRows(byte[][] rows) {
-    RowSort.run(rows);
+    SegmentSort.sortRows(rows);
   }
 
   /**
@@ -636,7 +636,8 @@ public final class GpuArrays {
 
   /**
    * Sorts objects into ascending order of a key, stably. The function is called once for each
-   * object, perhaps on several threads at once. If it throws, nothing has been changed.
+   * object, perhaps on several threads at once. It must not wait for a lock that the caller holds.
+   * If it throws, nothing has been changed.
    */
   public static <T extends @Nullable Object> void sortBy(
       T[] objects, ToLongFunction<? super T> key) {
@@ -653,6 +654,8 @@ public final class GpuArrays {
    * As {@link #sortBy(Object[], ToLongFunction)}, for a list.
    *
    * @throws UnsupportedOperationException if the list's elements cannot be replaced
+   * @throws java.util.ConcurrentModificationException if another thread changed a copy-on-write
+   *     list meanwhile
    */
   public static <T extends @Nullable Object> void sortBy(
       List<T> list, ToLongFunction<? super T> key) {

@@ -63,14 +63,6 @@ abstract class Job {
     return withCare ? Shape.withCare(keys, from, count) : Shape.of(keys, from, count);
   }
 
-  final void setOffsets(int[] offsets) {
-    positions = offsets;
-    parts = offsets.length - 1;
-    for (int part = 0; part < parts; part++) {
-      longestSegment = Math.max(longestSegment, offsets[part + 1] - offsets[part]);
-    }
-  }
-
   /** Sorts a range of an array of this job's type, in this job's order. */
   final void sortOnJvm(Object array, int start, int end) {
     ElementType.sortOnJvm(array, start, end);

@@ -2,7 +2,7 @@ package dev.offload;
 
 /**
  * Maps a job's keys to codes that have the job's order, and back. A code is unsigned and fills the
- * top of a {@code long}. The order is the GPU's to the last bit, so both sides pick the same NaNs.
+ * top of a {@code long}.
  */
 final class KeyCodes {
   private final Object keys;

@@ -22,7 +22,7 @@ final class PairSort extends Job {
       // References cannot leave the heap, so their indices travel in their stead.
       Object[] before = objects.clone();
       int[] indices = new int[count];
-      ObjectSorts.fill(count, i -> indices[i] = i);
+      Blocks.forEachIndex(count, i -> indices[i] = i);
       Router.run(new PairSort(keys, indices, order));
       ObjectSorts.gather(before, indices, objects);
     } else {
@@ -39,7 +39,9 @@ final class PairSort extends Job {
       for (int i = 0; i < count; i++) {
         moved[i] = Elements.get(column, (int) entries[i]);
       }
-      Elements.copy(moved, 0, column, 0, count);
+      for (int i = 0; i < count; i++) {
+        Elements.set(column, i, moved[i]);
+      }
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.offload;
 
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.function.IntToLongFunction;
 
 /** Finds the first keys of a sorted order, or those at some ranks, and leaves the array alone. */
 final class Selection extends Job {
@@ -10,8 +11,9 @@ final class Selection extends Job {
   /** So few keys are sorted sooner than a digit's counts are cleared and added up. */
   private static final int FEW_KEYS = 256;
 
-  /** Each rank takes passes of its own, and for more than these one sort is quicker. */
-  private static final int FEW_RANKS = 8;
+  // Beyond these, and for keys that the JDK sorts by counting, it is quicker to sort a copy.
+  private static final int FEW_RANKS = 3;
+  private static final int SMALL_SHARE = 64;
 
   private final Object selected;
 
@@ -49,18 +51,27 @@ final class Selection extends Job {
 
   @Override
   void runOnJvm() {
-    KeyCodes codes = new KeyCodes(this);
     int[] ranks = positions;
-    if (ranks != null && parts <= FEW_RANKS) {
-      for (int part = 0; part < parts; part++) {
-        Elements.set(selected, part, codes.decode(codeAt(codes, ranks[part])));
-      }
-    } else if (parts > 0) {
-      long[] sorted = ranks == null ? firstCodes(codes) : sortedCodes(codes, 0, 0, count);
-      for (int part = 0; part < parts; part++) {
-        long code = sorted[ranks == null ? part : ranks[part]] ^ Long.MIN_VALUE;
-        Elements.set(selected, part, codes.decode(code));
-      }
+    KeyCodes codes = new KeyCodes(this);
+    if (parts == 0) {
+      return;
+    } else if (type.sortedByCounting()
+        || parts > (ranks == null ? count / SMALL_SHARE : FEW_RANKS)) {
+      Object sorted = type.newArray(count);
+      System.arraycopy(keys, 0, sorted, 0, count);
+      sortOnJvm(sorted, 0, count);
+      fill(part -> Elements.get(sorted, ranks == null ? part : ranks[part]));
+    } else if (ranks == null) {
+      long[] first = firstCodes(codes);
+      fill(part -> codes.decode(first[part] ^ Long.MIN_VALUE));
+    } else {
+      fill(part -> codes.decode(codeAt(codes, ranks[part])));
+    }
+  }
+
+  private void fill(IntToLongFunction bits) {
+    for (int part = 0; part < parts; part++) {
+      Elements.set(selected, part, bits.applyAsLong(part));
     }
   }
 
@@ -92,7 +103,9 @@ final class Selection extends Job {
     long prefix = 0;
     long mask = 0;
     int matches = count;
-    for (int shift = Long.SIZE; matches > Math.max(FEW_KEYS, count / 64); mask = -1L << shift) {
+    for (int shift = Long.SIZE;
+        matches > Math.max(FEW_KEYS, count / SMALL_SHARE);
+        mask = -1L << shift) {
       if (Long.SIZE - shift >= Byte.SIZE * type.bytes) {
         return prefix;
       }

@@ -46,6 +46,16 @@ enum Shape {
     return ofUnordered(array, from, count);
   }
 
+  /** Of a short range it tells only whether that looks ordered. */
+  static Shape ofAnyLength(Object array, int from, int count) {
+    if (count >= Settings.SMALLEST_CANDIDATE) {
+      return of(array, from, count);
+    }
+    int stride = count / NEIGHBOURS | 1;
+    boolean ordered = rises(array, from, count, stride, 0) || rises(array, from, count, stride, -1);
+    return ordered ? ASCENDING : RANDOM;
+  }
+
   /** Also notices some hundreds of values, for a job that is about to wait for the GPU's start. */
   static Shape withCare(Object array, int from, int count) {
     Set<Long> values = new HashSet<>();

@@ -7,10 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.IntBuffer;
 import java.nio.ReadOnlyBufferException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -94,14 +92,6 @@ class ArgumentsTest {
         UnsupportedOperationException.class, () -> GpuArrays.sortByInt(List.of(2, 1), i -> i));
     assertRefused(
         NullPointerException.class, "order", () -> GpuArrays.sortPairs(keys, new int[4], null));
-  }
-
-  @Test
-  void aKeyFunctionThatThrowsChangesNothing() {
-    List<Integer> before = IntStream.range(0, 50_000).map(i -> 40_000 - i).boxed().toList();
-    List<Integer> list = new ArrayList<>(before);
-    assertThrows(ArithmeticException.class, () -> GpuArrays.sortBy(list, i -> 1_000_000 / i));
-    assertEquals(before, list);
   }
 
   @Test

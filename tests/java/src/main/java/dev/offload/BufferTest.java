@@ -59,7 +59,7 @@ class BufferTest {
     Object expected = Keys.copy(keys);
     Keys.sort(Arrays.class, expected, from, to);
     for (Order order : Order.values()) {
-      Elements.copy(keys, 0, buffer, 0, length);
+      Buffers.transfer(buffer, 0, keys, length, false);
       buffer.limit(to).position(from);
       if (order == Order.ASCENDING) {
         GpuArrays.sort(buffer);
@@ -70,7 +70,7 @@ class BufferTest {
       route.assertTaken("sort");
       assertEquals(List.of(from, to), List.of(buffer.position(), buffer.limit()));
       Object actual = Keys.copy(keys);
-      Elements.copy(buffer.clear(), 0, actual, 0, length);
+      Buffers.transfer(buffer.clear(), 0, actual, length, true);
       assertArrayEquals(
           Keys.canonicalBits(expected, from, to), Keys.canonicalBits(actual, from, to));
     }

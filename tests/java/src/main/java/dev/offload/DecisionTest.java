@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -105,6 +107,21 @@ class DecisionTest {
                 assertEquals(Reason.PRESORTED, decision.reason(), decision::toString);
               }
               Keys.assertSorts(Reason.CPU_FASTER, byte.class, 3000);
+            });
+  }
+
+  @Test
+  void rowsAndSegmentsThatAreEachInOrderDoNotWaitForTheStart() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enable=sort", "-Xmx1g")
+        .run(
+            () -> {
+              int[] offsets = IntStream.rangeClosed(0, 60_000).map(i -> 500 * i).toArray();
+              long[] keys =
+                  LongStream.range(0, 30_000_000).map(i -> i % 500 * (1 + i / 500)).toArray();
+              GpuArrays.sortSegments(keys, offsets);
+              GpuArrays.sortRows(new long[15_000][2000]);
+              assertEquals(2, Gpu.callCount(Reason.WARMING_UP));
             });
   }
 

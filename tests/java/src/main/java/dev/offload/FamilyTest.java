@@ -230,7 +230,7 @@ class FamilyTest {
     int last = before.length - 1;
     Object sorted = Keys.copy(keys);
     Keys.sort(Arrays.class, sorted);
-    for (int k : new int[] {1, last / 40 + 1, last + 1}) {
+    for (int k : new int[] {1, last / 70 + 1, last + 1}) {
       Object largest = call("topK", keys, k);
       route.assertTaken("topK");
       assertEquals(k, Array.getLength(largest));
