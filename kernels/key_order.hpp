@@ -90,7 +90,8 @@ class KeyOrder {
   OFFLOAD_HOST_DEVICE static Bits swap_bytes(Bits bits) {
     Bits swapped = 0;
     for (std::size_t byte = 0; byte < sizeof(Bits); ++byte) {
-      swapped = static_cast<Bits>(swapped << 8U | (bits >> (8 * byte) & 0xFFU));
+      swapped = static_cast<Bits>(std::uint64_t{swapped} << 8U |
+                                  (std::uint64_t{bits} >> (8 * byte) & 0xFFU));
     }
     return swapped;
   }

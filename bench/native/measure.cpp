@@ -30,8 +30,8 @@ Series Bench::measure(const std::string& type, const std::string& distribution,
                       const std::vector<std::size_t>& counts) {
   Series series{type, distribution, {}};
   for (const std::size_t count : counts) {
-    series.rows.push_back(
-        with_key_type(type, [&]<class Key>(Key) { return measure_row<Key>(distribution, count); }));
+    series.rows.push_back(with_key_type(
+        type, [&]<class Key>(Key) { return this->measure_row<Key>(distribution, count); }));
   }
   return series;
 }

@@ -18,10 +18,12 @@ template <class Key>
 std::vector<Index> java_order(const std::vector<Key>& keys, Order order) {
   std::vector<Index> indices(keys.size());
   std::iota(indices.begin(), indices.end(), 0);
-  std::ranges::stable_sort(indices, [&](Index a, Index b) {
+  const auto before = [&](Index a, Index b) {
     if (order == Order::kDescending) std::swap(a, b);
     return !std::isnan(keys[a]) && java_less(keys[a], keys[b]);
-  });
+  };
+  std::ranges::sort(indices,
+                    [&](Index a, Index b) { return before(a, b) || (!before(b, a) && a < b); });
   return indices;
 }
 
