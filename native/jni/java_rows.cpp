@@ -6,6 +6,11 @@
 #include "jni/java_vm.hpp"
 
 namespace offload::jni {
+namespace {
+
+constexpr jint kRowsInFrame = 32;
+
+}  // namespace
 
 JavaRows::JavaRows(JNIEnv* env, jobject rows, const ElementType& type,
                    std::span<const Index> offsets)
@@ -23,16 +28,19 @@ void JavaRows::copy(RegionCopy region_copy, std::size_t offset, std::span<Byte> 
   const std::size_t width = type_.key.width;
   auto next = static_cast<Index>(offset / width);
   const auto end = static_cast<Index>(next + memory.size() / width);
-  for (auto start = std::ranges::upper_bound(offsets_, next) - 1; next < end; ++start) {
-    const Index count = std::min(*(start + 1), end) - next;
-    jobject row = env->GetObjectArrayElement(rows_, static_cast<jsize>(start - offsets_.begin()));
-    env->ExceptionCheck();  // The index and the range are valid, but -Xcheck:jni insists.
-    region_copy(env, static_cast<jarray>(row), static_cast<jsize>(next - *start),
-                static_cast<jsize>(count), memory.data());
-    env->ExceptionCheck();
-    env->DeleteLocalRef(row);
-    memory = memory.subspan(count * width);
-    next += count;
+  auto start = std::ranges::upper_bound(offsets_, next) - 1;
+  while (next < end) {
+    // A JNI call costs as much as copying a short row, so references are dropped many at a time.
+    env->PushLocalFrame(kRowsInFrame);
+    for (jint rows = 0; rows < kRowsInFrame && next < end; ++rows, ++start) {
+      const Index count = std::min(*(start + 1), end) - next;
+      jobject row = env->GetObjectArrayElement(rows_, static_cast<jsize>(start - offsets_.begin()));
+      region_copy(env, static_cast<jarray>(row), static_cast<jsize>(next - *start),
+                  static_cast<jsize>(count), memory.data());
+      memory = memory.subspan(count * width);
+      next += count;
+    }
+    env->PopLocalFrame(nullptr);
   }
 }
 

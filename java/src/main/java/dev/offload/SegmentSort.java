@@ -43,20 +43,22 @@ final class SegmentSort extends Job {
 
   static void sortRows(Object[] matrix) {
     // The native library relies on each row's length, so nobody may swap one for another.
-    Object[] rows = matrix.clone();
-    for (int row = 0; row < rows.length; row++) {
-      if (rows[row] == null) {
-        throw new NullPointerException("rows[" + row + "] is null");
-      }
-    }
-    sortOwnRows(rows);
+    sortOwnRows(matrix.clone());
   }
 
   /** One job holds no more elements than an array could, so a larger matrix is halved. */
   private static void sortOwnRows(Object[] rows) {
     int[] offsets = new int[rows.length + 1];
+    Blocks.forEachIndex(
+        rows.length,
+        row -> {
+          if (rows[row] == null) {
+            throw new NullPointerException("rows[" + row + "] is null");
+          }
+          offsets[row + 1] = Array.getLength(rows[row]);
+        });
     for (int row = 0; row < rows.length; row++) {
-      offsets[row + 1] = offsets[row] + Array.getLength(rows[row]);
+      offsets[row + 1] += offsets[row];
       if (offsets[row + 1] < 0) {
         sortOwnRows(Arrays.copyOf(rows, rows.length / 2));
         sortOwnRows(Arrays.copyOfRange(rows, rows.length / 2, rows.length));

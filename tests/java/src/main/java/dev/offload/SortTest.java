@@ -1,5 +1,6 @@
 package dev.offload;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -9,7 +10,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -123,6 +126,43 @@ class SortTest {
         () -> {
           LargeKeys.fillAndSortOnGpu(new int[(1 << 30) + 1], 1);
           LargeKeys.fillAndSortOnGpu(new int[Integer.MAX_VALUE - 8], 2);
+        });
+  }
+
+  @Test
+  void moreThanFourGibibytesSortInPieces() throws Exception {
+    ChildJvm jvm = Backend.CUDA.jvm("-Dgpu.enforce=sort", "-Dgpu.memory=1g", "-Xmx8g");
+    assumeMemory(24);
+    jvm.run(
+        () -> {
+          LargeKeys.fillAndSortOnGpu(new int[(1 << 30) + 1], 1);
+          assertTrue(Gpu.lastDecision().orElseThrow().detail().contains("pieces"));
+        });
+  }
+
+  @Test
+  void theOtherOperationsTakeTheLargestArrays() throws Exception {
+    ChildJvm jvm = Backend.CUDA.jvm("-Dgpu.enforce=sort", "-Xmx16g");
+    assumeMemory(48);
+    jvm.run(
+        () -> {
+          byte[] keys = new byte[Integer.MAX_VALUE - 8];
+          int last = keys.length - 1;
+          keys[5] = 2;
+          keys[last - 1] = 1;
+          keys[last] = -1;
+          assertArrayEquals(new byte[] {2, 1, 0}, GpuArrays.topK(keys, 3));
+          assertEquals(1, GpuArrays.select(keys, last - 1));
+          int[] order = GpuArrays.argsort(keys);
+          assertEquals(List.of(last, last - 1, 5), List.of(order[0], order[last - 1], order[last]));
+          assertTrue(
+              IntStream.range(1, last - 1)
+                  .parallel()
+                  .allMatch(i -> order[i] == (i <= 5 ? i - 1 : i)));
+          GpuArrays.sortSegments(keys, new int[] {0, 1 << 30, keys.length});
+          assertArrayEquals(
+              new byte[] {2, -1, 1}, new byte[] {keys[(1 << 30) - 1], keys[1 << 30], keys[last]});
+          assertEquals(4, Gpu.callCount(Reason.ENFORCED));
         });
   }
 

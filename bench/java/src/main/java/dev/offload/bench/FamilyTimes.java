@@ -20,6 +20,8 @@ import java.util.stream.IntStream;
  * Times each operation on random ints beside the best way with the plain JDK, checks that the two
  * agree, and prints CSV. The sorts of objects take a tenth of the size.
  *
+ * <p>It fails if a call did not run on the GPU, so small sizes need {@code gpu.enforce}.
+ *
  * <p>Usage: {@code java -Dgpu.enable=sort ... FamilyTimes SIZE [CASE...]}
  */
 public final class FamilyTimes {
