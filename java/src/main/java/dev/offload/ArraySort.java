@@ -3,9 +3,42 @@ package dev.offload;
 import java.lang.reflect.Array;
 
 /** Sorts a range of an array. */
-class ArraySort extends Job {
+final class ArraySort extends Job {
+  private static final int[] NO_KEYS = {};
+
+  /**
+   * Stays set if the JDK's own sort throws. That one must not be tried again: it may have left
+   * elements in its buffer, or made -0.0 positive.
+   */
+  boolean insideJdk;
+
   ArraySort(ElementType type, Object array, int from, int count, Order order) {
     super(Operation.SORT, type, array, from, count, order);
+  }
+
+  /**
+   * Reuses the thread's last ascending sort, since {@code Arrays.sort} works on a full heap too.
+   */
+  static ArraySort borrow(
+      Call call, ElementType type, Object array, int from, int count, int parallelism) {
+    ArraySort job = call.spareSort;
+    if (job == null) {
+      job = new ArraySort(type, array, from, count, Order.ASCENDING);
+    } else {
+      call.spareSort = null;
+      job.setKeys(type, array, from, count);
+    }
+    job.parallelism = parallelism;
+    return job;
+  }
+
+  /** Returns whether the job was done. */
+  boolean giveBack(Call call) {
+    boolean wasDone = done;
+    done = false;
+    keys = NO_KEYS;
+    call.spareSort = this;
+    return wasDone;
   }
 
   static void sortDescending(Object array, int from, int to) {
@@ -15,6 +48,12 @@ class ArraySort extends Job {
 
   @Override
   void runOnJvm() {
-    sortOnJvm(keys, from, from + count);
+    insideJdk = true;
+    if (parallelism > 1) {
+      ElementType.parallelSortOnJvm(keys, from, from + count);
+    } else {
+      sortOnJvm(keys, from, from + count);
+    }
+    insideJdk = false;
   }
 }

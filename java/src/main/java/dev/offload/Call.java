@@ -4,13 +4,14 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A thread's current or last call. It is reused, so that a small call allocates nothing. */
+/** A thread's current or last call. It is reused, so that a plain sort allocates nothing. */
 final class Call {
   private static final ThreadLocal<@Nullable Call> OF_THREAD = new ThreadLocal<>();
   private static final int UNDECIDED = -1;
 
   private final CallCounts counts = CallCounts.ofThisThread();
   final Streak streak = new Streak();
+  @Nullable ArraySort spareSort;
   private int elements;
 
   // Ordinals, since storing a reference would add the collector's barrier to every call.

@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 abstract class Job {
   final Operation operation;
   final int operationCode;
-  final ElementType type;
-  final char keyDescriptor;
   final boolean descending;
+  ElementType type;
+  char keyDescriptor;
 
   /** An array, an array of rows, or a {@link #direct} buffer. */
-  final Object keys;
+  Object keys;
 
-  final int from;
-  final int count;
+  int from;
+  int count;
   boolean direct;
   boolean bigEndian;
 
@@ -47,9 +47,13 @@ abstract class Job {
   Job(Operation operation, ElementType type, Object keys, int from, int count, Order order) {
     this.operation = operation;
     this.operationCode = operation.nativeCode();
+    this.descending = Objects.requireNonNull(order, "order") == Order.DESCENDING;
+    setKeys(type, keys, from, count);
+  }
+
+  final void setKeys(ElementType type, Object keys, int from, int count) {
     this.type = type;
     this.keyDescriptor = type.descriptor;
-    this.descending = Objects.requireNonNull(order, "order") == Order.DESCENDING;
     this.keys = keys;
     this.from = from;
     this.count = count;

@@ -39,9 +39,10 @@ final class Router {
     } else if (!SortHook.installed && call.passInStreak(type, count, 0)) {
       return false;
     }
+    ArraySort job = ArraySort.borrow(call, type, array, from, count, 0);
     // Under the agent, the caller's Arrays.sort would be decided a second time.
-    return consider(
-        new ArraySort(type, array, from, count, Order.ASCENDING), call, SortHook.installed);
+    consider(job, call, SortHook.installed);
+    return job.giveBack(call);
   }
 
   /** Does the job, on one side or the other. */
@@ -55,8 +56,8 @@ final class Router {
     }
   }
 
-  /** Makes the job's one decision, and returns whether the job is done too. */
-  static boolean consider(Job job, Call call, boolean mustFinish) {
+  /** Makes the job's one decision. {@link Job#done} says whether the work is done too. */
+  static void consider(Job job, Call call, boolean mustFinish) {
     boolean nested = call.inProgress;
     call.inProgress = true;
     try {
@@ -72,7 +73,6 @@ final class Router {
       } else {
         REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - start);
       }
-      return job.done;
     } finally {
       call.inProgress = nested;
     }

@@ -26,15 +26,16 @@ final class SortHook implements BiFunction<Object, int[], Object> {
     if (call.inProgress) {
       return false; // A fall-back, or a sort by code that Offload itself has called.
     }
-    ElementType type = ElementType.ofArray(array);
-    if (call.passInStreak(type, to - from, parallelism)) {
-      return false;
-    }
     call.inProgress = true;
-    HookedSort job = null;
+    ArraySort job = null;
     try {
-      job = new HookedSort(type, array, parallelism, from, to);
-      return Router.consider(job, call, false);
+      ElementType type = ElementType.ofArray(array);
+      if (call.passInStreak(type, to - from, parallelism)) {
+        return false;
+      }
+      job = ArraySort.borrow(call, type, array, from, to - from, parallelism);
+      Router.consider(job, call, false);
+      return job.giveBack(call);
     } catch (ThreadDeath stop) {
       return stop;
     } catch (Throwable e) {
@@ -53,30 +54,6 @@ final class SortHook implements BiFunction<Object, int[], Object> {
     if (!warned && !(e instanceof VirtualMachineError)) {
       Log.warnWithoutLogger("the hook failed, and left a sort to the JDK: " + e);
       warned = true;
-    }
-  }
-
-  private static final class HookedSort extends ArraySort {
-    /**
-     * Stays set if the JDK's own sort throws. That one must not be tried again: it may have left
-     * elements in its buffer, or made -0.0 positive.
-     */
-    boolean insideJdk;
-
-    HookedSort(ElementType type, Object array, int parallelism, int from, int to) {
-      super(type, array, from, to - from, Order.ASCENDING);
-      this.parallelism = parallelism;
-    }
-
-    @Override
-    void runOnJvm() {
-      insideJdk = true;
-      if (parallelism > 1) {
-        ElementType.parallelSortOnJvm(keys, from, from + count);
-      } else {
-        super.runOnJvm();
-      }
-      insideJdk = false;
     }
   }
 }
