@@ -62,7 +62,13 @@ final class ObjectSorts {
       T[] objects = (T[]) list.toArray();
       int[] permutation = Argsort.forObjects(keys.apply(objects), order);
       if (list.getClass() == ArrayList.class) {
-        Blocks.forEachIndex(objects.length, i -> list.set(i, objects[permutation[i]]));
+        try {
+          Blocks.forEachIndex(objects.length, i -> list.set(i, objects[permutation[i]]));
+        } catch (OutOfMemoryError halfDone) {
+          for (int i = 0; i < objects.length; i++) {
+            list.set(i, objects[permutation[i]]);
+          }
+        }
       } else if (objects.length > 1) {
         replaceAll(list, objects, permutation);
       }
@@ -85,17 +91,26 @@ final class ObjectSorts {
         });
   }
 
-  /** Sets {@code target[i]} to {@code source[indices[i]]}. */
+  /**
+   * Sets {@code target[i]} to {@code source[indices[i]]}, even on a full heap: stopping half way
+   * would lose objects.
+   */
   static void gather(@Nullable Object[] source, int[] indices, @Nullable Object[] target) {
-    Blocks.forEach(
-        indices.length,
-        (from, to) -> {
-          // A store into an old array pays the collector's barrier; a bulk copy pays it once.
-          @Nullable Object[] block = new Object[to - from];
-          for (int i = from; i < to; i++) {
-            block[i - from] = source[indices[i]];
-          }
-          System.arraycopy(block, 0, target, from, block.length);
-        });
+    try {
+      Blocks.forEach(
+          indices.length,
+          (from, to) -> {
+            // A store into an old array pays the collector's barrier; a bulk copy pays it once.
+            @Nullable Object[] block = new Object[to - from];
+            for (int i = from; i < to; i++) {
+              block[i - from] = source[indices[i]];
+            }
+            System.arraycopy(block, 0, target, from, block.length);
+          });
+    } catch (OutOfMemoryError halfDone) {
+      for (int i = 0; i < indices.length; i++) {
+        target[i] = source[indices[i]];
+      }
+    }
   }
 }

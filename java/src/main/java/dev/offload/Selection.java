@@ -43,12 +43,6 @@ final class Selection extends Job {
     return job.selected;
   }
 
-  /** The JVM's time hardly depends on the keys. */
-  @Override
-  Shape sample(boolean withCare) {
-    return Shape.RANDOM;
-  }
-
   @Override
   void runOnJvm() {
     int[] ranks = positions;

@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -55,9 +56,25 @@ class CollectorTest {
         .run(CollectorTest::sortOnAFullHeap);
   }
 
-  private static void sortOnAFullHeap() {
-    GpuArrays.sort(new int[100_000]);
-    int[] keys = IntStream.range(0, 100_000).map(i -> -i).toArray();
+  @Test
+  void objectsStillReachTheirPlacesOnAFullHeap() throws Exception {
+    new ChildJvm()
+        .with("-XX:+UseSerialGC", "-Xmx16m")
+        .run(
+            () -> {
+              Integer[] source = IntStream.range(0, 20_000).boxed().toArray(Integer[]::new);
+              int[] indices = IntStream.range(0, 20_000).map(i -> 19_999 - i).toArray();
+              ObjectSorts.gather(source, indices, source.clone());
+              Integer[] target = source.clone();
+              Object[] ballast = fillTheHeap();
+              ObjectSorts.gather(source, indices, target);
+              ballast[0] = null;
+              assertArrayEquals(IntStream.of(indices).boxed().toArray(), target);
+            });
+  }
+
+  /** The rest of the ballast hangs on element 0. */
+  private static Object[] fillTheHeap() {
     Object[] ballast = null;
     for (int slots = 1 << 16; slots > 0; ) {
       try {
@@ -68,6 +85,13 @@ class CollectorTest {
         slots /= 2;
       }
     }
+    return ballast;
+  }
+
+  private static void sortOnAFullHeap() {
+    GpuArrays.sort(new int[100_000]);
+    int[] keys = IntStream.range(0, 100_000).map(i -> -i).toArray();
+    Object[] ballast = fillTheHeap();
     GpuArrays.sort(keys);
     ballast[0] = null;
     assertEquals(2, Gpu.callCount(Reason.ENFORCED));
