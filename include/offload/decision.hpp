@@ -20,7 +20,11 @@ enum class Reason : std::uint8_t {
   kCpuFaster,
   kMeasuring,
   kWarmingUp,
+  kExplained,
   // The GPU could not take this call.
+  kUntranslatable,
+  kTrap,
+  kNoCompiler,
   kTooLarge,
   kDeviceMemory,
   kHostMemory,

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "device/device_error.hpp"
+#include "device/immovable.hpp"
+#include "device/module.hpp"
 #include "kernels.hpp"
 #include "offload/devices.hpp"
 #include "offload/key_type.hpp"
@@ -29,19 +31,6 @@ constexpr KeyMap key_map(KeyType type) {
   if (type.kind == KeyType::Kind::kSigned) return KeyMap::kNone;
   return type.kind == KeyType::Kind::kFloat ? KeyMap::kFloat : KeyMap::kUnsigned;
 }
-
-/// A base for interfaces and for owners of threads and handles, which neither copy nor move.
-class Immovable {
- public:
-  Immovable(const Immovable&) = delete;
-  Immovable& operator=(const Immovable&) = delete;
-  Immovable(Immovable&&) = delete;
-  Immovable& operator=(Immovable&&) = delete;
-
- protected:
-  Immovable() = default;
-  ~Immovable() = default;
-};
 
 /// Runs operations in order and asynchronously. One thread uses it at a time. The host side of a
 /// copy must be pinned.

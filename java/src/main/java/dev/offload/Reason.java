@@ -24,6 +24,14 @@ public enum Reason {
   MEASURING("the two sides are close, so the JVM is being timed"),
   /** The GPU or its memory was not ready, and the call would not have repaid the wait. */
   WARMING_UP("the GPU is not ready, and this call would not repay the wait"),
+  /** {@code gpu.explain} is set: the code was translated and compiled, and ran on the JVM. */
+  EXPLAINED("gpu.explain is set"),
+  /** The code uses something that a kernel cannot do, or is past a limit. */
+  UNTRANSLATABLE("the code cannot run on a GPU"),
+  /** The kernel met an exception or a path that it lacks, so the JVM ran the call from the start. */
+  TRAP("the kernel trapped, and the JVM ran the call again"),
+  /** NVRTC, which compiles kernels, is missing or failed. */
+  NO_COMPILER("no NVRTC"),
   /** More elements than the GPU takes in one call. */
   TOO_LARGE("too many elements"),
   /** Too little device memory is free, or allowed by {@code gpu.memory}. */

@@ -1,0 +1,60 @@
+// Kernels that are compiled while the program runs.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "device/immovable.hpp"
+
+namespace offload {
+
+/// What a compiler makes for one architecture: a cubin.
+using Image = std::vector<std::byte>;
+
+/// The source is wrong, or there is no compiler. The device is none the worse for it.
+class CompileError : public std::runtime_error {
+ public:
+  /// The message is the compiler's log, or else the cause and the cure.
+  CompileError(bool compiler_missing, const std::string& message)
+      : std::runtime_error(message), compiler_missing_(compiler_missing) {}
+
+  [[nodiscard]] bool compiler_missing() const { return compiler_missing_; }
+
+ private:
+  bool compiler_missing_;
+};
+
+struct Grid {
+  std::array<unsigned, 3> blocks{1, 1, 1};
+  std::array<unsigned, 3> threads{1, 1, 1};
+  unsigned shared_bytes = 0;
+};
+
+/// An `extern "C" __global__` function of a Module.
+class Entry : Immovable {
+ public:
+  struct Parameter {
+    std::size_t offset;
+    std::size_t bytes;
+  };
+
+  virtual ~Entry() = default;
+
+  /// Where each argument lies in the block that Queue::launch takes.
+  [[nodiscard]] virtual std::vector<Parameter> parameters() const = 0;
+  [[nodiscard]] virtual unsigned most_threads_per_block() const = 0;
+};
+
+/// An Image on one device, which must outlive it. Safe to use from any thread.
+class Module : Immovable {
+ public:
+  virtual ~Module() = default;
+
+  /// Null if there is none of that name. It lives as long as the module.
+  virtual const Entry* entry(const std::string& name) = 0;
+};
+
+}  // namespace offload
