@@ -8,6 +8,7 @@ cmake_path(APPEND javac_file ../../include OUTPUT_VARIABLE jni_headers)
 cmake_path(NORMAL_PATH jni_headers)
 
 add_library(offload_jni_objects OBJECT
+  native/jni/binding.cpp
   native/jni/java_array.cpp
   native/jni/java_job.cpp
   native/jni/java_rows.cpp

@@ -8,6 +8,7 @@
 
 #include "device/exit_gate.hpp"
 #include "device/host_os.hpp"
+#include "jni/binding.hpp"
 #include "jni/java_array.hpp"
 #include "jni/java_job.hpp"
 #include "jni/java_vm.hpp"
@@ -16,41 +17,6 @@
 
 namespace offload::jni {
 namespace {
-
-/// Set once, before Java makes any other call, and never destroyed: daemon threads may still be
-/// sorting when the process exits.
-SortEngine* engine;
-
-/// The fields of dev.offload.Call, through which a decision returns without an allocation.
-struct CallFields {
-  jfieldID reason;
-  jfieldID problem;
-  jfieldID cpu_estimate;
-  jfieldID gpu_estimate;
-  jfieldID device;
-  jfieldID pieces;
-} call_fields;
-
-/// JNI takes modified UTF-8 only, and messages may quote the environment.
-jstring to_java(JNIEnv* env, std::string text) {
-  std::ranges::replace_if(
-      text, [](char byte) { return static_cast<unsigned char>(byte) > 0x7F; }, '?');
-  return checked(env, env->NewStringUTF(text.c_str()));
-}
-
-void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
-  env->SetIntField(call, call_fields.reason, static_cast<jint>(decision.reason));
-  env->SetDoubleField(call, call_fields.cpu_estimate, decision.estimates.cpu_ms);
-  env->SetDoubleField(call, call_fields.gpu_estimate, decision.estimates.gpu_ms);
-  env->SetIntField(call, call_fields.device, decision.device);
-  env->SetIntField(call, call_fields.pieces, static_cast<jint>(decision.pieces));
-  if (decision.problem.empty()) return;
-  try {
-    env->SetObjectField(call, call_fields.problem, to_java(env, decision.problem));
-  } catch (const PendingJavaException&) {
-    env->ExceptionClear();  // On a full heap the reason does without its detail.
-  }
-}
 
 /// Java passes a negative number for a setting that is absent.
 template <class T>
@@ -83,7 +49,8 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
                           .device_memory = setting<std::size_t>(memory),
                           .threads = setting<unsigned>(threads),
                           .pinned_memory = pinned_cap(pinned, largest_heap)};
-    engine = new SortEngine(options, jdk_sort(vectorised_jdk), make_platform(), attach_copy_thread);
+    set_engine(
+        *new SortEngine(options, jdk_sort(vectorised_jdk), make_platform(), attach_copy_thread));
   });
 }
 
@@ -96,7 +63,7 @@ jstring reason_code(JNIEnv* env, jclass /*unused*/, jint reason) {
 
 jobjectArray devices(JNIEnv* env, jclass /*unused*/) {
   return boundary(env, [&] {
-    const std::vector<DeviceInfo> found = visible_devices(engine->runtime().platform());
+    const std::vector<DeviceInfo> found = visible_devices(engine().runtime().platform());
     jclass type = checked(env, env->FindClass("dev/offload/GpuDevice"));
     jmethodID constructor =
         checked(env, env->GetMethodID(type, "<init>", "(ILjava/lang/String;IIIJ)V"));
@@ -119,7 +86,7 @@ jobjectArray devices(JNIEnv* env, jclass /*unused*/) {
 
 jboolean warm_up(JNIEnv* env, jclass /*unused*/, jobject call) {
   return boundary(env, [&]() -> jboolean {
-    const auto failure = engine->warm_up();
+    const auto failure = engine().warm_up();
     if (failure) write_decision(env, *failure, call);
     return failure ? JNI_FALSE : JNI_TRUE;
   });
@@ -129,53 +96,40 @@ jboolean warm_up(JNIEnv* env, jclass /*unused*/, jobject call) {
 jboolean offer(JNIEnv* env, jclass /*unused*/, jobject job, jobject call) {
   return boundary(env, [&]() -> jboolean {
     const SortJob sizes = read_job(env, job);
-    Decision decision = engine->plan(sizes);
+    Decision decision = engine().plan(sizes);
     if (decision.on_gpu()) {
       try {
         const JobArrays arrays(env, job, sizes);
-        decision = engine->run(sizes, std::move(decision), arrays.data());
+        decision = engine().run(sizes, std::move(decision), arrays.data());
       } catch (const std::bad_alloc&) {
         decision = {Reason::kHostMemory};
       }
     }
     write_decision(env, decision, call);
-    return engine->runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+    return engine().runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
   });
 }
 
 void record_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos) {
   boundary(env,
-           [&] { engine->record_cpu_time(read_job(env, job), std::chrono::nanoseconds(nanos)); });
+           [&] { engine().record_cpu_time(read_job(env, job), std::chrono::nanoseconds(nanos)); });
 }
 
 jint floor(JNIEnv* env, jclass /*unused*/, jchar type, jint shape) {
   return boundary(env, [&] {
-    return count_or_never(engine->floor(ElementType::of(type).key, static_cast<Shape>(shape)));
+    return count_or_never(engine().floor(ElementType::of(type).key, static_cast<Shape>(shape)));
   });
 }
 
 jint threshold(JNIEnv* env, jclass /*unused*/, jchar type) {
   return boundary(env,
-                  [&] { return count_or_never(engine->threshold(ElementType::of(type).key)); });
+                  [&] { return count_or_never(engine().threshold(ElementType::of(type).key)); });
 }
 
 void close(JNIEnv* /*unused*/, jclass /*unused*/) { ExitGate::close(); }
 
-template <class Function>
-JNINativeMethod method(const char* name, const char* signature, Function* function) {
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): jni.h lacks the const.
-  return {const_cast<char*>(name), const_cast<char*>(signature), reinterpret_cast<void*>(function)};
-}
-
-/// A library whose methods differ from the jar's fails here, and not in some later call.
-void bind(JNIEnv* env) {
-  jclass call = checked(env, env->FindClass("dev/offload/Call"));
-  const auto field = [&](const char* name, const char* type) {
-    return checked(env, env->GetFieldID(call, name, type));
-  };
-  call_fields = {field("nativeReason", "I"),  field("problem", "Ljava/lang/String;"),
-                 field("cpuEstimateMs", "D"), field("gpuEstimateMs", "D"),
-                 field("device", "I"),        field("pieces", "I")};
+void bind_runtime(JNIEnv* env) {
+  bind_call_fields(env);
   bind_job_fields(env);
 
   const std::array methods{method("configure", "(ZJJJJIZ)V", configure),
@@ -187,8 +141,7 @@ void bind(JNIEnv* env) {
                            method("floor", "(CI)I", floor),
                            method("threshold", "(C)I", threshold),
                            method("close", "()V", close)};
-  jclass runtime = checked(env, env->FindClass("dev/offload/NativeRuntime"));
-  checked(env, env->RegisterNatives(runtime, methods.data(), methods.size()));
+  register_methods(env, "dev/offload/NativeRuntime", methods);
 }
 
 }  // namespace
@@ -198,6 +151,6 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   using namespace offload::jni;
   remember_vm(vm);
   JNIEnv* env = current_env();
-  boundary(env, [&] { bind(env); });
+  boundary(env, [&] { bind_runtime(env); });
   return kJniVersion;
 }

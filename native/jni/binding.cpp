@@ -1,0 +1,63 @@
+#include "jni/binding.hpp"
+
+#include <algorithm>
+
+#include "jni/java_vm.hpp"
+
+namespace offload::jni {
+namespace {
+
+SortEngine* the_engine;
+
+struct CallFields {
+  jfieldID reason;
+  jfieldID problem;
+  jfieldID cpu_estimate;
+  jfieldID gpu_estimate;
+  jfieldID device;
+  jfieldID pieces;
+} call_fields;
+
+}  // namespace
+
+SortEngine& engine() { return *the_engine; }
+
+void set_engine(SortEngine& engine) { the_engine = &engine; }
+
+jstring to_java(JNIEnv* env, std::string text) {
+  std::ranges::replace_if(
+      text, [](char byte) { return static_cast<unsigned char>(byte) > 0x7F; }, '?');
+  return checked(env, env->NewStringUTF(text.c_str()));
+}
+
+void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
+  env->SetIntField(call, call_fields.reason, static_cast<jint>(decision.reason));
+  env->SetDoubleField(call, call_fields.cpu_estimate, decision.estimates.cpu_ms);
+  env->SetDoubleField(call, call_fields.gpu_estimate, decision.estimates.gpu_ms);
+  env->SetIntField(call, call_fields.device, decision.device);
+  env->SetIntField(call, call_fields.pieces, static_cast<jint>(decision.pieces));
+  if (decision.problem.empty()) return;
+  try {
+    env->SetObjectField(call, call_fields.problem, to_java(env, decision.problem));
+  } catch (const PendingJavaException&) {
+    env->ExceptionClear();  // On a full heap the reason does without its detail.
+  }
+}
+
+void bind_call_fields(JNIEnv* env) {
+  jclass call = checked(env, env->FindClass("dev/offload/Call"));
+  const auto field = [&](const char* name, const char* type) {
+    return checked(env, env->GetFieldID(call, name, type));
+  };
+  call_fields = {field("nativeReason", "I"),  field("problem", "Ljava/lang/String;"),
+                 field("cpuEstimateMs", "D"), field("gpuEstimateMs", "D"),
+                 field("device", "I"),        field("pieces", "I")};
+}
+
+void register_methods(JNIEnv* env, const char* class_name,
+                      std::span<const JNINativeMethod> methods) {
+  jclass type = checked(env, env->FindClass(class_name));
+  checked(env, env->RegisterNatives(type, methods.data(), static_cast<jint>(methods.size())));
+}
+
+}  // namespace offload::jni

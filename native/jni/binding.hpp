@@ -1,0 +1,40 @@
+// What all files of native methods share. Each has one `bind_...`, which JNI_OnLoad calls.
+#pragma once
+
+#include <jni.h>
+
+#include <span>
+#include <string>
+
+#include "offload/decision.hpp"
+
+namespace offload {
+class SortEngine;
+}
+
+namespace offload::jni {
+
+/// Set once, before Java makes any other call, and never destroyed: daemon threads may still be
+/// using it when the process exits.
+SortEngine& engine();
+void set_engine(SortEngine& engine);
+
+/// JNI takes modified UTF-8 only, and messages may quote the environment: all but ASCII becomes
+/// '?'.
+jstring to_java(JNIEnv* env, std::string text);
+
+void bind_call_fields(JNIEnv* env);
+/// Fills a dev.offload.Call, through which a decision returns without an allocation.
+void write_decision(JNIEnv* env, const Decision& decision, jobject call);
+
+template <class Function>
+JNINativeMethod method(const char* name, const char* signature, Function* function) {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): jni.h lacks the const.
+  return {const_cast<char*>(name), const_cast<char*>(signature), reinterpret_cast<void*>(function)};
+}
+
+/// A library whose methods differ from the jar's fails here, and not in some later call.
+void register_methods(JNIEnv* env, const char* class_name,
+                      std::span<const JNINativeMethod> methods);
+
+}  // namespace offload::jni
