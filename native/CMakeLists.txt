@@ -2,10 +2,15 @@
 add_library(offload_core STATIC
   device/cuda_device.cpp
   device/cuda_errors.cpp
+  device/cuda_module.cpp
   device/cuda_platform.cpp
   device/exit_gate.cpp
   device/host_os_linux.cpp
   device/memory_pool.cpp
+  device/nvrtc_compiler.cpp
+  launch/digest.cpp
+  launch/disk_cache_linux.cpp
+  launch/kernel_cache.cpp
   plan/cpu_model.cpp
   plan/decision.cpp
   plan/gpu_model.cpp
@@ -26,6 +31,10 @@ add_library(offload_core STATIC
   transfer/pipeline.cpp)
 target_include_directories(offload_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(offload_core PUBLIC offload_kernels fmt::fmt-header-only Threads::Threads)
+target_link_libraries(offload_core PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(offload_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+file(GLOB kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/generated/*.hpp)
+offload_embed_headers(offload_core kernel_headers ${kernel_headers})
 
 add_library(offload STATIC sort/cpu_sort.cpp sort/request_check.cpp sort/sorter.cpp)
 add_library(offload::offload ALIAS offload)

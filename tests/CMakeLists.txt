@@ -1,7 +1,13 @@
 find_package(GTest REQUIRED)
 
 add_library(offload_test_devices STATIC
-  support/faulty_platform.cpp support/host_kernels.cpp support/host_platform.cpp)
+  support/faulty_platform.cpp
+  support/host_compiler.cpp
+  support/host_kernels.cpp
+  support/host_module.cpp
+  support/host_platform.cpp)
+offload_embed_headers(offload_test_devices host_headers
+  ${CMAKE_CURRENT_SOURCE_DIR}/support/host_prelude.inc)
 target_include_directories(offload_test_devices PUBLIC .)
 target_link_libraries(offload_test_devices PUBLIC offload offload_core)
 
@@ -11,6 +17,7 @@ add_executable(offload-tests
   native/engine_test.cpp
   native/family_test.cpp
   native/gpus_test.cpp
+  native/launch_test.cpp
   native/memory_test.cpp
   native/pieces_test.cpp
   native/planner_test.cpp

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace offload {
 
@@ -25,6 +26,9 @@ struct Options {
   std::chrono::milliseconds idle_timeout = std::chrono::seconds(30);
   /// A cap in bytes on pinned host memory, which holds the undo copies of all calls.
   std::optional<std::size_t> pinned_memory{};
+  /// The folder that keeps compiled kernels between runs; empty for none. If it is not set, that is
+  /// offload/kernels in $XDG_CACHE_HOME or ~/.cache.
+  std::optional<std::string> kernel_cache{};
 };
 
 }  // namespace offload

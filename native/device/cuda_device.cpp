@@ -6,51 +6,13 @@
 
 #include <deque>
 
-#include "device/cuda_errors.hpp"
-#include "device/exit_gate.hpp"
+#include "device/cuda_caller.hpp"
+#include "device/cuda_module.hpp"
 #include "device/units.hpp"
 #include "launch.hpp"
 
 namespace offload {
 namespace {
-
-bool thread_has_context() {
-  void* function = nullptr;
-  cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, CUDART_VERSION, cudaEnableDefault);
-  CUcontext current = nullptr;
-  if (function != nullptr) reinterpret_cast<decltype(&cuCtxGetCurrent)>(function)(&current);
-  return current != nullptr;
-}
-
-/// The only way that this file calls CUDA.
-class Caller {
- public:
-  explicit Caller(int ordinal) : ordinal_(ordinal) {}
-
-  template <class Call>
-  void run(std::string_view operation, const Call& call) const {
-    const ExitGate gate;
-    const ScopedDevice device(ordinal_);
-    const cudaError_t error = call();
-    if (error == cudaSuccess) return;
-    // A sticky error comes back from every later call; any other is cleared by reading it.
-    const cudaError_t probe = cudaStreamQuery(cudaStreamPerThread);
-    cudaGetLastError();
-    throw operation_error(error, operation, probe == cudaSuccess || probe == cudaErrorNotReady);
-  }
-
-  /// For clean-up, where a dead or departing context has released the resource anyway.
-  template <class Call>
-  void run_quietly(const Call& call) const noexcept {
-    try {
-      run("cleaning up", call);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    }
-  }
-
- private:
-  int ordinal_;
-};
 
 class CudaQueue final : public Queue {
  public:
@@ -76,6 +38,19 @@ class CudaQueue final : public Queue {
     cuda_.run("downloading", [&] {
       return cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream_);
     });
+  }
+
+  void copy(DevicePointer from, DevicePointer to, std::size_t bytes) override {
+    cuda_.run("copying",
+              [&] { return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream_); });
+  }
+
+  void clear(DevicePointer memory, std::size_t bytes) override {
+    cuda_.run("clearing memory", [&] { return cudaMemsetAsync(memory, 0, bytes, stream_); });
+  }
+
+  void launch(const Entry& entry, const Grid& grid, std::span<const std::byte> arguments) override {
+    launch_cuda_entry(cuda_, stream_, entry, grid, arguments);
   }
 
   DevicePointer launch(const kernels::Kernel& kernel) override {
@@ -183,11 +158,22 @@ class CudaDevice final : public Device {
     return bytes;
   }
 
+  std::unique_ptr<Module> load(const Image& image) override {
+    return load_cuda_module(cuda_, image);
+  }
+
  private:
   Caller cuda_;
 };
 
 }  // namespace
+
+bool thread_has_context() {
+  static auto* const get_current = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  CUcontext current = nullptr;
+  if (get_current != nullptr) get_current(&current);
+  return current != nullptr;
+}
 
 ScopedDevice::ScopedDevice(int ordinal) {
   if (cudaGetDevice(&previous_) != cudaSuccess || previous_ == ordinal) return;

@@ -58,6 +58,11 @@ class CudaPlatform final : public Platform {
     });
     return make_cuda_device(device.index);
   }
+
+  KernelCompiler& compiler() override { return *compiler_; }
+
+ private:
+  const std::unique_ptr<KernelCompiler> compiler_ = nvrtc_compiler();
 };
 
 }  // namespace

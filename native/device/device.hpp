@@ -7,10 +7,12 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 #include "device/device_error.hpp"
 #include "device/immovable.hpp"
+#include "device/kernel_compiler.hpp"
 #include "device/module.hpp"
 #include "kernels.hpp"
 #include "offload/devices.hpp"
@@ -32,6 +34,14 @@ constexpr KeyMap key_map(KeyType type) {
   return type.kind == KeyType::Kind::kFloat ? KeyMap::kFloat : KeyMap::kUnsigned;
 }
 
+inline void check_arguments(std::span<const Entry::Parameter> parameters,
+                            std::span<const std::byte> arguments) {
+  if (parameters.empty()) return;
+  if (arguments.size() < parameters.back().offset + parameters.back().bytes) {
+    throw std::invalid_argument("the kernel's parameters take more bytes than its arguments have");
+  }
+}
+
 /// Runs operations in order and asynchronously. One thread uses it at a time. The host side of a
 /// copy must be pinned.
 class Queue : Immovable {
@@ -40,6 +50,14 @@ class Queue : Immovable {
 
   virtual void upload(std::span<const std::byte> from, DevicePointer to) = 0;
   virtual void download(DevicePointer from, std::span<std::byte> to) = 0;
+  /// The two ranges do not overlap.
+  virtual void copy(DevicePointer from, DevicePointer to, std::size_t bytes) = 0;
+  /// Fills with zeros.
+  virtual void clear(DevicePointer memory, std::size_t bytes) = 0;
+  /// The arguments lie as Entry::parameters says, and are copied before this returns. The entry's
+  /// module is of this queue's device, and must live until the kernel has ended.
+  virtual void launch(const Entry& entry, const Grid& grid,
+                      std::span<const std::byte> arguments) = 0;
   /// Returns the buffer that will hold the kernel's result.
   virtual DevicePointer launch(const kernels::Kernel& kernel) = 0;
 
@@ -64,6 +82,8 @@ class Device : Immovable {
   virtual void unpin(std::span<std::byte> host) noexcept = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;
   virtual std::size_t scratch_bytes(const kernels::Kernel& kernel) = 0;
+  /// Once Module::entry has returned an entry, its code is on the device.
+  virtual std::unique_ptr<Module> load(const Image& image) = 0;
 };
 
 class Platform : Immovable {
@@ -74,6 +94,7 @@ class Platform : Immovable {
   virtual std::vector<DeviceInfo> devices() = 0;
   /// Creates the device's context, which takes hundreds of milliseconds.
   virtual std::unique_ptr<Device> open(const DeviceInfo& device) = 0;
+  virtual KernelCompiler& compiler() = 0;
 };
 
 std::unique_ptr<Platform> cuda_platform();

@@ -12,14 +12,14 @@ namespace {
 // A hung driver must not hang the exit too.
 constexpr auto kLongestWait = std::chrono::seconds(5);
 
-std::atomic<bool> closed;
+std::atomic<bool> is_closed;
 std::atomic<int> threads_inside;
 
 }  // namespace
 
 ExitGate::ExitGate() {
   ++threads_inside;
-  if (closed) {
+  if (is_closed) {
     --threads_inside;
     throw DeviceError(Reason::kShuttingDown, "the process is exiting");
   }
@@ -29,8 +29,10 @@ ExitGate::~ExitGate() { --threads_inside; }
 
 void ExitGate::close_at_exit() { static_cast<void>(std::atexit(close)); }
 
+bool ExitGate::closed() { return is_closed; }
+
 void ExitGate::close() {
-  if (closed.exchange(true)) return;
+  if (is_closed.exchange(true)) return;
   const auto deadline = Clock::now() + kLongestWait;
   while (threads_inside > 0 && Clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));

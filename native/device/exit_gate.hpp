@@ -4,8 +4,8 @@
 
 namespace offload {
 
-/// Held around every CUDA call. CUDA tears itself down in exit handlers while other threads still
-/// run, so the exiting thread first closes the gate and waits for those inside.
+/// Held around every call to CUDA or NVRTC. They tear themselves down in exit handlers while other
+/// threads still run, so the exiting thread first closes the gate and waits for those inside.
 class ExitGate : Immovable {
  public:
   /// Throws DeviceError once the gate is closed.
@@ -15,6 +15,8 @@ class ExitGate : Immovable {
   /// Closes the gate at exit, ahead of all exit handlers registered so far.
   static void close_at_exit();
   static void close();
+  /// For a long call to give up early.
+  static bool closed();
 };
 
 }  // namespace offload

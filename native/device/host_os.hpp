@@ -32,6 +32,25 @@ std::optional<std::size_t> container_limit(const std::filesystem::path& root = "
 std::span<std::byte> map_pages(std::size_t bytes);
 void unmap_pages(std::span<std::byte> pages) noexcept;
 
+/// Stays loaded until the process ends.
+class SharedLibrary {
+ public:
+  /// A bare name is looked for on the loader's path. Throws std::runtime_error with the cause.
+  explicit SharedLibrary(const std::filesystem::path& name);
+
+  [[nodiscard]] std::filesystem::path file() const;
+  /// Null if there is none of that name.
+  template <class Function>
+  [[nodiscard]] Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(symbol(name));
+  }
+
+ private:
+  [[nodiscard]] void* symbol(const char* name) const;
+
+  void* handle_;
+};
+
 void name_this_thread(const char* name);
 
 /// Sleeps while `word` is `expected`; may return early. Unlike std::atomic's notify, `wake` rouses

@@ -1,5 +1,7 @@
 #include "device/host_os.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
@@ -13,6 +15,7 @@
 #include <memory>
 #include <new>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <thread>
 
@@ -128,6 +131,19 @@ std::span<std::byte> map_pages(std::size_t bytes) {
 void unmap_pages(std::span<std::byte> pages) noexcept {
   if (!pages.empty()) munmap(pages.data(), pages.size());
 }
+
+SharedLibrary::SharedLibrary(const std::filesystem::path& name)
+    : handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
+  if (handle_ == nullptr) throw std::runtime_error(dlerror());
+}
+
+std::filesystem::path SharedLibrary::file() const {
+  const link_map* loaded = nullptr;
+  return dlinfo(handle_, RTLD_DI_LINKMAP, &loaded) == 0 ? loaded->l_name : "";
+}
+
+void* SharedLibrary::symbol(const char* name) const { return dlsym(handle_, name); }
 
 void name_this_thread(const char* name) { pthread_setname_np(pthread_self(), name); }
 

@@ -25,7 +25,10 @@ unsigned helper_count(const Options& options) {
 
 Runtime::Runtime(const Options& options, std::unique_ptr<Platform> platform,
                  CopyPool::ThreadSetup thread_setup)
-    : options_(options), platform_(std::move(platform)), thread_setup_(std::move(thread_setup)) {}
+    : options_(options),
+      platform_(std::move(platform)),
+      thread_setup_(std::move(thread_setup)),
+      kernels_(platform_->compiler(), DiskCache(DiskCache::folder_for(options.kernel_cache))) {}
 
 Runtime::Lease Runtime::lease(std::size_t bytes, Start start) {
   discover();

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "device/device.hpp"
+#include "launch/kernel_cache.hpp"
 #include "offload/options.hpp"
 #include "runtime/background.hpp"
 #include "runtime/gpu_context.hpp"
@@ -33,6 +34,7 @@ class Runtime : Immovable {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Platform& platform() { return *platform_; }
   [[nodiscard]] Background& background() { return background_; }
+  [[nodiscard]] KernelCache& kernels() { return kernels_; }
 
   /// The working, uncrowded GPU that has the fewest bytes of calls in flight, to which `bytes` are
   /// added. Waits if none is open. Throws DeviceError if all are out of use.
@@ -71,6 +73,7 @@ class Runtime : Immovable {
   const Options options_;
   const std::unique_ptr<Platform> platform_;
   const CopyPool::ThreadSetup thread_setup_;
+  KernelCache kernels_;
 
   std::mutex starting_mutex_;
   std::atomic<bool> discovered_;
@@ -94,6 +97,7 @@ class Runtime::Lease : Immovable {
   ~Lease();
 
   [[nodiscard]] GpuContext& context() const { return *gpu_.context; }
+  [[nodiscard]] const DeviceInfo& info() const { return gpu_.info; }
   [[nodiscard]] int device_index() const { return gpu_.info.index; }
 
   void note_success();

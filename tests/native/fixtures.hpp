@@ -27,7 +27,7 @@ inline void PrintTo(Reason reason, std::ostream* out) {  // NOLINT(readability-i
 
 namespace offload::test {
 
-inline constexpr Options kEnforced{.mode = Mode::kEnforce};
+inline const Options kEnforced{.mode = Mode::kEnforce};
 
 /// A Sorter, with its engine in view.
 struct Rig {
@@ -50,6 +50,24 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
 
   static std::unique_ptr<Platform> platform() {
     return GetParam() == Backend::kCuda ? cuda_platform() : host_platform();
+  }
+};
+
+inline bool can_compile(Platform& platform) {
+  try {
+    platform.compiler().identity({}, Arithmetic::kExact);
+    return true;
+  } catch (const CompileError&) {
+    return false;
+  }
+}
+
+/// The same, for tests that compile kernels.
+class OnEachCompiler : public OnEachBackend {
+ protected:
+  void SetUp() override {
+    OnEachBackend::SetUp();
+    if (!IsSkipped() && !can_compile(*platform())) GTEST_SKIP() << "no NVRTC";
   }
 };
 

@@ -39,6 +39,13 @@ class FaultyQueue final : public Queue {
     queue_.faults().before_download();
     queue_->download(from, to);
   }
+  void copy(DevicePointer from, DevicePointer to, std::size_t bytes) override {
+    queue_->copy(from, to, bytes);
+  }
+  void clear(DevicePointer memory, std::size_t bytes) override { queue_->clear(memory, bytes); }
+  void launch(const Entry& entry, const Grid& grid, std::span<const std::byte> arguments) override {
+    queue_->launch(entry, grid, arguments);
+  }
   DevicePointer launch(const kernels::Kernel& kernel) override { return queue_->launch(kernel); }
   Fence mark() override { return queue_->mark(); }
   void drain() noexcept override { queue_.unguarded().drain(); }
@@ -72,6 +79,7 @@ class FaultyDevice final : public Device {
   std::size_t scratch_bytes(const kernels::Kernel& kernel) override {
     return device_->scratch_bytes(kernel);
   }
+  std::unique_ptr<Module> load(const Image& image) override { return device_->load(image); }
 
  private:
   Guarded<Device> device_;
@@ -83,6 +91,7 @@ class FaultyPlatform final : public Platform {
       : platform_(std::move(platform)), only_device_(only_device) {}
 
   std::vector<DeviceInfo> devices() override { return platform_.unguarded().devices(); }
+  KernelCompiler& compiler() override { return platform_.unguarded().compiler(); }
 
   std::unique_ptr<Device> open(const DeviceInfo& device) override {
     if (only_device_.value_or(device.index) != device.index)

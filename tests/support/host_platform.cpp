@@ -11,7 +11,9 @@
 #include <utility>
 
 #include "runtime/background.hpp"
+#include "support/host_compiler.hpp"
 #include "support/host_kernels.hpp"
+#include "support/host_module.hpp"
 
 namespace offload::test {
 namespace {
@@ -53,11 +55,19 @@ class Ranges {
 struct Memory {
   Ranges allocated;
   Ranges& pinned;
+  /// Set by a kernel that calls __trap().
+  std::atomic<bool> lost{};
+
+  void throw_if_lost() const {
+    if (lost)
+      throw DeviceError(Reason::kDeviceLost,
+                        "the GPU was lost: a kernel killed the host test device");
+  }
 };
 
 class HostQueue final : public Queue {
  public:
-  HostQueue(const Memory& memory, std::function<void()> before_kernel)
+  HostQueue(Memory& memory, std::function<void()> before_kernel)
       : memory_(memory), before_kernel_(std::move(before_kernel)) {}
 
   void upload(std::span<const std::byte> from, DevicePointer to) override {
@@ -68,8 +78,28 @@ class HostQueue final : public Queue {
     copy(from, to.data(), to.size(), memory_.allocated, memory_.pinned);
   }
 
+  void copy(DevicePointer from, DevicePointer to, std::size_t bytes) override {
+    require(from + bytes <= to || to + bytes <= from, "the two sides of a copy do not overlap");
+    copy(from, to, bytes, memory_.allocated, memory_.allocated);
+  }
+
+  void clear(DevicePointer memory, std::size_t bytes) override {
+    post([this, memory, bytes] {
+      if (bytes == 0) return;
+      require(memory_.allocated.contain(memory, bytes), "only device memory is cleared");
+      std::memset(memory, 0, bytes);
+    });
+  }
+
+  void launch(const Entry& entry, const Grid& grid, std::span<const std::byte> arguments) override {
+    post([this, run = prepare_host_launch(entry, grid, arguments)] {
+      before_kernel_();
+      if (!run()) memory_.lost = true;
+    });
+  }
+
   DevicePointer launch(const kernels::Kernel& kernel) override {
-    thread_.post({}, [this, kernel] {
+    post([this, kernel] {
       before_kernel_();
       run_on_host(kernel, [&](const std::byte* start, std::size_t bytes) {
         require(reinterpret_cast<std::uintptr_t>(start) % 16 == 0,
@@ -82,11 +112,14 @@ class HostQueue final : public Queue {
   }
 
   Fence mark() override {
-    thread_.post({}, [this] { ++reached_; });
+    post([this] { ++reached_; });
     return ++marked_;
   }
 
-  bool reached(Fence fence) override { return reached_ >= fence; }
+  bool reached(Fence fence) override {
+    memory_.throw_if_lost();
+    return reached_ >= fence;
+  }
 
   void drain() noexcept override {
     const auto done = std::make_shared<std::promise<void>>();
@@ -95,16 +128,24 @@ class HostQueue final : public Queue {
   }
 
  private:
+  void post(Background::Task task) {
+    memory_.throw_if_lost();
+    thread_.post({}, [this, work = std::move(task)] {
+      if (!memory_.lost) work();
+    });
+  }
+
   void copy(const std::byte* from, std::byte* to, std::size_t bytes, const Ranges& sources,
             const Ranges& targets) {
-    thread_.post({}, [from, to, bytes, &sources, &targets] {
+    post([from, to, bytes, &sources, &targets] {
+      if (bytes == 0) return;
       require(sources.contain(from, bytes) && targets.contain(to, bytes),
               "a copy runs between pinned memory and device memory");
       std::memcpy(to, from, bytes);
     });
   }
 
-  const Memory& memory_;
+  Memory& memory_;
   const std::function<void()> before_kernel_;
   Fence marked_ = 0;
   std::atomic<Fence> reached_;
@@ -121,6 +162,7 @@ class HostDevice final : public Device {
   ~HostDevice() override { require(used_ == 0, "all device memory is freed"); }
 
   DevicePointer allocate(std::size_t bytes) override {
+    memory_.throw_if_lost();
     if (used_.fetch_add(bytes) + bytes > config_.memory_bytes) {
       used_ -= bytes;
       throw DeviceError(Reason::kDeviceMemory, "the host test device is full");
@@ -136,16 +178,19 @@ class HostDevice final : public Device {
   }
 
   std::size_t free_bytes() override {
+    memory_.throw_if_lost();
     return config_.memory_bytes - std::min(config_.memory_bytes, used_.load());
   }
 
   void pin(std::span<std::byte> host) override {
+    memory_.throw_if_lost();
     if (config_.refuses_pinning) throw DeviceError(Reason::kHostMemory, "pinning is refused");
     memory_.pinned.add(host);
   }
 
   void unpin(std::span<std::byte> host) noexcept override { memory_.pinned.remove(host.data()); }
   std::unique_ptr<Queue> create_queue() override {
+    memory_.throw_if_lost();
     return std::make_unique<HostQueue>(memory_, [this] {
       if (config_.on_kernel) config_.on_kernel(index_);
     });
@@ -153,6 +198,11 @@ class HostDevice final : public Device {
 
   std::size_t scratch_bytes(const kernels::Kernel& kernel) override {
     return host_scratch_bytes(kernel);
+  }
+
+  std::unique_ptr<Module> load(const Image& image) override {
+    memory_.throw_if_lost();
+    return load_host_module(image);
   }
 
  private:
@@ -183,8 +233,11 @@ class HostPlatform final : public Platform {
     return std::make_unique<HostDevice>(config_, device.index, pinned_);
   }
 
+  KernelCompiler& compiler() override { return *compiler_; }
+
  private:
   const HostConfig config_;
+  const std::unique_ptr<KernelCompiler> compiler_ = host_compiler();
   const std::shared_ptr<Ranges> pinned_ = std::make_shared<Ranges>();
 };
 

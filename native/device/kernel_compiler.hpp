@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "device/immovable.hpp"
+#include "device/module.hpp"
+#include "offload/devices.hpp"
+
+namespace offload {
+
+enum class Arithmetic : std::uint8_t {
+  kExact,        ///< Each operation is rounded by itself, as in Java.
+  kCudaDefault,  ///< A multiplication and an addition may be fused, as nvcc does.
+};
+
+/// A file that a kernel's source can include.
+struct KernelHeader {
+  const char* name;
+  const char* text;
+};
+
+/// Turns CUDA C++ into what a platform's devices load. Thread-safe, and needs no open device.
+/// Throws CompileError, or DeviceError while the process is exiting.
+class KernelCompiler : Immovable {
+ public:
+  virtual ~KernelCompiler() = default;
+
+  /// All that shapes an image apart from the text: the compiler, its version and its options.
+  virtual std::string identity(const DeviceInfo& device, Arithmetic arithmetic) = 0;
+  virtual Image compile(const std::string& source, std::span<const KernelHeader> headers,
+                        const DeviceInfo& device, Arithmetic arithmetic) = 0;
+};
+
+/// Opens NVRTC on first use.
+std::unique_ptr<KernelCompiler> nvrtc_compiler();
+
+}  // namespace offload

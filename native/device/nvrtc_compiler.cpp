@@ -1,0 +1,188 @@
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <utility>
+#include <vector>
+
+#include "device/exit_gate.hpp"
+#include "device/host_os.hpp"
+#include "device/kernel_compiler.hpp"
+
+namespace offload {
+namespace {
+
+// A driver that runs this build also loads the cubins of this major version.
+constexpr int kMajorVersion = CUDART_VERSION / 1000;
+
+os::SharedLibrary find_nvrtc() {
+  const std::string name = fmt::format("libnvrtc.so.{}", kMajorVersion);
+  std::vector<std::filesystem::path> places{name};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the loader reads the environment the same way.
+  if (const char* home = std::getenv("CUDA_HOME"); home != nullptr && *home != '\0') {
+    places.push_back(std::filesystem::path(home) / "lib64" / name);
+    places.push_back(std::filesystem::path(home) / "lib" / name);
+  }
+  places.push_back(std::filesystem::path("/usr/local/cuda/lib64") / name);
+
+  std::vector<std::string> causes;
+  for (const auto& place : places) {
+    try {
+      return os::SharedLibrary(place);
+    } catch (const std::runtime_error& error) {
+      causes.emplace_back(error.what());
+    }
+  }
+  throw CompileError(
+      true, fmt::format("NVRTC, which compiles kernels, could not be loaded; install NVRTC {0} "
+                        "(it is part of the CUDA Toolkit), and set CUDA_HOME to the toolkit or put "
+                        "the folder of {1} on LD_LIBRARY_PATH ({2})",
+                        kMajorVersion, name, fmt::join(causes, "; ")));
+}
+
+/// The part of nvrtc.h that is needed, so that the build does without it. 0 is success.
+struct Nvrtc {
+  using Program = struct OpaqueProgram*;
+  static constexpr int kBuiltinsFailed = 7;
+
+  template <class Function>
+  Function* required(const char* name) const {
+    if (auto* function = library.function<Function>(name)) return function;
+    throw CompileError(true, fmt::format("{} is not NVRTC, as it lacks {}; reinstall NVRTC",
+                                         library.file().string(), name));
+  }
+
+  Nvrtc() {
+    required<int(int*, int*)>("nvrtcVersion")(&version.first, &version.second);
+    const std::filesystem::path file = library.file();
+    std::error_code ignored;
+    // The size tells apart the updates of one version.
+    description = fmt::format("NVRTC {}.{} of {} bytes", version.first, version.second,
+                              std::filesystem::file_size(file, ignored));
+    try {
+      // NVRTC asks the loader for this by its bare name, which may not lead to its own folder.
+      os::SharedLibrary(file.parent_path() /
+                        fmt::format("libnvrtc-builtins.so.{}.{}", version.first, version.second));
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it may lie elsewhere.
+    }
+    ExitGate::close_at_exit();
+  }
+
+  os::SharedLibrary library = find_nvrtc();
+  std::pair<int, int> version;
+  std::string description;
+
+  template <class... Parameters>
+  using Call = int (*)(Parameters...);
+  using Texts = const char* const*;
+
+  const char* (*error_text)(int) = required<const char*(int)>("nvrtcGetErrorString");
+  Call<Program*, const char*, const char*, int, Texts, Texts> create =
+      required<int(Program*, const char*, const char*, int, Texts, Texts)>("nvrtcCreateProgram");
+  Call<Program*> destroy = required<int(Program*)>("nvrtcDestroyProgram");
+  Call<Program, int, Texts> compile = required<int(Program, int, Texts)>("nvrtcCompileProgram");
+  Call<Program, std::size_t*> log_size =
+      required<int(Program, std::size_t*)>("nvrtcGetProgramLogSize");
+  Call<Program, char*> log = required<int(Program, char*)>("nvrtcGetProgramLog");
+  Call<Program, std::size_t*> cubin_size =
+      required<int(Program, std::size_t*)>("nvrtcGetCUBINSize");
+  Call<Program, std::byte*> cubin = required<int(Program, std::byte*)>("nvrtcGetCUBIN");
+  /// Null before NVRTC 12.8.
+  Call<Program, Call<void*, void*>, void*> set_flow_callback =
+      library.function<int(Program, Call<void*, void*>, void*)>("nvrtcSetFlowCallback");
+};
+
+/// Call it inside an ExitGate. Never destroyed: other threads may compile as the process exits.
+const Nvrtc& nvrtc() {
+  static const auto* const instance = new Nvrtc();
+  return *instance;
+}
+
+/// NVRTC calls this between its steps, and gives up if the answer is 1.
+int cancel_if_exiting(void* /*payload*/, void* /*reserved*/) { return ExitGate::closed() ? 1 : 0; }
+
+class Program : Immovable {
+ public:
+  Program(const std::string& source, std::span<const KernelHeader> headers) {
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const KernelHeader& header : headers) {
+      names.push_back(header.name);
+      texts.push_back(header.text);
+    }
+    check(api_.create(&program_, source.c_str(), "kernel.cu", static_cast<int>(headers.size()),
+                      texts.data(), names.data()));
+    if (api_.set_flow_callback != nullptr) {
+      api_.set_flow_callback(program_, cancel_if_exiting, nullptr);
+    }
+  }
+
+  ~Program() { api_.destroy(&program_); }
+
+  Image compile(const std::vector<std::string>& options) {
+    std::vector<const char*> words(options.size());
+    std::ranges::transform(options, words.begin(), [](const auto& word) { return word.c_str(); });
+    const int result = api_.compile(program_, static_cast<int>(words.size()), words.data());
+    ExitGate::close_at_exit();
+    const ExitGate unless_cancelled;
+    check(result);
+    std::size_t bytes = 0;
+    check(api_.cubin_size(program_, &bytes));
+    Image image(bytes);
+    check(api_.cubin(program_, image.data()));
+    return image;
+  }
+
+ private:
+  void check(int result) const {
+    if (result == 0) return;
+    std::size_t bytes = 0;
+    api_.log_size(program_, &bytes);
+    std::string log(bytes, '\0');
+    api_.log(program_, log.data());
+    log.erase(log.find_last_not_of(std::string_view("\n\0", 2)) + 1);
+    throw CompileError(result == Nvrtc::kBuiltinsFailed,
+                       log.empty() ? api_.error_text(result) : log);
+  }
+
+  const Nvrtc& api_ = nvrtc();
+  Nvrtc::Program program_ = nullptr;
+};
+
+std::vector<std::string> options_for(const DeviceInfo& device, Arithmetic arithmetic) {
+  std::vector<std::string> options{
+      "--std=c++17",
+      fmt::format("--gpu-architecture=sm_{}{}", device.compute_major, device.compute_minor)};
+  // NVRTC's own cache would start the driver, and keep a second copy.
+  if (nvrtc().version >= std::pair(12, 9)) options.emplace_back("--no-cache");
+  if (arithmetic == Arithmetic::kExact) {
+    // --minimal saves time by leaving out textures and the device runtime.
+    options.insert(options.end(), {"--fmad=false", "--ftz=false", "--prec-div=true",
+                                   "--prec-sqrt=true", "--minimal", "-default-device"});
+  }
+  return options;
+}
+
+class NvrtcCompiler final : public KernelCompiler {
+ public:
+  std::string identity(const DeviceInfo& device, Arithmetic arithmetic) override {
+    const ExitGate gate;
+    return fmt::format("{} {}", nvrtc().description,
+                       fmt::join(options_for(device, arithmetic), " "));
+  }
+
+  Image compile(const std::string& source, std::span<const KernelHeader> headers,
+                const DeviceInfo& device, Arithmetic arithmetic) override {
+    const ExitGate gate;
+    return Program(source, headers).compile(options_for(device, arithmetic));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<KernelCompiler> nvrtc_compiler() { return std::make_unique<NvrtcCompiler>(); }
+
+}  // namespace offload

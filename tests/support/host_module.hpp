@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "device/module.hpp"
+
+namespace offload::test {
+
+/// Loads what host_compiler() made.
+std::unique_ptr<Module> load_host_module(const Image& image);
+
+/// A launch to run later, with its own copy of the arguments. It returns false if the kernel called
+/// __trap(). Throws DeviceError for a grid that a GPU would refuse.
+std::function<bool()> prepare_host_launch(const Entry& entry, const Grid& grid,
+                                          std::span<const std::byte> arguments);
+
+}  // namespace offload::test
