@@ -54,4 +54,13 @@ offload_jar(offload java offload-jni)
 if(OFFLOAD_DEVELOPMENT)
   offload_jar(offload-tests tests/java offload-jar ${PROJECT_BINARY_DIR}/offload.jar)
   offload_jar(offload-benchmarks bench/java offload-tests-jar ${PROJECT_BINARY_DIR}/offload.jar)
+
+  file(GLOB workload_sources CONFIGURE_DEPENDS workloads/*.java)
+  set(workloads ${PROJECT_BINARY_DIR}/workloads)
+  add_custom_command(OUTPUT ${workloads}/Speed.class ${workloads}/Semantics.expected
+    COMMAND ${JAVAC} --release 17 -d ${workloads} ${workload_sources}
+    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/workloads/Semantics.expected ${workloads}
+    DEPENDS ${workload_sources} workloads/Semantics.expected
+    VERBATIM)
+  add_custom_target(workloads ALL DEPENDS ${workloads}/Speed.class)
 endif()
