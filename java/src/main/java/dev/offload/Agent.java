@@ -20,8 +20,9 @@ final class Agent {
     started = true;
     Log.beginPremain();
     try {
-      if (anythingEnabled() && Settings.CURRENT.mode(Feature.SORT) != Mode.OFF) {
-        hookSorts(instrumentation);
+      if (anythingEnabled()) {
+        hook(instrumentation, Feature.SORT, "Arrays.sort is");
+        hook(instrumentation, Feature.STREAMS, "parallel streams are");
       }
     } finally {
       Log.endPremain();
@@ -32,22 +33,30 @@ final class Agent {
   private static boolean anythingEnabled() {
     List<String> warnings = new ArrayList<>();
     PropertyReader reader = new PropertyReader(System.getProperties(), warnings);
-    boolean any = !reader.features("enable").isEmpty() || !reader.features("enforce").isEmpty();
+    boolean any =
+        !reader.features("enable").isEmpty()
+            || !reader.features("enforce").isEmpty()
+            || reader.flag("explain");
     for (String warning : warnings) {
       Log.warn(warning);
     }
     return any;
   }
 
-  private static void hookSorts(Instrumentation instrumentation) {
+  private static void hook(Instrumentation instrumentation, Feature feature, String subject) {
+    if (Settings.CURRENT.mode(feature) == Mode.OFF) {
+      return;
+    }
     try {
-      SortPatch.install(instrumentation, Settings.CURRENT.smallestConsidered());
+      if (feature == Feature.SORT) {
+        SortPatch.install(instrumentation, Settings.CURRENT.smallestConsidered(feature));
+      } else {
+        StreamPatch.install(instrumentation);
+      }
     } catch (UnknownJdkException e) {
-      Log.warn(
-          "Arrays.sort is not hooked: the agent does not know JDK %s (%s); GpuArrays still works"
-              .formatted(Runtime.version(), e.getMessage()));
+      Log.warn(e.warning(subject));
     } catch (Throwable e) {
-      Log.warn("Arrays.sort is not hooked: " + e);
+      Log.warn(subject + " not hooked: " + e);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.offload;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,37 +30,45 @@ final class Blocks {
         });
   }
 
-  /** Throws the first exception itself, once no block is running any more. */
   static void forEach(int count, Range range) {
     if (count <= BLOCK) {
       range.run(0, count);
       return;
     }
+    boolean parallel =
+        count >= LEAST_IN_PARALLEL && Settings.CURRENT.mode(Feature.SORT) != Mode.OFF;
+    run(
+        0,
+        (count - 1) / BLOCK + 1,
+        parallel,
+        block -> range.run(block * BLOCK, (int) Math.min((block + 1L) * BLOCK, count)));
+  }
+
+  /** Runs numbered blocks. Throws the first exception itself, once none is running any more. */
+  static void run(int from, int to, boolean parallel, IntConsumer action) {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    IntStream blocks = IntStream.rangeClosed(0, (count - 1) / BLOCK).map(block -> block * BLOCK);
-    (mayUsePool(count) ? blocks.parallel() : blocks)
+    // Boxed, since the agent hooks primitive streams.
+    Stream<Integer> blocks = IntStream.range(from, to).boxed();
+    (parallel && mayUsePool() ? blocks.parallel() : blocks)
         .forEach(
-            from -> {
+            block -> {
               try {
                 if (failure.get() == null) {
-                  range.run(from, from + Math.min(BLOCK, count - from));
+                  action.accept(block);
                 }
-              } catch (RuntimeException | Error e) {
+              } catch (Throwable e) {
                 failure.compareAndSet(null, e);
               }
             });
-    if (failure.get() instanceof RuntimeException e) {
-      throw e;
-    } else if (failure.get() instanceof Error e) {
-      throw e;
+    Throwable first = failure.get();
+    if (first != null) {
+      throw Failures.rethrow(first);
     }
   }
 
   /** A pool thread would wait for ever for a class that this thread is initialising. */
-  private static boolean mayUsePool(int count) {
-    return count >= LEAST_IN_PARALLEL
-        && Settings.CURRENT.mode(Feature.SORT) != Mode.OFF
-        && StackWalker.getInstance()
-            .walk(frames -> frames.noneMatch(frame -> frame.getMethodName().equals("<clinit>")));
+  private static boolean mayUsePool() {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.noneMatch(frame -> frame.getMethodName().equals("<clinit>")));
   }
 }

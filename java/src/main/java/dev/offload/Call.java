@@ -12,14 +12,17 @@ final class Call {
   private final CallCounts counts = CallCounts.ofThisThread();
   final Streak streak = new Streak();
   @Nullable ArraySort spareSort;
-  private int elements;
+  private long elements;
 
   // Ordinals, since storing a reference would add the collector's barrier to every call.
   private int operation;
   private int reason = UNDECIDED;
 
-  /** While this is set, the agent's hook leaves the thread's sorts to the JDK. */
+  /** While this is set, the agent's hooks leave the thread's sorts and streams to the JDK. */
   boolean inProgress;
+
+  /** A stream that has had its decision, and whose terminal the JDK is to run. */
+  @Nullable Object decidedStream;
 
   // The native library writes these.
   int nativeReason;
@@ -39,7 +42,7 @@ final class Call {
   }
 
   /** Records a call that goes to the JVM without being considered. */
-  void pass(Operation operation, int elements, Reason reason) {
+  void pass(Operation operation, long elements, Reason reason) {
     begin();
     end(operation, elements, reason);
   }
@@ -63,7 +66,15 @@ final class Call {
     cpuEstimateMs = 0;
   }
 
-  void end(Operation operation, int elements, Reason reason) {
+  void copyDetails(Call other) {
+    problem = other.problem;
+    cpuEstimateMs = other.cpuEstimateMs;
+    gpuEstimateMs = other.gpuEstimateMs;
+    device = other.device;
+    pieces = other.pieces;
+  }
+
+  void end(Operation operation, long elements, Reason reason) {
     this.operation = operation.ordinal();
     this.elements = elements;
     this.reason = reason.ordinal();

@@ -3,11 +3,11 @@ package dev.offload;
 /** Where one call ran, and why. */
 public final class Decision {
   private final String operation;
-  private final int elements;
+  private final long elements;
   private final Reason reason;
   private final String detail;
 
-  Decision(String operation, int elements, Reason reason, String detail) {
+  Decision(String operation, long elements, Reason reason, String detail) {
     this.operation = operation;
     this.elements = elements;
     this.reason = reason;
@@ -19,8 +19,16 @@ public final class Decision {
     return operation;
   }
 
-  /** Returns the number of elements that the call covered. */
+  /**
+   * Returns the number of elements that the call covered, or {@code Integer.MAX_VALUE} if there
+   * were more.
+   */
   public int elements() {
+    return (int) Math.min(elements, Integer.MAX_VALUE);
+  }
+
+  /** Returns the number of elements that the call covered, which for a stream may pass 2^31. */
+  public long elementCount() {
     return elements;
   }
 

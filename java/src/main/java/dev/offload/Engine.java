@@ -25,6 +25,15 @@ final class Engine {
     return problem;
   }
 
+  static boolean loaded() {
+    return nativeReasons.length > 0;
+  }
+
+  /** Returns the reason that the native library has written. */
+  static Reason reasonOf(Call call) {
+    return nativeReasons[call.nativeReason];
+  }
+
   /** Loads the library if that has not been tried, and returns whether it is loaded. */
   static boolean load() {
     if (nativeReasons.length == 0 && problem == null) {
@@ -35,7 +44,7 @@ final class Engine {
         }
       }
     }
-    return nativeReasons.length > 0;
+    return loaded();
   }
 
   private static @Nullable Problem loadAndConfigure() {
@@ -113,7 +122,7 @@ final class Engine {
     if (!NativeRuntime.offer(job, call)) {
       warmUp(); // Fails at once, and so records the problem.
     }
-    return nativeReasons[call.nativeReason];
+    return reasonOf(call);
   }
 
   private static void retire(Problem cause) {

@@ -16,7 +16,7 @@ public final class Gpu {
     return Engine.load() ? List.of(NativeRuntime.devices()) : List.of();
   }
 
-  /** Returns where the current thread's last {@link GpuArrays} call ran, and why. */
+  /** Returns where the current thread's last {@link GpuArrays} call or hooked call ran, and why. */
   public static Optional<Decision> lastDecision() {
     return Call.ofThisThread().decision();
   }
@@ -33,7 +33,7 @@ public final class Gpu {
    * @return whether the GPU is enabled and usable
    */
   public static boolean warmUp() {
-    return Settings.CURRENT.mode(Feature.SORT) != Mode.OFF && Engine.warmUp();
+    return Settings.CURRENT.anyFeatureOn() && Engine.warmUp();
   }
 
   /**
@@ -45,7 +45,8 @@ public final class Gpu {
    */
   public static OptionalInt sortThreshold(Class<?> elementType) {
     ElementType type = ElementType.of(elementType);
-    int threshold = warmUp() ? NativeRuntime.threshold(type.descriptor) : NativeRuntime.NEVER;
+    boolean usable = Settings.CURRENT.mode(Feature.SORT) != Mode.OFF && warmUp();
+    int threshold = usable ? NativeRuntime.threshold(type.descriptor) : NativeRuntime.NEVER;
     return threshold == NativeRuntime.NEVER ? OptionalInt.empty() : OptionalInt.of(threshold);
   }
 }

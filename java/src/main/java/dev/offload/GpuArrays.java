@@ -3,6 +3,15 @@ package dev.offload;
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntBinaryOperator;
+import java.util.function.IntConsumer;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
@@ -15,12 +24,19 @@ import org.jspecify.annotations.Nullable;
  * {@code float} and {@code double} that means {@code -0.0} before {@code 0.0}, and NaNs last, in no
  * stated order, each with its bits kept. Elements outside the range are never written.
  *
- * <p>The other operations use the same order, but that to the stable ones all NaNs are equal. Each
- * checks its arguments before it changes anything, and has the same result on either side.
+ * <p>The other sorts and selections use the same order, but that to the stable ones all NaNs are
+ * equal. Each checks its arguments before it changes anything, and has the same result on either
+ * side.
  *
- * <p>The GPU is used only under {@code -Dgpu.enable=sort}. GPU trouble is never an exception: the
- * JVM does the job, and {@link Gpu#lastDecision()} says why. Any number of threads may sort at
- * once, as long as their ranges do not overlap.
+ * <p>{@code map}, {@code zip}, {@code setAll}, {@code forEach}, {@code reduce} and {@code
+ * prefixSum} call their function in no stated order, and in parallel: on the GPU, or in the common
+ * pool. They check their arguments first, and throw {@link IllegalArgumentException} for lengths
+ * that differ or a range that runs backwards. If the function throws, so does the call, with any
+ * part of its work done.
+ *
+ * <p>The GPU is used only under {@code -Dgpu.enable=sort}, or {@code elementwise} for those six.
+ * GPU trouble is never an exception: the JVM does the job, and {@link Gpu#lastDecision()} says why.
+ * Any number of threads may sort at once, as long as their ranges do not overlap.
  */
 public final class GpuArrays {
   private GpuArrays() {}
@@ -714,5 +730,145 @@ public final class GpuArrays {
   public static <T extends @Nullable Object> void sortByDouble(
       List<T> list, ToDoubleFunction<? super T> key, Order order) {
     ObjectSorts.sort(list, ObjectSorts.doubles(key), order);
+  }
+
+  /**
+   * Sets each {@code dst[i]} to {@code f(src[i])}. The arrays have one length, and may be the same.
+   */
+  public static void map(int[] src, int[] dst, IntUnaryOperator f) {
+    Elementwise.map(src.length, dst.length, f, i -> dst[i] = f.applyAsInt(src[i]));
+  }
+
+  /** As {@link #map(int[], int[], IntUnaryOperator)}. */
+  public static void map(long[] src, long[] dst, LongUnaryOperator f) {
+    Elementwise.map(src.length, dst.length, f, i -> dst[i] = f.applyAsLong(src[i]));
+  }
+
+  /** As {@link #map(int[], int[], IntUnaryOperator)}. */
+  public static void map(float[] src, float[] dst, FloatUnaryOperator f) {
+    Elementwise.map(src.length, dst.length, f, i -> dst[i] = f.applyAsFloat(src[i]));
+  }
+
+  /** As {@link #map(int[], int[], IntUnaryOperator)}. */
+  public static void map(double[] src, double[] dst, DoubleUnaryOperator f) {
+    Elementwise.map(src.length, dst.length, f, i -> dst[i] = f.applyAsDouble(src[i]));
+  }
+
+  /**
+   * Sets each {@code dst[i]} to {@code f(a[i], b[i])}. The arrays have one length, and may be the
+   * same.
+   */
+  public static void zip(int[] a, int[] b, int[] dst, IntBinaryOperator f) {
+    Elementwise.zip(a.length, b.length, dst.length, f, i -> dst[i] = f.applyAsInt(a[i], b[i]));
+  }
+
+  /** As {@link #zip(int[], int[], int[], IntBinaryOperator)}. */
+  public static void zip(long[] a, long[] b, long[] dst, LongBinaryOperator f) {
+    Elementwise.zip(a.length, b.length, dst.length, f, i -> dst[i] = f.applyAsLong(a[i], b[i]));
+  }
+
+  /** As {@link #zip(int[], int[], int[], IntBinaryOperator)}. */
+  public static void zip(float[] a, float[] b, float[] dst, FloatBinaryOperator f) {
+    Elementwise.zip(a.length, b.length, dst.length, f, i -> dst[i] = f.applyAsFloat(a[i], b[i]));
+  }
+
+  /** As {@link #zip(int[], int[], int[], IntBinaryOperator)}. */
+  public static void zip(double[] a, double[] b, double[] dst, DoubleBinaryOperator f) {
+    Elementwise.zip(a.length, b.length, dst.length, f, i -> dst[i] = f.applyAsDouble(a[i], b[i]));
+  }
+
+  /** Sets each {@code array[i]} to {@code generator(i)}. */
+  public static void setAll(int[] array, IntUnaryOperator generator) {
+    Elementwise.setAll(array.length, generator, i -> array[i] = generator.applyAsInt(i));
+  }
+
+  /** As {@link #setAll(int[], IntUnaryOperator)}. */
+  public static void setAll(long[] array, IntToLongFunction generator) {
+    Elementwise.setAll(array.length, generator, i -> array[i] = generator.applyAsLong(i));
+  }
+
+  /** As {@link #setAll(int[], IntUnaryOperator)}. */
+  public static void setAll(float[] array, IntToFloatFunction generator) {
+    Elementwise.setAll(array.length, generator, i -> array[i] = generator.applyAsFloat(i));
+  }
+
+  /** As {@link #setAll(int[], IntUnaryOperator)}. */
+  public static void setAll(double[] array, IntToDoubleFunction generator) {
+    Elementwise.setAll(array.length, generator, i -> array[i] = generator.applyAsDouble(i));
+  }
+
+  /** Runs the action for each int from 0 up to, but not including, {@code count}. */
+  public static void forEach(int count, IntConsumer action) {
+    Elementwise.forEach(0, count, action);
+  }
+
+  /** Runs the action for each int from {@code from} up to, but not including, {@code to}. */
+  public static void forEach(int from, int to, IntConsumer action) {
+    Elementwise.forEach(from, to, action);
+  }
+
+  /**
+   * Combines the elements in their order. The operator must be associative, and leave a value
+   * unchanged when given {@code identity} with it.
+   */
+  public static int reduce(int[] array, int identity, IntBinaryOperator op) {
+    return Elementwise.reduce(array, Fold.of(array, op), identity).intValue();
+  }
+
+  /** As {@link #reduce(int[], int, IntBinaryOperator)}. */
+  public static long reduce(long[] array, long identity, LongBinaryOperator op) {
+    return Elementwise.reduce(array, Fold.of(array, op), identity).longValue();
+  }
+
+  /** As {@link #reduce(int[], int, IntBinaryOperator)}. */
+  public static float reduce(float[] array, float identity, FloatBinaryOperator op) {
+    return Elementwise.reduce(array, Fold.of(array, op), identity).floatValue();
+  }
+
+  /** As {@link #reduce(int[], int, IntBinaryOperator)}. */
+  public static double reduce(double[] array, double identity, DoubleBinaryOperator op) {
+    return Elementwise.reduce(array, Fold.of(array, op), identity).doubleValue();
+  }
+
+  /** Replaces each element by the sum of those up to and including it. */
+  public static void prefixSum(int[] array) {
+    prefixSum(array, Integer::sum);
+  }
+
+  /** As {@link #prefixSum(int[])}. */
+  public static void prefixSum(long[] array) {
+    prefixSum(array, Long::sum);
+  }
+
+  /** As {@link #prefixSum(int[])}. */
+  public static void prefixSum(float[] array) {
+    prefixSum(array, Float::sum);
+  }
+
+  /** As {@link #prefixSum(int[])}. */
+  public static void prefixSum(double[] array) {
+    prefixSum(array, Double::sum);
+  }
+
+  /**
+   * As {@link Arrays#parallelPrefix(int[], IntBinaryOperator)}. The operator must be associative.
+   */
+  public static void prefixSum(int[] array, IntBinaryOperator op) {
+    Elementwise.prefixSum(array, Fold.of(array, op));
+  }
+
+  /** As {@link #prefixSum(int[], IntBinaryOperator)}. */
+  public static void prefixSum(long[] array, LongBinaryOperator op) {
+    Elementwise.prefixSum(array, Fold.of(array, op));
+  }
+
+  /** As {@link #prefixSum(int[], IntBinaryOperator)}. */
+  public static void prefixSum(float[] array, FloatBinaryOperator op) {
+    Elementwise.prefixSum(array, Fold.of(array, op));
+  }
+
+  /** As {@link #prefixSum(int[], IntBinaryOperator)}. */
+  public static void prefixSum(double[] array, DoubleBinaryOperator op) {
+    Elementwise.prefixSum(array, Fold.of(array, op));
   }
 }

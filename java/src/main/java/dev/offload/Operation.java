@@ -1,6 +1,6 @@
 package dev.offload;
 
-/** The kinds of {@link Job}. The native library has the same values in the same order. */
+/** The kinds of call. The native library has those of a {@link Job} in the same order. */
 enum Operation {
   SORT("sort"),
   ARGSORT("argsort"),
@@ -10,7 +10,22 @@ enum Operation {
   TOP_K("topK"),
   SELECT("select"),
   /** To the native library, an argsort. */
-  SORT_BY("sortBy");
+  SORT_BY("sortBy"),
+  // The rest are calls with lambdas.
+  FOR_EACH("forEach"),
+  TO_ARRAY("toArray"),
+  SUM("sum"),
+  COUNT("count"),
+  MIN("min"),
+  MAX("max"),
+  AVERAGE("average"),
+  REDUCE("reduce"),
+  SUMMARY_STATISTICS("summaryStatistics"),
+  PARALLEL_SET_ALL("parallelSetAll"),
+  MAP("map"),
+  ZIP("zip"),
+  SET_ALL("setAll"),
+  PREFIX_SUM("prefixSum");
 
   /** The name in traces and in {@link Decision#operation()}. */
   final String label;

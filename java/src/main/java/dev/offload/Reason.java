@@ -11,7 +11,7 @@ public enum Reason {
   /** On the GPU: the call had at least {@code gpu.threshold} elements. */
   ABOVE_THRESHOLD("at least gpu.threshold elements"),
   /** The operation is not enabled, or {@code gpu.disable} names it. */
-  DISABLED("not enabled; set -Dgpu.enable=sort, and check gpu.disable"),
+  DISABLED("not enabled; name sort, elementwise or streams in -Dgpu.enable, and check gpu.disable"),
   /** Too few elements for any GPU to win. */
   TOO_SMALL("too few elements for a GPU"),
   /** The call had fewer than {@code gpu.threshold} elements. */
@@ -28,7 +28,9 @@ public enum Reason {
   EXPLAINED("gpu.explain is set"),
   /** The code uses something that a kernel cannot do, or is past a limit. */
   UNTRANSLATABLE("the code cannot run on a GPU"),
-  /** The kernel met an exception or a path that it lacks, so the JVM ran the call from the start. */
+  /**
+   * The kernel met an exception or a path that it lacks, so the JVM ran the call from the start.
+   */
   TRAP("the kernel trapped, and the JVM ran the call again"),
   /** NVRTC, which compiles kernels, is missing or failed. */
   NO_COMPILER("no NVRTC"),

@@ -2,27 +2,56 @@ package dev.offload;
 
 import java.lang.StackWalker.StackFrame;
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Sends decisions to {@code gpu.verbose} and {@code gpu.trace}. */
+/** Sends decisions to {@code gpu.verbose}, {@code gpu.explain} and {@code gpu.trace}. */
 final class Reports {
+  static final Reports CURRENT = new Reports(Settings.CURRENT);
+
+  private static final Set<String> ENTRIES =
+      Set.of(
+          GpuArrays.class.getName(),
+          "java.util.DualPivotQuicksort",
+          StreamBridge.NAME.replace('/', '.'));
+
+  /** These lie between the user's stream and a sort that the JDK makes for it. */
+  private static final Set<String> STREAM_RELAYS =
+      Set.of(StreamHook.class.getName(), LambdaRouter.class.getName(), StreamJob.class.getName());
+
+  private final Set<String> explained = ConcurrentHashMap.newKeySet();
   private final boolean verbose;
+  private final boolean explain;
   private final @Nullable TraceFile trace;
 
-  Reports(Settings settings) {
+  private Reports(Settings settings) {
+    explain = settings.explain;
     verbose = settings.verbose;
     trace = settings.trace == null ? null : new TraceFile(settings.trace);
   }
 
   void report(Decision decision, long nanos) {
+    report(decision, nanos, null);
+  }
+
+  /** Only a call with lambdas has {@code translated}. */
+  void report(Decision decision, long nanos, @Nullable Boolean translated) {
     String site = callSite();
     double millis = (double) nanos / 1e6;
-    if (verbose) {
+    if (verbose || (explain && translated != null && isNews(decision, site))) {
       Log.info(String.format(Locale.ROOT, "%s, %.3f ms: %s", site, millis, decision));
     }
     if (trace != null) {
-      trace.write(decision, site, millis);
+      trace.write(decision, site, millis, translated);
     }
+  }
+
+  private boolean isNews(Decision decision, String site) {
+    // Other details hold figures that change from call to call.
+    String cause = decision.reason() == Reason.UNTRANSLATABLE ? decision.detail() : "";
+    return explained.add(
+        String.join(" ", site, decision.operation(), decision.reason().code(), cause));
   }
 
   /** The first frame outside the JDK, above the method through which the call came in. */
@@ -34,13 +63,13 @@ final class Reports {
   }
 
   private static boolean isEntry(StackFrame frame) {
-    return frame.getClassName().equals(GpuArrays.class.getName())
-        || frame.getClassName().equals("java.util.DualPivotQuicksort");
+    return ENTRIES.contains(frame.getClassName());
   }
 
   private static boolean relays(StackFrame frame) {
     String name = frame.getClassName();
     return isEntry(frame)
+        || STREAM_RELAYS.contains(name)
         || name.startsWith("java.")
         || name.startsWith("jdk.")
         || name.startsWith("sun.");

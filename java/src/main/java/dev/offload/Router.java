@@ -10,16 +10,10 @@ final class Router {
   private static final Mode MODE = Settings.CURRENT.mode(Feature.SORT);
   private static final long THRESHOLD = Settings.CURRENT.threshold;
   private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
-  private static final int SMALLEST_CONSIDERED = Settings.CURRENT.smallestConsidered();
+  private static final int SMALLEST_CONSIDERED = Settings.CURRENT.smallestConsidered(Feature.SORT);
   private static final @Nullable Reports REPORTS =
-      Settings.CURRENT.verbose || Settings.CURRENT.trace != null
-          ? new Reports(Settings.CURRENT)
-          : null;
-
-  private static final Reason WHY_NOT_CONSIDERED =
-      MODE == Mode.OFF
-          ? Reason.DISABLED
-          : THRESHOLD > 0 ? Reason.BELOW_THRESHOLD : Reason.TOO_SMALL;
+      Settings.CURRENT.reports() ? Reports.CURRENT : null;
+  private static final Reason WHY_NOT_CONSIDERED = Settings.CURRENT.whyNotConsidered(Feature.SORT);
 
   private Router() {}
 
@@ -125,6 +119,7 @@ final class Router {
       case ARGSORT, SORT_BY, SORT_PAIRS -> 7_000_000;
       case SORT_SEGMENTS, SORT_ROWS -> 4 * sorted;
       case TOP_K, SELECT -> 500_000_000;
+      default -> throw new IllegalArgumentException(job.operation.label + " is not a sort");
     };
   }
 

@@ -26,6 +26,7 @@ final class Settings {
 
   final int threads;
   final boolean verbose;
+  final boolean explain;
   final @Nullable String trace;
   final @Nullable String library;
 
@@ -41,7 +42,7 @@ final class Settings {
     long threadCap = reader.count("threads", 1);
     threads = (int) (threadCap < 0 ? Integer.MAX_VALUE : Math.min(threadCap, Integer.MAX_VALUE));
     verbose = reader.flag("verbose");
-    reader.flag("explain"); // Checked for mistakes only: it does not concern sorts.
+    explain = reader.flag("explain");
     trace = reader.path("trace");
     library = reader.path("library");
   }
@@ -67,17 +68,39 @@ final class Settings {
     } else if (enforced.contains(feature)) {
       return Mode.ENFORCED;
     }
-    return enabled.contains(feature) ? Mode.ENABLED : Mode.OFF;
+    boolean explained = explain && feature != Feature.SORT;
+    return explained || enabled.contains(feature) ? Mode.ENABLED : Mode.OFF;
   }
 
-  /** Smaller sorts are neither considered for the GPU nor reported. */
-  int smallestConsidered() {
-    if (mode(Feature.SORT) == Mode.ENFORCED) {
+  boolean anyFeatureOn() {
+    for (Feature feature : Feature.values()) {
+      if (mode(feature) != Mode.OFF) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether every decision goes to the log or the trace. */
+  boolean reports() {
+    return verbose || trace != null;
+  }
+
+  /** Smaller calls are neither considered for the GPU nor reported. */
+  int smallestConsidered(Feature feature) {
+    if (mode(feature) == Mode.ENFORCED) {
       return 1;
     }
     return threshold < 0
         ? SMALLEST_CANDIDATE
         : (int) Math.max(1, Math.min(threshold, SMALLEST_CANDIDATE));
+  }
+
+  Reason whyNotConsidered(Feature feature) {
+    if (mode(feature) == Mode.OFF) {
+      return Reason.DISABLED;
+    }
+    return threshold > 0 ? Reason.BELOW_THRESHOLD : Reason.TOO_SMALL;
   }
 
   boolean usesCostModel(Feature feature) {

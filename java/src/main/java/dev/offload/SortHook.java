@@ -10,7 +10,7 @@ final class SortHook implements BiFunction<Object, int[], Object> {
   private boolean warned;
 
   /**
-   * Takes a valid range of at least {@link Settings#smallestConsidered()} elements.
+   * Takes a valid range of at least {@link Settings#smallestConsidered} elements.
    *
    * @param arguments the parallelism as the JDK passes it (0 from {@code sort}), from and to
    * @return whether the range is sorted, or else a throwable that the application must get. {@link

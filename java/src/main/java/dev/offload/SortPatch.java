@@ -43,7 +43,7 @@ final class SortPatch extends JdkPatch {
       // A class loader or another agent may sort a few elements while the hook's guard is loading.
       Call.ofThisThread();
     }
-    Bridges.define(instrumentation, SortBridge.write(), new SortHook());
+    Bridges.define(instrumentation, List.class, SortBridge.write(), new SortHook());
     new SortPatch(smallest).apply(instrumentation);
     SortHook.installed = true;
   }

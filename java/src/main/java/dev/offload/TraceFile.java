@@ -36,18 +36,21 @@ final class TraceFile {
     }
   }
 
-  synchronized void write(Decision decision, String site, double millis) {
+  /** A sort has no {@code translated}. */
+  synchronized void write(
+      Decision decision, String site, double millis, @Nullable Boolean translated) {
     if (out == null) {
       return;
     }
     try {
       StringWriter line = new StringWriter();
-      new JsonWriter(line)
-          .beginObject()
+      JsonWriter json = new JsonWriter(line);
+      json.setSerializeNulls(false);
+      json.beginObject()
           .name("op")
           .value(decision.operation())
           .name("n")
-          .value(decision.elements())
+          .value(decision.elementCount())
           .name("site")
           .value(site)
           .name("ran")
@@ -58,6 +61,8 @@ final class TraceFile {
           .value(decision.detail())
           .name("ms")
           .value(millis)
+          .name("translated")
+          .value(translated)
           .endObject()
           .close();
       out.write((line + "\n").getBytes(UTF_8));

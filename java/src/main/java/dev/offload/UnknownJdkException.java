@@ -7,4 +7,10 @@ final class UnknownJdkException extends Exception {
   UnknownJdkException(String difference) {
     super(difference);
   }
+
+  /** Takes a subject with its verb, such as "Arrays.sort is". */
+  String warning(String subject) {
+    return "%s not hooked: the agent does not know JDK %s (%s); GpuArrays still works"
+        .formatted(subject, Runtime.version(), getMessage());
+  }
 }

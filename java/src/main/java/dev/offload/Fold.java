@@ -1,0 +1,130 @@
+package dev.offload;
+
+import java.util.Objects;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.IntBinaryOperator;
+import java.util.function.LongBinaryOperator;
+
+/** An array and an operator: the loops of the JVM's reductions and scans, one for each type. */
+abstract class Fold {
+  final char type;
+  final int length;
+  final Object operator;
+
+  Fold(char type, int length, Object operator) {
+    this.type = type;
+    this.length = length;
+    this.operator = Objects.requireNonNull(operator, "op");
+  }
+
+  abstract Number get(int index);
+
+  abstract Number combine(Number left, Number right);
+
+  /** Combines {@code start} with a range. With {@code store}, each step replaces its element. */
+  abstract Number run(Number start, int from, int to, boolean store);
+
+  static Fold of(int[] array, IntBinaryOperator op) {
+    return new Fold('I', array.length, op) {
+      @Override
+      Number get(int index) {
+        return array[index];
+      }
+
+      @Override
+      Number combine(Number left, Number right) {
+        return op.applyAsInt(left.intValue(), right.intValue());
+      }
+
+      @Override
+      Number run(Number start, int from, int to, boolean store) {
+        int total = start.intValue();
+        for (int i = from; i < to; i++) {
+          total = op.applyAsInt(total, array[i]);
+          if (store) {
+            array[i] = total;
+          }
+        }
+        return total;
+      }
+    };
+  }
+
+  static Fold of(long[] array, LongBinaryOperator op) {
+    return new Fold('J', array.length, op) {
+      @Override
+      Number get(int index) {
+        return array[index];
+      }
+
+      @Override
+      Number combine(Number left, Number right) {
+        return op.applyAsLong(left.longValue(), right.longValue());
+      }
+
+      @Override
+      Number run(Number start, int from, int to, boolean store) {
+        long total = start.longValue();
+        for (int i = from; i < to; i++) {
+          total = op.applyAsLong(total, array[i]);
+          if (store) {
+            array[i] = total;
+          }
+        }
+        return total;
+      }
+    };
+  }
+
+  static Fold of(float[] array, FloatBinaryOperator op) {
+    return new Fold('F', array.length, op) {
+      @Override
+      Number get(int index) {
+        return array[index];
+      }
+
+      @Override
+      Number combine(Number left, Number right) {
+        return op.applyAsFloat(left.floatValue(), right.floatValue());
+      }
+
+      @Override
+      Number run(Number start, int from, int to, boolean store) {
+        float total = start.floatValue();
+        for (int i = from; i < to; i++) {
+          total = op.applyAsFloat(total, array[i]);
+          if (store) {
+            array[i] = total;
+          }
+        }
+        return total;
+      }
+    };
+  }
+
+  static Fold of(double[] array, DoubleBinaryOperator op) {
+    return new Fold('D', array.length, op) {
+      @Override
+      Number get(int index) {
+        return array[index];
+      }
+
+      @Override
+      Number combine(Number left, Number right) {
+        return op.applyAsDouble(left.doubleValue(), right.doubleValue());
+      }
+
+      @Override
+      Number run(Number start, int from, int to, boolean store) {
+        double total = start.doubleValue();
+        for (int i = from; i < to; i++) {
+          total = op.applyAsDouble(total, array[i]);
+          if (store) {
+            array[i] = total;
+          }
+        }
+        return total;
+      }
+    };
+  }
+}

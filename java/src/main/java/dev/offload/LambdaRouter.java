@@ -1,0 +1,195 @@
+package dev.offload;
+
+import java.lang.ref.Reference;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Routes one call with lambdas. The cost model is in the native library; this keeps callers from
+ * paying to load it, or to translate code that is quick anyway.
+ */
+final class LambdaRouter {
+  /** A GPU cannot beat a call that the JVM finishes sooner than this. */
+  static final long QUICK_NANOS = 100_000;
+
+  /** A site is translated once it has spent this long on the JVM. */
+  static final long WORTH_TRANSLATING_NANOS = 2_000_000;
+
+  private static final long COUNT_WORTH_TRANSLATING = 1L << 22;
+  private static final long COUNT_WORTH_LOADING = 1L << 31;
+
+  private static final Settings SETTINGS = Settings.CURRENT;
+  private static final @Nullable Reports REPORTS =
+      SETTINGS.reports() || SETTINGS.explain ? Reports.CURRENT : null;
+  private static final AtomicBoolean warnedOfCompiler = new AtomicBoolean();
+
+  private final LambdaJob job;
+  private final Mode mode;
+
+  /** The thread's record, which calls inside the job's functions overwrite. */
+  private final Call thread = Call.ofThisThread();
+
+  /** The details of this job's decision, if it has any. */
+  private @Nullable Call outcome;
+
+  private LambdaRouter(LambdaJob job) {
+    this.job = job;
+    this.mode = SETTINGS.mode(job.feature);
+  }
+
+  /** Does the job, on one side or the other, and throws what its functions throw. */
+  static void run(LambdaJob job) {
+    consider(job);
+    if (job.failure != null) {
+      throw Failures.rethrow(job.failure);
+    }
+  }
+
+  /** As {@link #run}, but leaves in {@link LambdaJob#failure} what the application must get. */
+  static void consider(LambdaJob job) {
+    new LambdaRouter(job).consider();
+  }
+
+  private void consider() {
+    Site site = null;
+    boolean nested = thread.inProgress;
+    thread.inProgress = true;
+    try {
+      if (job.count < SETTINGS.smallestConsidered(job.feature)) {
+        runOnJvm(nested);
+        thread.pass(job.operation, job.count, SETTINGS.whyNotConsidered(job.feature));
+        return;
+      }
+      long start = System.nanoTime();
+      site = Site.of(job);
+      Reason reason = route(site);
+      if (job.spoiled) {
+        job.failure = Failures.ofSpoiled(job, outcome().detail(reason));
+      } else if (job.ranOnGpu) {
+        Watcher.noteGpuStarted();
+      } else if (job.failure == null) {
+        timeOnJvm(site, reason, nested);
+      }
+      record(reason, System.nanoTime() - start);
+    } finally {
+      thread.inProgress = nested;
+      Reference.reachabilityFence(site);
+    }
+  }
+
+  /** Chooses a side and returns why. */
+  private Reason route(Site site) {
+    if (mode == Mode.OFF) {
+      return Reason.DISABLED;
+    } else if (job.count < SETTINGS.threshold) {
+      return Reason.BELOW_THRESHOLD;
+    } else if (job.refusal != null) {
+      outcome().problem = job.refusal;
+      return Reason.UNTRANSLATABLE;
+    } else if (!byCost()
+        || Engine.problem() != null
+        || job.count >= COUNT_WORTH_LOADING
+        || anyArrayOnDevice()) {
+      return offer(site);
+    }
+    boolean quick = site.predictedNanos(job.count) < QUICK_NANOS;
+    boolean costly = !quick && site.spentNanos() >= WORTH_TRANSLATING_NANOS;
+    if (Engine.loaded() && (costly || job.count >= COUNT_WORTH_TRANSLATING)) {
+      return offer(site);
+    }
+    return quick && !site.isNew() ? Reason.CPU_FASTER : Reason.WARMING_UP;
+  }
+
+  private boolean byCost() {
+    return SETTINGS.usesCostModel(job.feature) && !SETTINGS.explain;
+  }
+
+  /** The JVM would have to fetch such an array, however quick the call. */
+  private static boolean anyArrayOnDevice() {
+    return false;
+  }
+
+  /** Leaves the choice to the native library. */
+  private Reason offer(Site site) {
+    Call call = outcome();
+    boolean loaded = Engine.load();
+    Problem known = Engine.problem();
+    if (known != null && !(loaded && SETTINGS.explain)) {
+      call.problem = known.detail();
+      return known.reason();
+    }
+    job.site = site.handle();
+    boolean usable;
+    try {
+      usable = NativeLambdas.offer(job, call, mode == Mode.ENFORCED, SETTINGS.explain);
+    } catch (Throwable e) {
+      job.failure = e; // Such as a static initialiser's, which would not throw it a second time.
+      call.problem = "the call threw " + e.getClass().getName();
+      return Reason.TRAP;
+    }
+    Reason reason = Engine.reasonOf(call);
+    job.ranOnGpu = reason.onGpu();
+    if (!usable && !SETTINGS.explain) {
+      Engine.warmUp(); // Fails at once, and so records the problem.
+    }
+    return reason;
+  }
+
+  private void timeOnJvm(Site site, Reason reason, boolean nested) {
+    Watcher.Run watched = deservesWatching(site, reason) ? Watcher.watch(job, site) : null;
+    long start = System.nanoTime();
+    runOnJvm(nested);
+    long nanos = System.nanoTime() - start;
+    boolean whole = job.failure == null;
+    boolean translated = job.variant != 0;
+    if (watched != null) {
+      Watcher.end(watched, nanos, whole && !translated);
+    }
+    if (whole) {
+      site.recordJvmTime(job.count, nanos);
+      if (translated && !SETTINGS.explain) {
+        NativeLambdas.noteJvmTime(job, nanos, true);
+      }
+    }
+  }
+
+  private boolean deservesWatching(Site site, Reason reason) {
+    boolean byChoice =
+        reason == Reason.WARMING_UP || reason == Reason.CPU_FASTER || reason == Reason.MEASURING;
+    // Until the library is loaded, calls too short to be caught running still add up.
+    long least = Engine.loaded() ? WORTH_TRANSLATING_NANOS : QUICK_NANOS;
+    return byChoice && byCost() && (site.isNew() || site.predictedNanos(job.count) >= least);
+  }
+
+  /** Sorts and streams inside the job's functions get decisions of their own. */
+  private void runOnJvm(boolean nested) {
+    thread.inProgress = nested;
+    try {
+      job.runOnJvm();
+    } catch (Throwable e) {
+      job.failure = e;
+    }
+    thread.inProgress = true;
+  }
+
+  private void record(Reason reason, long nanos) {
+    thread.begin();
+    if (outcome != null) {
+      thread.copyDetails(outcome);
+    }
+    thread.end(job.operation, job.count, reason);
+    if (reason == Reason.NO_COMPILER && !warnedOfCompiler.getAndSet(true)) {
+      Log.warn("lambdas stay on the JVM (" + reason.code() + "): " + thread.detail(reason));
+    }
+    if (REPORTS != null) {
+      REPORTS.report(thread.decision().orElseThrow(), nanos, job.translated);
+    }
+  }
+
+  private Call outcome() {
+    if (outcome == null) {
+      outcome = new Call();
+    }
+    return outcome;
+  }
+}

@@ -1,0 +1,163 @@
+package dev.offload;
+
+import java.util.Arrays;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleConsumer;
+import java.util.function.IntBinaryOperator;
+import java.util.function.IntConsumer;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongConsumer;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** A call of a parallel stream's terminal. */
+final class StreamJob extends LambdaJob {
+  /** Stands for the result of {@code forEach}. */
+  static final Object NOTHING = new Object();
+
+  private static final Operation[] OPERATIONS = Operation.values();
+
+  final Object stream;
+  final Operation terminal;
+  private final @Nullable Object function;
+
+  boolean enteredJdk;
+  @Nullable Object jdkResult;
+
+  StreamJob(
+      Object stream, Operation terminal, @Nullable Number identity, @Nullable Object function) {
+    super(Feature.STREAMS, terminal, null);
+    this.stream = stream;
+    this.terminal = terminal;
+    this.function = function;
+    this.hasIdentity = identity != null;
+    this.identity = identity == null ? 0 : encode(identity);
+  }
+
+  /** Each terminal's operation has its method's name. */
+  static Operation operationOf(String method) {
+    int index = Operation.FOR_EACH.ordinal();
+    while (!OPERATIONS[index].label.equals(method)) {
+      index++;
+    }
+    return OPERATIONS[index];
+  }
+
+  void add(Step step, char type, @Nullable Object stepFunction) {
+    int index = steps.length;
+    steps = Arrays.copyOf(steps, index + 1);
+    types = Arrays.copyOf(types, index + 1);
+    functions = Arrays.copyOf(functions, index + 1);
+    steps[index] = step.ordinal();
+    types[index] = type;
+    functions[index] = stepFunction;
+    if (stepFunction != null) {
+      userFunction = stepFunction;
+    }
+  }
+
+  void addTerminal(char type) {
+    Step step =
+        switch (terminal) {
+          case FOR_EACH -> Step.FOR_EACH;
+          case TO_ARRAY -> Step.TO_ARRAY;
+          case COUNT -> Step.COUNT;
+          case SUM, AVERAGE -> Step.SUM;
+          case MIN, MAX -> Step.EXTREMES;
+          case REDUCE -> Step.REDUCE;
+          default -> Step.STATISTICS;
+        };
+    add(step, type, function);
+  }
+
+  boolean has(Step step) {
+    for (int ordinal : steps) {
+      if (ordinal == step.ordinal()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Calls the terminal again, past the hook. */
+  @Override
+  void runOnJvm() {
+    Call call = Call.ofThisThread();
+    Object outer = call.decidedStream;
+    call.decidedStream = stream;
+    enteredJdk = true;
+    try {
+      if (stream instanceof IntStream ints) {
+        jdkResult = finish(ints);
+      } else if (stream instanceof LongStream longs) {
+        jdkResult = finish(longs);
+      } else {
+        jdkResult = finish((DoubleStream) stream);
+      }
+    } finally {
+      call.decidedStream = outer;
+    }
+  }
+
+  private Object finish(IntStream ints) {
+    return switch (terminal) {
+      case FOR_EACH -> {
+        ints.forEach((IntConsumer) function);
+        yield NOTHING;
+      }
+      case TO_ARRAY -> ints.toArray();
+      case COUNT -> ints.count();
+      case SUM -> ints.sum();
+      case AVERAGE -> ints.average();
+      case MIN -> ints.min();
+      case MAX -> ints.max();
+      case REDUCE ->
+          hasIdentity
+              ? ints.reduce((int) identity, (IntBinaryOperator) function)
+              : ints.reduce((IntBinaryOperator) function);
+      default -> ints.summaryStatistics();
+    };
+  }
+
+  private Object finish(LongStream longs) {
+    return switch (terminal) {
+      case FOR_EACH -> {
+        longs.forEach((LongConsumer) function);
+        yield NOTHING;
+      }
+      case TO_ARRAY -> longs.toArray();
+      case COUNT -> longs.count();
+      case SUM -> longs.sum();
+      case AVERAGE -> longs.average();
+      case MIN -> longs.min();
+      case MAX -> longs.max();
+      case REDUCE ->
+          hasIdentity
+              ? longs.reduce(identity, (LongBinaryOperator) function)
+              : longs.reduce((LongBinaryOperator) function);
+      default -> longs.summaryStatistics();
+    };
+  }
+
+  private Object finish(DoubleStream doubles) {
+    return switch (terminal) {
+      case FOR_EACH -> {
+        doubles.forEach((DoubleConsumer) function);
+        yield NOTHING;
+      }
+      case TO_ARRAY -> doubles.toArray();
+      case COUNT -> doubles.count();
+      case SUM -> doubles.sum();
+      case AVERAGE -> doubles.average();
+      case MIN -> doubles.min();
+      case MAX -> doubles.max();
+      case REDUCE ->
+          hasIdentity
+              ? doubles.reduce(Double.longBitsToDouble(identity), (DoubleBinaryOperator) function)
+              : doubles.reduce((DoubleBinaryOperator) function);
+      default -> doubles.summaryStatistics();
+    };
+  }
+}
