@@ -12,8 +12,14 @@ __device__ inline double positive_power(NearOne x, double y) {
   const Pair ln = long_logarithm(x);
   const Pair z = product(y, ln.high);
   const Nearest k(z.high, kLog2E);
-  const double r = exp_remainder(z.high, k) + fma(k.value, -kLn2Low, fma(y, ln.low, z.low));
-  return scale_exponential(exp_reduced(r), k.low_bits, z.high);
+  const Pair rest{exp_remainder(z.high, k), fma(k.value, -kLn2Low, fma(y, ln.low, z.low))};
+  // Neighbouring results may be closer than the error, and k follows z only roughly. So k steps at
+  // one exact r, chosen where the results on its two sides are in order.
+  constexpr double kSeam = -0.34656;
+  const bool past_seam = rounded(rest) < kSeam;
+  const double r = past_seam ? (rest.high + kLn2) + (rest.low + kLn2Low) : rounded(rest);
+  const int exponent = static_cast<int>(k.low_bits - (past_seam ? 1U : 0U));
+  return scale_exponential(exp_reduced(r), exponent, z.high);
 }
 
 __device__ inline bool is_integer(double x) {
