@@ -17,6 +17,7 @@ add_executable(offload-tests
   native/engine_test.cpp
   native/family_test.cpp
   native/gpus_test.cpp
+  native/java_math_test.cpp
   native/launch_test.cpp
   native/memory_test.cpp
   native/pieces_test.cpp
