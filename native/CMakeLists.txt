@@ -18,6 +18,7 @@ add_library(offload_core STATIC
   runtime/background.cpp
   runtime/gpu_context.cpp
   runtime/pinned_memory.cpp
+  runtime/resident_array.cpp
   runtime/runtime.cpp
   sort/calibration.cpp
   sort/device_steps.cpp

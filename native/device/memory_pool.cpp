@@ -36,6 +36,7 @@ MemoryPool::~MemoryPool() {
 }
 
 MemoryPool::Block MemoryPool::acquire(Device& device, std::size_t bytes) {
+  if (bytes == 0) return {*this, {}};
   std::unique_lock lock(mutex_);
   const auto fit =
       std::ranges::find_if(idle_, [&](const Entry& idle) { return idle.memory.size() >= bytes; });
@@ -43,24 +44,59 @@ MemoryPool::Block MemoryPool::acquire(Device& device, std::size_t bytes) {
   // A small call must not tie up a block that is most of the cap.
   if (fit == idle_.end() || (oversized && most_bytes_ - held_bytes_ < fit->memory.size() / 4)) {
     lock.unlock();
-    return {*this, allocate(device, bytes)};
+    // The idle blocks are too small, so the new one can do their work, or else in its way.
+    if (bytes <= most_bytes_) trim(Clock::time_point::max());
+    return {*this, allocate(device, bytes, block_size(bytes))};
   }
-  Entry entry = *fit;
-  idle_.erase(fit);
-  idle_bytes_ -= entry.memory.size();
+  Entry entry = take(fit);
   // Small calls may borrow a huge block, but must not keep it alive.
   if (!oversized) entry.last_needed = Clock::time_point::max();
   return {*this, entry};
 }
 
-MemoryPool::Entry MemoryPool::allocate(Device& device, std::size_t bytes) {
-  // The idle blocks are too small, so the new one can do their work, or else in its way.
-  if (bytes <= most_bytes_) trim(Clock::time_point::max());
+MemoryPool::Block MemoryPool::acquire_tight(Device& device, std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  const auto fit =
+      std::ranges::find_if(idle_, [&](const Entry& idle) { return idle.memory.size() >= bytes; });
+  if (fit != idle_.end() && fit->memory.size() <= bytes + bytes / 16) {
+    Entry entry = take(fit);
+    entry.last_needed = Clock::time_point::max();
+    return {*this, entry};
+  }
+  lock.unlock();
+  Entry entry{};
+  try {
+    entry = allocate(device, bytes, bytes);
+  } catch (const DeviceError& error) {
+    if (!error.out_of_memory() || bytes > room()) throw;
+    trim(Clock::time_point::max());
+    entry = allocate(device, bytes, bytes);
+  }
+  // The driver hands out small blocks quickly, and there may be very many of them.
+  entry.reusable = bytes >= os::kHugePageBytes;
+  return {*this, entry};
+}
 
+MemoryPool::Entry MemoryPool::take(std::vector<Entry>::iterator idle) {
+  const Entry entry = *idle;
+  idle_.erase(idle);
+  idle_bytes_ -= entry.memory.size();
+  return entry;
+}
+
+void MemoryPool::free(const Entry& entry, std::unique_lock<std::mutex>& lock) noexcept {
+  lock.unlock();
+  source_.free(*entry.device, entry.memory);
+  lock.lock();
+  --blocks_;
+  held_bytes_ -= entry.memory.size();
+}
+
+MemoryPool::Entry MemoryPool::allocate(Device& device, std::size_t bytes, std::size_t wanted) {
   std::unique_lock lock(mutex_);
   const std::size_t room = most_bytes_ - held_bytes_;
   if (bytes > room) throw cap_.passed(bytes, room);
-  const std::size_t size = std::min(block_size(bytes), room);
+  const std::size_t size = std::min(wanted, room);
   idle_.reserve(blocks_ + 1);  // So that giving a block back cannot fail.
   ++blocks_;
   held_bytes_ += size;
@@ -76,7 +112,12 @@ MemoryPool::Entry MemoryPool::allocate(Device& device, std::size_t bytes) {
 }
 
 void MemoryPool::give_back(const Entry& entry) noexcept {
-  const std::scoped_lock lock(mutex_);
+  if (entry.memory.empty()) return;
+  std::unique_lock lock(mutex_);
+  if (!entry.reusable) {
+    free(entry, lock);
+    return;
+  }
   const auto place = std::ranges::upper_bound(idle_, entry.memory.size(), {},
                                               [](const Entry& idle) { return idle.memory.size(); });
   idle_.insert(place, {entry.device, entry.memory, std::min(entry.last_needed, Clock::now())});
@@ -85,7 +126,7 @@ void MemoryPool::give_back(const Entry& entry) noexcept {
 
 bool MemoryPool::can_lend(std::size_t bytes) const {
   const std::scoped_lock lock(mutex_);
-  return !idle_.empty() && idle_.back().memory.size() >= bytes;
+  return bytes == 0 || (!idle_.empty() && idle_.back().memory.size() >= bytes);
 }
 
 void MemoryPool::trim(Clock::time_point cutoff) {
@@ -94,14 +135,7 @@ void MemoryPool::trim(Clock::time_point cutoff) {
     const auto stale =
         std::ranges::find_if(idle_, [&](const Entry& idle) { return idle.last_needed < cutoff; });
     if (stale == idle_.end()) return;
-    const Entry entry = *stale;
-    idle_.erase(stale);
-    idle_bytes_ -= entry.memory.size();
-    lock.unlock();
-    source_.free(*entry.device, entry.memory);
-    lock.lock();
-    --blocks_;
-    held_bytes_ -= entry.memory.size();
+    free(take(stale), lock);
   }
 }
 

@@ -15,12 +15,14 @@
 namespace offload {
 
 /// Keeps blocks between calls, since getting device or pinned memory costs more than a sort.
-/// It holds at most one block for each call that was in flight at the same time.
+/// It holds at most one block for each call that was in flight at the same time, and those of
+/// long loans that have just ended.
 class MemoryPool : Immovable {
   struct Entry {
     Device* device;
     std::span<std::byte> memory;
     Clock::time_point last_needed;
+    bool reusable = true;
   };
 
  public:
@@ -59,6 +61,8 @@ class MemoryPool : Immovable {
   ~MemoryPool();
 
   Block acquire(Device& device, std::size_t bytes);
+  /// For a long loan: the block is hardly larger than what is asked for.
+  Block acquire_tight(Device& device, std::size_t bytes);
   /// Whether `acquire` would need no allocation.
   [[nodiscard]] bool can_lend(std::size_t bytes) const;
   /// Frees the idle blocks that were last needed before `cutoff`.
@@ -69,7 +73,11 @@ class MemoryPool : Immovable {
   [[nodiscard]] std::size_t room() const;
 
  private:
-  Entry allocate(Device& device, std::size_t bytes);
+  /// Allocates `wanted` bytes, or as few as `bytes` if the cap leaves no more.
+  Entry allocate(Device& device, std::size_t bytes, std::size_t wanted);
+  /// These two need mutex_, which `free` lets go of for a while.
+  Entry take(std::vector<Entry>::iterator idle);
+  void free(const Entry& entry, std::unique_lock<std::mutex>& lock) noexcept;
   void give_back(const Entry& entry) noexcept;
 
   const Source source_;

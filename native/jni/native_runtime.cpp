@@ -12,6 +12,7 @@
 #include "jni/java_array.hpp"
 #include "jni/java_job.hpp"
 #include "jni/java_vm.hpp"
+#include "jni/native_arrays.hpp"
 #include "jni/platform_choice.hpp"
 #include "sort/sort_engine.hpp"
 
@@ -110,6 +111,10 @@ jboolean offer(JNIEnv* env, jclass /*unused*/, jobject job, jobject call) {
   });
 }
 
+jboolean usable(JNIEnv* /*unused*/, jclass /*unused*/) {
+  return engine().runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+}
+
 void record_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos) {
   boundary(env,
            [&] { engine().record_cpu_time(read_job(env, job), std::chrono::nanoseconds(nanos)); });
@@ -137,6 +142,7 @@ void bind_runtime(JNIEnv* env) {
                            method("devices", "()[Ldev/offload/GpuDevice;", devices),
                            method("warmUp", "(Ldev/offload/Call;)Z", warm_up),
                            method("offer", "(Ldev/offload/Job;Ldev/offload/Call;)Z", offer),
+                           method("usable", "()Z", usable),
                            method("recordJvmTime", "(Ldev/offload/Job;J)V", record_jvm_time),
                            method("floor", "(CI)I", floor),
                            method("threshold", "(C)I", threshold),
@@ -151,6 +157,9 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   using namespace offload::jni;
   remember_vm(vm);
   JNIEnv* env = current_env();
-  boundary(env, [&] { bind_runtime(env); });
+  boundary(env, [&] {
+    bind_runtime(env);
+    bind_arrays(env);
+  });
   return kJniVersion;
 }

@@ -41,6 +41,10 @@ class GpuContext : Immovable {
   /// The time that a Workspace would spend allocating: zero if the pools can lend it all.
   [[nodiscard]] Nanos allocation_time(const Footprint& footprint) const;
   [[nodiscard]] Footprint held() const;
+  /// Device memory that outlives a call.
+  MemoryPool::Block keep(std::size_t bytes) {
+    return device_memory_.acquire_tight(*device_, bytes);
+  }
   /// Gives back the memory that was last needed before `cutoff`.
   void trim(Clock::time_point cutoff);
 

@@ -52,6 +52,23 @@ Runtime::Lease Runtime::lease(std::size_t bytes, Start start) {
   }
 }
 
+Runtime::Lease Runtime::lease_on(int device_index, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  Gpu& gpu = gpu_at(device_index);
+  if (gpu.retired) throw DeviceError(*gpu.retired);
+  gpu.bytes_in_flight += bytes;
+  return {*this, gpu, bytes};
+}
+
+bool Runtime::in_use(int device_index) {
+  const std::scoped_lock lock(mutex_);
+  return !gpu_at(device_index).retired;
+}
+
+Runtime::Gpu& Runtime::gpu_at(int device_index) {
+  return *std::ranges::find(gpus_, device_index, [](const Gpu& gpu) { return gpu.info.index; });
+}
+
 GpuContext* Runtime::context() {
   const std::scoped_lock lock(mutex_);
   const Gpu* gpu = least_busy(true);
@@ -124,7 +141,7 @@ bool Runtime::try_to_open(Gpu& gpu) {
 
 void Runtime::retire(Gpu& gpu, const DeviceError& error) {
   const std::scoped_lock lock(mutex_);
-  gpu.retired = true;
+  if (!gpu.retired) gpu.retired = error;
   if (least_busy(false) == nullptr) fail(error);
 }
 

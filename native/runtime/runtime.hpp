@@ -39,6 +39,9 @@ class Runtime : Immovable {
   /// The working, uncrowded GPU that has the fewest bytes of calls in flight, to which `bytes` are
   /// added. Waits if none is open. Throws DeviceError if all are out of use.
   Lease lease(std::size_t bytes, Start start);
+  /// The same for a GPU that an earlier lease named. Throws DeviceError if it is out of use.
+  Lease lease_on(int device_index, std::size_t bytes);
+  [[nodiscard]] bool in_use(int device_index);
   /// The context that a call would get now, or null if none is open. Never waits for a GPU.
   [[nodiscard]] GpuContext* context();
   /// The same, but opens one if need be.
@@ -56,12 +59,14 @@ class Runtime : Immovable {
     /// Until then, any GPU with room comes first.
     Clock::time_point crowded_until;
     bool opening_in_background = false;
-    bool retired = false;
+    /// Why it is out of use.
+    std::optional<DeviceError> retired;
     int faults_in_a_row = 0;
   };
 
   void discover();
-  /// These two need mutex_.
+  /// These three need mutex_.
+  Gpu& gpu_at(int device_index);
   Gpu* least_busy(bool open_only);
   void open_in_background(Gpu& gpu);
   /// Returns whether the GPU is open, and retires it if not.

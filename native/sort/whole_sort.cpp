@@ -77,4 +77,14 @@ Phases sort_whole(GpuContext& context, const Footprint& footprint, const SortJob
   return {in_ms(upload_end - start), in_ms(sort_end - upload_end), in_ms(Clock::now() - sort_end)};
 }
 
+void sort_resident(GpuContext& context, const SortJob& job, DevicePointer keys, Order order) {
+  GpuContext::Workspace workspace(context, {device_bytes(context.device(), job), 0});
+  Queue& queue = workspace.queue();
+  const Columns<DevicePointer> sorted = queue_steps(
+      context.device(), queue, workspace.device_memory(), job, {.keys = nullptr, .order = order},
+      [&](std::size_t /*column*/, DevicePointer to) { queue.copy(keys, to, job.bytes()); });
+  queue.copy(sorted[0], keys, job.bytes());
+  wait_for(queue, queue.mark());
+}
+
 }  // namespace offload

@@ -125,6 +125,15 @@ final class Engine {
     return reasonOf(call);
   }
 
+  /** Reads the failure that the native library has written, and records one that is for good. */
+  static Problem trouble(Call call) {
+    Reason reason = nativeReasons[call.nativeReason];
+    if (!NativeRuntime.usable()) {
+      warmUp(); // Fails at once, and so records the problem.
+    }
+    return new Problem(reason, call.detail(reason));
+  }
+
   private static void retire(Problem cause) {
     synchronized (LOCK) {
       if (problem != null) {

@@ -139,6 +139,26 @@ public final class GpuArrays {
     }
   }
 
+  /** Sorts the array into ascending order, with no transfer if it is on the GPU. */
+  public static void sort(DeviceArray a) {
+    ResidentSort.sort(a, 0, a.length, Order.ASCENDING);
+  }
+
+  /** As {@link #sort(DeviceArray)}, for a range. */
+  public static void sort(DeviceArray a, int fromIndex, int toIndex) {
+    ResidentSort.sort(a, fromIndex, toIndex, Order.ASCENDING);
+  }
+
+  /** As {@link #sort(DeviceArray)}, into the exact reverse of ascending order. */
+  public static void sortDescending(DeviceArray a) {
+    ResidentSort.sort(a, 0, a.length, Order.DESCENDING);
+  }
+
+  /** As {@link #sortDescending(DeviceArray)}, for a range. */
+  public static void sortDescending(DeviceArray a, int fromIndex, int toIndex) {
+    ResidentSort.sort(a, fromIndex, toIndex, Order.DESCENDING);
+  }
+
   /** Sorts the array into the exact reverse of ascending order. */
   public static void sortDescending(int[] a) {
     ArraySort.sortDescending(a, 0, a.length);

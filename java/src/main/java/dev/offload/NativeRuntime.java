@@ -36,6 +36,9 @@ final class NativeRuntime {
    */
   static native boolean offer(Job job, Call call);
 
+  /** False once every GPU is out of use. */
+  static native boolean usable();
+
   static native void recordJvmTime(Job job, long nanos);
 
   static native int floor(char type, int shape);

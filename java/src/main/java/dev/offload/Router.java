@@ -72,6 +72,14 @@ final class Router {
     }
   }
 
+  /** Records the decision of a call that needed no routing, and began at {@code startNanos}. */
+  static void record(Call call, Operation operation, int count, Reason reason, long startNanos) {
+    call.end(operation, count, reason);
+    if (REPORTS != null) {
+      REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - startNanos);
+    }
+  }
+
   /** Chooses a side and returns why. */
   private static Reason route(Job job, Call call) {
     if (MODE == Mode.OFF) {

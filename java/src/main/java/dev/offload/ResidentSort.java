@@ -1,0 +1,65 @@
+package dev.offload;
+
+/** Sorts a range of a {@link DeviceArray} where it lies. */
+final class ResidentSort {
+  /** With fewer elements, the JVM sorts a mirror in the time that the GPU takes to answer. */
+  private static final int LEAST_TO_LEAVE_THE_MIRROR = 1 << 13;
+
+  /** Nor is a range worth a transfer of the whole array if it is less than this part of it. */
+  private static final int SMALLEST_PART = 64;
+
+  private ResidentSort() {}
+
+  static void sort(DeviceArray array, int from, int to, Order order) {
+    Arguments.checkRange(array.length, from, to);
+    array.checkOpen();
+    int count = to - from;
+    if (count == 0) {
+      Call.ofThisThread().pass(Operation.SORT, 0, Reason.TOO_SMALL);
+    } else if (!belongsOnDevice(array, count) || !sortOnDevice(array, from, count, order)) {
+      // As any heap array, which the GPU may still take in pieces.
+      Router.run(new ArraySort(array.type, array.forWriting(), from, count, order));
+    }
+  }
+
+  private static boolean belongsOnDevice(DeviceArray array, int count) {
+    Settings settings = Settings.CURRENT;
+    if (!settings.usesCostModel(Feature.SORT)) {
+      return settings.mode(Feature.SORT) != Mode.OFF && count >= settings.threshold;
+    }
+    return !array.isMirrored()
+        || count >= Math.max(LEAST_TO_LEAVE_THE_MIRROR, array.length / SMALLEST_PART);
+  }
+
+  private static boolean sortOnDevice(DeviceArray array, int from, int count, Order order) {
+    long start = System.nanoTime();
+    Call call = Call.ofThisThread();
+    call.begin();
+    long address = array.acquire();
+    if (address == 0) {
+      return false;
+    }
+    boolean sorted = false;
+    try {
+      sorted =
+          NativeArrays.sort(
+              address, array.type.descriptor, from, count, order == Order.DESCENDING, call);
+    } finally {
+      array.release(sorted);
+    }
+    if (sorted) {
+      call.problem = "the array is on the GPU already";
+      Router.record(call, Operation.SORT, count, whyOnDevice(), start);
+    } else {
+      Problem unused = Engine.trouble(call);
+    }
+    return sorted;
+  }
+
+  private static Reason whyOnDevice() {
+    if (Settings.CURRENT.mode(Feature.SORT) == Mode.ENFORCED) {
+      return Reason.ENFORCED;
+    }
+    return Settings.CURRENT.threshold < 0 ? Reason.FASTER : Reason.ABOVE_THRESHOLD;
+  }
+}

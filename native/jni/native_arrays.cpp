@@ -1,0 +1,73 @@
+#include "jni/native_arrays.hpp"
+
+#include <array>
+
+#include "jni/java_array.hpp"
+#include "sort/sort_engine.hpp"
+#include "sort/whole_sort.hpp"
+
+namespace offload::jni {
+namespace {
+
+std::size_t in_bytes(jint elements, const ElementType& type) {
+  return static_cast<std::size_t>(elements) * type.key.width;
+}
+
+jlong allocate(JNIEnv* env, jclass /*unused*/, jlong bytes, jboolean zeroed, jobject call) {
+  jlong address = 0;
+  at_home(env, call, 0, [&](const Runtime::Lease& lease) {
+    auto array = std::make_unique<ResidentArray>(lease, static_cast<std::size_t>(bytes));
+    if (zeroed == JNI_TRUE) array->clear();
+    address = reinterpret_cast<jlong>(array.release());
+  });
+  return address;
+}
+
+void free(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) { delete &resident_array(address); }
+
+jboolean usable(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
+  return engine().runtime().in_use(resident_array(address).device_index()) ? JNI_TRUE : JNI_FALSE;
+}
+
+jboolean copy(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong address, jint index,
+              jchar descriptor, jarray heap, jint heap_index, jint count, jobject call) {
+  const ElementType& type = ElementType::of(descriptor);
+  return at_home(env, call, in_bytes(count, type), [&](Runtime::Lease& lease) {
+    JavaArray range(env, heap, type, heap_index, count);
+    if (to_device == JNI_TRUE) {
+      resident_array(address).write(in_bytes(index, type), range);
+    } else {
+      resident_array(address).read(in_bytes(index, type), range);
+    }
+    lease.note_success();
+  });
+}
+
+jboolean sort(JNIEnv* env, jclass /*unused*/, jlong address, jchar descriptor, jint from,
+              jint count, jboolean descending, jobject call) {
+  const ElementType& type = ElementType::of(descriptor);
+  const SortJob job{.type = type.key, .count = static_cast<std::size_t>(count)};
+  return at_home(env, call, job.bytes(), [&](Runtime::Lease& lease) {
+    sort_resident(lease.context(), job, resident_array(address).data() + in_bytes(from, type),
+                  descending == JNI_TRUE ? Order::kDescending : Order::kAscending);
+    lease.note_success();
+  });
+}
+
+}  // namespace
+
+Runtime::Lease lease_home(std::size_t bytes) {
+  Runtime& runtime = engine().runtime();
+  static const int home = runtime.lease(0, Runtime::Start::kInBackground).device_index();
+  return runtime.lease_on(home, bytes);
+}
+
+void bind_arrays(JNIEnv* env) {
+  const std::array methods{method("allocate", "(JZLdev/offload/Call;)J", allocate),
+                           method("free", "(J)V", free), method("usable", "(J)Z", usable),
+                           method("copy", "(ZJICLjava/lang/Object;IILdev/offload/Call;)Z", copy),
+                           method("sort", "(JCIIZLdev/offload/Call;)Z", sort)};
+  register_methods(env, "dev/offload/NativeArrays", methods);
+}
+
+}  // namespace offload::jni

@@ -1,0 +1,63 @@
+#include "runtime/resident_array.hpp"
+
+#include <algorithm>
+
+#include "device/host_os.hpp"
+#include "transfer/pipeline.hpp"
+
+namespace offload {
+namespace {
+
+using RingBytes = std::size_t (Slicing::*)() const;
+
+/// Calls `transfer` for all of `array` at once, or for ever smaller windows while pinned memory is
+/// short: the device may hold the only copy, so a transfer must not need much.
+template <class Action>
+void in_windows(GpuContext& context, HostArray& array, RingBytes ring_bytes,
+                const Action& transfer) {
+  std::size_t most = array.bytes();
+  for (std::size_t done = 0; done < array.bytes();) {
+    Window window(array, done, std::min(most, array.bytes() - done));
+    const std::size_t ring = (Slicing(window.bytes()).*ring_bytes)();
+    try {
+      GpuContext::Workspace workspace(context, {0, round_up(ring, os::kPageBytes)});
+      transfer(workspace.queue(), workspace.take_pinned(ring), window, done);
+      done += window.bytes();
+    } catch (const DeviceError& error) {
+      if (error.reason() != Reason::kHostMemory || ring <= os::kHugePageBytes) throw;
+      most = round_up(ring / 2, os::kHugePageBytes);
+    }
+  }
+}
+
+}  // namespace
+
+ResidentArray::ResidentArray(const Runtime::Lease& lease, std::size_t bytes)
+    : context_(lease.context()),
+      device_index_(lease.device_index()),
+      bytes_(bytes),
+      block_(context_.keep(round_up(bytes + kSlack, kDeviceAlignment))) {}
+
+void ResidentArray::clear() {
+  GpuContext::Workspace workspace(context_, {});
+  Queue& queue = workspace.queue();
+  queue.clear(data(), bytes_ + kSlack);
+  wait_for(queue, queue.mark());
+}
+
+void ResidentArray::write(std::size_t offset, HostArray& from) {
+  in_windows(context_, from, &Slicing::upload_ring_bytes,
+             [&](Queue& queue, std::span<std::byte> ring, HostArray& window, std::size_t at) {
+               wait_for(queue,
+                        upload(context_.copy_pool(), queue, window, ring, data() + offset + at));
+             });
+}
+
+void ResidentArray::read(std::size_t offset, HostArray& to) const {
+  in_windows(context_, to, &Slicing::ring_bytes,
+             [&](Queue& queue, std::span<std::byte> ring, HostArray& window, std::size_t at) {
+               Download(context_.copy_pool(), queue, data() + offset + at, ring, window).finish();
+             });
+}
+
+}  // namespace offload
