@@ -12,3 +12,8 @@ offload_device_code(offload_bench_peers ${peer_arch})
 add_executable(offload-bench native/family.cpp native/main.cpp native/measure.cpp native/report.cpp)
 target_link_libraries(offload-bench PRIVATE
   offload::offload offload_bench_peers fmt::fmt-header-only CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(offload-kernel-peers native/kernel_peers.cu)
+offload_device_code(offload-kernel-peers ${peer_arch})
+# Java rounds each product and each sum.
+target_compile_options(offload-kernel-peers PRIVATE --fmad=false)

@@ -51,7 +51,7 @@ final class Launches {
       for (Map.Entry<String, List<String>> setup : setups.entrySet()) {
         figures
             .computeIfAbsent(setup.getKey(), unused -> new Samples())
-            .add(figure.of(launch(program, setup.getValue())));
+            .add(figure.of(launch(java(setup.getValue(), jarOf(program), program.getName()))));
       }
     }
     System.out.printf("setup,median_%1$s,least_%1$s,most_%1$s%n", unit);
@@ -66,17 +66,20 @@ final class Launches {
                 samples.quantile(1)));
   }
 
-  private static Result launch(Class<?> program, List<String> options)
-      throws IOException, InterruptedException {
+  static ProcessBuilder java(List<String> options, Path classPath, String mainClass) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(options);
-    command.addAll(List.of("-cp", jarOf(program).toString(), program.getName()));
+    command.addAll(List.of("-cp", classPath.toString(), mainClass));
+    return new ProcessBuilder(command);
+  }
+
+  static Result launch(ProcessBuilder command) throws IOException, InterruptedException {
     long start = System.nanoTime();
-    Process child = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+    Process child = command.redirectError(Redirect.INHERIT).start();
     String output = new String(child.getInputStream().readAllBytes(), UTF_8);
     if (child.waitFor() != 0) {
-      throw new IllegalStateException(command + " failed");
+      throw new IllegalStateException(command.command() + " failed");
     }
     return new Result((double) (System.nanoTime() - start) / 1e6, output);
   }
@@ -93,7 +96,7 @@ final class Launches {
     return jar;
   }
 
-  private static Path jarOf(Class<?> type) {
+  static Path jarOf(Class<?> type) {
     return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 }

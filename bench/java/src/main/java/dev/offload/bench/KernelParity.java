@@ -1,0 +1,49 @@
+package dev.offload.bench;
+
+import dev.offload.bench.Workloads.Job;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Compares the kernels generated for three jobs of {@code Speed 1} with the same loops in CUDA,
+ * from {@code offload-kernel-peers}. Each time is that of the quickest launch, without transfers.
+ * The checksums must be equal.
+ */
+public final class KernelParity {
+  private static final Pattern KERNEL_TIME = Pattern.compile(", kernel ([\\d.]+) ms");
+
+  private KernelParity() {}
+
+  public static void main(String[] args) throws IOException, InterruptedException {
+    Path peers = Workloads.BUILD.resolve("bin/offload-kernel-peers");
+    Path trace = Files.createTempFile("offload-trace", ".jsonl");
+    trace.toFile().deleteOnExit();
+    System.out.println("job,generated_ms,cuda_ms,generated_over_cuda");
+    for (Job peer : Job.parse(Launches.launch(new ProcessBuilder(peers.toString())).output())) {
+      List<Job> ran =
+          Workloads.withAgent(List.of(peer.name()), "-Dgpu.enforce=all", "-Dgpu.trace=" + trace);
+      peer.requireSameResult(ran.get(0));
+      double generated =
+          Files.readAllLines(trace).stream()
+              .mapToDouble(KernelParity::kernelMillis)
+              .min()
+              .orElseThrow();
+      double direct = peer.millis("kernel_ms");
+      System.out.printf(
+          Locale.ROOT, "%s,%.3f,%.3f,%.2f%n", peer.name(), generated, direct, generated / direct);
+    }
+  }
+
+  private static double kernelMillis(String decision) {
+    Matcher time = KERNEL_TIME.matcher(decision);
+    if (!time.find()) {
+      throw new IllegalStateException("no kernel ran: " + decision);
+    }
+    return Double.parseDouble(time.group(1));
+  }
+}

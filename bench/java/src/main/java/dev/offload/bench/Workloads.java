@@ -1,0 +1,98 @@
+package dev.offload.bench;
+
+import dev.offload.GpuArrays;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Runs {@code Speed}, from the workloads beside this jar, in new JVMs. */
+final class Workloads {
+  static final Path BUILD = Launches.jarOf(Workloads.class).resolveSibling("");
+  static final Path CLASSES = BUILD.resolve("workloads");
+
+  /** A line such as {@code nbody checksum=1f best_ms=2.5}. */
+  record Job(String name, Map<String, String> figures) {
+    static List<Job> parse(String output) {
+      return output.lines().map(Job::parseLine).toList();
+    }
+
+    private static Job parseLine(String line) {
+      String[] words = line.split("[ =]", -1);
+      Map<String, String> figures = new HashMap<>();
+      for (int i = 1; i + 1 < words.length; i += 2) {
+        figures.put(words[i], words[i + 1]);
+      }
+      return new Job(words[0], figures);
+    }
+
+    double millis(String figure) {
+      return Double.parseDouble(get(figure));
+    }
+
+    void requireSameResult(Job other) {
+      if (!get("checksum").equals(other.get("checksum"))) {
+        throw new IllegalStateException("the checksums differ: " + this + " and " + other);
+      }
+    }
+
+    private String get(String figure) {
+      return Objects.requireNonNull(figures.get(figure), () -> this + " has no " + figure);
+    }
+  }
+
+  private Workloads() {}
+
+  static List<String> names() throws IOException, InterruptedException {
+    return Job.parse(Launches.launch(speed(List.of(), 0, List.of())).output()).stream()
+        .map(Job::name)
+        .toList();
+  }
+
+  static List<Job> plain(List<String> jobs, String... options)
+      throws IOException, InterruptedException {
+    return Job.parse(Launches.launch(speed(List.of(options), scale(), jobs)).output());
+  }
+
+  /** With an empty kernel cache, and with this JVM's {@code gpu.*} properties. */
+  static List<Job> withAgent(List<String> jobs, String... options)
+      throws IOException, InterruptedException {
+    List<String> all = new ArrayList<>();
+    all.add("-javaagent:" + Launches.jarOf(GpuArrays.class));
+    all.add("-Dgpu.enable=all");
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (name.startsWith("gpu.")) {
+        all.add("-D" + name + "=" + System.getProperty(name));
+      }
+    }
+    all.addAll(List.of(options));
+    ProcessBuilder command = speed(all, scale(), jobs);
+    Path cache = Files.createTempDirectory("offload-cache");
+    command.environment().put("XDG_CACHE_HOME", cache.toString());
+    try {
+      return Job.parse(Launches.launch(command).output());
+    } finally {
+      try (Stream<Path> files = Files.walk(cache)) {
+        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+      }
+    }
+  }
+
+  /** Speed's scale, from {@code -Dscale}. 0 is a smoke test. */
+  static int scale() {
+    return Integer.getInteger("scale", 1);
+  }
+
+  private static ProcessBuilder speed(List<String> options, int scale, List<String> jobs) {
+    ProcessBuilder command = Launches.java(options, CLASSES, "Speed");
+    command.command().add(String.valueOf(scale));
+    command.command().addAll(jobs);
+    return command;
+  }
+}
