@@ -64,4 +64,15 @@ if(OFFLOAD_DEVELOPMENT)
     DEPENDS ${workload_sources} workloads/Semantics.expected
     VERBATIM)
   add_custom_target(workloads ALL DEPENDS ${workloads}/Speed.class)
+
+  # Made here, as a GPU host may have no javac.
+  set(batch ${PROJECT_BINARY_DIR}/random-lambdas)
+  file(GLOB generator_sources CONFIGURE_DEPENDS tests/java/src/main/java/dev/offload/fuzz/*)
+  cmake_path(REPLACE_FILENAME javac_file java OUTPUT_VARIABLE java_file)
+  add_custom_command(OUTPUT ${batch}/P1.class
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${batch}
+    COMMAND ${java_file} -cp offload.jar:offload-tests.jar dev.offload.fuzz.Batch ${batch} 1 30
+    DEPENDS ${generator_sources} offload-tests-jar
+    VERBATIM)
+  add_custom_target(random-lambdas ALL DEPENDS ${batch}/P1.class)
 endif()

@@ -70,8 +70,9 @@ final class ChildJvm {
 
   String execute(List<String> command) throws Exception {
     Path log = Files.createTempFile("offload-child", ".log");
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    // Appending keeps the order with a trace that is written to /dev/stdout.
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
     builder.environment().putAll(environment);
     Process child = builder.start();
     try {

@@ -1,0 +1,149 @@
+package dev.offload.fuzz;
+
+import dev.offload.Decision;
+import dev.offload.Gpu;
+import dev.offload.Reason;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+
+/**
+ * Runs the programs of a {@link Batch} through Offload and on the JVM alone, and prints the counts
+ * by outcome. It needs the agent and {@code -Dgpu.enforce=all}. A failure prints its seed, the
+ * first few also their source, and the exit status is 1.
+ *
+ * <p>Usage: {@code BatchRun FOLDER [SEED...]}, with {@code -Dthreads=N} for fewer than one a core.
+ */
+public final class BatchRun {
+  /** The second round finds the first one's kernel, but has other sizes, classes and aliases. */
+  private static final int ROUNDS = 2;
+
+  private static final int MOST_SOURCES = 3;
+
+  /** A program's outcome is the last of its rounds' in this order. */
+  private enum Outcome {
+    EQUAL_ON_GPU,
+    EQUAL_AFTER_TRAP,
+    NOT_ON_GPU,
+    DIFFERENT;
+
+    boolean failed() {
+      return compareTo(NOT_ON_GPU) >= 0;
+    }
+  }
+
+  private record Verdict(Outcome outcome, String detail) {}
+
+  private record Offloaded(Trial trial, Optional<Decision> decision) {}
+
+  private final ClassLoader programs;
+  private int sourcesPrinted;
+
+  private BatchRun(ClassLoader programs) {
+    this.programs = programs;
+  }
+
+  public static void main(String[] args) throws Exception {
+    Path folder = Path.of(args[0]);
+    List<Long> seeds =
+        args.length > 1 ? Stream.of(args).skip(1).map(Long::valueOf).toList() : seedsIn(folder);
+    BatchRun run = new BatchRun(new URLClassLoader(new URL[] {folder.toUri().toURL()}));
+    int threads = Integer.getInteger("threads", Runtime.getRuntime().availableProcessors());
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    List<Callable<Outcome>> checks = new ArrayList<>();
+    seeds.forEach(seed -> checks.add(() -> run.check(seed)));
+    Map<Outcome, Integer> counts = new EnumMap<>(Outcome.class);
+    try {
+      for (Future<Outcome> outcome : pool.invokeAll(checks)) {
+        counts.merge(outcome.get(), 1, Integer::sum);
+      }
+    } finally {
+      pool.shutdown();
+    }
+    for (Outcome outcome : Outcome.values()) {
+      System.out.println(label(outcome) + ": " + counts.getOrDefault(outcome, 0));
+    }
+    System.exit(seeds.isEmpty() || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
+  }
+
+  private static List<Long> seedsIn(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files
+          .map(file -> file.getFileName().toString())
+          .filter(name -> name.matches("P\\d+\\.class"))
+          .map(name -> Long.valueOf(name.replaceAll("\\D", "")))
+          .sorted()
+          .toList();
+    }
+  }
+
+  private Outcome check(long seed) throws ReflectiveOperationException, InterruptedException {
+    Class<? extends Program> type =
+        programs.loadClass(Source.className(seed)).asSubclass(Program.class);
+    Outcome worst = Outcome.EQUAL_ON_GPU;
+    for (int round = 0; round < ROUNDS && !worst.failed(); round++) {
+      Verdict verdict = compare(type, seed * ROUNDS + round);
+      if (verdict.outcome.failed()) {
+        report(seed, round, verdict);
+      }
+      worst = Library.larger(worst, verdict.outcome);
+    }
+    return worst;
+  }
+
+  private static Verdict compare(Class<? extends Program> type, long inputs)
+      throws ReflectiveOperationException, InterruptedException {
+    // Offload goes first, to meet classes that are not initialised yet. A new thread has no
+    // earlier decision.
+    Program program = type.getConstructor().newInstance();
+    FutureTask<Offloaded> task =
+        new FutureTask<>(() -> new Offloaded(Trial.of(program, inputs, true), Gpu.lastDecision()));
+    new Thread(task).start();
+    Offloaded actual;
+    try {
+      actual = task.get();
+    } catch (ExecutionException e) {
+      return new Verdict(Outcome.DIFFERENT, "the call threw " + e.getCause());
+    }
+    Trial expected = Trial.of(type.getConstructor().newInstance(), inputs, false);
+    String decision =
+        actual.decision.map(Decision::toString).orElse("Offload did not see the call");
+    Optional<String> difference = Difference.between(expected, actual.trial);
+    if (difference.isPresent()) {
+      return new Verdict(Outcome.DIFFERENT, difference.get() + "; " + decision);
+    }
+    Reason reason = actual.decision.map(Decision::reason).orElse(Reason.DISABLED);
+    if (reason == Reason.TRAP && (expected.thrown != null || expected.caught)) {
+      return new Verdict(Outcome.EQUAL_AFTER_TRAP, decision);
+    }
+    return new Verdict(
+        reason == Reason.ENFORCED ? Outcome.EQUAL_ON_GPU : Outcome.NOT_ON_GPU, decision);
+  }
+
+  private synchronized void report(long seed, int round, Verdict verdict) {
+    System.out.printf(
+        "seed %s, round %s, %s: %s%n", seed, round, label(verdict.outcome), verdict.detail);
+    if (sourcesPrinted++ < MOST_SOURCES) {
+      System.out.println(Source.of(seed));
+    }
+  }
+
+  private static String label(Outcome outcome) {
+    return outcome.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+}

@@ -1,0 +1,101 @@
+package dev.offload.fuzz;
+
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.BaseStream;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** One run of a program: gives it inputs that depend on the seed alone, and keeps its data. */
+public final class Trial {
+  private static final ThreadLocal<Boolean> CAUGHT = ThreadLocal.withInitial(() -> false);
+
+  /** The number of elements. */
+  public final int size;
+
+  /** False for the sequential run, which Offload never touches. */
+  public final boolean offloaded;
+
+  private final Dice dice;
+  final Map<String, Object> data = new LinkedHashMap<>();
+  RuntimeException thrown;
+
+  /** Whether a handler ran on the calling thread. */
+  boolean caught;
+
+  private Trial(long seed, boolean offloaded) {
+    this.dice = new Dice(seed);
+    this.size = dice.between(4, dice.percent(5) ? 5000 : 600);
+    this.offloaded = offloaded;
+  }
+
+  static Trial of(Program program, long seed, boolean offloaded) {
+    Trial trial = new Trial(seed, offloaded);
+    CAUGHT.set(false);
+    try {
+      trial.data.put("result", program.run(trial));
+    } catch (RuntimeException e) {
+      trial.thrown = e;
+    }
+    trial.caught = CAUGHT.get();
+    return trial;
+  }
+
+  public static void noteCatch() {
+    CAUGHT.set(true);
+  }
+
+  public <S extends BaseStream<?, S>> S stream(S sequential) {
+    return offloaded ? sequential.parallel() : sequential;
+  }
+
+  /** All that the value reaches is compared after the call. */
+  public <T> T watch(String name, T value) {
+    data.put(name, value);
+    return value;
+  }
+
+  public int below(int bound) {
+    return dice.between(0, bound - 1);
+  }
+
+  @SuppressWarnings("unchecked") // int.class is a Class<Integer>.
+  public <T> T next(Class<T> primitive) {
+    return (T) Primitive.of(primitive).value(dice);
+  }
+
+  public <A> A fill(A primitives) {
+    Primitive type = Primitive.of(primitives.getClass().componentType());
+    for (int i = 0; i < Array.getLength(primitives); i++) {
+      Array.set(primitives, i, type.value(dice));
+    }
+    return primitives;
+  }
+
+  public <T> T[] fill(T[] array, Supplier<T> element) {
+    Arrays.setAll(array, i -> element.get());
+    return array;
+  }
+
+  public <T> T[] withNulls(T[] array) {
+    Arrays.setAll(array, i -> dice.percent(25) ? null : array[i]);
+    return array;
+  }
+
+  public <T> T[] withRepeats(T[] array) {
+    Arrays.setAll(array, i -> array[dice.percent(40) ? below(array.length) : i]);
+    return array;
+  }
+
+  public int[] permutation() {
+    List<Integer> order = IntStream.range(0, size).boxed().collect(Collectors.toList());
+    Collections.shuffle(order, new Random(dice.bits()));
+    return order.stream().mapToInt(Integer::intValue).toArray();
+  }
+}

@@ -1,0 +1,9 @@
+/**
+ * Random Java programs, each of which is one stream call with a result that Java fixes bit for bit.
+ * {@link dev.offload.fuzz.Batch} writes and compiles them, and {@link dev.offload.fuzz.BatchRun}
+ * compares Offload with the JVM on them.
+ *
+ * <p>There are no races, because all data is either never written or belongs to one element. There
+ * is no recursion, because a method or class can be used only once all its code is written.
+ */
+package dev.offload.fuzz;
