@@ -24,6 +24,35 @@ abstract class Fold {
   /** Combines {@code start} with a range. With {@code store}, each step replaces its element. */
   abstract Number run(Number start, int from, int to, boolean store);
 
+  /** The operator must suit the array. The mirror is fetched only if the JVM does the work. */
+  static Fold of(DeviceArray array, Object op) {
+    return new Fold(array.type.descriptor, array.length, op) {
+      @Override
+      Number get(int index) {
+        return over(array.forReading()).get(index);
+      }
+
+      @Override
+      Number combine(Number left, Number right) {
+        return over(array.forReading()).combine(left, right);
+      }
+
+      @Override
+      Number run(Number start, int from, int to, boolean store) {
+        return over(store ? array.forWriting() : array.forReading()).run(start, from, to, store);
+      }
+
+      private Fold over(Object mirror) {
+        return switch (type) {
+          case 'I' -> of((int[]) mirror, (IntBinaryOperator) op);
+          case 'J' -> of((long[]) mirror, (LongBinaryOperator) op);
+          case 'F' -> of((float[]) mirror, (FloatBinaryOperator) op);
+          default -> of((double[]) mirror, (DoubleBinaryOperator) op);
+        };
+      }
+    };
+  }
+
   static Fold of(int[] array, IntBinaryOperator op) {
     return new Fold('I', array.length, op) {
       @Override

@@ -774,6 +774,27 @@ public final class GpuArrays {
     Elementwise.map(src.length, dst.length, f, i -> dst[i] = f.applyAsDouble(src[i]));
   }
 
+  /** As {@link #map(int[], int[], IntUnaryOperator)}. */
+  public static void map(DeviceArray.OfInt src, DeviceArray.OfInt dst, IntUnaryOperator f) {
+    Elementwise.map(src.length, dst.length, f, i -> dst.set(i, f.applyAsInt(src.get(i))));
+  }
+
+  /** As {@link #map(long[], long[], LongUnaryOperator)}. */
+  public static void map(DeviceArray.OfLong src, DeviceArray.OfLong dst, LongUnaryOperator f) {
+    Elementwise.map(src.length, dst.length, f, i -> dst.set(i, f.applyAsLong(src.get(i))));
+  }
+
+  /** As {@link #map(float[], float[], FloatUnaryOperator)}. */
+  public static void map(DeviceArray.OfFloat src, DeviceArray.OfFloat dst, FloatUnaryOperator f) {
+    Elementwise.map(src.length, dst.length, f, i -> dst.set(i, f.applyAsFloat(src.get(i))));
+  }
+
+  /** As {@link #map(double[], double[], DoubleUnaryOperator)}. */
+  public static void map(
+      DeviceArray.OfDouble src, DeviceArray.OfDouble dst, DoubleUnaryOperator f) {
+    Elementwise.map(src.length, dst.length, f, i -> dst.set(i, f.applyAsDouble(src.get(i))));
+  }
+
   /**
    * Sets each {@code dst[i]} to {@code f(a[i], b[i])}. The arrays have one length, and may be the
    * same.
@@ -797,6 +818,40 @@ public final class GpuArrays {
     Elementwise.zip(a.length, b.length, dst.length, f, i -> dst[i] = f.applyAsDouble(a[i], b[i]));
   }
 
+  /** As {@link #zip(int[], int[], int[], IntBinaryOperator)}. */
+  public static void zip(
+      DeviceArray.OfInt a, DeviceArray.OfInt b, DeviceArray.OfInt dst, IntBinaryOperator f) {
+    Elementwise.zip(
+        a.length, b.length, dst.length, f, i -> dst.set(i, f.applyAsInt(a.get(i), b.get(i))));
+  }
+
+  /** As {@link #zip(long[], long[], long[], LongBinaryOperator)}. */
+  public static void zip(
+      DeviceArray.OfLong a, DeviceArray.OfLong b, DeviceArray.OfLong dst, LongBinaryOperator f) {
+    Elementwise.zip(
+        a.length, b.length, dst.length, f, i -> dst.set(i, f.applyAsLong(a.get(i), b.get(i))));
+  }
+
+  /** As {@link #zip(float[], float[], float[], FloatBinaryOperator)}. */
+  public static void zip(
+      DeviceArray.OfFloat a,
+      DeviceArray.OfFloat b,
+      DeviceArray.OfFloat dst,
+      FloatBinaryOperator f) {
+    Elementwise.zip(
+        a.length, b.length, dst.length, f, i -> dst.set(i, f.applyAsFloat(a.get(i), b.get(i))));
+  }
+
+  /** As {@link #zip(double[], double[], double[], DoubleBinaryOperator)}. */
+  public static void zip(
+      DeviceArray.OfDouble a,
+      DeviceArray.OfDouble b,
+      DeviceArray.OfDouble dst,
+      DoubleBinaryOperator f) {
+    Elementwise.zip(
+        a.length, b.length, dst.length, f, i -> dst.set(i, f.applyAsDouble(a.get(i), b.get(i))));
+  }
+
   /** Sets each {@code array[i]} to {@code generator(i)}. */
   public static void setAll(int[] array, IntUnaryOperator generator) {
     Elementwise.setAll(array.length, generator, i -> array[i] = generator.applyAsInt(i));
@@ -815,6 +870,26 @@ public final class GpuArrays {
   /** As {@link #setAll(int[], IntUnaryOperator)}. */
   public static void setAll(double[] array, IntToDoubleFunction generator) {
     Elementwise.setAll(array.length, generator, i -> array[i] = generator.applyAsDouble(i));
+  }
+
+  /** As {@link #setAll(int[], IntUnaryOperator)}. */
+  public static void setAll(DeviceArray.OfInt array, IntUnaryOperator generator) {
+    Elementwise.setAll(array.length, generator, i -> array.set(i, generator.applyAsInt(i)));
+  }
+
+  /** As {@link #setAll(long[], IntToLongFunction)}. */
+  public static void setAll(DeviceArray.OfLong array, IntToLongFunction generator) {
+    Elementwise.setAll(array.length, generator, i -> array.set(i, generator.applyAsLong(i)));
+  }
+
+  /** As {@link #setAll(float[], IntToFloatFunction)}. */
+  public static void setAll(DeviceArray.OfFloat array, IntToFloatFunction generator) {
+    Elementwise.setAll(array.length, generator, i -> array.set(i, generator.applyAsFloat(i)));
+  }
+
+  /** As {@link #setAll(double[], IntToDoubleFunction)}. */
+  public static void setAll(DeviceArray.OfDouble array, IntToDoubleFunction generator) {
+    Elementwise.setAll(array.length, generator, i -> array.set(i, generator.applyAsDouble(i)));
   }
 
   /** Runs the action for each int from 0 up to, but not including, {@code count}. */
@@ -847,6 +922,27 @@ public final class GpuArrays {
 
   /** As {@link #reduce(int[], int, IntBinaryOperator)}. */
   public static double reduce(double[] array, double identity, DoubleBinaryOperator op) {
+    return Elementwise.reduce(array, Fold.of(array, op), identity).doubleValue();
+  }
+
+  /** As {@link #reduce(int[], int, IntBinaryOperator)}. */
+  public static int reduce(DeviceArray.OfInt array, int identity, IntBinaryOperator op) {
+    return Elementwise.reduce(array, Fold.of(array, op), identity).intValue();
+  }
+
+  /** As {@link #reduce(long[], long, LongBinaryOperator)}. */
+  public static long reduce(DeviceArray.OfLong array, long identity, LongBinaryOperator op) {
+    return Elementwise.reduce(array, Fold.of(array, op), identity).longValue();
+  }
+
+  /** As {@link #reduce(float[], float, FloatBinaryOperator)}. */
+  public static float reduce(DeviceArray.OfFloat array, float identity, FloatBinaryOperator op) {
+    return Elementwise.reduce(array, Fold.of(array, op), identity).floatValue();
+  }
+
+  /** As {@link #reduce(double[], double, DoubleBinaryOperator)}. */
+  public static double reduce(
+      DeviceArray.OfDouble array, double identity, DoubleBinaryOperator op) {
     return Elementwise.reduce(array, Fold.of(array, op), identity).doubleValue();
   }
 
@@ -889,6 +985,46 @@ public final class GpuArrays {
 
   /** As {@link #prefixSum(int[], IntBinaryOperator)}. */
   public static void prefixSum(double[] array, DoubleBinaryOperator op) {
+    Elementwise.prefixSum(array, Fold.of(array, op));
+  }
+
+  /** As {@link #prefixSum(int[])}. */
+  public static void prefixSum(DeviceArray.OfInt array) {
+    prefixSum(array, Integer::sum);
+  }
+
+  /** As {@link #prefixSum(long[])}. */
+  public static void prefixSum(DeviceArray.OfLong array) {
+    prefixSum(array, Long::sum);
+  }
+
+  /** As {@link #prefixSum(float[])}. */
+  public static void prefixSum(DeviceArray.OfFloat array) {
+    prefixSum(array, Float::sum);
+  }
+
+  /** As {@link #prefixSum(double[])}. */
+  public static void prefixSum(DeviceArray.OfDouble array) {
+    prefixSum(array, Double::sum);
+  }
+
+  /** As {@link #prefixSum(int[], IntBinaryOperator)}. */
+  public static void prefixSum(DeviceArray.OfInt array, IntBinaryOperator op) {
+    Elementwise.prefixSum(array, Fold.of(array, op));
+  }
+
+  /** As {@link #prefixSum(long[], LongBinaryOperator)}. */
+  public static void prefixSum(DeviceArray.OfLong array, LongBinaryOperator op) {
+    Elementwise.prefixSum(array, Fold.of(array, op));
+  }
+
+  /** As {@link #prefixSum(float[], FloatBinaryOperator)}. */
+  public static void prefixSum(DeviceArray.OfFloat array, FloatBinaryOperator op) {
+    Elementwise.prefixSum(array, Fold.of(array, op));
+  }
+
+  /** As {@link #prefixSum(double[], DoubleBinaryOperator)}. */
+  public static void prefixSum(DeviceArray.OfDouble array, DoubleBinaryOperator op) {
     Elementwise.prefixSum(array, Fold.of(array, op));
   }
 }

@@ -55,7 +55,7 @@ final class LambdaRouter {
     boolean nested = thread.inProgress;
     thread.inProgress = true;
     try {
-      if (job.count < SETTINGS.smallestConsidered(job.feature)) {
+      if (job.count < SETTINGS.smallestConsidered(job.feature) && !mayBeSmallCallOnDevice()) {
         runOnJvm(nested);
         thread.pass(job.operation, job.count, SETTINGS.whyNotConsidered(job.feature));
         return;
@@ -106,7 +106,12 @@ final class LambdaRouter {
 
   /** The JVM would have to fetch such an array, however quick the call. */
   private static boolean anyArrayOnDevice() {
-    return false;
+    return DeviceArray.anyOnDevice();
+  }
+
+  /** Such as the edge of a grid, for which the JVM would fetch and send back the whole grid. */
+  private boolean mayBeSmallCallOnDevice() {
+    return job.feature == Feature.ELEMENTWISE && job.count > 0 && byCost() && anyArrayOnDevice();
   }
 
   /** Leaves the choice to the native library. */
