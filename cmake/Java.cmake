@@ -14,6 +14,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/java_rows.cpp
   native/jni/java_vm.cpp
   native/jni/native_arrays.cpp
+  native/jni/native_kernels.cpp
   native/jni/native_runtime.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
 target_link_libraries(offload_jni_objects PUBLIC offload_core)

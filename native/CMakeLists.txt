@@ -20,6 +20,7 @@ add_library(offload_core STATIC
   runtime/pinned_memory.cpp
   runtime/resident_array.cpp
   runtime/runtime.cpp
+  runtime/user_kernel.cpp
   sort/calibration.cpp
   sort/device_steps.cpp
   sort/gpu_sort.cpp

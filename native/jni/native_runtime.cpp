@@ -13,6 +13,7 @@
 #include "jni/java_job.hpp"
 #include "jni/java_vm.hpp"
 #include "jni/native_arrays.hpp"
+#include "jni/native_kernels.hpp"
 #include "jni/platform_choice.hpp"
 #include "sort/sort_engine.hpp"
 
@@ -160,6 +161,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   boundary(env, [&] {
     bind_runtime(env);
     bind_arrays(env);
+    bind_kernels(env);
   });
   return kJniVersion;
 }

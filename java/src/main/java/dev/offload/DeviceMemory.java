@@ -38,7 +38,7 @@ final class DeviceMemory extends PhantomReference<DeviceArray> {
 
   /** Returns null if the array must live on the heap. The owner must stay reachable meanwhile. */
   static @Nullable DeviceMemory allocate(DeviceArray owner, boolean zeroed) {
-    if (!wanted() || !Engine.load() || Engine.problem() != null) {
+    if (!Settings.CURRENT.anyFeatureOn() || !Engine.load() || Engine.problem() != null) {
       return null;
     }
     long bytes = (long) owner.length * owner.type.bytes;
@@ -59,15 +59,6 @@ final class DeviceMemory extends PhantomReference<DeviceArray> {
     DeviceMemory memory = new DeviceMemory(owner, address);
     LIVE.add(memory);
     return memory;
-  }
-
-  private static boolean wanted() {
-    for (Feature feature : Feature.values()) {
-      if (Settings.CURRENT.mode(feature) != Mode.OFF) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** A program that really needs more than there is must not pay a collection for each array. */

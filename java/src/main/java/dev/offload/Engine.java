@@ -127,7 +127,7 @@ final class Engine {
 
   /** Reads the failure that the native library has written, and records one that is for good. */
   static Problem trouble(Call call) {
-    Reason reason = nativeReasons[call.nativeReason];
+    Reason reason = reasonOf(call);
     if (!NativeRuntime.usable()) {
       warmUp(); // Fails at once, and so records the problem.
     }

@@ -1,0 +1,10 @@
+// The native methods of dev.offload.NativeKernels.
+#pragma once
+
+#include <jni.h>
+
+namespace offload::jni {
+
+void bind_kernels(JNIEnv* env);
+
+}  // namespace offload::jni
