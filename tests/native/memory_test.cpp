@@ -43,6 +43,19 @@ TEST_F(Pool, CountsBlocksOnLoanAgainstTheCap) {
   EXPECT_EQ(pool.acquire(*device, 39 * kMiB + 1).memory().size(), 40 * kMiB);
 }
 
+TEST_F(Pool, ALongLoanReusesOnlyABlockOfItsOwnSize) {
+  pool.acquire_tight(*device, 60 * kMiB);
+  pool.acquire_tight(*device, 59 * kMiB);
+  EXPECT_EQ(allocations, 1);
+  EXPECT_EQ(pool.acquire_tight(*device, 256).memory().size(), 256);
+  EXPECT_EQ(pool.held_bytes(), 60 * kMiB);
+  EXPECT_THROW(pool.acquire_tight(*device, 101 * kMiB), DeviceError);
+  EXPECT_EQ(pool.held_bytes(), 60 * kMiB);
+  // The idle block gives way.
+  EXPECT_EQ(pool.acquire_tight(*device, 45 * kMiB).memory().size(), 45 * kMiB);
+  EXPECT_EQ(pool.held_bytes(), 45 * kMiB);
+}
+
 TEST_F(Pool, SmallCallsDoNotKeepALargeBlockAlive) {
   pool.acquire(*device, 60 * kMiB);
   const auto after_large = Clock::now();
