@@ -9,15 +9,24 @@ cmake_path(NORMAL_PATH jni_headers)
 
 add_library(offload_jni_objects OBJECT
   native/jni/binding.cpp
+  native/jni/critical_sections.cpp
+  native/jni/heap_walk.cpp
   native/jni/java_array.cpp
+  native/jni/java_heap.cpp
   native/jni/java_job.cpp
+  native/jni/java_pipeline.cpp
   native/jni/java_rows.cpp
   native/jni/java_vm.cpp
+  native/jni/jvm_classes.cpp
+  native/jni/lambda_offer.cpp
+  native/jni/lambda_site.cpp
   native/jni/native_arrays.cpp
   native/jni/native_kernels.cpp
-  native/jni/native_runtime.cpp)
+  native/jni/native_lambdas.cpp
+  native/jni/native_runtime.cpp
+  native/jni/resident_arrays.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
-target_link_libraries(offload_jni_objects PUBLIC offload_core)
+target_link_libraries(offload_jni_objects PUBLIC offload_lambdas)
 
 # The sources must define make_platform().
 function(offload_jni_library target)

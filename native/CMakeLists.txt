@@ -45,3 +45,31 @@ target_include_directories(offload PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(offload PRIVATE offload_core PkgConfig::HIGHWAY)
 # Floating-point and unsigned keys are sorted in place as signed integers.
 set_source_files_properties(sort/cpu_sort.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
+
+# Java's lambdas: the compiler, and what runs its kernels.
+add_library(offload_lambdas STATIC
+  compiler/block_translator.cpp
+  compiler/bytecode.cpp
+  compiler/compilation.cpp
+  compiler/constant_pool.cpp
+  compiler/control_flow.cpp
+  compiler/function_writer.cpp
+  compiler/intrinsics.cpp
+  compiler/layout.cpp
+  compiler/linker.cpp
+  compiler/object_graph.cpp
+  compiler/pipeline_writer.cpp
+  compiler/source_text.cpp
+  compiler/source_writer.cpp
+  compiler/translate_arithmetic.cpp
+  compiler/translate_calls.cpp
+  compiler/translate_objects.cpp
+  compiler/translator.cpp
+  compiler/types.cpp
+  lambda/call_layout.cpp
+  lambda/gpu_lambda.cpp
+  lambda/heap_image.cpp
+  lambda/lambda_engine.cpp
+  lambda/write_back.cpp
+  plan/lambda_planner.cpp)
+target_link_libraries(offload_lambdas PUBLIC offload_core)

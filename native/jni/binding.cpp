@@ -16,6 +16,9 @@ struct CallFields {
   jfieldID gpu_estimate;
   jfieldID device;
   jfieldID pieces;
+  jfieldID upload;
+  jfieldID kernel;
+  jfieldID download;
 } call_fields;
 
 }  // namespace
@@ -36,6 +39,9 @@ void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
   env->SetDoubleField(call, call_fields.gpu_estimate, decision.estimates.gpu_ms);
   env->SetIntField(call, call_fields.device, decision.device);
   env->SetIntField(call, call_fields.pieces, static_cast<jint>(decision.pieces));
+  env->SetDoubleField(call, call_fields.upload, decision.phases.upload_ms);
+  env->SetDoubleField(call, call_fields.kernel, decision.phases.sort_ms);
+  env->SetDoubleField(call, call_fields.download, decision.phases.download_ms);
   if (decision.problem.empty()) return;
   try {
     env->SetObjectField(call, call_fields.problem, to_java(env, decision.problem));
@@ -51,7 +57,9 @@ void bind_call_fields(JNIEnv* env) {
   };
   call_fields = {field("nativeReason", "I"),  field("problem", "Ljava/lang/String;"),
                  field("cpuEstimateMs", "D"), field("gpuEstimateMs", "D"),
-                 field("device", "I"),        field("pieces", "I")};
+                 field("device", "I"),        field("pieces", "I"),
+                 field("uploadMs", "D"),      field("kernelMs", "D"),
+                 field("downloadMs", "D")};
 }
 
 void register_methods(JNIEnv* env, const char* class_name,

@@ -4,16 +4,10 @@
 #include <map>
 #include <new>
 
-#include "device/units.hpp"
 #include "jni/java_vm.hpp"
 
 namespace offload::jni {
 namespace {
-
-// A thread that was stalled by a critical section retries its allocation well within this time.
-constexpr std::chrono::milliseconds kQuietAfterCollection{500};
-
-std::atomic<Clock::time_point> quiet_until;
 
 template <class Element, class Array, void (JNIEnv::*Get)(Array, jsize, jsize, Element*),
           void (JNIEnv::*Set)(Array, jsize, jsize, const Element*)>
@@ -28,21 +22,13 @@ ElementType element_type() {
           }};
 }
 
-/// -Xcheck:jni copies but reports that it did not. Two copies cannot share an address, though.
-bool critical_sections_are_direct(JNIEnv* env, jarray probe) {
-  void* first = env->GetPrimitiveArrayCritical(probe, nullptr);
-  if (first == nullptr) return false;
-  void* second = env->GetPrimitiveArrayCritical(probe, nullptr);
-  if (second != nullptr) env->ReleasePrimitiveArrayCritical(probe, second, JNI_ABORT);
-  env->ReleasePrimitiveArrayCritical(probe, first, JNI_ABORT);
-  return first == second;
-}
-
 }  // namespace
 
 const ElementType& ElementType::of(jchar descriptor) {
   using Env = JNIEnv;
   static const auto& types = *new std::map<jchar, ElementType>{
+      {'Z', element_type<jboolean, jbooleanArray, &Env::GetBooleanArrayRegion,
+                         &Env::SetBooleanArrayRegion>()},
       {'B', element_type<jbyte, jbyteArray, &Env::GetByteArrayRegion, &Env::SetByteArrayRegion>()},
       {'C', element_type<jchar, jcharArray, &Env::GetCharArrayRegion, &Env::SetCharArrayRegion>()},
       {'S',
@@ -60,41 +46,19 @@ JavaArray::JavaArray(JNIEnv* env, jarray array, const ElementType& type, jsize f
     : type_(type),
       from_(from),
       bytes_(static_cast<std::size_t>(count) * type.key.width),
+      critical_(env),
       array_(static_cast<jarray>(env->NewGlobalRef(array))) {
   if (array_ == nullptr) throw std::bad_alloc();
-  if (jarray young = env->NewByteArray(1)) {
-    static const bool direct = critical_sections_are_direct(env, young);
-    if (direct) canary_ = env->NewWeakGlobalRef(young);
-    env->DeleteLocalRef(young);
-  }
-  env->ExceptionClear();  // On a full heap there is no canary, and region copies serve.
-  use_critical_ = canary_ != nullptr;
 }
 
-JavaArray::~JavaArray() {
-  JNIEnv* env = current_env();
-  env->DeleteGlobalRef(array_);
-  if (canary_ != nullptr) env->DeleteWeakGlobalRef(canary_);
-}
+JavaArray::~JavaArray() { current_env()->DeleteGlobalRef(array_); }
 
 template <class Copy>
 bool JavaArray::copy_in_place(JNIEnv* env, std::size_t offset, jint release_mode,
                               const Copy& copy) {
-  if (!use_critical_ || Clock::now() < quiet_until.load()) return false;
-  jboolean is_copy = JNI_FALSE;
-  auto* first = static_cast<std::byte*>(env->GetPrimitiveArrayCritical(array_, &is_copy));
-  const bool direct = first != nullptr && is_copy == JNI_FALSE;
-  if (direct) copy(first + static_cast<std::size_t>(from_) * type_.key.width + offset);
-  if (first != nullptr) {
-    env->ReleasePrimitiveArrayCritical(array_, first, direct ? release_mode : JNI_ABORT);
-  } else {
-    env->ExceptionClear();
-  }
-
-  const bool collected = env->IsSameObject(canary_, nullptr) == JNI_TRUE;
-  if (collected) quiet_until = Clock::now() + kQuietAfterCollection;
-  if (collected || !direct) use_critical_ = false;
-  return direct;
+  return critical_.with_elements(env, array_, release_mode, [&](std::byte* first) {
+    copy(first + static_cast<std::size_t>(from_) * type_.key.width + offset);
+  });
 }
 
 void JavaArray::read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept {

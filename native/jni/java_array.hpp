@@ -2,9 +2,9 @@
 
 #include <jni.h>
 
-#include <atomic>
 #include <cstddef>
 
+#include "jni/critical_sections.hpp"
 #include "offload/key_type.hpp"
 #include "transfer/host_array.hpp"
 
@@ -21,13 +21,6 @@ struct ElementType {
 };
 
 /// A range of a Java array, which the collector stays free to move between two pieces.
-///
-/// A piece is copied inside a JNI critical section where that is safe, and by a region copy, which
-/// is slower, where it is not:
-/// - Under -Xcheck:jni a critical section works on a copy of the whole array, and writes all of it
-///   back over other threads' work.
-/// - Where critical sections lock the collector out, an allocation that meets three of them in a
-///   row fails. So after any collection during a call, all calls avoid them for a while.
 class JavaArray final : public HostArray {
  public:
   /// Throws std::bad_alloc if the JVM has no memory for a reference.
@@ -48,10 +41,8 @@ class JavaArray final : public HostArray {
   const ElementType& type_;
   const jsize from_;
   const std::size_t bytes_;
+  CriticalSections critical_;
   jarray array_;
-  /// A weak reference to a new, unreachable object: the next collection clears it.
-  jweak canary_ = nullptr;
-  std::atomic<bool> use_critical_;
 };
 
 }  // namespace offload::jni

@@ -6,6 +6,8 @@
 #include <exception>
 #include <type_traits>
 
+#include "device/immovable.hpp"
+
 namespace offload::jni {
 
 inline constexpr jint kJniVersion = JNI_VERSION_10;
@@ -19,6 +21,23 @@ T checked(JNIEnv* env, T result) {
   if (env->ExceptionCheck() == JNI_TRUE) throw PendingJavaException();
   return result;
 }
+
+/// Deletes a local reference, which would otherwise last until the native method returns.
+template <class T>
+class LocalRef : Immovable {
+ public:
+  LocalRef(JNIEnv* env, jobject reference) : env_(env), reference_(static_cast<T>(reference)) {}
+  ~LocalRef() {
+    if (reference_ != nullptr) env_->DeleteLocalRef(reference_);
+  }
+
+  [[nodiscard]] T get() const { return reference_; }
+  operator T() const { return reference_; }
+
+ private:
+  JNIEnv* env_;
+  T reference_;
+};
 
 /// The one place where C++ exceptions become Java's. GPU trouble never gets here: it is a decision.
 template <class Body>

@@ -14,6 +14,7 @@
 #include "jni/java_vm.hpp"
 #include "jni/native_arrays.hpp"
 #include "jni/native_kernels.hpp"
+#include "jni/native_lambdas.hpp"
 #include "jni/platform_choice.hpp"
 #include "sort/sort_engine.hpp"
 
@@ -162,6 +163,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     bind_runtime(env);
     bind_arrays(env);
     bind_kernels(env);
+    bind_lambdas(env);
   });
   return kJniVersion;
 }

@@ -31,6 +31,9 @@ final class Call {
   double gpuEstimateMs;
   int device;
   int pieces;
+  double uploadMs;
+  double kernelMs;
+  double downloadMs;
 
   static Call ofThisThread() {
     Call call = OF_THREAD.get();
@@ -72,6 +75,9 @@ final class Call {
     gpuEstimateMs = other.gpuEstimateMs;
     device = other.device;
     pieces = other.pieces;
+    uploadMs = other.uploadMs;
+    kernelMs = other.kernelMs;
+    downloadMs = other.downloadMs;
   }
 
   void end(Operation operation, long elements, Reason reason) {
@@ -102,7 +108,13 @@ final class Call {
     if (reason.onGpu()) {
       summary +=
           (device > 0 ? "; on device " + device : "")
-              + (pieces > 1 ? "; in " + pieces + " pieces" : "");
+              + (pieces > 1 ? "; in " + pieces + " pieces" : "")
+              + String.format(
+                  Locale.ROOT,
+                  "; upload %.3f ms, kernel %.3f ms, download %.3f ms",
+                  uploadMs,
+                  kernelMs,
+                  downloadMs);
     }
     if (!estimated()) {
       return summary;

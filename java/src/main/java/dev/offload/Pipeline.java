@@ -76,6 +76,9 @@ abstract class Pipeline {
 
   boolean translated;
 
+  /** The generated CUDA C++, under {@code gpu.explain}. */
+  @Nullable String kernelSource;
+
   /**
    * Set if the call did not end on the GPU but has written to a DeviceArray, so that the JVM must
    * not run it again.

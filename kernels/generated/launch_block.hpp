@@ -1,0 +1,78 @@
+// What the host and a generated kernel agree on. Both sides include this, so it needs no library.
+#pragma once
+
+namespace java {
+
+/// A reference. It carries what every use needs, so that none has to be fetched.
+struct alignas(16) Ref {
+  /// An array's elements or an object's fields. Null also for an object that is held by value.
+  char* data;
+  int length;
+  /// 0 for null.
+  int class_id;
+};
+
+/// What some elements add up to. Integers are held as longs, and floating point as doubles.
+struct Totals {
+  union Number {
+    long long whole;
+    double real;
+  };
+
+  long long count;
+  Number value;
+  Number least;
+  Number greatest;
+  /// For a floating-point sum: what rounding has lost.
+  double lost;
+};
+
+/// Cleared before a call's kernels.
+struct Status {
+  static constexpr int kTrapBits = 20;
+
+  /// The position of an element whose thread trapped, above the trap's number; or 0.
+  unsigned long long trap;
+  /// What a thread that found its arena full wanted in all.
+  unsigned long long arena_wanted;
+  /// The result of a reduction.
+  Totals totals;
+};
+
+inline constexpr int kMostThreadsPerBlock = 256;
+/// How many Totals one thread of `fold` or `spread` takes.
+inline constexpr int kFanIn = 32;
+/// `pack` notes for each part of this size whether anything in it was written.
+inline constexpr int kChunkBytes = 128 << 10;
+
+/// The start of every kernel's one argument. The values that it reads from the heap follow.
+struct alignas(16) Launch {
+  long long first;
+  long long count;
+  Status* status;
+
+  /// The part of the heap's image that may be written. Each granule there has a flag byte, which
+  /// lies at `flags_origin` plus its address divided by the granule.
+  char* written;
+  unsigned long long written_bytes;
+  unsigned long long flags_origin;
+  /// What `pack` makes of the flags: a bit for each, and a byte for each chunk.
+  unsigned long long* written_bits;
+  char* written_chunks;
+
+  char* arena;
+  unsigned long long arena_bytes_per_thread;
+
+  /// One for each thread of the first kernel, or a level of the tree above those.
+  Totals* totals;
+  long long totals_count;
+  /// The next level, with one for every kFanIn.
+  Totals* parents;
+  Totals identity;
+
+  /// The elements of toArray; and before that, in each thread's share, those that pass a filter.
+  char* output;
+  char* unpacked;
+};
+
+}  // namespace java

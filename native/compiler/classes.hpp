@@ -1,0 +1,88 @@
+// What the compiler needs to know of a running JVM. Nothing here may initialise a class.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/types.hpp"
+#include "device/immovable.hpp"
+
+namespace offload::compiler {
+
+class Class;
+
+/// The access flags of the class file format.
+enum Modifier : std::uint16_t {
+  kPublic = 0x1,
+  kPrivate = 0x2,
+  kProtected = 0x4,
+  kStatic = 0x8,
+  kSynchronized = 0x20,
+  kVolatile = 0x40,
+  kNative = 0x100,
+  kAbstract = 0x400,
+};
+
+struct Member {
+  Class* owner;
+  std::string name;
+  std::string descriptor;
+  unsigned modifiers;
+  /// For the Class's own use.
+  void* id;
+
+  [[nodiscard]] bool is(unsigned any_of) const { return (modifiers & any_of) != 0; }
+};
+
+struct Field : Member {
+  [[nodiscard]] Type type() const { return type_of(descriptor); }
+};
+
+struct Method : Member {
+  [[nodiscard]] bool is_constructor() const { return name == "<init>"; }
+};
+
+struct MethodBody {
+  std::vector<std::uint8_t> bytecode;
+  /// Source lines, by the offset at which each starts.
+  std::map<int, int> lines;
+};
+
+/// One object for each class, so that addresses can be compared. Any method that asks the JVM may
+/// throw Unsupported.
+class Class : Immovable {
+ public:
+  virtual ~Class() = default;
+
+  /// As in a constant pool, such as "java/util/List" or "[I". A hidden class has no suffix.
+  [[nodiscard]] virtual const std::string& name() const = 0;
+  virtual std::string source_file() = 0;
+  virtual bool is_interface() = 0;
+  virtual bool is_initialised() = 0;
+  virtual bool is_subtype_of(Class& other) = 0;
+  /// The element type of a DeviceArray; void for any other class.
+  [[nodiscard]] virtual Type resident_elements() const = 0;
+
+  virtual Class* superclass() = 0;
+  virtual std::vector<Class*> interfaces() = 0;
+  /// Those that the class itself declares. Their addresses last.
+  virtual const std::vector<Field>& fields() = 0;
+  virtual const std::vector<Method>& methods() = 0;
+
+  /// The entries as they stand in a class file, without their count.
+  virtual std::vector<std::uint8_t> constant_pool() = 0;
+  virtual MethodBody body(const Method& method) = 0;
+  /// The class that this one means by `name`.
+  virtual Class& resolve(const std::string& name) = 0;
+
+  /// The element type of an array or a DeviceArray; void for any other class.
+  [[nodiscard]] Type elements() const {
+    return name().starts_with('[') ? type_of(std::string_view(name()).substr(1))
+                                   : resident_elements();
+  }
+};
+
+}  // namespace offload::compiler

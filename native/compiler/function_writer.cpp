@@ -1,0 +1,321 @@
+#include "compiler/function_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/source_text.hpp"
+
+namespace offload::compiler {
+namespace {
+
+using Kind = Operand::Kind;
+
+// No loop's length is known, so this is about the least that one is worth writing for.
+constexpr double kTurnsOfALoop = 4;
+
+/// i, l, f, d or r.
+char prefix(Type type) { return type == Type::kReference ? 'r' : type_name(type)[1]; }
+
+}  // namespace
+
+FunctionWriter::Text FunctionWriter::write() {
+  std::vector<std::string> parameters;
+  parameters.reserve(function_.parameters.size());
+  for (const Operand& parameter : function_.parameters) parameters.push_back(text(parameter));
+  for (BlockId id = 0; id < function_.blocks.size(); ++id) {
+    if (function_.blocks[id].reachable) write_block(id);
+  }
+
+  // Only now is it known which struct each variable needs.
+  std::string rest = "(Thread& t";
+  for (const std::string& name : parameters) {
+    const Variable variable = variables_.extract(name).mapped();
+    const std::string type = type_name(variable.type, variable.level);
+    written_.parameter_types.push_back(name == "self" ? "" : type);
+    rest += fmt::format(", {}{} {}", type, name == "self" ? "&" : "", name);
+  }
+  rest += ") {\n";
+  for (const auto& [name, variable] : variables_) {
+    rest += fmt::format("  {} {};\n", type_name(variable.type, variable.level), name);
+  }
+  for (const auto& [id, body] : blocks_) {
+    rest += labelled_.contains(id) ? fmt::format("block{}: {{\n", id) : "  {\n";
+    rest += body + "  }\n";
+  }
+  return {std::move(written_), type_of(function_.result), rest + "}\n"};
+}
+
+void FunctionWriter::write_block(BlockId id) {
+  block_ = id;
+  next_block_ = id + 1;
+  while (next_block_ < function_.blocks.size() && !function_.blocks[next_block_].reachable)
+    ++next_block_;
+  const double work_before = std::exchange(written_.work, 0);
+  const std::vector<Statement>& statements = function_.blocks[id].statements;
+  int source_line = 0;
+  for (const Statement& statement : statements) {
+    if (std::exchange(source_line, statement.line) != statement.line) {
+      line(comment(fmt::format("{}:{}", function_.method->owner->source_file(), statement.line)));
+    }
+    if (&statement == &statements.back() && must_settle(id)) line("settle(t);");
+    std::visit([&](const auto& op) { (*this)(op); }, statement.op);
+    ++written_.work;
+  }
+  const bool in_loop = function_.code->blocks[id].in_loop;
+  written_.has_loops |= in_loop;
+  written_.work = work_before + written_.work * (in_loop ? kTurnsOfALoop : 1);
+}
+
+/// A value that was loaded out of bounds must not keep a loop going.
+bool FunctionWriter::must_settle(BlockId id) const {
+  return std::ranges::any_of(function_.blocks[id].successors, [&](BlockId head) {
+    return head <= id && (!function_.code->blocks[id].closes_counted_loop ||
+                          calling_loops_.lower_bound(head) != calling_loops_.end());
+  });
+}
+
+void FunctionWriter::line(const std::string& text) { blocks_[block_] += "    " + text + "\n"; }
+
+std::string FunctionWriter::jump(BlockId to) {
+  labelled_.insert(to);
+  return fmt::format("goto block{};", to);
+}
+
+std::string FunctionWriter::text(const Operand& operand) {
+  std::string name;
+  switch (operand.kind) {
+    case Kind::kConstant:
+      return literal(operand.type, operand.number);
+    case Kind::kApply:
+      if (operand.function.starts_with("math::")) source_.note_math();
+      for (const Operand& argument : operand.arguments)
+        name += (name.empty() ? "" : ", ") + text(argument);
+      return fmt::format("{}({})", operand.function, name);
+    case Kind::kTemporary:
+      return fmt::format("t{}", operand.number);
+    case Kind::kStatics:
+      return source_.root(*nodes(operand).at(0)->place);
+    case Kind::kLocal:
+      name = fmt::format("{}{}", prefix(operand.type), operand.number);
+      break;
+    case Kind::kStack:
+      name = fmt::format("stack{}{}", operand.number, prefix(operand.type));
+      break;
+    case Kind::kFresh:
+      name = fmt::format("new{}", operand.number);
+      break;
+    case Kind::kSelf:
+      name = "self";
+      break;
+  }
+  Variable& variable = variables_.try_emplace(name, Variable{operand.type}).first->second;
+  variable.level = std::max(variable.level, level(operand));
+  return name;
+}
+
+int FunctionWriter::level(const Operand& operand) const {
+  return operand.type == Type::kReference ? source_.layout().level(operand.nodes) : 0;
+}
+
+std::string FunctionWriter::type_of(const Operand& operand) const {
+  return type_name(operand.type, level(operand));
+}
+
+std::vector<Node*> FunctionWriter::nodes(const Operand& reference) {
+  return source_.graph().nodes_in(reference.nodes);
+}
+
+void FunctionWriter::define(const Operand& result, const std::string& value) {
+  const std::string type = type_of(result);
+  line(fmt::format("const {} {} = {};", type, text(result), converted(value, type)));
+}
+
+void FunctionWriter::operator()(const op::Assign& op) {
+  const std::string value = text(op.value);
+  if (op.target.kind == Kind::kTemporary) return define(op.target, value);
+  const std::string target = text(op.target);
+  if (op.target.type == Type::kReference && !source_.layout().value_fields().empty()) {
+    return line(fmt::format("{0} = as<decltype({0})>({1});", target, value));
+  }
+  line(fmt::format("{} = {};", target, value));
+}
+
+void FunctionWriter::operator()(const op::Require& op) {
+  line(fmt::format("require(t, {}, {});", text(op.condition), op.trap));
+}
+
+std::string FunctionWriter::checked_address(const op::Element& element) {
+  const std::string array = text(element.array);
+  const std::string index = text(element.index);
+  line(fmt::format("require(t, in_bounds({}, {}), {});", array, index, element.out_of_bounds));
+  return fmt::format("element<{}>({}, {})", type_name(element.type), array, index);
+}
+
+void FunctionWriter::operator()(const op::Load& op) {
+  const std::vector<Node*> arrays = nodes(op.from.array);
+  const std::string_view memory = source_.memory_to_read(arrays, nullptr);
+  if (op.from.type == Type::kReference || std::ranges::any_of(arrays, &Node::is_new)) {
+    return define(op.result, fmt::format("read<{}>({})", memory, checked_address(op.from)));
+  }
+  const std::string array = text(op.from.array);
+  define(op.result, fmt::format("load<{}, {}>(t, {}, {})", memory, type_name(op.from.type), array,
+                                text(op.from.index)));
+}
+
+void FunctionWriter::operator()(const op::Store& op) {
+  const std::vector<Node*> arrays = nodes(op.to.array);
+  // What goes into a DeviceArray stays there, even after a trap.
+  if (std::ranges::any_of(arrays, &Node::is_resident)) line("settle(t);");
+  const std::string address = checked_address(op.to);
+  line(fmt::format("write<{}>(t, {}, {}({}));", SourceWriter::memory_to_write(arrays), address,
+                   type_name(op.to.type), text(op.value)));
+}
+
+void FunctionWriter::operator()(const op::CopyRange& op) {
+  const std::string count = text(op.count);
+  std::string ranges;
+  for (const op::Element* end : {&op.from, &op.to}) {
+    std::string range = text(end->array);
+    range += ", " + text(end->index);
+    line(fmt::format("require(t, in_bounds({}, {}), {});", range, count, end->out_of_bounds));
+    ranges += range + ", ";
+  }
+  line(fmt::format("copy_range<{}, {}>(t, {}{});",
+                   SourceWriter::memory_to_write(nodes(op.to.array)), type_name(op.to.type), ranges,
+                   count));
+}
+
+std::string FunctionWriter::field_address(const Operand& object, const Field& field) {
+  const std::size_t offset = source_.layout().offset(field);
+  for (Node* node : nodes(object)) source_.graph().slot(*node, field).offset = offset;
+  return fmt::format("field<{}>({}, {})", type_name(field.type()), text(object), offset);
+}
+
+void FunctionWriter::operator()(const op::GetField& op) {
+  std::vector<Node*> objects = nodes(op.object);
+  if (objects.empty()) return define(op.result, type_name(op.result.type) + "{}");
+  if (const std::string input = source_.input(objects, *op.field); !input.empty()) {
+    return define(op.result, input);
+  }
+  const bool any_value = std::erase_if(objects, [](Node* node) { return node->is_value(); }) > 0;
+  const std::string object = text(op.object);
+  const std::string held = any_value ? object + "." + source_.member(*op.field) : "";
+  if (objects.empty()) return define(op.result, held);
+  const std::string fetched = fmt::format("read<{}>({})", source_.memory_to_read(objects, op.field),
+                                          field_address(op.object, *op.field));
+  if (!any_value) return define(op.result, fetched);
+  const std::string type = type_of(op.result);
+  define(op.result,
+         fmt::format("{}.data ? {} : {}", object, converted(fetched, type), converted(held, type)));
+}
+
+void FunctionWriter::operator()(const op::PutField& op) {
+  const std::vector<Node*> objects = nodes(op.object);
+  const Field& field = *op.field;
+  if (objects.empty()) return;
+  const std::string value = text(op.value);
+  if (objects.front()->is_value()) {
+    const std::string type = type_name(field.type(), source_.layout().level(field) - 1);
+    return line(
+        fmt::format("{}.{} = {};", text(op.object), source_.member(field), converted(value, type)));
+  }
+  line(fmt::format("write<{}>(t, {}, {}({}));", SourceWriter::memory_to_write(objects),
+                   field_address(op.object, field), type_name(field.type()), value));
+}
+
+/// Returns an expression for the new object or array of this dimension.
+std::string FunctionWriter::allocate(const op::New& op, std::size_t dimension) {
+  const Node& node = *op.nodes[dimension];
+  // A record is cleared field by field, each by its own type.
+  const std::string length = node.is_array() ? text(op.lengths[dimension]) : "0";
+  const std::string bytes =
+      node.is_array() ? fmt::format("sizeof({}) * {}", type_name(node.element_type), length)
+                      : std::to_string(node.record_bytes);
+  std::string room = "nullptr";
+  if (node.storage == Node::Storage::kLocal) room = fmt::format("t.room{}", node.id);
+  if (node.storage == Node::Storage::kReused)
+    room = fmt::format("t.room{}.take(t, {})", node.id, bytes);
+  if (node.storage == Node::Storage::kArena) room = fmt::format("take_from_arena(t, {})", bytes);
+  if (!node.is_array()) return fmt::format("Ref{{{}, 0, {}}}", room, node.class_id);
+  const std::string array = fmt::format("new_array<{}>({}, {}, {})", type_name(node.element_type),
+                                        room, length, node.class_id);
+  if (dimension + 1 == op.nodes.size()) return array;
+  return fmt::format("with_rows({}, [&] {{ return {}; }})", array, allocate(op, dimension + 1));
+}
+
+void FunctionWriter::operator()(const op::New& op) {
+  const Node& node = *op.nodes.front();
+  if (node.is_array()) return define(op.result, allocate(op, 0));
+  const std::string object = text(op.result);
+  line(fmt::format("{} = {};", object, converted(allocate(op, 0), type_of(op.result))));
+  if (node.is_value()) return;
+  for (const Slot& slot : node.fields) {
+    line(fmt::format("*{} = {{}};", field_address(op.result, *slot.field)));
+  }
+}
+
+void FunctionWriter::operator()(const op::Call& op) {
+  const bool has_result = op.result.type != Type::kVoid;
+  const std::string type = type_of(op.result);
+  std::vector<std::string> calls;
+  double most_work = 0;
+  for (const op::Call::Target& target : op.targets) {
+    const Written& callee = source_.write(*target.function);
+    if (callee.has_loops) calling_loops_.insert(block_);
+    written_.has_loops |= callee.has_loops;
+    most_work = std::max(most_work, callee.work);
+    std::string call = callee.name + "(t";
+    for (std::size_t index = 0; index < op.arguments.size(); ++index) {
+      call += ", " + converted(text(op.arguments[index]), callee.parameter_types[index]);
+    }
+    calls.push_back(call + ")");
+  }
+  written_.work += most_work;
+  if (calls.size() == 1) return has_result ? define(op.result, calls[0]) : line(calls[0] + ";");
+
+  if (has_result) line(fmt::format("{} {}{{}};", type, text(op.result)));
+  for (std::size_t index = 0; index < calls.size(); ++index) {
+    std::string test = text(op.arguments[0]);
+    for (const int id : op.targets[index].class_ids) test += fmt::format(", {}", id);
+    line(fmt::format(
+        "{}{}{};", index == 0 ? "" : "else ",
+        index + 1 == calls.size() ? "" : fmt::format("if (has_class({})) ", test),
+        has_result ? text(op.result) + " = " + converted(calls[index], type) : calls[index]));
+  }
+}
+
+void FunctionWriter::operator()(const op::Jump& op) {
+  if (op.to != next_block_) line(jump(op.to));
+}
+
+void FunctionWriter::operator()(const op::Branch& op) {
+  const std::string left = text(op.left);
+  const std::string test = fmt::format("{} {} {}", left, op.relation, text(op.right));
+  if (op.if_true == next_block_) return line(fmt::format("if (!({})) {}", test, jump(op.if_false)));
+  line(fmt::format("if ({}) {}", test, jump(op.if_true)));
+  (*this)(op::Jump{op.if_false});
+}
+
+void FunctionWriter::operator()(const op::Switch& op) {
+  line(fmt::format("switch ({}) {{", text(op.value)));
+  for (std::size_t index = 0; index < op.keys.size(); ++index) {
+    line(
+        fmt::format("  case {}: {}", literal(Type::kInt, op.keys[index]), jump(op.targets[index])));
+  }
+  line("  default: " + jump(op.targets.back()));
+  line("}");
+}
+
+void FunctionWriter::operator()(const op::Return& op) {
+  if (op.value.type == Type::kVoid) return line("return;");
+  line(fmt::format("return {};", converted(text(op.value), type_of(function_.result))));
+}
+
+void FunctionWriter::operator()(const op::Stop& op) {
+  if (op.trap == 0) return line("__builtin_unreachable();");
+  source_.note_stop(op.trap);
+  line(fmt::format("trap(t, {});", op.trap));
+}
+
+}  // namespace offload::compiler

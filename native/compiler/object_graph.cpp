@@ -1,0 +1,117 @@
+#include "compiler/object_graph.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace offload::compiler {
+namespace {
+
+// Composed functions and small expression trees are told apart down to this depth. Below it, as in
+// a long list, all objects that one field leads to share a place.
+constexpr int kMostNestingsOfAClass = 4;
+
+const Node* parent(const Node& node) { return node.place == nullptr ? nullptr : node.place->owner; }
+
+int nestings(const Node& node) {
+  int count = 0;
+  for (const Node* above = &node; above != nullptr; above = parent(*above)) {
+    count += above->type == node.type ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace
+
+ObjectGraph::ObjectGraph() : nodes_(kOpaque + 1) {}
+
+Place& ObjectGraph::add_root() { return places_.emplace_back(Place{.single = true}); }
+
+Node& ObjectGraph::add_node(Node::Origin origin, Class& type, Place* place) {
+  if (nodes_.size() == kMostNodes) {
+    throw Refusal("the code uses over " + std::to_string(kMostNodes) +
+                  " kinds of object, counting each place in the heap and each allocation");
+  }
+  const int next_id = static_cast<int>(class_ids_.size()) + 1;
+  Node& node =
+      nodes_.emplace_back(Node{.id = nodes_.size(),
+                               .origin = origin,
+                               .type = &type,
+                               .class_id = class_ids_.emplace(&type, next_id).first->second,
+                               .place = place});
+  if (origin != Node::Origin::kStatics) node.element_type = type.elements();
+  if (place != nullptr) {
+    place->contents.set(node.id);
+    place->found.push_back(&node);
+  }
+  return node;
+}
+
+Node& ObjectGraph::statics_of(Class& type) {
+  const auto known = std::ranges::find(statics_, &type, &Node::type);
+  if (known != statics_.end()) return **known;
+  return *statics_.emplace_back(&add_node(Node::Origin::kStatics, type, &add_root()));
+}
+
+Node& ObjectGraph::add_found(Place& place, Class& type) {
+  return add_node(Node::Origin::kHeap, type, &place);
+}
+
+Node& ObjectGraph::add_allocation(Class& type) {
+  return add_node(Node::Origin::kNew, type, nullptr);
+}
+
+Slot& ObjectGraph::slot(Node& node, const Field& field) {
+  const auto known = std::ranges::find(node.fields, &field, &Slot::field);
+  if (known != node.fields.end()) return *known;
+  return node.fields.emplace_back(
+      Slot{.field = &field,
+           .place = field.type() == Type::kReference ? &place_in(node, &field) : nullptr});
+}
+
+Slot& ObjectGraph::elements(Node& array) {
+  if (array.element_type == Type::kReference && array.elements.place == nullptr) {
+    array.elements.place = &place_in(array, nullptr);
+  }
+  return array.elements;
+}
+
+Place& ObjectGraph::place_in(const Node& owner, const Field* field) {
+  if (owner.is_new()) return places_.emplace_back(Place{.contents = only(kNull)});
+  if (field == nullptr) {
+    // An Object[] may hold itself.
+    for (const Node* above = parent(owner); above != nullptr; above = parent(*above)) {
+      if (above->type == owner.type) return *above->elements.place;
+    }
+    return places_.emplace_back(Place{.owner = &owner});
+  }
+  if (owner.is_single() && nestings(owner) <= kMostNestingsOfAClass) {
+    return places_.emplace_back(Place{.single = true, .owner = &owner});
+  }
+  Place*& shared = shared_places_[field];
+  if (shared == nullptr) shared = &places_.emplace_back();
+  return *shared;
+}
+
+std::vector<Node*> ObjectGraph::nodes_in(const NodeSet& set) {
+  std::vector<Node*> found;
+  for (NodeId id = kOpaque + 1; id < nodes_.size(); ++id) {
+    if (set[id]) found.push_back(&nodes_[id]);
+  }
+  return found;
+}
+
+NodeSet ObjectGraph::reachable_from(NodeSet set) {
+  for (NodeSet known; known != set;) {
+    known = set;
+    for (const Node* node : nodes_in(known)) {
+      if (!node->is_new()) continue;
+      if (node->elements.place != nullptr) set |= node->elements.place->contents;
+      for (const Slot& field : node->fields) {
+        if (field.place != nullptr) set |= field.place->contents;
+      }
+    }
+  }
+  return set;
+}
+
+}  // namespace offload::compiler

@@ -1,0 +1,138 @@
+// The objects that a kernel can meet, grouped by how it comes by them.
+//
+// A Node stands for the objects of one class that lie at one Place in the heap, or that one `new`
+// makes. The translator adds the places that the code reads. A walk of the live heap then adds the
+// classes that it finds there, which may lead to more code, until neither has anything to add. The
+// kernel is right for every heap whose walk would add nothing.
+#pragma once
+
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "compiler/classes.hpp"
+
+namespace offload::compiler {
+
+inline constexpr std::size_t kMostNodes = 1024;
+
+using NodeId = std::size_t;
+using NodeSet = std::bitset<kMostNodes>;
+
+inline constexpr NodeId kNull = 0;
+/// String constants, which may be passed around and nothing else.
+inline constexpr NodeId kOpaque = 1;
+
+inline NodeSet only(NodeId node) { return NodeSet().set(node); }
+
+struct Node;
+
+struct Place {
+  /// It holds one reference, not one in each of many objects or elements.
+  bool single = false;
+  /// Null for a root, and for a place that many owners share.
+  const Node* owner = nullptr;
+  NodeSet contents{};
+  /// The heap nodes among the contents.
+  std::vector<Node*> found{};
+  /// Where a root lies among the kernel's inputs, if the kernel uses it.
+  std::optional<std::size_t> input{};
+};
+
+/// A field or the elements of a Node.
+struct Slot {
+  const Field* field = nullptr;
+  bool read = false;
+  bool written = false;
+  /// For references.
+  Place* place = nullptr;
+  /// Where a field's value goes, among the kernel's inputs and in the object's record.
+  std::optional<std::size_t> input{};
+  std::optional<std::size_t> offset{};
+};
+
+struct Node {
+  enum class Origin : std::uint8_t { kNone, kHeap, kStatics, kNew };
+  /// Where the objects of a `new` are kept.
+  enum class Storage : std::uint8_t {
+    kValue,   ///< Nowhere: a reference carries the fields.
+    kLocal,   ///< In one variable of the thread, since no two are alive at once.
+    kReused,  ///< The same, but in the thread's arena, since the size is large or varies.
+    kArena,   ///< Each in new room in the arena.
+  };
+
+  NodeId id = 0;
+  Origin origin = Origin::kNone;
+  Class* type = nullptr;
+  /// What references carry for the class; never 0.
+  int class_id = 0;
+  /// The type of the elements, or void.
+  Type element_type = Type::kVoid;
+  Place* place = nullptr;
+  std::deque<Slot> fields{};
+  Slot elements{};
+  std::size_t record_bytes = 0;
+  /// The fields of this class that are written on the heap, at this node or another, and where
+  /// they lie in the record.
+  std::vector<std::pair<const Field*, std::size_t>> written_fields{};
+
+  // For a `new`.
+  bool needs_address = false;
+  /// What the code still holds when it allocates.
+  NodeSet held{};
+  std::optional<int> constant_length{};
+  Storage storage = Storage::kValue;
+
+  [[nodiscard]] bool is_array() const { return element_type != Type::kVoid; }
+  [[nodiscard]] bool is_new() const { return origin == Origin::kNew; }
+  [[nodiscard]] bool is_value() const { return is_new() && storage == Storage::kValue; }
+  [[nodiscard]] bool is_resident() const { return type->resident_elements() != Type::kVoid; }
+  /// Whether a write must be flagged, to be copied back.
+  [[nodiscard]] bool is_tracked() const { return !is_new() && !is_resident(); }
+  [[nodiscard]] bool is_single() const { return place != nullptr && place->single; }
+};
+
+class ObjectGraph : Immovable {
+ public:
+  ObjectGraph();
+
+  Place& add_root();
+  /// The holder of a class's static fields.
+  Node& statics_of(Class& type);
+  /// The node for the objects of `type` that a walk finds at `place`.
+  Node& add_found(Place& place, Class& type);
+  Node& add_allocation(Class& type);
+
+  Slot& slot(Node& node, const Field& field);
+  Slot& elements(Node& array);
+
+  [[nodiscard]] std::deque<Node>& nodes() { return nodes_; }
+  [[nodiscard]] const std::deque<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] const std::vector<Node*>& statics() const { return statics_; }
+  /// Leaves out null and the opaque node.
+  [[nodiscard]] std::vector<Node*> nodes_in(const NodeSet& set);
+  /// `set`, and all that it leads to through objects that the kernel makes.
+  [[nodiscard]] NodeSet reachable_from(NodeSet set);
+
+  /// The code compares references, so each object must be sent once.
+  bool compares_references = false;
+  /// One array is read through one node and written through another.
+  bool aliased = false;
+
+ private:
+  Node& add_node(Node::Origin origin, Class& type, Place* place);
+  Place& place_in(const Node& owner, const Field* field);
+
+  std::deque<Node> nodes_;
+  std::deque<Place> places_;
+  std::map<Class*, int> class_ids_;
+  std::vector<Node*> statics_;
+  std::map<const Field*, Place*> shared_places_;
+};
+
+}  // namespace offload::compiler

@@ -1,0 +1,86 @@
+// Bytecode to IR. It interprets the code over types and nodes in place of values, and writes each
+// block anew whenever it learns more, until nothing changes.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "compiler/ir.hpp"
+#include "compiler/linker.hpp"
+
+namespace offload::compiler {
+
+/// Both count a method once for each path of calls that leads to it.
+inline constexpr std::size_t kMostInstructions = 60'000;
+inline constexpr int kDeepestCall = 40;
+
+struct Frame {
+  std::map<int, Operand> locals;
+  /// One operand for each value, whatever its width.
+  std::vector<Operand> stack;
+};
+
+/// A Function, with what is known of it so far.
+struct Activation : Function {
+  Activation* caller = nullptr;
+  int call_line = 0;
+  int depth = 0;
+  /// What its callers hold while it runs.
+  NodeSet held{};
+
+  std::vector<std::optional<Frame>> entries{};
+  std::set<BlockId> pending{};
+  int round = 0;
+  /// By the offset of the instruction, and then by method or dimension.
+  std::map<std::pair<int, const Method*>, Activation*> callees{};
+  std::map<std::tuple<int, std::size_t, Class*>, Node*> allocations{};
+
+  /// Adds a way into the block.
+  void flow_to(BlockId block, const Frame& frame);
+};
+
+class Translator : Immovable {
+ public:
+  /// These traps have no one place in the code.
+  static constexpr TrapId kDeferredBounds = 1;
+  static constexpr TrapId kArenaFull = 2;
+
+  explicit Translator(ObjectGraph& graph);
+
+  /// Adds a method that the kernel itself calls, on an object of `receiver`.
+  Function& add_entry(const Method& method, const Node& receiver);
+  /// Brings all functions up to date with the graph. Throws Refusal.
+  void settle();
+
+  [[nodiscard]] const std::vector<Trap>& traps() const { return traps_; }
+  /// Whether an exception might be caught before it leaves the lambda.
+  [[nodiscard]] bool has_handlers() const { return has_handlers_; }
+
+  // For BlockTranslator.
+  [[nodiscard]] ObjectGraph& graph() { return graph_; }
+  [[nodiscard]] Linker& linker() { return linker_; }
+  Activation& activate(const Method& method, Activation* caller, int line);
+  void translate(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held);
+  TrapId trap(const Activation& function, int line, Trap cause);
+  /// Records a store into an object that the kernel makes.
+  void add_contents(Place& place, const NodeSet& nodes);
+
+ private:
+  ObjectGraph& graph_;
+  Linker linker_;
+  std::deque<Activation> activations_;
+  std::vector<std::pair<Activation*, std::vector<Operand>>> entries_;
+  std::vector<Trap> traps_;
+  std::map<std::tuple<const Method*, int, std::string>, TrapId> trap_ids_;
+  std::size_t instructions_ = 0;
+  int round_ = 0;
+  bool contents_grew_ = false;
+  bool has_handlers_ = false;
+};
+
+}  // namespace offload::compiler

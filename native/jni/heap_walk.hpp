@@ -1,0 +1,88 @@
+#pragma once
+
+#include <jni.h>
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "compiler/compilation.hpp"
+#include "jni/jvm_classes.hpp"
+#include "lambda/heap_image.hpp"
+
+namespace offload::jni {
+
+/// The objects from which a call starts. Those that it lacks are null.
+struct Roots {
+  jobject source;
+  /// The part of the source that the call covers.
+  std::size_t first;
+  std::size_t count;
+  /// One for each stage.
+  jobjectArray functions;
+};
+
+/// Follows the fields and elements that a compilation reads, from the roots through the live heap,
+/// and makes the image of what it finds. It holds those objects until it is destroyed.
+class HeapWalk : Immovable {
+ public:
+  /// Each element of an array of references counts as one, even if it is null.
+  static constexpr std::size_t kMostReferences = std::size_t{1} << 22U;
+
+  struct Found {
+    /// A global reference. Null for an object that is done with once its fields are copied.
+    jobject reference;
+    /// The first node that it was met as.
+    const compiler::Node* node;
+    bool taken_for_constant = false;
+    bool met_as_other = false;
+  };
+
+  /// With `learner`, whatever the graph lacks is added to it. Without, the walk stops there, and
+  /// the graph is only read. Throws compiler::Refusal past the limit.
+  HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* learner, const Roots& roots,
+           std::size_t input_bytes);
+
+  /// Whether the graph lacked nothing. Only then is the image of any use.
+  [[nodiscard]] bool fits() const { return fits_; }
+  [[nodiscard]] HeapImage& image() { return image_; }
+  /// In the order of the image's objects.
+  [[nodiscard]] std::span<const Found> found() const { return found_.objects; }
+
+ private:
+  struct Held : Immovable {
+    ~Held();
+    std::vector<Found> objects;
+  };
+
+  /// Returns whether the walk may add to the graph.
+  bool note_misfit();
+  [[nodiscard]] bool stopped() const { return !fits_ && learner_ == nullptr; }
+  void count_references(std::size_t more);
+  /// Returns the object's index, unless it is null or does not fit. Takes over the local reference.
+  std::optional<std::size_t> follow(jobject object, compiler::Place& place);
+  void follow_root(jobject object, compiler::Place& place);
+  const compiler::Node* classify(jobject object, compiler::Place& place);
+  std::size_t meet(jobject object, const compiler::Node& node);
+  std::size_t add(jobject object, const compiler::Node& node, bool held);
+  void visit(jobject object, std::size_t index, const compiler::Node& node);
+  void visit_array(jobject array, std::size_t index, const compiler::Node& node);
+  void visit_field(jobject object, std::size_t index, const compiler::Slot& slot);
+
+  JNIEnv* env_;
+  compiler::ObjectGraph& graph_;
+  JvmClasses* learner_;
+  bool fits_ = true;
+  std::size_t references_ = 0;
+  HeapImage image_;
+  Held found_;
+  std::unordered_multimap<jint, std::size_t> by_hash_;
+  std::set<std::pair<std::size_t, const compiler::Node*>> later_meetings_;
+  std::deque<std::pair<std::size_t, const compiler::Node*>> pending_;
+};
+
+}  // namespace offload::jni

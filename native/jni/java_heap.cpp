@@ -1,0 +1,75 @@
+#include "jni/java_heap.hpp"
+
+#include <cstring>
+
+#include "jni/java_array.hpp"
+#include "jni/java_fields.hpp"
+#include "jni/java_vm.hpp"
+
+namespace offload::jni {
+namespace {
+
+// Streaming stores need whole cache lines, and a fence after them.
+constexpr std::size_t kLeastStreamed = 4096;
+
+const ElementType& element_type(const compiler::Node& node) {
+  return ElementType::of(static_cast<jchar>(node.element_type));
+}
+
+jsize elements(const ElementType& type, std::size_t bytes) {
+  return static_cast<jsize>(bytes / type.key.width);
+}
+
+void copy(std::span<const std::byte> from, std::byte* to, CopyStyle style) {
+  copy_bytes(from, to, from.size() < kLeastStreamed ? CopyStyle::kCached : style);
+}
+
+void write_fields(JNIEnv* env, const HeapWalk::Found& object, const HeapAccess::Run& run) {
+  for (const auto& [field, offset] : object.node->written_fields) {
+    if (offset < run.offset || offset >= run.offset + run.bytes.size()) continue;
+    jvalue value{};
+    std::memcpy(&value, &run.bytes[offset - run.offset], compiler::width(field->type()));
+    set_field(env, object.reference, *field, value);
+  }
+}
+
+}  // namespace
+
+JavaHeap::JavaHeap(JNIEnv* env, HeapWalk& walk) : objects_(walk.found()) {
+  if (walk.image().sent().bytes() + walk.image().written().bytes() > 0) critical_.emplace(env);
+}
+
+void JavaHeap::read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
+                          CopyStyle style) noexcept {
+  JNIEnv* env = current_env();
+  auto* array = static_cast<jarray>(objects_[object].reference);
+  const auto in_place = [&](const std::byte* first) {
+    copy({first + offset, to.size()}, to.data(), style);
+  };
+  if (critical_ && critical_->with_elements(env, array, JNI_ABORT, in_place)) return;
+  const ElementType& type = element_type(*objects_[object].node);
+  type.get(env, array, elements(type, offset), elements(type, to.size()), to.data());
+  env->ExceptionCheck();  // The range is valid, but -Xcheck:jni insists.
+}
+
+void JavaHeap::write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept {
+  JNIEnv* env = current_env();
+  const HeapWalk::Found& found = objects_[object];
+  if (!found.node->is_array()) {
+    for (const Run& run : runs) write_fields(env, found, run);
+    return;
+  }
+  auto* array = static_cast<jarray>(found.reference);
+  const auto in_place = [&](std::byte* first) {
+    for (const Run& run : runs) copy(run.bytes, first + run.offset, style);
+  };
+  if (critical_ && critical_->with_elements(env, array, 0, in_place)) return;
+  const ElementType& type = element_type(*found.node);
+  for (const Run& run : runs) {
+    type.set(env, array, elements(type, run.offset), elements(type, run.bytes.size()),
+             run.bytes.data());
+    env->ExceptionCheck();
+  }
+}
+
+}  // namespace offload::jni

@@ -1,0 +1,162 @@
+#include "jni/java_pipeline.hpp"
+
+#include <bit>
+#include <cmath>
+#include <new>
+
+#include "jni/binding.hpp"
+
+namespace offload::jni {
+namespace {
+
+using compiler::Step;
+using compiler::Type;
+
+struct Fields {
+  explicit Fields(JNIEnv* jni)
+      : env(jni), type(checked(env, env->FindClass("dev/offload/Pipeline"))) {}
+
+  jfieldID find(const char* name, const char* descriptor) const {
+    return checked(env, env->GetFieldID(type, name, descriptor));
+  }
+
+  // Of use only during construction.
+  JNIEnv* env;
+  jclass type;
+
+  jfieldID source = find("source", "Ljava/lang/Object;");
+  jfieldID source_type = find("sourceType", "C");
+  jfieldID first = find("first", "J");
+  jfieldID count = find("count", "J");
+  jfieldID steps = find("steps", "[I");
+  jfieldID types = find("types", "[C");
+  jfieldID functions = find("functions", "[Ljava/lang/Object;");
+  jfieldID has_identity = find("hasIdentity", "Z");
+  jfieldID identity = find("identity", "J");
+  jfieldID value = find("value", "J");
+  jfieldID least = find("least", "J");
+  jfieldID greatest = find("greatest", "J");
+  jfieldID passed = find("passed", "J");
+  jfieldID array = find("array", "Ljava/lang/Object;");
+  jfieldID site = find("site", "J");
+  jfieldID variant = find("variant", "I");
+  jfieldID translated = find("translated", "Z");
+  jfieldID kernel_source = find("kernelSource", "Ljava/lang/String;");
+  jfieldID spoiled = find("spoiled", "Z");
+  jfieldID trapped_element = find("trappedElement", "J");
+  jfieldID trapped_exception = find("trappedException", "Ljava/lang/String;");
+};
+
+/// Looked up on first use, so that a program that only sorts never loads the class.
+const Fields& fields() {
+  static const Fields found(current_env());
+  return found;
+}
+
+jarray new_array(JNIEnv* env, Type type, jsize length) {
+  if (type == Type::kInt) return env->NewIntArray(length);
+  if (type == Type::kLong) return env->NewLongArray(length);
+  return type == Type::kFloat ? static_cast<jarray>(env->NewFloatArray(length))
+                              : env->NewDoubleArray(length);
+}
+
+}  // namespace
+
+JavaPipeline::JavaPipeline(JNIEnv* env, jobject pipeline)
+    : env_(env),
+      pipeline_(pipeline),
+      first_(env->GetLongField(pipeline, fields().first)),
+      count_(static_cast<std::size_t>(env->GetLongField(pipeline, fields().count))) {}
+
+LambdaSite& JavaPipeline::site() const {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): Java holds the address.
+  return *reinterpret_cast<LambdaSite*>(env_->GetLongField(pipeline_, fields().site));
+}
+
+compiler::Pipeline JavaPipeline::shape() const {
+  const LocalRef<jobject> source(env_, env_->GetObjectField(pipeline_, fields().source));
+  const LocalRef<jintArray> steps(env_, env_->GetObjectField(pipeline_, fields().steps));
+  const LocalRef<jcharArray> types(env_, env_->GetObjectField(pipeline_, fields().types));
+  compiler::Pipeline shape{source != nullptr,
+                           static_cast<Type>(env_->GetCharField(pipeline_, fields().source_type))};
+  for (jsize index = 0, end = env_->GetArrayLength(steps); index < end; ++index) {
+    jint step = 0;
+    jchar type = 0;
+    env_->GetIntArrayRegion(steps, index, 1, &step);
+    env_->GetCharArrayRegion(checked(env_, types.get()), index, 1, &type);
+    shape.stages.push_back({static_cast<Step>(step), static_cast<Type>(checked(env_, type))});
+  }
+  return shape;
+}
+
+Match JavaPipeline::match() const {
+  const LocalRef<jobject> source(env_, env_->GetObjectField(pipeline_, fields().source));
+  const LocalRef<jobjectArray> functions(env_, env_->GetObjectField(pipeline_, fields().functions));
+  Match match =
+      site().match(env_, shape(), {source, static_cast<std::size_t>(first_), count_, functions});
+  set_variant(match.variant->number);
+  return match;
+}
+
+LambdaCall JavaPipeline::call(HeapWalk& walk, HeapAccess& heap) {
+  java::Totals identity{};
+  identity.count = env_->GetBooleanField(pipeline_, fields().has_identity);
+  identity.value.whole = env_->GetLongField(pipeline_, fields().identity);
+  return {first_,   count_,
+          identity, walk.image(),
+          heap,     [this](std::size_t length) -> HostArray& { return make_array(length); }};
+}
+
+HostArray& JavaPipeline::make_array(std::size_t length) {
+  const Type type = shape().terminal().type;
+  const LocalRef<jarray> array(env_, new_array(env_, type, static_cast<jsize>(length)));
+  if (env_->ExceptionCheck() == JNI_TRUE) {
+    env_->ExceptionClear();
+    throw std::bad_alloc();
+  }
+  env_->SetObjectField(pipeline_, fields().array, array);
+  return result_.emplace(env_, array, ElementType::of(static_cast<jchar>(type)), 0,
+                         static_cast<jsize>(length));
+}
+
+int JavaPipeline::variant() const { return env_->GetIntField(pipeline_, fields().variant); }
+
+void JavaPipeline::set_variant(int number) const {
+  env_->SetIntField(pipeline_, fields().variant, number);
+}
+
+void JavaPipeline::set_translated(bool translated) const {
+  env_->SetBooleanField(pipeline_, fields().translated, translated ? JNI_TRUE : JNI_FALSE);
+}
+
+void JavaPipeline::set_source(const std::string& source) const {
+  env_->SetObjectField(pipeline_, fields().kernel_source,
+                       LocalRef<jobject>(env_, to_java(env_, source)));
+}
+
+void JavaPipeline::set_result(compiler::Stage terminal, const java::Totals& totals) const {
+  auto value = std::bit_cast<jlong>(totals.value);
+  const auto sum = std::bit_cast<double>(value);
+  const bool real = terminal.type == Type::kFloat || terminal.type == Type::kDouble;
+  // After an infinity the compensation is NaN, and the plain sum is the answer, as in the JDK.
+  if (real && terminal.step < Step::kReduce && std::isfinite(sum) && std::isfinite(totals.lost)) {
+    value = std::bit_cast<jlong>(sum + totals.lost);
+  }
+  const bool counts_identity = env_->GetBooleanField(pipeline_, fields().has_identity) == JNI_TRUE;
+  env_->SetLongField(pipeline_, fields().passed, totals.count - (counts_identity ? 1 : 0));
+  env_->SetLongField(pipeline_, fields().value, value);
+  env_->SetLongField(pipeline_, fields().least, std::bit_cast<jlong>(totals.least));
+  env_->SetLongField(pipeline_, fields().greatest, std::bit_cast<jlong>(totals.greatest));
+}
+
+void JavaPipeline::set_spoiled() const {
+  env_->SetBooleanField(pipeline_, fields().spoiled, JNI_TRUE);
+}
+
+void JavaPipeline::set_trapped(std::size_t position, std::string_view exception) const {
+  env_->SetLongField(pipeline_, fields().trapped_element, first_ + static_cast<jlong>(position));
+  env_->SetObjectField(pipeline_, fields().trapped_exception,
+                       LocalRef<jobject>(env_, to_java(env_, std::string(exception))));
+}
+
+}  // namespace offload::jni

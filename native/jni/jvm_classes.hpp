@@ -1,0 +1,83 @@
+// The compiler's view of the JVM's classes, through JVMTI.
+#pragma once
+
+#include <jni.h>
+#include <jvmti.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/classes.hpp"
+
+namespace offload::jni {
+
+/// Throws compiler::Refusal if this JVM does not show its bytecode.
+jvmtiEnv& jvmti();
+
+class JvmClasses;
+
+class JvmClass final : public compiler::Class {
+ public:
+  JvmClass(JvmClasses& classes, jclass type, const std::string& signature);
+  ~JvmClass() override;
+
+  /// It may have been cleared, once JvmClasses::let_go has been called.
+  [[nodiscard]] jclass weak() const { return weak_; }
+  /// Leaves the initialiser's exception pending.
+  void initialise(JNIEnv* env) const;
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  std::string source_file() override;
+  bool is_interface() override;
+  bool is_initialised() override;
+  bool is_subtype_of(Class& other) override;
+  [[nodiscard]] compiler::Type resident_elements() const override { return resident_elements_; }
+  Class* superclass() override;
+  std::vector<Class*> interfaces() override;
+  const std::vector<compiler::Field>& fields() override;
+  const std::vector<compiler::Method>& methods() override;
+  std::vector<std::uint8_t> constant_pool() override;
+  compiler::MethodBody body(const compiler::Method& method) override;
+  Class& resolve(const std::string& name) override;
+
+ private:
+  friend class JvmClasses;
+
+  void link();
+  void note_code_read();
+  jclass for_name(JNIEnv* env, const std::string& name, bool initialise) const;
+
+  JvmClasses& classes_;
+  jclass strong_;
+  jclass weak_;
+  std::string name_;
+  bool hidden_ = false;
+  compiler::Type resident_elements_ = compiler::Type::kVoid;
+  /// How often it had been redefined when its code was first read.
+  std::optional<jint> redefinitions_;
+  std::optional<std::vector<compiler::Field>> fields_;
+  std::optional<std::vector<compiler::Method>> methods_;
+  std::map<std::string, Class*> resolved_;
+};
+
+/// The classes that one compilation has met. Its thread must be attached.
+class JvmClasses : Immovable {
+ public:
+  JvmClass& of(jclass type);
+  /// Lets the classes be unloaded. After this, only their names, `weak`, `is_initialised`,
+  /// `initialise` and `resident_elements` may be used, and those from any thread.
+  void let_go();
+  /// Whether a class whose code was read has been redefined or unloaded since.
+  [[nodiscard]] bool have_changed(JNIEnv* env) const;
+
+ private:
+  std::multimap<std::string, std::unique_ptr<JvmClass>> by_signature_;
+  std::vector<const JvmClass*> with_code_read_;
+
+  friend class JvmClass;
+};
+
+}  // namespace offload::jni

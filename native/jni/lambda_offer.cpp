@@ -1,0 +1,161 @@
+#include "jni/lambda_offer.hpp"
+
+#include <algorithm>
+#include <new>
+#include <string>
+
+#include "jni/java_heap.hpp"
+#include "jni/resident_arrays.hpp"
+
+namespace offload::jni {
+namespace {
+
+using compiler::Trap;
+
+// Looking at a call that then stays on the JVM may add this fraction to the JVM's time.
+constexpr double kShareForWalking = 1.0 / 200;
+constexpr double kShareForRefusals = 1.0 / 50;
+// Each costs a compilation.
+constexpr int kMostInitialisations = 16;
+
+Decision blocked_by(const Trap& obstacle) {
+  const bool passes = obstacle.kind == Trap::Kind::kInitialiser;
+  return {passes ? Reason::kWarmingUp : Reason::kUntranslatable,
+          "no path avoids " + obstacle.message};
+}
+
+/// What a user may want to know of a kernel that compiles.
+std::string caveat(const compiler::Compilation& compilation) {
+  for (const compiler::TrapId id : compilation.stops()) {
+    const Trap& trap = compilation.traps()[id];
+    if (trap.kind != Trap::Kind::kException)
+      return "; the JVM runs any call that reaches " + trap.message;
+  }
+  return "";
+}
+
+}  // namespace
+
+template <class Action>
+Decision LambdaOffer::unless_refused(const Action& action) {
+  Decision decision;
+  try {
+    return action();
+  } catch (const compiler::Refusal& refusal) {
+    decision = {Reason::kUntranslatable, refusal.what()};
+  } catch (const compiler::Unsupported& construct) {
+    decision = {Reason::kUntranslatable, std::string("no path avoids ") + construct.what()};
+  } catch (const std::bad_alloc&) {
+    decision = {Reason::kHostMemory};
+  }
+  pipeline_.set_variant(kUnseen);
+  pipeline_.site().rest.begin(decision, pipeline_.count(),
+                              (Clock::now() - start_) / kShareForRefusals);
+  return decision;
+}
+
+Decision LambdaOffer::decide() {
+  if (auto resting = pipeline_.site().rest.decision(pipeline_.count()); resting && !forced_) {
+    pipeline_.set_variant(kUnseen);
+    pipeline_.set_translated(resting->reason != Reason::kUntranslatable);
+    return *std::move(resting);
+  }
+  return unless_refused([&] {
+    for (int round = 0;; ++round) {
+      if (auto decision = try_once(round < kMostInitialisations)) return *std::move(decision);
+    }
+  });
+}
+
+void LambdaOffer::look() {
+  unless_refused([&] {
+    static_cast<void>(pipeline_.match());
+    return Decision{};
+  });
+}
+
+Decision LambdaOffer::explain() {
+  return unless_refused([&]() -> Decision {
+    const Match match = pipeline_.match();
+    const compiler::Compilation& compilation = match.variant->compilation;
+    const Trap* obstacle = compilation.obstacle();
+    if (obstacle != nullptr && obstacle->kind != Trap::Kind::kInitialiser)
+      return blocked_by(*obstacle);
+    const std::optional<Decision> failure = engine_.compile_only(*match.variant->kernel);
+    pipeline_.set_source(match.variant->kernel->program().source);
+    if (failure && failure->reason == Reason::kUntranslatable) return *failure;
+    pipeline_.set_translated(true);
+    return {Reason::kExplained, (failure ? "translated, but not compiled (" + failure->problem + ")"
+                                         : "translated and compiled") +
+                                    caveat(compilation)};
+  });
+}
+
+std::optional<Decision> LambdaOffer::try_once(bool may_initialise) {
+  const Match match = pipeline_.match();
+  const bool resident = ResidentArrays::any_in(*match.walk);
+  Decision plan = choose(match, resident);
+  pipeline_.set_translated(plan.reason != Reason::kUntranslatable);
+  if (plan.on_gpu()) return run(match, std::move(plan), may_initialise && (forced_ || resident));
+  if (plan.reason != Reason::kWarmingUp && plan.reason != Reason::kMeasuring) {
+    pipeline_.site().rest.begin(plan, pipeline_.count(), match.walk_time / kShareForWalking);
+  }
+  return plan;
+}
+
+Decision LambdaOffer::choose(const Match& match, bool resident) {
+  const Variant& variant = *match.variant;
+  // The JVM would have to fetch the arrays first, so such a call waits for its kernel too.
+  const bool waits = forced_ || resident;
+  const Trap* obstacle = variant.compilation.obstacle();
+  if (obstacle != nullptr && !(waits && obstacle->kind == Trap::Kind::kInitialiser))
+    return blocked_by(*obstacle);
+  if (forced_) return {*forced_};
+  if (auto resting = LambdaEngine::resting(*variant.kernel, pipeline_.count()))
+    return *std::move(resting);
+  if (resident) return {Reason::kFaster};
+  return engine_.plan(variant.kernel, CallSizes::of(match.walk->image(), pipeline_.count()),
+                      match.walk_time);
+}
+
+std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool may_initialise) {
+  LambdaKernel& kernel = *match.variant->kernel;
+  const LambdaOutcome outcome = [&]() -> LambdaOutcome {
+    ResidentArrays resident(env_);
+    if (!resident.acquire(*match.walk)) {
+      return {{Reason::kDeviceMemory, "a DeviceArray of the call is not on the GPU"}};
+    }
+    JavaHeap heap(env_, *match.walk);
+    LambdaOutcome done = engine_.run(kernel, std::move(plan), pipeline_.call(*match.walk, heap),
+                                     match.walk_time, resident.device());
+    if (done.decision.on_gpu() || done.spoiled) resident.note_written();
+    return done;
+  }();
+  if (outcome.decision.on_gpu()) {
+    pipeline_.set_result(kernel.program().pipeline.terminal(), outcome.totals);
+    return outcome.decision;
+  }
+
+  if (outcome.spoiled) pipeline_.set_spoiled();
+  Decision decision = outcome.decision;
+  if (outcome.trapped) {
+    const Trap& trap = match.variant->compilation.traps().at(outcome.trapped->trap);
+    if (trap.awaited != nullptr && may_initialise) {
+      // An element has got this far, so the JVM would initialise the class too.
+      static_cast<const JvmClass*>(trap.awaited)->initialise(env_);
+      if (trap.awaited->is_initialised()) return std::nullopt;
+    }
+    decision.problem = "the kernel met " + trap.message;
+    if (outcome.spoiled) pipeline_.set_trapped(outcome.trapped->position, trap.exception);
+  }
+  // A call that throws has no time on the JVM by which its kernel could earn another try.
+  if (!outcome.spoiled) {
+    const Nanos lost =
+        outcome.trapped ? match.walk_time + Millis(decision.phases.total_ms()) : match.walk_time;
+    LambdaEngine::note_setback(kernel, decision, pipeline_.count(), lost);
+  }
+  pipeline_.set_translated(decision.reason != Reason::kUntranslatable);
+  return decision;
+}
+
+}  // namespace offload::jni

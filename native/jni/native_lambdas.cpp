@@ -1,0 +1,72 @@
+#include "jni/native_lambdas.hpp"
+
+#include <array>
+
+#include "device/host_os.hpp"
+#include "jni/binding.hpp"
+#include "jni/lambda_offer.hpp"
+#include "sort/sort_engine.hpp"
+
+namespace offload::jni {
+namespace {
+
+/// Never destroyed, like the runtime.
+LambdaEngine& lambdas() {
+  Runtime& runtime = engine().runtime();
+  static auto* const made =
+      new LambdaEngine(runtime, runtime.options().threads.value_or(os::available_cpus()));
+  return *made;
+}
+
+jlong new_site(JNIEnv* env, jclass /*unused*/) {
+  return boundary(env, [] { return reinterpret_cast<jlong>(new LambdaSite()); });
+}
+
+void free_site(JNIEnv* /*unused*/, jclass /*unused*/, jlong site) {
+  delete reinterpret_cast<LambdaSite*>(site);  // NOLINT(performance-no-int-to-ptr)
+}
+
+jboolean offer(JNIEnv* env, jclass /*unused*/, jobject job, jobject call, jboolean enforced,
+               jboolean explain) {
+  return boundary(env, [&]() -> jboolean {
+    Runtime& runtime = engine().runtime();
+    std::optional<Reason> forced;
+    if (runtime.options().threshold) forced = Reason::kAboveThreshold;
+    if (enforced == JNI_TRUE) forced = Reason::kEnforced;
+    JavaPipeline pipeline(env, job);
+    LambdaOffer offered(env, lambdas(), pipeline, forced);
+    write_decision(env, explain == JNI_TRUE ? offered.explain() : offered.decide(), call);
+    return runtime.failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+  });
+}
+
+jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos,
+                       jboolean finished) {
+  return boundary(env, [&]() -> jboolean {
+    JavaPipeline pipeline(env, job);
+    const Nanos time = std::chrono::nanoseconds(nanos);
+    LambdaSite& site = pipeline.site();
+    if (finished == JNI_TRUE) site.rest.note_cpu_time(time);
+    if (pipeline.variant() == 0 && !site.rest.decision(pipeline.count())) {
+      LambdaOffer(env, lambdas(), pipeline, std::nullopt).look();
+    }
+    LambdaSite::Seen seen = site.last_seen(pipeline.variant());
+    if (seen.variant == nullptr || seen.variant->compilation.obstacle() != nullptr) return JNI_TRUE;
+    seen.sizes.count = pipeline.count();
+    const bool settled = lambdas().note_cpu_time(seen.variant->kernel, seen.sizes, seen.walk_time,
+                                                 time, finished == JNI_TRUE);
+    return settled ? JNI_TRUE : JNI_FALSE;
+  });
+}
+
+}  // namespace
+
+void bind_lambdas(JNIEnv* env) {
+  const std::array methods{method("newSite", "()J", new_site),
+                           method("freeSite", "(J)V", free_site),
+                           method("offer", "(Ldev/offload/Pipeline;Ldev/offload/Call;ZZ)Z", offer),
+                           method("noteJvmTime", "(Ldev/offload/Pipeline;JZ)Z", note_jvm_time)};
+  register_methods(env, "dev/offload/NativeLambdas", methods);
+}
+
+}  // namespace offload::jni

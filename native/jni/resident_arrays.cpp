@@ -1,0 +1,73 @@
+#include "jni/resident_arrays.hpp"
+
+#include <algorithm>
+
+#include "jni/java_vm.hpp"
+#include "runtime/resident_array.hpp"
+
+namespace offload::jni {
+namespace {
+
+/// Of dev.offload.DeviceArray.
+struct Members {
+  jfieldID length;
+  jmethodID acquire;
+  jmethodID release;
+};
+
+const Members& members(JNIEnv* env) {
+  static const Members found = [&] {
+    const LocalRef<jclass> type(env, checked(env, env->FindClass("dev/offload/DeviceArray")));
+    return Members{checked(env, env->GetFieldID(type, "length", "I")),
+                   checked(env, env->GetMethodID(type, "acquire", "()J")),
+                   checked(env, env->GetMethodID(type, "release", "(Z)V"))};
+  }();
+  return found;
+}
+
+bool is_resident(const HeapImage::Object& object) {
+  return object.kind == HeapImage::Kind::kResident;
+}
+
+}  // namespace
+
+jsize resident_length(JNIEnv* env, jobject device_array) {
+  return env->GetIntField(device_array, members(env).length);
+}
+
+bool ResidentArrays::any_in(HeapWalk& walk) {
+  return std::ranges::any_of(walk.image().objects, is_resident);
+}
+
+bool ResidentArrays::acquire(HeapWalk& walk) {
+  std::vector<HeapImage::Object>& objects = walk.image().objects;
+  held_.reserve(static_cast<std::size_t>(std::ranges::count_if(objects, is_resident)));
+  for (std::size_t index = 0; index < objects.size(); ++index) {
+    if (!is_resident(objects[index])) continue;
+    jobject array = walk.found()[index].reference;
+    const jlong address = checked(env_, env_->CallLongMethod(array, members(env_).acquire));
+    if (address == 0) return false;
+    held_.push_back({array, objects[index].written});
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): Java holds the address.
+    const auto& memory = *reinterpret_cast<const ResidentArray*>(address);
+    if (device_.value_or(memory.device_index()) != memory.device_index()) return false;
+    device_ = memory.device_index();
+    objects[index].resident = memory.data();
+  }
+  return true;
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): `members` has succeeded if anything is held.
+ResidentArrays::~ResidentArrays() {
+  if (held_.empty()) return;
+  const LocalRef<jthrowable> pending(env_, env_->ExceptionOccurred());
+  env_->ExceptionClear();
+  for (const auto& [array, may_be_written] : held_) {
+    env_->CallVoidMethod(array, members(env_).release,
+                         written_ && may_be_written ? JNI_TRUE : JNI_FALSE);
+    env_->ExceptionClear();
+  }
+  if (pending != nullptr) env_->Throw(pending);
+}
+
+}  // namespace offload::jni

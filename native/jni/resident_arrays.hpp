@@ -1,0 +1,40 @@
+#pragma once
+
+#include <jni.h>
+
+#include <optional>
+#include <vector>
+
+#include "jni/heap_walk.hpp"
+
+namespace offload::jni {
+
+jsize resident_length(JNIEnv* env, jobject device_array);
+
+/// Keeps the DeviceArrays that a walk found on their card, and gives the image their addresses.
+class ResidentArrays : Immovable {
+ public:
+  static bool any_in(HeapWalk& walk);
+
+  explicit ResidentArrays(JNIEnv* env) : env_(env) {}
+  ~ResidentArrays();
+
+  /// Returns false unless all of them are on one card.
+  bool acquire(HeapWalk& walk);
+  [[nodiscard]] std::optional<int> device() const { return device_; }
+  /// Says that a kernel has changed the arrays that it may write.
+  void note_written() { written_ = true; }
+
+ private:
+  struct Held {
+    jobject array;
+    bool may_be_written;
+  };
+
+  JNIEnv* env_;
+  std::vector<Held> held_;
+  std::optional<int> device_;
+  bool written_ = false;
+};
+
+}  // namespace offload::jni

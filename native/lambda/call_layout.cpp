@@ -1,0 +1,102 @@
+#include "lambda/call_layout.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "device/host_os.hpp"
+#include "generated/launch_block.hpp"
+#include "transfer/pipeline.hpp"
+
+namespace offload {
+namespace {
+
+using compiler::Step;
+
+constexpr std::size_t kWarp = 32;
+constexpr std::size_t kThreadsPerMultiprocessor = 2048;
+// Beyond this, threads take several elements, and so can notice a trap and stop.
+constexpr std::size_t kMostThreads = std::size_t{1} << 26U;
+
+Grid first_grid(std::size_t count, std::size_t multiprocessors, std::size_t most_threads) {
+  count = std::min(count, most_threads);
+  // With few elements, small blocks reach more multiprocessors.
+  const std::size_t block = std::clamp<std::size_t>(std::bit_ceil(count / multiprocessors), kWarp,
+                                                    java::kMostThreadsPerBlock);
+  return grid_of(count, block);
+}
+
+/// Whether Java can get the exception of a trap by running just that element again.
+bool can_throw_from_one_element(const compiler::Program& program) {
+  const compiler::Pipeline& pipeline = program.pipeline;
+  return program.traps_only_to_throw && !pipeline.from_array &&
+         pipeline.stages == std::vector{compiler::Stage{Step::kForEach, compiler::Type::kInt}};
+}
+
+}  // namespace
+
+Grid grid_of(std::size_t threads, std::size_t block) {
+  return {.blocks = {static_cast<unsigned>(divide_up(threads, block)), 1, 1},
+          .threads = {static_cast<unsigned>(block), 1, 1}};
+}
+
+CallSizes CallSizes::of(const HeapImage& image, std::size_t count) {
+  CallSizes sizes{count, image.bytes(), image.sent().bytes(), image.written().bytes()};
+  for (const HeapImage::Object& object : image.objects) {
+    if (object.kind == HeapImage::Kind::kResident && object.written) {
+      sizes.resident_written_bytes += round_up(object.bytes, kDeviceAlignment);
+    }
+  }
+  return sizes;
+}
+
+std::size_t CallSizes::output_bytes(const compiler::Program& program) const {
+  const auto [terminal, type] = program.pipeline.terminal();
+  return terminal == Step::kToArray ? count * compiler::width(type) : 0;
+}
+
+CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
+                       const DeviceInfo& device, std::size_t arena_bytes,
+                       std::size_t most_arena_in_all)
+    : arena_per_thread(program.uses_arena ? arena_bytes : 0),
+      backs_up(sizes.resident_written_bytes > 0 && !can_throw_from_one_element(program)) {
+  const auto multiprocessors = static_cast<std::size_t>(device.multiprocessors);
+  std::size_t most_threads = kMostThreads;
+  if (program.pipeline.folds() || program.uses_arena) {
+    most_threads = multiprocessors * kThreadsPerMultiprocessor;
+  }
+  if (program.uses_arena)
+    most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
+  grid = first_grid(sizes.count, multiprocessors, most_threads);
+  const std::size_t threads = std::size_t{grid.blocks[0]} * grid.threads[0];
+
+  const auto take = [&](std::size_t bytes) {
+    return std::exchange(footprint.device_bytes,
+                         footprint.device_bytes + round_up(bytes, kDeviceAlignment));
+  };
+  const std::size_t granules = program.granule == 0 ? 0 : sizes.written_bytes / program.granule;
+  const std::size_t output_bytes = sizes.output_bytes(program);
+  take(sizes.image_bytes);
+  status = take(sizeof(java::Status));
+  chunks = take(divide_up(sizes.written_bytes, java::kChunkBytes));
+  flags = take(granules);
+  bitmap = take(bitmap_bytes = granules / 8);
+  arena = take(threads * arena_per_thread);
+  output = take(output_bytes);
+  unpacked = take(program.pipeline.filters() ? output_bytes : 0);
+  backup = take(backs_up ? sizes.resident_written_bytes : 0);
+  for (std::size_t count = threads; program.pipeline.folds() && count > 1;
+       count = divide_up(count, java::kFanIn)) {
+    levels.push_back({take(count * sizeof(java::Totals)), count});
+  }
+
+  upload_ring_bytes = Slicing(sizes.sent_bytes).upload_ring_bytes();
+  report_bytes = flags - status;
+  output_ring_bytes = Slicing(output_bytes).ring_bytes();
+  for (const std::size_t bytes :
+       {upload_ring_bytes, report_bytes, bitmap_bytes, sizes.written_bytes, output_ring_bytes}) {
+    footprint.pinned_bytes += round_up(bytes, os::kPageBytes);
+  }
+}
+
+}  // namespace offload

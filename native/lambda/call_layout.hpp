@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "compiler/program.hpp"
+#include "lambda/heap_image.hpp"
+#include "runtime/gpu_context.hpp"
+
+namespace offload {
+
+/// What a call's memory and grid depend on, beside its program.
+struct CallSizes {
+  std::size_t count = 0;
+  std::size_t image_bytes = 0;
+  std::size_t sent_bytes = 0;
+  std::size_t written_bytes = 0;
+  /// The DeviceArrays that the call may write.
+  std::size_t resident_written_bytes = 0;
+
+  static CallSizes of(const HeapImage& image, std::size_t count);
+  /// The most that toArray can give; 0 for any other terminal.
+  [[nodiscard]] std::size_t output_bytes(const compiler::Program& program) const;
+};
+
+/// The grid of a call's first kernel, and where its buffers lie in a Workspace.
+struct CallLayout {
+  /// `arena` is the bytes for each thread, if the program needs any.
+  CallLayout(const compiler::Program& program, const CallSizes& sizes, const DeviceInfo& device,
+             std::size_t arena, std::size_t most_arena_in_all);
+
+  struct Level {
+    std::size_t offset;
+    std::size_t count;
+  };
+
+  Grid grid;
+  std::size_t arena_per_thread = 0;
+  /// The written DeviceArrays are copied first, so that a trap can be undone.
+  bool backs_up = false;
+
+  // Offsets in device memory. The image is at 0, and from `status` up to `bitmap` all is cleared.
+  std::size_t status = 0;
+  std::size_t chunks = 0;
+  std::size_t flags = 0;
+  std::size_t bitmap = 0;
+  std::size_t arena = 0;
+  std::size_t output = 0;
+  std::size_t unpacked = 0;
+  std::size_t backup = 0;
+  /// The Totals of the threads, and of each fold but the last.
+  std::vector<Level> levels;
+
+  // Sizes in pinned memory.
+  std::size_t upload_ring_bytes = 0;
+  /// The status and the chunks' bytes.
+  std::size_t report_bytes = 0;
+  std::size_t bitmap_bytes = 0;
+  std::size_t output_ring_bytes = 0;
+
+  Footprint footprint{};
+};
+
+/// For a kernel with one thread for each of `threads`.
+Grid grid_of(std::size_t threads, std::size_t block = 128);
+
+}  // namespace offload

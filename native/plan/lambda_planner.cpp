@@ -1,0 +1,127 @@
+#include "plan/lambda_planner.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <span>
+
+namespace offload {
+namespace {
+
+constexpr std::chrono::microseconds kLaunchAndWait{50};
+// In bytes for each nanosecond. Results are copied twice, one step after the other.
+constexpr double kLinkRate = 45;
+constexpr double kCopyRatePerThread = 5;
+constexpr double kDownloadSlowness = 1.6;
+// Compiled and vectorised, so that the JVM is not taken for slower than it can be.
+constexpr Nanos kLeastStatementTime{0.15};
+
+// Until a kernel has been timed: how much slower than a core one GPU thread can be, waiting for
+// memory where the core uses vectors, and how much faster than all cores a full GPU is at least.
+constexpr double kThreadSlowness = 150;
+constexpr double kFullSpeedUp = 20;
+
+// How much slower the JVM must be, against a guess and against a measurement.
+constexpr double kMarginOverGuess = 1.25;
+constexpr double kMarginOverMeasured = 1.08;
+// One run on the JVM may be this much too slow, from code that is not yet compiled.
+constexpr double kColdSlowness = 5;
+// The losing side is timed again once that costs no more than a fiftieth of the time since.
+constexpr double kPatience = 50;
+
+int size_class(std::size_t count) { return static_cast<int>(std::bit_width(count)); }
+
+}  // namespace
+
+void LambdaPlanner::Samples::add(double value) { values_.at(added_++ % values_.size()) = value; }
+
+void LambdaPlanner::Samples::restart_from(double value) {
+  added_ = 0;
+  add(value);
+}
+
+double LambdaPlanner::Samples::best() const {
+  return std::ranges::min(std::span(values_).first(std::min(added_, values_.size())));
+}
+
+Nanos LambdaPlanner::transfer_time(const Demand& demand, const Host& host) {
+  const double bytes = static_cast<double>(demand.bytes_up) +
+                       kDownloadSlowness * static_cast<double>(demand.bytes_down);
+  return kLaunchAndWait + Nanos(bytes / std::min(kLinkRate, kCopyRatePerThread * host.cpu_threads));
+}
+
+const LambdaPlanner::History& LambdaPlanner::history(std::size_t count) const {
+  static const History none;
+  const auto found = histories_.find(size_class(count));
+  return found == histories_.end() ? none : found->second;
+}
+
+/// From the nearest size that has been timed.
+std::optional<Nanos> LambdaPlanner::cpu_time(std::size_t count) const {
+  std::optional<Nanos> time;
+  int nearest = 0;
+  for (const auto& [size, known] : histories_) {
+    const int distance = std::abs(size - size_class(count));
+    if (known.cpu.size() == 0 || (time && distance > nearest)) continue;
+    time = Nanos(known.cpu.best() * static_cast<double>(count));
+    nearest = distance;
+  }
+  return time;
+}
+
+Nanos LambdaPlanner::gpu_time(const Demand& demand, const Host& host, Nanos cpu) const {
+  const History& known = history(demand.count);
+  const auto count = static_cast<double>(demand.count);
+  if (known.kernel.size() > 0) {
+    return demand.walk + transfer_time(demand, host) * known.link_slowness.best() +
+           Nanos(known.kernel.best() * count);
+  }
+  return demand.walk + transfer_time(demand, host) * host.link_slowness +
+         cpu * std::max(host.cpu_threads * kThreadSlowness / count, 1 / kFullSpeedUp);
+}
+
+bool LambdaPlanner::promises(const Demand& demand, const Host& host, Nanos cpu) const {
+  return gpu_time(demand, host, cpu) * kMarginOverGuess < cpu;
+}
+
+Verdict LambdaPlanner::choose(const Demand& demand, const Host& host) const {
+  const History& known = history(demand.count);
+  const std::optional<Nanos> measured = cpu_time(demand.count);
+  const Nanos cpu = measured.value_or(kLeastStatementTime * work_ *
+                                      static_cast<double>(demand.count) / host.cpu_threads);
+  const Nanos gpu = gpu_time(demand, host, cpu);
+  const bool gpu_timed = known.kernel.size() > 0;
+  const bool wins = gpu * (gpu_timed ? kMarginOverMeasured : kMarginOverGuess) < cpu;
+  if (!measured) return {wins ? Reason::kFaster : Reason::kWarmingUp, cpu, gpu};
+  if (wins) {
+    const bool doubtful = known.cpu.size() < 2 && gpu * kColdSlowness > cpu;
+    const bool due = known.gpu_alone > kPatience * cpu;
+    return {doubtful || due ? Reason::kMeasuring : Reason::kFaster, cpu, gpu};
+  }
+  // A kernel's one time may have been an accident, or of other work.
+  const bool due = gpu_timed && known.cpu_alone > kPatience * gpu;
+  return {due ? Reason::kFaster : Reason::kCpuFaster, cpu, due ? std::min(gpu, cpu / 2) : gpu};
+}
+
+void LambdaPlanner::record_cpu_time(std::size_t count, Nanos time) {
+  History& known = histories_[size_class(count)];
+  known.cpu.add(time.count() / static_cast<double>(count));
+  known.cpu_alone += time;
+  known.gpu_alone = {};
+}
+
+void LambdaPlanner::record_gpu_time(const Demand& demand, const Host& host, const Phases& phases) {
+  History& known = histories_[size_class(demand.count)];
+  const double kernel = Nanos(Millis(phases.sort_ms)).count() / static_cast<double>(demand.count);
+  // The work depends on values too. If it has shrunk here, it has on the JVM.
+  if (known.kernel.size() > 1 && known.cpu.size() > 0 && kernel < known.kernel.best() / 2) {
+    known.cpu.restart_from(known.cpu.best() * kernel / known.kernel.best());
+  }
+  known.kernel.add(kernel);
+  known.link_slowness.add(Millis(phases.upload_ms + phases.download_ms) /
+                          transfer_time(demand, host));
+  known.gpu_alone += Millis(phases.total_ms());
+  known.cpu_alone = {};
+}
+
+}  // namespace offload

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+
+#include "device/units.hpp"
+#include "offload/decision.hpp"
+#include "plan/planner.hpp"
+
+namespace offload {
+
+/// What a call with lambdas asks of the GPU.
+struct Demand {
+  std::size_t count = 0;
+  std::size_t bytes_up = 0;
+  std::size_t bytes_down = 0;
+  /// Finding the objects that the call can reach.
+  Nanos walk{};
+};
+
+/// The host that both sides run on.
+struct Host {
+  unsigned cpu_threads = 1;
+  /// How much longer than modelled the last large transfer took.
+  double link_slowness = 1;
+};
+
+/// Chooses a side for the calls of one kernel: from bytes, work and parallelism at first, then from
+/// the times reported for calls of about the same size. It reads no clock. Not thread-safe.
+class LambdaPlanner {
+ public:
+  /// `work` is about the least that an element takes, in statements.
+  explicit LambdaPlanner(double work) : work_(work) {}
+
+  /// Beside Verdict's own reasons it gives kWarmingUp, where only a JVM's time can settle it.
+  [[nodiscard]] Verdict choose(const Demand& demand, const Host& host) const;
+  /// Whether the GPU should beat a JVM that has taken this long, and may not have finished.
+  [[nodiscard]] bool promises(const Demand& demand, const Host& host, Nanos cpu) const;
+
+  void record_cpu_time(std::size_t count, Nanos time);
+  void record_gpu_time(const Demand& demand, const Host& host, const Phases& phases);
+
+  /// With the pools warm, on a host whose link is as modelled.
+  static Nanos transfer_time(const Demand& demand, const Host& host);
+
+ private:
+  /// The best of the last few measurements. The first ones are slow, and later ones by accident.
+  class Samples {
+   public:
+    void add(double value);
+    void restart_from(double value);
+    [[nodiscard]] std::size_t size() const { return added_; }
+    [[nodiscard]] double best() const;
+
+   private:
+    std::array<double, 3> values_{};
+    std::size_t added_ = 0;
+  };
+
+  struct History {
+    // In nanoseconds for each element.
+    Samples cpu;
+    Samples kernel;
+    Samples link_slowness;
+    /// What each side has taken since the other was last timed.
+    Nanos cpu_alone{};
+    Nanos gpu_alone{};
+  };
+
+  [[nodiscard]] const History& history(std::size_t count) const;
+  [[nodiscard]] std::optional<Nanos> cpu_time(std::size_t count) const;
+  [[nodiscard]] Nanos gpu_time(const Demand& demand, const Host& host, Nanos cpu) const;
+
+  double work_;
+  /// By the number of bits in the count.
+  std::map<int, History> histories_;
+};
+
+}  // namespace offload
