@@ -99,7 +99,6 @@ template <Memory kMemory, class T>
 JAVA_FUNCTION T read(const T* address) {
 #ifdef __CUDA_ARCH__
   if constexpr (kMemory == kConstant) return __ldg(address);
-  if constexpr (kMemory == kTracked) __builtin_assume(__isGlobal(address));
 #endif
   return *address;
 }
@@ -127,9 +126,6 @@ struct alignas(kCount) Flags {
 /// A granule is the width of the kernel's narrowest tracked write.
 template <Memory kMemory, class Thread, class T>
 JAVA_FUNCTION void write(const Thread& thread, T* address, T value) {
-#ifdef __CUDA_ARCH__
-  if constexpr (kMemory == kTracked) __builtin_assume(__isGlobal(address));
-#endif
   *address = value;
   if constexpr (kMemory != kPlain) {
     const Launch& launch = thread.launch;
@@ -138,9 +134,6 @@ JAVA_FUNCTION void write(const Thread& thread, T* address, T value) {
     if (kMemory == kEither && at - start >= launch.written_bytes) return;
     auto* flags = reinterpret_cast<Flags<sizeof(T) / Thread::kGranule>*>(launch.flags_origin +
                                                                          at / Thread::kGranule);
-#ifdef __CUDA_ARCH__
-    __builtin_assume(__isGlobal(flags));
-#endif
     for (char& flag : flags->set) flag = 1;
   }
 }

@@ -55,7 +55,7 @@ struct alignas(16) Launch {
   /// lies at `flags_origin` plus its address divided by the granule.
   char* written;
   unsigned long long written_bytes;
-  unsigned long long flags_origin;
+  char* flags_origin;
   /// What `pack` makes of the flags: a bit for each, and a byte for each chunk.
   unsigned long long* written_bits;
   char* written_chunks;

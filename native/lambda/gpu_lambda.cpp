@@ -93,7 +93,7 @@ class Run : Immovable {
         .status = at<java::Status>(layout_.status),
         .written = at<char>(written_.start),
         .written_bytes = written_.bytes(),
-        .flags_origin = reinterpret_cast<std::uintptr_t>(at(layout_.flags)) -
+        .flags_origin = at<char>(layout_.flags) -
                         origin / std::max<std::size_t>(program_.granule, 1),
         .written_bits = at<unsigned long long>(layout_.bitmap),
         .written_chunks = at<char>(layout_.chunks),

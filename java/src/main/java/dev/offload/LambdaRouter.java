@@ -187,7 +187,7 @@ final class LambdaRouter {
       Log.warn("lambdas stay on the JVM (" + reason.code() + "): " + thread.detail(reason));
     }
     if (REPORTS != null) {
-      REPORTS.report(thread.decision().orElseThrow(), nanos, job.translated);
+      REPORTS.report(thread.decision().orElseThrow(), nanos, job);
     }
   }
 

@@ -35,23 +35,25 @@ final class Reports {
     report(decision, nanos, null);
   }
 
-  /** Only a call with lambdas has {@code translated}. */
-  void report(Decision decision, long nanos, @Nullable Boolean translated) {
+  void report(Decision decision, long nanos, @Nullable Pipeline lambdas) {
     String site = callSite();
     double millis = (double) nanos / 1e6;
-    if (verbose || (explain && translated != null && isNews(decision, site))) {
+    Boolean translated = lambdas == null ? null : lambdas.translated;
+    String source = lambdas == null ? null : lambdas.kernelSource;
+    boolean news = explain && lambdas != null && isNews(decision, site, source);
+    if (verbose || news) {
       Log.info(String.format(Locale.ROOT, "%s, %.3f ms: %s", site, millis, decision));
     }
     if (trace != null) {
-      trace.write(decision, site, millis, translated);
+      trace.write(decision, site, millis, translated, news ? source : null);
     }
   }
 
-  private boolean isNews(Decision decision, String site) {
+  private boolean isNews(Decision decision, String site, @Nullable String source) {
     // Other details hold figures that change from call to call.
     String cause = decision.reason() == Reason.UNTRANSLATABLE ? decision.detail() : "";
     return explained.add(
-        String.join(" ", site, decision.operation(), decision.reason().code(), cause));
+        String.join(" ", site, decision.operation(), decision.reason().code(), cause, source));
   }
 
   /** The first frame outside the JDK, above the method through which the call came in. */

@@ -36,9 +36,13 @@ final class TraceFile {
     }
   }
 
-  /** A sort has no {@code translated}. */
+  /** What is null is left out: a sort has no {@code translated}. */
   synchronized void write(
-      Decision decision, String site, double millis, @Nullable Boolean translated) {
+      Decision decision,
+      String site,
+      double millis,
+      @Nullable Boolean translated,
+      @Nullable String source) {
     if (out == null) {
       return;
     }
@@ -63,6 +67,8 @@ final class TraceFile {
           .value(millis)
           .name("translated")
           .value(translated)
+          .name("source")
+          .value(source)
           .endObject()
           .close();
       out.write((line + "\n").getBytes(UTF_8));
