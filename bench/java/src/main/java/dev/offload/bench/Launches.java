@@ -45,6 +45,7 @@ final class Launches {
     setups.put("empty agent", List.of("-javaagent:" + emptyAgent()));
     setups.put("offload off", List.of(offload));
     setups.put("offload", List.of(offload, "-Dgpu.enable=sort"));
+    setups.put("offload all", List.of(offload, "-Dgpu.enable=all"));
 
     Map<String, Samples> figures = new LinkedHashMap<>();
     for (int round = 0; round < rounds; round++) {

@@ -1,0 +1,165 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Which calls with lambdas reach the native library, and what is said of them. */
+class LambdaRoutingTest extends AgentFixture {
+  private static void await(BooleanSupplier condition) {
+    long start = System.nanoTime();
+    while (!condition.getAsBoolean()) {
+      assertTrue(System.nanoTime() - start < 60e9, "waited for a minute");
+      LockSupport.parkNanos(1_000_000);
+    }
+  }
+
+  private static void increment(int[] a) {
+    GpuArrays.map(a, a, x -> x + 1);
+  }
+
+  @Test
+  void theLibraryLoadsOnlyBehindALongCall() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enable=elementwise")
+        .run(
+            () -> {
+              Decided.run(Reason.TOO_SMALL, () -> increment(new int[999]));
+              assertFalse(Engine.loaded());
+              WeakReference<int[]> array = runUntilLoaded();
+              await(
+                  () -> {
+                    System.gc();
+                    return array.get() == null;
+                  });
+              await(
+                  () ->
+                      Thread.getAllStackTraces().keySet().stream()
+                          .noneMatch(thread -> thread.getName().equals("offload-watcher")));
+
+              int[] small = new int[1000];
+              await(
+                  () -> {
+                    increment(small);
+                    return Decided.last().detail().equals(Reason.CPU_FASTER.summary);
+                  });
+            });
+  }
+
+  private static WeakReference<int[]> runUntilLoaded() {
+    int[] array = new int[1000];
+    IntConsumer action =
+        i -> {
+          await(Engine::loaded);
+          array[i]++;
+        };
+    Decided.run(Reason.WARMING_UP, () -> GpuArrays.forEach(array.length, action));
+    assertEquals(1000, IntStream.of(array).sum());
+    return new WeakReference<>(array);
+  }
+
+  @Test
+  void shortCallsAddUpUntilTheirSiteIsTranslated() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enable=elementwise")
+        .run(
+            () -> {
+              StringBuffer text = new StringBuffer();
+              await(
+                  () -> {
+                    GpuArrays.forEach(20_000, i -> text.setLength(0));
+                    return Decided.last().reason() != Reason.WARMING_UP;
+                  });
+              assertEquals(Reason.UNTRANSLATABLE, Decided.last().reason());
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aThresholdDecidesAndTheTraceSaysSo(Backend backend) throws Exception {
+    backend
+        .jvm(
+            AGENT,
+            "-Dgpu.enable=all",
+            "-Dgpu.disable=streams",
+            "-Dgpu.threshold=5000",
+            traceOption())
+        .run(
+            () -> {
+              for (int length : new int[] {999, 4999, 5000}) {
+                int[] a = new int[length];
+                increment(a);
+                Decided.never(() -> assertEquals(length, IntStream.of(a).parallel().sum()));
+              }
+              assertThrows(
+                  ArithmeticException.class, () -> GpuArrays.setAll(new int[5000], i -> 1 / i));
+              assertTrue(Gpu.warmUp());
+            });
+    assertEquals(
+        List.of(
+            "map 4999 cpu below-threshold false",
+            "map 5000 gpu above-threshold true",
+            "setAll 5000 cpu trap true"),
+        traced("op", "n", "ran", "reason", "translated"));
+    assertTrue(traced("site").get(0).startsWith("dev.offload.LambdaRoutingTest.increment:"));
+  }
+
+  /** With the host's compiler, and with the library that ships but no GPU. */
+  @Test
+  void explainNeedsNoGpuAndNamesEachSiteOnce() throws Exception {
+    for (ChildJvm jvm :
+        List.of(Backend.HOST.jvm(), new ChildJvm().env("CUDA_VISIBLE_DEVICES", ""))) {
+      String output =
+          jvm.with(AGENT, "-Dgpu.explain", traceOption())
+              .run(
+                  () -> {
+                    for (int round = 0; round < 2; round++) {
+                      assertEquals(
+                          2999, IntStream.range(0, 3000).parallel().map(i -> i / 2999 * i).sum());
+                      GpuArrays.forEach(3000, i -> Thread.yield());
+                      assertNotHooked();
+                      Gpu.warmUp(); // A failure here does not end the explanations.
+                    }
+                  });
+      List<String> lines = traced("op", "ran", "translated");
+      assertEquals(
+          List.of("sum cpu true", "forEach cpu false", "sum cpu true", "forEach cpu false"), lines);
+      assertTrue(List.of("explained", "no-compiler").contains(traced("reason").get(2)), output);
+      assertEquals("untranslatable", traced("reason").get(3));
+      assertEquals(
+          2, messages(output).stream().filter(line -> line.contains(" ms: ")).count(), output);
+    }
+  }
+
+  @Test
+  void aSpoiledCallThrowsWhatItsElementThrows() {
+    int[] divisors = {1, 0};
+    IntConsumer action = i -> divisors[i] = 1 / divisors[i];
+    LambdaJob job =
+        new LambdaJob(Feature.ELEMENTWISE, Operation.FOR_EACH, action) {
+          @Override
+          void runOnJvm() {
+            throw new AssertionError();
+          }
+        };
+    job.functions = new Object[] {action};
+    assertEquals(
+        "java.lang.IllegalStateException: lost", Failures.ofSpoiled(job, "lost").toString());
+    job.trappedException = ArithmeticException.class.getName();
+    assertEquals(
+        "java.lang.ArithmeticException: trapped", Failures.ofSpoiled(job, "trapped").toString());
+    job.trappedElement = 1;
+    assertEquals("/ by zero", Failures.ofSpoiled(job, "trapped").getMessage());
+  }
+}
