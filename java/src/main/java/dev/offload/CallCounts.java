@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * One thread's count of calls by reason. Each thread has its own, since an atomic increment would
  * cost as much as a small sort.
  */
-final class CallCounts extends WeakReference<Thread> {
+final class CallCounts extends WeakReference<Object> {
   private static final int REASONS = Reason.values().length;
-  private static final ReferenceQueue<Thread> ENDED = new ReferenceQueue<>();
-  private static final ThreadLocal<@Nullable CallCounts> OF_THREAD = new ThreadLocal<>();
+  private static final ReferenceQueue<Object> ENDED = new ReferenceQueue<>();
+  private static final ThreadLocal<@Nullable Owner> OF_THREAD = new ThreadLocal<>();
 
   // Both guarded by the class's lock.
   private static final Set<CallCounts> ofLiveThreads = new HashSet<>();
@@ -21,27 +21,32 @@ final class CallCounts extends WeakReference<Thread> {
 
   private final long[] counts = new long[REASONS];
 
-  private CallCounts() {
-    super(Thread.currentThread(), ENDED);
+  /** Stands for the thread, since the common pool erases the locals of threads that live on. */
+  private static final class Owner {
+    final CallCounts counts = register(this);
+  }
+
+  private CallCounts(Owner owner) {
+    super(owner, ENDED);
   }
 
   static CallCounts ofThisThread() {
-    CallCounts counts = OF_THREAD.get();
-    if (counts == null) {
-      counts = register();
-      OF_THREAD.set(counts);
+    Owner owner = OF_THREAD.get();
+    if (owner == null) {
+      owner = new Owner();
+      OF_THREAD.set(owner);
     }
-    return counts;
+    return owner.counts;
   }
 
-  private static synchronized CallCounts register() {
+  private static synchronized CallCounts register(Owner owner) {
     while (ENDED.poll() instanceof CallCounts ended) {
       ofLiveThreads.remove(ended);
       for (int reason = 0; reason < REASONS; reason++) {
         ofEndedThreads[reason] += ended.counts[reason];
       }
     }
-    CallCounts counts = new CallCounts();
+    CallCounts counts = new CallCounts(owner);
     ofLiveThreads.add(counts);
     return counts;
   }
