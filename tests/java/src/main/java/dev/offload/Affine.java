@@ -10,8 +10,9 @@ final class Affine {
   private Affine() {}
 
   static long then(long first, long second) {
-    int a = (int) (second >> 32);
-    int b = a * (int) first + (int) second;
-    return (long) (a * (int) (first >> 32)) << 32 | (b & 0xffffffffL);
+    int scale = (int) (second >> 32);
+    int a = scale * (int) (first >> 32);
+    int b = scale * (int) first + (int) second;
+    return (long) a << 32 | Integer.toUnsignedLong(b);
   }
 }

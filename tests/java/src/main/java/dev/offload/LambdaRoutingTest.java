@@ -75,10 +75,9 @@ class LambdaRoutingTest extends AgentFixture {
         .jvm("-Dgpu.enable=elementwise")
         .run(
             () -> {
-              StringBuffer text = new StringBuffer();
               await(
                   () -> {
-                    GpuArrays.forEach(20_000, i -> text.setLength(0));
+                    GpuArrays.forEach(20_000, i -> System.out.flush());
                     return Decided.last().reason() != Reason.WARMING_UP;
                   });
               assertEquals(Reason.UNTRANSLATABLE, Decided.last().reason());
@@ -127,7 +126,7 @@ class LambdaRoutingTest extends AgentFixture {
                     for (int round = 0; round < 2; round++) {
                       assertEquals(
                           2999, IntStream.range(0, 3000).parallel().map(i -> i / 2999 * i).sum());
-                      GpuArrays.forEach(3000, i -> Thread.yield());
+                      GpuArrays.forEach(3000, i -> System.out.flush());
                       assertNotHooked();
                       Gpu.warmUp(); // A failure here does not end the explanations.
                     }
