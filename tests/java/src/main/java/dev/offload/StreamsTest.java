@@ -135,19 +135,15 @@ class StreamsTest extends AgentFixture {
     }
   }
 
-  /** A plain sum loses each small term that it adds to the large one. */
+  /** A plain sum, as a loop or as a tree, adds each small term to the 1 alone, and loses it. */
   private static void checkCompensation() {
     double[] values = new double[1 << 20];
-    Arrays.fill(values, 0x1p-54);
-    for (int i = 0; i < values.length; i += 7) {
-      values[i] = 0.1;
+    values[0] = 1;
+    for (int i = 1; i < values.length; i *= 2) {
+      values[i] = 0x1p-53;
     }
-    double exact = Arrays.stream(values).sum();
-    double[] all = {NEGATIVE_INFINITY};
-    double sum =
-        Decided.get(
-            Reason.ENFORCED, () -> Arrays.stream(values).parallel().filter(x -> x > all[0]).sum());
-    assertEquals(exact, sum, Math.ulp(exact));
+    double sum = Decided.get(Reason.ENFORCED, Arrays.stream(values).parallel()::sum);
+    assertEquals(1 + 20 * 0x1p-53, sum, Math.ulp(1.0));
   }
 
   private static void checkSources() {
