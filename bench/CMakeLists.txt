@@ -9,7 +9,8 @@ endif()
 add_library(offload_bench_peers STATIC native/cuda_peers.cu)
 offload_device_code(offload_bench_peers ${peer_arch})
 
-add_executable(offload-bench native/family.cpp native/main.cpp native/measure.cpp native/report.cpp)
+add_executable(offload-bench
+  native/expressions.cpp native/family.cpp native/main.cpp native/measure.cpp native/report.cpp)
 target_link_libraries(offload-bench PRIVATE
   offload::offload offload_bench_peers fmt::fmt-header-only CLI11::CLI11 nlohmann_json::nlohmann_json)
 

@@ -38,7 +38,13 @@ target_include_directories(offload_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 file(GLOB kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/generated/*.hpp)
 offload_embed_headers(offload_core kernel_headers ${kernel_headers})
 
-add_library(offload STATIC sort/cpu_sort.cpp sort/request_check.cpp sort/sorter.cpp)
+add_library(offload STATIC
+  elementwise/chunked_run.cpp
+  elementwise/elementwise.cpp
+  elementwise/expression_kernels.cpp
+  sort/cpu_sort.cpp
+  sort/request_check.cpp
+  sort/sorter.cpp)
 add_library(offload::offload ALIAS offload)
 target_compile_features(offload PUBLIC cxx_std_20)
 target_include_directories(offload PUBLIC ${PROJECT_SOURCE_DIR}/include)

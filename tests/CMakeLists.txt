@@ -14,10 +14,12 @@ target_link_libraries(offload_test_devices PUBLIC offload offload_core)
 add_executable(offload-tests
   native/copy_test.cpp
   native/cuda_errors_test.cpp
+  native/elementwise_test.cpp
   native/engine_test.cpp
   native/family_test.cpp
   native/gpus_test.cpp
   native/java_math_test.cpp
+  native/kernel_cache_test.cpp
   native/launch_test.cpp
   native/memory_test.cpp
   native/pieces_test.cpp

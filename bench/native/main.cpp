@@ -23,6 +23,7 @@ int run(int argc, char** argv) {
   std::uint64_t seed = 1;
   bool json = false;
   bool family = false;
+  bool elementwise = false;
 
   CLI::App app(
       "Times Offload's sort, host array to host array, beside the link, a plain cudaMemcpy "
@@ -37,6 +38,9 @@ int run(int argc, char** argv) {
   app.add_option("--runs", runs, "Timed runs for each median")->check(CLI::Range(1, 10000));
   app.add_option("--seed", seed, "Seed for the keys");
   app.add_flag("--family", family, "Time the other operations, on uniform keys, beside the link");
+  app.add_flag("--elementwise", elementwise,
+               "Time map, zip and reduce, beside the link and a loop on one core")
+      ->excludes("--family");
   app.add_flag("--json", json, "Print JSON in place of tables");
   CLI11_PARSE(app, argc, argv);
 
@@ -46,16 +50,18 @@ int run(int argc, char** argv) {
   const auto heading = [&] {
     return fmt::format("{}; milliseconds, median of {} (link: best)\n", devices().at(0).name, runs);
   };
-  if (family) {
-    std::vector<FamilyRow> rows;
+  const auto print_rows = [&](const auto& measure) {
+    decltype(measure({}, 0, runs, seed)) rows;
     for (const std::string& type : types) {
       for (const std::size_t count : counts) {
-        std::ranges::move(measure_family(type, count, runs, seed), std::back_inserter(rows));
+        std::ranges::move(measure(type, count, runs, seed), std::back_inserter(rows));
       }
     }
     std::cout << (json ? as_json(devices().at(0).name, rows) + '\n' : heading() + as_table(rows));
     return 0;
-  }
+  };
+  if (family) return print_rows(measure_family);
+  if (elementwise) return print_rows(measure_expressions);
 
   Bench bench(runs, seed);
   std::vector<Series> all;

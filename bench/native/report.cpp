@@ -80,4 +80,30 @@ std::string as_json(const std::string& device, const std::vector<FamilyRow>& row
   return json.dump(2);
 }
 
+std::string as_table(const std::vector<ExpressionRow>& rows) {
+  std::string table =
+      fmt::format("{:<10}{:<30}{:<7}{:>11} {:>9} {:>8} {:>7} {:>9}\n", "operation", "expression",
+                  "type", "elements", "offload", "link", "x link", "cpu loop");
+  for (const ExpressionRow& row : rows) {
+    table += fmt::format("{:<10}{:<30}{:<7}{:>11} {:>9.3f} {:>8.3f} {:>7.2f} {:>9.3f}\n",
+                         row.operation, row.expression, row.type, row.count, row.offload_ms,
+                         row.link_ms, row.offload_ms / row.link_ms, row.loop_ms);
+  }
+  return table;
+}
+
+std::string as_json(const std::string& device, const std::vector<ExpressionRow>& rows) {
+  Json json{{"device", device}, {"rows", Json::array()}};
+  for (const ExpressionRow& row : rows) {
+    json["rows"].push_back({{"operation", row.operation},
+                            {"expression", row.expression},
+                            {"type", row.type},
+                            {"n", row.count},
+                            {"offload_ms", row.offload_ms},
+                            {"link_ms", row.link_ms},
+                            {"loop_ms", row.loop_ms}});
+  }
+  return json.dump(2);
+}
+
 }  // namespace offload::bench

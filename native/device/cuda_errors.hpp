@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "device/device_error.hpp"
+#include "offload/errors.hpp"
 
 namespace offload {
 

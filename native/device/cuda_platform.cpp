@@ -6,6 +6,7 @@
 #include "device/cuda_errors.hpp"
 #include "device/device.hpp"
 #include "device/exit_gate.hpp"
+#include "device/nvrtc_compiler.hpp"
 #include "launch.hpp"
 
 namespace offload {

@@ -10,12 +10,12 @@
 #include <stdexcept>
 #include <vector>
 
-#include "device/device_error.hpp"
 #include "device/immovable.hpp"
 #include "device/kernel_compiler.hpp"
 #include "device/module.hpp"
 #include "kernels.hpp"
 #include "offload/devices.hpp"
+#include "offload/errors.hpp"
 #include "offload/key_type.hpp"
 
 namespace offload {

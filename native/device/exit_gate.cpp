@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "device/host_os.hpp"
 #include "device/units.hpp"
 
 namespace offload {
@@ -28,6 +29,15 @@ ExitGate::ExitGate() {
 ExitGate::~ExitGate() { --threads_inside; }
 
 void ExitGate::close_at_exit() { static_cast<void>(std::atexit(close)); }
+
+bool ExitGate::close_as_main_exits() {
+  if (!os::on_main_thread()) return false;
+  // exit() destroys the calling thread's variables first.
+  thread_local const struct Closer : Immovable {
+    ~Closer() { close(); }
+  } closer;
+  return true;
+}
 
 bool ExitGate::closed() { return is_closed; }
 

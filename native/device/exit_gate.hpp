@@ -14,6 +14,9 @@ class ExitGate : Immovable {
 
   /// Closes the gate at exit, ahead of all exit handlers registered so far.
   static void close_at_exit();
+  /// If this is the main thread, closes the gate when it exits, ahead of every exit handler. That
+  /// covers those that NVRTC registers in the middle of its first call. Returns whether it will.
+  static bool close_as_main_exits();
   static void close();
   /// For a long call to give up early.
   static bool closed();

@@ -51,6 +51,7 @@ class SharedLibrary {
   void* handle_;
 };
 
+bool on_main_thread();
 void name_this_thread(const char* name);
 
 /// Sleeps while `word` is `expected`; may return early. Unlike std::atomic's notify, `wake` rouses

@@ -145,6 +145,8 @@ std::filesystem::path SharedLibrary::file() const {
 
 void* SharedLibrary::symbol(const char* name) const { return dlsym(handle_, name); }
 
+bool on_main_thread() { return syscall(SYS_gettid) == getpid(); }
+
 void name_this_thread(const char* name) { pthread_setname_np(pthread_self(), name); }
 
 void sleep_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected) {

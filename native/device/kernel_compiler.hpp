@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 
@@ -33,8 +32,5 @@ class KernelCompiler : Immovable {
   virtual Image compile(const std::string& source, std::span<const KernelHeader> headers,
                         const DeviceInfo& device, Arithmetic arithmetic) = 0;
 };
-
-/// Opens NVRTC on first use.
-std::unique_ptr<KernelCompiler> nvrtc_compiler();
 
 }  // namespace offload

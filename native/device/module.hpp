@@ -3,29 +3,16 @@
 
 #include <array>
 #include <cstddef>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "device/immovable.hpp"
+#include "offload/errors.hpp"
 
 namespace offload {
 
 /// What a compiler makes for one architecture: a cubin.
 using Image = std::vector<std::byte>;
-
-/// The source is wrong, or there is no compiler. The device is none the worse for it.
-class CompileError : public std::runtime_error {
- public:
-  /// The message is the compiler's log, or else the cause and the cure.
-  CompileError(bool compiler_missing, const std::string& message)
-      : std::runtime_error(message), compiler_missing_(compiler_missing) {}
-
-  [[nodiscard]] bool compiler_missing() const { return compiler_missing_; }
-
- private:
-  bool compiler_missing_;
-};
 
 struct Grid {
   std::array<unsigned, 3> blocks{1, 1, 1};

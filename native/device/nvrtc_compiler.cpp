@@ -1,16 +1,17 @@
+#include "device/nvrtc_compiler.hpp"
+
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <filesystem>
 #include <utility>
 #include <vector>
 
 #include "device/exit_gate.hpp"
-#include "device/host_os.hpp"
-#include "device/kernel_compiler.hpp"
 
 namespace offload {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 // A driver that runs this build also loads the cubins of this major version.
 constexpr int kMajorVersion = CUDART_VERSION / 1000;
 
-os::SharedLibrary find_nvrtc() {
+std::vector<std::filesystem::path> usual_places() {
   const std::string name = fmt::format("libnvrtc.so.{}", kMajorVersion);
   std::vector<std::filesystem::path> places{name};
   // NOLINTNEXTLINE(concurrency-mt-unsafe): the loader reads the environment the same way.
@@ -27,20 +28,7 @@ os::SharedLibrary find_nvrtc() {
     places.push_back(std::filesystem::path(home) / "lib" / name);
   }
   places.push_back(std::filesystem::path("/usr/local/cuda/lib64") / name);
-
-  std::vector<std::string> causes;
-  for (const auto& place : places) {
-    try {
-      return os::SharedLibrary(place);
-    } catch (const std::runtime_error& error) {
-      causes.emplace_back(error.what());
-    }
-  }
-  throw CompileError(
-      true, fmt::format("NVRTC, which compiles kernels, could not be loaded; install NVRTC {0} "
-                        "(it is part of the CUDA Toolkit), and set CUDA_HOME to the toolkit or put "
-                        "the folder of {1} on LD_LIBRARY_PATH ({2})",
-                        kMajorVersion, name, fmt::join(causes, "; ")));
+  return places;
 }
 
 /// The part of nvrtc.h that is needed, so that the build does without it. 0 is success.
@@ -71,7 +59,7 @@ struct Nvrtc {
     ExitGate::close_at_exit();
   }
 
-  os::SharedLibrary library = find_nvrtc();
+  os::SharedLibrary library = open_nvrtc(usual_places());
   std::pair<int, int> version;
   std::string description;
 
@@ -101,8 +89,14 @@ const Nvrtc& nvrtc() {
   return *instance;
 }
 
+/// Until then NVRTC keeps registering exit handlers, and the gate must close before those run.
+std::atomic<bool> has_compiled;
+
 /// NVRTC calls this between its steps, and gives up if the answer is 1.
-int cancel_if_exiting(void* /*payload*/, void* /*reserved*/) { return ExitGate::closed() ? 1 : 0; }
+int cancel_if_exiting(void* /*payload*/, void* /*reserved*/) {
+  if (!has_compiled) ExitGate::close_at_exit();
+  return ExitGate::closed() ? 1 : 0;
+}
 
 class Program : Immovable {
  public:
@@ -126,7 +120,8 @@ class Program : Immovable {
     std::vector<const char*> words(options.size());
     std::ranges::transform(options, words.begin(), [](const auto& word) { return word.c_str(); });
     const int result = api_.compile(program_, static_cast<int>(words.size()), words.data());
-    ExitGate::close_at_exit();
+    if (!has_compiled) ExitGate::close_at_exit();
+    if (result == 0) has_compiled = true;
     const ExitGate unless_cancelled;
     check(result);
     std::size_t bytes = 0;
@@ -182,6 +177,22 @@ class NvrtcCompiler final : public KernelCompiler {
 };
 
 }  // namespace
+
+os::SharedLibrary open_nvrtc(std::span<const std::filesystem::path> places) {
+  std::vector<std::string> causes;
+  for (const auto& place : places) {
+    try {
+      return os::SharedLibrary(place);
+    } catch (const std::runtime_error& error) {
+      causes.emplace_back(error.what());
+    }
+  }
+  throw CompileError(
+      true, fmt::format("NVRTC, which compiles kernels, could not be loaded; install NVRTC {0} "
+                        "(it is part of the CUDA Toolkit), and set CUDA_HOME to the toolkit or put "
+                        "the folder of libnvrtc.so.{0} on LD_LIBRARY_PATH ({1})",
+                        kMajorVersion, fmt::join(causes, "; ")));
+}
 
 std::unique_ptr<KernelCompiler> nvrtc_compiler() { return std::make_unique<NvrtcCompiler>(); }
 

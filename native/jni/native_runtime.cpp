@@ -27,6 +27,14 @@ std::optional<T> setting(jlong value) {
   return value < 0 ? std::nullopt : std::optional(static_cast<T>(value));
 }
 
+std::optional<std::string> setting(JNIEnv* env, jbyteArray utf8) {
+  if (utf8 == nullptr) return std::nullopt;
+  const jsize length = env->GetArrayLength(utf8);
+  std::string text(static_cast<std::size_t>(length), '\0');
+  env->GetByteArrayRegion(utf8, 0, length, reinterpret_cast<jbyte*>(text.data()));
+  return checked(env, text);
+}
+
 jint count_or_never(std::optional<std::size_t> count) {
   constexpr std::size_t kNever = std::numeric_limits<jint>::max();
   return static_cast<jint>(std::min(count.value_or(kNever), kNever));
@@ -45,13 +53,15 @@ CpuSort jdk_sort(jboolean vectorised) {
 }
 
 void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold, jlong memory,
-               jlong pinned, jlong largest_heap, jint threads, jboolean vectorised_jdk) {
+               jlong pinned, jlong largest_heap, jint threads, jboolean vectorised_jdk,
+               jbyteArray kernel_cache) {
   boundary(env, [&] {
     const Options options{.mode = enforce == JNI_TRUE ? Mode::kEnforce : Mode::kAuto,
                           .threshold = setting<std::size_t>(threshold),
                           .device_memory = setting<std::size_t>(memory),
                           .threads = setting<unsigned>(threads),
-                          .pinned_memory = pinned_cap(pinned, largest_heap)};
+                          .pinned_memory = pinned_cap(pinned, largest_heap),
+                          .kernel_cache = setting(env, kernel_cache)};
     set_engine(
         *new SortEngine(options, jdk_sort(vectorised_jdk), make_platform(), attach_copy_thread));
   });
@@ -139,7 +149,7 @@ void bind_runtime(JNIEnv* env) {
   bind_call_fields(env);
   bind_job_fields(env);
 
-  const std::array methods{method("configure", "(ZJJJJIZ)V", configure),
+  const std::array methods{method("configure", "(ZJJJJIZ[B)V", configure),
                            method("reasonCode", "(I)Ljava/lang/String;", reason_code),
                            method("devices", "()[Ldev/offload/GpuDevice;", devices),
                            method("warmUp", "(Ldev/offload/Call;)Z", warm_up),

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 #include <stdexcept>
 
 #include "offload/sort.hpp"
+#include "transfer/host_array.hpp"
 
 namespace offload {
 namespace {
@@ -25,9 +25,7 @@ void check_length(std::size_t wanted, const char* wanted_name, std::size_t given
 }
 
 void check_apart(std::span<const std::byte> written, std::span<const std::byte> other) {
-  constexpr std::less kBefore;
-  if (!written.empty() && !other.empty() && kBefore(written.data(), other.data() + other.size()) &&
-      kBefore(other.data(), written.data() + written.size())) {
+  if (overlap(written, other)) {
     throw std::invalid_argument("an array that the call writes overlaps another of its arrays");
   }
 }

@@ -1,12 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 
 #include "device/device.hpp"
 #include "transfer/host_cpu.hpp"
 
 namespace offload {
+
+inline bool overlap(std::span<const std::byte> one, std::span<const std::byte> other) {
+  constexpr std::less kBefore;
+  return !one.empty() && !other.empty() && kBefore(one.data(), other.data() + other.size()) &&
+         kBefore(other.data(), one.data() + one.size());
+}
 
 /// The caller's keys or values, which may lie in a heap that moves them. Several threads read or
 /// write disjoint ranges at once; offsets and sizes are in bytes, and cover whole elements.

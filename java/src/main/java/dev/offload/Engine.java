@@ -1,5 +1,7 @@
 package dev.offload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +71,8 @@ final class Engine {
           Runtime.getRuntime().maxMemory(),
           // The JVM's count respects a container's CPU quota.
           Math.min(settings.threads, Runtime.getRuntime().availableProcessors()),
-          NativeRuntime.VECTORISED_JDK);
+          NativeRuntime.VECTORISED_JDK,
+          settings.cache == null ? null : settings.cache.getBytes(UTF_8));
       List<Reason> reasons = new ArrayList<>();
       for (String code; (code = NativeRuntime.reasonCode(reasons.size())) != null; ) {
         reasons.add(Reason.ofCode(code));

@@ -12,7 +12,7 @@ final class NativeRuntime {
 
   private NativeRuntime() {}
 
-  /** Called once, first. A negative number stands for a setting that is absent. */
+  /** Called once, first. A negative number or null stands for a setting that is absent. */
   static native void configure(
       boolean enforce,
       long threshold,
@@ -20,7 +20,8 @@ final class NativeRuntime {
       long pinned,
       long largestHeap,
       int threads,
-      boolean vectorisedJdk);
+      boolean vectorisedJdk,
+      byte @Nullable [] kernelCache);
 
   /** Returns the code of a value of {@link Call#nativeReason}, or null past the last. */
   static native @Nullable String reasonCode(int nativeReason);

@@ -31,7 +31,8 @@ final class PropertyReader {
           "verbose",
           "trace",
           "explain",
-          "library");
+          "library",
+          "cache");
   private static final List<String> IBM_NAMES = List.of("enable", "enforce", "disable", "verbose");
 
   private final Properties properties;
@@ -125,6 +126,16 @@ final class PropertyReader {
       return null;
     }
     return text == null ? null : text.strip();
+  }
+
+  /** Empty for {@code off}. */
+  @Nullable String folderOrOff(String name) {
+    String text = raw(name);
+    if (text != null && text.isBlank()) {
+      reject(name, text, "the path of a folder, or off");
+      return null;
+    }
+    return "off".equals(normalised(name)) ? "" : path(name);
   }
 
   private static long saturated(BigDecimal number) {

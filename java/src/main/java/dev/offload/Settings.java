@@ -30,6 +30,9 @@ final class Settings {
   final @Nullable String trace;
   final @Nullable String library;
 
+  /** The kernel cache's folder; empty for none, and null for the default. */
+  final @Nullable String cache;
+
   /** A setting that makes no sense is ignored, and explained in {@code warnings}. */
   Settings(Properties properties, List<String> warnings) {
     PropertyReader reader = new PropertyReader(properties, warnings);
@@ -45,6 +48,7 @@ final class Settings {
     explain = reader.flag("explain");
     trace = reader.path("trace");
     library = reader.path("library");
+    cache = reader.folderOrOff("cache");
   }
 
   private static Settings fromSystemProperties() {

@@ -73,6 +73,7 @@ final class ChildJvm {
     // Appending keeps the order with a trace that is written to /dev/stdout.
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+    builder.environment().put("XDG_CACHE_HOME", BUILD.resolve("cache").toString());
     builder.environment().putAll(environment);
     Process child = builder.start();
     try {

@@ -67,6 +67,13 @@ class SettingsTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"' OFF ',''", "' /my Kernels ',/my Kernels", "./off,./off"})
+  void theCacheIsAFolderOrOff(String text, String folder) {
+    assertEquals(folder, read("gpu.cache=" + text).cache);
+    assertEquals(List.of(), warnings);
+  }
+
+  @ParameterizedTest
   @CsvSource({"'',true", "TRUE,true", "' on',true", "False,false", "0,false"})
   void flagsTakeTheUsualWords(String text, boolean value) {
     assertEquals(value, read("gpu.verbose=" + text).verbose);
@@ -89,6 +96,7 @@ class SettingsTest {
           gpu.threads=0             | at least 1
           gpu.memory=lots           | 512m or 4g
           gpu.verbose=loud          | true or false
+          gpu.cache=                | a folder, or off
           gpu.trace=                | the path of a file
           """)
   void nonsenseIsIgnoredWithOneWarning(String assignment, String advice) {

@@ -1,0 +1,46 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class KernelCacheTest {
+  private static void runKernel(Backend backend, Path userCache, String... options)
+      throws Exception {
+    ChildJvm jvm = backend.jvm(options).with("-Dgpu.enable=elementwise");
+    jvm.env("XDG_CACHE_HOME", userCache.toString());
+    jvm.run(
+        () -> {
+          String source = "extern \"C\" __global__ void set(int* a) { *a = 7; }";
+          try (GpuKernel kernel = GpuKernel.compile(source, "set")) {
+            int[] value = new int[1];
+            kernel.launch(1, (Object) value);
+            assertEquals(7, value[0]);
+          }
+        });
+  }
+
+  private static List<Path> foldersOfFiles(Path root) throws Exception {
+    try (Stream<Path> paths = Files.walk(root)) {
+      return paths.filter(Files::isRegularFile).map(Path::getParent).sorted().toList();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void thePropertyMovesTheCacheOrTurnsItOff(Backend backend, @TempDir Path root) throws Exception {
+    runKernel(backend, root, "-Dgpu.cache=off");
+    assertEquals(List.of(), foldersOfFiles(root));
+    Path moved = root.resolve("my kernels");
+    runKernel(backend, root, "-Dgpu.cache=" + moved);
+    assertEquals(List.of(moved), foldersOfFiles(root));
+    runKernel(backend, root);
+    assertEquals(List.of(moved, root.resolve("offload/kernels")), foldersOfFiles(root));
+  }
+}
