@@ -131,6 +131,7 @@ JAVA_FUNCTION jdouble square_root(jdouble x) { return JAVA_LIBM(sqrt)(x); }
 JAVA_FUNCTION jdouble round_down(jdouble x) { return JAVA_LIBM(floor)(x); }
 JAVA_FUNCTION jdouble round_up(jdouble x) { return JAVA_LIBM(ceil)(x); }
 JAVA_FUNCTION jdouble round_to_even(jdouble x) { return JAVA_LIBM(rint)(x); }
+JAVA_FUNCTION jdouble nearest_remainder(jdouble a, jdouble b) { return JAVA_LIBM(remainder)(a, b); }
 
 JAVA_FUNCTION jfloat fused_multiply_add(jfloat a, jfloat b, jfloat c) {
   return JAVA_LIBM(fmaf)(a, b, c);

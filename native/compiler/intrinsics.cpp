@@ -19,6 +19,7 @@ constexpr auto kExact = std::to_array<Entry>({{"abs", "absolute"},
                                               {"floor", "round_down"},
                                               {"ceil", "round_up"},
                                               {"rint", "round_to_even"},
+                                              {"IEEEremainder", "nearest_remainder"},
                                               {"multiplyHigh", "multiply_high"}});
 
 constexpr auto kInexact = std::to_array<std::string_view>(

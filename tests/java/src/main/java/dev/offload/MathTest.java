@@ -153,14 +153,14 @@ final class MathTest {
     return method.getDeclaringClass() == Math.class && ALLOWED_ERROR.containsKey(method.getName());
   }
 
-  /** StrictMath may err as far in the other direction. */
+  /** StrictMath may err the other way, and its log10 by up to 2 ulps. */
   private static boolean isNearEnough(Method method, Call call, long expected, long actual) {
     boolean special =
         isSpecial(call.first()) || (method.getParameterCount() > 1 && isSpecial(call.second()));
     return isInexact(method)
         && !special
         && (expected < 0) == (actual < 0)
-        && Math.abs(expected - actual) < 2 * ALLOWED_ERROR.get(method.getName());
+        && Math.abs(expected - actual) <= 2 * ALLOWED_ERROR.get(method.getName());
   }
 
   private static boolean isSpecial(long bits) {
