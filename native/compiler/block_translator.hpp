@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,6 +67,12 @@ class BlockTranslator : Immovable {
   void new_object();
   void new_array();
   Operand allocate_array(Class& type, std::size_t dimensions);
+  /// Called only if there is an object to test, since it may load the class.
+  using WantedClass = std::function<Class&()>;
+  /// Returns the test for an instance, and leaves `reference` the nodes that pass it.
+  Operand narrow(Operand& reference, const WantedClass& wanted);
+  void require_class(Operand& reference, const WantedClass& wanted, std::string construct,
+                     std::string_view exception);
   void test_type();
 
   // translate_calls.cpp

@@ -132,8 +132,15 @@ void BlockTranslator::load_element(Type type) {
 }
 
 void BlockTranslator::store_element(Type type) {
-  const std::vector<Operand> operands = pop(3);
+  std::vector<Operand> operands = pop(3);
   op::Element to = element(operands[0], operands[1], type);
+  const std::vector<Node*> arrays = nodes_of(to.array);
+  const auto alike = [&](const Node* array) { return array->type == arrays[0]->type; };
+  if (type == Type::kReference && !arrays.empty() && std::ranges::all_of(arrays, alike)) {
+    const auto component = [&]() -> Class& { return component_of(*arrays[0]->type); };
+    require_class(operands[2], component, "a store of the wrong class",
+                  "java.lang.ArrayStoreException");
+  }
   note_write(to.array, operands[2].nodes);
   note_escape(operands[2]);
   emit(op::Store{std::move(to), operands[2]});
@@ -206,28 +213,34 @@ Operand BlockTranslator::allocate_array(Class& type, std::size_t dimensions) {
   return array;
 }
 
-void BlockTranslator::test_type() {
-  Operand reference = pop();
+Operand BlockTranslator::narrow(Operand& reference, const WantedClass& wanted) {
   std::vector<Operand> arguments{reference};
   std::set<int> passing;
-  bool all_pass = true;
   for (const Node* node : nodes_of(reference)) {
-    if (!node->type->is_subtype_of(linker_.class_at(owner_, instruction_->operand))) {
-      all_pass = false;
+    if (!node->type->is_subtype_of(wanted())) {
       reference.nodes.reset(node->id);
     } else if (passing.insert(node->class_id).second) {
       arguments.push_back(Operand::constant(Type::kInt, node->class_id));
     }
   }
-  if (instruction_->opcode == kInstanceof) {
-    return push(Operand::apply("has_class", Type::kInt, std::move(arguments)));
+  return Operand::apply("has_class", Type::kInt, std::move(arguments));
+}
+
+void BlockTranslator::require_class(Operand& reference, const WantedClass& wanted,
+                                    std::string construct, std::string_view exception) {
+  Operand test = narrow(reference, wanted);
+  if (reference.nodes == test.arguments[0].nodes) return;
+  test.arguments.push_back(Operand::constant(Type::kInt, 0));  // Null passes.
+  require(std::move(test), std::move(construct), exception);
+}
+
+void BlockTranslator::test_type() {
+  const auto named = [&]() -> Class& { return linker_.class_at(owner_, instruction_->operand); };
+  if (instruction_->opcode == kCheckcast) {
+    return require_class(peek(), named, "a failed cast", "java.lang.ClassCastException");
   }
-  if (!all_pass) {
-    arguments.push_back(Operand::constant(Type::kInt, 0));  // Null passes a cast.
-    require(Operand::apply("has_class", Type::kInt, std::move(arguments)), "a failed cast",
-            "java.lang.ClassCastException");
-  }
-  push(std::move(reference));
+  Operand reference = pop();
+  push(narrow(reference, named));
 }
 
 }  // namespace offload::compiler
