@@ -121,6 +121,9 @@ class ObjectGraph : Immovable {
 
   /// The code compares references, so each object must be sent once.
   bool compares_references = false;
+  /// One reference in the heap is read through two nodes. Its object must then be sent once too,
+  /// with the fields that either uses.
+  bool shares_references = false;
   /// One array is read through one node and written through another.
   bool aliased = false;
 

@@ -24,7 +24,8 @@ jclass class_of(const Node& node) { return static_cast<const JvmClass*>(node.typ
 
 /// Any other object may as well be sent once for each reference to it, which spares hashing it.
 bool needs_identity(const compiler::ObjectGraph& graph, const Node& node) {
-  return node.is_array() || graph.compares_references || !node.written_fields.empty() ||
+  return node.is_array() || graph.compares_references || graph.shares_references ||
+         !node.written_fields.empty() ||
          std::ranges::any_of(node.fields, [](const Slot& slot) { return slot.place != nullptr; });
 }
 
@@ -75,6 +76,10 @@ HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* 
 bool HeapWalk::note_misfit() {
   fits_ = false;
   return learner_ != nullptr;
+}
+
+void HeapWalk::note_shared_reference() {
+  if (!graph_.shares_references && note_misfit()) graph_.shares_references = true;
 }
 
 void HeapWalk::count_references(std::size_t more) {
@@ -178,7 +183,9 @@ void HeapWalk::visit_array(jobject array, std::size_t index, const Node& node) {
   if (!elements.read) return;
   const jsize length = object.length;
   count_references(static_cast<std::size_t>(length));
-  if (!read_before) {
+  if (read_before) {
+    note_shared_reference();
+  } else {
     object.start = image_.records.size();
     image_.records.resize(object.start + object.bytes);
   }
@@ -202,6 +209,9 @@ void HeapWalk::visit_field(jobject object, std::size_t index, const Slot& slot) 
   }
   const std::optional<std::size_t> found = follow(value.l, *slot.place);
   count_references(1);
+  if (found && found_.objects[index].met_as_other && !found_.objects[*found].node->is_array()) {
+    note_shared_reference();
+  }
   if (found && slot.input) image_.links_in_inputs.push_back({*slot.input, *found});
   if (found && slot.offset) image_.links_in_records.push_back({in_records, *found});
 }

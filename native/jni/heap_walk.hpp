@@ -62,6 +62,7 @@ class HeapWalk : Immovable {
   /// Returns whether the walk may add to the graph.
   bool note_misfit();
   [[nodiscard]] bool stopped() const { return !fits_ && learner_ == nullptr; }
+  void note_shared_reference();
   void count_references(std::size_t more);
   /// Returns the object's index, unless it is null or does not fit. Takes over the local reference.
   std::optional<std::size_t> follow(jobject object, compiler::Place& place);
