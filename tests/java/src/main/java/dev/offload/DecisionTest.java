@@ -24,16 +24,18 @@ class DecisionTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "-Dgpu.enable=streams", "-Dgpu.enforce=all -Dgpu.disable=sort"})
-  void whenOffNothingIsLoaded(String options) throws Exception {
+  void sortsThatAreOffLoadNothing(String options) throws Exception {
     Backend.HOST
         .jvm(options.isEmpty() ? new String[0] : options.split(" "))
         .run(
             () -> {
               Keys.assertSorts(Reason.DISABLED, int.class, 10);
               Keys.assertSorts(Reason.DISABLED, int.class, 200_000);
-              assertFalse(Gpu.warmUp());
               assertEquals(OptionalInt.empty(), Gpu.sortThreshold(int.class));
               assertFalse(libraryIsLoaded());
+              boolean lambdasAreOn = !options.isEmpty();
+              assertEquals(lambdasAreOn, Gpu.warmUp());
+              assertEquals(lambdasAreOn, libraryIsLoaded());
             });
   }
 
