@@ -90,6 +90,7 @@ final class ClassKind implements Kind {
   private Term callByReference(Scope scope, Method method, Term object) {
     List<Type> parameters = new ArrayList<>(method.parameters());
     parameters.add(0, object.type());
+    scope.source.calls.noteCall(method.name());
     String function = functionFor(scope, name + "::" + method.name(), method.result(), parameters);
     String arguments = Method.arguments(scope, method.parameters());
     return new Term(method.result(), "%s.call(%s, %s)".formatted(function, object, arguments));

@@ -49,19 +49,34 @@ record FunctionKind(Signature signature, List<String> functions) implements Kind
     List<String> functions = new ArrayList<>();
     for (int left = dice.between(1, 3); left > 0; left--) {
       String function =
-          dice.either(4, () -> signature.implement(scope.callee(Reach.CAPTURED, false), 1))
+          dice.either(
+                  4,
+                  () ->
+                      source.calls.define(
+                          signature.type(),
+                          () -> signature.implement(scope.callee(Reach.CAPTURED, false), 1)))
               .or(1, () -> chosen.jdkMethod)
               .orIf(
                   !functions.isEmpty() && !source.hasComposed,
                   3,
                   () -> {
                     source.hasComposed = true;
-                    return chosen.combined.formatted(dice.pick(functions), dice.pick(functions));
+                    return source.calls.define(
+                        signature.type(),
+                        () ->
+                            chosen.combined.formatted(
+                                call(source, signature, functions),
+                                call(source, signature, functions)));
                   })
               .roll();
       functions.add(source.inputs.declare(Reach.CAPTURED, signature.type(), function));
     }
     return new FunctionKind(signature, functions);
+  }
+
+  private static String call(Source source, Signature signature, List<String> functions) {
+    source.calls.noteCall(signature.type());
+    return source.dice.pick(functions);
   }
 
   @Override
@@ -76,6 +91,7 @@ record FunctionKind(Signature signature, List<String> functions) implements Kind
 
   @Override
   public Term member(Scope scope, Term function) {
+    scope.source.calls.noteCall(signature.type());
     Primitive result = signature.result();
     String call =
         "%s.%s(%s)"

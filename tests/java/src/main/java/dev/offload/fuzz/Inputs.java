@@ -117,7 +117,7 @@ final class Inputs {
 
   private Input newSingle(Scope scope, Type type) {
     Dice dice = scope.dice;
-    if (type instanceof Primitive primitive && dice.percent(12)) {
+    if (type instanceof Primitive primitive && dice.percent(4)) {
       // Nothing initialises this class before the call.
       String holder = source.name("Late");
       source.members.append(

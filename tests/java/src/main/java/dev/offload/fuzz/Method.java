@@ -28,6 +28,7 @@ record Method(String name, Type result, List<Type> parameters, Reach reach, bool
                         : result == helper.result)
             .toList();
     Method helper = scope.dice.reuse(known, () -> declareHelper(scope, result));
+    scope.source.calls.noteCall(helper.name);
     return "%s(%s%s)"
         .formatted(helper.name, helper.writes ? "i, " : "", arguments(scope, helper.parameters));
   }
@@ -58,6 +59,7 @@ record Method(String name, Type result, List<Type> parameters, Reach reach, bool
 
   /** {@code receiver} is empty, or ends in a dot. */
   Term invoke(Scope scope, String receiver) {
+    scope.source.calls.noteCall(name);
     return new Term(result, "%s%s(%s)".formatted(receiver, name, arguments(scope, parameters)));
   }
 
@@ -67,7 +69,10 @@ record Method(String name, Type result, List<Type> parameters, Reach reach, bool
 
   /** Writes the method without its modifiers, and adds the parameters to the scope. */
   String define(Scope scope) {
-    return header(scope) + " " + Statements.body(scope, result, scope.dice.between(0, 2)) + "\n";
+    return scope.source.calls.define(
+        name,
+        () ->
+            header(scope) + " " + Statements.body(scope, result, scope.dice.between(0, 2)) + "\n");
   }
 
   String header(Scope scope) {

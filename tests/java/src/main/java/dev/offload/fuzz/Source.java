@@ -9,10 +9,12 @@ final class Source {
   private static final int MOST_CHARACTERS = 7000;
 
   private static final int LEAST_CHARACTERS = 1200;
+  private static final int MOST_CALLED_CHARACTERS = 8000;
 
   final Dice dice;
   final String className;
   final Inputs inputs = new Inputs(this);
+  final CallTree calls = new CallTree();
   final List<Kind> kinds = new ArrayList<>();
   final List<Method> helpers = new ArrayList<>();
   final StringBuilder members = new StringBuilder();
@@ -51,7 +53,10 @@ final class Source {
       String call = Calls.write(source);
       // Little of the set-up ends up in the kernel.
       int size = source.members.length() + call.length() + source.setUp.length() / 4;
-      if (size >= LEAST_CHARACTERS && size <= MOST_CHARACTERS && !source.needsFault) {
+      if (size >= LEAST_CHARACTERS
+          && size <= MOST_CHARACTERS
+          && source.calls.called <= MOST_CALLED_CHARACTERS
+          && !source.needsFault) {
         return indent(source.around(call));
       }
     }
