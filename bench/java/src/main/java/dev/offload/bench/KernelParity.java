@@ -11,8 +11,10 @@ import java.util.regex.Pattern;
 
 /**
  * Compares the kernels generated for three jobs of {@code Speed 1} with the same loops in CUDA,
- * from {@code offload-kernel-peers}. Each time is that of the quickest launch, without transfers.
- * The checksums must be equal.
+ * from {@code offload-kernel-peers}, without transfers. The checksums must be equal.
+ *
+ * <p>The peer's time is its best. The generated kernel's is the median, since the host's clock
+ * times it, and a thread that wakes late from the upload makes it look too short.
  */
 public final class KernelParity {
   private static final Pattern KERNEL_TIME = Pattern.compile(", kernel ([\\d.]+) ms");
@@ -23,16 +25,15 @@ public final class KernelParity {
     Path peers = Workloads.BUILD.resolve("bin/offload-kernel-peers");
     Path trace = Files.createTempFile("offload-trace", ".jsonl");
     trace.toFile().deleteOnExit();
-    System.out.println("job,generated_ms,cuda_ms,generated_over_cuda");
+    System.out.println("job,generated_median_ms,cuda_best_ms,generated_over_cuda");
     for (Job peer : Job.parse(Launches.launch(new ProcessBuilder(peers.toString())).output())) {
       List<Job> ran =
-          Workloads.withAgent(List.of(peer.name()), "-Dgpu.enforce=all", "-Dgpu.trace=" + trace);
+          Workloads.withAgent(
+              List.of(peer.name()), "-Dreps=5", "-Dgpu.enforce=all", "-Dgpu.trace=" + trace);
       peer.requireSameResult(ran.get(0));
-      double generated =
-          Files.readAllLines(trace).stream()
-              .mapToDouble(KernelParity::kernelMillis)
-              .min()
-              .orElseThrow();
+      Samples times = new Samples();
+      Files.readAllLines(trace).forEach(decision -> times.add(kernelMillis(decision)));
+      double generated = times.median();
       double direct = peer.millis("kernel_ms");
       System.out.printf(
           Locale.ROOT, "%s,%.3f,%.3f,%.2f%n", peer.name(), generated, direct, generated / direct);
