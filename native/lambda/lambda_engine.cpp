@@ -17,7 +17,7 @@ using std::chrono::milliseconds;
 constexpr milliseconds kStartUp{550};
 constexpr milliseconds kCompilation{400};
 // A kernel is compiled once the JVM has spent this long on its calls.
-constexpr milliseconds kWorthCompiling{10};
+constexpr milliseconds kWorthCompiling{4};
 constexpr std::size_t kMostArenaInAll = 1024 * kMiB;
 constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
 constexpr std::size_t kLongestArray = std::numeric_limits<std::int32_t>::max() - 8;
