@@ -49,7 +49,7 @@ JAVA_FUNCTION void settle(Work& work) {
 JAVA_FUNCTION Ref string_constant() { return {nullptr, 0, -1}; }
 
 JAVA_FUNCTION bool is_set(const Ref& reference) { return reference.class_id != 0; }
-JAVA_FUNCTION bool is_same(const Ref& a, const Ref& b) { return a.data == b.data; }
+JAVA_FUNCTION bool is_same(const Ref& a, const Ref& b) { return a.class_id == b.class_id && a.data == b.data; }
 JAVA_FUNCTION jint length(const Ref& array) { return array.length; }
 
 template <class... Ids>

@@ -108,6 +108,9 @@ void BlockTranslator::translate(const Instruction& instruction) {
 
 void BlockTranslator::push(Operand operand) {
   if (depth_of(operand) >= kDeepestExpression) capture(operand);
+  if (operand.nodes.count() > 1) {
+    for (Node* node : graph_.nodes_in(operand.nodes)) node->company |= operand.nodes;
+  }
   frame_.stack.push_back(std::move(operand));
 }
 

@@ -26,6 +26,7 @@ Layout::Layout(ObjectGraph& graph) : graph_(graph) {
   lay_out_records();
   choose_values();
   choose_storage();
+  keep_locals_apart();
 }
 
 void Layout::lay_out_records() {
@@ -125,6 +126,25 @@ void Layout::choose_storage() {
     const bool local = fixed && local_bytes + fixed_bytes(node) <= kMostLocalBytes;
     node.storage = local ? Storage::kLocal : Storage::kReused;
     if (local) local_bytes += fixed_bytes(node);
+  }
+}
+
+/// NVRTC 13.0 can take a pointer that is either local or global for a global one, and the kernel
+/// then faults. So no local address may meet one of another kind, or pass through memory.
+void Layout::keep_locals_apart() {
+  const auto is_local = [](const Node* node) { return node->storage == Storage::kLocal; };
+  NodeSet stored;
+  for (const Node& node : graph_.nodes()) {
+    if (node.is_new() && !node.is_value()) stored |= contents_of(node);
+  }
+  stored = graph_.reachable_from(stored);
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (Node& node : graph_.nodes()) {
+      if (!is_local(&node)) continue;
+      if (!stored[node.id] && std::ranges::all_of(graph_.nodes_in(node.company), is_local)) continue;
+      node.storage = Storage::kReused;
+      changed = true;
+    }
   }
 }
 

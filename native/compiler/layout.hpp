@@ -37,6 +37,7 @@ class Layout {
   void choose_values();
   bool find_levels();
   void choose_storage();
+  void keep_locals_apart();
 
   ObjectGraph& graph_;
   std::map<const Field*, std::size_t> offsets_;

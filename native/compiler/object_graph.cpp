@@ -22,6 +22,14 @@ int nestings(const Node& node) {
 
 }  // namespace
 
+NodeSet contents_of(const Node& node) {
+  NodeSet all = node.elements.place == nullptr ? NodeSet() : node.elements.place->contents;
+  for (const Slot& field : node.fields) {
+    if (field.place != nullptr) all |= field.place->contents;
+  }
+  return all;
+}
+
 ObjectGraph::ObjectGraph() : nodes_(kOpaque + 1) {}
 
 Place& ObjectGraph::add_root() { return places_.emplace_back(Place{.single = true}); }
@@ -104,11 +112,7 @@ NodeSet ObjectGraph::reachable_from(NodeSet set) {
   for (NodeSet known; known != set;) {
     known = set;
     for (const Node* node : nodes_in(known)) {
-      if (!node->is_new()) continue;
-      if (node->elements.place != nullptr) set |= node->elements.place->contents;
-      for (const Slot& field : node->fields) {
-        if (field.place != nullptr) set |= field.place->contents;
-      }
+      if (node->is_new()) set |= contents_of(*node);
     }
   }
   return set;

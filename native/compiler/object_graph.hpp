@@ -85,6 +85,8 @@ struct Node {
   bool needs_address = false;
   /// What the code still holds when it allocates.
   NodeSet held{};
+  /// What else a reference to it may turn out to be.
+  NodeSet company{};
   std::optional<int> constant_length{};
   Storage storage = Storage::kValue;
 
@@ -96,6 +98,9 @@ struct Node {
   [[nodiscard]] bool is_tracked() const { return !is_new() && !is_resident(); }
   [[nodiscard]] bool is_single() const { return place != nullptr && place->single; }
 };
+
+/// What the node's fields or elements may refer to.
+NodeSet contents_of(const Node& node);
 
 class ObjectGraph : Immovable {
  public:
