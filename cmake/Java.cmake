@@ -24,7 +24,8 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_kernels.cpp
   native/jni/native_lambdas.cpp
   native/jni/native_runtime.cpp
-  native/jni/resident_arrays.cpp)
+  native/jni/resident_arrays.cpp
+  native/jni/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
 target_link_libraries(offload_jni_objects PUBLIC offload_lambdas)
 

@@ -42,8 +42,9 @@ bool ExitGate::close_as_main_exits() {
 bool ExitGate::closed() { return is_closed; }
 
 void ExitGate::close() {
-  if (is_closed.exchange(true)) return;
-  const auto deadline = Clock::now() + kLongestWait;
+  is_closed = true;
+  // Every caller waits, as any of them may be the one that ends the process.
+  static const auto deadline = Clock::now() + kLongestWait;
   while (threads_inside > 0 && Clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }

@@ -44,6 +44,9 @@ class SharedLibrary {
   [[nodiscard]] Function* function(const char* name) const {
     return reinterpret_cast<Function*>(symbol(name));
   }
+  /// From now on, the library's own calls to set a signal's handler do nothing. Calls that do not
+  /// go through its table of imported functions are out of reach.
+  void keep_from_setting_signal_handlers() const;
 
  private:
   [[nodiscard]] void* symbol(const char* name) const;

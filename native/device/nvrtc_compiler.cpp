@@ -45,6 +45,9 @@ struct Nvrtc {
 
   Nvrtc() {
     required<int(int*, int*)>("nvrtcVersion")(&version.first, &version.second);
+    // Its first compilation would take over SIGINT, SIGTERM and SIGXFSZ, and then put the handlers
+    // back without their flags. No option turns that off.
+    library.keep_from_setting_signal_handlers();
     const std::filesystem::path file = library.file();
     std::error_code ignored;
     // The size tells apart the updates of one version.

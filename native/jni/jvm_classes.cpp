@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "jni/java_vm.hpp"
+#include "jni/vm_death.hpp"
 
 namespace offload::jni {
 namespace {
@@ -100,6 +101,7 @@ std::vector<Member> members_of(compiler::Class& owner, std::span<Id> ids,
 
 jvmtiEnv& jvmti() {
   static jvmtiEnv* const tools = []() -> jvmtiEnv* {
+    close_gate_at_vm_death();  // What is translated goes on to be compiled.
     JavaVM* vm = nullptr;
     void* found = nullptr;
     current_env()->GetJavaVM(&vm);

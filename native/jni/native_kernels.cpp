@@ -6,6 +6,7 @@
 
 #include "jni/java_array.hpp"
 #include "jni/native_arrays.hpp"
+#include "jni/vm_death.hpp"
 #include "runtime/user_kernel.hpp"
 #include "sort/sort_engine.hpp"
 
@@ -44,6 +45,7 @@ std::string text_of(JNIEnv* env, jbyteArray utf8) {
 }
 
 jlong compile(JNIEnv* env, jclass /*unused*/, jbyteArray source, jbyteArray name, jobject call) {
+  close_gate_at_vm_death();
   jlong address = 0;
   at_home(env, call, 0, [&](Runtime::Lease& lease) {
     try {

@@ -2,8 +2,12 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -75,6 +79,51 @@ class ExitTest {
               });
       assertEquals("", output);
     }
+  }
+
+  @Test
+  void duringNvrtcsFirstCompilation() throws Exception {
+    String explanation = compilingJvm().run(ExitTest::compileALambda);
+    assumeFalse(explanation.contains("install NVRTC"), "no NVRTC");
+    assertTrue(explanation.contains("translated and compiled"), explanation);
+
+    String terminated = compilingJvm().expectingExit(143).run(ExitTest::terminateWhileCompiling);
+    assertTrue(terminated.contains("the hook ran"), terminated);
+
+    ChildJvm halted = compilingJvm().expectingExit(Ending.HALT.code());
+    halted.run(
+        () -> {
+          startCompiling();
+          Ending.HALT.happen();
+        });
+  }
+
+  /** Needs no GPU. */
+  private static ChildJvm compilingJvm() {
+    return new ChildJvm()
+        .with("--enable-native-access=ALL-UNNAMED", "-Dgpu.explain=true", "-Dgpu.cache=off");
+  }
+
+  private static void compileALambda() {
+    double[] values = new double[100_000];
+    GpuArrays.map(values, values, x -> Math.sin(x));
+  }
+
+  private static void startCompiling() throws Exception {
+    startDaemon(ExitTest::compileALambda);
+    while (!Files.readString(Path.of("/proc/self/maps")).contains("libnvrtc-builtins")) {
+      Thread.sleep(2);
+    }
+  }
+
+  private static void terminateWhileCompiling() throws Exception {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("the hook ran")));
+    Process killer = new ProcessBuilder("sh", "-c", "read go && kill -TERM $PPID").start();
+    startCompiling();
+    Thread.sleep(5);
+    killer.getOutputStream().write('\n');
+    killer.getOutputStream().close();
+    Thread.sleep(60_000);
   }
 
   @ParameterizedTest
