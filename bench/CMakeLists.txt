@@ -3,9 +3,6 @@ find_package(nlohmann_json REQUIRED)
 
 # One cubin runs on a whole major architecture, and Thrust is slow to compile.
 string(REGEX REPLACE "^all$" all-major peer_arch ${OFFLOAD_CUDA_ARCH})
-if(DEFINED ENV{CI})
-  set(peer_arch sm_90)  # CI only checks that the peers compile.
-endif()
 add_library(offload_bench_peers STATIC native/cuda_peers.cu)
 offload_device_code(offload_bench_peers ${peer_arch})
 

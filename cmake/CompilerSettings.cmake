@@ -27,3 +27,24 @@ function(offload_device_code target arch)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:-arch=${arch};--threads=0;-Xfatbin=-compress-all>")
 endfunction()
+
+# With CMAKE_UNITY_BUILD, each folder's C++ files are compiled and linted as one, since most of the
+# time goes on the standard headers. Clang's analyser enters such files only under this name.
+function(offload_unify_folders directory)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "^[a-z/]+/[a-z_0-9]+\\.cpp$")
+    foreach(source IN LISTS sources)
+      cmake_path(GET source PARENT_PATH folder)
+      string(MAKE_C_IDENTIFIER UnifiedSource_${folder} group)
+      set_source_files_properties(${directory}/${source} DIRECTORY ${directory}
+        PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+  get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    offload_unify_folders(${child})
+  endforeach()
+endfunction()

@@ -12,7 +12,7 @@
 namespace offload::bench {
 namespace {
 
-struct Trial {
+struct ExpressionTrial {
   const char* operation;
   const char* expression;
   std::size_t bytes_up;
@@ -52,7 +52,7 @@ std::vector<ExpressionRow> measure(const std::string& type, const std::vector<T>
   double expected_sum = 0;
 
   const auto same_results = [&] { return results == expected; };
-  const std::vector<Trial> trials{
+  const std::vector<ExpressionTrial> trials{
       {"map", "3 * x + 1", bytes, bytes,
        [&](const char* text) { map(std::span(xs), std::span(results), text); },
        [&] {
@@ -83,7 +83,7 @@ std::vector<ExpressionRow> measure(const std::string& type, const std::vector<T>
        [&] { return sum == expected_sum; }}};
 
   std::vector<ExpressionRow> rows;
-  for (const Trial& trial : trials) {
+  for (const ExpressionTrial& trial : trials) {
     const double offload_ms = median_ms(runs, [&] { trial.call(trial.expression); });
     const double loop_ms = median_ms(runs, trial.loop);
     if (!trial.is_right()) throw std::runtime_error(std::string(trial.expression) + " is wrong");

@@ -27,11 +27,11 @@ struct JobFields {
   jfieldID values;
   jfieldID positions;
   jfieldID result;
-} fields;
+} job_fields;
 
 /// Java has checked these, but in an array that another thread of the caller's could have changed.
 std::vector<Index> read_positions(JNIEnv* env, jobject job, const SortJob& sizes) {
-  auto* array = static_cast<jintArray>(env->GetObjectField(job, fields.positions));
+  auto* array = static_cast<jintArray>(env->GetObjectField(job, job_fields.positions));
   if (array == nullptr) return {};
   const jsize length = env->GetArrayLength(array);
   std::vector<Index> positions(static_cast<std::size_t>(length));
@@ -65,68 +65,68 @@ void bind_job_fields(JNIEnv* env) {
   const auto field = [&](const char* name, const char* descriptor = "Ljava/lang/Object;") {
     return checked(env, env->GetFieldID(type, name, descriptor));
   };
-  fields = {.operation = field("operationCode", "I"),
-            .key_type = field("keyDescriptor", "C"),
-            .value_type = field("valueDescriptor", "C"),
-            .from = field("from", "I"),
-            .count = field("count", "I"),
-            .parts = field("parts", "I"),
-            .longest_segment = field("longestSegment", "I"),
-            .parallelism = field("parallelism", "I"),
-            .shape = field("shape", "I"),
-            .descending = field("descending", "Z"),
-            .direct = field("direct", "Z"),
-            .big_endian = field("bigEndian", "Z"),
-            .keys = field("keys"),
-            .values = field("values"),
-            .positions = field("positions", "[I"),
-            .result = field("result")};
+  job_fields = {.operation = field("operationCode", "I"),
+                .key_type = field("keyDescriptor", "C"),
+                .value_type = field("valueDescriptor", "C"),
+                .from = field("from", "I"),
+                .count = field("count", "I"),
+                .parts = field("parts", "I"),
+                .longest_segment = field("longestSegment", "I"),
+                .parallelism = field("parallelism", "I"),
+                .shape = field("shape", "I"),
+                .descending = field("descending", "Z"),
+                .direct = field("direct", "Z"),
+                .big_endian = field("bigEndian", "Z"),
+                .keys = field("keys"),
+                .values = field("values"),
+                .positions = field("positions", "[I"),
+                .result = field("result")};
 }
 
 SortJob read_job(JNIEnv* env, jobject job) {
   const auto number = [&](jfieldID field) {
     return static_cast<unsigned>(env->GetIntField(job, field));
   };
-  const jchar value_type = env->GetCharField(job, fields.value_type);
-  return {.type = ElementType::of(env->GetCharField(job, fields.key_type)).key,
-          .count = number(fields.count),
-          .shape = static_cast<Shape>(number(fields.shape)),
-          .operation = static_cast<Operation>(number(fields.operation)),
-          .parts = number(fields.parts),
+  const jchar value_type = env->GetCharField(job, job_fields.value_type);
+  return {.type = ElementType::of(env->GetCharField(job, job_fields.key_type)).key,
+          .count = number(job_fields.count),
+          .shape = static_cast<Shape>(number(job_fields.shape)),
+          .operation = static_cast<Operation>(number(job_fields.operation)),
+          .parts = number(job_fields.parts),
           .value_width = value_type == 0 ? 0U : ElementType::of(value_type).key.width,
-          .cpu_threads = std::max(1U, number(fields.parallelism)),
-          .longest_segment = number(fields.longest_segment)};
+          .cpu_threads = std::max(1U, number(job_fields.parallelism)),
+          .longest_segment = number(job_fields.longest_segment)};
 }
 
 JobArrays::JobArrays(JNIEnv* env, jobject job, const SortJob& sizes)
     : positions_(read_positions(env, job, sizes)) {
   const auto flag = [&](jfieldID field) { return env->GetBooleanField(job, field) == JNI_TRUE; };
-  const ElementType& key_type = ElementType::of(env->GetCharField(job, fields.key_type));
-  const jint from = env->GetIntField(job, fields.from);
-  jobject keys = env->GetObjectField(job, fields.keys);
+  const ElementType& key_type = ElementType::of(env->GetCharField(job, job_fields.key_type));
+  const jint from = env->GetIntField(job, job_fields.from);
+  jobject keys = env->GetObjectField(job, job_fields.keys);
   if (sizes.operation == Operation::kSortRows) {
     keys_ = std::make_unique<JavaRows>(env, keys, key_type, positions_);
-  } else if (flag(fields.direct)) {
+  } else if (flag(job_fields.direct)) {
     keys_ = direct_buffer(env, keys, from, sizes);
   } else {
     keys_ = java_array(env, keys, key_type, from, sizes.bytes());
   }
   if (sizes.value_width > 0) {
-    values_ = java_array(env, env->GetObjectField(job, fields.values),
-                         ElementType::of(env->GetCharField(job, fields.value_type)), 0,
+    values_ = java_array(env, env->GetObjectField(job, job_fields.values),
+                         ElementType::of(env->GetCharField(job, job_fields.value_type)), 0,
                          sizes.output_bytes()[1]);
   }
   if (!sizes.in_place()) {
     result_ =
-        java_array(env, env->GetObjectField(job, fields.result),
+        java_array(env, env->GetObjectField(job, job_fields.result),
                    sizes.selects() ? key_type : ElementType::of('I'), 0, sizes.output_bytes()[0]);
   }
   data_ = {.keys = keys_.get(),
            .values = values_.get(),
            .result = result_.get(),
            .positions = positions_,
-           .order = flag(fields.descending) ? Order::kDescending : Order::kAscending,
-           .byte_order = flag(fields.big_endian) ? std::endian::big : std::endian::native};
+           .order = flag(job_fields.descending) ? Order::kDescending : Order::kAscending,
+           .byte_order = flag(job_fields.big_endian) ? std::endian::big : std::endian::native};
 }
 
 }  // namespace offload::jni

@@ -23,7 +23,9 @@ jlong allocate(JNIEnv* env, jclass /*unused*/, jlong bytes, jboolean zeroed, job
   return address;
 }
 
-void free(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) { delete &resident_array(address); }
+void free_array(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
+  delete &resident_array(address);
+}
 
 jboolean usable(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
   return engine().runtime().in_use(resident_array(address).device_index()) ? JNI_TRUE : JNI_FALSE;
@@ -43,8 +45,8 @@ jboolean copy(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong address,
   });
 }
 
-jboolean sort(JNIEnv* env, jclass /*unused*/, jlong address, jchar descriptor, jint from,
-              jint count, jboolean descending, jobject call) {
+jboolean sort_array(JNIEnv* env, jclass /*unused*/, jlong address, jchar descriptor, jint from,
+                    jint count, jboolean descending, jobject call) {
   const ElementType& type = ElementType::of(descriptor);
   const SortJob job{.type = type.key, .count = static_cast<std::size_t>(count)};
   return at_home(env, call, job.bytes(), [&](Runtime::Lease& lease) {
@@ -64,9 +66,9 @@ Runtime::Lease lease_home(std::size_t bytes) {
 
 void bind_arrays(JNIEnv* env) {
   const std::array methods{method("allocate", "(JZLdev/offload/Call;)J", allocate),
-                           method("free", "(J)V", free), method("usable", "(J)Z", usable),
+                           method("free", "(J)V", free_array), method("usable", "(J)Z", usable),
                            method("copy", "(ZJICLjava/lang/Object;IILdev/offload/Call;)Z", copy),
-                           method("sort", "(JCIIZLdev/offload/Call;)Z", sort)};
+                           method("sort", "(JCIIZLdev/offload/Call;)Z", sort_array)};
   register_methods(env, "dev/offload/NativeArrays", methods);
 }
 

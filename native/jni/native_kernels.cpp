@@ -20,7 +20,7 @@ struct ArgumentFields {
   jfieldID array;
   jfieldID descriptor;
   jfieldID written;
-} fields;
+} argument_fields;
 
 UserKernel& kernel_at(jlong address) {
   return *reinterpret_cast<UserKernel*>(address);  // NOLINT(performance-no-int-to-ptr)
@@ -60,7 +60,9 @@ jlong compile(JNIEnv* env, jclass /*unused*/, jbyteArray source, jbyteArray name
   return address;
 }
 
-void free(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) { delete &kernel_at(address); }
+void free_kernel(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
+  delete &kernel_at(address);
+}
 
 jstring signature(JNIEnv* env, jclass /*unused*/, jlong address) {
   return boundary(env, [&] { return to_java(env, kernel_at(address).signature()); });
@@ -83,11 +85,11 @@ struct Arguments {
     checked(env, env->EnsureLocalCapacity(3 * count + 8));
     for (jsize index = 0; index < count; ++index) {
       jobject argument = checked(env, env->GetObjectArrayElement(arguments, index));
-      jlong bits = env->GetLongField(argument, fields.bits);
-      if (env->GetObjectField(argument, fields.resident) != nullptr) {
+      jlong bits = env->GetLongField(argument, argument_fields.bits);
+      if (env->GetObjectField(argument, argument_fields.resident) != nullptr) {
         bits = reinterpret_cast<jlong>(resident_array(bits).data());
       }
-      auto* array = static_cast<jarray>(env->GetObjectField(argument, fields.array));
+      auto* array = static_cast<jarray>(env->GetObjectField(argument, argument_fields.array));
       values.push_back(
           {array != nullptr ? buffer_for(env, argument, array) : static_cast<std::uint64_t>(bits),
            array != nullptr});
@@ -100,12 +102,13 @@ struct Arguments {
     const auto index =
         static_cast<std::size_t>(std::ranges::find_if(arrays, same) - arrays.begin());
     if (index == arrays.size()) {
-      const ElementType& type = ElementType::of(env->GetCharField(argument, fields.descriptor));
+      const ElementType& type =
+          ElementType::of(env->GetCharField(argument, argument_fields.descriptor));
       arrays.push_back(array);
       buffers.push_back(
           {std::make_unique<JavaArray>(env, array, type, 0, env->GetArrayLength(array)), false});
     }
-    buffers[index].written |= env->GetBooleanField(argument, fields.written) == JNI_TRUE;
+    buffers[index].written |= env->GetBooleanField(argument, argument_fields.written) == JNI_TRUE;
     return index;
   }
 
@@ -139,10 +142,11 @@ void bind_kernels(JNIEnv* env) {
   const auto field = [&](const char* name, const char* descriptor) {
     return checked(env, env->GetFieldID(type, name, descriptor));
   };
-  fields = {field("bits", "J"), field("resident", "Ldev/offload/DeviceArray;"),
-            field("array", "Ljava/lang/Object;"), field("descriptor", "C"), field("written", "Z")};
+  argument_fields = {field("bits", "J"), field("resident", "Ldev/offload/DeviceArray;"),
+                     field("array", "Ljava/lang/Object;"), field("descriptor", "C"),
+                     field("written", "Z")};
   const std::array methods{
-      method("compile", "([B[BLdev/offload/Call;)J", compile), method("free", "(J)V", free),
+      method("compile", "([B[BLdev/offload/Call;)J", compile), method("free", "(J)V", free_kernel),
       method("signature", "(J)Ljava/lang/String;", signature),
       method("mostThreadsPerBlock", "(J)I", most_threads_per_block),
       method("launch", "(J[I[Ldev/offload/KernelArgument;Ldev/offload/Call;)Z", launch)};

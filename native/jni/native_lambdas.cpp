@@ -26,8 +26,8 @@ void free_site(JNIEnv* /*unused*/, jclass /*unused*/, jlong site) {
   delete reinterpret_cast<LambdaSite*>(site);  // NOLINT(performance-no-int-to-ptr)
 }
 
-jboolean offer(JNIEnv* env, jclass /*unused*/, jobject job, jobject call, jboolean enforced,
-               jboolean explain) {
+jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jobject job, jobject call, jboolean enforced,
+                       jboolean explain) {
   return boundary(env, [&]() -> jboolean {
     Runtime& runtime = engine().runtime();
     std::optional<Reason> forced;
@@ -62,10 +62,10 @@ jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos,
 }  // namespace
 
 void bind_lambdas(JNIEnv* env) {
-  const std::array methods{method("newSite", "()J", new_site),
-                           method("freeSite", "(J)V", free_site),
-                           method("offer", "(Ldev/offload/Pipeline;Ldev/offload/Call;ZZ)Z", offer),
-                           method("noteJvmTime", "(Ldev/offload/Pipeline;JZ)Z", note_jvm_time)};
+  const std::array methods{
+      method("newSite", "()J", new_site), method("freeSite", "(J)V", free_site),
+      method("offer", "(Ldev/offload/Pipeline;Ldev/offload/Call;ZZ)Z", offer_lambdas),
+      method("noteJvmTime", "(Ldev/offload/Pipeline;JZ)Z", note_jvm_time)};
   register_methods(env, "dev/offload/NativeLambdas", methods);
 }
 

@@ -106,7 +106,7 @@ jboolean warm_up(JNIEnv* env, jclass /*unused*/, jobject call) {
 }
 
 /// Returns whether the GPU is still in use.
-jboolean offer(JNIEnv* env, jclass /*unused*/, jobject job, jobject call) {
+jboolean offer_sort(JNIEnv* env, jclass /*unused*/, jobject job, jobject call) {
   return boundary(env, [&]() -> jboolean {
     const SortJob sizes = read_job(env, job);
     Decision decision = engine().plan(sizes);
@@ -143,7 +143,7 @@ jint threshold(JNIEnv* env, jclass /*unused*/, jchar type) {
                   [&] { return count_or_never(engine().threshold(ElementType::of(type).key)); });
 }
 
-void close(JNIEnv* /*unused*/, jclass /*unused*/) { ExitGate::close(); }
+void close_gate(JNIEnv* /*unused*/, jclass /*unused*/) { ExitGate::close(); }
 
 void bind_runtime(JNIEnv* env) {
   bind_call_fields(env);
@@ -153,12 +153,12 @@ void bind_runtime(JNIEnv* env) {
                            method("reasonCode", "(I)Ljava/lang/String;", reason_code),
                            method("devices", "()[Ldev/offload/GpuDevice;", devices),
                            method("warmUp", "(Ldev/offload/Call;)Z", warm_up),
-                           method("offer", "(Ldev/offload/Job;Ldev/offload/Call;)Z", offer),
+                           method("offer", "(Ldev/offload/Job;Ldev/offload/Call;)Z", offer_sort),
                            method("usable", "()Z", usable),
                            method("recordJvmTime", "(Ldev/offload/Job;J)V", record_jvm_time),
                            method("floor", "(CI)I", floor),
                            method("threshold", "(C)I", threshold),
-                           method("close", "()V", close)};
+                           method("close", "()V", close_gate)};
   register_methods(env, "dev/offload/NativeRuntime", methods);
 }
 

@@ -15,7 +15,7 @@ std::size_t staging_bytes(const SortJob& job, std::size_t column) {
   return job.in_place() ? bytes : Slicing(bytes).upload_ring_bytes();
 }
 
-std::size_t ring_bytes(const SortJob& job) {
+std::size_t download_ring_bytes(const SortJob& job) {
   return Slicing(std::ranges::max(job.output_bytes())).ring_bytes();
 }
 
@@ -23,7 +23,8 @@ std::size_t ring_bytes(const SortJob& job) {
 
 Footprint whole_footprint(Device& device, const SortJob& job) {
   std::size_t pinned = 0;
-  for (const std::size_t bytes : {staging_bytes(job, 0), staging_bytes(job, 1), ring_bytes(job)}) {
+  for (const std::size_t bytes :
+       {staging_bytes(job, 0), staging_bytes(job, 1), download_ring_bytes(job)}) {
     pinned += round_up(bytes, os::kPageBytes);
   }
   return {device_bytes(device, job), pinned};
@@ -35,7 +36,7 @@ Phases sort_whole(GpuContext& context, const Footprint& footprint, const SortJob
   Queue& queue = workspace.queue();
   const Columns<std::span<std::byte>> staging{workspace.take_pinned(staging_bytes(job, 0)),
                                               workspace.take_pinned(staging_bytes(job, 1))};
-  const std::span ring = workspace.take_pinned(ring_bytes(job));
+  const std::span ring = workspace.take_pinned(download_ring_bytes(job));
   SpanArray positions(std::as_bytes(data.positions));
   const Columns<HostArray*> inputs{data.keys, data.values != nullptr ? data.values : &positions};
   const Columns<HostArray*> outputs = data.outputs();

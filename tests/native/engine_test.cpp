@@ -6,8 +6,6 @@
 namespace offload::test {
 namespace {
 
-constexpr KeyType kInt = KeyType::of<std::int32_t>();
-
 TEST(Engine, AThresholdReplacesTheCostModel) {
   Rig rig({.threshold = 500}, host_platform());
   EXPECT_EQ(sort_ints(rig.sorter, 499).reason, Reason::kBelowThreshold);

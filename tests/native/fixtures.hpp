@@ -28,6 +28,7 @@ inline void PrintTo(Reason reason, std::ostream* out) {  // NOLINT(readability-i
 namespace offload::test {
 
 inline const Options kEnforced{.mode = Mode::kEnforce};
+inline constexpr KeyType kInt = KeyType::of<std::int32_t>();
 
 /// A Sorter, with its engine in view.
 struct Rig {

@@ -10,8 +10,6 @@ namespace {
 
 using ::testing::HasSubstr;
 
-constexpr KeyType kInt = KeyType::of<std::int32_t>();
-
 using Pieces = OnEachBackend;
 INSTANTIATE_TEST_SUITE_P(On, Pieces, each_backend(), backend_name);
 

@@ -7,7 +7,6 @@ namespace {
 
 using std::chrono::microseconds;
 
-constexpr KeyType kInt = KeyType::of<std::int32_t>();
 constexpr KeyType kLong = KeyType::of<std::int64_t>();
 constexpr KeyType kByte = KeyType::of<std::int8_t>();
 
