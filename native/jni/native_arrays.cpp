@@ -27,12 +27,12 @@ void free_array(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
   delete &resident_array(address);
 }
 
-jboolean usable(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
+jboolean array_usable(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
   return engine().runtime().in_use(resident_array(address).device_index()) ? JNI_TRUE : JNI_FALSE;
 }
 
-jboolean copy(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong address, jint index,
-              jchar descriptor, jarray heap, jint heap_index, jint count, jobject call) {
+jboolean copy_array(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong address, jint index,
+                    jchar descriptor, jarray heap, jint heap_index, jint count, jobject call) {
   const ElementType& type = ElementType::of(descriptor);
   return at_home(env, call, in_bytes(count, type), [&](Runtime::Lease& lease) {
     JavaArray range(env, heap, type, heap_index, count);
@@ -65,10 +65,11 @@ Runtime::Lease lease_home(std::size_t bytes) {
 }
 
 void bind_arrays(JNIEnv* env) {
-  const std::array methods{method("allocate", "(JZLdev/offload/Call;)J", allocate),
-                           method("free", "(J)V", free_array), method("usable", "(J)Z", usable),
-                           method("copy", "(ZJICLjava/lang/Object;IILdev/offload/Call;)Z", copy),
-                           method("sort", "(JCIIZLdev/offload/Call;)Z", sort_array)};
+  const std::array methods{
+      method("allocate", "(JZLdev/offload/Call;)J", allocate), method("free", "(J)V", free_array),
+      method("usable", "(J)Z", array_usable),
+      method("copy", "(ZJICLjava/lang/Object;IILdev/offload/Call;)Z", copy_array),
+      method("sort", "(JCIIZLdev/offload/Call;)Z", sort_array)};
   register_methods(env, "dev/offload/NativeArrays", methods);
 }
 

@@ -34,6 +34,8 @@ class Run : Immovable {
     const auto start = Clock::now();
     const Fence uploaded = send();
     const Fence computed = compute();
+    wait_for(queue_, uploaded);
+    const auto upload_end = Clock::now();
     const bool fetch_all = written_.bytes() <= kFetchedUnasked;
     if (written_.bytes() > 0) {
       launch(kernels_.pack, grid_of(layout_.bitmap_bytes / sizeof(std::uint64_t)));
@@ -42,8 +44,6 @@ class Run : Immovable {
     queue_.download(at(layout_.status), report_);
     const Fence reported = queue_.mark();
 
-    wait_for(queue_, uploaded);
-    const auto upload_end = Clock::now();
     wait_for(queue_, computed);
     const auto kernel_end = Clock::now();
     wait_for(queue_, reported);
