@@ -49,7 +49,9 @@ JAVA_FUNCTION void settle(Work& work) {
 JAVA_FUNCTION Ref string_constant() { return {nullptr, 0, -1}; }
 
 JAVA_FUNCTION bool is_set(const Ref& reference) { return reference.class_id != 0; }
-JAVA_FUNCTION bool is_same(const Ref& a, const Ref& b) { return a.class_id == b.class_id && a.data == b.data; }
+JAVA_FUNCTION bool is_same(const Ref& a, const Ref& b) {
+  return a.class_id == b.class_id && a.data == b.data;
+}
 JAVA_FUNCTION jint length(const Ref& array) { return array.length; }
 
 template <class... Ids>
@@ -105,6 +107,7 @@ JAVA_FUNCTION T read(const T* address) {
 
 template <Memory kMemory>
 JAVA_FUNCTION Ref read(const Ref* address) {
+  if constexpr (kMemory != kConstant) return *address;
   return {reinterpret_cast<char*>(read<kMemory>(reinterpret_cast<const jlong*>(address))),
           read<kMemory>(&address->length), read<kMemory>(&address->class_id)};
 }
@@ -149,6 +152,24 @@ JAVA_FUNCTION void copy_range(const Thread& thread, const Ref& from, jint from_i
   }
 }
 
+/// Shell's sort, which needs no stack, and for a few elements is an insertion sort.
+template <Memory kMemory, class T, class Thread>
+JAVA_FUNCTION void sort_range(const Thread& thread, const Ref& array, jint from, jint count) {
+  T* const keys = element<T>(array, from);
+  jint gap = 1;
+  while (gap < count / 9) gap = 3 * gap + 1;
+  for (; gap > 0; gap /= 3) {
+    for (jint next = gap; next < count; ++next) {
+      const T key = keys[next];
+      jint hole = next;
+      for (; hole >= gap && sorts_before(key, keys[hole - gap]); hole -= gap) {
+        write<kMemory>(thread, keys + hole, keys[hole - gap]);
+      }
+      if (hole != next) write<kMemory>(thread, keys + hole, key);
+    }
+  }
+}
+
 /// Room that lasts until the element is done. Even an empty object has an address of its own.
 JAVA_FUNCTION char* take_from_arena(Work& work, unsigned long long bytes) {
   const Launch& launch = work.launch;
@@ -180,6 +201,18 @@ template <class T>
 JAVA_FUNCTION Ref new_array(char* room, jint count, int class_id) {
   const Ref array{room, count, class_id};
   for (jint index = 0; index < count; ++index) *element<T>(array, index) = T{};
+  return array;
+}
+
+/// Makes the rows of a two-dimensional array in one room.
+template <class T>
+JAVA_FUNCTION Ref with_rows(const Ref& array, Work& work, Reused& room, jint count, int class_id) {
+  // One more, so that even empty rows have addresses of their own. The product cannot wrap.
+  const unsigned long long row_bytes = least(sizeof(T) * (count + 1ULL), 1ULL << 31);
+  char* const first = room.take(work, row_bytes * array.length);
+  for (jint index = 0; index < array.length; ++index) {
+    *element<Ref>(array, index) = new_array<T>(first + index * row_bytes, count, class_id);
+  }
   return array;
 }
 

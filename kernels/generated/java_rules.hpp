@@ -42,10 +42,23 @@ JAVA_FUNCTION To same_bits(From from) {
   return both.to;
 }
 
-JAVA_FUNCTION jint to_bits(jfloat x) { return same_bits<jint>(x); }
-JAVA_FUNCTION jlong to_bits(jdouble x) { return same_bits<jlong>(x); }
-JAVA_FUNCTION jfloat from_bits(jint x) { return same_bits<jfloat>(x); }
-JAVA_FUNCTION jdouble from_bits(jlong x) { return same_bits<jdouble>(x); }
+/// Changes nothing. Without it ptxas 13.0 can join the conversions on either side of a change of
+/// type, as if the bits were the number: `(long) floatToIntBits(b ? 1 : 0)` came out as 1.
+JAVA_FUNCTION jint kept_apart(jint bits) {
+#ifdef __CUDA_ARCH__
+  asm("prmt.b32 %0, %0, 0, 0x3210;" : "+r"(bits));
+#endif
+  return bits;
+}
+JAVA_FUNCTION jlong kept_apart(jlong bits) {
+  return jlong(wrapping(jlong(kept_apart(jint(bits >> 32)))) << 32 |
+               wrapping(kept_apart(jint(bits))));
+}
+
+JAVA_FUNCTION jint to_bits(jfloat x) { return kept_apart(same_bits<jint>(x)); }
+JAVA_FUNCTION jlong to_bits(jdouble x) { return kept_apart(same_bits<jlong>(x)); }
+JAVA_FUNCTION jfloat from_bits(jint x) { return same_bits<jfloat>(kept_apart(x)); }
+JAVA_FUNCTION jdouble from_bits(jlong x) { return same_bits<jdouble>(kept_apart(x)); }
 
 // clang-format off
 template <class T> JAVA_FUNCTION T add(T a, T b) { return T(wrapping(a) + wrapping(b)); }
@@ -157,6 +170,15 @@ JAVA_FUNCTION jint leading_zeros(jlong x) { return x == 0 ? 64 : __builtin_clzll
 template <class T>
 JAVA_FUNCTION jint trailing_zeros(T x) {
   return bit_count(T(~x & sub(x, T(1))));
+}
+
+/// The order of Arrays.sort, in which -0.0 comes before 0.0, and NaNs last.
+template <class T>
+JAVA_FUNCTION bool sorts_before(T a, T b) {
+  if constexpr (kIsReal<T>) {
+    if (a == b) return to_bits(a) < to_bits(b);
+  }
+  return a < b || (a == a && b != b);
 }
 
 }  // namespace java

@@ -108,9 +108,6 @@ void BlockTranslator::translate(const Instruction& instruction) {
 
 void BlockTranslator::push(Operand operand) {
   if (depth_of(operand) >= kDeepestExpression) capture(operand);
-  if (operand.nodes.count() > 1) {
-    for (Node* node : graph_.nodes_in(operand.nodes)) node->company |= operand.nodes;
-  }
   frame_.stack.push_back(std::move(operand));
 }
 
@@ -122,6 +119,9 @@ Operand& BlockTranslator::peek(std::size_t below_top) {
 Operand BlockTranslator::pop() {
   Operand top = std::move(peek());
   frame_.stack.pop_back();
+  if (top.nodes.count() > 1) {
+    for (Node* node : graph_.nodes_in(top.nodes)) node->company |= top.nodes;
+  }
   return top;
 }
 

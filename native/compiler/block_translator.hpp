@@ -81,6 +81,7 @@ class BlockTranslator : Immovable {
   void invoke_on_resident(const Method& method);
   void clone_array();
   void copy_range();
+  void sort_range(const Method& method);
   op::Call::Target call_target(const Method& method, const std::vector<Operand>& arguments);
   std::vector<op::Call::Target> dispatch(const Method& resolved, std::vector<Operand> arguments);
 

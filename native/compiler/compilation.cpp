@@ -80,7 +80,7 @@ Program Compilation::finish() {
     const Written& written = writer.write(*functions_[stage]);
     const std::string& receiver_type = written.parameter_types.front();
     calls[stage] = written.name + "(t, " + converted(writer.root(*roots_[stage]), receiver_type);
-    program.work += written.work;
+    program.work.add(written.work);
     if (!functions_[stage]->can_return && obstacle_ == nullptr) {
       obstacle_ = worst(traps(), std::span(writer.stops()).subspan(earlier_stops));
     }

@@ -24,6 +24,7 @@ class Compilation : Immovable {
   Program finish();
 
   [[nodiscard]] const std::vector<Trap>& traps() const { return translator_.traps(); }
+  [[nodiscard]] bool has_handlers() const { return translator_.has_handlers(); }
   /// After `finish`: the traps at which paths end, and so not those of checks.
   [[nodiscard]] const std::vector<TrapId>& stops() const { return stops_; }
   /// After `finish`: why no element can get through, or null.

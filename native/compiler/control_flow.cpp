@@ -93,8 +93,11 @@ bool has_unreachable(const std::vector<Block>& blocks) {
 bool is_counted(const std::vector<Block>& blocks, BlockId head, BlockId tail) {
   const std::vector<Instruction>& test = blocks[head].instructions;
   const std::vector<Instruction>& step = blocks[tail].instructions;
-  if (test.front().opcode != kIload || test.back().opcode != kIfIcmpge || step.size() < 2 ||
-      step.back().opcode != kGoto) {
+  const auto calls = [](const Instruction& other) {
+    return other.within(kInvokevirtual, kInvokeinterface);
+  };
+  if (head == 0 || std::ranges::any_of(test, calls) || test.front().opcode != kIload ||
+      test.back().opcode != kIfIcmpge || step.size() < 2 || step.back().opcode != kGoto) {
     return false;
   }
   const int counter = test.front().operand;
@@ -117,12 +120,16 @@ bool is_counted(const std::vector<Block>& blocks, BlockId head, BlockId tail) {
 }
 
 void find_loops(std::vector<Block>& blocks) {
+  std::map<BlockId, BlockId> last_tails;
   for (BlockId tail = 0; tail < blocks.size(); ++tail) {
     for (const BlockId head : blocks[tail].successors) {
-      if (head > tail) continue;
-      for (BlockId id = head; id <= tail; ++id) blocks[id].in_loop = true;
-      blocks[tail].closes_counted_loop = is_counted(blocks, head, tail);
+      if (head <= tail) last_tails[head] = tail;
     }
+  }
+  for (const auto& [head, tail] : last_tails) {
+    for (BlockId id = head; id <= tail; ++id) ++blocks[id].loops;
+    blocks[head].opens_counted_loop = blocks[tail].closes_counted_loop =
+        is_counted(blocks, head, tail);
   }
 }
 

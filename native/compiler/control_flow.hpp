@@ -20,10 +20,12 @@ struct ControlFlow {
     std::set<int> live_at_end;
     /// Every way on from here ends in a throw.
     bool doomed = false;
-    bool in_loop = false;
+    /// How many loops it lies in.
+    int loops = 0;
     /// It closes an innermost `for (; i < n; i++)` that has no other way out, and so ends whatever
     /// values it meets.
     bool closes_counted_loop = false;
+    bool opens_counted_loop = false;
 
     [[nodiscard]] std::set<int> live_after(const Instruction& instruction) const;
   };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "compiler/source_text.hpp"
 
@@ -51,7 +52,7 @@ void FunctionWriter::write_block(BlockId id) {
   next_block_ = id + 1;
   while (next_block_ < function_.blocks.size() && !function_.blocks[next_block_].reachable)
     ++next_block_;
-  const double work_before = std::exchange(written_.work, 0);
+  block_work_ = {};
   const std::vector<Statement>& statements = function_.blocks[id].statements;
   int source_line = 0;
   for (const Statement& statement : statements) {
@@ -60,18 +61,19 @@ void FunctionWriter::write_block(BlockId id) {
     }
     if (&statement == &statements.back() && must_settle(id)) line("settle(t);");
     std::visit([&](const auto& op) { (*this)(op); }, statement.op);
-    ++written_.work;
+    ++block_work_.statements;
   }
-  const bool in_loop = function_.code->blocks[id].in_loop;
-  written_.has_loops |= in_loop;
-  written_.work = work_before + written_.work * (in_loop ? kTurnsOfALoop : 1);
+  const int loops = function_.code->blocks[id].loops;
+  written_.has_loops |= loops > 0;
+  written_.work.add(block_work_, std::pow(kTurnsOfALoop, loops));
 }
 
-/// A value that was loaded out of bounds must not keep a loop going.
+/// A value that was loaded out of bounds must not keep a loop going, or set its length.
 bool FunctionWriter::must_settle(BlockId id) const {
   return std::ranges::any_of(function_.blocks[id].successors, [&](BlockId head) {
-    return head <= id && (!function_.code->blocks[id].closes_counted_loop ||
-                          calling_loops_.lower_bound(head) != calling_loops_.end());
+    if (head > id) return function_.code->blocks[head].opens_counted_loop;
+    return (!function_.code->blocks[id].closes_counted_loop ||
+            calling_loops_.lower_bound(head) != calling_loops_.end());
   });
 }
 
@@ -155,7 +157,9 @@ std::string FunctionWriter::checked_address(const op::Element& element) {
 void FunctionWriter::operator()(const op::Load& op) {
   const std::vector<Node*> arrays = nodes(op.from.array);
   const std::string_view memory = source_.memory_to_read(arrays, nullptr);
-  if (op.from.type == Type::kReference || std::ranges::any_of(arrays, &Node::is_new)) {
+  ++block_work_.accesses;
+  if (op.from.type == Type::kReference || function_.code->blocks[block_].opens_counted_loop ||
+      std::ranges::any_of(arrays, &Node::is_new)) {
     return define(op.result, fmt::format("read<{}>({})", memory, checked_address(op.from)));
   }
   const std::string array = text(op.from.array);
@@ -165,6 +169,7 @@ void FunctionWriter::operator()(const op::Load& op) {
 
 void FunctionWriter::operator()(const op::Store& op) {
   const std::vector<Node*> arrays = nodes(op.to.array);
+  ++block_work_.accesses;
   // What goes into a DeviceArray stays there, even after a trap.
   if (std::ranges::any_of(arrays, &Node::is_resident)) line("settle(t);");
   const std::string address = checked_address(op.to);
@@ -172,18 +177,30 @@ void FunctionWriter::operator()(const op::Store& op) {
                    type_name(op.to.type), text(op.value)));
 }
 
+std::string FunctionWriter::checked_range(const op::Element& start, const std::string& count) {
+  std::string arguments = text(start.array);
+  arguments += ", " + text(start.index);
+  line(fmt::format("require(t, in_bounds({}, {}), {});", arguments, count, start.out_of_bounds));
+  written_.has_loops = true;
+  calling_loops_.insert(block_);
+  return arguments;
+}
+
 void FunctionWriter::operator()(const op::CopyRange& op) {
   const std::string count = text(op.count);
-  std::string ranges;
-  for (const op::Element* end : {&op.from, &op.to}) {
-    std::string range = text(end->array);
-    range += ", " + text(end->index);
-    line(fmt::format("require(t, in_bounds({}, {}), {});", range, count, end->out_of_bounds));
-    ranges += range + ", ";
-  }
-  line(fmt::format("copy_range<{}, {}>(t, {}{});",
-                   SourceWriter::memory_to_write(nodes(op.to.array)), type_name(op.to.type), ranges,
-                   count));
+  const std::string from = checked_range(op.from, count);
+  const std::string to = checked_range(op.to, count);
+  line(fmt::format("copy_range<{}, {}>(t, {}, {}, {});",
+                   SourceWriter::memory_to_write(nodes(op.to.array)), type_name(op.to.type), from,
+                   to, count));
+}
+
+void FunctionWriter::operator()(const op::SortRange& op) {
+  const std::string count = text(op.count);
+  const std::string from = checked_range(op.from, count);
+  line(fmt::format("sort_range<{}, {}>(t, {}, {});",
+                   SourceWriter::memory_to_write(nodes(op.from.array)), type_name(op.from.type),
+                   from, count));
 }
 
 std::string FunctionWriter::field_address(const Operand& object, const Field& field) {
@@ -241,6 +258,10 @@ std::string FunctionWriter::allocate(const op::New& op, std::size_t dimension) {
   const std::string array = fmt::format("new_array<{}>({}, {}, {})", type_name(node.element_type),
                                         room, length, node.class_id);
   if (dimension + 1 == op.nodes.size()) return array;
+  if (const Node& rows = *op.nodes[dimension + 1]; rows.storage == Node::Storage::kReused) {
+    return fmt::format("with_rows<{}>({}, t, t.room{}, {}, {})", type_name(rows.element_type),
+                       array, rows.id, text(op.lengths[dimension + 1]), rows.class_id);
+  }
   return fmt::format("with_rows({}, [&] {{ return {}; }})", array, allocate(op, dimension + 1));
 }
 
@@ -259,19 +280,20 @@ void FunctionWriter::operator()(const op::Call& op) {
   const bool has_result = op.result.type != Type::kVoid;
   const std::string type = type_of(op.result);
   std::vector<std::string> calls;
-  double most_work = 0;
+  Work most_work;
   for (const op::Call::Target& target : op.targets) {
     const Written& callee = source_.write(*target.function);
     if (callee.has_loops) calling_loops_.insert(block_);
     written_.has_loops |= callee.has_loops;
-    most_work = std::max(most_work, callee.work);
+    if (!target.function->recursive && callee.work.statements > most_work.statements)
+      most_work = callee.work;
     std::string call = callee.name + "(t";
     for (std::size_t index = 0; index < op.arguments.size(); ++index) {
       call += ", " + converted(text(op.arguments[index]), callee.parameter_types[index]);
     }
     calls.push_back(call + ")");
   }
-  written_.work += most_work;
+  block_work_.add(most_work);
   if (calls.size() == 1) return has_result ? define(op.result, calls[0]) : line(calls[0] + ";");
 
   if (has_result) line(fmt::format("{} {}{{}};", type, text(op.result)));

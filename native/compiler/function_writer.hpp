@@ -41,6 +41,8 @@ class FunctionWriter : Immovable {
   std::vector<Node*> nodes(const Operand& reference);
   void define(const Operand& result, const std::string& value);
   std::string checked_address(const op::Element& element);
+  /// Checks a range, and returns the arguments for its start.
+  std::string checked_range(const op::Element& start, const std::string& count);
   std::string field_address(const Operand& object, const Field& field);
   std::string allocate(const op::New& op, std::size_t dimension);
 
@@ -49,6 +51,7 @@ class FunctionWriter : Immovable {
   void operator()(const op::Load& op);
   void operator()(const op::Store& op);
   void operator()(const op::CopyRange& op);
+  void operator()(const op::SortRange& op);
   void operator()(const op::GetField& op);
   void operator()(const op::PutField& op);
   void operator()(const op::New& op);
@@ -68,6 +71,7 @@ class FunctionWriter : Immovable {
   /// The blocks that call something with a loop in it.
   std::set<BlockId> calling_loops_;
   BlockId block_ = 0;
+  Work block_work_;
   BlockId next_block_ = 0;
 };
 

@@ -94,6 +94,12 @@ struct CopyRange {
   Operand count;
 };
 
+/// As Arrays.sort.
+struct SortRange {
+  Element from;
+  Operand count;
+};
+
 struct GetField {
   Operand result;
   Operand object;
@@ -156,9 +162,9 @@ struct Stop {
 
 struct Statement {
   int line;
-  std::variant<op::Assign, op::Require, op::Load, op::Store, op::CopyRange, op::GetField,
-               op::PutField, op::New, op::Call, op::Jump, op::Branch, op::Switch, op::Return,
-               op::Stop>
+  std::variant<op::Assign, op::Require, op::Load, op::Store, op::CopyRange, op::SortRange,
+               op::GetField, op::PutField, op::New, op::Call, op::Jump, op::Branch, op::Switch,
+               op::Return, op::Stop>
       op;
 };
 
@@ -176,6 +182,8 @@ struct Function {
   /// Its type, and the nodes of all that it returns.
   Operand result{};
   bool can_return = false;
+  /// It is a further copy of a method that is running already.
+  bool recursive = false;
   std::vector<Block> blocks{};
 };
 

@@ -122,7 +122,7 @@ void Layout::choose_storage() {
   std::size_t local_bytes = 0;
   for (Node& node : graph_.nodes()) {
     if (!node.is_new() || node.is_value() || graph_.reachable_from(node.held)[node.id]) continue;
-    const bool fixed = !node.is_array() || node.constant_length;
+    const bool fixed = !node.is_array() || (node.constant_length && !node.rows);
     const bool local = fixed && local_bytes + fixed_bytes(node) <= kMostLocalBytes;
     node.storage = local ? Storage::kLocal : Storage::kReused;
     if (local) local_bytes += fixed_bytes(node);
@@ -141,7 +141,8 @@ void Layout::keep_locals_apart() {
   for (bool changed = true; std::exchange(changed, false);) {
     for (Node& node : graph_.nodes()) {
       if (!is_local(&node)) continue;
-      if (!stored[node.id] && std::ranges::all_of(graph_.nodes_in(node.company), is_local)) continue;
+      if (!stored[node.id] && std::ranges::all_of(graph_.nodes_in(node.company), is_local))
+        continue;
       node.storage = Storage::kReused;
       changed = true;
     }

@@ -83,6 +83,8 @@ struct Node {
 
   // For a `new`.
   bool needs_address = false;
+  /// It stands for all the rows of a two-dimensional array.
+  bool rows = false;
   /// What the code still holds when it allocates.
   NodeSet held{};
   /// What else a reference to it may turn out to be.

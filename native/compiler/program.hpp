@@ -58,6 +58,18 @@ struct Pipeline {
   bool operator==(const Pipeline&) const = default;
 };
 
+/// About the least that some code does.
+struct Work {
+  double statements = 0;
+  /// Those of them that load or store an element.
+  double accesses = 0;
+
+  void add(const Work& more, double times = 1) {
+    statements += more.statements * times;
+    accesses += more.accesses * times;
+  }
+};
+
 /// The names of a program's kernels. Each exists only if the pipeline needs it.
 inline constexpr const char* kRunKernel = "java_run";
 inline constexpr const char* kFoldKernel = "java_fold";
@@ -75,8 +87,8 @@ struct Program {
   bool uses_arena = false;
   /// Every trap means an exception that leaves the lambda.
   bool traps_only_to_throw = false;
-  /// About the least that an element takes, in statements.
-  double work = 0;
+  /// Of one element.
+  Work work{};
 };
 
 }  // namespace offload::compiler

@@ -8,6 +8,7 @@
 
 #include "compiler/ir.hpp"
 #include "compiler/layout.hpp"
+#include "compiler/program.hpp"
 
 namespace offload::compiler {
 
@@ -16,8 +17,7 @@ struct Written {
   std::string name;
   std::vector<std::string> parameter_types{};
   bool has_loops = false;
-  /// About the least that a call does, in statements.
-  double work = 0;
+  Work work{};
 };
 
 class SourceWriter : Immovable {

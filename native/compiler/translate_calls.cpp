@@ -20,17 +20,20 @@ std::string dynamic_construct(const std::string& name) {
   return "a lambda that is made inside the lambda";
 }
 
-/// A call of the same method on other objects, as in `f.andThen(g).andThen(h)`, comes to an end.
-bool recurses(const Activation& caller, const Method& method,
-              const std::vector<Operand>& arguments) {
+/// A call of the same method on other objects, as in `f.andThen(g).andThen(h)`, does not count.
+int nesting(const Activation& caller, const Method& method, const std::vector<Operand>& arguments) {
+  int count = 0;
   for (const Activation* above = &caller; above != nullptr; above = above->caller) {
     if (above->method != &method) continue;
-    if (method.is(kStatic) || (above->parameters[0].nodes & arguments[0].nodes).any() ||
-        method.is_constructor()) {
-      return true;
-    }
+    const bool on_same_object = method.is(kStatic) || method.is_constructor() ||
+                                (above->parameters[0].nodes & arguments[0].nodes).any();
+    count += on_same_object ? 1 : 0;
   }
-  return false;
+  return count;
+}
+
+bool sorts_primitives(const Method& method) {
+  return is(method, "java/util/Arrays", "sort") && method.descriptor[2] != 'L';
 }
 
 }  // namespace
@@ -86,10 +89,11 @@ void BlockTranslator::invoke() {
 
 op::Call::Target BlockTranslator::call_target(const Method& method,
                                               const std::vector<Operand>& arguments) {
-  if (recurses(function_, method, arguments))
-    throw Unsupported("recursion of " + full_name(method));
   Activation*& callee = function_.callees[{instruction_->offset, &method}];
-  if (callee == nullptr) callee = &translator_.activate(method, &function_, instruction_->line);
+  if (callee == nullptr) {
+    callee = &translator_.activate(method, &function_, instruction_->line,
+                                   nesting(function_, method, arguments));
+  }
   translator_.translate(*callee, arguments, held());
   return {callee, {}};
 }
@@ -130,6 +134,8 @@ bool BlockTranslator::invoke_builtin(const Method& method) {
     pop();
   } else if (is(method, "java/lang/System", "arraycopy")) {
     copy_range();
+  } else if (sorts_primitives(method)) {
+    sort_range(method);
   } else if (is(method, "java/lang/Object", "clone")) {
     clone_array();
   } else if (method.owner->name().starts_with("dev/offload/DeviceArray")) {
@@ -193,6 +199,17 @@ void BlockTranslator::copy_range() {
                      element(operands[2], operands[3], type), operands[4]};
   note_write(copy.to.array, note_read(copy.from.array));
   emit(std::move(copy));
+}
+
+void BlockTranslator::sort_range(const Method& method) {
+  const std::vector<Operand> operands = pop(Signature(method.descriptor).parameters.size());
+  const bool whole = operands.size() == 1;
+  const op::Element from =
+      element(operands[0], whole ? Operand::constant(Type::kInt, 0) : operands[1],
+              type_of(method.descriptor.substr(2)));
+  note_write(from.array, note_read(from.array));
+  emit(op::SortRange{from, whole ? Operand::apply("length", Type::kInt, {from.array})
+                                 : Operand::apply("sub", Type::kInt, {operands[2], from.index})});
 }
 
 }  // namespace offload::compiler

@@ -204,7 +204,8 @@ Operand BlockTranslator::allocate_array(Class& type, std::size_t dimensions) {
     }
     if (!nodes.empty()) {
       translator_.add_contents(*graph_.elements(*nodes.back()).place, only(node.id));
-      node.held.set(node.id);  // Each row is made while the earlier ones are alive.
+      node.rows = dimensions == 2;
+      if (!node.rows) node.held.set(node.id);  // Each is made while the earlier ones are alive.
     }
     nodes.push_back(&node);
   }

@@ -87,7 +87,7 @@ Function& Translator::add_entry(const Method& method, const Node& receiver) {
   std::vector<Operand> arguments{{.type = Type::kReference, .nodes = only(receiver.id)}};
   for (const Type type : Signature(method.descriptor).parameters)
     arguments.push_back({.type = type});
-  return *entries_.emplace_back(&activate(method, nullptr, 0), std::move(arguments)).first;
+  return *entries_.emplace_back(&activate(method, nullptr, 0, 0), std::move(arguments)).first;
 }
 
 void Translator::settle() {
@@ -98,7 +98,7 @@ void Translator::settle() {
   } while (contents_grew_);
 }
 
-Activation& Translator::activate(const Method& method, Activation* caller, int line) {
+Activation& Translator::activate(const Method& method, Activation* caller, int line, int nesting) {
   if (method.is(kNative | kAbstract | kSynchronized)) {
     throw Unsupported(std::string("a call of the ") +
                       (method.is(kNative)     ? "native"
@@ -107,10 +107,19 @@ Activation& Translator::activate(const Method& method, Activation* caller, int l
                       " method " + full_name(method));
   }
   const int depth = caller == nullptr ? 0 : caller->depth + 1;
-  if (depth > kDeepestCall) {
+  if (depth > kDeepestCall && nesting == 0) {
     throw Unsupported("calls nested over " + std::to_string(kDeepestCall) + " deep");
   }
   const ControlFlow& code = linker_.code(method);
+  const bool loops =
+      std::ranges::any_of(code.blocks, [](const auto& block) { return block.loops > 0; });
+  if (nesting > 0 &&
+      (depth > kDeepestCall || recursive_instructions_ > kMostRecursiveInstructions ||
+       (loops && nesting >= kDeepestRecursionInLoops))) {
+    throw Unsupported("recursion of " + full_name(method) + " deeper than was unrolled");
+  }
+  const bool recursive = nesting > 0 || (caller != nullptr && caller->recursive);
+  if (recursive) recursive_instructions_ += code.instruction_count;
   instructions_ += code.instruction_count;
   if (instructions_ > kMostInstructions) {
     throw Refusal("the method tree has over " + std::to_string(kMostInstructions) +
@@ -127,6 +136,7 @@ Activation& Translator::activate(const Method& method, Activation* caller, int l
   function.caller = caller;
   function.call_line = line;
   function.depth = depth;
+  function.recursive = recursive;
   return function;
 }
 

@@ -18,6 +18,9 @@ namespace offload::compiler {
 /// Both count a method once for each path of calls that leads to it.
 inline constexpr std::size_t kMostInstructions = 60'000;
 inline constexpr int kDeepestCall = 40;
+/// Recursion is unrolled until it has taken this many, or is this deep in a method with a loop.
+inline constexpr std::size_t kMostRecursiveInstructions = 6000;
+inline constexpr int kDeepestRecursionInLoops = 16;
 
 struct Frame {
   std::map<int, Operand> locals;
@@ -64,7 +67,8 @@ class Translator : Immovable {
   // For BlockTranslator.
   [[nodiscard]] ObjectGraph& graph() { return graph_; }
   [[nodiscard]] Linker& linker() { return linker_; }
-  Activation& activate(const Method& method, Activation* caller, int line);
+  /// `nesting` is how many of the callers may be running the same method on the same object.
+  Activation& activate(const Method& method, Activation* caller, int line, int nesting);
   void translate(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held);
   TrapId trap(const Activation& function, int line, Trap cause);
   /// Records a store into an object that the kernel makes.
@@ -78,6 +82,7 @@ class Translator : Immovable {
   std::vector<Trap> traps_;
   std::map<std::tuple<const Method*, int, std::string>, TrapId> trap_ids_;
   std::size_t instructions_ = 0;
+  std::size_t recursive_instructions_ = 0;
   int round_ = 0;
   bool contents_grew_ = false;
   bool has_handlers_ = false;

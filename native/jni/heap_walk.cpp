@@ -20,6 +20,9 @@ using compiler::Slot;
 using compiler::Type;
 using Kind = HeapImage::Kind;
 
+constexpr Nanos kTimePerReference{400};
+constexpr double kReferencesAlwaysAllowed = 256;
+
 jclass class_of(const Node& node) { return static_cast<const JvmClass*>(node.type)->weak(); }
 
 /// Any other object may as well be sent once for each reference to it, which spares hashing it.
@@ -40,7 +43,11 @@ HeapWalk::Held::~Held() {
 
 HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* learner,
                    const Roots& roots, std::size_t input_bytes)
-    : env_(env), graph_(compilation.graph()), learner_(learner) {
+    : env_(env),
+      graph_(compilation.graph()),
+      learner_(learner),
+      references_allowed_(
+          std::max(roots.allowed_time / kTimePerReference, kReferencesAlwaysAllowed)) {
   image_.inputs.resize(round_up(input_bytes, alignof(java::Launch)));
   follow_root(env->NewLocalRef(roots.source), compilation.source_root());
   jsize stage = 0;
@@ -84,6 +91,7 @@ void HeapWalk::note_shared_reference() {
 
 void HeapWalk::count_references(std::size_t more) {
   references_ += more;
+  if (static_cast<double>(references_) > references_allowed_) throw WalkTooLong();
   if (references_ > kMostReferences) {
     throw compiler::Refusal("the objects that the code reaches hold over " +
                             std::to_string(kMostReferences) + " references");

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "compiler/compilation.hpp"
+#include "device/units.hpp"
 #include "jni/jvm_classes.hpp"
 #include "lambda/heap_image.hpp"
 
@@ -24,7 +25,12 @@ struct Roots {
   std::size_t count;
   /// One for each stage.
   jobjectArray functions;
+  /// The walk is of no use if it takes longer than this.
+  Nanos allowed_time;
 };
+
+/// Thrown by a walk that would take longer than it is allowed.
+struct WalkTooLong : std::exception {};
 
 /// Follows the fields and elements that a compilation reads, from the roots through the live heap,
 /// and makes the image of what it finds. It holds those objects until it is destroyed.
@@ -43,7 +49,7 @@ class HeapWalk : Immovable {
   };
 
   /// With `learner`, whatever the graph lacks is added to it. Without, the walk stops there, and
-  /// the graph is only read. Throws compiler::Refusal past the limit.
+  /// the graph is only read. Throws compiler::Refusal past the limit, or WalkTooLong.
   HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* learner, const Roots& roots,
            std::size_t input_bytes);
 
@@ -79,6 +85,7 @@ class HeapWalk : Immovable {
   JvmClasses* learner_;
   bool fits_ = true;
   std::size_t references_ = 0;
+  double references_allowed_;
   HeapImage image_;
   Held found_;
   std::unordered_multimap<jint, std::size_t> by_hash_;

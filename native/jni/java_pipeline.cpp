@@ -39,6 +39,8 @@ struct Fields {
   jfieldID passed = find("passed", "J");
   jfieldID array = find("array", "Ljava/lang/Object;");
   jfieldID site = find("site", "J");
+  jfieldID expected_nanos = find("expectedNanos", "D");
+  jfieldID processors = find("processors", "I");
   jfieldID variant = find("variant", "I");
   jfieldID translated = find("translated", "Z");
   jfieldID kernel_source = find("kernelSource", "Ljava/lang/String;");
@@ -89,11 +91,19 @@ compiler::Pipeline JavaPipeline::shape() const {
   return shape;
 }
 
-Match JavaPipeline::match() const {
+Nanos JavaPipeline::expected_jvm_time() const {
+  return Nanos(env_->GetDoubleField(pipeline_, fields().expected_nanos));
+}
+
+unsigned JavaPipeline::processors() const {
+  return static_cast<unsigned>(env_->GetIntField(pipeline_, fields().processors));
+}
+
+Match JavaPipeline::match(Nanos allowed_time) const {
   const LocalRef<jobject> source(env_, env_->GetObjectField(pipeline_, fields().source));
   const LocalRef<jobjectArray> functions(env_, env_->GetObjectField(pipeline_, fields().functions));
-  Match match =
-      site().match(env_, shape(), {source, static_cast<std::size_t>(first_), count_, functions});
+  Match match = site().match(
+      env_, shape(), {source, static_cast<std::size_t>(first_), count_, functions, allowed_time});
   set_variant(match.variant->number);
   return match;
 }

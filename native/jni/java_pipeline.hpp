@@ -19,7 +19,9 @@ class JavaPipeline : Immovable {
   [[nodiscard]] LambdaSite& site() const;
   [[nodiscard]] std::size_t count() const { return count_; }
   /// Finds or makes the site's variant for this call, and records which.
-  [[nodiscard]] Match match() const;
+  [[nodiscard]] Match match(Nanos allowed_time) const;
+  [[nodiscard]] Nanos expected_jvm_time() const;
+  [[nodiscard]] unsigned processors() const;
   [[nodiscard]] LambdaCall call(HeapWalk& walk, HeapAccess& heap);
 
   [[nodiscard]] int variant() const;

@@ -14,6 +14,7 @@ using compiler::Trap;
 
 // Looking at a call that then stays on the JVM may add this fraction to the JVM's time.
 constexpr double kShareForWalking = 1.0 / 200;
+constexpr double kShareWhileUndecided = 1.0 / 10;
 constexpr double kShareForRefusals = 1.0 / 50;
 // Each costs a compilation.
 constexpr int kMostInitialisations = 16;
@@ -45,6 +46,9 @@ Decision LambdaOffer::unless_refused(const Action& action) {
     decision = {Reason::kUntranslatable, refusal.what()};
   } catch (const compiler::Unsupported& construct) {
     decision = {Reason::kUntranslatable, std::string("no path avoids ") + construct.what()};
+  } catch (const WalkTooLong&) {
+    decision = {Reason::kCpuFaster,
+                "the JVM would finish before the call's objects were all found"};
   } catch (const std::bad_alloc&) {
     decision = {Reason::kHostMemory};
   }
@@ -67,16 +71,20 @@ Decision LambdaOffer::decide() {
   });
 }
 
-void LambdaOffer::look() {
+bool LambdaOffer::look(Nanos jvm_time) {
   unless_refused([&] {
-    static_cast<void>(pipeline_.match());
+    try {
+      static_cast<void>(pipeline_.match(jvm_time));
+    } catch (const WalkTooLong&) {  // NOLINT(bugprone-empty-catch): the variant stays 0.
+    }
     return Decision{};
   });
+  return pipeline_.variant() != 0;
 }
 
 Decision LambdaOffer::explain() {
   return unless_refused([&]() -> Decision {
-    const Match match = pipeline_.match();
+    const Match match = pipeline_.match(pipeline_.expected_jvm_time());
     const compiler::Compilation& compilation = match.variant->compilation;
     const Trap* obstacle = compilation.obstacle();
     if (obstacle != nullptr && obstacle->kind != Trap::Kind::kInitialiser)
@@ -92,14 +100,17 @@ Decision LambdaOffer::explain() {
 }
 
 std::optional<Decision> LambdaOffer::try_once(bool may_initialise) {
-  const Match match = pipeline_.match();
+  const Match match = pipeline_.match(pipeline_.expected_jvm_time());
   const bool resident = ResidentArrays::any_in(*match.walk);
   Decision plan = choose(match, resident);
   pipeline_.set_translated(plan.reason != Reason::kUntranslatable);
-  if (plan.on_gpu()) return run(match, std::move(plan), may_initialise && (forced_ || resident));
-  if (plan.reason != Reason::kWarmingUp && plan.reason != Reason::kMeasuring) {
-    pipeline_.site().rest.begin(plan, pipeline_.count(), match.walk_time / kShareForWalking);
-  }
+  // A handler might catch what an initialiser throws, which only the JVM can find out.
+  may_initialise &= (forced_ || resident) && !match.variant->compilation.has_handlers();
+  if (plan.on_gpu()) return run(match, std::move(plan), may_initialise);
+  const bool passing = plan.reason == Reason::kWarmingUp || plan.reason == Reason::kMeasuring;
+  pipeline_.site().rest.begin(
+      plan, pipeline_.count(),
+      match.walk_time / (passing ? kShareWhileUndecided : kShareForWalking));
   return plan;
 }
 

@@ -24,7 +24,8 @@ class LambdaOffer : Immovable {
   /// Translates and compiles, and says what came of it.
   Decision explain();
   /// Translates a call that is running on the JVM, or has run there, so that its time can be noted.
-  void look();
+  /// Returns false if the call has been too short so far to repay that.
+  bool look(Nanos jvm_time);
 
  private:
   template <class Action>

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "device/host_os.hpp"
 #include "jni/binding.hpp"
 #include "jni/lambda_offer.hpp"
 #include "sort/sort_engine.hpp"
@@ -11,10 +10,8 @@ namespace offload::jni {
 namespace {
 
 /// Never destroyed, like the runtime.
-LambdaEngine& lambdas() {
-  Runtime& runtime = engine().runtime();
-  static auto* const made =
-      new LambdaEngine(runtime, runtime.options().threads.value_or(os::available_cpus()));
+LambdaEngine& lambdas(const JavaPipeline& pipeline) {
+  static auto* const made = new LambdaEngine(engine().runtime(), pipeline.processors());
   return *made;
 }
 
@@ -34,7 +31,7 @@ jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jobject job, jobject call
     if (runtime.options().threshold) forced = Reason::kAboveThreshold;
     if (enforced == JNI_TRUE) forced = Reason::kEnforced;
     JavaPipeline pipeline(env, job);
-    LambdaOffer offered(env, lambdas(), pipeline, forced);
+    LambdaOffer offered(env, lambdas(pipeline), pipeline, forced);
     write_decision(env, explain == JNI_TRUE ? offered.explain() : offered.decide(), call);
     return runtime.failure() == nullptr ? JNI_TRUE : JNI_FALSE;
   });
@@ -48,13 +45,13 @@ jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos,
     LambdaSite& site = pipeline.site();
     if (finished == JNI_TRUE) site.rest.note_cpu_time(time);
     if (pipeline.variant() == 0 && !site.rest.decision(pipeline.count())) {
-      LambdaOffer(env, lambdas(), pipeline, std::nullopt).look();
+      if (!LambdaOffer(env, lambdas(pipeline), pipeline, std::nullopt).look(time)) return JNI_FALSE;
     }
     LambdaSite::Seen seen = site.last_seen(pipeline.variant());
     if (seen.variant == nullptr || seen.variant->compilation.obstacle() != nullptr) return JNI_TRUE;
     seen.sizes.count = pipeline.count();
-    const bool settled = lambdas().note_cpu_time(seen.variant->kernel, seen.sizes, seen.walk_time,
-                                                 time, finished == JNI_TRUE);
+    const bool settled = lambdas(pipeline).note_cpu_time(
+        seen.variant->kernel, seen.sizes, seen.walk_time, time, finished == JNI_TRUE);
     return settled ? JNI_TRUE : JNI_FALSE;
   });
 }

@@ -20,7 +20,9 @@ class LambdaKernel : Immovable {
   static constexpr std::size_t kMostArenaBytes = 4 * kMiB;
 
   explicit LambdaKernel(compiler::Program program)
-      : program_(std::move(program)), planner_(program_.work) {}
+      : program_(std::move(program)),
+        planner_(program_.work.statements,
+                 program_.work.accesses / std::max(program_.work.statements, 1.0)) {}
 
   [[nodiscard]] const compiler::Program& program() const { return program_; }
 
@@ -71,7 +73,9 @@ class LambdaEngine : Immovable {
   std::optional<Decision> compile_only(const LambdaKernel& kernel);
 
  private:
-  [[nodiscard]] Host host() const { return {cpu_threads_, link_slowness_}; }
+  [[nodiscard]] Host host() const {
+    return {cpu_threads_, link_slowness_, runtime_.options().threads.value_or(cpu_threads_)};
+  }
   [[nodiscard]] CallLayout layout(const LambdaKernel& kernel, const CallSizes& sizes,
                                   const Runtime::Lease& lease) const;
   static std::optional<Decision> refusal(LambdaKernel& kernel, const CallSizes& sizes);

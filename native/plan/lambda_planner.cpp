@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdlib>
 #include <span>
 
@@ -16,9 +17,11 @@ constexpr double kDownloadSlowness = 1.6;
 // Compiled and vectorised, so that the JVM is not taken for slower than it can be.
 constexpr Nanos kLeastStatementTime{0.15};
 
-// Until a kernel has been timed: how much slower than a core one GPU thread can be, waiting for
-// memory where the core uses vectors, and how much faster than all cores a full GPU is at least.
-constexpr double kThreadSlowness = 150;
+// Until a kernel has been timed: how much slower than a core one GPU thread is at arithmetic, and
+// at waiting for memory where the core uses vectors; and how much faster than all cores a full GPU
+// is.
+constexpr double kArithmeticSlowness = 15;
+constexpr double kMemorySlowness = 600;
 constexpr double kFullSpeedUp = 20;
 
 // How much slower the JVM must be, against a guess and against a measurement.
@@ -47,7 +50,9 @@ double LambdaPlanner::Samples::best() const {
 Nanos LambdaPlanner::transfer_time(const Demand& demand, const Host& host) {
   const double bytes = static_cast<double>(demand.bytes_up) +
                        kDownloadSlowness * static_cast<double>(demand.bytes_down);
-  return kLaunchAndWait + Nanos(bytes / std::min(kLinkRate, kCopyRatePerThread * host.cpu_threads));
+  return kLaunchAndWait +
+         Nanos(bytes / std::min(kLinkRate, kCopyRatePerThread *
+                                               std::min(host.cpu_threads, host.most_copy_threads)));
 }
 
 const LambdaPlanner::History& LambdaPlanner::history(std::size_t count) const {
@@ -77,7 +82,9 @@ Nanos LambdaPlanner::gpu_time(const Demand& demand, const Host& host, Nanos cpu)
            Nanos(known.kernel.best() * count);
   }
   return demand.walk + transfer_time(demand, host) * host.link_slowness +
-         cpu * std::max(host.cpu_threads * kThreadSlowness / count, 1 / kFullSpeedUp);
+         cpu * std::max(host.cpu_threads *
+                            std::lerp(kArithmeticSlowness, kMemorySlowness, memory_share_) / count,
+                        1 / kFullSpeedUp);
 }
 
 bool LambdaPlanner::promises(const Demand& demand, const Host& host, Nanos cpu) const {
@@ -98,8 +105,9 @@ Verdict LambdaPlanner::choose(const Demand& demand, const Host& host) const {
     const bool due = known.gpu_alone > kPatience * cpu;
     return {doubtful || due ? Reason::kMeasuring : Reason::kFaster, cpu, gpu};
   }
-  // A kernel's one time may have been an accident, or of other work.
-  const bool due = gpu_timed && known.cpu_alone > kPatience * gpu;
+  // The kernel's time may be a wrong guess, an accident, or of other work.
+  const bool could_win = demand.walk + transfer_time(demand, host) * host.link_slowness < cpu;
+  const bool due = could_win && known.cpu_alone > kPatience * gpu;
   return {due ? Reason::kFaster : Reason::kCpuFaster, cpu, due ? std::min(gpu, cpu / 2) : gpu};
 }
 

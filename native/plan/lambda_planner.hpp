@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <limits>
 #include <map>
 #include <optional>
 
@@ -25,14 +26,17 @@ struct Host {
   unsigned cpu_threads = 1;
   /// How much longer than modelled the last large transfer took.
   double link_slowness = 1;
+  unsigned most_copy_threads = std::numeric_limits<unsigned>::max();
 };
 
 /// Chooses a side for the calls of one kernel: from bytes, work and parallelism at first, then from
 /// the times reported for calls of about the same size. It reads no clock. Not thread-safe.
 class LambdaPlanner {
  public:
-  /// `work` is about the least that an element takes, in statements.
-  explicit LambdaPlanner(double work) : work_(work) {}
+  /// `work` is about the least that an element takes, in statements, and `memory_share` the part of
+  /// those that load or store.
+  explicit LambdaPlanner(double work, double memory_share = 0.25)
+      : work_(work), memory_share_(memory_share) {}
 
   /// Beside Verdict's own reasons it gives kWarmingUp, where only a JVM's time can settle it.
   [[nodiscard]] Verdict choose(const Demand& demand, const Host& host) const;
@@ -74,6 +78,7 @@ class LambdaPlanner {
   [[nodiscard]] Nanos gpu_time(const Demand& demand, const Host& host, Nanos cpu) const;
 
   double work_;
+  double memory_share_;
   /// By the number of bits in the count.
   std::map<int, History> histories_;
 };

@@ -95,6 +95,7 @@ final class LambdaRouter {
     boolean quick = site.predictedNanos(job.count) < QUICK_NANOS;
     boolean costly = !quick && site.spentNanos() >= WORTH_TRANSLATING_NANOS;
     if (Engine.loaded() && (costly || job.count >= COUNT_WORTH_TRANSLATING)) {
+      job.expectedNanos = site.predictedNanos(job.count);
       return offer(site);
     }
     return quick && !site.isNew() ? Reason.CPU_FASTER : Reason.WARMING_UP;

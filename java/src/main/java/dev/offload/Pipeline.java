@@ -35,6 +35,8 @@ abstract class Pipeline {
     PREFIX
   }
 
+  private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+
   /** A primitive array or a DeviceArray, or null for a range of numbers. */
   @Nullable Object source;
 
@@ -70,6 +72,12 @@ abstract class Pipeline {
 
   /** From {@link NativeLambdas#newSite}. */
   long site;
+
+  /** How long the JVM should take. No time is spent on a call that this shows to be in vain. */
+  double expectedNanos = Double.POSITIVE_INFINITY;
+
+  /** The JVM's count, which respects a container's CPU quota. */
+  final int processors = PROCESSORS;
 
   /** Which of the site's kernels fits the call, once the native library has looked; else 0. */
   volatile int variant;
