@@ -93,8 +93,8 @@ class Run : Immovable {
         .status = at<java::Status>(layout_.status),
         .written = at<char>(written_.start),
         .written_bytes = written_.bytes(),
-        .flags_origin = at<char>(layout_.flags) -
-                        origin / std::max<std::size_t>(program_.granule, 1),
+        .flags_origin =
+            at<char>(layout_.flags) - origin / std::max<std::size_t>(program_.granule, 1),
         .written_bits = at<unsigned long long>(layout_.bitmap),
         .written_chunks = at<char>(layout_.chunks),
         .arena = at<char>(layout_.arena),

@@ -7,12 +7,15 @@
 namespace offload {
 
 std::string_view code(Reason reason) {
-  static constexpr auto kCodes = std::to_array<std::string_view>(
-      {"faster", "enforced", "above-threshold", "disabled", "too-small", "below-threshold",
-       "cpu-faster", "measuring", "warming-up", "explained", "untranslatable", "trap",
-       "no-compiler", "too-large", "device-memory", "host-memory",
-       "device-fault", "no-driver", "old-driver", "no-device", "unsupported-device", "device-lost",
-       "shutting-down"});
+  static constexpr auto kCodes =
+      std::to_array<std::string_view>({"faster",      "enforced",       "above-threshold",
+                                       "disabled",    "too-small",      "below-threshold",
+                                       "cpu-faster",  "measuring",      "warming-up",
+                                       "explained",   "untranslatable", "trap",
+                                       "no-compiler", "too-large",      "device-memory",
+                                       "host-memory", "device-fault",   "no-driver",
+                                       "old-driver",  "no-device",      "unsupported-device",
+                                       "device-lost", "shutting-down"});
   static_assert(kCodes.size() == kReasonCount);
   return kCodes.at(static_cast<std::size_t>(reason));
 }
