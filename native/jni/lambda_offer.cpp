@@ -104,8 +104,7 @@ std::optional<Decision> LambdaOffer::try_once(bool may_initialise) {
   const bool resident = ResidentArrays::any_in(*match.walk);
   Decision plan = choose(match, resident);
   pipeline_.set_translated(plan.reason != Reason::kUntranslatable);
-  // A handler might catch what an initialiser throws, which only the JVM can find out.
-  may_initialise &= (forced_ || resident) && !match.variant->compilation.has_handlers();
+  may_initialise &= forced_ || resident;
   if (plan.on_gpu()) return run(match, std::move(plan), may_initialise);
   const bool passing = plan.reason == Reason::kWarmingUp || plan.reason == Reason::kMeasuring;
   pipeline_.site().rest.begin(
@@ -153,7 +152,13 @@ std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool
     const Trap& trap = match.variant->compilation.traps().at(outcome.trapped->trap);
     if (trap.awaited != nullptr && may_initialise) {
       // An element has got this far, so the JVM would initialise the class too.
-      static_cast<const JvmClass*>(trap.awaited)->initialise(env_);
+      try {
+        static_cast<const JvmClass*>(trap.awaited)->initialise(env_);
+      } catch (const PendingJavaException&) {
+        // The lambda may catch the error. Elements that come to the class later get one too.
+        if (!match.variant->compilation.has_handlers()) throw;
+        env_->ExceptionClear();
+      }
       if (trap.awaited->is_initialised()) return std::nullopt;
     }
     decision.problem = "the kernel met " + trap.message;

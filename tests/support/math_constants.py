@@ -54,7 +54,8 @@ def two_over_pi(words):
 
 
 def main():
-    print("// Constants and polynomials, written by tests/support/math_constants.py.\n#pragma once\n")
+    print("// Constants and polynomials, written by tests/support/math_constants.py.")
+    print("#pragma once\n")
     print('#include "java_math_base.hpp"\n\nnamespace java::math::detail {\n')
     parts("kLn2", log(2), "", "Low")
     parts("kLog2E", 1 / log(2))
