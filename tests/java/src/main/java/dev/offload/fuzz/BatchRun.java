@@ -18,8 +18,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
@@ -113,12 +115,18 @@ public final class BatchRun {
     Program program = type.getConstructor().newInstance();
     FutureTask<Offloaded> task =
         new FutureTask<>(() -> new Offloaded(Trial.of(program, inputs, true), Gpu.lastDecision()));
-    new Thread(task).start();
+    ForkJoinPool pool = new ForkJoinPool(2);
+    pool.execute(task);
     Offloaded actual;
     try {
       actual = task.get();
     } catch (ExecutionException e) {
       return new Verdict(Outcome.DIFFERENT, "the call threw " + e.getCause());
+    } finally {
+      // A parallel stream throws while other tasks run on, and they use the static fields that the
+      // next trial sets.
+      pool.shutdown();
+      pool.awaitTermination(1, TimeUnit.MINUTES);
     }
     Trial expected = Trial.of(type.getConstructor().newInstance(), inputs, false);
     String decision =
