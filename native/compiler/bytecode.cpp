@@ -11,6 +11,8 @@ int target(const Instruction& from, std::int64_t distance) {
   return static_cast<int>(from.offset + distance);
 }
 
+int read_signed_byte(ByteReader& in) { return (in.read<std::uint8_t>() ^ 0x80) - 0x80; }
+
 void read_switch(ByteReader& in, Instruction& instruction) {
   in.take(static_cast<std::size_t>(-in.position() & 3));
   const int otherwise = target(instruction, in.read<std::int32_t>());
@@ -40,7 +42,7 @@ void expand_short_form(Instruction& instruction, Opcode first_short, Opcode firs
 void read_other_operands(ByteReader& in, Instruction& instruction) {
   switch (instruction.opcode) {
     case kBipush:
-      instruction.operand = static_cast<int>(in.read<std::int8_t>());
+      instruction.operand = read_signed_byte(in);
       break;
     case kSipush:
       instruction.operand = in.read<std::int16_t>();
@@ -84,7 +86,7 @@ void read_operands(ByteReader& in, Instruction& instruction) {
   if (names_a_local(instruction)) {
     instruction.operand = wide ? in.read<std::uint16_t>() : in.read<std::uint8_t>();
     if (instruction.opcode == kIinc) {
-      instruction.extra = wide ? in.read<std::int16_t>() : static_cast<int>(in.read<std::int8_t>());
+      instruction.extra = wide ? in.read<std::int16_t>() : read_signed_byte(in);
     }
   } else if (instruction.within(kIload0, kIaload - 1)) {
     expand_short_form(instruction, kIload0, kIload);

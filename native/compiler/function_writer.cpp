@@ -255,8 +255,8 @@ std::string FunctionWriter::allocate(const op::New& op, std::size_t dimension) {
     room = fmt::format("t.room{}.take(t, {})", node.id, bytes);
   if (node.storage == Node::Storage::kArena) room = fmt::format("take_from_arena(t, {})", bytes);
   if (!node.is_array()) return fmt::format("Ref{{{}, 0, {}}}", room, node.class_id);
-  const std::string array = fmt::format("new_array<{}>({}, {}, {})", type_name(node.element_type),
-                                        room, length, node.class_id);
+  std::string array = fmt::format("new_array<{}>({}, {}, {})", type_name(node.element_type), room,
+                                  length, node.class_id);
   if (dimension + 1 == op.nodes.size()) return array;
   if (const Node& rows = *op.nodes[dimension + 1]; rows.storage == Node::Storage::kReused) {
     return fmt::format("with_rows<{}>({}, t, t.room{}, {}, {})", type_name(rows.element_type),

@@ -121,6 +121,7 @@ const Method& find_method(Class& type, const std::string& name, const std::strin
 }
 
 const Method& select_method(Class& receiver, const Method& resolved) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): its class owns it.
   if (resolved.is(kPrivate)) return resolved;
   for (Class* step = &receiver; step != nullptr; step = step->superclass()) {
     const Method* method = declared(step->methods(), resolved.name, resolved.descriptor);

@@ -60,7 +60,7 @@ HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* 
     if (stopped()) return;
     const std::size_t index = add(type, *statics, true);
     pending_.emplace_back(index, statics);
-    if (statics->place->input) image_.links_in_inputs.push_back({*statics->place->input, index});
+    if (const auto input = statics->place->input) image_.links_in_inputs.push_back({*input, index});
   }
   for (; !pending_.empty() && !stopped(); pending_.pop_front()) {
     const auto [index, node] = pending_.front();

@@ -119,8 +119,8 @@ jvmtiEnv& jvmti() {
   return *tools;
 }
 
-JvmClass::JvmClass(JvmClasses& classes, jclass type, const std::string& signature)
-    : classes_(classes), name_(signature) {
+JvmClass::JvmClass(JvmClasses& classes, jclass type, std::string signature)
+    : classes_(classes), name_(std::move(signature)) {
   JNIEnv* env = current_env();
   if (name_.starts_with('L')) {
     // What follows a dot is an address, and what follows the mark a serial number. Both would

@@ -21,7 +21,7 @@ class JvmClasses;
 
 class JvmClass final : public compiler::Class {
  public:
-  JvmClass(JvmClasses& classes, jclass type, const std::string& signature);
+  JvmClass(JvmClasses& classes, jclass type, std::string signature);
   ~JvmClass() override;
 
   /// It may have been cleared, once JvmClasses::let_go has been called.

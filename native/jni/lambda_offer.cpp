@@ -25,6 +25,18 @@ Decision blocked_by(const Trap& obstacle) {
           "no path avoids " + obstacle.message};
 }
 
+/// Returns whether the class is now initialised.
+bool initialise(JNIEnv* env, compiler::Class& type, const Variant& user) {
+  try {
+    static_cast<const JvmClass&>(type).initialise(env);
+  } catch (const PendingJavaException&) {
+    // The lambda may catch the error. Elements that come to the class later get one too.
+    if (!user.compilation.has_handlers()) throw;
+    env->ExceptionClear();
+  }
+  return type.is_initialised();
+}
+
 /// What a user may want to know of a kernel that compiles.
 std::string caveat(const compiler::Compilation& compilation) {
   for (const compiler::TrapId id : compilation.stops()) {
@@ -118,7 +130,7 @@ Decision LambdaOffer::choose(const Match& match, bool resident) {
   // The JVM would have to fetch the arrays first, so such a call waits for its kernel too.
   const bool waits = forced_ || resident;
   const Trap* obstacle = variant.compilation.obstacle();
-  if (obstacle != nullptr && !(waits && obstacle->kind == Trap::Kind::kInitialiser))
+  if (obstacle != nullptr && (!waits || obstacle->kind != Trap::Kind::kInitialiser))
     return blocked_by(*obstacle);
   if (forced_) return {*forced_};
   if (auto resting = LambdaEngine::resting(*variant.kernel, pipeline_.count()))
@@ -150,16 +162,10 @@ std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool
   Decision decision = outcome.decision;
   if (outcome.trapped) {
     const Trap& trap = match.variant->compilation.traps().at(outcome.trapped->trap);
-    if (trap.awaited != nullptr && may_initialise) {
-      // An element has got this far, so the JVM would initialise the class too.
-      try {
-        static_cast<const JvmClass*>(trap.awaited)->initialise(env_);
-      } catch (const PendingJavaException&) {
-        // The lambda may catch the error. Elements that come to the class later get one too.
-        if (!match.variant->compilation.has_handlers()) throw;
-        env_->ExceptionClear();
-      }
-      if (trap.awaited->is_initialised()) return std::nullopt;
+    // An element has got this far, so the JVM would initialise the class too.
+    if (trap.awaited != nullptr && may_initialise &&
+        initialise(env_, *trap.awaited, *match.variant)) {
+      return std::nullopt;
     }
     decision.problem = "the kernel met " + trap.message;
     if (outcome.spoiled) pipeline_.set_trapped(outcome.trapped->position, trap.exception);
