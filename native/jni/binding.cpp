@@ -1,7 +1,5 @@
 #include "jni/binding.hpp"
 
-#include <algorithm>
-
 #include "jni/java_vm.hpp"
 
 namespace offload::jni {
@@ -27,10 +25,15 @@ SortEngine& engine() { return *the_engine; }
 
 void set_engine(SortEngine& engine) { the_engine = &engine; }
 
-jstring to_java(JNIEnv* env, std::string text) {
-  std::ranges::replace_if(
-      text, [](char byte) { return static_cast<unsigned char>(byte) > 0x7F; }, '?');
-  return checked(env, env->NewStringUTF(text.c_str()));
+jstring to_java(JNIEnv* env, std::string_view text) {
+  const auto length = static_cast<jsize>(text.size());
+  const LocalRef<jbyteArray> bytes(env, checked(env, env->NewByteArray(length)));
+  env->SetByteArrayRegion(bytes, 0, length, reinterpret_cast<const jbyte*>(text.data()));
+  const LocalRef<jclass> type(env, checked(env, env->FindClass("java/lang/String")));
+  const LocalRef<jstring> charset(env, checked(env, env->NewStringUTF("UTF-8")));
+  jmethodID decode = checked(env, env->GetMethodID(type, "<init>", "([BLjava/lang/String;)V"));
+  return static_cast<jstring>(
+      checked(env, env->NewObject(type, decode, bytes.get(), charset.get())));
 }
 
 void write_decision(JNIEnv* env, const Decision& decision, jobject call) {

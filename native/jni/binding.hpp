@@ -4,7 +4,7 @@
 #include <jni.h>
 
 #include <span>
-#include <string>
+#include <string_view>
 
 #include "offload/decision.hpp"
 
@@ -19,9 +19,8 @@ namespace offload::jni {
 SortEngine& engine();
 void set_engine(SortEngine& engine);
 
-/// JNI takes modified UTF-8 only, and messages may quote the environment: all but ASCII becomes
-/// '?'.
-jstring to_java(JNIEnv* env, std::string text);
+/// Messages may quote the environment, so whatever is not UTF-8 becomes U+FFFD.
+jstring to_java(JNIEnv* env, std::string_view text);
 
 void bind_call_fields(JNIEnv* env);
 /// Fills a dev.offload.Call, through which a decision returns without an allocation.

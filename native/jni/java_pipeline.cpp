@@ -166,7 +166,7 @@ void JavaPipeline::set_spoiled() const {
 void JavaPipeline::set_trapped(std::size_t position, std::string_view exception) const {
   env_->SetLongField(pipeline_, fields().trapped_element, first_ + static_cast<jlong>(position));
   env_->SetObjectField(pipeline_, fields().trapped_exception,
-                       LocalRef<jobject>(env_, to_java(env_, std::string(exception))));
+                       LocalRef<jobject>(env_, to_java(env_, exception)));
 }
 
 }  // namespace offload::jni

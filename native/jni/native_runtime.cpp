@@ -70,7 +70,7 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
 jstring reason_code(JNIEnv* env, jclass /*unused*/, jint reason) {
   return boundary(env, [&]() -> jstring {
     if (static_cast<std::size_t>(reason) >= kReasonCount) return nullptr;
-    return to_java(env, std::string(code(static_cast<Reason>(reason))));
+    return to_java(env, code(static_cast<Reason>(reason)));
   });
 }
 
