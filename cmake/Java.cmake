@@ -76,7 +76,19 @@ if(OFFLOAD_DEVELOPMENT)
     VERBATIM)
   add_custom_target(workloads ALL DEPENDS ${workloads}/Speed.class)
 
-  # Made here, as a GPU host may have no javac.
+  # These two are made here, as a GPU host may have no javac.
+  set(sample ${PROJECT_SOURCE_DIR}/tests/java/Sample.java)
+  set(samples ${PROJECT_BINARY_DIR}/samples)
+  add_custom_command(OUTPUT ${samples}/17/Sample.class
+    COMMAND ${JAVAC} -g --release 17 -d ${samples}/g ${sample}
+    COMMAND ${JAVAC} -g:none --release 17 -d ${samples}/g-none ${sample}
+    COMMAND ${JAVAC} -Xlint:-options --release 8 -d ${samples}/8 ${sample}
+    COMMAND ${JAVAC} --release 11 -d ${samples}/11 ${sample}
+    COMMAND ${JAVAC} --release 17 -d ${samples}/17 ${sample}
+    DEPENDS ${sample}
+    VERBATIM)
+  add_custom_target(samples ALL DEPENDS ${samples}/17/Sample.class)
+
   set(batch ${PROJECT_BINARY_DIR}/random-lambdas)
   file(GLOB generator_sources CONFIGURE_DEPENDS tests/java/src/main/java/dev/offload/fuzz/*)
   cmake_path(REPLACE_FILENAME javac_file java OUTPUT_VARIABLE java_file)

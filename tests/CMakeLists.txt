@@ -20,13 +20,15 @@ add_executable(offload-tests
   native/gpus_test.cpp
   native/java_math_test.cpp
   native/kernel_cache_test.cpp
+  native/lambda_planner_test.cpp
   native/launch_test.cpp
   native/memory_test.cpp
   native/pieces_test.cpp
   native/planner_test.cpp
   native/recovery_test.cpp
   native/sort_test.cpp)
-target_link_libraries(offload-tests PRIVATE offload_test_devices GTest::gmock GTest::gtest_main)
+target_link_libraries(offload-tests PRIVATE
+  offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)
 
 if(OFFLOAD_JAVA)
   offload_jni_library(offload-jni-test support/jni_test_platform.cpp)

@@ -35,6 +35,11 @@
       <artifactId>asm</artifactId>
       <version>${asm.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.agent</artifactId>
+      <version>0.8.16</version>
+    </dependency>
   </dependencies>
 
   <build>

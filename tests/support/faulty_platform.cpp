@@ -34,10 +34,12 @@ class FaultyQueue final : public Queue {
 
   void upload(std::span<const std::byte> from, DevicePointer to) override {
     queue_->upload(from, to);
+    queue_.faults().bytes_up += from.size();
   }
   void download(DevicePointer from, std::span<std::byte> to) override {
     queue_.faults().before_download();
     queue_->download(from, to);
+    queue_.faults().bytes_down += to.size();
   }
   void copy(DevicePointer from, DevicePointer to, std::size_t bytes) override {
     queue_->copy(from, to, bytes);
@@ -109,7 +111,13 @@ class FaultyPlatform final : public Platform {
 void Faults::fail_at(int operation, bool fatal) {
   fired_ = false;
   fatal_ = fatal;
+  lasting_ = false;
   countdown_ = operation;
+}
+
+void Faults::fail_from(int operation) {
+  fail_at(operation, false);
+  lasting_ = true;
 }
 
 void Faults::before_download() {
@@ -120,7 +128,7 @@ void Faults::operation() {
   const bool due = count_down(countdown_);
   if (due) fired_ = true;
   if (fired_ && fatal_) throw DeviceError(Reason::kDeviceLost, "injected fatal fault");
-  if (due) throw DeviceError(Reason::kDeviceFault, "injected fault");
+  if (due || (fired_ && lasting_)) throw DeviceError(Reason::kDeviceFault, "injected fault");
 }
 
 std::unique_ptr<Platform> with_faults(std::unique_ptr<Platform> platform, Faults& faults,

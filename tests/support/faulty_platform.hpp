@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <memory>
 #include <optional>
 
@@ -13,6 +14,8 @@ class Faults {
  public:
   /// Counts from now and from 1; 0 fails none.
   void fail_at(int operation, bool fatal);
+  /// Fails that operation and all later ones, as a fatal fault does, but the device is not lost.
+  void fail_from(int operation);
   void fail_at_download(int download) { downloads_left_ = download; }
   [[nodiscard]] bool fired() const { return fired_; }
 
@@ -20,10 +23,14 @@ class Faults {
   void operation();
   void before_download();
 
+  std::atomic<std::size_t> bytes_up;
+  std::atomic<std::size_t> bytes_down;
+
  private:
   std::atomic<int> countdown_;
   std::atomic<int> downloads_left_;
   std::atomic<bool> fatal_;
+  std::atomic<bool> lasting_;
   std::atomic<bool> fired_;
 };
 

@@ -36,4 +36,19 @@ extern "C" JNIEXPORT jboolean Java_dev_offload_TestDevice_faultFired(JNIEnv* /*e
                                                                      jclass /*type*/) {
   return faults.fired() ? JNI_TRUE : JNI_FALSE;
 }
+
+extern "C" JNIEXPORT void Java_dev_offload_TestDevice_failFrom(JNIEnv* /*env*/, jclass /*type*/,
+                                                               jint operation) {
+  faults.fail_from(operation);
+}
+
+extern "C" JNIEXPORT jlong Java_dev_offload_TestDevice_takeBytesUp(JNIEnv* /*env*/,
+                                                                   jclass /*type*/) {
+  return static_cast<jlong>(faults.bytes_up.exchange(0));
+}
+
+extern "C" JNIEXPORT jlong Java_dev_offload_TestDevice_takeBytesDown(JNIEnv* /*env*/,
+                                                                     jclass /*type*/) {
+  return static_cast<jlong>(faults.bytes_down.exchange(0));
+}
 // NOLINTEND(readability-identifier-naming)

@@ -42,6 +42,7 @@ abstract class AgentFixture {
     attributes.put(Attributes.Name.MAIN_CLASS, main.getName());
     attributes.putValue("Premain-Class", main.getName());
     attributes.putValue("Can-Retransform-Classes", "true");
+    attributes.putValue("Can-Redefine-Classes", "true");
     Path jar = folder.resolve(main.getSimpleName() + ".jar");
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest)) {
       out.putNextEntry(new JarEntry(fileName(main)));

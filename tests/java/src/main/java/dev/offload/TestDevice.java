@@ -10,5 +10,13 @@ final class TestDevice {
   /** Fails the transfer from the device with this number, counted in the same way. */
   static native void failAtDownload(int download);
 
+  /** Fails that operation and all later ones, as a fatal fault does, but the device is not lost. */
+  static native void failFrom(int operation);
+
   static native boolean faultFired();
+
+  /** Returns the bytes sent to the device since the last time of asking. */
+  static native long takeBytesUp();
+
+  static native long takeBytesDown();
 }

@@ -1,0 +1,70 @@
+package dev.offload;
+
+import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
+import static org.objectweb.asm.Opcodes.ACC_STATIC;
+import static org.objectweb.asm.Opcodes.ALOAD;
+import static org.objectweb.asm.Opcodes.GETSTATIC;
+import static org.objectweb.asm.Opcodes.IADD;
+import static org.objectweb.asm.Opcodes.ILOAD;
+import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
+import static org.objectweb.asm.Opcodes.INVOKESTATIC;
+import static org.objectweb.asm.Opcodes.IRETURN;
+import static org.objectweb.asm.Opcodes.RETURN;
+import static org.objectweb.asm.Opcodes.V17;
+
+import java.util.function.IntUnaryOperator;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Type;
+
+/** Makes functions that would be tedious or impossible to write in Java. */
+final class MadeClass extends ClassLoader {
+  static final int LINE = 77;
+
+  private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+  private final String name;
+
+  /** The class, its field and its methods all have this name, as far as the JVM allows. */
+  MadeClass(String name, String sourceFile) {
+    this.name = name;
+    String[] interfaces = {Type.getInternalName(IntUnaryOperator.class)};
+    writer.visit(V17, ACC_PUBLIC, name, null, "java/lang/Object", interfaces);
+    writer.visitSource(sourceFile, null);
+    MethodVisitor constructor = writer.visitMethod(ACC_PUBLIC, "<init>", "()V", null, null);
+    constructor.visitVarInsn(ALOAD, 0);
+    constructor.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
+    constructor.visitInsn(RETURN);
+    constructor.visitMaxs(0, 0);
+  }
+
+  /**
+   * A function whose calls nest {@code depth} deep. Each method calls the next {@code calls} times,
+   * but only the last adds a field, which has these modifiers.
+   */
+  IntUnaryOperator chain(int depth, int calls, int fieldModifiers) throws Exception {
+    String member = name.replace('/', '|');
+    writer.visitField(ACC_STATIC | fieldModifiers, member, "I", null, 3);
+    for (int level = 0; level <= depth; level++) {
+      MethodVisitor method =
+          level == 0
+              ? writer.visitMethod(ACC_PUBLIC, "applyAsInt", "(I)I", null, null)
+              : writer.visitMethod(ACC_STATIC, member + level, "(I)I", null, null);
+      Label start = new Label();
+      method.visitLabel(start);
+      method.visitLineNumber(LINE, start);
+      method.visitVarInsn(ILOAD, level == 0 ? 1 : 0);
+      for (int call = 0; level < depth && call < calls; call++) {
+        method.visitMethodInsn(INVOKESTATIC, name, member + (level + 1), "(I)I", false);
+      }
+      if (level == depth) {
+        method.visitFieldInsn(GETSTATIC, name, member, "I");
+        method.visitInsn(IADD);
+      }
+      method.visitInsn(IRETURN);
+      method.visitMaxs(0, 0);
+    }
+    byte[] bytes = writer.toByteArray();
+    return (IntUnaryOperator) defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance();
+  }
+}

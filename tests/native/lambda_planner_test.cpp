@@ -1,0 +1,204 @@
+#include "plan/lambda_planner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/constant_pool.hpp"
+#include "compiler/control_flow.hpp"
+#include "plan/rest.hpp"
+
+namespace offload::test {
+namespace {
+
+using compiler::ConstantPool;
+using compiler::ControlFlow;
+using compiler::Refusal;
+using Bytes = std::vector<std::uint8_t>;
+
+constexpr Host kHost{.cpu_threads = 16};
+constexpr std::size_t kMany = 10'000'000;
+constexpr double kLight = 5;
+constexpr double kHeavy = 5000;
+
+/// One float in and one out, for each element.
+constexpr Demand mapping(std::size_t count) { return {count, 4 * count, 4 * count}; }
+
+void record_gpu(LambdaPlanner& planner, Millis time) {
+  const double third = time.count() / 3;
+  planner.record_gpu_time(mapping(kMany), kHost, {third, third, third});
+}
+
+Reason choice(const LambdaPlanner& planner, const Demand& demand = mapping(kMany),
+              const Host& host = kHost) {
+  return planner.choose(demand, host).reason;
+}
+
+LambdaPlanner timed_on_cpu(double work, Millis time, std::size_t count = kMany) {
+  LambdaPlanner planner(work);
+  planner.record_cpu_time(count, time);
+  planner.record_cpu_time(count, time);
+  return planner;
+}
+
+/// Plays calls whose true times are as given, and returns the share that the GPU ran.
+double gpu_share(LambdaPlanner& planner, Millis cpu, Millis gpu, int calls = 2000) {
+  int on_gpu = 0;
+  for (int call = 0; call < calls; ++call) {
+    if (choice(planner) == Reason::kFaster) {
+      record_gpu(planner, gpu);
+      ++on_gpu;
+    } else {
+      planner.record_cpu_time(kMany, cpu);
+    }
+  }
+  return static_cast<double>(on_gpu) / calls;
+}
+
+TEST(LambdaPlanner, MemoryBoundWorkStaysOnTheCpu) {
+  EXPECT_EQ(choice(LambdaPlanner(kLight)), Reason::kWarmingUp);
+  LambdaPlanner planner = timed_on_cpu(kLight, Millis(1));
+  EXPECT_EQ(choice(planner), Reason::kCpuFaster);
+  EXPECT_EQ(gpu_share(planner, Millis(1), Millis(3)), 0);
+}
+
+TEST(LambdaPlanner, TheSameWorkGoesIfNothingHasToTravel) {
+  EXPECT_EQ(choice(timed_on_cpu(kLight, Millis(1)), {.count = kMany}), Reason::kFaster);
+}
+
+TEST(LambdaPlanner, HeavyWorkGoesBeforeAnythingIsTimed) {
+  EXPECT_EQ(choice(LambdaPlanner(kHeavy)), Reason::kFaster);
+}
+
+TEST(LambdaPlanner, FewElementsStayHoweverHeavy) {
+  const LambdaPlanner planner = timed_on_cpu(kHeavy, Millis(1000), 1000);
+  EXPECT_EQ(choice(planner, mapping(1000)), Reason::kCpuFaster);
+  EXPECT_EQ(choice(planner, mapping(1'000'000)), Reason::kFaster);
+  EXPECT_FALSE(planner.promises(mapping(1000), kHost, Millis(1000)));
+  EXPECT_TRUE(planner.promises(mapping(kMany), kHost, Millis(1000)));
+}
+
+TEST(LambdaPlanner, ASlowLinkOrALongWalkCountsAgainstTheGpu) {
+  const LambdaPlanner planner = timed_on_cpu(kLight, Millis(10));
+  Demand demand = mapping(kMany);
+  EXPECT_EQ(choice(planner, demand), Reason::kFaster);
+  EXPECT_EQ(choice(planner, demand, {.cpu_threads = 16, .link_slowness = 5}), Reason::kCpuFaster);
+  demand.walk = Millis(10);
+  EXPECT_EQ(choice(planner, demand), Reason::kCpuFaster);
+}
+
+TEST(LambdaPlanner, MeasuredTimesOverrideTheGuess) {
+  EXPECT_EQ(choice(timed_on_cpu(kHeavy, Millis(1))), Reason::kCpuFaster);
+  LambdaPlanner planner = timed_on_cpu(kLight, Millis(100));
+  EXPECT_EQ(choice(planner), Reason::kFaster);
+  record_gpu(planner, Millis(150));
+  EXPECT_EQ(choice(planner), Reason::kCpuFaster);
+  EXPECT_NEAR(in_ms(planner.choose(mapping(kMany), kHost).gpu), 150, 0.01);
+}
+
+TEST(LambdaPlanner, OneColdRunOnTheJvmDoesNotSettleACloseCase) {
+  LambdaPlanner planner(kLight);
+  planner.record_cpu_time(kMany, Millis(8));
+  EXPECT_EQ(choice(planner), Reason::kMeasuring);
+  planner.record_cpu_time(kMany, Millis(2));
+  EXPECT_EQ(choice(planner), Reason::kCpuFaster);
+}
+
+TEST(LambdaPlanner, TheLoserIsTimedAgainButRarely) {
+  LambdaPlanner gpu_wins(kHeavy);
+  gpu_wins.record_cpu_time(kMany, Millis(100));
+  const double share = gpu_share(gpu_wins, Millis(100), Millis(50));
+  EXPECT_GT(share, 0.98);
+  EXPECT_LT(share, 0.995);
+
+  LambdaPlanner cpu_wins = timed_on_cpu(kHeavy, Millis(100));
+  const double rest = gpu_share(cpu_wins, Millis(100), Millis(200));
+  EXPECT_GT(rest, 0.005);
+  EXPECT_LT(rest, 0.02);
+}
+
+TEST(LambdaPlanner, ASideThatBecomesFasterTakesOver) {
+  LambdaPlanner planner = timed_on_cpu(kHeavy, Millis(100));
+  gpu_share(planner, Millis(100), Millis(200));
+  EXPECT_GT(gpu_share(planner, Millis(100), Millis(50)), 0.9);
+  EXPECT_LT(gpu_share(planner, Millis(20), Millis(50)), 0.1);
+}
+
+TEST(Rest, RepeatsItsDecisionUntilTheJvmHasRunLongEnough) {
+  Rest rest;
+  EXPECT_FALSE(rest.decision(1000));
+  rest.begin({Reason::kTrap, "why"}, 1000, Millis(10));
+  rest.note_cpu_time(Millis(9));
+  const Decision repeated = rest.decision(1000).value_or(Decision{});
+  EXPECT_EQ(repeated.reason, Reason::kTrap);
+  EXPECT_EQ(repeated.problem, "why");
+  rest.note_cpu_time(Millis(1));
+  EXPECT_FALSE(rest.decision(1000));
+}
+
+TEST(Rest, AMuchLargerCallIsJudgedAfresh) {
+  Rest rest;
+  rest.begin({Reason::kCpuFaster}, 1000, Millis(10));
+  EXPECT_TRUE(rest.decision(1));
+  EXPECT_TRUE(rest.decision(2000));
+  EXPECT_FALSE(rest.decision(2100));
+}
+
+ControlFlow flow_of(Bytes code) { return ControlFlow({std::move(code), {}}); }
+
+TEST(MalformedCode, EveryCutOfAMethodIsRefused) {
+  using enum compiler::Opcode;
+  // A table with the one key 0, whose two ways lead to the return.
+  const Bytes whole{kWide, kIinc, 0, 1, 0, 1,  kSipush, 0,  0,      kTableswitch,
+                    0,     0,     0, 0, 0, 19, 0,       0,  0,      0,
+                    0,     0,     0, 0, 0, 0,  0,       19, kReturn};
+  EXPECT_EQ(flow_of(whole).instruction_count, 4U);
+  for (auto end = whole.begin(); end != whole.end(); ++end) {
+    EXPECT_THROW(flow_of({whole.begin(), end}), Refusal) << end - whole.begin();
+  }
+}
+
+TEST(MalformedCode, BadOpcodesJumpsAndTablesAreRefused) {
+  using enum compiler::Opcode;
+  const std::vector<Bytes> methods{
+      {0xff, kReturn},
+      {kGoto, 0, 1},
+      {kGoto, 0, 3},
+      {kGoto, 0xff, 0xff},
+      {kNop, kGotoW, 0x7f, 0xff, 0xff, 0xff},
+      {kTableswitch, 0, 0, 0, 0, 0, 0, 0, 0x80, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff},
+      {kLookupswitch, 0, 0, 0, 0, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff}};
+  for (const Bytes& method : methods) {
+    EXPECT_THROW(flow_of(method), Refusal) << testing::PrintToString(method);
+  }
+}
+
+TEST(MalformedCode, BadDescriptorsAreRefused) {
+  for (const char* descriptor : {"", "I", "(", "(I", "(I)", "([", "(LName)V", "(X)V", "()X"}) {
+    EXPECT_THROW(compiler::Signature{descriptor}, Refusal) << descriptor;
+  }
+}
+
+TEST(MalformedCode, ACutOrUnknownConstantIsRefused) {
+  for (const Bytes& pool : std::vector<Bytes>{{1, 0, 2, 'A'}, {5, 0, 0, 0, 0}, {7, 0}, {0}, {99}}) {
+    EXPECT_THROW(ConstantPool{pool}, Refusal) << testing::PrintToString(pool);
+  }
+}
+
+TEST(MalformedCode, AnIndexOfTheWrongConstantIsRefused) {
+  // "A", the class A, a class that names itself, a long, and a field with no name and type.
+  const ConstantPool pool(
+      Bytes{1, 0, 1, 'A', 7, 0, 1, 7, 0, 3, 5, 0, 0, 0, 0, 0, 0, 0, 9, 9, 0, 2, 0, 1});
+  EXPECT_EQ(pool.class_name(2), "A");
+  EXPECT_EQ(pool.constant(4).bits, 9);
+  for (const int index : {-1, 0, 1, 3, 4, 5, 6, 7}) {
+    EXPECT_THROW(static_cast<void>(pool.class_name(index)), Refusal) << index;
+    EXPECT_THROW(static_cast<void>(pool.reference(index)), Refusal) << index;
+    EXPECT_THROW(static_cast<void>(pool.dynamic_name(index)), Refusal) << index;
+  }
+  EXPECT_THROW(static_cast<void>(pool.constant(5)), Refusal);
+}
+
+}  // namespace
+}  // namespace offload::test
