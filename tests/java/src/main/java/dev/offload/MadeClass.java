@@ -65,6 +65,7 @@ final class MadeClass extends ClassLoader {
       method.visitMaxs(0, 0);
     }
     byte[] bytes = writer.toByteArray();
-    return (IntUnaryOperator) defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance();
+    return (IntUnaryOperator)
+        defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance();
   }
 }
