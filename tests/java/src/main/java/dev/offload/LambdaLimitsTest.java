@@ -123,9 +123,9 @@ class LambdaLimitsTest extends AgentFixture {
     assertRefused(i -> locked(i), "the synchronized method", "LambdaLimitsTest.locked", here());
     assertRefused(i -> (int) (System.nanoTime() * 0), "System.nanoTime", here());
     assertRefused(i -> int[].class.isArray() ? i : 0, "a class literal", here());
-    Decided.setAll(Reason.TRAP, COUNT, i -> factorial(i));
+    Decided.setAll(Reason.TRAP, COUNT, i -> factorial(10 * i));
     Decided.assertDetailHas("recursion of dev.offload.LambdaLimitsTest.factorial", ".java:");
-    Decided.setAll(Reason.ENFORCED, 2, i -> factorial(i));
+    Decided.setAll(Reason.ENFORCED, 4, i -> factorial(10 * i));
   }
 
   /** With the library that ships, so that NVRTC reads the source wherever it is installed. */

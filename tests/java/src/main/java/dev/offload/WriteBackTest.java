@@ -27,6 +27,9 @@ class WriteBackTest {
   /** Several chunks of ints, and a part of one. */
   private static final int COUNT = 150_001;
 
+  /** How many more a call makes depends on how its upload is cut up. */
+  private static final int FEWEST_OPERATIONS = 12;
+
   @ParameterizedTest
   @CsvSource({"HOST,-Xshare:auto", "HOST,-Xcheck:jni", "CUDA,-Xshare:auto", "CUDA,-Xcheck:jni"})
   void eachWriteArrivesOnce(Backend backend, String option) throws Exception {
@@ -37,12 +40,12 @@ class WriteBackTest {
                 () -> {
                   assertTrue(Gpu.warmUp());
                   faultsInTurn(WriteBackTest::raise);
-                  int operations = faultsInTurn(WriteBackTest::raiseAndCollect);
+                  faultsInTurn(WriteBackTest::raiseAndCollect);
                   anotherThreadsElementsSurvive();
                   onlyWhatIsNeededTravels();
                   manyThreadsShareASite();
 
-                  TestDevice.failAt(operations, true);
+                  TestDevice.failAt(FEWEST_OPERATIONS, true);
                   checkRaised(Reason.DEVICE_LOST, WriteBackTest::raiseAndCollect);
                   checkRaised(Reason.DEVICE_LOST, WriteBackTest::raise);
                 });
@@ -78,15 +81,14 @@ class WriteBackTest {
     assertEquals(reason, checkRaised(call), Decided.last()::toString);
   }
 
-  /** Returns how many operations the call makes. */
-  private static int faultsInTurn(Consumer<int[]> call) {
+  private static void faultsInTurn(Consumer<int[]> call) {
     IntConsumer passing = operation -> TestDevice.failAt(operation, false);
     faultsInTurn(call, passing); // This round also loads the kernel and fills the pools.
     faultsInTurn(call, TestDevice::failFrom);
-    return faultsInTurn(call, passing);
+    faultsInTurn(call, passing);
   }
 
-  private static int faultsInTurn(Consumer<int[]> call, IntConsumer fault) {
+  private static void faultsInTurn(Consumer<int[]> call, IntConsumer fault) {
     for (int operation = 1; ; operation++) {
       fault.accept(operation);
       Reason reason = checkRaised(call);
@@ -94,8 +96,8 @@ class WriteBackTest {
       TestDevice.failAt(0, false);
       assertEquals(fired ? Reason.DEVICE_FAULT : Reason.ENFORCED, reason, "at " + operation);
       if (!fired) {
-        assertTrue(operation > 12, "operations: " + operation);
-        return operation - 1;
+        assertTrue(operation > FEWEST_OPERATIONS, "operations: " + operation);
+        return;
       }
       Keys.assertSorts(Reason.ENFORCED, int.class, 100); // Three faults in a row lose the device.
     }
