@@ -40,8 +40,10 @@ const Written& SourceWriter::write(const Function& function) {
 }
 
 std::size_t SourceWriter::add_input(Type type, const std::string& name) {
-  const std::size_t offset = round_up(input_bytes_, width(type));
-  input_bytes_ = offset + width(type);
+  const std::size_t bytes = width(type);
+  if (bytes == 0) throw Refusal("a field has no type");
+  const std::size_t offset = round_up(input_bytes_, bytes);
+  input_bytes_ = offset + bytes;
   if (input_bytes_ > kMostInputBytes)
     throw Refusal("the call has too many steps and static fields");
   inputs_ += fmt::format("  {} {};\n", type_name(type), name);
