@@ -18,6 +18,8 @@ endif()
 if(OFFLOAD_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-g;-fsanitize=${OFFLOAD_SANITIZE};-fno-sanitize-recover=all>")
+  # With sanitizers GCC warns falsely inside std::regex.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-maybe-uninitialized>)
   add_link_options(-fsanitize=${OFFLOAD_SANITIZE})
 endif()
 
