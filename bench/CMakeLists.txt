@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 # One cubin runs on a whole major architecture, and Thrust is slow to compile.
 string(REGEX REPLACE "^all$" all-major peer_arch ${OFFLOAD_CUDA_ARCH})
 add_library(offload_bench_peers STATIC native/cuda_peers.cu)

@@ -30,6 +30,12 @@ add_executable(offload-tests
 target_link_libraries(offload-tests PRIVATE
   offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)
 
+add_executable(offload-command-tests
+  cli/console_test.cpp)
+target_link_libraries(offload-command-tests PRIVATE
+  offload_cli offload_test_devices GTest::gmock GTest::gtest_main)
+add_dependencies(offload-command-tests offload-command)
+
 if(OFFLOAD_JAVA)
   offload_jni_library(offload-jni-test support/jni_test_platform.cpp)
   target_link_libraries(offload-jni-test PRIVATE offload_test_devices)

@@ -14,6 +14,8 @@ struct DeviceInfo {
   int compute_minor = 0;
   int multiprocessors = 0;
   std::size_t memory_bytes = 0;
+  /// As nvidia-smi -L shows it: "GPU-" and 36 characters.
+  std::string uuid{};
 };
 
 /// The visible CUDA devices; empty where there is no working driver. Creates no CUDA context.

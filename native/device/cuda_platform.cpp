@@ -4,6 +4,7 @@
 
 #include "device/cuda_device.hpp"
 #include "device/cuda_errors.hpp"
+#include "device/cuda_uuid.hpp"
 #include "device/device.hpp"
 #include "device/exit_gate.hpp"
 #include "device/nvrtc_compiler.hpp"
@@ -46,7 +47,8 @@ class CudaPlatform final : public Platform {
                        .compute_major = properties.major,
                        .compute_minor = properties.minor,
                        .multiprocessors = properties.multiProcessorCount,
-                       .memory_bytes = properties.totalGlobalMem});
+                       .memory_bytes = properties.totalGlobalMem,
+                       .uuid = uuid_text(properties.uuid)});
     }
     return found;
   }

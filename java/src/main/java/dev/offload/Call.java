@@ -24,6 +24,10 @@ final class Call {
   /** A stream that has had its decision, and whose terminal the JDK is to run. */
   @Nullable Object decidedStream;
 
+  // Under a profile, the native library reads these: the id is 0 for a call with no record.
+  long profileId;
+  @Nullable String profileSite;
+
   // The native library writes these.
   int nativeReason;
   @Nullable String problem;
@@ -34,6 +38,11 @@ final class Call {
   double uploadMs;
   double kernelMs;
   double downloadMs;
+  long uploadStartNanos;
+
+  // It adds to these, whether or not the call then ends on the GPU.
+  long bytesUp;
+  long bytesDown;
 
   static Call ofThisThread() {
     Call call = OF_THREAD.get();

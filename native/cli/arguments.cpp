@@ -1,0 +1,122 @@
+#include "cli/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <sstream>
+
+namespace offload::cli {
+namespace {
+
+constexpr unsigned kSecondsInADay = 86'400;
+
+/// Adds a subcommand that leaves its options in `request`.
+template <class Options>
+CLI::App& add_command(CLI::App& app, const char* name, const char* description, Options& options,
+                      Request& request) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  command.add_flag_callback("--json", [&] { options.format = Format::kJson; }, "Write JSON");
+  command.callback([&] { request = options; });
+  return command;
+}
+
+void add_devices_options(CLI::App& command, DevicesOptions& options) {
+  command.add_flag_callback(
+      "--no-thresholds", [&] { options.thresholds = false; },
+      "Do not start the cards to measure the sizes from which they win");
+  command.footer("Exit codes: 0 listed, 1 failed, 2 wrong usage, 3 no GPU");
+}
+
+void add_top_options(CLI::App& command, TopOptions& options) {
+  command.add_flag_callback(
+             "--csv", [&] { options.format = Format::kCsv; }, "Write CSV")
+      ->excludes("--json");
+  command
+      .add_option_function<unsigned>(
+          "-l,--loop", [&](unsigned seconds) { options.period = std::chrono::seconds(seconds); },
+          "Repeat every SEC seconds, until Ctrl-C")
+      ->check(CLI::Range(1U, kSecondsInADay))
+      ->option_text("SEC");
+  command
+      .add_option_function<unsigned>(
+          "--loop-ms", [&](unsigned ms) { options.period = std::chrono::milliseconds(ms); },
+          "Repeat every MS milliseconds")
+      ->check(CLI::Range(1U, 1000 * kSecondsInADay))
+      ->option_text("MS")
+      ->excludes("--loop");
+  command.add_option("-n,--count", options.count, "Stop a loop after N readings")
+      ->check(CLI::Range(1U, std::numeric_limits<unsigned>::max()))
+      ->option_text("N");
+  command.add_option("--root", options.root, "Read sys/ and proc/ under FOLDER, in place of /")
+      ->check(CLI::ExistingDirectory)
+      ->option_text("FOLDER");
+  command.footer("Exit codes: 0 shown, 1 failed, 2 wrong usage, 3 no GPU");
+}
+
+void add_profile_options(CLI::App& command, ProfileOptions& options) {
+  const auto add_file = [&](const char* name, std::filesystem::path& file, const char* help) {
+    return command.add_option(name, file, help)->option_text("FILE");
+  };
+  add_file("-o,--output", options.output, "Write the report to FILE");
+  add_file("--html", options.html, "Also write one self-contained page, with a timeline");
+  add_file("--csv", options.csv, "Also write the call sites and their kernels as CSV");
+  command.add_flag_callback(
+      "--no-counters", [&] { options.counters = false; }, "Read no hardware counters");
+  command.add_flag("--as-is", options.as_is, "Add neither the agent nor gpu.enable=all");
+  add_file("--jar", options.jar, "The offload.jar to add as the agent")
+      ->check(CLI::ExistingFile)
+      ->excludes("--as-is");
+  command.positionals_at_end();
+  command.add_option("command", options.command, "After --: java and its arguments, or a script")
+      ->required()
+      ->option_text("...");
+  command.footer(
+      "Exit codes: the program's own; else 1 failed, 2 wrong usage, 126 or 127 it could not start");
+}
+
+}  // namespace
+
+int run_command_line(const std::string& program, std::vector<std::string> words, Console& console,
+                     const std::function<int(const Request&)>& run) {
+  Request request;
+  DevicesOptions devices;
+  TopOptions top;
+  ProfileOptions profile;
+  DoctorOptions doctor;
+  CLI::App app("Shows the GPU, and what Java does with it.", program);
+  app.ignore_case()->require_subcommand(0, 1)->option_defaults()->ignore_case();
+  app.set_version_flag("--version", "offload " OFFLOAD_VERSION);
+  add_devices_options(add_command(app, "devices", "What each card is", devices, request), devices);
+  add_top_options(add_command(app, "top", "How busy each card is", top, request), top);
+  add_profile_options(
+      add_command(app, "profile", "Where a program's calls ran, and how their kernels behaved",
+                  profile, request),
+      profile);
+  add_command(app, "doctor", "Why nothing runs on the GPU, and the cure", doctor, request)
+      .footer("Exit codes: 0 no check failed, 1 one did, 2 wrong usage");
+
+  try {
+    try {
+      std::ranges::reverse(words);  // As CLI11 takes them.
+      app.parse(words);
+      if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand");
+    } catch (const CLI::Success& help) {
+      std::ostringstream text;
+      app.exit(help, text);
+      console.write(text.str());
+      return kExitOk;
+    }
+    return run(request);
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> named = app.get_subcommands();
+    complain(fmt::format("{}; see {}{} --help", error.what(), program,
+                         named.empty() ? "" : " " + named[0]->get_name()));
+    return kExitUsage;
+  } catch (const std::exception& error) {
+    complain(error.what());
+    return kExitFailed;
+  }
+}
+
+}  // namespace offload::cli

@@ -1,0 +1,80 @@
+#include "cli/console.hpp"
+
+#include <fmt/color.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+namespace offload::cli {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets any.
+  return value == nullptr ? "" : value;
+}
+
+fmt::text_style style_of(Tone tone) {
+  switch (tone) {
+    case Tone::kStrong:
+      return fmt::emphasis::bold;
+    case Tone::kFaint:
+      return fmt::emphasis::faint;
+    case Tone::kGood:
+      return fg(fmt::terminal_color::green);
+    case Tone::kWarning:
+      return fg(fmt::terminal_color::yellow);
+    case Tone::kBad:
+      return fg(fmt::terminal_color::red);
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+Console::Console(std::FILE* file)
+    : file_(file),
+      interactive_(isatty(fileno(file)) == 1 && variable("TERM") != "dumb"),
+      colour_(interactive_ && variable("NO_COLOR").empty()) {}
+
+std::string Console::paint(Tone tone, std::string_view text) const {
+  return fmt::format(colour_ ? style_of(tone) : fmt::text_style(), "{}", text);
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the file.
+void Console::write(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), file_) != text.size() || std::fflush(file_) != 0) {
+    throw std::system_error(errno, std::generic_category(), "the report could not be written");
+  }
+}
+
+void Console::write_json(const nlohmann::ordered_json& value) { write(json_text(value, 2) + '\n'); }
+
+void Console::write_json_line(const nlohmann::ordered_json& value) {
+  write(json_text(value) + '\n');
+}
+
+void complain(std::string_view message) {
+  std::fputs(fmt::format("offload: {}\n", printable(message)).c_str(), stderr);
+}
+
+std::string json_text(const nlohmann::ordered_json& value, int indent) {
+  return value.dump(indent, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+std::string printable(std::string_view text) {
+  // The JSON library is the one at hand that mends UTF-8.
+  auto valid = nlohmann::ordered_json::parse(json_text(text)).get<std::string>();
+  for (std::size_t at = 0; at < valid.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(valid[at]);
+    if (byte < 0x20 || byte == 0x7F) valid[at] = '?';
+    // U+0080 to U+009F are controls too.
+    if (byte == 0xC2 && static_cast<unsigned char>(valid[at + 1]) < 0xA0) valid.replace(at, 2, "?");
+  }
+  return valid;
+}
+
+}  // namespace offload::cli

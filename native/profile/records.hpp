@@ -1,0 +1,135 @@
+// What a profiled JVM leaves for `offload profile`, which is of the same version.
+//
+// The command names a folder in kFolderProperty. Each JVM that loads Offload makes a folder inside
+// it, and writes two files of JSON Lines there: Java writes the calls, and the native library the
+// kernels. A line is an object with one key, the record's kName, and a record's fields have the
+// names below. A JVM that is killed may leave a last line cut off. Times are of CLOCK_MONOTONIC.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace offload::profile {
+
+inline constexpr const char* kFolderProperty = "offload.profile";
+/// "false" keeps the hardware counters off.
+inline constexpr const char* kCountersProperty = "offload.profile.counters";
+/// "true" stands for gpu.enable=all, unless the program sets gpu.enable or gpu.enforce.
+inline constexpr const char* kEnableProperty = "offload.profile.enable";
+
+inline constexpr const char* kCallsFile = "calls.jsonl";
+/// Missing if no call came as far as a GPU.
+inline constexpr const char* kKernelsFile = "kernels.jsonl";
+
+/// The first line of the calls.
+struct JvmRecord {
+  static constexpr const char* kName = "jvm";
+
+  std::int64_t pid = 0;
+  std::string java_version{};
+  /// Whether kEnableProperty took effect.
+  bool enabled_by_profiler = false;
+};
+
+/// Written when the call ends. Calls may nest, and calls too small to be candidates have none.
+struct CallRecord {
+  static constexpr const char* kName = "call";
+
+  /// Unique in its JVM, and never 0.
+  std::int64_t id = 0;
+  /// As in gpu.trace; or "launch" for a GpuKernel, and "upload" or "download" for a DeviceArray.
+  std::string op{};
+  std::int64_t n = 0;
+  std::string site{};
+  std::string thread{};
+  bool on_gpu = false;
+  /// Empty where there was no choice to make, as for a launch.
+  std::string reason{};
+  std::string detail{};
+  std::int64_t start_ns = 0;
+  /// Of the whole call. One on the GPU spends what its phases leave on deciding and waiting.
+  std::int64_t ns = 0;
+  /// When the upload began; the other two phases follow it. 0 if the GPU was not tried.
+  std::int64_t upload_start_ns = 0;
+  double upload_ms = 0;
+  double kernel_ms = 0;
+  double download_ms = 0;
+  std::int64_t bytes_up = 0;
+  std::int64_t bytes_down = 0;
+};
+
+/// The last line of the calls, unless the JVM was halted.
+struct TotalsRecord {
+  static constexpr const char* kName = "totals";
+
+  /// By reason, for all calls, those with no record included.
+  std::map<std::string, std::int64_t> calls{};
+};
+
+/// Comes before the device's first kernel.
+struct DeviceRecord {
+  static constexpr const char* kName = "device";
+
+  int index = 0;
+  std::string name{};
+  double peak_bytes_per_second = 0;
+};
+
+/// Why there are no kernels or no counters, with the cure. A whole sentence but for its full stop.
+struct NoteRecord {
+  static constexpr const char* kName = "note";
+
+  std::string text{};
+};
+
+/// A request is one warp's load or store in global memory. A sector is 32 bytes.
+struct Counters {
+  double load_requests = 0;
+  double load_sectors = 0;
+  double store_requests = 0;
+  double store_sectors = 0;
+  /// Read from and written to the device's memory, past its caches.
+  double memory_bytes = 0;
+  /// Resident warps as a share of the most, from 0 to 1.
+  std::optional<double> achieved_occupancy{};
+};
+
+/// One launch. These come in no particular order.
+struct KernelRecord {
+  static constexpr const char* kName = "kernel";
+
+  /// A CallRecord's id, which may be missing if the call never ended.
+  std::int64_t call = 0;
+  int device = 0;
+  /// Short: "java_run", "DeviceRadixSortOnesweepKernel", or the user's own.
+  std::string name{};
+  /// The Java methods that it was made from, such as "Saxpy.lambda$run$0"; else empty.
+  std::string method{};
+  std::int64_t start_ns = 0;
+  std::int64_t ns = 0;
+  std::array<std::int64_t, 3> grid{};
+  std::array<std::int64_t, 3> block{};
+  int registers = 0;
+  /// For each thread: what the assembler spilled, if that is known, and all its local memory.
+  std::optional<int> spill_bytes{};
+  int local_bytes = 0;
+  /// For each block, static and dynamic.
+  int shared_bytes = 0;
+  /// The share of a multiprocessor's warps that can be resident, from 0 to 1, and what holds it
+  /// below 1: "registers", "shared memory", "block size", or nothing.
+  std::optional<double> occupancy{};
+  std::string occupancy_limit{};
+  /// The size of the arrays that it works on, twice for those that it writes; 0 if not known. This
+  /// gives a rough bandwidth where there are no counters.
+  std::int64_t array_bytes = 0;
+  /// The widest element of those arrays; 0 if not known. A coalesced request takes as many sectors
+  /// as an element has bytes.
+  int element_bytes = 0;
+  /// Only some of a site's calls are counted.
+  std::optional<Counters> counters{};
+};
+
+}  // namespace offload::profile

@@ -1,0 +1,34 @@
+#include "cli/console.hpp"
+
+#include <gtest/gtest.h>
+
+#include "cli/table.hpp"
+
+namespace offload::cli {
+namespace {
+
+TEST(Printable, ReplacesControlsAndBrokenUtf8AndKeepsLetters) {
+  EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b\xff"
+                      "Жé"),
+            "a?[2J??\uFFFDЖé");
+}
+
+TEST(CsvText, QuotesAndIsNeverAFormula) {
+  EXPECT_EQ(csv_text("a,\"b\""), "\"a,\"\"b\"\"\"");
+  EXPECT_EQ(csv_text(" =1+1"), "\"' =1+1\"");
+  EXPECT_EQ(csv_text("a-b"), "\"a-b\"");
+}
+
+TEST(Table, AlignsByDisplayedWidthAndHasNoColourInAFile) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
+  Table table({{"Name"}, {"Count", Table::Align::kRight}});
+  table.add({{"Жук", Tone::kBad}, {"7"}});
+  table.add({{"日本語"}, {"123456"}});
+  EXPECT_EQ(table.text(Console(file.get())),
+            "Name     Count\n"
+            "Жук          7\n"
+            "日本語  123456\n");
+}
+
+}  // namespace
+}  // namespace offload::cli
