@@ -27,7 +27,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/resident_arrays.cpp
   native/jni/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
-target_link_libraries(offload_jni_objects PUBLIC offload_lambdas)
+target_link_libraries(offload_jni_objects PUBLIC offload_lambdas offload_monitor)
 
 # The sources must define make_platform().
 function(offload_jni_library target)

@@ -80,13 +80,19 @@ add_library(offload_lambdas STATIC
   plan/lambda_planner.cpp)
 target_link_libraries(offload_lambdas PUBLIC offload_core)
 
+# How busy the cards are.
+add_library(offload_monitor STATIC
+  monitor/nvidia.cpp
+  monitor/nvml.cpp)
+target_link_libraries(offload_monitor PUBLIC offload_core)
+
 # What the command shares with `java -jar offload.jar`.
 add_library(offload_cli STATIC
   cli/arguments.cpp
   cli/console.cpp
   cli/table.cpp)
 target_compile_definitions(offload_cli PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(offload_cli PUBLIC offload_core nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+target_link_libraries(offload_cli PUBLIC offload_monitor nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(offload-command cli/main.cpp)
 set_target_properties(offload-command PROPERTIES OUTPUT_NAME offload)
