@@ -31,6 +31,7 @@ target_link_libraries(offload-tests PRIVATE
   offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)
 
 add_executable(offload-command-tests
+  cli/command_line_test.cpp
   cli/console_test.cpp)
 target_link_libraries(offload-command-tests PRIVATE
   offload_cli offload_test_devices GTest::gmock GTest::gtest_main)
