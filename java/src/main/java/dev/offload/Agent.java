@@ -20,36 +20,40 @@ final class Agent {
     started = true;
     Log.beginPremain();
     try {
-      if (anythingEnabled()) {
-        hook(instrumentation, Feature.SORT, "Arrays.sort is");
-        hook(instrumentation, Feature.STREAMS, "parallel streams are");
-      }
+      hookWhatIsEnabled(instrumentation);
     } finally {
       Log.endPremain();
     }
   }
 
-  /** Leaves {@link Settings} unread, since the application may yet set them for itself. */
-  private static boolean anythingEnabled() {
+  /** Leaves {@link Settings} unread if it can, since the application may yet set them itself. */
+  private static void hookWhatIsEnabled(Instrumentation instrumentation) {
     List<String> warnings = new ArrayList<>();
     PropertyReader reader = new PropertyReader(System.getProperties(), warnings);
-    boolean any =
+    boolean byProfiler = reader.enabledByProfiler();
+    boolean needsSettings =
         !reader.features("enable").isEmpty()
             || !reader.features("enforce").isEmpty()
-            || reader.flag("explain");
+            || reader.flag("explain")
+            || (byProfiler
+                && (!reader.features("disable").isEmpty() || reader.count("threshold", 0) >= 0));
     for (String warning : warnings) {
       Log.warn(warning);
     }
-    return any;
+    for (Feature feature : new Feature[] {Feature.SORT, Feature.STREAMS}) {
+      if (needsSettings && Settings.CURRENT.mode(feature) != Mode.OFF) {
+        hook(instrumentation, feature, Settings.CURRENT.smallestConsidered(feature));
+      } else if (!needsSettings && byProfiler) {
+        hook(instrumentation, feature, Settings.SMALLEST_CANDIDATE);
+      }
+    }
   }
 
-  private static void hook(Instrumentation instrumentation, Feature feature, String subject) {
-    if (Settings.CURRENT.mode(feature) == Mode.OFF) {
-      return;
-    }
+  private static void hook(Instrumentation instrumentation, Feature feature, int smallest) {
+    String subject = feature == Feature.SORT ? "Arrays.sort is" : "parallel streams are";
     try {
       if (feature == Feature.SORT) {
-        SortPatch.install(instrumentation, Settings.CURRENT.smallestConsidered(feature));
+        SortPatch.install(instrumentation, smallest);
       } else {
         StreamPatch.install(instrumentation);
       }

@@ -78,6 +78,13 @@ final class Call {
     cpuEstimateMs = 0;
   }
 
+  /** Apart from {@link #begin}, since most calls reach neither the native library nor a report. */
+  void clearGpuWork() {
+    device = pieces = 0;
+    uploadMs = kernelMs = downloadMs = 0;
+    uploadStartNanos = bytesUp = bytesDown = 0;
+  }
+
   void copyDetails(Call other) {
     problem = other.problem;
     cpuEstimateMs = other.cpuEstimateMs;

@@ -3,7 +3,11 @@ package dev.offload;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +18,10 @@ final class CallCounts extends WeakReference<Object> {
   private static final int REASONS = Reason.values().length;
   private static final ReferenceQueue<Object> ENDED = new ReferenceQueue<>();
   private static final ThreadLocal<@Nullable Owner> OF_THREAD = new ThreadLocal<>();
+
+  // Shared, since only calls that reach the GPU add to them.
+  static final AtomicLong bytesUp = new AtomicLong();
+  static final AtomicLong bytesDown = new AtomicLong();
 
   // Both guarded by the class's lock.
   private static final Set<CallCounts> ofLiveThreads = new HashSet<>();
@@ -58,6 +66,25 @@ final class CallCounts extends WeakReference<Object> {
       total += thread.counts[reason.ordinal()];
     }
     return total;
+  }
+
+  /** The totals of some reasons, under their codes. */
+  static Map<String, Long> byCode(Predicate<Reason> wanted) {
+    Map<String, Long> totals = new LinkedHashMap<>();
+    for (Reason reason : Reason.values()) {
+      if (wanted.test(reason)) {
+        totals.put(reason.code(), total(reason));
+      }
+    }
+    return totals;
+  }
+
+  /** Once for each call, when the native library has done with it. */
+  static void addBytes(Call call) {
+    if ((call.bytesUp | call.bytesDown) != 0) {
+      bytesUp.addAndGet(call.bytesUp);
+      bytesDown.addAndGet(call.bytesDown);
+    }
   }
 
   void add(Reason reason) {

@@ -97,14 +97,14 @@ final class DeviceMemory extends PhantomReference<DeviceArray> {
 
   /** Returns null on success. The owner must stay reachable meanwhile. */
   @Nullable Problem copy(boolean toDevice, int index, Object heap, int heapIndex, int count) {
-    Call call = new Call();
+    Errand errand = new Errand();
     for (int attempt = 1; ; attempt++) {
-      if (NativeArrays.copy(
-          toDevice, address, index, type.descriptor, heap, heapIndex, count, call)) {
-        return null;
-      }
-      Problem trouble = Engine.trouble(call);
-      if (trouble.reason() != Reason.DEVICE_FAULT || attempt == ATTEMPTS) {
+      boolean copied =
+          NativeArrays.copy(
+              toDevice, address, index, type.descriptor, heap, heapIndex, count, errand.call);
+      Problem trouble = copied ? null : Engine.trouble(errand.call);
+      if (trouble == null || trouble.reason() != Reason.DEVICE_FAULT || attempt == ATTEMPTS) {
+        errand.end(toDevice ? "upload" : "download", count, trouble);
         return trouble;
       }
     }

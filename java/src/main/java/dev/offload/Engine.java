@@ -73,6 +73,9 @@ final class Engine {
           Math.min(settings.threads, Runtime.getRuntime().availableProcessors()),
           NativeRuntime.VECTORISED_JDK,
           settings.cache == null ? null : settings.cache.getBytes(UTF_8));
+      if (settings.profile != null && Profile.CURRENT != null) {
+        Profile.CURRENT.recordKernels();
+      }
       List<Reason> reasons = new ArrayList<>();
       for (String code; (code = NativeRuntime.reasonCode(reasons.size())) != null; ) {
         reasons.add(Reason.ofCode(code));
@@ -122,7 +125,10 @@ final class Engine {
       call.problem = known.detail();
       return known.reason();
     }
-    if (!NativeRuntime.offer(job, call)) {
+    call.clearGpuWork();
+    boolean usable = NativeRuntime.offer(job, call);
+    CallCounts.addBytes(call);
+    if (!usable) {
       warmUp(); // Fails at once, and so records the problem.
     }
     return reasonOf(call);

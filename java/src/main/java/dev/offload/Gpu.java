@@ -49,4 +49,24 @@ public final class Gpu {
     int threshold = usable ? NativeRuntime.threshold(type.descriptor) : NativeRuntime.NEVER;
     return threshold == NativeRuntime.NEVER ? OptionalInt.empty() : OptionalInt.of(threshold);
   }
+
+  /**
+   * Begins the capture of a tool that waits for it, such as {@code nsys profile
+   * --capture-range=cudaProfilerApi}. Starts the GPU if need be, and does nothing if the GPU is off
+   * or unusable.
+   */
+  public static void profilerStart() {
+    capture(true);
+  }
+
+  /** Ends the capture that {@link #profilerStart()} began. */
+  public static void profilerStop() {
+    capture(false);
+  }
+
+  private static void capture(boolean on) {
+    if (Settings.CURRENT.anyFeatureOn() && Engine.load() && Engine.problem() == null) {
+      NativeProfile.capture(on);
+    }
+  }
 }

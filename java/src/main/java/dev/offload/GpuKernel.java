@@ -134,20 +134,27 @@ public final class GpuKernel implements AutoCloseable {
       if (closed) {
         throw new IllegalStateException("the kernel " + name + " is closed");
       } else if (grid[0] > 0) {
-        Call call = new Call();
+        Errand errand = new Errand();
+        Call call = errand.call;
         boolean done = tryToRun(grid, values, call);
         if (!done && Engine.trouble(call).reason() == Reason.DEVICE_MEMORY) {
           DeviceMemory.reclaim();
           done = tryToRun(grid, values, call);
         }
-        if (!done) {
-          throw new GpuException("the kernel " + name + " failed", Engine.trouble(call));
+        Problem trouble = done ? null : Engine.trouble(call);
+        errand.end("launch", totalThreads(grid), trouble);
+        if (trouble != null) {
+          throw new GpuException("the kernel " + name + " failed", trouble);
         }
       }
     } finally {
       lock.readLock().unlock();
       Reference.reachabilityFence(this);
     }
+  }
+
+  private static long totalThreads(int[] grid) {
+    return (long) grid[0] * grid[1] * grid[2] * grid[3] * grid[4] * grid[5];
   }
 
   private boolean tryToRun(int[] grid, Object[] values, Call call) {

@@ -60,7 +60,7 @@ final class LambdaRouter {
         thread.pass(job.operation, job.count, SETTINGS.whyNotConsidered(job.feature));
         return;
       }
-      long start = System.nanoTime();
+      Span span = REPORTS == null ? null : REPORTS.begin(outcome());
       site = Site.of(job);
       Reason reason = route(site);
       if (job.spoiled) {
@@ -70,7 +70,7 @@ final class LambdaRouter {
       } else if (job.failure == null) {
         timeOnJvm(site, reason, nested);
       }
-      record(reason, System.nanoTime() - start);
+      record(reason, span);
     } finally {
       thread.inProgress = nested;
       Reference.reachabilityFence(site);
@@ -132,6 +132,8 @@ final class LambdaRouter {
       job.failure = e; // Such as a static initialiser's, which would not throw it a second time.
       call.problem = "the call threw " + e.getClass().getName();
       return Reason.TRAP;
+    } finally {
+      CallCounts.addBytes(call);
     }
     Reason reason = Engine.reasonOf(call);
     job.ranOnGpu = reason.onGpu();
@@ -178,7 +180,7 @@ final class LambdaRouter {
     thread.inProgress = true;
   }
 
-  private void record(Reason reason, long nanos) {
+  private void record(Reason reason, @Nullable Span span) {
     thread.begin();
     if (outcome != null) {
       thread.copyDetails(outcome);
@@ -187,8 +189,8 @@ final class LambdaRouter {
     if (reason == Reason.NO_COMPILER && !warnedOfCompiler.getAndSet(true)) {
       Log.warn("lambdas stay on the JVM (" + reason.code() + "): " + thread.detail(reason));
     }
-    if (REPORTS != null) {
-      REPORTS.report(thread.decision().orElseThrow(), nanos, job);
+    if (span != null) {
+      Reports.CURRENT.end(span, thread, job);
     }
   }
 

@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads properties as people type them, and words a warning for each that it must ignore. Names are
- * given without their prefix.
+ * given without their prefix, but for the profiler's.
  */
 final class PropertyReader {
+  static final String PROFILE = "offload.profile";
+
   private static final String PREFIX = "gpu.";
   private static final String IBM_PREFIX = "com.ibm.gpu.";
   private static final List<String> NAMES =
@@ -76,15 +78,26 @@ final class PropertyReader {
     return features;
   }
 
+  /** Whether the profiler stands in for a {@code gpu.enable} that the program lacks. */
+  boolean enabledByProfiler() {
+    return flag(PROFILE + ".enable") && raw("enable") == null && raw("enforce") == null;
+  }
+
   boolean flag(String name) {
+    return flag(name, false);
+  }
+
+  boolean flag(String name, boolean byDefault) {
     String text = normalised(name);
-    if (text == null || List.of("false", "off", "no", "0").contains(text)) {
+    if (text == null) {
+      return byDefault;
+    } else if (List.of("false", "off", "no", "0").contains(text)) {
       return false;
     } else if (List.of("", "true", "on", "yes", "1").contains(text)) {
       return true;
     }
     reject(name, raw(name), "true or false");
-    return false;
+    return byDefault;
   }
 
   /** Negative if absent. */
@@ -144,6 +157,9 @@ final class PropertyReader {
 
   /** The key under which the setting was given: ours, or failing that IBM's. */
   private String key(String name) {
+    if (name.startsWith(PROFILE)) {
+      return name;
+    }
     boolean aliased = IBM_NAMES.contains(name) && properties.getProperty(PREFIX + name) == null;
     return (aliased ? IBM_PREFIX : PREFIX) + name;
   }

@@ -32,24 +32,25 @@ final class ResidentSort {
   }
 
   private static boolean sortOnDevice(DeviceArray array, int from, int count, Order order) {
-    long start = System.nanoTime();
     Call call = Call.ofThisThread();
-    call.begin();
+    Span span = Router.begin(call);
     long address = array.acquire();
     if (address == 0) {
       return false;
     }
     boolean sorted = false;
+    call.clearGpuWork();
     try {
       sorted =
           NativeArrays.sort(
               address, array.type.descriptor, from, count, order == Order.DESCENDING, call);
     } finally {
       array.release(sorted);
+      CallCounts.addBytes(call);
     }
     if (sorted) {
       call.problem = "the array is on the GPU already";
-      Router.record(call, Operation.SORT, count, whyOnDevice(), start);
+      Router.end(call, span, Operation.SORT, count, whyOnDevice());
     } else {
       Problem unused = Engine.trouble(call);
     }

@@ -55,28 +55,31 @@ final class Router {
     boolean nested = call.inProgress;
     call.inProgress = true;
     try {
-      long start = REPORTS == null ? 0 : System.nanoTime();
-      call.begin();
+      Span span = begin(call);
       Reason reason = route(job, call);
-      if (mustFinish || REPORTS != null) {
+      if (mustFinish || span != null) {
         finishOnJvm(job);
       }
-      call.end(job.operation, job.count, reason);
-      if (REPORTS == null) {
+      end(call, span, job.operation, job.count, reason);
+      if (span == null) {
         call.streak.note(job, reason);
-      } else {
-        REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - start);
       }
     } finally {
       call.inProgress = nested;
     }
   }
 
-  /** Records the decision of a call that needed no routing, and began at {@code startNanos}. */
-  static void record(Call call, Operation operation, int count, Reason reason, long startNanos) {
+  /** Begins a decision. Returns null if it is not to be reported. */
+  static @Nullable Span begin(Call call) {
+    Span span = REPORTS == null ? null : REPORTS.begin(call);
+    call.begin();
+    return span;
+  }
+
+  static void end(Call call, @Nullable Span span, Operation operation, int count, Reason reason) {
     call.end(operation, count, reason);
-    if (REPORTS != null) {
-      REPORTS.report(call.decision().orElseThrow(), System.nanoTime() - startNanos);
+    if (span != null) {
+      Reports.CURRENT.end(span, call, null);
     }
   }
 

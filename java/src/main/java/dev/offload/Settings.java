@@ -1,6 +1,7 @@
 package dev.offload;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;
@@ -33,10 +34,17 @@ final class Settings {
   /** The kernel cache's folder; empty for none, and null for the default. */
   final @Nullable String cache;
 
+  /** The folder that {@code offload profile} has named. */
+  final @Nullable String profile;
+
+  final boolean profileCounters;
+  final boolean enabledByProfiler;
+
   /** A setting that makes no sense is ignored, and explained in {@code warnings}. */
   Settings(Properties properties, List<String> warnings) {
     PropertyReader reader = new PropertyReader(properties, warnings);
-    enabled = reader.features("enable");
+    enabledByProfiler = reader.enabledByProfiler();
+    enabled = enabledByProfiler ? EnumSet.allOf(Feature.class) : reader.features("enable");
     enforced = reader.features("enforce");
     disabled = reader.features("disable");
     threshold = reader.count("threshold", 0);
@@ -49,6 +57,8 @@ final class Settings {
     trace = reader.path("trace");
     library = reader.path("library");
     cache = reader.folderOrOff("cache");
+    profile = reader.path(PropertyReader.PROFILE);
+    profileCounters = reader.flag(PropertyReader.PROFILE + ".counters", true);
   }
 
   private static Settings fromSystemProperties() {
@@ -85,9 +95,9 @@ final class Settings {
     return false;
   }
 
-  /** Whether every decision goes to the log or the trace. */
+  /** Whether every decision goes to the log, the trace or a profile. */
   boolean reports() {
-    return verbose || trace != null;
+    return verbose || trace != null || profile != null;
   }
 
   /** Smaller calls are neither considered for the GPU nor reported. */

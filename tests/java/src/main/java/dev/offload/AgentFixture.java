@@ -9,6 +9,8 @@ import com.google.gson.JsonParser;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Array;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -91,7 +93,7 @@ abstract class AgentFixture {
         .toList();
   }
 
-  private static List<String> valuesOf(JsonObject line, String... fields) {
+  static List<String> valuesOf(JsonObject line, String... fields) {
     return Stream.of(fields).map(field -> line.get(field).getAsString()).toList();
   }
 
@@ -117,6 +119,14 @@ abstract class AgentFixture {
 
   static void assertNotHooked() {
     assertEquals(0, checkedSort(randomInts(), 0, 3000, Arrays::sort));
+  }
+
+  /** With a copy of the jar that shares nothing with the class path's. */
+  static void sortInAnotherLoader(int[] array) throws Exception {
+    new URLClassLoader(new URL[] {JAR.toUri().toURL()}, null)
+        .loadClass(GpuArrays.class.getName())
+        .getMethod("sort", int[].class)
+        .invoke(null, (Object) array);
   }
 
   static int[] randomInts() {

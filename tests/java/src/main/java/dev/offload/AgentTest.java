@@ -234,16 +234,8 @@ class AgentTest extends AgentFixture {
 
   @Test
   void aLoadersOwnCopyDecidesForItselfAndThenTheAgentDoes() throws Exception {
-    URL jar = JAR.toUri().toURL();
     new ChildJvm()
         .with(AGENT, "-Dgpu.enable=sort")
-        .run(
-            () -> {
-              Method sort =
-                  new URLClassLoader(new URL[] {jar}, null)
-                      .loadClass(GpuArrays.class.getName())
-                      .getMethod("sort", int[].class);
-              assertHooked(Reason.WARMING_UP, a -> sort.invoke(null, (Object) a));
-            });
+        .run(() -> assertHooked(Reason.WARMING_UP, AgentFixture::sortInAnotherLoader));
   }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class GpuKernelTest {
   private static final String ENABLED = "-Dgpu.enable=elementwise";
 
-  private static final String ADD =
+  static final String ADD =
       """
       extern "C" __global__ void add(const int* a, int* b, int* c, int n) {
         int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -15,13 +15,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One JSON object per line. Each line is one unbuffered write, so the file is complete however the
- * JVM ends. Trouble with the file ends the trace, not the call.
+ * JVM ends. Trouble with the file ends the file, not the call.
  */
-final class TraceFile {
-  private final String path;
-  private @Nullable OutputStream out;
+final class JsonLines {
+  /** Writes the inside of an object. What is null is left out. */
+  interface Fields {
+    void write(JsonWriter json) throws IOException;
+  }
 
-  TraceFile(String path) {
+  private final String setting;
+  private final String path;
+  private volatile @Nullable OutputStream out;
+
+  /** The warning names {@code setting}. */
+  JsonLines(String setting, String path) {
+    this.setting = setting;
     this.path = path;
     try {
       // A pipe, or a link such as /dev/stdout, may hold what is not ours to erase.
@@ -36,49 +44,35 @@ final class TraceFile {
     }
   }
 
-  /** What is null is left out: a sort has no {@code translated}. */
-  synchronized void write(
-      Decision decision,
-      String site,
-      double millis,
-      @Nullable Boolean translated,
-      @Nullable String source) {
-    if (out == null) {
+  boolean isOpen() {
+    return out != null;
+  }
+
+  synchronized void write(Fields fields) {
+    OutputStream file = out;
+    if (file == null) {
       return;
     }
     try {
       StringWriter line = new StringWriter();
       JsonWriter json = new JsonWriter(line);
       json.setSerializeNulls(false);
-      json.beginObject()
-          .name("op")
-          .value(decision.operation())
-          .name("n")
-          .value(decision.elementCount())
-          .name("site")
-          .value(site)
-          .name("ran")
-          .value(decision.side())
-          .name("reason")
-          .value(decision.reason().code())
-          .name("detail")
-          .value(decision.detail())
-          .name("ms")
-          .value(millis)
-          .name("translated")
-          .value(translated)
-          .name("source")
-          .value(source)
-          .endObject()
-          .close();
-      out.write((line + "\n").getBytes(UTF_8));
+      fields.write(json.beginObject());
+      json.endObject().close();
+      file.write((line + "\n").getBytes(UTF_8));
     } catch (IOException e) {
       giveUp(e);
     }
   }
 
+  /** Later lines are dropped. */
+  synchronized void writeLast(Fields fields) {
+    write(fields);
+    out = null;
+  }
+
   private void giveUp(Exception cause) {
     out = null;
-    Log.warn("gpu.trace cannot be written to " + path + ": " + cause.getMessage());
+    Log.warn(setting + " cannot be written to " + path + ": " + cause.getMessage());
   }
 }
