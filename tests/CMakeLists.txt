@@ -32,7 +32,9 @@ target_link_libraries(offload-tests PRIVATE
 
 add_executable(offload-command-tests
   cli/command_line_test.cpp
-  cli/console_test.cpp)
+  cli/console_test.cpp
+  cli/profile_report_test.cpp
+  cli/profile_run_test.cpp)
 target_link_libraries(offload-command-tests PRIVATE
   offload_cli offload_test_devices GTest::gmock GTest::gtest_main)
 add_dependencies(offload-command-tests offload-command)

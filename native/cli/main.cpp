@@ -10,7 +10,7 @@ struct Dispatch {
 
   int operator()(const TopOptions& /*options*/) const { return kExitFailed; }
 
-  int operator()(const ProfileOptions& /*options*/) const { return kExitFailed; }
+  int operator()(const ProfileOptions& options) const { return profile(options, console); }
 
   Console& console;
 };

@@ -1,0 +1,117 @@
+#include "cli/profile/coalescing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/program.hpp"
+
+namespace offload::cli::profiling {
+namespace {
+
+/// With fewer in a launch, starting the kernel costs more than all of them.
+constexpr double kFewestRequests = 1000;
+/// Loads or stores that take less than this share of a kernel's sectors hardly affect it.
+constexpr double kSmallestShare = 0.1;
+/// Elements that do not start on a sector's border take one sector more.
+constexpr double kSpareSectors = 1.25;
+/// 32 threads with a float4 each.
+constexpr double kVectorSectors = 16;
+constexpr double kScatteredSectors = 28;
+
+constexpr std::array<std::string_view, 4> kHelperKernels{
+    compiler::kPackKernel, compiler::kFoldKernel, compiler::kSpreadKernel, compiler::kFinishKernel};
+/// In these the stores are Offload's own: each thread leaves its part of the result.
+constexpr std::array<std::string_view, 8> kFoldingOps{
+    "sum", "count", "min", "max", "average", "reduce", "summaryStatistics", "prefixSum"};
+
+bool is_among(std::string_view name, const auto& names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+/// Whether Offload gave each thread a stretch of the elements, to keep their order.
+bool keeps_order(const CallSite& site, const SiteKernel& kernel) {
+  return site.op == "reduce" || site.op == "prefixSum" ||
+         std::ranges::any_of(site.kernels, [&](const SiteKernel& other) {
+           return other.name == compiler::kFinishKernel && other.method == kernel.method;
+         });
+}
+
+/// The user's own CUDA C++, as against a kernel made from Java.
+bool is_cuda(const SiteKernel& kernel) { return kernel.name != compiler::kRunKernel; }
+
+Coalescing grade(double sectors, const CallSite& site, const SiteKernel& kernel) {
+  if (sectors <= kernel.element_bytes + kSpareSectors) return Coalescing::kCoalesced;
+  if (is_cuda(kernel) && sectors <= kVectorSectors + kSpareSectors) return Coalescing::kVectors;
+  if (keeps_order(site, kernel)) return Coalescing::kOrdered;
+  return sectors < kScatteredSectors ? Coalescing::kStrided : Coalescing::kScattered;
+}
+
+std::string in_words(Coalescing coalescing, const std::string& finding, const CallSite& site,
+                     const SiteKernel& kernel) {
+  const std::string comparison = fmt::format("{}, where neighbouring {}-byte elements take {}.",
+                                             finding, kernel.element_bytes, kernel.element_bytes);
+  const char* cure =
+      is_cuda(kernel)
+          ? "Let threadIdx.x step through neighbouring elements, or stage a tile in shared memory."
+          : "Let index i + 1 use the element next to that of index i: swap the roles of row and "
+            "column, or keep each field in an array of its own.";
+  switch (coalescing) {
+    case Coalescing::kCoalesced:
+      return "Coalesced: " + comparison;
+    case Coalescing::kVectors:
+      return fmt::format(
+          "Coalesced only if it uses vectors: {} Types such as float4 take up to 16, and waste "
+          "nothing. If it uses none, its threads skip elements. {}",
+          comparison, cure);
+    case Coalescing::kOrdered:
+      return fmt::format(
+          "Not coalesced, to keep the order: {} This {} must take its elements in order, so each "
+          "thread is given a stretch of them.{}",
+          comparison, site.op,
+          site.op == "reduce" ? " A stream's sum, min and max need not, so use those if they fit."
+                              : "");
+    case Coalescing::kStrided:
+      return fmt::format("Partly coalesced: {} Neighbouring threads skip over memory. {}",
+                         comparison, cure);
+    default:
+      return fmt::format(
+          "Not coalesced: {} Each thread touches a 32-byte sector of its own, and uses little of "
+          "it. {}",
+          comparison, cure);
+  }
+}
+
+}  // namespace
+
+std::optional<Verdict> judge_coalescing(const CallSite& site, const SiteKernel& kernel) {
+  if (kernel.element_bytes <= 0 || is_among(kernel.name, kHelperKernels)) return std::nullopt;
+  // Without the call, it is not known whose the stores are, or whether the order was kept.
+  if (site.op.empty()) return std::nullopt;
+
+  std::vector<std::pair<const char*, Accesses>> judged{{"loads", kernel.loads}};
+  if (!is_among(site.op, kFoldingOps)) judged.emplace_back("stores", kernel.stores);
+  // Only the worst are named.
+  std::map<Coalescing, std::vector<std::string>> findings;
+  for (const auto& [name, accesses] : judged) {
+    const std::optional<double> sectors = accesses.sectors_per_request();
+    if (sectors &&
+        accesses.requests >= kFewestRequests * static_cast<double>(kernel.counted_launches) &&
+        accesses.sectors >= kSmallestShare * (kernel.loads.sectors + kernel.stores.sectors)) {
+      findings[grade(*sectors, site, kernel)].push_back(
+          fmt::format("{} take {:.1f}", name, *sectors));
+    }
+  }
+  if (findings.empty()) return std::nullopt;
+
+  const auto& [coalescing, parts] = *findings.rbegin();
+  const std::string subject = kernel.method.empty()
+                                  ? fmt::format("the kernel {} at {}", kernel.name, site.name)
+                                  : kernel.method;
+  const std::string finding =
+      fmt::format("in {}, {} sectors per request", subject, fmt::join(parts, " and "));
+  return Verdict{coalescing, in_words(coalescing, finding, site, kernel)};
+}
+
+}  // namespace offload::cli::profiling

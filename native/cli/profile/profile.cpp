@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/profile/forms.hpp"
+#include "cli/profile/java_options.hpp"
+#include "cli/profile/reader.hpp"
+#include "device/units.hpp"
+
+namespace offload::cli {
+namespace profiling {
+namespace {
+
+struct Output {
+  /// Empty for the console.
+  std::filesystem::path file;
+  void (*write)(const Report&, Console&);
+};
+
+/// The console comes last, since a closed pipe ends the process.
+std::vector<Output> outputs_of(const ProfileOptions& options) {
+  std::vector<Output> outputs;
+  if (!options.html.empty()) outputs.push_back({options.html, write_html});
+  if (!options.csv.empty()) outputs.push_back({options.csv, write_csv});
+  outputs.push_back({options.output, options.format == Format::kJson ? write_json : write_text});
+  return outputs;
+}
+
+std::unique_ptr<std::FILE, int (*)(std::FILE*)> open_output(const std::filesystem::path& file,
+                                                            const char* mode) {
+  std::FILE* opened = std::fopen(file.c_str(), mode);
+  if (opened == nullptr) {
+    throw std::system_error(errno, std::generic_category(), file.string() + " cannot be written");
+  }
+  return {opened, std::fclose};
+}
+
+/// Leaves each file as it was.
+void check_outputs(const std::vector<Output>& outputs) {
+  std::set<std::filesystem::path> taken;
+  for (const auto& [file, write] : outputs) {
+    std::error_code ignored;  // Opening the file gives the cause.
+    const std::filesystem::file_status before = status(file, ignored);
+    // Whoever reads a pipe would take its closing for the end.
+    if (file.empty() || is_fifo(before)) continue;
+    open_output(file, "a");
+    if (!is_regular_file(file) || is_standard_stream(file)) continue;
+    const std::filesystem::path real = canonical(file);
+    if (!exists(before)) std::filesystem::remove(real);
+    if (!taken.insert(real).second) {
+      throw std::runtime_error(file.string() + " is named for two outputs");
+    }
+  }
+}
+
+/// Returns whether it could. One that fails does not keep the others from being written.
+bool write_output(const Output& output, const Report& report, Console& console) {
+  try {
+    if (output.file.empty()) {
+      output.write(report, console);
+    } else {
+      const auto file = open_output(output.file, is_standard_stream(output.file) ? "a" : "w");
+      Console to_file(file.get());
+      output.write(report, to_file);
+    }
+    return true;
+  } catch (const std::system_error& error) {
+    complain(error.what());
+    return false;
+  }
+}
+
+Report run_program(const ProfileOptions& options) {
+  Run run{options.command, agent_jar(options), options.counters};
+  // It outlives the folder, so that no signal can leave the folder behind.
+  Supervisor supervisor;
+  const PrivateFolder folder;
+  const Clock::time_point start = Clock::now();
+  run.ending = supervisor.run({run.command, tool_options(folder.path(), run.jar, run.counters),
+                               options.format == Format::kJson && options.output.empty()});
+  run.ms = in_ms(Clock::now() - start);
+  return read_report(std::move(run), folder.path(), [&] { return supervisor.take_signals(); });
+}
+
+}  // namespace
+}  // namespace profiling
+
+int profile(const ProfileOptions& options, Console& console) {
+  using namespace profiling;
+  const std::vector<Output> outputs = outputs_of(options);
+  check_outputs(outputs);
+  try {
+    const Report report = run_program(options);
+    bool written = true;
+    for (const Output& output : outputs) written &= write_output(output, report, console);
+    const int exit_code = report.run.ending.exit_code;
+    return written || exit_code != kExitOk ? exit_code : kExitFailed;
+  } catch (const StartError& error) {
+    complain(error.what());
+    return error.exit_code();
+  }
+}
+
+}  // namespace offload::cli

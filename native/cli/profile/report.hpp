@@ -1,0 +1,174 @@
+// What a run's records add up to. The text, the page, the JSON and the CSV are all made from this.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/profile/process.hpp"
+#include "cli/profile/timeline.hpp"
+#include "profile/records.hpp"
+
+namespace offload::cli::profiling {
+
+/// Absent where there is nothing to divide by.
+inline std::optional<double> ratio(double part, double whole) {
+  return whole > 0 ? std::optional(part / whole) : std::nullopt;
+}
+
+/// Something that was measured for only some launches, with the time of those.
+struct Sampled {
+  void add(double more, double more_ms) {
+    amount += more;
+    ms += more_ms;
+  }
+  [[nodiscard]] std::optional<double> per_ms() const { return ratio(amount, ms); }
+
+  double amount = 0;
+  double ms = 0;
+};
+
+/// A kernel's loads, or its stores, over the launches that were counted.
+struct Accesses {
+  [[nodiscard]] std::optional<double> sectors_per_request() const {
+    return ratio(sectors, requests);
+  }
+
+  double requests = 0;
+  double sectors = 0;
+};
+
+/// How a kernel was launched. One name may stand for several instances of a template, so the
+/// registers can differ between launches too.
+struct LaunchShape {
+  bool operator==(const LaunchShape&) const = default;
+  [[nodiscard]] std::uint64_t threads() const;
+
+  std::array<std::int64_t, 3> grid{};
+  std::array<std::int64_t, 3> block{};
+  int registers = 0;
+  std::optional<int> spill_bytes{};
+  int local_bytes = 0;
+  int shared_bytes = 0;
+  std::optional<double> occupancy{};
+  std::string occupancy_limit{};
+};
+
+struct ShapeUse {
+  LaunchShape shape{};
+  std::int64_t launches = 0;
+  double ms = 0;
+};
+
+/// From best to worst.
+enum class Coalescing : std::uint8_t { kCoalesced, kVectors, kOrdered, kStrided, kScattered };
+
+struct Verdict {
+  Coalescing coalescing;
+  std::string text;
+};
+
+struct Bandwidth {
+  double bytes_per_second;
+  std::optional<double> share_of_peak;
+  /// From the arrays' sizes, for want of counters.
+  bool estimated;
+};
+
+/// The launches of one kernel from one site, on one GPU.
+struct SiteKernel {
+  /// The shape that took most time.
+  [[nodiscard]] ShapeUse main_shape() const;
+  [[nodiscard]] std::optional<Bandwidth> bandwidth() const;
+
+  std::string name{};
+  std::string method{};
+  profile::DeviceRecord device{};
+  std::int64_t launches = 0;
+  double ms = 0;
+  std::vector<ShapeUse> shapes{};
+  int element_bytes = 0;
+  Sampled array_bytes{};
+
+  std::int64_t counted_launches = 0;
+  Accesses loads{};
+  Accesses stores{};
+  Sampled memory_bytes{};
+  /// Each launch's achieved occupancy, times its duration.
+  Sampled occupancy_ms{};
+  std::optional<Verdict> verdict{};
+};
+
+/// A site's calls that ran on one side for one reason.
+struct SiteReason {
+  std::string reason{};
+  bool on_gpu = false;
+  std::int64_t calls = 0;
+  double ms = 0;
+  /// Of the longest call on the CPU. On the GPU it would only repeat that call's times.
+  std::string detail{};
+  double longest_ms = 0;
+};
+
+/// One kind of call at one line, in all JVMs.
+struct CallSite {
+  [[nodiscard]] std::int64_t calls(bool on_gpu) const;
+  /// What calls on the GPU spent outside their phases.
+  [[nodiscard]] double other_ms() const;
+
+  std::string name{};
+  std::string op{};
+  /// The timeline's events name their site by this.
+  std::size_t id = 0;
+  std::int64_t min_elements = 0;
+  std::int64_t max_elements = 0;
+  double ms = 0;
+  double cpu_ms = 0;
+  double upload_ms = 0;
+  double kernel_ms = 0;
+  double download_ms = 0;
+  std::int64_t bytes_up = 0;
+  std::int64_t bytes_down = 0;
+  /// Most time first.
+  std::vector<SiteReason> reasons{};
+  std::vector<SiteKernel> kernels{};
+};
+
+struct ReasonTotal {
+  std::int64_t calls = 0;
+  /// Those of them that belong to a site.
+  std::int64_t recorded = 0;
+};
+
+struct ProfiledJvm {
+  profile::JvmRecord record{};
+  /// Whether it lived to write its totals.
+  bool complete = false;
+};
+
+/// How the program was run.
+struct Run {
+  std::vector<std::string> command{};
+  /// Empty if no agent was added.
+  std::filesystem::path jar{};
+  bool counters = true;
+  Ending ending{};
+  double ms = 0;
+};
+
+struct Report {
+  Run run{};
+  std::vector<ProfiledJvm> jvms{};
+  std::vector<profile::DeviceRecord> devices{};
+  /// Most time first.
+  std::vector<CallSite> sites{};
+  std::map<std::string, ReasonTotal> reasons{};
+  /// Whole sentences.
+  std::vector<std::string> notes{};
+  Timeline timeline{};
+};
+
+}  // namespace offload::cli::profiling

@@ -1,0 +1,172 @@
+#include "cli/profile/tally.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "cli/profile/coalescing.hpp"
+#include "device/units.hpp"
+
+namespace offload::cli::profiling {
+namespace {
+
+constexpr std::size_t kMostSites = 10'000;
+constexpr std::size_t kMostShapes = 64;
+constexpr std::size_t kMostNotes = 50;
+
+double ms_of(std::int64_t ns) { return in_ms(std::chrono::nanoseconds(ns)); }
+
+/// The item for which `matches` holds; `fresh` is added if there is none.
+template <class Item>
+Item& find_or_add(std::vector<Item>& items, const Item& fresh, const auto& matches) {
+  const auto found = std::ranges::find_if(items, matches);
+  return found == items.end() ? items.emplace_back(fresh) : *found;
+}
+
+bool same_device(const profile::DeviceRecord& a, const profile::DeviceRecord& b) {
+  return a.index == b.index && a.name == b.name;
+}
+
+void add_shape(std::vector<ShapeUse>& shapes, const profile::KernelRecord& launch) {
+  const LaunchShape shape{launch.grid,        launch.block,          launch.registers,
+                          launch.spill_bytes, launch.local_bytes,    launch.shared_bytes,
+                          launch.occupancy,   launch.occupancy_limit};
+  if (shapes.size() > kMostShapes)
+    shapes.erase(std::ranges::min_element(shapes, {}, &ShapeUse::ms));
+  ShapeUse& use =
+      find_or_add(shapes, {shape}, [&](const ShapeUse& known) { return known.shape == shape; });
+  ++use.launches;
+  use.ms += ms_of(launch.ns);
+}
+
+void add_counters(SiteKernel& kernel, const profile::Counters& counters, double ms) {
+  ++kernel.counted_launches;
+  kernel.loads.requests += counters.load_requests;
+  kernel.loads.sectors += counters.load_sectors;
+  kernel.stores.requests += counters.store_requests;
+  kernel.stores.sectors += counters.store_sectors;
+  kernel.memory_bytes.add(counters.memory_bytes, ms);
+  if (counters.achieved_occupancy) kernel.occupancy_ms.add(*counters.achieved_occupancy * ms, ms);
+}
+
+template <class Item>
+void put_most_time_first(std::vector<Item>& items) {
+  std::ranges::stable_sort(items, std::greater(), &Item::ms);
+}
+
+}  // namespace
+
+void Tally::begin_jvm() {
+  report_.jvms.emplace_back();
+  jvm_ = {};
+}
+
+void Tally::add(const profile::JvmRecord& jvm) { report_.jvms.back().record = jvm; }
+
+void Tally::add(const profile::CallRecord& call) {
+  CallSite& site = site_named(call.site, call.op);
+  site_of_call(call.id) = static_cast<std::uint16_t>(site.id + 1);
+  const double ms = ms_of(call.ns);
+  site.min_elements = site.reasons.empty() ? call.n : std::min(site.min_elements, call.n);
+  site.max_elements = std::max(site.max_elements, call.n);
+  site.ms += ms;
+  site.upload_ms += call.upload_ms;
+  site.kernel_ms += call.kernel_ms;
+  site.download_ms += call.download_ms;
+  // A call that fell back has phases too.
+  if (!call.on_gpu) {
+    site.cpu_ms += std::max(0.0, ms - call.upload_ms - call.kernel_ms - call.download_ms);
+  }
+  site.bytes_up += call.bytes_up;
+  site.bytes_down += call.bytes_down;
+
+  SiteReason& reason =
+      find_or_add(site.reasons, {call.reason, call.on_gpu}, [&](const SiteReason& known) {
+        return known.reason == call.reason && known.on_gpu == call.on_gpu;
+      });
+  ++reason.calls;
+  reason.ms += ms;
+  if (!call.on_gpu && ms >= reason.longest_ms) {
+    reason.longest_ms = ms;
+    reason.detail = call.detail;
+  }
+
+  if (!call.reason.empty()) {
+    ++jvm_.recorded_by_reason[call.reason];
+    ReasonTotal& total = report_.reasons[call.reason];
+    ++total.calls;
+    ++total.recorded;
+  }
+  report_.timeline.calls.add({call, site.id, report_.jvms.size() - 1});
+}
+
+void Tally::add(const profile::TotalsRecord& totals) {
+  report_.jvms.back().complete = true;
+  for (const auto& [reason, calls] : totals.calls) {
+    const std::int64_t unrecorded = calls - jvm_.recorded_by_reason[reason];
+    if (unrecorded > 0) report_.reasons[reason].calls += unrecorded;
+  }
+}
+
+void Tally::add(const profile::DeviceRecord& device) {
+  const profile::DeviceRecord& known =
+      find_or_add(report_.devices, device, std::bind_front(same_device, device));
+  jvm_.devices[device.index] = static_cast<std::size_t>(&known - report_.devices.data());
+}
+
+void Tally::add(const profile::NoteRecord& note) {
+  if (note.text.empty() || report_.notes.size() == kMostNotes) return;
+  const std::string sentence = note.text + '.';
+  find_or_add(report_.notes, sentence, std::bind_front(std::equal_to(), sentence));
+}
+
+void Tally::add(const profile::KernelRecord& launch) {
+  if (!jvm_.devices.contains(launch.device)) add(profile::DeviceRecord{launch.device, "unknown"});
+  const std::size_t device_index = jvm_.devices[launch.device];
+  const profile::DeviceRecord& device = report_.devices[device_index];
+  const std::size_t known_site = site_of_call(launch.call);
+  CallSite& site =
+      known_site == 0 ? site_named("(calls that never ended)", "") : report_.sites[known_site - 1];
+  const double ms = ms_of(launch.ns);
+  if (known_site == 0) {
+    site.ms += ms;
+    site.kernel_ms += ms;
+  }
+
+  SiteKernel& kernel =
+      find_or_add(site.kernels, {launch.name, launch.method, device}, [&](const SiteKernel& known) {
+        return known.name == launch.name && known.method == launch.method &&
+               same_device(known.device, device);
+      });
+  ++kernel.launches;
+  kernel.ms += ms;
+  kernel.element_bytes = std::max(kernel.element_bytes, launch.element_bytes);
+  add_shape(kernel.shapes, launch);
+  if (launch.array_bytes > 0) kernel.array_bytes.add(static_cast<double>(launch.array_bytes), ms);
+  if (launch.counters) add_counters(kernel, *launch.counters, ms);
+  report_.timeline.kernels.add({launch, site.id, device_index});
+}
+
+Report Tally::finish() && {
+  put_most_time_first(report_.sites);
+  for (CallSite& site : report_.sites) {
+    put_most_time_first(site.reasons);
+    put_most_time_first(site.kernels);
+    for (SiteKernel& kernel : site.kernels) kernel.verdict = judge_coalescing(site, kernel);
+  }
+  return std::move(report_);
+}
+
+CallSite& Tally::site_named(const std::string& name, const std::string& op) {
+  std::pair key(name, op);
+  if (site_ids_.size() >= kMostSites && !site_ids_.contains(key)) key = {"(further sites)", ""};
+  const auto [entry, is_new] = site_ids_.try_emplace(key, site_ids_.size());
+  if (is_new) report_.sites.push_back({key.first, key.second, entry->second});
+  return report_.sites[entry->second];
+}
+
+std::uint16_t& Tally::site_of_call(std::int64_t id) {
+  const auto number = static_cast<std::uint64_t>(id);
+  return jvm_.sites_of_calls[number / kCallsInPage][number % kCallsInPage];
+}
+
+}  // namespace offload::cli::profiling
