@@ -82,8 +82,12 @@ target_link_libraries(offload_lambdas PUBLIC offload_core)
 
 # How busy the cards are.
 add_library(offload_monitor STATIC
+  monitor/drm_cards_linux.cpp
+  monitor/drm_clients_linux.cpp
+  monitor/monitor.cpp
   monitor/nvidia.cpp
-  monitor/nvml.cpp)
+  monitor/nvml.cpp
+  monitor/system_files_linux.cpp)
 target_link_libraries(offload_monitor PUBLIC offload_core)
 
 # What the command shares with `java -jar offload.jar`.
@@ -95,6 +99,12 @@ target_compile_definitions(offload_cli PRIVATE OFFLOAD_VERSION="${PROJECT_VERSIO
 target_link_libraries(offload_cli PUBLIC offload_monitor nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(offload-command cli/main.cpp)
+target_sources(offload-command PRIVATE
+  cli/top/card_text.cpp
+  cli/top/dashboard.cpp
+  cli/top/log_formats.cpp
+  cli/top/loop_output_linux.cpp
+  cli/top/top.cpp)
 set_target_properties(offload-command PROPERTIES OUTPUT_NAME offload)
 target_link_libraries(offload-command PRIVATE offload_cli)
 target_link_options(offload-command PRIVATE

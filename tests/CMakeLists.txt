@@ -33,11 +33,20 @@ target_link_libraries(offload-tests PRIVATE
 add_executable(offload-command-tests
   cli/command_line_test.cpp
   cli/console_test.cpp
+  cli/monitor_drm_test.cpp
+  cli/monitor_nvidia_test.cpp
   cli/profile_report_test.cpp
-  cli/profile_run_test.cpp)
+  cli/profile_run_test.cpp
+  cli/top_terminal_test.cpp
+  cli/top_test.cpp)
 target_link_libraries(offload-command-tests PRIVATE
   offload_cli offload_test_devices GTest::gmock GTest::gtest_main)
 add_dependencies(offload-command-tests offload-command)
+
+add_library(offload_mock_nvml MODULE support/mock_nvml.cpp)
+set_target_properties(offload_mock_nvml PROPERTIES
+  OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mock-nvml)
+add_dependencies(offload-command-tests offload_mock_nvml)
 
 if(OFFLOAD_JAVA)
   offload_jni_library(offload-jni-test support/jni_test_platform.cpp)

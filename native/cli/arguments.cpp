@@ -10,6 +10,8 @@ namespace offload::cli {
 namespace {
 
 constexpr unsigned kSecondsInADay = 86'400;
+/// As in nvidia-smi.
+constexpr std::chrono::seconds kUsualPeriod(5);
 
 /// Adds a subcommand that leaves its options in `request`.
 template <class Options>
@@ -35,23 +37,42 @@ void add_top_options(CLI::App& command, TopOptions& options) {
   command
       .add_option_function<unsigned>(
           "-l,--loop", [&](unsigned seconds) { options.period = std::chrono::seconds(seconds); },
-          "Repeat every SEC seconds, until Ctrl-C")
+          fmt::format("Repeat every SEC seconds ({} if left out), until Ctrl-C",
+                      kUsualPeriod.count()))
+      ->expected(0, 1)
+      ->default_str(std::to_string(kUsualPeriod.count()))
       ->check(CLI::Range(1U, kSecondsInADay))
-      ->option_text("SEC");
+      ->option_text("[SEC]");
   command
       .add_option_function<unsigned>(
           "--loop-ms", [&](unsigned ms) { options.period = std::chrono::milliseconds(ms); },
-          "Repeat every MS milliseconds")
+          "Repeat every MS milliseconds; also spelt -lms")
       ->check(CLI::Range(1U, 1000 * kSecondsInADay))
       ->option_text("MS")
       ->excludes("--loop");
-  command.add_option("-n,--count", options.count, "Stop a loop after N readings")
+  command
+      .add_option_function<unsigned>(
+          "-n,--count",
+          [&](unsigned count) {
+            options.count = count;
+            options.period = options.period.value_or(kUsualPeriod);
+          },
+          "Loop, and stop after N readings")
       ->check(CLI::Range(1U, std::numeric_limits<unsigned>::max()))
       ->option_text("N");
   command.add_option("--root", options.root, "Read sys/ and proc/ under FOLDER, in place of /")
       ->check(CLI::ExistingDirectory)
       ->option_text("FOLDER");
   command.footer("Exit codes: 0 shown, 1 failed, 2 wrong usage, 3 no GPU");
+}
+
+/// CLI11 would take nvidia-smi's -lms for -l with a value.
+void respell_top_options(std::vector<std::string>& words) {
+  if (words.empty() || CLI::detail::to_lower(words[0]) != "top") return;
+  for (std::string& word : words) {
+    if (CLI::detail::to_lower(word.substr(0, word.find('='))) == "-lms")
+      word.replace(0, 4, "--loop-ms");
+  }
 }
 
 void add_profile_options(CLI::App& command, ProfileOptions& options) {
@@ -98,6 +119,7 @@ int run_command_line(const std::string& program, std::vector<std::string> words,
 
   try {
     try {
+      respell_top_options(words);
       std::ranges::reverse(words);  // As CLI11 takes them.
       app.parse(words);
       if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand");

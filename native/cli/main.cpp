@@ -8,7 +8,7 @@ struct Dispatch {
 
   int operator()(const DoctorOptions& /*options*/) const { return kExitFailed; }
 
-  int operator()(const TopOptions& /*options*/) const { return kExitFailed; }
+  int operator()(const TopOptions& options) const { return top(options, console); }
 
   int operator()(const ProfileOptions& options) const { return profile(options, console); }
 
