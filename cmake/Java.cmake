@@ -23,13 +23,14 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_arrays.cpp
   native/jni/native_kernels.cpp
   native/jni/native_lambdas.cpp
+  native/jni/native_profile.cpp
   native/jni/native_runtime.cpp
   native/jni/resident_arrays.cpp
   native/jni/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
-target_link_libraries(offload_jni_objects PUBLIC offload_lambdas offload_monitor)
+target_link_libraries(offload_jni_objects PUBLIC offload_profile offload_lambdas offload_monitor)
 
-# The sources must define make_platform().
+# The sources must define what platform_choice.hpp declares.
 function(offload_jni_library target)
   set(exports ${PROJECT_SOURCE_DIR}/native/jni/exports.map)
   add_library(${target} MODULE ${ARGN})

@@ -1,5 +1,6 @@
 # All that the C++ API and the JNI library share. It needs no shared library but libc.
 add_library(offload_core STATIC
+  device/assembler_report.cpp
   device/cuda_device.cpp
   device/cuda_errors.cpp
   device/cuda_module.cpp
@@ -8,6 +9,8 @@ add_library(offload_core STATIC
   device/host_os_linux.cpp
   device/memory_pool.cpp
   device/nvrtc_compiler.cpp
+  device/nvtx.cpp
+  device/toolkit_library.cpp
   launch/digest.cpp
   launch/disk_cache_linux.cpp
   launch/kernel_cache.cpp
@@ -15,6 +18,7 @@ add_library(offload_core STATIC
   plan/decision.cpp
   plan/gpu_model.cpp
   plan/planner.cpp
+  profile/work.cpp
   runtime/background.cpp
   runtime/gpu_context.cpp
   runtime/pinned_memory.cpp
@@ -52,6 +56,19 @@ target_link_libraries(offload PRIVATE offload_core PkgConfig::HIGHWAY)
 # Floating-point and unsigned keys are sorted in place as signed integers.
 set_source_files_properties(sort/cpu_sort.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 
+# The profiled JVM's side of `offload profile`. CUPTI is opened at run time.
+find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h REQUIRED
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+add_library(offload_profile STATIC
+  profile/cupti_counters.cpp
+  profile/cupti_instruments.cpp
+  profile/cupti_library.cpp
+  profile/kernel_facts.cpp
+  profile/kernel_log.cpp
+  profile/recorder.cpp)
+target_include_directories(offload_profile SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
+target_link_libraries(offload_profile PUBLIC offload_core nlohmann_json::nlohmann_json)
+
 # Java's lambdas: the compiler, and what runs its kernels.
 add_library(offload_lambdas STATIC
   compiler/block_translator.cpp
@@ -72,6 +89,7 @@ add_library(offload_lambdas STATIC
   compiler/translate_objects.cpp
   compiler/translator.cpp
   compiler/types.cpp
+  compiler/user_methods.cpp
   lambda/call_layout.cpp
   lambda/gpu_lambda.cpp
   lambda/heap_image.cpp

@@ -37,10 +37,11 @@ add_executable(offload-command-tests
   cli/monitor_nvidia_test.cpp
   cli/profile_report_test.cpp
   cli/profile_run_test.cpp
+  cli/recorder_test.cpp
   cli/top_terminal_test.cpp
   cli/top_test.cpp)
 target_link_libraries(offload-command-tests PRIVATE
-  offload_cli offload_test_devices GTest::gmock GTest::gtest_main)
+  offload_cli offload_profile offload_test_devices GTest::gmock GTest::gtest_main)
 add_dependencies(offload-command-tests offload-command)
 
 add_library(offload_mock_nvml MODULE support/mock_nvml.cpp)

@@ -50,6 +50,13 @@ struct Phases {
   double download_ms = 0;
 
   [[nodiscard]] double total_ms() const { return upload_ms + sort_ms + download_ms; }
+
+  Phases& operator+=(const Phases& more) {
+    upload_ms += more.upload_ms;
+    sort_ms += more.sort_ms;
+    download_ms += more.download_ms;
+    return *this;
+  }
 };
 
 /// What the cost model expected of each side.

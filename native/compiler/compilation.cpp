@@ -5,6 +5,7 @@
 
 #include "compiler/pipeline_writer.hpp"
 #include "compiler/source_text.hpp"
+#include "compiler/user_methods.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -25,6 +26,20 @@ const Trap* worst(const std::vector<Trap>& traps, std::span<const TrapId> stops)
     }
   }
   throw Refusal("the lambda never returns");
+}
+
+std::size_t widest_element(const ObjectGraph& graph, Stage terminal) {
+  std::size_t widest = terminal.step == Step::kToArray ? width(terminal.type) : 0;
+  const auto note = [&](const Slot& slot, Type type) {
+    const bool in_memory = slot.written || (slot.read && !slot.input);
+    if (in_memory && type != Type::kReference) widest = std::max(widest, width(type));
+  };
+  for (const Node& node : graph.nodes()) {
+    if (node.is_new()) continue;
+    note(node.elements, node.element_type);
+    for (const Slot& slot : node.fields) note(slot, slot.field->type());
+  }
+  return widest;
 }
 
 }  // namespace
@@ -87,6 +102,8 @@ Program Compilation::finish() {
   }
   program.source = write_pipeline(writer, pipeline_, source_, calls);
   program.input_bytes = writer.input_bytes();
+  program.methods = user_methods(functions_);
+  program.widest_element = widest_element(graph_, pipeline_.terminal());
   stops_ = writer.stops();
   program.uses_arena = std::ranges::any_of(graph_.nodes(), [](const Node& node) {
     return node.is_new() && node.storage >= Node::Storage::kReused;

@@ -149,4 +149,9 @@ std::string full_name(const Member& member) {
   return dotted(member.owner->name()) + "." + member.name;
 }
 
+std::string location(const Method& method, int line) {
+  if (line == 0) return full_name(method);
+  return full_name(method) + "(" + method.owner->source_file() + ":" + std::to_string(line) + ")";
+}
+
 }  // namespace offload::compiler

@@ -36,5 +36,7 @@ bool awaits_initialiser(Class& type);
 
 /// Such as "java.util.List.size".
 std::string full_name(const Member& member);
+/// As in a stack trace. A line of 0 is left out.
+std::string location(const Method& method, int line);
 
 }  // namespace offload::compiler

@@ -89,6 +89,12 @@ struct Program {
   bool traps_only_to_throw = false;
   /// Of one element.
   Work work{};
+
+  // For a profiler.
+  /// The application's methods that it was made from.
+  std::string methods{};
+  /// In bytes, among the primitives that it reads from the heap or writes to it.
+  std::size_t widest_element = 0;
 };
 
 }  // namespace offload::compiler

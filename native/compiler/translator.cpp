@@ -47,11 +47,6 @@ void find_reachable(Function& function) {
   }
 }
 
-std::string location(const Method& method, int line) {
-  if (line == 0) return full_name(method);
-  return full_name(method) + "(" + method.owner->source_file() + ":" + std::to_string(line) + ")";
-}
-
 /// Inside the JDK, it also names the user's line that led there.
 std::string locate(const Activation& function, int line) {
   std::string text = location(*function.method, line);

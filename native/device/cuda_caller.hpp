@@ -26,6 +26,8 @@ class Caller {
  public:
   explicit Caller(int ordinal) : ordinal_(ordinal) {}
 
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+
   template <class Call>
   void run(std::string_view operation, const Call& call) const {
     const ExitGate gate;

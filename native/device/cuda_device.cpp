@@ -1,6 +1,7 @@
 #include "device/cuda_device.hpp"
 
 #include <cuda.h>
+#include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
@@ -28,13 +29,13 @@ class CudaQueue final : public Queue {
     });
   }
 
-  void upload(std::span<const std::byte> from, DevicePointer to) override {
+  void queue_upload(std::span<const std::byte> from, DevicePointer to) override {
     cuda_.run("uploading", [&] {
       return cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, stream_);
     });
   }
 
-  void download(DevicePointer from, std::span<std::byte> to) override {
+  void queue_download(DevicePointer from, std::span<std::byte> to) override {
     cuda_.run("downloading", [&] {
       return cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream_);
     });
@@ -112,6 +113,8 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int ordinal) : cuda_(ordinal) {}
 
+  [[nodiscard]] int index() const override { return cuda_.ordinal(); }
+
   DevicePointer allocate(std::size_t bytes) override {
     void* memory = nullptr;
     cuda_.run(fmt::format("allocating {:.0f} MiB", in_mib(bytes)),
@@ -160,6 +163,10 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Module> load(const Image& image) override {
     return load_cuda_module(cuda_, image);
+  }
+
+  void capture(bool on) override {
+    cuda_.run("being profiled", [&] { return on ? cudaProfilerStart() : cudaProfilerStop(); });
   }
 
  private:

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "device/assembler_report.hpp"
 #include "device/units.hpp"
 
 namespace offload {
@@ -100,7 +101,7 @@ class CudaEntry final : public Entry {
 
 class CudaModule final : public Module {
  public:
-  CudaModule(Caller cuda, const Image& image) : cuda_(cuda) {
+  CudaModule(Caller cuda, const Image& image) : cuda_(cuda), report_(report_in(image)) {
     cuda_.run("loading a kernel",
               [&] { return OFFLOAD_DRIVER(cuModuleLoadData)(&module_, image.data()); });
   }
@@ -124,8 +125,13 @@ class CudaModule final : public Module {
     return &entries_.try_emplace(name, cuda_, function).first->second;
   }
 
+  [[nodiscard]] std::optional<int> spill_bytes(std::string_view kernel) const override {
+    return spill_bytes_in(report_, kernel);
+  }
+
  private:
   Caller cuda_;
+  const std::string report_;
   CUmodule module_ = nullptr;
   std::mutex mutex_;
   std::map<std::string, CudaEntry> entries_;

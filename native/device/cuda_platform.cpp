@@ -8,6 +8,7 @@
 #include "device/device.hpp"
 #include "device/exit_gate.hpp"
 #include "device/nvrtc_compiler.hpp"
+#include "device/nvtx.hpp"
 #include "launch.hpp"
 
 namespace offload {
@@ -54,6 +55,7 @@ class CudaPlatform final : public Platform {
   }
 
   std::unique_ptr<Device> open(const DeviceInfo& device) override {
+    const NvtxRange range("start the GPU");
     start_step([&] { return cudaInitDevice(device.index, 0, 0); });
     start_step([&] {
       const ScopedDevice current(device.index);

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "device/immovable.hpp"
@@ -42,14 +43,29 @@ inline void check_arguments(std::span<const Entry::Parameter> parameters,
   }
 }
 
+/// Bytes that have crossed the link.
+struct Moved {
+  std::size_t up = 0;
+  std::size_t down = 0;
+};
+
 /// Runs operations in order and asynchronously. One thread uses it at a time. The host side of a
 /// copy must be pinned.
 class Queue : Immovable {
  public:
   virtual ~Queue() = default;
 
-  virtual void upload(std::span<const std::byte> from, DevicePointer to) = 0;
-  virtual void download(DevicePointer from, std::span<std::byte> to) = 0;
+  void upload(std::span<const std::byte> from, DevicePointer to) {
+    queue_upload(from, to);
+    moved_.up += from.size();
+  }
+  void download(DevicePointer from, std::span<std::byte> to) {
+    queue_download(from, to);
+    moved_.down += to.size();
+  }
+  /// Since this was last asked.
+  Moved take_moved() noexcept { return std::exchange(moved_, {}); }
+
   /// The two ranges do not overlap.
   virtual void copy(DevicePointer from, DevicePointer to, std::size_t bytes) = 0;
   /// Fills with zeros.
@@ -66,6 +82,12 @@ class Queue : Immovable {
   virtual bool reached(Fence fence) = 0;
   /// Waits until nothing in the queue can touch memory any more, whether or not it succeeded.
   virtual void drain() noexcept = 0;
+
+ private:
+  virtual void queue_upload(std::span<const std::byte> from, DevicePointer to) = 0;
+  virtual void queue_download(DevicePointer from, std::span<std::byte> to) = 0;
+
+  Moved moved_;
 };
 
 /// Safe to use from any thread.
@@ -73,6 +95,8 @@ class Device : Immovable {
  public:
   virtual ~Device() = default;
 
+  /// Its DeviceInfo::index.
+  [[nodiscard]] virtual int index() const = 0;
   virtual DevicePointer allocate(std::size_t bytes) = 0;
   virtual void free(DevicePointer memory) noexcept = 0;
   /// What this process and all others have left of the device's memory.
@@ -84,6 +108,8 @@ class Device : Immovable {
   virtual std::size_t scratch_bytes(const kernels::Kernel& kernel) = 0;
   /// Once Module::entry has returned an entry, its code is on the device.
   virtual std::unique_ptr<Module> load(const Image& image) = 0;
+  /// Starts or stops the capture of a profiler that waits to be told, such as Nsight Systems.
+  virtual void capture(bool on) = 0;
 };
 
 class Platform : Immovable {

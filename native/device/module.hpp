@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "device/immovable.hpp"
@@ -42,6 +44,10 @@ class Module : Immovable {
 
   /// Null if there is none of that name. It lives as long as the module.
   virtual const Entry* entry(const std::string& name) = 0;
+  /// What the compiler spilled from a kernel's registers, for each thread, if it said so.
+  [[nodiscard]] virtual std::optional<int> spill_bytes(std::string_view /*kernel*/) const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace offload

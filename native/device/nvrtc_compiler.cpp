@@ -1,35 +1,22 @@
 #include "device/nvrtc_compiler.hpp"
 
-#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <filesystem>
 #include <utility>
 #include <vector>
 
+#include "device/assembler_report.hpp"
 #include "device/exit_gate.hpp"
+#include "device/toolkit_library.hpp"
 
 namespace offload {
 namespace {
 
-// A driver that runs this build also loads the cubins of this major version.
-constexpr int kMajorVersion = CUDART_VERSION / 1000;
-
-std::vector<std::filesystem::path> usual_places() {
-  const std::string name = fmt::format("libnvrtc.so.{}", kMajorVersion);
-  std::vector<std::filesystem::path> places{name};
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): the loader reads the environment the same way.
-  if (const char* home = std::getenv("CUDA_HOME"); home != nullptr && *home != '\0') {
-    places.push_back(std::filesystem::path(home) / "lib64" / name);
-    places.push_back(std::filesystem::path(home) / "lib" / name);
-  }
-  places.push_back(std::filesystem::path("/usr/local/cuda/lib64") / name);
-  return places;
-}
+constexpr ToolkitLibrary kNvrtc{"NVRTC", "compiles kernels"};
 
 /// The part of nvrtc.h that is needed, so that the build does without it. 0 is success.
 struct Nvrtc {
@@ -62,7 +49,7 @@ struct Nvrtc {
     ExitGate::close_at_exit();
   }
 
-  os::SharedLibrary library = open_nvrtc(usual_places());
+  os::SharedLibrary library = open_nvrtc(kNvrtc.usual_places());
   std::pair<int, int> version;
   std::string description;
 
@@ -131,19 +118,24 @@ class Program : Immovable {
     check(api_.cubin_size(program_, &bytes));
     Image image(bytes);
     check(api_.cubin(program_, image.data()));
+    append_report(image, log());
     return image;
   }
 
  private:
-  void check(int result) const {
-    if (result == 0) return;
+  [[nodiscard]] std::string log() const {
     std::size_t bytes = 0;
     api_.log_size(program_, &bytes);
-    std::string log(bytes, '\0');
-    api_.log(program_, log.data());
-    log.erase(log.find_last_not_of(std::string_view("\n\0", 2)) + 1);
+    std::string text(bytes, '\0');
+    api_.log(program_, text.data());
+    return text.erase(text.find_last_not_of(std::string_view("\n\0", 2)) + 1);
+  }
+
+  void check(int result) const {
+    if (result == 0) return;
+    const std::string text = log();
     throw CompileError(result == Nvrtc::kBuiltinsFailed,
-                       log.empty() ? api_.error_text(result) : log);
+                       text.empty() ? api_.error_text(result) : text);
   }
 
   const Nvrtc& api_ = nvrtc();
@@ -152,7 +144,7 @@ class Program : Immovable {
 
 std::vector<std::string> options_for(const DeviceInfo& device, Arithmetic arithmetic) {
   std::vector<std::string> options{
-      "--std=c++17",
+      "--std=c++17", "--ptxas-options=-v",
       fmt::format("--gpu-architecture=sm_{}{}", device.compute_major, device.compute_minor)};
   // NVRTC's own cache would start the driver, and keep a second copy.
   if (nvrtc().version >= std::pair(12, 9)) options.emplace_back("--no-cache");
@@ -182,19 +174,11 @@ class NvrtcCompiler final : public KernelCompiler {
 }  // namespace
 
 os::SharedLibrary open_nvrtc(std::span<const std::filesystem::path> places) {
-  std::vector<std::string> causes;
-  for (const auto& place : places) {
-    try {
-      return os::SharedLibrary(place);
-    } catch (const std::runtime_error& error) {
-      causes.emplace_back(error.what());
-    }
+  try {
+    return kNvrtc.open(places);
+  } catch (const std::runtime_error& error) {
+    throw CompileError(true, error.what());
   }
-  throw CompileError(
-      true, fmt::format("NVRTC, which compiles kernels, could not be loaded; install NVRTC {0} "
-                        "(it is part of the CUDA Toolkit), and set CUDA_HOME to the toolkit or put "
-                        "the folder of libnvrtc.so.{0} on LD_LIBRARY_PATH ({1})",
-                        kMajorVersion, fmt::join(causes, "; ")));
 }
 
 std::unique_ptr<KernelCompiler> nvrtc_compiler() { return std::make_unique<NvrtcCompiler>(); }

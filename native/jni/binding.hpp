@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "offload/decision.hpp"
+#include "profile/work.hpp"
 
 namespace offload {
 class SortEngine;
@@ -21,10 +22,23 @@ void set_engine(SortEngine& engine);
 
 /// Messages may quote the environment, so whatever is not UTF-8 becomes U+FFFD.
 jstring to_java(JNIEnv* env, std::string_view text);
+std::string text_of(JNIEnv* env, jbyteArray utf8);
 
 void bind_call_fields(JNIEnv* env);
 /// Fills a dev.offload.Call, through which a decision returns without an allocation.
 void write_decision(JNIEnv* env, const Decision& decision, jobject call);
+
+/// Lasts while a native method may use a GPU, and leaves the bytes and the phases in its Call.
+class CallAccount : Immovable {
+ public:
+  CallAccount(JNIEnv* env, jobject call);
+  ~CallAccount();
+
+ private:
+  JNIEnv* env_;
+  jobject call_;
+  profile::CallScope scope_;
+};
 
 template <class Function>
 JNINativeMethod method(const char* name, const char* signature, Function* function) {

@@ -28,6 +28,7 @@ Runtime::Lease lease_home(std::size_t bytes);
 template <class Action>
 jboolean at_home(JNIEnv* env, jobject call, std::size_t bytes, const Action& action) {
   return boundary(env, [&]() -> jboolean {
+    const CallAccount account(env, call);
     try {
       Runtime::Lease lease = lease_home(bytes);
       try {

@@ -26,13 +26,6 @@ UserKernel& kernel_at(jlong address) {
   return *reinterpret_cast<UserKernel*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-std::string text_of(JNIEnv* env, jbyteArray utf8) {
-  const jsize length = env->GetArrayLength(utf8);
-  std::string text(static_cast<std::size_t>(length), '\0');
-  env->GetByteArrayRegion(utf8, 0, length, reinterpret_cast<jbyte*>(text.data()));
-  return checked(env, std::move(text));
-}
-
 [[noreturn]] void throw_compile_exception(JNIEnv* env, std::string_view log) {
   const auto length = static_cast<jsize>(log.size());
   jbyteArray utf8 = checked(env, env->NewByteArray(length));
@@ -86,13 +79,15 @@ struct Arguments {
     for (jsize index = 0; index < count; ++index) {
       jobject argument = checked(env, env->GetObjectArrayElement(arguments, index));
       jlong bits = env->GetLongField(argument, argument_fields.bits);
+      std::size_t resident_bytes = 0;
       if (env->GetObjectField(argument, argument_fields.resident) != nullptr) {
+        resident_bytes = resident_array(bits).bytes();
         bits = reinterpret_cast<jlong>(resident_array(bits).data());
       }
       auto* array = static_cast<jarray>(env->GetObjectField(argument, argument_fields.array));
       values.push_back(
           {array != nullptr ? buffer_for(env, argument, array) : static_cast<std::uint64_t>(bits),
-           array != nullptr});
+           array != nullptr, resident_bytes});
     }
   }
 

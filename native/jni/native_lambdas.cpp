@@ -26,6 +26,7 @@ void free_site(JNIEnv* /*unused*/, jclass /*unused*/, jlong site) {
 jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jobject job, jobject call, jboolean enforced,
                        jboolean explain) {
   return boundary(env, [&]() -> jboolean {
+    const CallAccount account(env, call);
     Runtime& runtime = engine().runtime();
     std::optional<Reason> forced;
     if (runtime.options().threshold) forced = Reason::kAboveThreshold;

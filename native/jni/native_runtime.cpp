@@ -15,6 +15,7 @@
 #include "jni/native_arrays.hpp"
 #include "jni/native_kernels.hpp"
 #include "jni/native_lambdas.hpp"
+#include "jni/native_profile.hpp"
 #include "jni/platform_choice.hpp"
 #include "sort/sort_engine.hpp"
 
@@ -28,11 +29,7 @@ std::optional<T> setting(jlong value) {
 }
 
 std::optional<std::string> setting(JNIEnv* env, jbyteArray utf8) {
-  if (utf8 == nullptr) return std::nullopt;
-  const jsize length = env->GetArrayLength(utf8);
-  std::string text(static_cast<std::size_t>(length), '\0');
-  env->GetByteArrayRegion(utf8, 0, length, reinterpret_cast<jbyte*>(text.data()));
-  return checked(env, text);
+  return utf8 == nullptr ? std::nullopt : std::optional(text_of(env, utf8));
 }
 
 jint count_or_never(std::optional<std::size_t> count) {
@@ -108,6 +105,7 @@ jboolean warm_up(JNIEnv* env, jclass /*unused*/, jobject call) {
 /// Returns whether the GPU is still in use.
 jboolean offer_sort(JNIEnv* env, jclass /*unused*/, jobject job, jobject call) {
   return boundary(env, [&]() -> jboolean {
+    const CallAccount account(env, call);
     const SortJob sizes = read_job(env, job);
     Decision decision = engine().plan(sizes);
     if (decision.on_gpu()) {
@@ -143,7 +141,10 @@ jint threshold(JNIEnv* env, jclass /*unused*/, jchar type) {
                   [&] { return count_or_never(engine().threshold(ElementType::of(type).key)); });
 }
 
-void close_gate(JNIEnv* /*unused*/, jclass /*unused*/) { ExitGate::close(); }
+void close_gate(JNIEnv* /*unused*/, jclass /*unused*/) {
+  ExitGate::close();
+  flush_profile();
+}
 
 void bind_runtime(JNIEnv* env) {
   bind_call_fields(env);
@@ -174,6 +175,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     bind_arrays(env);
     bind_kernels(env);
     bind_lambdas(env);
+    bind_profile(env);
   });
   return kJniVersion;
 }

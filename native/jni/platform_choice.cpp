@@ -4,4 +4,6 @@ namespace offload::jni {
 
 std::unique_ptr<Platform> make_platform() { return cuda_platform(); }
 
+std::unique_ptr<profile::Instruments> make_instruments() { return profile::cupti_instruments(); }
+
 }  // namespace offload::jni

@@ -12,6 +12,21 @@ namespace {
 // Up to this size, fetching all that may be written is quicker than first asking what was.
 constexpr std::size_t kFetchedUnasked = 256 * kKiB;
 
+profile::Work work_of(const compiler::Program& program, const LoadedProgram& kernels,
+                      const LambdaCall& call) {
+  std::size_t bytes = CallSizes{.count = call.count}.output_bytes(program);
+  for (const HeapImage::Object& object : call.image.objects) {
+    bytes += (object.read ? object.bytes : 0) + (object.written ? object.bytes : 0);
+  }
+  return {.name = program.methods.empty() ? "stream" : program.methods.c_str(),
+          .has_kernels = true,
+          .main_kernel = compiler::kRunKernel,
+          .java_methods = program.methods,
+          .array_bytes = bytes,
+          .element_bytes = program.widest_element,
+          .module = kernels.module.get()};
+}
+
 class Run : Immovable {
  public:
   Run(GpuContext& context, const compiler::Program& program, const LoadedProgram& kernels,
@@ -22,7 +37,7 @@ class Run : Immovable {
         layout_(layout),
         call_(call),
         outcome_(outcome),
-        workspace_(context, layout.footprint),
+        workspace_(context, layout.footprint, work_of(program, kernels, call)),
         queue_(workspace_.queue()),
         report_(workspace_.take_pinned(layout.report_bytes)),
         written_(call.image.written()),
@@ -54,8 +69,7 @@ class Run : Immovable {
       throw;
     }
     if (outcome_.trapped) undo();
-    outcome_.decision.phases = {in_ms(upload_end - start), in_ms(kernel_end - upload_end),
-                                in_ms(Clock::now() - kernel_end)};
+    outcome_.decision.phases = workspace_.finish(start, upload_end, kernel_end);
   }
 
  private:
@@ -105,11 +119,12 @@ class Run : Immovable {
         .identity = call_.identity,
         .output = at<char>(layout_.output),
         .unpacked = at<char>(layout_.unpacked)};
+    bool writes_resident = false;
     for_each_backup([&](const HeapImage::Object& array, DevicePointer backup) {
       if (layout_.backs_up) queue_.copy(array.resident, backup, array.bytes);
-      writes_resident_ = true;
+      writes_resident = true;
     });
-    outcome_.spoiled = writes_resident_;
+    outcome_.spoiled = writes_resident;
     launch(kernels_.run, layout_.grid);
 
     const std::size_t levels = layout_.levels.size();
@@ -164,6 +179,7 @@ class Run : Immovable {
       if (array.bytes() > 0)
         Download(context_.copy_pool(), queue_, at(layout_.output), ring, array).finish();
     }
+    const NvtxRange range("write back");
     write_back_.commit(context_.copy_pool(), call_.heap, chunks);
     outcome_.spoiled = false;
   }
@@ -189,7 +205,6 @@ class Run : Immovable {
   const HeapImage::Range written_;
   const WriteBack write_back_;
   java::Launch launch_{};
-  bool writes_resident_ = false;
 };
 
 }  // namespace

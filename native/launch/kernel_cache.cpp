@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "device/nvtx.hpp"
 #include "launch/kernel_headers.hpp"
 
 namespace offload {
@@ -40,6 +41,7 @@ std::shared_ptr<const Image> KernelCache::image(const std::string& source, const
   try {
     std::optional<Image> image = disk_.load(key);
     if (!image) {
+      const NvtxRange range("compile");
       image = compiler_.compile(source, kernel_headers(), device, arithmetic);
       disk_.store(key, *image);
     }

@@ -78,15 +78,18 @@ void GpuContext::trim(Clock::time_point cutoff) {
   pinned_.pool().trim(cutoff);
 }
 
-GpuContext::Workspace::Workspace(GpuContext& context, const Footprint& footprint)
+GpuContext::Workspace::Workspace(GpuContext& context, const Footprint& footprint,
+                                 const profile::Work& work)
     : context_(context),
       exceptions_at_start_(std::uncaught_exceptions()),
       device_(context.device_memory_.acquire(context.device(), footprint.device_bytes)),
-      pinned_(context.pinned_.pool().acquire(context.device(), footprint.pinned_bytes)) {}
+      pinned_(context.pinned_.pool().acquire(context.device(), footprint.pinned_bytes)),
+      scope_(context.device().index(), work) {}
 
 GpuContext::Workspace::~Workspace() {
   for (std::unique_ptr<Queue>& queue : queues_) {
     if (queue == nullptr) continue;
+    profile::WorkScope::note(queue->take_moved());
     if (std::uncaught_exceptions() > exceptions_at_start_) {
       // A failed call may leave transfers queued, which must end before the memory is lent again.
       queue->drain();

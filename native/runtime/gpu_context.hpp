@@ -10,6 +10,7 @@
 
 #include "device/device.hpp"
 #include "device/memory_pool.hpp"
+#include "profile/work.hpp"
 #include "runtime/pinned_memory.hpp"
 #include "transfer/copy_pool.hpp"
 
@@ -66,7 +67,7 @@ class GpuContext::Workspace : Immovable {
  public:
   static constexpr std::size_t kQueues = 2;
 
-  Workspace(GpuContext& context, const Footprint& footprint);
+  Workspace(GpuContext& context, const Footprint& footprint, const profile::Work& work = {});
   ~Workspace();
 
   [[nodiscard]] Queue& queue(std::size_t index = 0);
@@ -74,6 +75,11 @@ class GpuContext::Workspace : Immovable {
   /// The next `bytes` of the pinned memory. Each part starts on a page, and the footprint must
   /// count it in whole pages.
   std::span<std::byte> take_pinned(std::size_t bytes);
+  /// Where the time went, for work that has just ended. The kernels ran between the later two.
+  Phases finish(Clock::time_point start, Clock::time_point upload_end,
+                Clock::time_point kernel_end) {
+    return scope_.finish(start, upload_end, kernel_end);
+  }
 
  private:
   GpuContext& context_;
@@ -82,6 +88,7 @@ class GpuContext::Workspace : Immovable {
   MemoryPool::Block pinned_;
   std::size_t pinned_taken_ = 0;
   std::array<std::unique_ptr<Queue>, kQueues> queues_;
+  profile::WorkScope scope_;
 };
 
 }  // namespace offload

@@ -8,20 +8,25 @@
 namespace offload {
 namespace {
 
-using RingBytes = std::size_t (Slicing::*)() const;
+enum class Direction : bool { kUp, kDown };
 
 /// Calls `transfer` for all of `array` at once, or for ever smaller windows while pinned memory is
 /// short: the device may hold the only copy, so a transfer must not need much.
 template <class Action>
-void in_windows(GpuContext& context, HostArray& array, RingBytes ring_bytes,
+void in_windows(GpuContext& context, HostArray& array, Direction direction,
                 const Action& transfer) {
   std::size_t most = array.bytes();
   for (std::size_t done = 0; done < array.bytes();) {
     Window window(array, done, std::min(most, array.bytes() - done));
-    const std::size_t ring = (Slicing(window.bytes()).*ring_bytes)();
+    const Slicing slicing(window.bytes());
+    const std::size_t ring =
+        direction == Direction::kUp ? slicing.upload_ring_bytes() : slicing.ring_bytes();
     try {
       GpuContext::Workspace workspace(context, {0, round_up(ring, os::kPageBytes)});
+      const auto start = Clock::now();
       transfer(workspace.queue(), workspace.take_pinned(ring), window, done);
+      const auto upload_end = direction == Direction::kUp ? Clock::now() : start;
+      workspace.finish(start, upload_end, upload_end);
       done += window.bytes();
     } catch (const DeviceError& error) {
       if (error.reason() != Reason::kHostMemory || ring <= os::kHugePageBytes) throw;
@@ -46,7 +51,7 @@ void ResidentArray::clear() {
 }
 
 void ResidentArray::write(std::size_t offset, HostArray& from) {
-  in_windows(context_, from, &Slicing::upload_ring_bytes,
+  in_windows(context_, from, Direction::kUp,
              [&](Queue& queue, std::span<std::byte> ring, HostArray& window, std::size_t at) {
                wait_for(queue,
                         upload(context_.copy_pool(), queue, window, ring, data() + offset + at));
@@ -54,7 +59,7 @@ void ResidentArray::write(std::size_t offset, HostArray& from) {
 }
 
 void ResidentArray::read(std::size_t offset, HostArray& to) const {
-  in_windows(context_, to, &Slicing::ring_bytes,
+  in_windows(context_, to, Direction::kDown,
              [&](Queue& queue, std::span<std::byte> ring, HostArray& window, std::size_t at) {
                Download(context_.copy_pool(), queue, data() + offset + at, ring, window).finish();
              });

@@ -91,19 +91,38 @@ std::vector<std::byte> pack(const Entry& entry, std::span<const UserKernel::Argu
   const std::vector<Entry::Parameter> parameters = entry.parameters();
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const auto [offset, bytes] = parameters[index];
-    const auto [value, is_buffer] = arguments[index];
-    const std::uint64_t bits = is_buffer ? reinterpret_cast<std::uintptr_t>(buffers[value]) : value;
+    const UserKernel::Argument& argument = arguments[index];
+    const std::uint64_t bits = argument.is_buffer
+                                   ? reinterpret_cast<std::uintptr_t>(buffers[argument.value])
+                                   : argument.value;
     block.resize(offset + bytes);
     std::memcpy(&block[offset], &bits, std::min(bytes, sizeof bits));
   }
   return block;
 }
 
+/// 0 for a struct, or for void.
+std::size_t width_of(char code) {
+  if (code == 'J' || code == 'D') return 8;
+  if (code == 'I' || code == 'F') return 4;
+  return code == 'S' ? 2 : code == '?' ? 0 : 1;
+}
+
+/// Among the types that the parameters point to.
+std::size_t widest_element(std::string_view signature) {
+  std::size_t widest = 0;
+  for (; !signature.empty(); signature.remove_prefix(2)) {
+    if (signature[0] != 'v') widest = std::max(widest, width_of(signature[1]));
+  }
+  return widest;
+}
+
 }  // namespace
 
 UserKernel::UserKernel(KernelCache& cache, const Runtime::Lease& lease, const std::string& source,
                        const std::string& name)
-    : context_(lease.context()),
+    : name_(name),
+      context_(lease.context()),
       module_(context_.device().load(*compile(cache, lease.info(), source, name))),
       entry_(module_->entry(name)) {
   if (entry_ == nullptr) {
@@ -116,16 +135,23 @@ UserKernel::UserKernel(KernelCache& cache, const Runtime::Lease& lease, const st
   signature_.resize(2 * entry_->parameters().size());
   const Buffer text{std::make_unique<SpanArray>(std::as_writable_bytes(std::span(signature_))),
                     true};
-  run(*describer, {}, std::array{Argument{0, true}}, {&text, 1});
+  run(*describer, {}, std::array{Argument{0, true}}, {&text, 1}, {.name = "describe a kernel"});
 }
 
 void UserKernel::launch(const Grid& grid, std::span<const Argument> arguments,
                         std::span<const Buffer> buffers) const {
-  run(*entry_, grid, arguments, buffers);
+  profile::Work work{.name = name_.c_str(),
+                     .has_kernels = true,
+                     .main_kernel = name_,
+                     .element_bytes = widest_element(signature_),
+                     .module = module_.get()};
+  for (const Argument& argument : arguments) work.array_bytes += argument.resident_bytes;
+  for (const Buffer& buffer : buffers) work.array_bytes += buffer.array->bytes();
+  run(*entry_, grid, arguments, buffers, work);
 }
 
 void UserKernel::run(const Entry& entry, const Grid& grid, std::span<const Argument> arguments,
-                     std::span<const Buffer> buffers) const {
+                     std::span<const Buffer> buffers, const profile::Work& work) const {
   Footprint footprint{};
   std::size_t ring_bytes = 0;
   for (const Buffer& buffer : buffers) {
@@ -136,10 +162,12 @@ void UserKernel::run(const Entry& entry, const Grid& grid, std::span<const Argum
     }
   }
   footprint.pinned_bytes += round_up(ring_bytes, os::kPageBytes);
-  GpuContext::Workspace workspace(context_, footprint);
+  GpuContext::Workspace workspace(context_, footprint, work);
   Queue& queue = workspace.queue();
   const std::span ring = workspace.take_pinned(ring_bytes);
 
+  const auto start = Clock::now();
+  Fence uploaded = 0;
   std::vector<DevicePointer> places;
   std::vector<std::span<std::byte>> staging;
   DevicePointer next = workspace.device_memory().data();
@@ -147,12 +175,16 @@ void UserKernel::run(const Entry& entry, const Grid& grid, std::span<const Argum
     places.push_back(next);
     staging.push_back(workspace.take_pinned(staging_bytes(buffer)));
     if (buffer.array->bytes() > 0) {
-      upload(context_.copy_pool(), queue, *buffer.array, staging.back(), next);
+      uploaded = upload(context_.copy_pool(), queue, *buffer.array, staging.back(), next);
     }
     next += bytes_on_device(buffer);
   }
   queue.launch(entry, grid, pack(entry, arguments, places));
-  wait_for(queue, queue.mark());
+  const Fence computed = queue.mark();
+  wait_for(queue, uploaded);
+  const auto upload_end = uploaded == 0 ? start : Clock::now();
+  wait_for(queue, computed);
+  const auto kernel_end = Clock::now();
 
   std::size_t index = 0;
   try {
@@ -166,6 +198,7 @@ void UserKernel::run(const Entry& entry, const Grid& grid, std::span<const Argum
     }
     throw;
   }
+  workspace.finish(start, upload_end, kernel_end);
 }
 
 }  // namespace offload

@@ -24,6 +24,8 @@ class UserKernel : Immovable {
     /// The bits of a number or a device pointer; or the index of a Buffer.
     std::uint64_t value;
     bool is_buffer;
+    /// The size of what a device pointer points to.
+    std::size_t resident_bytes = 0;
   };
 
   /// `name` is an identifier. Throws CompileError, also if the source has no such kernel.
@@ -40,8 +42,9 @@ class UserKernel : Immovable {
 
  private:
   void run(const Entry& entry, const Grid& grid, std::span<const Argument> arguments,
-           std::span<const Buffer> buffers) const;
+           std::span<const Buffer> buffers, const profile::Work& work) const;
 
+  const std::string name_;
   GpuContext& context_;
   std::unique_ptr<Module> module_;
   const Entry* entry_;

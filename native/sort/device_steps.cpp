@@ -120,4 +120,12 @@ Columns<DevicePointer> queue_steps(Device& device, Queue& queue, std::span<std::
   return Steps(device, job, &target).compose(data);
 }
 
+profile::Work work_of(const SortJob& job) {
+  // Each pass of a plain radix sort reads and writes all the keys.
+  return {.name = "sort",
+          .has_kernels = true,
+          .main_kernel = job.operation == Operation::kSort ? "DeviceRadixSortOnesweepKernel" : "",
+          .array_bytes = 2 * job.bytes()};
+}
+
 }  // namespace offload

@@ -7,6 +7,7 @@
 
 #include "device/device.hpp"
 #include "plan/sort_job.hpp"
+#include "profile/work.hpp"
 #include "sort/sort_data.hpp"
 
 namespace offload {
@@ -21,5 +22,8 @@ std::size_t device_bytes(Device& device, const SortJob& job);
 /// columns of SortJob::output_bytes will be. Of `data` it reads no array.
 Columns<DevicePointer> queue_steps(Device& device, Queue& queue, std::span<std::byte> memory,
                                    const SortJob& job, const SortData& data, const Fetch& fetch);
+
+/// How a profiler is told of the job.
+profile::Work work_of(const SortJob& job);
 
 }  // namespace offload

@@ -25,9 +25,7 @@ Footprint footprint_in_pieces(Device& device, const SortJob& job, std::size_t pi
 
 void add(GpuRun& total, const GpuRun& part) {
   total.pieces += part.pieces;
-  total.phases.upload_ms += part.phases.upload_ms;
-  total.phases.sort_ms += part.phases.sort_ms;
-  total.phases.download_ms += part.phases.download_ms;
+  total.phases += part.phases;
 }
 
 GpuRun sort_ungrouped(GpuContext& context, const Division& division, const SortJob& job,

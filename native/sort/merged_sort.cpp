@@ -73,7 +73,8 @@ class MergedSort {
         piece_keys_(piece_keys),
         widths_(piece_of(job, 1).input_bytes()),
         columns_(widths_[1] > 0 ? 2 : 1),
-        workspace_(context, merged_footprint(context.device(), job, piece_keys)) {
+        workspace_(context, merged_footprint(context.device(), job, piece_keys),
+                   work_of(piece_of(job, piece_keys))) {
     for (std::size_t column = 0; column < columns_; ++column) {
       runs_.at(column) = workspace_.take_pinned(run_bytes(job, piece_keys).at(column));
     }
@@ -88,6 +89,15 @@ class MergedSort {
     }
   }
 
+  Phases run() {
+    const auto start = Clock::now();
+    make_runs();
+    const auto middle = Clock::now();
+    write_results();
+    return workspace_.finish(start, middle, middle);
+  }
+
+ private:
   /// Writes nothing to the caller's arrays.
   void make_runs() {
     Numbering numbering(job_.count);
@@ -124,7 +134,6 @@ class MergedSort {
     }
   }
 
- private:
   struct Lane {
     Queue& queue;
     std::span<std::byte> memory;
@@ -217,12 +226,7 @@ Footprint merged_footprint(Device& device, const SortJob& job, std::size_t piece
 
 Phases sort_merged(GpuContext& context, const SortJob& job, const SortData& data,
                    std::size_t piece_keys) {
-  MergedSort sort(context, job, data, piece_keys);
-  const auto start = Clock::now();
-  sort.make_runs();
-  const auto middle = Clock::now();
-  sort.write_results();
-  return {.upload_ms = in_ms(middle - start), .download_ms = in_ms(Clock::now() - middle)};
+  return MergedSort(context, job, data, piece_keys).run();
 }
 
 }  // namespace offload

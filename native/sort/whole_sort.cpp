@@ -32,7 +32,7 @@ Footprint whole_footprint(Device& device, const SortJob& job) {
 
 Phases sort_whole(GpuContext& context, const Footprint& footprint, const SortJob& job,
                   const SortData& data) {
-  GpuContext::Workspace workspace(context, footprint);
+  GpuContext::Workspace workspace(context, footprint, work_of(job));
   Queue& queue = workspace.queue();
   const Columns<std::span<std::byte>> staging{workspace.take_pinned(staging_bytes(job, 0)),
                                               workspace.take_pinned(staging_bytes(job, 1))};
@@ -75,17 +75,19 @@ Phases sort_whole(GpuContext& context, const Footprint& footprint, const SortJob
     }
     throw;
   }
-  return {in_ms(upload_end - start), in_ms(sort_end - upload_end), in_ms(Clock::now() - sort_end)};
+  return workspace.finish(start, upload_end, sort_end);
 }
 
 void sort_resident(GpuContext& context, const SortJob& job, DevicePointer keys, Order order) {
-  GpuContext::Workspace workspace(context, {device_bytes(context.device(), job), 0});
+  GpuContext::Workspace workspace(context, {device_bytes(context.device(), job), 0}, work_of(job));
   Queue& queue = workspace.queue();
+  const auto start = Clock::now();
   const Columns<DevicePointer> sorted = queue_steps(
       context.device(), queue, workspace.device_memory(), job, {.keys = nullptr, .order = order},
       [&](std::size_t /*column*/, DevicePointer to) { queue.copy(keys, to, job.bytes()); });
   queue.copy(sorted[0], keys, job.bytes());
   wait_for(queue, queue.mark());
+  workspace.finish(start, start, Clock::now());
 }
 
 }  // namespace offload

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "device/host_os.hpp"
+#include "device/nvtx.hpp"
 #include "device/units.hpp"
 #include "transfer/spin_wait.hpp"
 
@@ -55,6 +56,7 @@ std::span<std::byte> Slicing::slots(std::span<std::byte> ring, std::size_t first
 
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to) {
+  const NvtxRange range("upload");
   Slicing slicing(array.bytes());
   const bool wraps = staging.size() < slicing.bytes;
   slicing.ring_pieces = wraps ? kUploadRingBytes / slicing.piece_bytes : slicing.pieces;
@@ -110,6 +112,7 @@ Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<s
 }
 
 void Download::finish() {
+  const NvtxRange range("download");
   for (SpinWait wait; copies_.finished() < slicing_.pieces;) {
     if (release_arrived() || request_next() || copies_.run_one_piece()) {
       wait.reset();

@@ -32,11 +32,11 @@ class FaultyQueue final : public Queue {
  public:
   explicit FaultyQueue(Guarded<Queue> queue) : queue_(std::move(queue)) {}
 
-  void upload(std::span<const std::byte> from, DevicePointer to) override {
+  void queue_upload(std::span<const std::byte> from, DevicePointer to) override {
     queue_->upload(from, to);
     queue_.faults().bytes_up += from.size();
   }
-  void download(DevicePointer from, std::span<std::byte> to) override {
+  void queue_download(DevicePointer from, std::span<std::byte> to) override {
     queue_.faults().before_download();
     queue_->download(from, to);
     queue_.faults().bytes_down += to.size();
@@ -69,6 +69,8 @@ class FaultyDevice final : public Device {
  public:
   explicit FaultyDevice(Guarded<Device> device) : device_(std::move(device)) {}
 
+  [[nodiscard]] int index() const override { return device_.unguarded().index(); }
+  void capture(bool on) override { device_->capture(on); }
   DevicePointer allocate(std::size_t bytes) override { return device_->allocate(bytes); }
   void free(DevicePointer memory) noexcept override { device_.unguarded().free(memory); }
   std::size_t free_bytes() override { return device_->free_bytes(); }

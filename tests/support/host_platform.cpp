@@ -70,11 +70,11 @@ class HostQueue final : public Queue {
   HostQueue(Memory& memory, std::function<void()> before_kernel)
       : memory_(memory), before_kernel_(std::move(before_kernel)) {}
 
-  void upload(std::span<const std::byte> from, DevicePointer to) override {
+  void queue_upload(std::span<const std::byte> from, DevicePointer to) override {
     copy(from.data(), to, from.size(), memory_.pinned, memory_.allocated);
   }
 
-  void download(DevicePointer from, std::span<std::byte> to) override {
+  void queue_download(DevicePointer from, std::span<std::byte> to) override {
     copy(from, to.data(), to.size(), memory_.allocated, memory_.pinned);
   }
 
@@ -160,6 +160,9 @@ class HostDevice final : public Device {
         pinned_(std::move(pinned)),
         memory_{{}, *pinned_} {}
   ~HostDevice() override { require(used_ == 0, "all device memory is freed"); }
+
+  [[nodiscard]] int index() const override { return index_; }
+  void capture(bool /*on*/) override { memory_.throw_if_lost(); }
 
   DevicePointer allocate(std::size_t bytes) override {
     memory_.throw_if_lost();

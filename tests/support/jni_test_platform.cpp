@@ -7,17 +7,27 @@
 #include "jni/platform_choice.hpp"
 #include "support/faulty_platform.hpp"
 #include "support/host_platform.hpp"
+#include "support/scripted_instruments.hpp"
 
 namespace {
 
 offload::test::Faults faults;
 
+bool on_cuda() {
+  return std::getenv("OFFLOAD_TEST_ON_CUDA") != nullptr;  // NOLINT(concurrency-mt-unsafe)
+}
+
 }  // namespace
 
 std::unique_ptr<offload::Platform> offload::jni::make_platform() {
-  const bool cuda =
-      std::getenv("OFFLOAD_TEST_ON_CUDA") != nullptr;  // NOLINT(concurrency-mt-unsafe)
-  return test::with_faults(cuda ? cuda_platform() : test::host_platform(), faults);
+  return test::with_faults(on_cuda() ? cuda_platform() : test::host_platform(), faults);
+}
+
+std::unique_ptr<offload::profile::Instruments> offload::jni::make_instruments() {
+  if (on_cuda()) return profile::cupti_instruments();
+  auto instruments = std::make_unique<test::ScriptedInstruments>();
+  instruments->tracing_trouble = "the host test device has none that CUPTI could see";
+  return instruments;
 }
 
 // NOLINTBEGIN(readability-identifier-naming): JNI's names.

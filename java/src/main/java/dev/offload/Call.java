@@ -43,6 +43,7 @@ final class Call {
   // It adds to these, whether or not the call then ends on the GPU.
   long bytesUp;
   long bytesDown;
+  long profilerNanos;
 
   static Call ofThisThread() {
     Call call = OF_THREAD.get();
