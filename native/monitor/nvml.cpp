@@ -257,7 +257,7 @@ std::optional<std::vector<Process>> Nvml::processes(Handle card) const {
       all->push_back(process);
     }
   }
-  std::ranges::stable_sort(*all, {}, &Process::pid);
+  std::ranges::sort(*all, {}, &Process::pid);
   return all;
 }
 

@@ -196,8 +196,8 @@ TEST(TopOnAGpu, AgreesWithNvidiaSmi) {
   const auto context = platform->open(found[0]);  // So that there is a process, and memory in use.
 
   const json cards = json::parse(run_offload({"top", "--json"}).out).at("gpus");
-  const auto card = std::find_if(cards.begin(), cards.end(),
-                                 [](const json& one) { return one.at("cuda_index") == 0; });
+  const auto card =
+      std::ranges::find_if(cards, [](const json& one) { return one.at("cuda_index") == 0; });
   ASSERT_NE(card, cards.end()) << cards;
   const std::string uuid = card->at("uuid");
   const auto fields =

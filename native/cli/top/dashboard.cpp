@@ -112,7 +112,7 @@ std::string Dashboard::card_lines(const Console& console, std::size_t columns) c
   using enum Table::Align;
   // Fixed widths keep the columns still as the figures change.
   constexpr std::size_t kNameWidth = 16;
-  constexpr std::size_t kWidthOfFigures = 3 + kNameWidth + 4 + 15 + 4 + 9 + 7 * 2;
+  constexpr std::size_t kWidthOfFigures = 3 + kNameWidth + 4 + 15 + 4 + 9 + 14;  // With the gaps.
   const std::size_t room = room_after(columns, kWidthOfFigures);
   const std::size_t bar = std::min(kLongestBar, room / 2);
   Table table({{"GPU", kRight},

@@ -79,8 +79,8 @@ void LoopOutput::watch_signals() {
     }
     try {
       if (lock && !done_) draw();
-    } catch (
-        const std::system_error&) {  // NOLINT(bugprone-empty-catch): the loop will meet it too.
+    } catch (const std::system_error&) {
+      shown_.reset();  // The loop meets the error too, and reports it.
     }
   }
 }
