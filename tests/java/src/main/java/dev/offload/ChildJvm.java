@@ -26,12 +26,19 @@ final class ChildJvm {
     void run() throws Exception;
   }
 
+  private final List<String> wrapper = new ArrayList<>();
   private final List<String> options = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
   private int exitCode;
 
   ChildJvm with(String... more) {
     options.addAll(List.of(more));
+    return this;
+  }
+
+  /** The words go before {@code java}. */
+  ChildJvm under(String... command) {
+    wrapper.addAll(List.of(command));
     return this;
   }
 
@@ -60,7 +67,7 @@ final class ChildJvm {
 
   /** Like {@link #run}, for a program that the arguments name. */
   String launch(String... arguments) throws Exception {
-    List<String> command = new ArrayList<>();
+    List<String> command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:+ErrorFileToStderr", "-XX:-CreateCoredumpOnCrash"));
     command.addAll(options);
