@@ -179,7 +179,7 @@ TEST_F(ProfileReport, WithoutCountersTheBandwidthIsAnEstimateOrAbsent) {
   expect_members(report["sites"][0]["kernels"][1],
                  R"({"bytes_per_second": null, "spill_bytes": null, "occupancy": null})");
   EXPECT_THAT(notes_of(report),
-              ElementsAre("Counters are not permitted.", HasSubstr("No hardware counters")));
+              ElementsAre("Counters are not permitted.", HasSubstr("Without counters")));
   EXPECT_THAT(run(command({})).out,
               AllOf(ContainsRegex("~200 GB/s +~10%\n"), ContainsRegex("library .* N/A +N/A\n"),
                     HasSubstr("~ marks an estimate"), Not(HasSubstr("Sectors"))));
@@ -267,6 +267,16 @@ TEST_F(ProfileReport, AKilledJvmsRecordsAreReadAsFarAsTheyGo) {
   EXPECT_EQ(report["jvms"][0]["complete"], false);
   EXPECT_THAT(notes_of(report), ElementsAre(HasSubstr("counters"), HasSubstr("killed, halted"),
                                             HasSubstr("3 records cut off")));
+}
+
+TEST_F(ProfileReport, CtrlCWhileReadingGivesWhatWasRead) {
+  // The records never end, and the signal is sent once the profiler has opened them.
+  const CommandResult result = run(command(
+      {},
+      R"(cd "$folder"; mkdir 1; mkfifo 1/calls.jsonl; { kill -INT $PPID; yes "$1"; } >1/calls.jsonl &)",
+      line_of(gpu_call(1, "App.main:5"))));
+  EXPECT_EQ(result.code, 0);
+  EXPECT_THAT(result.out, AllOf(HasSubstr("App.main:5"), HasSubstr("was interrupted")));
 }
 
 TEST_F(ProfileReport, AnEmptyReportGivesTheLikelyCauses) {

@@ -20,15 +20,9 @@ constexpr double kSpareSectors = 1.25;
 constexpr double kVectorSectors = 16;
 constexpr double kScatteredSectors = 28;
 
-constexpr std::array<std::string_view, 4> kHelperKernels{
-    compiler::kPackKernel, compiler::kFoldKernel, compiler::kSpreadKernel, compiler::kFinishKernel};
 /// In these the stores are Offload's own: each thread leaves its part of the result.
 constexpr std::array<std::string_view, 8> kFoldingOps{
     "sum", "count", "min", "max", "average", "reduce", "summaryStatistics", "prefixSum"};
-
-bool is_among(std::string_view name, const auto& names) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 /// Whether Offload gave each thread a stretch of the elements, to keep their order.
 bool keeps_order(const CallSite& site, const SiteKernel& kernel) {
@@ -39,11 +33,11 @@ bool keeps_order(const CallSite& site, const SiteKernel& kernel) {
 }
 
 /// The user's own CUDA C++, as against a kernel made from Java.
-bool is_cuda(const SiteKernel& kernel) { return kernel.name != compiler::kRunKernel; }
+bool is_cuda(const CallSite& site) { return site.op == "launch"; }
 
 Coalescing grade(double sectors, const CallSite& site, const SiteKernel& kernel) {
   if (sectors <= kernel.element_bytes + kSpareSectors) return Coalescing::kCoalesced;
-  if (is_cuda(kernel) && sectors <= kVectorSectors + kSpareSectors) return Coalescing::kVectors;
+  if (is_cuda(site) && sectors <= kVectorSectors + kSpareSectors) return Coalescing::kVectors;
   if (keeps_order(site, kernel)) return Coalescing::kOrdered;
   return sectors < kScatteredSectors ? Coalescing::kStrided : Coalescing::kScattered;
 }
@@ -53,7 +47,7 @@ std::string in_words(Coalescing coalescing, const std::string& finding, const Ca
   const std::string comparison = fmt::format("{}, where neighbouring {}-byte elements take {}.",
                                              finding, kernel.element_bytes, kernel.element_bytes);
   const char* cure =
-      is_cuda(kernel)
+      is_cuda(site)
           ? "Let threadIdx.x step through neighbouring elements, or stage a tile in shared memory."
           : "Let index i + 1 use the element next to that of index i: swap the roles of row and "
             "column, or keep each field in an array of its own.";
@@ -86,12 +80,13 @@ std::string in_words(Coalescing coalescing, const std::string& finding, const Ca
 }  // namespace
 
 std::optional<Verdict> judge_coalescing(const CallSite& site, const SiteKernel& kernel) {
-  if (kernel.element_bytes <= 0 || is_among(kernel.name, kHelperKernels)) return std::nullopt;
+  const bool is_the_users = is_cuda(site) || kernel.name == compiler::kRunKernel;
+  if (!is_the_users || kernel.element_bytes <= 0) return std::nullopt;
   // Without the call, it is not known whose the stores are, or whether the order was kept.
   if (site.op.empty()) return std::nullopt;
 
   std::vector<std::pair<const char*, Accesses>> judged{{"loads", kernel.loads}};
-  if (!is_among(site.op, kFoldingOps)) judged.emplace_back("stores", kernel.stores);
+  if (std::ranges::count(kFoldingOps, site.op) == 0) judged.emplace_back("stores", kernel.stores);
   // Only the worst are named.
   std::map<Coalescing, std::vector<std::string>> findings;
   for (const auto& [name, accesses] : judged) {

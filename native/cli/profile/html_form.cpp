@@ -7,12 +7,7 @@
 #include "cli/profile/document.hpp"
 #include "cli/profile/figures.hpp"
 #include "cli/profile/forms.hpp"
-#include "device/kernel_compiler.hpp"
-
-namespace offload {
-/// The files of page/, which the build embeds.
-std::span<const KernelHeader> profile_page_files();
-}  // namespace offload
+#include "cli/profile/page_files.hpp"
 
 namespace offload::cli::profiling {
 namespace {

@@ -15,6 +15,8 @@ namespace offload::cli::profiling {
 namespace {
 
 constexpr std::int64_t kLinesBetweenChecks = 4096;
+/// These take a few seconds.
+constexpr std::int64_t kLinesBeforeNotice = 250'000;
 
 struct Progress {
   std::int64_t lines = 0;
@@ -98,10 +100,10 @@ void note_settings(Report& report) {
     return std::ranges::any_of(site.kernels, &SiteKernel::counted_launches);
   };
   if (report.timeline.kernels.given() > 0 && std::ranges::none_of(report.sites, has_counters)) {
-    report.notes.push_back(fmt::format(
-        "No hardware counters were read{}, so there is no coalescing and no achieved occupancy, "
-        "and bandwidths are estimates.",
-        report.run.counters ? "" : " (--no-counters)"));
+    report.notes.push_back(
+        fmt::format("Without counters{}, there is no coalescing and no achieved occupancy, and "
+                    "bandwidths are estimates.",
+                    report.run.counters ? "" : " (--no-counters)"));
   }
 }
 
@@ -122,6 +124,8 @@ Report read_report(Run run, const std::filesystem::path& folder,
       for (std::string line; !progress.stopped && std::getline(file, line);) {
         if (!add_line(line, tally)) ++progress.damaged_lines;
         progress.stopped = ++progress.lines % kLinesBetweenChecks == 0 && interrupted();
+        if (progress.lines == kLinesBeforeNotice)
+          complain("still reading the records; Ctrl-C reports on those read so far");
       }
     }
   }

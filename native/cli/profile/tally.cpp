@@ -48,9 +48,13 @@ void add_counters(SiteKernel& kernel, const profile::Counters& counters, double 
   if (counters.achieved_occupancy) kernel.occupancy_ms.add(*counters.achieved_occupancy * ms, ms);
 }
 
+/// Equals keep their order.
 template <class Item>
 void put_most_time_first(std::vector<Item>& items) {
-  std::ranges::stable_sort(items, std::greater(), &Item::ms);
+  std::multimap<double, Item, std::greater<>> by_time;
+  for (const Item& item : items) by_time.emplace(item.ms, item);
+  items.clear();
+  for (auto& [ms, item] : by_time) items.push_back(std::move(item));
 }
 
 }  // namespace

@@ -125,7 +125,7 @@ class ProfileTest {
     assertEquals(1_200_000, number(site("app.Updates.update", "upload"), "bytes_up"));
     assertEquals(1_200_000, number(site("app.Updates.update", "download"), "bytes_down"));
     if (backend == Backend.HOST) {
-      assertFalse(report.getAsJsonArray("notes").isEmpty());
+      assertTrue(notes().contains("No kernels were recorded"), this::notes);
       return;
     }
     assertTrue(text(kernel(onHeap, "java_run"), "method").contains("Updates.lambda$onHeap$"));
@@ -141,7 +141,7 @@ class ProfileTest {
     JsonObject eight = kernel(site("app.Strides.strideOfEight", "forEach"), "java_run");
     if (number(unit, "counted_launches") == 0) {
       // One note gives the cause, and one what is missing.
-      assertTrue(report.getAsJsonArray("notes").size() >= 2, this::notes);
+      assertTrue(notes().contains("Without counters"), this::notes);
       assertTrue(notes().contains("No hardware counters were read"), this::notes);
       assertTrue(unit.get("bandwidth_estimated").getAsBoolean());
       return;
