@@ -63,7 +63,7 @@ class ProfileFixture : public ::testing::Test {
   }
 
   const ScratchFolder scratch_;
-  const std::filesystem::path temp_ = scratch_ / "temp Жук";
+  const std::filesystem::path temp_ = scratch_ / "my temp";
 
  private:
   const std::filesystem::path records_ = scratch_ / "records";

@@ -70,16 +70,32 @@ TEST_F(ProfileRun, TheFolderIsPrivate) {
 }
 
 TEST_F(ProfileRun, TheUsersOwnOptionsComeLast) {
-  const std::filesystem::path jar = scratch_ / "мой \"jar\".jar";
+  const std::filesystem::path jar = scratch_ / "my \"jar\".jar";
   write_file(jar, "");
   EXPECT_THAT(tool_options({offload_program(), "profile", "--jar", jar}).out,
               AllOf(StartsWith("-Doffload.profile=\"" + temp_.string() + "/"),
                     EndsWith("\" -Doffload.profile.counters=true -Doffload.profile.enable=true "
                              "-javaagent:\"" +
-                             scratch_.path().string() +
-                             R"(/мой "'"'"jar"'"'".jar" -Xmx1g '-Da=b c')" + "\n")));
+                             canonical(scratch_.path()).string() +
+                             R"(/my "'"'"jar"'"'".jar" -Xmx1g '-Da=b c')" + "\n")));
   EXPECT_THAT(tool_options({offload_program(), "profile", "--as-is", "--no-counters"}).out,
               EndsWith("\" -Doffload.profile.counters=false -Xmx1g '-Da=b c'\n"));
+}
+
+TEST_F(ProfileRun, AJvmInTheCLocaleIsGivenOnlyPathsThatItCanOpen) {
+  create_directory(scratch_ / "Жук");
+  for (const char* jar : {"Жук/offload.jar", "a=b.jar"}) {
+    write_file(scratch_ / jar, "the jar");
+    const CommandResult result =
+        ChildProcess(
+            {offload_program(), "profile", "--json", "--jar", scratch_ / jar, "--", "sh", "-c",
+             R"(echo "$JAVA_TOOL_OPTIONS"; eval cat "${JAVA_TOOL_OPTIONS#*-javaagent:}")"},
+            {{"LC_ALL", "C"}, {"TMPDIR", scratch_ / "Жук"}, {"JAVA_TOOL_OPTIONS", ""}})
+            .wait();
+    EXPECT_THAT(result.err,
+                AllOf(Not(HasSubstr("Жук")), Not(HasSubstr("a=b")), EndsWith("the jar")));
+    EXPECT_EQ(nlohmann::json::parse(result.out)["jvms"].size(), 0);
+  }
 }
 
 TEST_F(ProfileRun, TheJarIsFoundFromTheProgramsOwnPlace) {
@@ -116,9 +132,6 @@ TEST_F(ProfileRun, WhatCannotWorkIsRefusedBeforeTheProgramRuns) {
                  "two outputs");
   expect_refusal(ChildProcess(command({}, "echo ran"), {{"TMPDIR", scratch_ / "no"}}).wait(),
                  "TMPDIR");
-  write_file(scratch_ / "a=b.jar", "");
-  expect_refusal(tool_options({offload_program(), "profile", "--jar", scratch_ / "a=b.jar"}),
-                 "'='");
   EXPECT_FALSE(exists(report_));
 }
 

@@ -32,17 +32,20 @@ std::filesystem::path own_jar() {
                   built.string(), installed.string()));
 }
 
+/// The jar, or a copy in `folder` if -javaagent cannot take its path, which ends at any '='.
+std::filesystem::path within_reach(const std::filesystem::path& jar,
+                                   const std::filesystem::path& folder) {
+  if (jvm_can_name(jar) && jar.native().find('=') == std::string::npos) return jar;
+  std::filesystem::path copy = folder / "offload.jar";
+  copy_file(jar, copy);
+  return copy;
+}
+
 }  // namespace
 
 std::filesystem::path agent_jar(const ProfileOptions& options) {
   if (options.as_is) return {};
-  std::filesystem::path jar = options.jar.empty() ? own_jar() : absolute(options.jar);
-  if (jar.native().find('=') != std::string::npos) {
-    throw std::runtime_error(fmt::format(
-        "-javaagent cannot take {}, which has '=' in its path; copy it, and name it with --jar",
-        jar.string()));
-  }
-  return jar;
+  return options.jar.empty() ? own_jar() : canonical(options.jar);
 }
 
 std::string tool_options(const std::filesystem::path& folder, const std::filesystem::path& jar,
@@ -50,8 +53,8 @@ std::string tool_options(const std::filesystem::path& folder, const std::filesys
   std::string options = fmt::format("-D{}={} -D{}={}", profile::kFolderProperty,
                                     quoted_for_jvm(folder), profile::kCountersProperty, counters);
   if (!jar.empty()) {
-    options +=
-        fmt::format(" -D{}=true -javaagent:{}", profile::kEnableProperty, quoted_for_jvm(jar));
+    options += fmt::format(" -D{}=true -javaagent:{}", profile::kEnableProperty,
+                           quoted_for_jvm(within_reach(jar, folder)));
   }
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets any.
   if (const char* theirs = std::getenv(kToolOptions)) options += fmt::format(" {}", theirs);

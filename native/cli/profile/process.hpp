@@ -17,6 +17,9 @@ std::filesystem::path own_file();
 /// Whether standard output or standard error already goes to this file.
 bool is_standard_stream(const std::filesystem::path& file);
 
+/// Whether a JVM that is started from here can open the path. In the C locale it knows only ASCII.
+bool jvm_can_name(const std::filesystem::path& path);
+
 /// A new folder that only this user can enter. It is removed with all that it holds.
 class PrivateFolder : Immovable {
  public:

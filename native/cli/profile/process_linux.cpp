@@ -1,11 +1,14 @@
 #include <fmt/format.h>
+#include <langinfo.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <clocale>
 #include <cstdlib>
+#include <memory>
 
 #include "cli/profile/java_options.hpp"
 #include "cli/profile/process.hpp"
@@ -68,11 +71,20 @@ bool is_standard_stream(const std::filesystem::path& file) {
                              [&](const char* stream) { return equivalent(file, stream, ignored); });
 }
 
+bool jvm_can_name(const std::filesystem::path& path) {
+  if (std::ranges::all_of(path.native(), [](unsigned char byte) { return byte < 0x80; }))
+    return true;
+  const std::unique_ptr<std::remove_pointer_t<locale_t>, void (*)(locale_t)> locale(
+      newlocale(LC_ALL_MASK, "", nullptr), freelocale);
+  return locale != nullptr && nl_langinfo_l(CODESET, locale.get()) == std::string_view("UTF-8");
+}
+
 PrivateFolder::PrivateFolder() {
   const char* named = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets any.
   // The program may change its working folder.
-  const std::filesystem::path parent =
+  std::filesystem::path parent =
       std::filesystem::absolute(named == nullptr || *named == '\0' ? "/tmp" : named);
+  if (!jvm_can_name(parent)) parent = "/tmp";
   std::string name = parent / "offload-profile-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) {
     throw std::system_error(

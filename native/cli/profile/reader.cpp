@@ -117,7 +117,7 @@ Report read_report(Run run, const std::filesystem::path& folder,
   Tally tally(std::move(run));
   Progress progress;
   for (const std::filesystem::path& jvm : jvms) {
-    if (progress.stopped) break;
+    if (progress.stopped || !is_directory(jvm, ignored)) continue;
     tally.begin_jvm();
     for (const char* name : {profile::kCallsFile, profile::kKernelsFile}) {
       std::ifstream file(jvm / name);
