@@ -9,6 +9,7 @@
 #include "elementwise/chunked_run.hpp"
 #include "elementwise/elementwise_engine.hpp"
 #include "elementwise/expression_kernels.hpp"
+#include "runtime/attempt.hpp"
 #include "transfer/host_array.hpp"
 
 namespace offload {
@@ -37,14 +38,10 @@ void ElementwiseEngine::run(const std::string& source, std::size_t bytes,
     throw DeviceError(Reason::kDisabled,
                       "the GPU is off, and an expression cannot run on the CPU; use another Mode");
   }
-  Runtime::Lease lease = runtime_.lease(bytes, Runtime::Start::kInBackground);
-  try {
+  with_lease(runtime_.lease(bytes, Runtime::Start::kInBackground), [&](Runtime::Lease& lease) {
     action(lease.context(), *module_for(source, lease));
     lease.note_success();
-  } catch (const DeviceError& error) {
-    lease.note_error(error);
-    throw;
-  }
+  });
 }
 
 std::shared_ptr<Module> ElementwiseEngine::module_for(const std::string& source,

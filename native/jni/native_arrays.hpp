@@ -4,11 +4,10 @@
 #include <jni.h>
 
 #include <cstddef>
-#include <new>
-#include <system_error>
 
 #include "jni/binding.hpp"
 #include "jni/java_vm.hpp"
+#include "runtime/attempt.hpp"
 #include "runtime/resident_array.hpp"
 
 namespace offload::jni {
@@ -29,23 +28,9 @@ template <class Action>
 jboolean at_home(JNIEnv* env, jobject call, std::size_t bytes, const Action& action) {
   return boundary(env, [&]() -> jboolean {
     const CallAccount account(env, call);
-    try {
-      Runtime::Lease lease = lease_home(bytes);
-      try {
-        action(lease);
-      } catch (const DeviceError& error) {
-        lease.note_error(error);
-        throw;
-      }
-      return JNI_TRUE;
-    } catch (const DeviceError& error) {
-      write_decision(env, error.decision(), call);
-    } catch (const std::bad_alloc&) {
-      write_decision(env, {Reason::kHostMemory}, call);
-    } catch (const std::system_error& error) {
-      write_decision(env, {Reason::kHostMemory, error.what()}, call);
-    }
-    return JNI_FALSE;
+    const auto failure = attempt([&] { with_lease(lease_home(bytes), action); });
+    if (failure) write_decision(env, *failure, call);
+    return failure ? JNI_FALSE : JNI_TRUE;
   });
 }
 

@@ -4,17 +4,16 @@
 #include <bit>
 #include <limits>
 #include <string>
-#include <system_error>
 
 #include "compiler/translator.hpp"
+#include "runtime/attempt.hpp"
 
 namespace offload {
 namespace {
 
 using std::chrono::milliseconds;
 
-// Neither can be measured without being paid. The first includes the context's end, at exit.
-constexpr milliseconds kStartUp{550};
+// It cannot be measured without being paid.
 constexpr milliseconds kCompilation{400};
 // A kernel is compiled once the JVM has spent this long on its calls.
 constexpr milliseconds kWorthCompiling{4};
@@ -29,36 +28,6 @@ constexpr double kRestAfterSetback = 10;
 Demand demand_of(const LambdaKernel& kernel, const CallSizes& sizes, Nanos walk) {
   return {sizes.count, sizes.sent_bytes, sizes.written_bytes + sizes.output_bytes(kernel.program()),
           walk};
-}
-
-/// Runs `action`, and turns whatever goes wrong into a decision for the JVM.
-template <class Action>
-std::optional<Decision> attempt(const Action& action) {
-  try {
-    action();
-    return std::nullopt;
-  } catch (const DeviceError& error) {
-    return error.decision();
-  } catch (const CompileError& error) {
-    if (error.compiler_missing()) return Decision{Reason::kNoCompiler, error.what()};
-    return Decision{Reason::kUntranslatable,
-                    std::string("the kernel does not compile: ") + error.what()};
-  } catch (const std::bad_alloc&) {
-    return Decision{Reason::kHostMemory, "the host or the heap is out of memory"};
-  } catch (const std::system_error& error) {
-    return Decision{Reason::kHostMemory, error.what()};
-  }
-}
-
-/// Runs `action`, and charges any error to the leased GPU.
-template <class Action>
-void on(Runtime::Lease&& lease, const Action& action) {
-  try {
-    action(lease);
-  } catch (const DeviceError& error) {
-    lease.note_error(error);
-    throw;
-  }
 }
 
 }  // namespace
@@ -109,9 +78,9 @@ Decision LambdaEngine::plan(const Kernel& kernel, const CallSizes& sizes, Nanos 
 }
 
 Nanos LambdaEngine::setup_time(LambdaKernel& kernel, const CallSizes& sizes) {
-  if (runtime_.context() == nullptr) return kStartUp + kCompilation;
+  if (runtime_.context() == nullptr) return Runtime::kStartUp + kCompilation;
   Nanos time{};
-  on(runtime_.lease(0, Runtime::Start::kInBackground), [&](const Runtime::Lease& lease) {
+  with_lease(runtime_.lease(0, Runtime::Start::kInBackground), [&](const Runtime::Lease& lease) {
     time = lease.context().allocation_time(layout(kernel, sizes, lease).footprint);
     const std::scoped_lock lock(kernel.mutex_);
     if (!kernel.loaded_.contains(lease.device_index())) time += kCompilation;
@@ -123,18 +92,19 @@ void LambdaEngine::prepare_soon(const Kernel& kernel, const CallSizes& sizes) {
   if (kernel->preparing_.exchange(true)) return;
   runtime_.background().post({}, [this, kernel, sizes] {
     attempt([&] {
-      on(runtime_.lease(0, Runtime::Start::kInBackground), [&](const Runtime::Lease& lease) {
-        GpuContext::Workspace left_in_the_pools(lease.context(),
-                                                layout(*kernel, sizes, lease).footprint);
-        static_cast<void>(left_in_the_pools.queue());
-      });
+      with_lease(runtime_.lease(0, Runtime::Start::kInBackground),
+                 [&](const Runtime::Lease& lease) {
+                   GpuContext::Workspace left_in_the_pools(lease.context(),
+                                                           layout(*kernel, sizes, lease).footprint);
+                   static_cast<void>(left_in_the_pools.queue());
+                 });
     });
   });
   compiling_.post({}, [this, kernel] {
     const auto failure = attempt([&] {
       runtime_.kernels().image(kernel->program_.source, runtime_.platform().devices().front());
-      on(runtime_.lease(0, Runtime::Start::kInBackground),
-         [&](const Runtime::Lease& lease) { load(*kernel, lease); });
+      with_lease(runtime_.lease(0, Runtime::Start::kInBackground),
+                 [&](const Runtime::Lease& lease) { load(*kernel, lease); });
     });
     if (failure && failure->reason <= Reason::kNoCompiler) {
       const std::scoped_lock lock(kernel->mutex_);
@@ -179,9 +149,9 @@ LambdaOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, const Lambd
     lease.note_success();
   };
   const auto failure = attempt([&] {
-    on(device ? runtime_.lease_on(*device, sizes.image_bytes)
-              : runtime_.lease(sizes.image_bytes, start),
-       run_leased);
+    with_lease(device ? runtime_.lease_on(*device, sizes.image_bytes)
+                      : runtime_.lease(sizes.image_bytes, start),
+               run_leased);
   });
 
   if (failure) {

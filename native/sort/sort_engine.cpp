@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <new>
-#include <system_error>
 #include <utility>
 
+#include "runtime/attempt.hpp"
 #include "sort/calibration.hpp"
 #include "sort/device_steps.hpp"
 #include "sort/gpu_sort.hpp"
@@ -14,8 +13,6 @@
 namespace offload {
 namespace {
 
-// Creating a context, and destroying it at exit. It cannot be measured without being paid.
-constexpr std::chrono::milliseconds kStartUp{550};
 // The warm-up starts this long after a sort, so a program that sorts once and exits is spared it.
 constexpr std::chrono::milliseconds kGrace{100};
 // A process that has sorted fewer keys than this, all told, is spared a CUDA context.
@@ -38,36 +35,19 @@ bool SortEngine::uses_cost_model() const {
 
 template <class Action>
 std::optional<Decision> SortEngine::attempt(std::size_t job_bytes, const Action& action) {
-  const auto failed = [&](const DeviceError& error) {
-    if (error.out_of_memory()) {
-      const std::scoped_lock lock(mutex_);
-      shortage_ = {job_bytes, Clock::now() + kShortageMemory, error.decision()};
-    }
-    return error.decision();
-  };
-  try {
-    action();
-    return std::nullopt;
-  } catch (const DeviceError& error) {
-    return failed(error);
-  } catch (const std::bad_alloc&) {
-    return failed({Reason::kHostMemory, "the host is out of memory; check ulimit -v"});
-  } catch (const std::system_error& error) {
-    return failed({Reason::kHostMemory,
-                   fmt::format("no thread could be started ({}); check ulimit -u", error.what())});
+  std::optional<Decision> failure = offload::attempt(action);
+  if (failure &&
+      (failure->reason == Reason::kDeviceMemory || failure->reason == Reason::kHostMemory)) {
+    const std::scoped_lock lock(mutex_);
+    shortage_ = {job_bytes, Clock::now() + kShortageMemory, *failure};
   }
+  return failure;
 }
 
 template <class Action>
 void SortEngine::on_a_gpu(std::size_t bytes, const Action& action) {
-  Runtime::Lease lease = runtime_.lease(
-      bytes, uses_cost_model() ? Runtime::Start::kInBackground : Runtime::Start::kWait);
-  try {
-    action(lease);
-  } catch (const DeviceError& error) {
-    lease.note_error(error);
-    throw;
-  }
+  const auto start = uses_cost_model() ? Runtime::Start::kInBackground : Runtime::Start::kWait;
+  with_lease(runtime_.lease(bytes, start), action);
 }
 
 Decision SortEngine::plan(const SortJob& job) {
@@ -115,7 +95,7 @@ Decision SortEngine::plan_by_cost(const SortJob& job) {
 
 Decision SortEngine::weigh_memory(const SortJob& job, Verdict verdict) {
   Division division{};
-  Nanos setup = kStartUp;
+  Nanos setup = Runtime::kStartUp;
   if (runtime_.context() != nullptr) {
     on_a_gpu(0, [&](Runtime::Lease& lease) {
       division = divide(lease.context(), job);

@@ -57,7 +57,7 @@ class SortEngine : Immovable {
   void warm_up_soon();
   void calibrate_again_if_due();
   void fill_pools_soon(const SortJob& job, const Footprint& footprint);
-  /// Runs `action`, and turns whatever goes wrong into a decision for the CPU.
+  /// As offload::attempt, and remembers a shortage of memory.
   template <class Action>
   std::optional<Decision> attempt(std::size_t job_bytes, const Action& action);
   /// Runs `action` with a Runtime::Lease, to whose GPU any error is charged.

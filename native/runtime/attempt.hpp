@@ -1,0 +1,45 @@
+// How every engine meets trouble.
+#pragma once
+
+#include <new>
+#include <optional>
+#include <string>
+#include <system_error>
+
+#include "runtime/runtime.hpp"
+
+namespace offload {
+
+/// Runs `action`, and turns whatever goes wrong into a decision for the CPU.
+template <class Action>
+std::optional<Decision> attempt(const Action& action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const DeviceError& error) {
+    return error.decision();
+  } catch (const CompileError& error) {
+    if (error.compiler_missing()) return Decision{Reason::kNoCompiler, error.what()};
+    return Decision{Reason::kUntranslatable,
+                    std::string("the kernel does not compile: ") + error.what()};
+  } catch (const std::bad_alloc&) {
+    return Decision{Reason::kHostMemory,
+                    "the host is out of memory, or the Java heap is; check ulimit -v"};
+  } catch (const std::system_error& error) {
+    return Decision{Reason::kHostMemory, std::string("no thread could be started (") +
+                                             error.what() + "); check ulimit -u"};
+  }
+}
+
+/// Runs `action` with the lease, and charges any error to the leased GPU.
+template <class Action>
+void with_lease(Runtime::Lease&& lease, const Action& action) {
+  try {
+    action(lease);
+  } catch (const DeviceError& error) {
+    lease.note_error(error);
+    throw;
+  }
+}
+
+}  // namespace offload
