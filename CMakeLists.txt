@@ -25,10 +25,14 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy-contrib libhwy)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 
-add_library(offload_kernels STATIC kernels/permutation.cu kernels/radix_sort.cu kernels/selection.cu)
+add_library(offload_kernels STATIC
+  kernels/architectures.cu kernels/permutation.cu kernels/radix_sort.cu kernels/selection.cu)
 target_include_directories(offload_kernels PUBLIC kernels)
 target_link_libraries(offload_kernels PUBLIC CUDA::cudart_static)
 offload_device_code(offload_kernels ${OFFLOAD_CUDA_ARCH})
+# Every -arch but native embeds PTX.
+set_source_files_properties(kernels/architectures.cu PROPERTIES
+  COMPILE_DEFINITIONS OFFLOAD_WITH_PTX=$<NOT:$<STREQUAL:${OFFLOAD_CUDA_ARCH},native>>)
 
 add_subdirectory(native)
 if(OFFLOAD_JAVA)

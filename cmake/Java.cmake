@@ -21,6 +21,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/lambda_offer.cpp
   native/jni/lambda_site.cpp
   native/jni/native_arrays.cpp
+  native/jni/native_command.cpp
   native/jni/native_kernels.cpp
   native/jni/native_lambdas.cpp
   native/jni/native_profile.cpp
@@ -28,7 +29,8 @@ add_library(offload_jni_objects OBJECT
   native/jni/resident_arrays.cpp
   native/jni/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
-target_link_libraries(offload_jni_objects PUBLIC offload_profile offload_lambdas offload_monitor)
+target_link_libraries(offload_jni_objects PUBLIC
+  offload_cli offload_profile offload_lambdas offload_monitor)
 
 # The sources must define what platform_choice.hpp declares.
 function(offload_jni_library target)

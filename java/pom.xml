@@ -64,6 +64,8 @@
         <configuration>
           <archive>
             <manifestEntries>
+              <Main-Class>dev.offload.CommandEntry</Main-Class>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
               <Premain-Class>dev.offload.AgentEntry$Premain</Premain-Class>
               <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>

@@ -1,7 +1,9 @@
 # All that the C++ API and the JNI library share. It needs no shared library but libc.
 add_library(offload_core STATIC
   device/assembler_report.cpp
+  device/chips.cpp
   device/cuda_device.cpp
+  device/cuda_driver.cpp
   device/cuda_errors.cpp
   device/cuda_module.cpp
   device/cuda_platform.cpp
@@ -10,6 +12,7 @@ add_library(offload_core STATIC
   device/memory_pool.cpp
   device/nvrtc_compiler.cpp
   device/nvtx.cpp
+  device/survey.cpp
   device/toolkit_library.cpp
   launch/digest.cpp
   launch/disk_cache_linux.cpp
@@ -31,6 +34,7 @@ add_library(offload_core STATIC
   sort/merged_sort.cpp
   sort/sort_engine.cpp
   sort/sorted_runs.cpp
+  sort/thresholds.cpp
   sort/whole_sort.cpp
   transfer/copy_pool.cpp
   transfer/host_cpu_x86.cpp
@@ -112,9 +116,17 @@ target_link_libraries(offload_monitor PUBLIC offload_core)
 add_library(offload_cli STATIC
   cli/arguments.cpp
   cli/console.cpp
+  cli/inspect/devices.cpp
+  cli/inspect/doctor.cpp
+  cli/inspect/facts.cpp
+  cli/inspect/findings.cpp
+  cli/inspect/host_checks.cpp
+  cli/inspect/host_probes_linux.cpp
+  cli/inspect/trials.cpp
   cli/table.cpp)
 target_compile_definitions(offload_cli PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(offload_cli PUBLIC offload_monitor nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+target_link_libraries(offload_cli
+  PUBLIC offload_monitor nlohmann_json::nlohmann_json PRIVATE offload_profile CLI11::CLI11)
 
 add_executable(offload-command cli/main.cpp)
 target_sources(offload-command PRIVATE

@@ -33,6 +33,8 @@ target_link_libraries(offload-tests PRIVATE
 add_executable(offload-command-tests
   cli/command_line_test.cpp
   cli/console_test.cpp
+  cli/devices_test.cpp
+  cli/doctor_test.cpp
   cli/monitor_drm_test.cpp
   cli/monitor_nvidia_test.cpp
   cli/profile_report_test.cpp
@@ -43,6 +45,14 @@ add_executable(offload-command-tests
 target_link_libraries(offload-command-tests PRIVATE
   offload_cli offload_profile offload_test_devices GTest::gmock GTest::gtest_main)
 add_dependencies(offload-command-tests offload-command)
+offload_embed_headers(offload-command-tests troubleshooting_page
+  ${PROJECT_SOURCE_DIR}/docs/troubleshooting.md)
+
+add_library(offload_listing_driver MODULE support/listing_driver.cpp)
+target_include_directories(offload_listing_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+set_target_properties(offload_listing_driver PROPERTIES
+  OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/listing-driver)
+add_dependencies(offload-command-tests offload_listing_driver)
 
 add_library(offload_mock_nvml MODULE support/mock_nvml.cpp)
 set_target_properties(offload_mock_nvml PROPERTIES

@@ -25,26 +25,30 @@ inline constexpr int kExitNoGpu = 3;
 
 enum class Format : std::uint8_t { kText, kJson, kCsv };
 
-/// The JVM that runs a command, for `java -jar offload.jar`.
+/// The JVM that `doctor` checks.
 struct Jvm {
-  std::string version;
-  std::filesystem::path home;
-  std::filesystem::path temp_folder;
+  std::string version{};
+  std::filesystem::path home{};
+  std::filesystem::path temp_folder = "/tmp";
+  /// gpu.cache, as Options::kernel_cache has it.
+  std::optional<std::string> kernel_cache{};
+  /// False under gpu.library.
+  bool unpacks_library = true;
 };
 
 struct DevicesOptions {
   Format format = Format::kText;
   /// Measuring them starts each card.
   bool thresholds = true;
-  std::optional<Jvm> jvm{};
 };
-int devices(const DevicesOptions& options, Console& console);
+int devices(const DevicesOptions& options, Console& console, Platform& platform);
 
 struct DoctorOptions {
   Format format = Format::kText;
+  /// Absent for that of JAVA_HOME, or else of the PATH.
   std::optional<Jvm> jvm{};
 };
-int doctor(const DoctorOptions& options, Console& console);
+int doctor(const DoctorOptions& options, Console& console, Platform& platform);
 
 struct TopOptions {
   Format format = Format::kText;

@@ -1,12 +1,17 @@
 #include "cli/arguments.hpp"
+#include "device/device.hpp"
 
 namespace offload::cli {
 namespace {
 
 struct Dispatch {
-  int operator()(const DevicesOptions& /*options*/) const { return kExitFailed; }
+  int operator()(const DevicesOptions& options) const {
+    return devices(options, console, *cuda_platform());
+  }
 
-  int operator()(const DoctorOptions& /*options*/) const { return kExitFailed; }
+  int operator()(const DoctorOptions& options) const {
+    return doctor(options, console, *cuda_platform());
+  }
 
   int operator()(const TopOptions& options) const { return top(options, console); }
 

@@ -11,10 +11,6 @@ std::string describe(cudaError_t error) {
   return fmt::format("CUDA error {}: {}", static_cast<int>(error), cudaGetErrorString(error));
 }
 
-std::string version_text(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
 DeviceError no_visible_device(cudaError_t error) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): the driver reads the environment the same way.
   if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
@@ -30,6 +26,17 @@ DeviceError no_visible_device(cudaError_t error) {
 }
 
 }  // namespace
+
+std::string version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+DeviceError no_code_error(std::string_view cause) {
+  return {Reason::kUnsupportedDevice,
+          fmt::format("this build has no code for the GPU ({}); use a card of compute capability "
+                      "7.5 or later, and a build with OFFLOAD_CUDA_ARCH=all",
+                      cause)};
+}
 
 DeviceError start_error(cudaError_t error, int driver_version, int runtime_version) {
   if (driver_version == 0 || error == cudaErrorStubLibrary) {
@@ -51,9 +58,11 @@ DeviceError start_error(cudaError_t error, int driver_version, int runtime_versi
     case cudaErrorUnsupportedPtxVersion:
     case cudaErrorJitCompilerNotFound:
     case cudaErrorJitCompilationDisabled:
-      return {Reason::kUnsupportedDevice,
-              fmt::format("this build has no code for the GPU ({}); use a card of compute "
-                          "capability 7.5 or later, and a build with OFFLOAD_CUDA_ARCH=all",
+      return no_code_error(describe(error));
+    case cudaErrorSystemDriverMismatch:
+      return {Reason::kNoDevice,
+              fmt::format("the driver's library and its kernel module differ ({}); reboot, as "
+                          "every update of the driver needs",
                           describe(error))};
     case cudaErrorMemoryAllocation:
       return {Reason::kDeviceMemory,

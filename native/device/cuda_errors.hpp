@@ -2,11 +2,17 @@
 
 #include <cuda_runtime_api.h>
 
+#include <string>
 #include <string_view>
 
 #include "offload/errors.hpp"
 
 namespace offload {
+
+/// 13000 is "13.0".
+std::string version_text(int version);
+
+DeviceError no_code_error(std::string_view cause);
 
 /// Explains why CUDA or a device could not start. Versions are CUDA's: 13000 is 13.0, and a
 /// driver version of 0 means that there is none.

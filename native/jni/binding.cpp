@@ -1,5 +1,8 @@
 #include "jni/binding.hpp"
 
+#include <algorithm>
+#include <limits>
+
 #include "jni/java_vm.hpp"
 
 namespace offload::jni {
@@ -56,6 +59,15 @@ std::string text_of(JNIEnv* env, jbyteArray utf8) {
   std::string text(static_cast<std::size_t>(length), '\0');
   env->GetByteArrayRegion(utf8, 0, length, reinterpret_cast<jbyte*>(text.data()));
   return checked(env, std::move(text));
+}
+
+std::optional<std::string> text_if_given(JNIEnv* env, jbyteArray utf8) {
+  return utf8 == nullptr ? std::nullopt : std::optional(text_of(env, utf8));
+}
+
+jint count_or_never(std::optional<std::size_t> count) {
+  constexpr std::size_t kNever = std::numeric_limits<jint>::max();
+  return static_cast<jint>(std::min(count.value_or(kNever), kNever));
 }
 
 void write_decision(JNIEnv* env, const Decision& decision, jobject call) {

@@ -3,7 +3,9 @@
 
 #include <jni.h>
 
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "offload/decision.hpp"
@@ -23,6 +25,10 @@ void set_engine(SortEngine& engine);
 /// Messages may quote the environment, so whatever is not UTF-8 becomes U+FFFD.
 jstring to_java(JNIEnv* env, std::string_view text);
 std::string text_of(JNIEnv* env, jbyteArray utf8);
+std::optional<std::string> text_if_given(JNIEnv* env, jbyteArray utf8);
+
+/// Absent is NativeRuntime.NEVER.
+jint count_or_never(std::optional<std::size_t> count);
 
 void bind_call_fields(JNIEnv* env);
 /// Fills a dev.offload.Call, through which a decision returns without an allocation.

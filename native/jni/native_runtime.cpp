@@ -1,10 +1,7 @@
 // The native methods of dev.offload.NativeRuntime.
 #include <jni.h>
 
-#include <algorithm>
 #include <array>
-#include <limits>
-#include <string>
 
 #include "device/exit_gate.hpp"
 #include "device/host_os.hpp"
@@ -13,11 +10,13 @@
 #include "jni/java_job.hpp"
 #include "jni/java_vm.hpp"
 #include "jni/native_arrays.hpp"
+#include "jni/native_command.hpp"
 #include "jni/native_kernels.hpp"
 #include "jni/native_lambdas.hpp"
 #include "jni/native_profile.hpp"
 #include "jni/platform_choice.hpp"
 #include "sort/sort_engine.hpp"
+#include "sort/thresholds.hpp"
 
 namespace offload::jni {
 namespace {
@@ -28,25 +27,11 @@ std::optional<T> setting(jlong value) {
   return value < 0 ? std::nullopt : std::optional(static_cast<T>(value));
 }
 
-std::optional<std::string> setting(JNIEnv* env, jbyteArray utf8) {
-  return utf8 == nullptr ? std::nullopt : std::optional(text_of(env, utf8));
-}
-
-jint count_or_never(std::optional<std::size_t> count) {
-  constexpr std::size_t kNever = std::numeric_limits<jint>::max();
-  return static_cast<jint>(std::min(count.value_or(kNever), kNever));
-}
-
 std::optional<std::size_t> pinned_cap(jlong pinned, jlong largest_heap) {
   if (pinned >= 0) return pinned;
   const auto limit = os::container_limit();
   if (!limit) return std::nullopt;
   return PinnedMemory::cap_beside_heap(*limit, static_cast<std::size_t>(largest_heap));
-}
-
-CpuSort jdk_sort(jboolean vectorised) {
-  if (vectorised == JNI_FALSE || widest_vectors() == VectorWidth::kSse2) return CpuSort::kJdkScalar;
-  return widest_vectors() == VectorWidth::kAvx512 ? CpuSort::kJdkAvx512 : CpuSort::kJdkAvx2;
 }
 
 void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold, jlong memory,
@@ -58,9 +43,9 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
                           .device_memory = setting<std::size_t>(memory),
                           .threads = setting<unsigned>(threads),
                           .pinned_memory = pinned_cap(pinned, largest_heap),
-                          .kernel_cache = setting(env, kernel_cache)};
-    set_engine(
-        *new SortEngine(options, jdk_sort(vectorised_jdk), make_platform(), attach_copy_thread));
+                          .kernel_cache = text_if_given(env, kernel_cache)};
+    set_engine(*new SortEngine(options, jdk_sort(vectorised_jdk == JNI_TRUE), make_platform(),
+                               attach_copy_thread));
   });
 }
 
@@ -68,29 +53,6 @@ jstring reason_code(JNIEnv* env, jclass /*unused*/, jint reason) {
   return boundary(env, [&]() -> jstring {
     if (static_cast<std::size_t>(reason) >= kReasonCount) return nullptr;
     return to_java(env, code(static_cast<Reason>(reason)));
-  });
-}
-
-jobjectArray devices(JNIEnv* env, jclass /*unused*/) {
-  return boundary(env, [&] {
-    const std::vector<DeviceInfo> found = visible_devices(engine().runtime().platform());
-    jclass type = checked(env, env->FindClass("dev/offload/GpuDevice"));
-    jmethodID constructor =
-        checked(env, env->GetMethodID(type, "<init>", "(ILjava/lang/String;IIIJ)V"));
-    jobjectArray array =
-        checked(env, env->NewObjectArray(static_cast<jsize>(found.size()), type, nullptr));
-    jsize position = 0;
-    for (const DeviceInfo& info : found) {
-      jstring name = to_java(env, info.name);
-      jobject device =
-          checked(env, env->NewObject(type, constructor, info.index, name, info.compute_major,
-                                      info.compute_minor, info.multiprocessors,
-                                      static_cast<jlong>(info.memory_bytes)));
-      env->SetObjectArrayElement(array, position++, device);
-      env->DeleteLocalRef(checked(env, device));
-      env->DeleteLocalRef(name);
-    }
-    return array;
   });
 }
 
@@ -152,7 +114,6 @@ void bind_runtime(JNIEnv* env) {
 
   const std::array methods{method("configure", "(ZJJJJIZ[B)V", configure),
                            method("reasonCode", "(I)Ljava/lang/String;", reason_code),
-                           method("devices", "()[Ldev/offload/GpuDevice;", devices),
                            method("warmUp", "(Ldev/offload/Call;)Z", warm_up),
                            method("offer", "(Ldev/offload/Job;Ldev/offload/Call;)Z", offer_sort),
                            method("usable", "()Z", usable),
@@ -173,6 +134,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   boundary(env, [&] {
     bind_runtime(env);
     bind_arrays(env);
+    bind_command(env);
     bind_kernels(env);
     bind_lambdas(env);
     bind_profile(env);

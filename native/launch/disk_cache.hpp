@@ -25,6 +25,8 @@ class DiskCache {
   explicit DiskCache(std::filesystem::path folder, std::size_t most_bytes = kMostBytes)
       : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
+  /// Whether the folder exists, and no other user can write to it.
+  [[nodiscard]] bool trusts_folder() const;
   [[nodiscard]] std::optional<Image> load(const Digest& key) const;
   /// Makes room by deleting the images that were used longest ago.
   void store(const Digest& key, const Image& image) const;

@@ -121,6 +121,10 @@ std::filesystem::path DiskCache::folder_for(const std::optional<std::string>& se
   return {};
 }
 
+bool DiskCache::trusts_folder() const {
+  return OpenFile(AT_FDCWD, folder_, O_RDONLY | O_DIRECTORY).is_private(S_IFDIR);
+}
+
 std::optional<Image> DiskCache::load(const Digest& key) const {
   const OpenFile folder(AT_FDCWD, folder_, O_RDONLY | O_DIRECTORY);
   if (!folder.is_private(S_IFDIR)) return std::nullopt;

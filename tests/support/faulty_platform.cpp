@@ -33,7 +33,7 @@ class FaultyQueue final : public Queue {
   explicit FaultyQueue(Guarded<Queue> queue) : queue_(std::move(queue)) {}
 
   void queue_upload(std::span<const std::byte> from, DevicePointer to) override {
-    queue_->upload(from, to);
+    if (!queue_.faults().loses_uploads) queue_->upload(from, to);
     queue_.faults().bytes_up += from.size();
   }
   void queue_download(DevicePointer from, std::span<std::byte> to) override {

@@ -23,6 +23,8 @@ class Faults {
   void operation();
   void before_download();
 
+  /// Uploads seem to succeed, and do nothing.
+  std::atomic<bool> loses_uploads;
   std::atomic<std::size_t> bytes_up;
   std::atomic<std::size_t> bytes_down;
 

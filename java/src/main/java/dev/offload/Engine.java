@@ -49,6 +49,13 @@ final class Engine {
     return loaded();
   }
 
+  /** For a caller that reports the problem itself, and then exits. Returns null on success. */
+  static @Nullable Problem loadWithoutWarning() {
+    synchronized (LOCK) {
+      return loaded() ? null : loadAndConfigure();
+    }
+  }
+
   private static @Nullable Problem loadAndConfigure() {
     try {
       Runtime.getRuntime().addShutdownHook(newThread(new CloseAtExit(), "offload-exit"));

@@ -9,11 +9,12 @@ public final class Gpu {
   private Gpu() {}
 
   /**
-   * Returns the CUDA devices that this process can see, or none if there is no working driver.
-   * Works without {@code gpu.enable}, and creates no CUDA context.
+   * Returns the CUDA devices that this process can see, or none if there is no working driver. One
+   * that is too old, or whose driver is, has a {@link GpuDevice#problem()}. Works without {@code
+   * gpu.enable}, and creates no CUDA context.
    */
   public static List<GpuDevice> devices() {
-    return Engine.load() ? List.of(NativeRuntime.devices()) : List.of();
+    return Engine.load() ? GpuDevice.readAll(NativeCommand.devices()) : List.of();
   }
 
   /** Returns where the current thread's last {@link GpuArrays} call or hooked call ran, and why. */
@@ -47,7 +48,7 @@ public final class Gpu {
     ElementType type = ElementType.of(elementType);
     boolean usable = Settings.CURRENT.mode(Feature.SORT) != Mode.OFF && warmUp();
     int threshold = usable ? NativeRuntime.threshold(type.descriptor) : NativeRuntime.NEVER;
-    return threshold == NativeRuntime.NEVER ? OptionalInt.empty() : OptionalInt.of(threshold);
+    return NativeRuntime.unlessNever(threshold);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.offload;
 
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** The native library's entry points. {@link Engine#load()} must have succeeded. */
@@ -11,6 +12,10 @@ final class NativeRuntime {
   static final boolean VECTORISED_JDK = Runtime.version().feature() >= 22;
 
   private NativeRuntime() {}
+
+  static OptionalInt unlessNever(int count) {
+    return count == NEVER ? OptionalInt.empty() : OptionalInt.of(count);
+  }
 
   /** Called once, first. A negative number or null stands for a setting that is absent. */
   static native void configure(
@@ -25,8 +30,6 @@ final class NativeRuntime {
 
   /** Returns the code of a value of {@link Call#nativeReason}, or null past the last. */
   static native @Nullable String reasonCode(int nativeReason);
-
-  static native GpuDevice[] devices();
 
   /** Returns whether the GPU is usable; if not, {@code call} says why. */
   static native boolean warmUp(Call call);

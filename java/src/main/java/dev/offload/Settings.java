@@ -86,6 +86,10 @@ final class Settings {
     return explained || enabled.contains(feature) ? Mode.ENABLED : Mode.OFF;
   }
 
+  boolean disabled(Feature feature) {
+    return disabled.contains(feature);
+  }
+
   boolean anyFeatureOn() {
     for (Feature feature : Feature.values()) {
       if (mode(feature) != Mode.OFF) {

@@ -4,7 +4,7 @@ import java.lang.instrument.Instrumentation;
 
 /**
  * Where {@code -javaagent} enters. A JVM aborts if {@code premain} throws or cannot be loaded, and
- * {@code JAVA_TOOL_OPTIONS} reaches old JVMs too, so this file alone is compiled for Java 8.
+ * {@code JAVA_TOOL_OPTIONS} reaches old JVMs too, so this file is compiled for Java 8.
  */
 final class AgentEntry {
   private AgentEntry() {}

@@ -1,0 +1,72 @@
+package dev.offload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.stream.JsonWriter;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.Arrays;
+
+/**
+ * Where {@code java -jar} enters. The native library does the work, so this only reports what keeps
+ * that from loading. It is compiled for Java 8, to say so on an old JDK too.
+ */
+final class CommandEntry {
+  private CommandEntry() {}
+
+  public static void main(String[] words) throws IOException {
+    String problem;
+    String check = "library";
+    try {
+      problem = NativeCommand.load();
+    } catch (UnsupportedClassVersionError e) {
+      check = "jdk";
+      problem =
+          String.format(
+              "Offload needs JDK 17 or later, and this is %s; install a newer one",
+              System.getProperty("java.version"));
+    }
+    if (problem == null) {
+      System.exit(NativeCommand.run(words));
+    } else {
+      report(words, check, problem);
+      System.exit(1);
+    }
+  }
+
+  /** In the form that the subcommand's report has. */
+  private static void report(String[] words, String check, String problem) throws IOException {
+    String line = problem.replaceAll("\\p{Cc}", "?");
+    boolean doctor = has(words, "doctor");
+    if (has(words, "--json")) {
+      writeJson(doctor, check, problem);
+    } else if (doctor) {
+      System.out.printf("%-8s %-15s %s%n", "failed", check, line);
+      System.out.printf("%-8s %-15s %s%n", "skipped", "all others", "need the native library");
+    } else {
+      System.err.println("offload: " + line);
+    }
+  }
+
+  private static boolean has(String[] words, String word) {
+    return Arrays.stream(words).anyMatch(word::equalsIgnoreCase);
+  }
+
+  private static void writeJson(boolean doctor, String check, String problem) throws IOException {
+    Writer out = new OutputStreamWriter(System.out, UTF_8);
+    JsonWriter json = new JsonWriter(out);
+    json.setIndent("  ");
+    json.beginObject();
+    if (doctor) {
+      json.name("ok").value(false).name("checks").beginArray().beginObject();
+      json.name("check").value(check).name("device").nullValue();
+      json.name("status").value("failed").name("detail").value(problem);
+      json.endObject().endArray();
+    } else {
+      json.name("devices").beginArray().endArray().name("problem").value(problem);
+    }
+    json.endObject();
+    out.append('\n').flush();
+  }
+}

@@ -1,0 +1,53 @@
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "cli/inspect/host_probes.hpp"
+
+namespace offload::cli {
+namespace {
+
+/// As the loader maps a library, which a noexec mount or a security module may refuse.
+bool can_map_as_code(int file) {
+  void* code = mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+  return code != MAP_FAILED && munmap(code, 1) == 0;
+}
+
+}  // namespace
+
+std::error_code try_folder(const std::filesystem::path& folder, FileUse use) {
+  std::string name = folder / "offload-doctor-XXXXXX";
+  const int file = mkostemp(name.data(), O_CLOEXEC);
+  if (file < 0) return {errno, std::generic_category()};
+  const bool works = write(file, "", 1) == 1 && (use == FileUse::kWrite || can_map_as_code(file));
+  const std::error_code error(works ? 0 : errno, std::generic_category());
+  unlink(name.c_str());
+  close(file);
+  return error;
+}
+
+JavaAnswer ask_java() {
+  // The shell expands the variable, so it needs no quoting. A JVM may be told to await a debugger.
+  std::FILE* java =
+      popen(R"(command -p timeout --foreground -k 1 20 "${JAVA_HOME:+$JAVA_HOME/bin/}java" )"
+            "-XshowSettings:properties -version 2>&1 </dev/null",
+            "re");
+  if (java == nullptr) throw std::system_error(errno, std::generic_category(), "starting java");
+  std::string output;
+  for (int byte = 0; (byte = std::fgetc(java)) != EOF;) output += static_cast<char>(byte);
+  const int status = pclose(java);
+  using enum JavaAnswer::End;
+  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  return {code == 0     ? kNormal
+          : code == 124 ? kTimedOut
+          : code == 127 ? kNotFound
+                        : kFailed,
+          output};
+}
+
+}  // namespace offload::cli
