@@ -63,6 +63,7 @@ jint run_command(JNIEnv* env, jclass /*unused*/, jobjectArray words, jbyteArray 
                  jboolean unpacks_library) {
   return boundary(env, [&] {
     std::vector<std::string> texts;
+    texts.reserve(static_cast<std::size_t>(env->GetArrayLength(words)));
     for (jsize at = 0; at < env->GetArrayLength(words); ++at) {
       texts.push_back(
           text_of(env, LocalRef<jbyteArray>(env, env->GetObjectArrayElement(words, at))));

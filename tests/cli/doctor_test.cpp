@@ -7,11 +7,6 @@
 #include "device/nvrtc_compiler.hpp"
 #include "support/faulty_platform.hpp"
 
-namespace offload {
-/// docs/troubleshooting.md, which the build embeds.
-std::span<const KernelHeader> troubleshooting_page();
-}  // namespace offload
-
 namespace offload::test {
 namespace {
 

@@ -10,6 +10,11 @@
 #include "cli/commands.hpp"
 #include "support/host_platform.hpp"
 
+namespace offload {
+/// docs/troubleshooting.md, which the build embeds.
+std::span<const KernelHeader> troubleshooting_page();
+}  // namespace offload
+
 namespace offload::test {
 
 inline Environment with_listing_driver() {

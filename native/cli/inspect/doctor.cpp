@@ -32,10 +32,10 @@ Outcome check_driver(const Survey& survey) {
 
 Outcome check_driver_version(const Survey& survey) {
   if (auto failure = failure_of(survey, Reason::kOldDriver)) return *failure;
+  if (!survey.driver) return {Status::kOk, "the runtime accepts the driver"};
   return {Status::kOk,
           fmt::format("the driver supports CUDA {}, and this build uses {}",
-                      survey.driver ? version_text(survey.driver->cuda_version()) : "as needed",
-                      version_text(CUDART_VERSION))};
+                      version_text(survey.driver->cuda_version()), version_text(CUDART_VERSION))};
 }
 
 Outcome check_devices(const Survey& survey) {
