@@ -24,6 +24,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_command.cpp
   native/jni/native_kernels.cpp
   native/jni/native_lambdas.cpp
+  native/jni/native_metrics.cpp
   native/jni/native_profile.cpp
   native/jni/native_runtime.cpp
   native/jni/resident_arrays.cpp

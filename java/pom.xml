@@ -135,6 +135,8 @@
                 <moduleInfoSource>
                   module dev.offload {
                     requires static java.instrument;
+                    requires static java.management;
+                    requires static jdk.jfr;
                     exports dev.offload;
                   }
                 </moduleInfoSource>

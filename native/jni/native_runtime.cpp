@@ -13,6 +13,7 @@
 #include "jni/native_command.hpp"
 #include "jni/native_kernels.hpp"
 #include "jni/native_lambdas.hpp"
+#include "jni/native_metrics.hpp"
 #include "jni/native_profile.hpp"
 #include "jni/platform_choice.hpp"
 #include "sort/sort_engine.hpp"
@@ -137,6 +138,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     bind_command(env);
     bind_kernels(env);
     bind_lambdas(env);
+    bind_metrics(env);
     bind_profile(env);
   });
   return kJniVersion;

@@ -77,6 +77,18 @@ GpuContext* Runtime::context() {
 
 GpuContext& Runtime::open() { return lease(0, Start::kInBackground).context(); }
 
+Footprint Runtime::held() {
+  const std::scoped_lock lock(mutex_);
+  Footprint total{};
+  for (const Gpu& gpu : gpus_) {
+    if (gpu.context == nullptr) continue;
+    const Footprint part = gpu.context->held();
+    total.device_bytes += part.device_bytes;
+    total.pinned_bytes = part.pinned_bytes;  // They all share one pool.
+  }
+  return total;
+}
+
 void Runtime::discover() {
   if (discovered_) return;
   const std::scoped_lock starting(starting_mutex_);

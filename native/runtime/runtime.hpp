@@ -49,6 +49,8 @@ class Runtime : Immovable {
   [[nodiscard]] GpuContext* context();
   /// The same, but opens one if need be.
   GpuContext& open();
+  /// The memory in the pools of all GPUs. Opens none.
+  [[nodiscard]] Footprint held();
   /// Why no GPU can be used any more, or null. Never blocks.
   [[nodiscard]] const DeviceError* failure() const { return failed_; }
 

@@ -62,9 +62,10 @@ final class Call {
 
   /**
    * Returns whether a plain sort is left to the JVM as part of a {@link Streak}, and records that.
+   * A streak may be under way when a recording starts, which is to have every decision.
    */
   boolean passInStreak(ElementType type, int count, int parallelism) {
-    boolean skipped = streak.skips(type, count, parallelism);
+    boolean skipped = streak.skips(type, count, parallelism) && !Jfr.recording();
     if (skipped) {
       pass(Operation.SORT, count, Reason.CPU_FASTER);
     }

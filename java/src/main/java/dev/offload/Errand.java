@@ -10,7 +10,7 @@ final class Errand {
   final Call call = new Call();
   private final @Nullable Profile profile =
       Settings.CURRENT.profile == null ? null : Profile.CURRENT;
-  private final @Nullable Span span = profile == null ? null : new Span(call, profile);
+  private final @Nullable Span span = profile == null ? null : new Span(call, profile, null);
 
   /** The trouble is null on success. */
   void end(String operation, long count, @Nullable Problem trouble) {

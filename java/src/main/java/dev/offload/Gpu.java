@@ -27,6 +27,11 @@ public final class Gpu {
     return CallCounts.total(reason);
   }
 
+  /** Returns the live counts and readings that {@code -Dgpu.jmx} shows. It needs no JMX. */
+  public static GpuMXBean metrics() {
+    return Metrics.INSTANCE;
+  }
+
   /**
    * Starts and measures the GPU now, which otherwise happens in the background while early calls
    * run on the JVM. Blocks for some hundreds of milliseconds the first time.

@@ -60,7 +60,7 @@ final class LambdaRouter {
         thread.pass(job.operation, job.count, SETTINGS.whyNotConsidered(job.feature));
         return;
       }
-      Span span = REPORTS == null ? null : REPORTS.begin(outcome());
+      Span span = REPORTS != null || Jfr.recording() ? Reports.CURRENT.begin(outcome()) : null;
       site = Site.of(job);
       Reason reason = route(site);
       if (job.spoiled) {

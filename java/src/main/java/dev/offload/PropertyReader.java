@@ -33,6 +33,7 @@ final class PropertyReader {
           "verbose",
           "trace",
           "explain",
+          "jmx",
           "library",
           "cache");
   private static final List<String> IBM_NAMES = List.of("enable", "enforce", "disable", "verbose");

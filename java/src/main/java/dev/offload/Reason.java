@@ -74,6 +74,11 @@ public enum Reason {
     return valueOf(code.toUpperCase(Locale.ROOT).replace('-', '_'));
   }
 
+  /** Whether the GPU could not take the call. Such reasons are declared last. */
+  boolean isFallBack() {
+    return compareTo(UNTRANSLATABLE) >= 0;
+  }
+
   boolean onGpu() {
     return this == FASTER || this == ENFORCED || this == ABOVE_THRESHOLD;
   }

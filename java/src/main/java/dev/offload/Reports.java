@@ -6,7 +6,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends decisions to {@code gpu.verbose}, {@code gpu.explain}, {@code gpu.trace} and the profile.
+ * Sends decisions to {@code gpu.verbose}, {@code gpu.explain}, {@code gpu.trace}, the profile and
+ * JFR.
  */
 final class Reports {
   static final Reports CURRENT = new Reports(Settings.CURRENT);
@@ -26,12 +27,18 @@ final class Reports {
 
   /** The native library is to be given {@code call}. */
   Span begin(Call call) {
-    return new Span(call, profile);
+    return new Span(call, profile, Jfr.recording() ? new DecisionEvent() : null);
   }
 
   /** Reports the thread's last decision. A sort has no {@code lambdas}. */
   void end(Span span, Call thread, @Nullable Pipeline lambdas) {
     span.end();
+    if (span.event != null) {
+      span.event.report(span, thread);
+    }
+    if (!verbose && !explain && trace == null && profile == null) {
+      return;
+    }
     Decision decision = thread.decision().orElseThrow();
     String reason = decision.reason().code();
     if (profile != null) {

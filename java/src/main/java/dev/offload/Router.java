@@ -71,7 +71,7 @@ final class Router {
 
   /** Begins a decision. Returns null if it is not to be reported. */
   static @Nullable Span begin(Call call) {
-    Span span = REPORTS == null ? null : REPORTS.begin(call);
+    Span span = REPORTS != null || Jfr.recording() ? Reports.CURRENT.begin(call) : null;
     call.begin();
     return span;
   }

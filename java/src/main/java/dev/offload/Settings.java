@@ -28,6 +28,7 @@ final class Settings {
   final int threads;
   final boolean verbose;
   final boolean explain;
+  final boolean jmx;
   final @Nullable String trace;
   final @Nullable String library;
 
@@ -54,6 +55,7 @@ final class Settings {
     threads = (int) (threadCap < 0 ? Integer.MAX_VALUE : Math.min(threadCap, Integer.MAX_VALUE));
     verbose = reader.flag("verbose");
     explain = reader.flag("explain");
+    jmx = reader.flag("jmx");
     trace = reader.path("trace");
     library = reader.path("library");
     cache = reader.folderOrOff("cache");
@@ -72,6 +74,9 @@ final class Settings {
     Settings settings = new Settings(properties, warnings);
     for (String warning : warnings) {
       Log.warn(warning);
+    }
+    if (settings.jmx) {
+      Jmx.registerLater();
     }
     return settings;
   }

@@ -10,21 +10,29 @@ final class Span {
   /** Zero unless the call is to be in a profile. */
   final long profileId;
 
+  final @Nullable DecisionEvent event;
   final long startNanos;
   private long nanos;
   private @Nullable String site;
 
-  Span(Call call, @Nullable Profile profile) {
+  Span(Call call, @Nullable Profile profile, @Nullable DecisionEvent event) {
     this.call = call;
+    this.event = event;
     profileId = profile == null ? 0 : profile.nextId();
     call.clearGpuWork();
     call.profileId = profileId;
     call.profileSite = profileId == 0 ? null : site();
+    if (event != null) {
+      event.begin();
+    }
     startNanos = System.nanoTime();
   }
 
   void end() {
     nanos = System.nanoTime() - startNanos;
+    if (event != null) {
+      event.end();
+    }
   }
 
   long nanos() {

@@ -129,6 +129,13 @@ abstract class AgentFixture {
         .invoke(null, (Object) array);
   }
 
+  static void spinIf(boolean wanted, long millis) {
+    long start = System.nanoTime();
+    while (wanted && System.nanoTime() - start < millis * 1_000_000) {
+      Thread.onSpinWait();
+    }
+  }
+
   static int[] randomInts() {
     return new SplittableRandom(1).ints(3000).toArray();
   }

@@ -18,9 +18,15 @@ import java.util.Map;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.stream.Stream;
 
-/** Runs a program in new JVMs, in turns: plain, with an empty agent, and with Offload's. */
+/**
+ * Runs a program in new JVMs, in turns: plain, with an empty agent, and with Offload's, also under
+ * JMX and JFR. {@code -Dbaseline=JAR} adds the agent of another build.
+ */
 final class Launches {
+  private static final String QUIET_JFR = "-Xlog:jfr+startup=off";
+
   /** One launch: its time from start to exit, and what it printed. */
   record Result(double millis, String output) {}
 
@@ -36,23 +42,43 @@ final class Launches {
 
   private Launches() {}
 
-  /** Prints CSV with the spread of the figure over the rounds. */
-  static void compare(Class<?> program, int rounds, String unit, Figure figure)
-      throws IOException, InterruptedException {
+  private static Map<String, List<String>> setups() throws IOException {
+    String sort = "-Dgpu.enable=sort";
+    String record = "-XX:StartFlightRecording";
     String offload = "-javaagent:" + jarOf(GpuArrays.class);
     Map<String, List<String>> setups = new LinkedHashMap<>();
     setups.put("plain", List.of());
     setups.put("empty agent", List.of("-javaagent:" + emptyAgent()));
     setups.put("offload off", List.of(offload));
-    setups.put("offload", List.of(offload, "-Dgpu.enable=sort"));
+    setups.put("offload", List.of(offload, sort));
+    String baseline = System.getProperty("baseline");
+    if (baseline != null) {
+      setups.put("baseline", List.of("-javaagent:" + baseline, sort));
+    }
     setups.put("offload all", List.of(offload, "-Dgpu.enable=all"));
+    setups.put("offload jmx", List.of(offload, sort, "-Dgpu.jmx"));
+    setups.put("plain jfr", List.of(record, QUIET_JFR));
+    setups.put("offload jfr", List.of(offload, sort, record, QUIET_JFR));
+    return setups;
+  }
 
+  /**
+   * Prints CSV with the spread of the figure over the rounds.
+   *
+   * @param args the rounds, if any, and then the program's own
+   */
+  static void compare(Class<?> program, String[] args, int usualRounds, String unit, Figure figure)
+      throws IOException, InterruptedException {
+    int rounds = args.length == 0 ? usualRounds : Integer.parseInt(args[0]);
+    Map<String, List<String>> setups = setups();
     Map<String, Samples> figures = new LinkedHashMap<>();
     for (int round = 0; round < rounds; round++) {
       for (Map.Entry<String, List<String>> setup : setups.entrySet()) {
+        ProcessBuilder command = java(setup.getValue(), jarOf(program), program.getName());
+        Stream.of(args).skip(1).forEach(command.command()::add);
         figures
             .computeIfAbsent(setup.getKey(), unused -> new Samples())
-            .add(figure.of(launch(java(setup.getValue(), jarOf(program), program.getName()))));
+            .add(figure.of(launch(command)));
       }
     }
     System.out.printf("setup,median_%1$s,least_%1$s,most_%1$s%n", unit);

@@ -1,0 +1,72 @@
+package dev.offload;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Reads each figure when it is asked for, and so adds nothing to a call. */
+final class Metrics implements GpuMXBean {
+  static final Metrics INSTANCE = new Metrics();
+
+  private Metrics() {}
+
+  @Override
+  public long getGpuCalls() {
+    return calls(Reason::onGpu);
+  }
+
+  @Override
+  public long getCpuCalls() {
+    return calls(reason -> !reason.onGpu());
+  }
+
+  @Override
+  public long getFallBacks() {
+    return calls(Reason::isFallBack);
+  }
+
+  private static long calls(Predicate<Reason> wanted) {
+    return CallCounts.byCode(wanted).values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  @Override
+  public Map<String, Long> getCallsByReason() {
+    return CallCounts.byCode(reason -> true);
+  }
+
+  @Override
+  public Map<String, Long> getFallBacksByReason() {
+    return CallCounts.byCode(Reason::isFallBack);
+  }
+
+  @Override
+  public long getBytesUploaded() {
+    return CallCounts.bytesUp.get();
+  }
+
+  @Override
+  public long getBytesDownloaded() {
+    return CallCounts.bytesDown.get();
+  }
+
+  @Override
+  public long getDevicePoolBytes() {
+    return Engine.loaded() ? NativeMetrics.devicePoolBytes() : 0;
+  }
+
+  @Override
+  public long getPinnedPoolBytes() {
+    return Engine.loaded() ? NativeMetrics.pinnedPoolBytes() : 0;
+  }
+
+  @Override
+  public Map<Integer, Vitals> getDevices() {
+    Map<Integer, Vitals> devices = new LinkedHashMap<>();
+    if (Engine.load()) {
+      for (Vitals vitals; (vitals = NativeMetrics.vitals(devices.size())) != null; ) {
+        devices.put(devices.size(), vitals);
+      }
+    }
+    return devices;
+  }
+}

@@ -1,0 +1,10 @@
+// The native methods of dev.offload.NativeMetrics.
+#pragma once
+
+#include <jni.h>
+
+namespace offload::jni {
+
+void bind_metrics(JNIEnv* env);
+
+}  // namespace offload::jni
