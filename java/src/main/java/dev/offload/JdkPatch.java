@@ -3,22 +3,39 @@ package dev.offload;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 
-/** A change to one class of java.base, which is made whole or not at all. */
+/** Puts a prologue into some methods of one class of java.base: into all of them, or none. */
 abstract class JdkPatch implements ClassFileTransformer {
   /** Matching signatures do not prove that a later JDK means the same by them. */
   private static final int NEWEST_KNOWN_JDK = 25;
 
-  private final String internalName;
+  final String internalName;
+  private final List<String> entries;
   private volatile boolean patched;
   private volatile @Nullable Throwable failure;
 
-  JdkPatch(String internalName) {
+  /** Each entry is a method's name and descriptor. */
+  JdkPatch(String internalName, List<String> entries) {
     this.internalName = internalName;
+    this.entries = entries;
   }
 
-  abstract byte[] patch(byte[] classFile) throws UnknownJdkException;
+  abstract boolean isEntryAccess(int access);
+
+  /**
+   * May use four slots of the stack. It returns, or goes on to {@code original} with the stack
+   * empty.
+   */
+  abstract void writePrologue(MethodVisitor code, String name, String descriptor, Label original);
 
   static void checkVersion(int jdk) throws UnknownJdkException {
     if (jdk > NEWEST_KNOWN_JDK) {
@@ -82,5 +99,50 @@ abstract class JdkPatch implements ClassFileTransformer {
       failure = e; // The JVM would drop it in silence.
       return null;
     }
+  }
+
+  private byte[] patch(byte[] classFile) throws UnknownJdkException {
+    ClassReader reader = new ClassReader(classFile);
+    ClassWriter writer = new ClassWriter(reader, 0); // Copies the other methods unparsed.
+    List<String> missing = new ArrayList<>(entries);
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access,
+              String name,
+              String descriptor,
+              @Nullable String signature,
+              String @Nullable [] exceptions) {
+            MethodVisitor method =
+                super.visitMethod(access, name, descriptor, signature, exceptions);
+            boolean isEntry = isEntryAccess(access) && missing.remove(name + descriptor);
+            return isEntry ? withPrologue(method, name, descriptor) : method;
+          }
+        },
+        0);
+    if (!missing.isEmpty()) {
+      throw new UnknownJdkException(internalName + " has no " + missing.get(0));
+    }
+    return writer.toByteArray();
+  }
+
+  private MethodVisitor withPrologue(MethodVisitor method, String name, String descriptor) {
+    return new MethodVisitor(Opcodes.ASM9, method) {
+      @Override
+      public void visitCode() {
+        Label original = new Label();
+        super.visitCode();
+        writePrologue(this, name, descriptor, original);
+        visitLabel(original);
+        visitFrame(Opcodes.F_SAME, 0, null, 0, null);
+        visitInsn(Opcodes.NOP); // The original code may begin with a frame of its own.
+      }
+
+      @Override
+      public void visitMaxs(int stack, int locals) {
+        super.visitMaxs(Math.max(stack, 4), locals);
+      }
+    };
   }
 }

@@ -5,10 +5,6 @@ import java.lang.invoke.MethodHandles.Lookup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.BaseStream;
-import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -39,15 +35,16 @@ final class StreamPatch extends JdkPatch {
           "reduce(Ljava/util/function/#BinaryOperator;)Ljava/util/Optional#;",
           "summaryStatistics()Ljava/util/#SummaryStatistics;");
 
-  private final String target;
-  private final List<String> terminals = new ArrayList<>();
-
   private StreamPatch(String target, String kind, String descriptor) {
-    super(target);
-    this.target = target;
+    super(target, terminals(kind, descriptor));
+  }
+
+  private static List<String> terminals(String kind, String descriptor) {
+    List<String> terminals = new ArrayList<>();
     for (String terminal : TERMINALS) {
       terminals.add(terminal.replace("#", kind).replace("%", descriptor));
     }
+    return terminals;
   }
 
   /** Leads parallel streams to {@link StreamHook}, which declines them all if this throws. */
@@ -62,113 +59,66 @@ final class StreamPatch extends JdkPatch {
   }
 
   @Override
-  byte[] patch(byte[] classFile) throws UnknownJdkException {
-    ClassReader reader = new ClassReader(classFile);
-    ClassWriter writer = new ClassWriter(reader, 0); // Copies the other methods unparsed.
-    List<String> missing = new ArrayList<>(terminals);
-    reader.accept(
-        new ClassVisitor(Opcodes.ASM9, writer) {
-          @Override
-          public MethodVisitor visitMethod(
-              int access,
-              String name,
-              String descriptor,
-              @Nullable String signature,
-              String @Nullable [] exceptions) {
-            MethodVisitor method =
-                super.visitMethod(access, name, descriptor, signature, exceptions);
-            boolean isTerminal =
-                (access & ~Opcodes.ACC_FINAL) == Opcodes.ACC_PUBLIC
-                    && missing.remove(name + descriptor);
-            return isTerminal ? new Prologue(method, name, descriptor) : method;
-          }
-        },
-        0);
-    if (!missing.isEmpty()) {
-      throw new UnknownJdkException(target + " has no " + missing.get(0));
-    }
-    return writer.toByteArray();
+  boolean isEntryAccess(int access) {
+    return (access & ~Opcodes.ACC_FINAL) == Opcodes.ACC_PUBLIC;
   }
 
-  private final class Prologue extends MethodVisitor {
-    private final String name;
-    private final Type[] parameters;
-    private final Type result;
+  @Override
+  void writePrologue(MethodVisitor code, String name, String descriptor, Label original) {
+    Label declined = new Label();
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, internalName, "isParallel", "()Z", false);
+    code.visitJumpInsn(Opcodes.IFEQ, original);
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitLdcInsn(name);
+    pushIdentityAndFunction(code, Type.getArgumentTypes(descriptor));
+    code.visitMethodInsn(
+        Opcodes.INVOKESTATIC,
+        StreamBridge.NAME,
+        StreamBridge.METHOD,
+        StreamBridge.DESCRIPTOR,
+        false);
+    code.visitInsn(Opcodes.DUP);
+    code.visitJumpInsn(Opcodes.IFNULL, declined);
+    returnResult(code, Type.getReturnType(descriptor));
+    code.visitLabel(declined);
+    code.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {Bridges.OBJECT});
+    code.visitInsn(Opcodes.POP);
+  }
 
-    Prologue(MethodVisitor method, String name, String descriptor) {
-      super(Opcodes.ASM9, method);
-      this.name = name;
-      parameters = Type.getArgumentTypes(descriptor);
-      result = Type.getReturnType(descriptor);
+  private static void pushIdentityAndFunction(MethodVisitor code, Type[] parameters) {
+    for (int absent = parameters.length; absent < 2; absent++) {
+      code.visitInsn(Opcodes.ACONST_NULL);
     }
-
-    @Override
-    public void visitCode() {
-      Label declined = new Label();
-      Label original = new Label();
-      super.visitCode();
-      visitVarInsn(Opcodes.ALOAD, 0);
-      visitMethodInsn(Opcodes.INVOKEVIRTUAL, target, "isParallel", "()Z", false);
-      visitJumpInsn(Opcodes.IFEQ, original);
-      visitVarInsn(Opcodes.ALOAD, 0);
-      visitLdcInsn(name);
-      pushIdentityAndFunction();
-      visitMethodInsn(
-          Opcodes.INVOKESTATIC,
-          StreamBridge.NAME,
-          StreamBridge.METHOD,
-          StreamBridge.DESCRIPTOR,
-          false);
-      visitInsn(Opcodes.DUP);
-      visitJumpInsn(Opcodes.IFNULL, declined);
-      returnResult();
-      visitLabel(declined);
-      visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {Bridges.OBJECT});
-      visitInsn(Opcodes.POP);
-      visitLabel(original);
-      visitFrame(Opcodes.F_SAME, 0, null, 0, null);
-      visitInsn(Opcodes.NOP); // The original code may begin with a frame of its own.
-    }
-
-    private void pushIdentityAndFunction() {
-      for (int absent = parameters.length; absent < 2; absent++) {
-        visitInsn(Opcodes.ACONST_NULL);
-      }
-      int slot = 1;
-      for (Type parameter : parameters) {
-        visitVarInsn(parameter.getOpcode(Opcodes.ILOAD), slot);
-        slot += parameter.getSize();
-        if (parameter.getSort() != Type.OBJECT) {
-          String box = boxOf(parameter);
-          String descriptor = "(" + parameter.getDescriptor() + ")L" + box + ";";
-          visitMethodInsn(Opcodes.INVOKESTATIC, box, "valueOf", descriptor, false);
-        }
+    int slot = 1;
+    for (Type parameter : parameters) {
+      code.visitVarInsn(parameter.getOpcode(Opcodes.ILOAD), slot);
+      slot += parameter.getSize();
+      if (parameter.getSort() != Type.OBJECT) {
+        String box = boxOf(parameter);
+        String descriptor = "(" + parameter.getDescriptor() + ")L" + box + ";";
+        code.visitMethodInsn(Opcodes.INVOKESTATIC, box, "valueOf", descriptor, false);
       }
     }
+  }
 
-    private void returnResult() {
-      if (result.getSort() >= Type.ARRAY) {
-        visitTypeInsn(Opcodes.CHECKCAST, result.getInternalName());
-      } else if (result.getSort() != Type.VOID) {
-        String box = boxOf(result);
-        String unbox = result.getClassName() + "Value";
-        visitTypeInsn(Opcodes.CHECKCAST, box);
-        visitMethodInsn(Opcodes.INVOKEVIRTUAL, box, unbox, "()" + result.getDescriptor(), false);
-      }
-      visitInsn(result.getOpcode(Opcodes.IRETURN));
+  private static void returnResult(MethodVisitor code, Type result) {
+    if (result.getSort() >= Type.ARRAY) {
+      code.visitTypeInsn(Opcodes.CHECKCAST, result.getInternalName());
+    } else if (result.getSort() != Type.VOID) {
+      String box = boxOf(result);
+      String unbox = result.getClassName() + "Value";
+      code.visitTypeInsn(Opcodes.CHECKCAST, box);
+      code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, box, unbox, "()" + result.getDescriptor(), false);
     }
+    code.visitInsn(result.getOpcode(Opcodes.IRETURN));
+  }
 
-    private static String boxOf(Type primitive) {
-      return switch (primitive.getSort()) {
-        case Type.INT -> "java/lang/Integer";
-        case Type.LONG -> "java/lang/Long";
-        default -> "java/lang/Double";
-      };
-    }
-
-    @Override
-    public void visitMaxs(int stack, int locals) {
-      super.visitMaxs(Math.max(stack, 4), locals);
-    }
+  private static String boxOf(Type primitive) {
+    return switch (primitive.getSort()) {
+      case Type.INT -> "java/lang/Integer";
+      case Type.LONG -> "java/lang/Long";
+      default -> "java/lang/Double";
+    };
   }
 }
