@@ -1,5 +1,7 @@
 #include "support/host_platform.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -226,7 +228,8 @@ class HostPlatform final : public Platform {
     if (config_.devices == 0) throw DeviceError(Reason::kNoDevice, "there is no host test device");
     std::vector<DeviceInfo> found;
     for (int index = 0; index < config_.devices; ++index) {
-      found.push_back({index, "host test device", 9, 0, 1, std::size_t{1} << 34U});
+      found.push_back({index, "host test device", 9, 0, 1, std::size_t{1} << 34U,
+                       fmt::format("GPU-{:08x}-0000-0000-0000-000000000000", index)});
     }
     return found;
   }

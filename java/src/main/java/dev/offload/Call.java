@@ -84,7 +84,7 @@ final class Call {
   void clearGpuWork() {
     device = pieces = 0;
     uploadMs = kernelMs = downloadMs = 0;
-    uploadStartNanos = bytesUp = bytesDown = 0;
+    uploadStartNanos = bytesUp = bytesDown = profilerNanos = 0;
   }
 
   void copyDetails(Call other) {

@@ -15,7 +15,7 @@ final class Jmx implements Runnable {
   private static final String NAME = "dev.offload:type=Gpu";
 
   /** Spares short programs, and those that make a call early in setting themselves up. */
-  private static final long PAUSE_MILLIS = 1000;
+  private static final long PAUSE_MILLIS = 500;
 
   private Jmx() {}
 

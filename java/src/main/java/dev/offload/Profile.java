@@ -94,6 +94,7 @@ final class Profile {
           json.name("download_ms").value(call.downloadMs);
           json.name("bytes_up").value(call.bytesUp);
           json.name("bytes_down").value(call.bytesDown);
+          json.name("profiler_ns").value(call.profilerNanos);
           json.endObject();
         });
   }

@@ -74,7 +74,7 @@ class JfrTest extends AgentFixture {
     assertEquals(
         List.of("12000 12000", "0 0", "32000 32000"),
         fields(events, "bytesUploaded", "bytesDownloaded").subList(0, 3));
-    assertTrue(events.get(4).getString("detail").contains("String"), events::toString);
+    assertTrue(events.get(4).getString("detail").contains("nanoTime"), events::toString);
 
     for (RecordedEvent event : events) {
       String site = event.getString("site");

@@ -55,7 +55,7 @@ class JmxTest extends AgentFixture {
               GpuArrays.sort(randomInts());
               GpuArrays.sort(randomInts());
               GpuArrays.sort(new int[10]);
-              GpuArrays.setAll(new int[3000], i -> String.valueOf(i).length());
+              GpuArrays.setAll(new int[3000], i -> (int) System.nanoTime());
               MeteredApp.awaitRegistration();
               assertOnlyOpenTypes();
 
@@ -113,6 +113,18 @@ class JmxTest extends AgentFixture {
             });
   }
 
+  @Test
+  void theReadingsAreNvmls() throws Exception {
+    String mock = ChildJvm.BUILD.resolve("lib/mock-nvml").toString();
+    Vitals expected = new Vitals("host test device", 87.0, 41_000L << 20, 81_559L << 20, 54.0);
+    String printed =
+        Backend.HOST
+            .jvm("-Xcheck:jni")
+            .env("LD_LIBRARY_PATH", mock)
+            .run(() -> System.out.print(Gpu.metrics().getDevices()));
+    assertEquals(Map.of(0, expected).toString(), printed);
+  }
+
   public static final class OwnLogManager extends LogManager {}
 
   @Test
@@ -122,7 +134,7 @@ class JmxTest extends AgentFixture {
             .jvm(AGENT, JMX_ON, "-Dgpu.enable=sort")
             .run(
                 () -> {
-                  Thread.sleep(1300);
+                  Thread.sleep(700);
                   assertEquals(List.of(), MBeanServerFactory.findMBeanServer(null));
                   System.setProperty("java.util.logging.manager", OwnLogManager.class.getName());
                   ManagementFactory.getPlatformMBeanServer(); // As JConsole does by attaching.

@@ -62,7 +62,7 @@ class ProfileCallsTest extends AgentFixture {
       array.set(0, 1);
       GpuArrays.map(array, array, x -> x + 1);
       kernel.launch(3000, new int[3000], array, array, 3000);
-      GpuArrays.map(array, array, x -> String.valueOf(x).length());
+      GpuArrays.map(array, array, x -> (int) System.nanoTime());
     }
     GpuArrays.sort(new int[1500]);
   }
@@ -136,7 +136,7 @@ class ProfileCallsTest extends AgentFixture {
     assertTrue(slow.get("ns").getAsLong() >= 20_000_000, slow::toString);
     assertEquals(
         "id op n site thread on_gpu reason detail start_ns ns upload_start_ns upload_ms kernel_ms"
-            + " download_ms bytes_up bytes_down",
+            + " download_ms bytes_up bytes_down profiler_ns",
         String.join(" ", slow.keySet()));
     assertEquals(
         "{\"too-small\":1,\"warming-up\":2}", records("totals").get(0).get("calls").toString());

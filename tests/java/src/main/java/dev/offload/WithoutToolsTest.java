@@ -19,7 +19,7 @@ class WithoutToolsTest extends AgentFixture {
     GpuArrays.sort(new int[999]);
     Arrays.sort(new long[4000]);
     assertEquals(12_497_500, IntStream.range(0, 5000).parallel().sum());
-    GpuArrays.setAll(new int[6000], i -> String.valueOf(i).length());
+    GpuArrays.setAll(new int[6000], i -> (int) System.nanoTime());
     try (DeviceArray.OfInt array = DeviceArray.of(randomInts())) {
       GpuArrays.sort(array);
     }
