@@ -45,7 +45,7 @@ final class Jfr {
   }
 
   /** Another agent may sort while it is shown a class that the event needs. */
-  static boolean inTransformer() {
+  private static boolean inTransformer() {
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       if (frame.getClassName().startsWith("sun.instrument.")) {
         return true;

@@ -74,6 +74,7 @@ class JfrTest extends AgentFixture {
     assertEquals(
         List.of("12000 12000", "0 0", "32000 32000"),
         fields(events, "bytesUploaded", "bytesDownloaded").subList(0, 3));
+    assertTrue(events.get(0).getLong("upload") > 0, events::toString);
     assertTrue(events.get(4).getString("detail").contains("nanoTime"), events::toString);
 
     for (RecordedEvent event : events) {
@@ -88,7 +89,7 @@ class JfrTest extends AgentFixture {
       boolean onGpu = event.getString("side").equals("gpu");
       assertEquals(onGpu ? 0 : Integer.MIN_VALUE, event.getInt("device"));
       Duration kernel = event.getDuration("kernel");
-      assertEquals(onGpu, kernel.compareTo(Duration.ZERO) > 0, event::toString);
+      assertEquals(onGpu, !kernel.isNegative(), event::toString);
       assertTrue(kernel.compareTo(event.getDuration()) < 0, event::toString);
     }
 
