@@ -140,7 +140,6 @@ target_link_libraries(offload-command PRIVATE offload_cli)
 target_link_options(offload-command PRIVATE
   -static-libstdc++ -static-libgcc $<$<CONFIG:Release>:-s> LINKER:--gc-sections)
 target_sources(offload-command PRIVATE
-  cli/profile/coalescing.cpp
   cli/profile/data_forms.cpp
   cli/profile/document.cpp
   cli/profile/html_form.cpp
@@ -150,6 +149,7 @@ target_sources(offload-command PRIVATE
   cli/profile/reader.cpp
   cli/profile/report.cpp
   cli/profile/tally.cpp
-  cli/profile/text_form.cpp)
+  cli/profile/text_form.cpp
+  cli/profile/verdicts.cpp)
 file(GLOB page_files CONFIGURE_DEPENDS cli/profile/page/*)
 offload_embed_headers(offload-command profile_page_files ${page_files})

@@ -16,6 +16,19 @@ std::string_view variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+/// The length of the control character that valid UTF-8 starts with, or 0. The last two ranges
+/// break lines, or reverse the text that follows.
+std::size_t control_bytes(std::string_view text) {
+  using Range = std::pair<std::string_view, std::string_view>;
+  for (const auto& [first, last] :
+       {Range{{"\0", 1}, "\x1F"}, Range{"\x7F", "\x7F"}, Range{"\xC2\x80", "\xC2\x9F"},
+        Range{"\xE2\x80\xA8", "\xE2\x80\xAE"}, Range{"\xE2\x81\xA6", "\xE2\x81\xA9"}}) {
+    const std::string_view start = text.substr(0, first.size());
+    if (first <= start && start <= last) return first.size();
+  }
+  return 0;
+}
+
 fmt::text_style style_of(Tone tone) {
   switch (tone) {
     case Tone::kStrong:
@@ -69,10 +82,9 @@ std::string printable(std::string_view text) {
   // The JSON library is the one at hand that mends UTF-8.
   auto valid = nlohmann::ordered_json::parse(json_text(text)).get<std::string>();
   for (std::size_t at = 0; at < valid.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(valid[at]);
-    if (byte < 0x20 || byte == 0x7F) valid[at] = '?';
-    // U+0080 to U+009F are controls too.
-    if (byte == 0xC2 && static_cast<unsigned char>(valid[at + 1]) < 0xA0) valid.replace(at, 2, "?");
+    if (const std::size_t bytes = control_bytes(std::string_view(valid).substr(at))) {
+      valid.replace(at, bytes, "?");
+    }
   }
   return valid;
 }

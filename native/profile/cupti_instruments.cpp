@@ -59,7 +59,8 @@ class CuptiInstruments final : public Instruments {
     const std::scoped_lock lock(mutex_);
     properties_[device] = properties;
     return {device, std::data(properties.name),
-            peak_bytes_per_second(memory_khz, properties.memoryBusWidth)};
+            peak_bytes_per_second(memory_khz, properties.memoryBusWidth),
+            std::int64_t{properties.multiProcessorCount} * properties.maxThreadsPerMultiProcessor};
   }
 
   void flush() override { OFFLOAD_CUPTI(cuptiActivityFlushAll, 0); }

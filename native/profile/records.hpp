@@ -59,6 +59,8 @@ struct CallRecord {
   double download_ms = 0;
   std::int64_t bytes_up = 0;
   std::int64_t bytes_down = 0;
+  /// The part of `ns` that the profiler took for itself. The phases leave it out.
+  std::int64_t profiler_ns = 0;
 };
 
 /// The last line of the calls, unless the JVM was halted.
@@ -76,6 +78,8 @@ struct DeviceRecord {
   int index = 0;
   std::string name{};
   double peak_bytes_per_second = 0;
+  /// The most that can be resident at once.
+  std::int64_t threads = 0;
 };
 
 /// Why there are no kernels or no counters, with the cure. A whole sentence but for its full stop.
@@ -122,8 +126,8 @@ struct KernelRecord {
   /// below 1: "registers", "shared memory", "block size", or nothing.
   std::optional<double> occupancy{};
   std::string occupancy_limit{};
-  /// The size of the arrays that it works on, twice for those that it writes; 0 if not known. This
-  /// gives a rough bandwidth where there are no counters.
+  /// The size of the arrays that it works on, twice for those known to be read and written; 0 if
+  /// not known. This gives a rough bandwidth where there are no counters.
   std::int64_t array_bytes = 0;
   /// The widest element of those arrays; 0 if not known. A coalesced request takes as many sectors
   /// as an element has bytes.

@@ -13,6 +13,11 @@ TEST(Printable, ReplacesControlsAndBrokenUtf8AndKeepsLetters) {
             "a?[2J??\uFFFDЖé");
 }
 
+TEST(Printable, LetsNoNameReverseTheFiguresAfterIt) {
+  // NOLINTNEXTLINE(misc-misleading-bidirectional)
+  EXPECT_EQ(printable("a\u202Eb\u2067c\u2028\u2026\u2030"), "a?b?c?\u2026\u2030");
+}
+
 TEST(CsvText, QuotesAndIsNeverAFormula) {
   EXPECT_EQ(csv_text("a,\"b\""), "\"a,\"\"b\"\"\"");
   EXPECT_EQ(csv_text(" =1+1"), "\"' =1+1\"");

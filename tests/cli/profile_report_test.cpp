@@ -75,7 +75,7 @@ class ProfileReport : public ProfileFixture {
  protected:
   void begin_gpu_jvm(std::int64_t pid = 1) {
     begin_jvm(pid);
-    add(profile::DeviceRecord{0, "Test GPU", 2e12});
+    add(profile::DeviceRecord{0, "Test GPU", 2e12, 100'000});
   }
 
   /// Two calls on the GPU, of which one is counted, and two on the CPU.
@@ -107,6 +107,45 @@ class ProfileReport : public ProfileFixture {
     return json::parse(page.substr(start, page.find("</script>", start) - start));
   }
 };
+
+TEST_F(ProfileReport, LeavesTheProfilersOwnTimeOutOfTheSites) {
+  begin_gpu_jvm();
+  CallRecord counted = gpu_call(1, "App.main:5");
+  counted.profiler_ns = 700 * kMs;
+  counted.ns += counted.profiler_ns;
+  add(counted);
+  const json report = json_report();
+  EXPECT_EQ(report["profiler_ms"], 700);
+  expect_members(report["sites"][0], R"({"ms": 10, "other_ms": 1})");
+}
+
+TEST_F(ProfileReport, WarnsOfALongKernelWithTooFewThreads) {
+  begin_gpu_jvm();
+  const auto add_site = [&](std::int64_t id, std::int64_t blocks, std::int64_t ns) {
+    add(gpu_call(id, "App.main:" + std::to_string(id)));
+    KernelRecord launch = lambda_launch(id);
+    launch.grid[0] = blocks;
+    launch.ns = ns;
+    add(launch);
+  };
+  add_site(1, 10, kMs);
+  add_site(2, 10, kMs / 100);
+  add_site(3, 100, kMs);
+  const json sites = json_report()["sites"];
+  EXPECT_THAT(sites[0]["kernels"][0]["too_few_threads"].get<std::string>(),
+              HasSubstr("App.lambda$main$0 has 2,560, and the card runs 100,000 at once"));
+  EXPECT_EQ(sites[1]["kernels"][0]["too_few_threads"], nullptr);
+  EXPECT_EQ(sites[2]["kernels"][0]["too_few_threads"], nullptr);
+}
+
+TEST_F(ProfileReport, GivesNoEstimateThatPassesThePeak) {
+  begin_gpu_jvm();
+  add(gpu_call(1, "App.main:5"));
+  KernelRecord launch = lambda_launch(1);
+  launch.ns = kMs / 10;
+  add(launch);
+  EXPECT_EQ(json_report()["sites"][0]["kernels"][0]["bytes_per_second"], nullptr);
+}
 
 TEST_F(ProfileReport, AddsUpEachSiteAndItsKernels) {
   add_mixed_run();
@@ -159,7 +198,7 @@ TEST_F(ProfileReport, TheCsvHasARowForEachKernelAndForEachSiteWithNone) {
   std::istringstream csv(written_with("--csv"));
   std::vector<std::string> rows;
   for (std::string row; std::getline(csv, row);) rows.push_back(row);
-  ASSERT_THAT(rows, ElementsAre(ContainsRegex("^site,op,.*,bytes_down,reasons,kernel,.*,verdict$"),
+  ASSERT_THAT(rows, ElementsAre(ContainsRegex("^site,op,.*,bytes_down,reasons,kernel,.*,too_few_threads$"),
                                 HasSubstr(R"(,4194304,"warming-up 1; faster 2","java_run",)"),
                                 ContainsRegex(R"(^"App.other:9",.*,"untranslatable 1",+$)")));
   EXPECT_EQ(std::ranges::count(rows[2], ','), std::ranges::count(rows[0], ','));
@@ -307,14 +346,14 @@ TEST_F(ProfileReport, UsersNamesStayTextInEveryForm) {
   EXPECT_EQ(report["command"].back(), name + "\uFFFD");
   EXPECT_THAT(written_with("-o", argument), AllOf(Not(HasSubstr("\x1b")), Not(HasSubstr("\xff"))));
   EXPECT_THAT(written_with("--csv"),
-              HasSubstr("\n\"'=1+1</script><!--<img src=x>&lt;\"\"{style}'\u2028?[2JЖ\","));
+              HasSubstr("\n\"'=1+1</script><!--<img src=x>&lt;\"\"{style}'??[2JЖ\","));
 
   const std::string page = written_with("--html", argument);
   for (const char* markup : {"1</script", "<!--", "<img", "\xff", "http:", "https:"}) {
     EXPECT_THAT(page, Not(HasSubstr(markup)));
   }
   EXPECT_THAT(page, HasSubstr(">=1+1&lt;/script>&lt;!--&lt;img src=x>&amp;lt;\"{style}'"));
-  EXPECT_EQ(events_of(page)["texts"][0], "=1+1</script><!--<img src=x>&lt;\"{style}'\u2028?[2JЖ");
+  EXPECT_EQ(events_of(page)["texts"][0], "=1+1</script><!--<img src=x>&lt;\"{style}'??[2JЖ");
 }
 
 TEST_F(ProfileReport, ThePageHasTheVerdictsAndEachEvent) {

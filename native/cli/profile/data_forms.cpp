@@ -66,6 +66,7 @@ Json kernel_json(const SiteKernel& kernel) {
       {"coalescing",
        verdict ? Json(kCoalescingCodes.at(static_cast<std::size_t>(verdict->coalescing))) : Json()},
       {"verdict", verdict ? Json(verdict->text) : Json()},
+      {"too_few_threads", unless_empty(kernel.too_few_threads)},
   };
 }
 
@@ -150,6 +151,7 @@ void write_json(const Report& report, Console& console) {
                       {"exit_code", ending.exit_code},
                       {"signal", ending.signal == 0 ? Json() : Json(ending.signal)},
                       {"ms", rounded(report.run.ms)},
+                      {"profiler_ms", rounded(report.profiler_ms)},
                       {"jvms", array_of(report.jvms, jvm_json)},
                       {"devices", array_of(report.devices, device_json)},
                       {"sites", array_of(report.sites, site_json)},

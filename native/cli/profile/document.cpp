@@ -73,6 +73,10 @@ Section run_section(const Report& report) {
     summary += fmt::format(" {}, Java {}.", count_of(std::ssize(report.jvms), "JVM"),
                            fmt::join(versions, " and "));
   }
+  if (report.profiler_ms >= 1) {
+    summary += fmt::format(" The profiler took {}, which the tables leave out.",
+                           time_text(report.profiler_ms));
+  }
   for (const profile::DeviceRecord& device : report.devices) {
     const double peak = device.peak_bytes_per_second;
     summary += fmt::format(" {}, peak {}.", device_text(device),
@@ -211,6 +215,9 @@ void add_kernels(Section& section, const CallSite& site, bool several_devices) {
   }
   section.parts.insert(section.parts.end(), remarks.begin(), remarks.end());
   for (const SiteKernel& kernel : site.kernels) {
+    if (!kernel.too_few_threads.empty()) {
+      section.parts.emplace_back(Paragraph{kernel.too_few_threads, Tone::kWarning});
+    }
     if (!kernel.verdict) continue;
     section.parts.emplace_back(
         Paragraph{kernel.verdict->text, tone_of(kernel.verdict->coalescing)});

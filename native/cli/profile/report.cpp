@@ -21,7 +21,10 @@ std::optional<Bandwidth> SiteKernel::bandwidth() const {
   const std::optional<double> per_ms = (estimated ? array_bytes : memory_bytes).per_ms();
   if (!per_ms) return std::nullopt;
   const double per_second = *per_ms * 1000;
-  return Bandwidth{per_second, ratio(per_second, device.peak_bytes_per_second), estimated};
+  const std::optional<double> share = ratio(per_second, device.peak_bytes_per_second);
+  // The kernel must have used only part of its arrays, or found them in the cache.
+  if (estimated && share > 1) return std::nullopt;
+  return Bandwidth{per_second, share, estimated};
 }
 
 std::int64_t CallSite::calls(bool on_gpu) const {

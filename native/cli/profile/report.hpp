@@ -100,6 +100,8 @@ struct SiteKernel {
   /// Each launch's achieved occupancy, times its duration.
   Sampled occupancy_ms{};
   std::optional<Verdict> verdict{};
+  /// A warning in words, or nothing.
+  std::string too_few_threads{};
 };
 
 /// A site's calls that ran on one side for one reason.
@@ -161,6 +163,8 @@ struct Run {
 
 struct Report {
   Run run{};
+  /// What the profiler added to calls. The sites leave it out.
+  double profiler_ms = 0;
   std::vector<ProfiledJvm> jvms{};
   std::vector<profile::DeviceRecord> devices{};
   /// Most time first.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "cli/profile/coalescing.hpp"
+#include "cli/profile/verdicts.hpp"
 #include "device/units.hpp"
 
 namespace offload::cli::profiling {
@@ -69,7 +69,8 @@ void Tally::add(const profile::JvmRecord& jvm) { report_.jvms.back().record = jv
 void Tally::add(const profile::CallRecord& call) {
   CallSite& site = site_named(call.site, call.op);
   site_of_call(call.id) = static_cast<std::uint16_t>(site.id + 1);
-  const double ms = ms_of(call.ns);
+  const double ms = ms_of(call.ns - call.profiler_ns);
+  report_.profiler_ms += ms_of(call.profiler_ns);
   site.min_elements = site.reasons.empty() ? call.n : std::min(site.min_elements, call.n);
   site.max_elements = std::max(site.max_elements, call.n);
   site.ms += ms;
@@ -155,7 +156,10 @@ Report Tally::finish() && {
   for (CallSite& site : report_.sites) {
     put_most_time_first(site.reasons);
     put_most_time_first(site.kernels);
-    for (SiteKernel& kernel : site.kernels) kernel.verdict = judge_coalescing(site, kernel);
+    for (SiteKernel& kernel : site.kernels) {
+      kernel.verdict = judge_coalescing(site, kernel);
+      kernel.too_few_threads = judge_thread_count(site, kernel);
+    }
   }
   return std::move(report_);
 }

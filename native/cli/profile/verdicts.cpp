@@ -1,10 +1,11 @@
-#include "cli/profile/coalescing.hpp"
+#include "cli/profile/verdicts.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
+#include "cli/profile/figures.hpp"
 #include "compiler/program.hpp"
 
 namespace offload::cli::profiling {
@@ -19,6 +20,10 @@ constexpr double kSpareSectors = 1.25;
 /// 32 threads with a float4 each.
 constexpr double kVectorSectors = 16;
 constexpr double kScatteredSectors = 28;
+/// With a smaller share of its threads, a card cannot hide the wait for memory.
+constexpr double kEnoughOfTheCard = 0.1;
+/// A shorter launch has little to gain.
+constexpr double kShortestLaunchMs = 0.1;
 
 /// In these the stores are Offload's own: each thread leaves its part of the result.
 constexpr std::array<std::string_view, 8> kFoldingOps{
@@ -34,6 +39,15 @@ bool keeps_order(const CallSite& site, const SiteKernel& kernel) {
 
 /// The user's own CUDA C++, as against a kernel made from Java.
 bool is_cuda(const CallSite& site) { return site.op == "launch"; }
+
+bool is_the_users(const CallSite& site, const SiteKernel& kernel) {
+  return is_cuda(site) || kernel.name == compiler::kRunKernel;
+}
+
+std::string subject_of(const CallSite& site, const SiteKernel& kernel) {
+  return kernel.method.empty() ? fmt::format("the kernel {} at {}", kernel.name, site.name)
+                               : kernel.method;
+}
 
 Coalescing grade(double sectors, const CallSite& site, const SiteKernel& kernel) {
   if (sectors <= kernel.element_bytes + kSpareSectors) return Coalescing::kCoalesced;
@@ -80,8 +94,7 @@ std::string in_words(Coalescing coalescing, const std::string& finding, const Ca
 }  // namespace
 
 std::optional<Verdict> judge_coalescing(const CallSite& site, const SiteKernel& kernel) {
-  const bool is_the_users = is_cuda(site) || kernel.name == compiler::kRunKernel;
-  if (!is_the_users || kernel.element_bytes <= 0) return std::nullopt;
+  if (!is_the_users(site, kernel) || kernel.element_bytes <= 0) return std::nullopt;
   // Without the call, it is not known whose the stores are, or whether the order was kept.
   if (site.op.empty()) return std::nullopt;
 
@@ -101,12 +114,24 @@ std::optional<Verdict> judge_coalescing(const CallSite& site, const SiteKernel& 
   if (findings.empty()) return std::nullopt;
 
   const auto& [coalescing, parts] = *findings.rbegin();
-  const std::string subject = kernel.method.empty()
-                                  ? fmt::format("the kernel {} at {}", kernel.name, site.name)
-                                  : kernel.method;
-  const std::string finding =
-      fmt::format("in {}, {} sectors per request", subject, fmt::join(parts, " and "));
+  const std::string finding = fmt::format("in {}, {} sectors per request", subject_of(site, kernel),
+                                          fmt::join(parts, " and "));
   return Verdict{coalescing, in_words(coalescing, finding, site, kernel)};
+}
+
+std::string judge_thread_count(const CallSite& site, const SiteKernel& kernel) {
+  const ShapeUse use = kernel.main_shape();
+  const std::optional<double> share =
+      ratio(static_cast<double>(use.shape.threads()), static_cast<double>(kernel.device.threads));
+  if (!is_the_users(site, kernel) || !share || *share >= kEnoughOfTheCard ||
+      use.ms < kShortestLaunchMs * static_cast<double>(use.launches)) {
+    return {};
+  }
+  return fmt::format(
+      "Too few threads: {} has {}, and the card runs {} at once. Cut the work finer, such as one "
+      "{} for each cell in place of one for each row.",
+      subject_of(site, kernel), count_text(use.shape.threads()), count_text(kernel.device.threads),
+      is_cuda(site) ? "thread" : "index");
 }
 
 }  // namespace offload::cli::profiling
