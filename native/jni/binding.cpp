@@ -74,7 +74,6 @@ void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
   env->SetIntField(call, call_fields.reason, static_cast<jint>(decision.reason));
   env->SetDoubleField(call, call_fields.cpu_estimate, decision.estimates.cpu_ms);
   env->SetDoubleField(call, call_fields.gpu_estimate, decision.estimates.gpu_ms);
-  env->SetIntField(call, call_fields.device, decision.device);
   env->SetIntField(call, call_fields.pieces, static_cast<jint>(decision.pieces));
   if (decision.problem.empty()) return;
   try {
@@ -98,6 +97,7 @@ CallAccount::~CallAccount() {
   add(call_fields.bytes_up, scope_.moved.up);
   add(call_fields.bytes_down, scope_.moved.down);
   add(call_fields.profiler_time, scope_.profiler_time.count());
+  env_->SetIntField(call_, call_fields.device, scope_.device);
   env_->SetLongField(call_, call_fields.upload_start,
                      std::chrono::nanoseconds(scope_.start.time_since_epoch()).count());
   env_->SetDoubleField(call_, call_fields.upload, scope_.phases.upload_ms);

@@ -34,7 +34,7 @@ void bind_call_fields(JNIEnv* env);
 /// Fills a dev.offload.Call, through which a decision returns without an allocation.
 void write_decision(JNIEnv* env, const Decision& decision, jobject call);
 
-/// Lasts while a native method may use a GPU, and leaves the bytes and the phases in its Call.
+/// Lasts while a native method may use a GPU, and leaves the device, bytes and phases in its Call.
 class CallAccount : Immovable {
  public:
   CallAccount(JNIEnv* env, jobject call);

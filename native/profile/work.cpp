@@ -21,6 +21,7 @@ CallScope* CallScope::current() { return current_call; }
 void set_watcher(Watcher* watcher) { the_watcher = watcher; }
 
 WorkScope::WorkScope(int device, const Work& work) : range_(work.name) {
+  if (current_call != nullptr) current_call->device = device;
   if (Watcher* watcher = the_watcher) watch_ = watcher->watch(device, work, current_call);
 }
 

@@ -26,6 +26,8 @@ class CallScope : Immovable {
   const std::int64_t id;
   const std::string site;
 
+  /// The last one used.
+  int device = 0;
   Moved moved;
   Phases phases;
   /// Zero until some work has finished.
