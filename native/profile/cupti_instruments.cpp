@@ -63,7 +63,15 @@ class CuptiInstruments final : public Instruments {
             std::int64_t{properties.multiProcessorCount} * properties.maxThreadsPerMultiProcessor};
   }
 
-  void flush() override { OFFLOAD_CUPTI(cuptiActivityFlushAll, 0); }
+  void flush() override {
+    const ExitGate gate;
+    OFFLOAD_CUPTI(cuptiActivityFlushAll, 0);
+  }
+
+  /// Unforced, one running kernel would hold back its whole buffer.
+  void flush_last() override {
+    OFFLOAD_CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  }
 
   void start_counting(int device) override {
     in_context(device, [&](CUcontext context) {

@@ -45,6 +45,8 @@ class Instruments : Immovable {
   virtual DeviceRecord describe(int device) = 0;
   /// Hands over the kernels that have ended. It may slow the next launch by a millisecond.
   virtual void flush() = 0;
+  /// The same as the process exits, when some kernels may never end.
+  virtual void flush_last() = 0;
 
   /// Counts each kernel that this thread launches, and runs it once only. No other thread may
   /// launch any meanwhile.

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
+
+#include "device/exit_gate.hpp"
 
 namespace offload::profile {
 namespace {
@@ -12,18 +15,27 @@ namespace {
 constexpr std::string_view kNoKernels = "No kernels were recorded";
 constexpr std::string_view kNoCounters = "No hardware counters were read";
 
+/// CUPTI gives NaN for a counter that it could not read.
+bool is_finite(const Instruments::Counted& kernel) {
+  const Counters& counters = kernel.counters;
+  return std::isfinite(kernel.time.count() + counters.load_requests + counters.load_sectors +
+                       counters.store_requests + counters.store_sectors + counters.memory_bytes);
+}
+
 }  // namespace
 
 thread_local Recorder::WatchedWork* Recorder::this_threads_work;
 
 template <class Action>
-bool Recorder::attempt(std::string_view loss, const Action& action) {
+bool Recorder::attempt(std::string_view loss, const Action& action) noexcept {
   try {
-    action();
-    return true;
-  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the call will meet and report it.
-  } catch (const std::runtime_error& error) {
-    log_.add(NoteRecord{fmt::format("{}: {}", loss, error.what())});
+    try {
+      action();
+      return true;
+    } catch (const std::runtime_error& error) {
+      if (!ExitGate::closed()) log_.add(NoteRecord{fmt::format("{}: {}", loss, error.what())});
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): no memory for a note either.
   }
   return false;
 }
@@ -51,13 +63,10 @@ class Recorder::WatchedWork final : public Watch {
 
   ~WatchedWork() override {
     this_threads_work = nullptr;
-    try {
-      if (counting_) stop_counting();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the call has failed already.
-    }
+    if (counting_) stop_counting();
   }
 
-  Phases finish(Clock::time_point start, const Phases& timed) override {
+  Phases finish(Clock::time_point start, const Phases& timed) noexcept override {
     if (!counting_) return timed;
     const auto end = Clock::now();
     const Nanos in_kernels = stop_counting();
@@ -96,7 +105,7 @@ class Recorder::WatchedWork final : public Watch {
 
  private:
   /// Returns the kernels' time, as far as it is known.
-  Nanos stop_counting() {
+  Nanos stop_counting() noexcept {
     counting_ = false;
     this_threads_work = nullptr;
     std::vector<Instruments::Counted> counted;
@@ -104,15 +113,18 @@ class Recorder::WatchedWork final : public Watch {
         kNoCounters, [&] { counted = recorder_.instruments_->stop_counting(device_); });
     // Any other number means that another library's kernels came in between.
     if (counted.size() != std::min(launches_.size(), Instruments::kMostCounted)) counted.clear();
+    if (!std::ranges::all_of(counted, is_finite)) counted.clear();
 
     Nanos time{};
-    for (std::size_t at = 0; at < launches_.size(); ++at) {
-      const bool known = at < counted.size();
-      if (known) time += counted[at].time;
-      recorder_.log_.add_counters(launches_[at],
-                                  known ? std::optional(counted[at].counters) : std::nullopt);
-    }
-    recorder_.flush();
+    for (const Instruments::Counted& kernel : counted) time += kernel.time;
+    recorder_.attempt(kNoKernels, [&] {
+      for (std::size_t at = 0; at < launches_.size(); ++at) {
+        recorder_.log_.add_counters(launches_[at], at < counted.size()
+                                                       ? std::optional(counted[at].counters)
+                                                       : std::nullopt);
+      }
+      recorder_.instruments_->flush();
+    });
     return counted.empty()
                ? in_launches_
                : time * static_cast<double>(launches_.size()) / static_cast<double>(counted.size());
@@ -136,8 +148,8 @@ std::unique_ptr<Watch> Recorder::watch(int device, const Work& work, CallScope* 
   return std::make_unique<WatchedWork>(*this, device, work, call);
 }
 
-void Recorder::flush() {
-  if (tracing_) attempt(kNoKernels, [&] { instruments_->flush(); });
+void Recorder::flush() noexcept {
+  if (tracing_) attempt(kNoKernels, [&] { instruments_->flush_last(); });
 }
 
 bool Recorder::trace(int device) {
@@ -156,7 +168,7 @@ bool Recorder::trace(int device) {
 bool Recorder::due_for_counting(const std::string& site, const Work& work) {
   if (!counters_work_) return false;
   const std::scoped_lock lock(mutex_);
-  Site& seen = sites_[site];
+  Site& seen = sites_[{site, work.name}];
   const bool due = std::has_single_bit(++seen.calls) || work.array_bytes > 2 * seen.largest_counted;
   if (due) seen.largest_counted = std::max(seen.largest_counted, work.array_bytes);
   return due;

@@ -23,12 +23,13 @@ class Recorder final : public Watcher, Instruments::Listener {
       : log_(folder), instruments_(std::move(instruments)), counters_work_(counters) {}
 
   std::unique_ptr<Watch> watch(int device, const Work& work, CallScope* call) override;
-  /// Writes the kernels that have ended.
-  void flush();
+  /// Writes the kernels that have ended, before the process exits.
+  void flush() noexcept;
 
  private:
   class WatchedWork;
 
+  /// The calls of one kernel or lambda from one line.
   struct Site {
     std::size_t calls = 0;
     std::size_t largest_counted = 0;
@@ -44,7 +45,7 @@ class Recorder final : public Watcher, Instruments::Listener {
   bool due_for_counting(const std::string& site, const Work& work);
   /// Runs `action`, and returns whether it worked. If not, it notes `loss` and the cause.
   template <class Action>
-  bool attempt(std::string_view loss, const Action& action);
+  bool attempt(std::string_view loss, const Action& action) noexcept;
 
   static thread_local WatchedWork* this_threads_work;
 
@@ -56,7 +57,7 @@ class Recorder final : public Watcher, Instruments::Listener {
   std::mutex mutex_;
   bool tried_tracing_ = false;
   std::set<int> described_;
-  std::map<std::string, Site> sites_;
+  std::map<std::pair<std::string, std::string>, Site> sites_;
 
   /// Counted work has the GPUs to itself. The turnstile keeps other work from starving it.
   std::mutex turnstile_;

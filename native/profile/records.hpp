@@ -63,7 +63,7 @@ struct CallRecord {
   std::int64_t profiler_ns = 0;
 };
 
-/// The last line of the calls, unless the JVM was halted.
+/// Written as the JVM begins to exit, unless it is halted. Later calls are not in it.
 struct TotalsRecord {
   static constexpr const char* kName = "totals";
 
@@ -82,7 +82,7 @@ struct DeviceRecord {
   std::int64_t threads = 0;
 };
 
-/// Why there are no kernels or no counters, with the cure. A whole sentence but for its full stop.
+/// What is missing and why, in either file. A whole sentence but for its full stop.
 struct NoteRecord {
   static constexpr const char* kName = "note";
 

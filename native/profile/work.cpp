@@ -26,9 +26,8 @@ WorkScope::WorkScope(int device, const Work& work) : range_(work.name) {
 }
 
 Phases WorkScope::finish(Clock::time_point start, Clock::time_point upload_end,
-                         Clock::time_point kernel_end) {
-  Phases phases{in_ms(upload_end - start), in_ms(kernel_end - upload_end),
-                in_ms(Clock::now() - kernel_end)};
+                         Clock::time_point kernel_end, Clock::time_point end) {
+  Phases phases{in_ms(upload_end - start), in_ms(kernel_end - upload_end), in_ms(end - kernel_end)};
   if (watch_ != nullptr) phases = watch_->finish(start, phases);
   if (CallScope* call = current_call) {
     if (call->start == Clock::time_point()) call->start = start;

@@ -41,7 +41,7 @@ class CallScope : Immovable {
 
 /// What some use of a GPU is for. All that it points to outlives that use.
 struct Work {
-  /// For Nsight's tools.
+  /// For Nsight's tools, and to tell apart the work of one site.
   const char* name = "transfer";
   /// All the rest is for work that launches kernels.
   bool has_kernels = false;
@@ -60,8 +60,9 @@ class Watch : Immovable {
  public:
   virtual ~Watch() = default;
 
-  /// Takes the phases as they were timed from `start`, and leaves the profiler's share out.
-  virtual Phases finish(Clock::time_point start, const Phases& timed) = 0;
+  /// Takes the phases as they were timed from `start`, and leaves the profiler's share out. The
+  /// work's results are written by now, so it must not fail.
+  virtual Phases finish(Clock::time_point start, const Phases& timed) noexcept = 0;
 };
 
 class Watcher : Immovable {
@@ -80,9 +81,9 @@ class WorkScope : Immovable {
  public:
   WorkScope(int device, const Work& work);
 
-  /// For work that has just ended. The kernels ran between the two later times.
-  Phases finish(Clock::time_point start, Clock::time_point upload_end,
-                Clock::time_point kernel_end);
+  /// For work that has just ended. The kernels ran between the two middle times.
+  Phases finish(Clock::time_point start, Clock::time_point upload_end, Clock::time_point kernel_end,
+                Clock::time_point end);
   static void note(Moved moved) noexcept;
 
  private:

@@ -75,10 +75,10 @@ class GpuContext::Workspace : Immovable {
   /// The next `bytes` of the pinned memory. Each part starts on a page, and the footprint must
   /// count it in whole pages.
   std::span<std::byte> take_pinned(std::size_t bytes);
-  /// Where the time went, for work that has just ended. The kernels ran between the later two.
-  Phases finish(Clock::time_point start, Clock::time_point upload_end,
-                Clock::time_point kernel_end) {
-    return scope_.finish(start, upload_end, kernel_end);
+  /// Where the time went, for work that has just ended. The kernels ran between the middle two.
+  Phases finish(Clock::time_point start, Clock::time_point upload_end, Clock::time_point kernel_end,
+                Clock::time_point end = Clock::now()) {
+    return scope_.finish(start, upload_end, kernel_end, end);
   }
 
  private:

@@ -25,8 +25,9 @@ void in_windows(GpuContext& context, HostArray& array, Direction direction,
       GpuContext::Workspace workspace(context, {0, round_up(ring, os::kPageBytes)});
       const auto start = Clock::now();
       transfer(workspace.queue(), workspace.take_pinned(ring), window, done);
-      const auto upload_end = direction == Direction::kUp ? Clock::now() : start;
-      workspace.finish(start, upload_end, upload_end);
+      const auto end = Clock::now();
+      const auto upload_end = direction == Direction::kUp ? end : start;
+      workspace.finish(start, upload_end, upload_end, end);
       done += window.bytes();
     } catch (const DeviceError& error) {
       if (error.reason() != Reason::kHostMemory || ring <= os::kHugePageBytes) throw;

@@ -41,9 +41,10 @@ GpuModel calibrate(GpuContext& context, Traffic& traffic) {
       do {
         std::this_thread::sleep_for(kRest);
       } while (!gap.emplace(traffic).found() && Clock::now() < patience_ends);
+      const profile::CallScope call;
       const auto start = Clock::now();
       sort_whole(context, whole_footprint(context.device(), job), job, {&array});
-      best = std::min<Nanos>(best, Clock::now() - start);
+      best = std::min<Nanos>(best, Clock::now() - start - call.profiler_time);
     }
     return best;
   };

@@ -87,7 +87,8 @@ void sort_resident(GpuContext& context, const SortJob& job, DevicePointer keys, 
       [&](std::size_t /*column*/, DevicePointer to) { queue.copy(keys, to, job.bytes()); });
   queue.copy(sorted[0], keys, job.bytes());
   wait_for(queue, queue.mark());
-  workspace.finish(start, start, Clock::now());
+  const auto end = Clock::now();
+  workspace.finish(start, start, end, end);
 }
 
 }  // namespace offload

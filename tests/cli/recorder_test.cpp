@@ -30,7 +30,8 @@ class Recording : public ::testing::Test {
     WorkScope work(0, {.has_kernels = true, .main_kernel = "main", .array_bytes = array_bytes});
     const auto start = Clock::now();
     launches();
-    return work.finish(start, Clock::now(), Clock::now());
+    const auto end = Clock::now();
+    return work.finish(start, end, end, end);
   }
 
   void launch_from(const std::string& site, std::size_t array_bytes = 100) {
@@ -87,6 +88,25 @@ TEST_F(Recording, CountsEverFewerCallsOfASiteAndAnyMuchLargerOne) {
   launch_from("a", 201);
   EXPECT_THAT(counted_calls(), ::testing::ElementsAre(1, 2, 4, 8, 11, 13));
   EXPECT_EQ(written<KernelRecord>().size(), 13);
+}
+
+TEST_F(Recording, CountsEachOfSeveralKernelsFromOneLine) {
+  for (const char* name : {"one", "two", "three"}) {
+    const CallScope scope(++last_call, "a");
+    const WorkScope work(0, {.name = name, .has_kernels = true});
+    instruments->launch(name);
+  }
+  EXPECT_THAT(counted_calls(), ::testing::ElementsAre(1, 2, 3));
+}
+
+TEST_F(Recording, DropsCountersThatAreNotNumbers) {
+  const Phases phases = call("a", [&] {
+    instruments->launch("main");
+    instruments->counted[0].time = Nanos(std::nan(""));
+  });
+  EXPECT_TRUE(std::isfinite(phases.total_ms()));
+  EXPECT_EQ(written<KernelRecord>().size(), 1);
+  EXPECT_THAT(counted_calls(), ::testing::IsEmpty());
 }
 
 TEST_F(Recording, LeavesOutKernelsOfTheBackgroundAndOfOtherLibraries) {

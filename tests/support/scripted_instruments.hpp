@@ -43,6 +43,8 @@ class ScriptedInstruments final : public profile::Instruments {
     }
   }
 
+  void flush_last() override { flush(); }
+
   void start_counting(int /*device*/) override {
     ++counts_started;
     if (!counting_trouble.empty()) throw std::runtime_error(counting_trouble);

@@ -20,6 +20,8 @@ constexpr double kSpareSectors = 1.25;
 /// 32 threads with a float4 each.
 constexpr double kVectorSectors = 16;
 constexpr double kScatteredSectors = 28;
+/// Of the sectors that a full warp takes. Under this, idle threads may hide scattered ones.
+constexpr double kSuspiciouslyFew = 0.6;
 /// With a smaller share of its threads, a card cannot hide the wait for memory.
 constexpr double kEnoughOfTheCard = 0.1;
 /// A shorter launch has little to gain.
@@ -67,7 +69,13 @@ std::string in_words(Coalescing coalescing, const std::string& finding, const Ca
             "column, or keep each field in an array of its own.";
   switch (coalescing) {
     case Coalescing::kCoalesced:
-      return "Coalesced: " + comparison;
+      return "Coalesced: " + comparison +
+             (kernel.loads.sectors_per_request().value_or(kernel.element_bytes) <
+                      kSuspiciouslyFew * kernel.element_bytes
+                  ? " Loads take so few if threads share addresses or use narrower elements, but "
+                    "also if "
+                    "most threads are idle, as in loops of uneven length."
+                  : "");
     case Coalescing::kVectors:
       return fmt::format(
           "Coalesced only if it uses vectors: {} Types such as float4 take up to 16, and waste "

@@ -50,30 +50,35 @@ final class CallCounts extends WeakReference<Object> {
   private static synchronized CallCounts register(Owner owner) {
     while (ENDED.poll() instanceof CallCounts ended) {
       ofLiveThreads.remove(ended);
-      for (int reason = 0; reason < REASONS; reason++) {
-        ofEndedThreads[reason] += ended.counts[reason];
-      }
+      ended.addTo(ofEndedThreads);
     }
     CallCounts counts = new CallCounts(owner);
     ofLiveThreads.add(counts);
     return counts;
   }
 
-  /** May miss the latest calls of threads that are still running. */
-  static synchronized long total(Reason reason) {
-    long total = ofEndedThreads[reason.ordinal()];
+  /** By ordinal. May miss the latest calls of threads that are still running. */
+  static synchronized long[] totals() {
+    long[] totals = ofEndedThreads.clone();
     for (CallCounts thread : ofLiveThreads) {
-      total += thread.counts[reason.ordinal()];
+      thread.addTo(totals);
     }
-    return total;
+    return totals;
+  }
+
+  private void addTo(long[] totals) {
+    for (int reason = 0; reason < REASONS; reason++) {
+      totals[reason] += counts[reason];
+    }
   }
 
   /** The totals of some reasons, under their codes. */
   static Map<String, Long> byCode(Predicate<Reason> wanted) {
     Map<String, Long> totals = new LinkedHashMap<>();
+    long[] all = totals();
     for (Reason reason : Reason.values()) {
       if (wanted.test(reason)) {
-        totals.put(reason.code(), total(reason));
+        totals.put(reason.code(), all[reason.ordinal()]);
       }
     }
     return totals;

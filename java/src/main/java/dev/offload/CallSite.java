@@ -1,35 +1,12 @@
 package dev.offload;
 
 import java.lang.StackWalker.StackFrame;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Finds the application's line that made the current thread's call. */
+/**
+ * Finds the application's line that made the current thread's call. It has no static initialiser,
+ * which a nearly full stack could break for good.
+ */
 final class CallSite {
-  private static final Set<String> ENTRIES =
-      Set.of(
-          GpuArrays.class.getName(),
-          DeviceArray.class.getName(),
-          GpuKernel.class.getName(),
-          "java.util.DualPivotQuicksort",
-          StreamBridge.NAME.replace('/', '.'));
-
-  /** These lie between the user's call and a sort or a transfer that is made on its behalf. */
-  private static final Set<String> RELAYS =
-      Stream.of(
-              StreamHook.class,
-              StreamJob.class,
-              LambdaRouter.class,
-              NativeLambdas.class,
-              Elementwise.class,
-              Chunks.class,
-              Fold.class,
-              ResidentSort.class,
-              KernelArgument.class)
-          .map(Class::getName)
-          .collect(Collectors.toSet());
-
   private CallSite() {}
 
   /** The first frame outside the JDK, above the method through which the call came in. */
@@ -41,16 +18,31 @@ final class CallSite {
   }
 
   private static boolean isEntry(StackFrame frame) {
-    return ENTRIES.contains(outermostClass(frame));
+    String name = outermostClass(frame);
+    return isAmong(name, GpuArrays.class, DeviceArray.class, GpuKernel.class)
+        || name.equals("java.util.DualPivotQuicksort")
+        || name.equals(StreamBridge.NAME.replace('/', '.'));
   }
 
+  /** These lie between the user's call and a sort or a transfer that is made on its behalf. */
   private static boolean relays(StackFrame frame) {
     String name = outermostClass(frame);
-    return ENTRIES.contains(name)
-        || RELAYS.contains(name)
-        || name.startsWith("java.")
+    return name.startsWith("java.")
         || name.startsWith("jdk.")
-        || name.startsWith("sun.");
+        || name.startsWith("sun.")
+        || isEntry(frame)
+        || isAmong(name, StreamHook.class, StreamJob.class, LambdaRouter.class, NativeLambdas.class)
+        || isAmong(name, Elementwise.class, Chunks.class, Fold.class)
+        || isAmong(name, ResidentSort.class, KernelArgument.class);
+  }
+
+  private static boolean isAmong(String name, Class<?>... types) {
+    for (Class<?> type : types) {
+      if (type.getName().equals(name)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static String outermostClass(StackFrame frame) {

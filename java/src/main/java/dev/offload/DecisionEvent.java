@@ -7,6 +7,7 @@ import jdk.jfr.Event;
 import jdk.jfr.EventType;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
+import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 @Label("GPU Decision")
 @Category("Offload")
 @Description("A call that might run on a GPU: where it ran, and why")
+@StackTrace(false)
 final class DecisionEvent extends Event {
   private static final EventType TYPE = EventType.getEventType(DecisionEvent.class);
 
@@ -95,10 +97,13 @@ final class DecisionEvent extends Event {
       gpuEstimate = nanos(call.gpuEstimateMs);
       cpuEstimate = nanos(call.cpuEstimateMs);
     }
-    if (decision.ranOnGpu() || call.uploadStartNanos != 0) {
+    boolean timed = decision.ranOnGpu() || call.uploadStartNanos != 0;
+    if (timed) {
       upload = nanos(call.uploadMs);
       kernel = nanos(call.kernelMs);
       download = nanos(call.downloadMs);
+    }
+    if (timed || call.bytesUp != 0) {
       device = call.device;
     }
     bytesUploaded = call.bytesUp;

@@ -97,15 +97,16 @@ final class DeviceMemory extends PhantomReference<DeviceArray> {
 
   /** Returns null on success. The owner must stay reachable meanwhile. */
   @Nullable Problem copy(boolean toDevice, int index, Object heap, int heapIndex, int count) {
-    Errand errand = new Errand();
-    for (int attempt = 1; ; attempt++) {
-      boolean copied =
-          NativeArrays.copy(
-              toDevice, address, index, type.descriptor, heap, heapIndex, count, errand.call);
-      Problem trouble = copied ? null : Engine.trouble(errand.call);
-      if (trouble == null || trouble.reason() != Reason.DEVICE_FAULT || attempt == ATTEMPTS) {
-        errand.end(toDevice ? "upload" : "download", count, trouble);
-        return trouble;
+    try (Errand errand = new Errand(toDevice ? "upload" : "download", count)) {
+      for (int attempt = 1; ; attempt++) {
+        boolean copied =
+            NativeArrays.copy(
+                toDevice, address, index, type.descriptor, heap, heapIndex, count, errand.call);
+        Problem trouble = copied ? null : Engine.trouble(errand.call);
+        if (trouble == null || trouble.reason() != Reason.DEVICE_FAULT || attempt == ATTEMPTS) {
+          errand.end(trouble);
+          return trouble;
+        }
       }
     }
   }

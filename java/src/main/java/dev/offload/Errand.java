@@ -6,19 +6,27 @@ import org.jspecify.annotations.Nullable;
  * A launch or a transfer. Only the GPU can do it, so it is no decision; but its bytes are counted,
  * and a profile shows it.
  */
-final class Errand {
+final class Errand implements AutoCloseable {
   final Call call = new Call();
-  private final @Nullable Profile profile =
-      Settings.CURRENT.profile == null ? null : Profile.CURRENT;
-  private final @Nullable Span span = profile == null ? null : new Span(call, profile, null);
+  private final @Nullable Span span;
+
+  Errand(String operation, long count) {
+    Profile profile = Settings.CURRENT.profile == null ? null : Profile.CURRENT;
+    span = profile == null ? null : new Span(call, operation, count, profile, null);
+  }
 
   /** The trouble is null on success. */
-  void end(String operation, long count, @Nullable Problem trouble) {
+  void end(@Nullable Problem trouble) {
+    if (span != null) {
+      span.endUndecided(trouble);
+    }
+  }
+
+  @Override
+  public void close() {
     CallCounts.addBytes(call);
-    if (profile != null && span != null) {
-      span.end();
-      profile.write(
-          span, operation, count, trouble == null, "", trouble == null ? "" : trouble.detail());
+    if (span != null) {
+      span.close();
     }
   }
 }

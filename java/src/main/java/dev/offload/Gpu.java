@@ -24,7 +24,7 @@ public final class Gpu {
 
   /** Returns how many calls, on all threads, have been decided for this reason. */
   public static long callCount(Reason reason) {
-    return CallCounts.total(reason);
+    return CallCounts.totals()[reason.ordinal()];
   }
 
   /** Returns the live counts and readings that {@code -Dgpu.jmx} shows. It needs no JMX. */

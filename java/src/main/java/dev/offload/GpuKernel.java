@@ -134,22 +134,27 @@ public final class GpuKernel implements AutoCloseable {
       if (closed) {
         throw new IllegalStateException("the kernel " + name + " is closed");
       } else if (grid[0] > 0) {
-        Errand errand = new Errand();
-        Call call = errand.call;
-        boolean done = tryToRun(grid, values, call);
-        if (!done && Engine.trouble(call).reason() == Reason.DEVICE_MEMORY) {
-          DeviceMemory.reclaim();
-          done = tryToRun(grid, values, call);
-        }
-        Problem trouble = done ? null : Engine.trouble(call);
-        errand.end("launch", totalThreads(grid), trouble);
-        if (trouble != null) {
-          throw new GpuException("the kernel " + name + " failed", trouble);
-        }
+        runOrThrow(grid, values);
       }
     } finally {
       lock.readLock().unlock();
       Reference.reachabilityFence(this);
+    }
+  }
+
+  private void runOrThrow(int[] grid, Object[] values) {
+    try (Errand errand = new Errand("launch", totalThreads(grid))) {
+      Call call = errand.call;
+      boolean done = tryToRun(grid, values, call);
+      if (!done && Engine.trouble(call).reason() == Reason.DEVICE_MEMORY) {
+        DeviceMemory.reclaim();
+        done = tryToRun(grid, values, call);
+      }
+      Problem trouble = done ? null : Engine.trouble(call);
+      errand.end(trouble);
+      if (trouble != null) {
+        throw new GpuException("the kernel " + name + " failed", trouble);
+      }
     }
   }
 

@@ -28,15 +28,17 @@ final class Jfr {
   }
 
   private static boolean eventIsEnabled() {
-    if (failed || (!eventLoaded && inTransformer())) {
-      return false;
-    }
     try {
+      if (failed || (!eventLoaded && inTransformer())) {
+        return false;
+      }
       boolean enabled = DecisionEvent.isWanted();
       if (!eventLoaded) {
         eventLoaded = true;
       }
       return enabled;
+    } catch (VirtualMachineError passing) {
+      return false;
     } catch (LinkageError | RuntimeException e) {
       failed = true;
       Log.warn("decisions are left out of JFR's recordings: " + e);

@@ -65,12 +65,6 @@ final class JsonLines {
     }
   }
 
-  /** Later lines are dropped. */
-  synchronized void writeLast(Fields fields) {
-    write(fields);
-    out = null;
-  }
-
   private void giveUp(Exception cause) {
     out = null;
     Log.warn(setting + " cannot be written to " + path + ": " + cause.getMessage());

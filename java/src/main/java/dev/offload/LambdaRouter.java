@@ -19,8 +19,7 @@ final class LambdaRouter {
   private static final long COUNT_WORTH_LOADING = 1L << 31;
 
   private static final Settings SETTINGS = Settings.CURRENT;
-  private static final @Nullable Reports REPORTS =
-      SETTINGS.reports() || SETTINGS.explain ? Reports.CURRENT : null;
+  private static final boolean REPORTED = Reporting.isSetFor(Feature.STREAMS);
   private static final AtomicBoolean warnedOfCompiler = new AtomicBoolean();
 
   private final LambdaJob job;
@@ -52,6 +51,7 @@ final class LambdaRouter {
 
   private void consider() {
     Site site = null;
+    Span span = null;
     boolean nested = thread.inProgress;
     thread.inProgress = true;
     try {
@@ -60,7 +60,9 @@ final class LambdaRouter {
         thread.pass(job.operation, job.count, SETTINGS.whyNotConsidered(job.feature));
         return;
       }
-      Span span = REPORTS != null || Jfr.recording() ? Reports.CURRENT.begin(outcome()) : null;
+      if (REPORTED || Jfr.recording()) {
+        span = Reporting.begin(outcome(), job.operation, job.count);
+      }
       site = Site.of(job);
       Reason reason = route(site);
       if (job.spoiled) {
@@ -73,6 +75,9 @@ final class LambdaRouter {
       record(reason, span);
     } finally {
       thread.inProgress = nested;
+      if (span != null) {
+        span.close();
+      }
       Reference.reachabilityFence(site);
     }
   }
@@ -190,7 +195,7 @@ final class LambdaRouter {
       Log.warn("lambdas stay on the JVM (" + reason.code() + "): " + thread.detail(reason));
     }
     if (span != null) {
-      Reports.CURRENT.end(span, thread, job);
+      Reporting.end(span, thread, job);
     }
   }
 

@@ -8,7 +8,10 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Profile {
   /** Null if none is wanted, or its folder cannot be made. */
   static final @Nullable Profile CURRENT = open(Settings.CURRENT.profile);
+
+  final Set<Span> running = ConcurrentHashMap.newKeySet();
 
   private final Path folder;
   private final JsonLines calls;
@@ -34,8 +39,7 @@ final class Profile {
           json.endObject();
         });
     try {
-      Runnable finish = () -> calls.writeLast(Profile::writeTotals);
-      Runtime.getRuntime().addShutdownHook(Engine.newThread(finish, "offload-profile"));
+      Runtime.getRuntime().addShutdownHook(Engine.newThread(this::sumUp, "offload-profile"));
     } catch (IllegalStateException exiting) {
       // The profile does without totals, as after a halt.
     }
@@ -68,19 +72,19 @@ final class Profile {
     }
   }
 
-  /** Zero once the profile has ended. */
+  /** Zero once the file has failed. */
   long nextId() {
     return calls.isOpen() ? lastId.incrementAndGet() : 0;
   }
 
-  void write(Span span, String operation, long count, boolean onGpu, String reason, String detail) {
+  void write(Span span, boolean onGpu, String reason, String detail) {
     Call call = span.call;
     calls.write(
         json -> {
           json.name("call").beginObject();
           json.name("id").value(span.profileId);
-          json.name("op").value(operation);
-          json.name("n").value(count);
+          json.name("op").value(span.operation);
+          json.name("n").value(span.count);
           json.name("site").value(span.site());
           json.name("thread").value(Thread.currentThread().getName());
           json.name("on_gpu").value(onGpu);
@@ -97,6 +101,30 @@ final class Profile {
           json.name("profiler_ns").value(call.profilerNanos);
           json.endObject();
         });
+  }
+
+  /** The application's own shutdown hooks may make further calls. */
+  private void sumUp() {
+    Problem problem = Engine.problem();
+    if (problem != null && problem.reason() != Reason.SHUTTING_DOWN) {
+      note("The GPU could not be used (" + problem.reason().code() + "): " + problem.detail());
+    }
+    for (Span span : running) {
+      note(
+          String.format(
+              Locale.ROOT,
+              "A call was still running when the JVM began to exit, and is in the tables only if it"
+                  + " then ended: %s of %,d elements at %s, for %.3f s so far",
+              span.operation,
+              span.count,
+              span.site(),
+              (double) (System.nanoTime() - span.startNanos) / 1e9));
+    }
+    calls.write(Profile::writeTotals);
+  }
+
+  private void note(String text) {
+    calls.write(json -> json.name("note").beginObject().name("text").value(text).endObject());
   }
 
   private static void writeTotals(JsonWriter json) throws IOException {

@@ -26,8 +26,9 @@ final class Reports {
   }
 
   /** The native library is to be given {@code call}. */
-  Span begin(Call call) {
-    return new Span(call, profile, Jfr.recording() ? new DecisionEvent() : null);
+  Span begin(Call call, Operation operation, long count) {
+    return new Span(
+        call, operation.label, count, profile, Jfr.recording() ? new DecisionEvent() : null);
   }
 
   /** Reports the thread's last decision. A sort has no {@code lambdas}. */
@@ -42,13 +43,7 @@ final class Reports {
     Decision decision = thread.decision().orElseThrow();
     String reason = decision.reason().code();
     if (profile != null) {
-      profile.write(
-          span,
-          decision.operation(),
-          decision.elementCount(),
-          decision.ranOnGpu(),
-          reason,
-          decision.detail());
+      profile.write(span, decision.ranOnGpu(), reason, decision.detail());
     }
     double millis = (double) span.nanos() / 1e6;
     Boolean translated = lambdas == null ? null : lambdas.translated;

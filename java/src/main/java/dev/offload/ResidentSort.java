@@ -33,28 +33,33 @@ final class ResidentSort {
 
   private static boolean sortOnDevice(DeviceArray array, int from, int count, Order order) {
     Call call = Call.ofThisThread();
-    Span span = Router.begin(call);
-    long address = array.acquire();
-    if (address == 0) {
+    try (Span span = Router.begin(call, Operation.SORT, count)) {
+      long address = array.acquire();
+      if (address == 0) {
+        return false;
+      }
+      boolean sorted = false;
+      call.clearGpuWork();
+      try {
+        sorted =
+            NativeArrays.sort(
+                address, array.type.descriptor, from, count, order == Order.DESCENDING, call);
+      } finally {
+        array.release(sorted);
+        CallCounts.addBytes(call);
+      }
+      if (sorted) {
+        call.problem = "the array is on the GPU already";
+        Router.end(call, span, Operation.SORT, count, whyOnDevice());
+        return true;
+      }
+      // The call's one decision is that of the next try.
+      Problem trouble = Engine.trouble(call);
+      if (span != null) {
+        span.endUndecided(trouble);
+      }
       return false;
     }
-    boolean sorted = false;
-    call.clearGpuWork();
-    try {
-      sorted =
-          NativeArrays.sort(
-              address, array.type.descriptor, from, count, order == Order.DESCENDING, call);
-    } finally {
-      array.release(sorted);
-      CallCounts.addBytes(call);
-    }
-    if (sorted) {
-      call.problem = "the array is on the GPU already";
-      Router.end(call, span, Operation.SORT, count, whyOnDevice());
-    } else {
-      Problem unused = Engine.trouble(call);
-    }
-    return sorted;
   }
 
   private static Reason whyOnDevice() {

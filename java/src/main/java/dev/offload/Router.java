@@ -11,8 +11,7 @@ final class Router {
   private static final long THRESHOLD = Settings.CURRENT.threshold;
   private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
   private static final int SMALLEST_CONSIDERED = Settings.CURRENT.smallestConsidered(Feature.SORT);
-  private static final @Nullable Reports REPORTS =
-      Settings.CURRENT.reports() ? Reports.CURRENT : null;
+  private static final boolean REPORTED = Reporting.isSetFor(Feature.SORT);
   private static final Reason WHY_NOT_CONSIDERED = Settings.CURRENT.whyNotConsidered(Feature.SORT);
 
   private Router() {}
@@ -54,8 +53,7 @@ final class Router {
   static void consider(Job job, Call call, boolean mustFinish) {
     boolean nested = call.inProgress;
     call.inProgress = true;
-    try {
-      Span span = begin(call);
+    try (Span span = begin(call, job.operation, job.count)) {
       Reason reason = route(job, call);
       if (mustFinish || span != null) {
         finishOnJvm(job);
@@ -70,8 +68,8 @@ final class Router {
   }
 
   /** Begins a decision. Returns null if it is not to be reported. */
-  static @Nullable Span begin(Call call) {
-    Span span = REPORTS != null || Jfr.recording() ? Reports.CURRENT.begin(call) : null;
+  static @Nullable Span begin(Call call, Operation operation, int count) {
+    Span span = REPORTED || Jfr.recording() ? Reporting.begin(call, operation, count) : null;
     call.begin();
     return span;
   }
@@ -79,7 +77,7 @@ final class Router {
   static void end(Call call, @Nullable Span span, Operation operation, int count, Reason reason) {
     call.end(operation, count, reason);
     if (span != null) {
-      Reports.CURRENT.end(span, call, null);
+      Reporting.end(span, call, null);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.MixedApp;
@@ -31,12 +32,15 @@ class JfrTest extends AgentFixture {
   private static final String NAME = "dev.offload.Decision";
   private static final String QUIET = "-Xlog:jfr+startup=off";
 
+  private static Object[] ballast;
+
   private Path recording() {
     return folder.resolve("run.jfr");
   }
 
   private ChildJvm recorded(ChildJvm jvm) {
-    return jvm.with("-XX:StartFlightRecording:filename=" + recording(), QUIET);
+    String stackTraces = ",+" + NAME + "#stackTrace=true";
+    return jvm.with("-XX:StartFlightRecording:filename=" + recording() + stackTraces, QUIET);
   }
 
   private List<RecordedEvent> events() throws IOException {
@@ -136,12 +140,48 @@ class JfrTest extends AgentFixture {
             });
     List<RecordedEvent> events = events();
     assertEquals(21, events.size());
+    assertNull(events.get(0).getStackTrace());
     assertEquals(
         Collections.nCopies(20, "presorted " + Long.MIN_VALUE),
         fields(events.subList(0, 20), "reason", "gpuEstimate"));
     RecordedEvent planned = events.get(20);
     assertTrue(planned.getLong("gpuEstimate") > 0, planned::toString);
     assertTrue(planned.getLong("cpuEstimate") > 0, planned::toString);
+  }
+
+  @Test
+  void aReportThatFindsNoStackOrHeapDoesNotFailTheCall() throws Exception {
+    recorded(new ChildJvm().with("-Xmx32m", "-Xss256k"))
+        .run(
+            () -> {
+              int[] keys = new int[2000];
+              GpuArrays.sort(keys);
+              sortOnTheFullestStack(keys);
+              for (int size = 1 << 20; size > 0; ) {
+                try {
+                  Object[] more = new Object[size];
+                  more[0] = ballast;
+                  ballast = more;
+                } catch (OutOfMemoryError full) {
+                  size /= 2;
+                }
+              }
+              keys[0] = 1;
+              GpuArrays.sort(keys);
+              ballast = null;
+              assertEquals(1, keys[1999]);
+              GpuArrays.sort(new int[2345]);
+            });
+    assertTrue(fields(events(), "elements").contains("2345"));
+  }
+
+  @SuppressWarnings("InfiniteRecursion")
+  private static void sortOnTheFullestStack(int[] keys) {
+    try {
+      sortOnTheFullestStack(keys);
+    } catch (StackOverflowError full) {
+      GpuArrays.sort(keys);
+    }
   }
 
   @Test

@@ -120,7 +120,7 @@ class JmxTest extends AgentFixture {
     String printed =
         Backend.HOST
             .jvm("-Xcheck:jni")
-            .env("LD_LIBRARY_PATH", mock)
+            .env("LD_LIBRARY_PATH", mock + ":" + System.getenv("LD_LIBRARY_PATH"))
             .run(() -> System.out.print(Gpu.metrics().getDevices()));
     assertEquals(Map.of(0, expected).toString(), printed);
   }

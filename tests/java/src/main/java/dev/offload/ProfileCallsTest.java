@@ -143,6 +143,29 @@ class ProfileCallsTest extends AgentFixture {
   }
 
   @Test
+  void callsAtExitAndAGpuThatFailedAreNotLost() throws Exception {
+    new ChildJvm()
+        .with(profileOption(), "-Dgpu.enforce=sort")
+        .env("CUDA_VISIBLE_DEVICES", "-1")
+        .run(
+            () -> {
+              GpuArrays.sort(new int[1000]);
+              Runnable late =
+                  () -> {
+                    spinIf(true, 200);
+                    GpuArrays.sort(new int[2000]);
+                  };
+              Runtime.getRuntime().addShutdownHook(new Thread(late));
+              GpuArrays.forEach(0, 3000, i -> System.exit(0));
+            });
+    assertEquals(List.of("1000", "2000"), calls("n"));
+    List<JsonObject> notes = records("note");
+    assertEquals(2, notes.size(), notes::toString);
+    assertTrue(notes.get(0).toString().contains("could not be used (no-d"), notes::toString);
+    assertTrue(notes.get(1).toString().contains("forEach of 3,000 elements at"), notes::toString);
+  }
+
+  @Test
   void whatTheProgramSetsInMainStillCounts() throws Exception {
     new ChildJvm()
         .with(AGENT, profileOption(), ENABLE)
