@@ -22,6 +22,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/lambda_site.cpp
   native/jni/native_arrays.cpp
   native/jni/native_command.cpp
+  native/jni/native_devices.cpp
   native/jni/native_kernels.cpp
   native/jni/native_lambdas.cpp
   native/jni/native_metrics.cpp

@@ -116,14 +116,17 @@ target_link_libraries(offload_monitor PUBLIC offload_core)
 add_library(offload_cli STATIC
   cli/arguments.cpp
   cli/console.cpp
+  cli/csv.cpp
   cli/inspect/devices.cpp
   cli/inspect/doctor.cpp
   cli/inspect/facts.cpp
   cli/inspect/findings.cpp
   cli/inspect/host_checks.cpp
   cli/inspect/host_probes_linux.cpp
+  cli/inspect/jvm.cpp
   cli/inspect/trials.cpp
-  cli/table.cpp)
+  cli/table.cpp
+  cli/text_width.cpp)
 target_compile_definitions(offload_cli PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(offload_cli
   PUBLIC offload_monitor nlohmann_json::nlohmann_json PRIVATE offload_profile CLI11::CLI11)
@@ -140,10 +143,13 @@ target_link_libraries(offload-command PRIVATE offload_cli)
 target_link_options(offload-command PRIVATE
   -static-libstdc++ -static-libgcc $<$<CONFIG:Release>:-s> LINKER:--gc-sections)
 target_sources(offload-command PRIVATE
+  cli/profile/advice.cpp
   cli/profile/data_forms.cpp
   cli/profile/document.cpp
   cli/profile/html_form.cpp
   cli/profile/java_options.cpp
+  cli/profile/paths_linux.cpp
+  cli/profile/private_folder_linux.cpp
   cli/profile/process_linux.cpp
   cli/profile/profile.cpp
   cli/profile/reader.cpp

@@ -1,10 +1,14 @@
 #include "cli/arguments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <sstream>
+
+#include "monitor/system_files.hpp"
 
 namespace offload::cli {
 namespace {
@@ -12,6 +16,27 @@ namespace {
 constexpr unsigned kSecondsInADay = 86'400;
 /// As in nvidia-smi.
 constexpr std::chrono::seconds kUsualPeriod(5);
+
+/// From 1 to `most`, and in decimal: CLI11 alone takes a leading 0 for octal.
+CLI::Validator whole_number(const char* unit, unsigned most, const char* hint = "") {
+  const auto respell = [=](std::string& text) {
+    const unsigned number = monitor::number_in<unsigned>(CLI::detail::trim_copy(text)).value_or(0);
+    if (number == 0 || number > most) {
+      return fmt::format("it takes a whole number of {} from 1 to {}{}", unit, most, hint);
+    }
+    text = std::to_string(number);
+    return std::string();
+  };
+  return {respell, ""};
+}
+
+/// If the name is left out, CLI11 takes the next word for it, whatever that is.
+std::string refuse_as_file_name(const std::string& word) {
+  if (word.empty()) return "it takes a file's name, and that is empty";
+  if (!word.starts_with('-')) return "";
+  return fmt::format("it takes a file's name, not {}{}", word,
+                     word == "-" ? " (standard output is /dev/stdout)" : "");
+}
 
 /// Adds a subcommand that leaves its options in `request`.
 template <class Options>
@@ -41,13 +66,13 @@ void add_top_options(CLI::App& command, TopOptions& options) {
                       kUsualPeriod.count()))
       ->expected(0, 1)
       ->default_str(std::to_string(kUsualPeriod.count()))
-      ->check(CLI::Range(1U, kSecondsInADay))
+      ->transform(whole_number("seconds", kSecondsInADay, " (--loop-ms takes milliseconds)"))
       ->option_text("[SEC]");
   command
       .add_option_function<unsigned>(
           "--loop-ms", [&](unsigned ms) { options.period = std::chrono::milliseconds(ms); },
           "Repeat every MS milliseconds; also spelt -lms")
-      ->check(CLI::Range(1U, 1000 * kSecondsInADay))
+      ->transform(whole_number("milliseconds", 1000 * kSecondsInADay))
       ->option_text("MS")
       ->excludes("--loop");
   command
@@ -58,7 +83,7 @@ void add_top_options(CLI::App& command, TopOptions& options) {
             options.period = options.period.value_or(kUsualPeriod);
           },
           "Loop, and stop after N readings")
-      ->check(CLI::Range(1U, std::numeric_limits<unsigned>::max()))
+      ->transform(whole_number("readings", std::numeric_limits<unsigned>::max()))
       ->option_text("N");
   command.add_option("--root", options.root, "Read sys/ and proc/ under FOLDER, in place of /")
       ->check(CLI::ExistingDirectory)
@@ -73,11 +98,13 @@ void respell_top_options(std::vector<std::string>& words) {
     if (CLI::detail::to_lower(word.substr(0, word.find('='))) == "-lms")
       word.replace(0, 4, "--loop-ms");
   }
+  // So that the option's own check says what is missing.
+  if (words.back() == "--loop-ms") words.emplace_back();
 }
 
 void add_profile_options(CLI::App& command, ProfileOptions& options) {
   const auto add_file = [&](const char* name, std::filesystem::path& file, const char* help) {
-    return command.add_option(name, file, help)->option_text("FILE");
+    return command.add_option(name, file, help)->check(refuse_as_file_name)->option_text("FILE");
   };
   add_file("-o,--output", options.output, "Write the report to FILE");
   add_file("--html", options.html, "Also write one self-contained page, with a timeline");
@@ -98,8 +125,9 @@ void add_profile_options(CLI::App& command, ProfileOptions& options) {
 
 }  // namespace
 
-int run_command_line(const std::string& program, std::vector<std::string> words, Console& console,
+int run_command_line(Entry entry, std::vector<std::string> words, Console& console,
                      const std::function<int(const Request&)>& run) {
+  const char* program = entry == Entry::kJar ? "java -jar offload.jar" : "offload";
   Request request;
   DevicesOptions devices;
   TopOptions top;
@@ -116,6 +144,10 @@ int run_command_line(const std::string& program, std::vector<std::string> words,
       profile);
   add_command(app, "doctor", "Why nothing runs on the GPU, and the cure", doctor, request)
       .footer("Exit codes: 0 no check failed, 1 one did, 2 wrong usage");
+  if (entry == Entry::kJar) {
+    // Hidden, but still known, so that asking for one gets a helpful answer.
+    for (const char* name : {"top", "profile"}) app.get_subcommand(name)->group("");
+  }
 
   try {
     try {
@@ -128,6 +160,10 @@ int run_command_line(const std::string& program, std::vector<std::string> words,
       app.exit(help, text);
       console.write(text.str());
       return kExitOk;
+    } catch (const CLI::ExtrasError&) {
+      // Its own message has the words in reverse.
+      throw CLI::ValidationError(
+          fmt::format("not expected: {}", fmt::join(app.remaining(true), " ")));
     }
     return run(request);
   } catch (const CLI::ParseError& error) {
@@ -135,6 +171,10 @@ int run_command_line(const std::string& program, std::vector<std::string> words,
     complain(fmt::format("{}; see {}{} --help", error.what(), program,
                          named.empty() ? "" : " " + named[0]->get_name()));
     return kExitUsage;
+  } catch (const std::system_error& error) {
+    if (is_closed_pipe(error)) return 128 + SIGPIPE;  // As if the signal had come.
+    complain(error.what());
+    return kExitFailed;
   } catch (const std::exception& error) {
     complain(error.what());
     return kExitFailed;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/console.hpp"
+#include "cli/inspect/jvm.hpp"
 
 namespace offload {
 class Platform;
@@ -24,17 +25,6 @@ inline constexpr int kExitUsage = 2;
 inline constexpr int kExitNoGpu = 3;
 
 enum class Format : std::uint8_t { kText, kJson, kCsv };
-
-/// The JVM that `doctor` checks.
-struct Jvm {
-  std::string version{};
-  std::filesystem::path home{};
-  std::filesystem::path temp_folder = "/tmp";
-  /// gpu.cache, as Options::kernel_cache has it.
-  std::optional<std::string> kernel_cache{};
-  /// False under gpu.library.
-  bool unpacks_library = true;
-};
 
 struct DevicesOptions {
   Format format = Format::kText;

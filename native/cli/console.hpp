@@ -5,6 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace offload::cli {
 
@@ -33,6 +34,11 @@ class Console {
   bool interactive_;
   bool colour_;
 };
+
+/// Where SIGPIPE is ignored, as in a JVM, this is how a reader says that it has had enough.
+inline bool is_closed_pipe(const std::system_error& error) {
+  return error.code() == std::errc::broken_pipe;
+}
 
 /// Writes "offload: MESSAGE" to standard error.
 void complain(std::string_view message);

@@ -27,6 +27,6 @@ int main(int count, char** words) {
   using namespace offload::cli;
   Console console(stdout);
   return run_command_line(
-      "offload", {words + 1, words + count}, console,
+      Entry::kCommand, {words + 1, words + count}, console,
       [&](const Request& asked) { return std::visit(Dispatch{console}, asked); });
 }

@@ -4,19 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <iomanip>
-#include <sstream>
+
+#include "cli/text_width.hpp"
 
 namespace offload::cli {
-namespace {
-
-/// In a terminal's columns, as {fmt} reckons them when it pads.
-std::size_t width_of(const std::string& text) {
-  const std::size_t ample = 2 * text.size() + 1;
-  return ample - (fmt::formatted_size("{:{}}", text, ample) - text.size());
-}
-
-}  // namespace
 
 void Table::add(std::vector<Cell> row) {
   for (Cell& cell : row) cell.text = printable(cell.text);
@@ -57,15 +48,6 @@ std::string bytes_text(double bytes) {
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
   return fmt::format("{:.{}f} {}", bytes, unit == 0 || bytes >= 100 ? 0 : 1, kUnits.at(unit));
-}
-
-std::string csv_text(std::string_view text) {
-  std::string shown = printable(text);
-  const std::size_t first = shown.find_first_not_of(' ');
-  if (first != std::string::npos && shown.find_first_of("=+-@") == first) shown.insert(0, "'");
-  std::ostringstream field;
-  field << std::quoted(shown, '"', '"');
-  return field.str();
 }
 
 }  // namespace offload::cli

@@ -43,7 +43,4 @@ class Table {
 /// Such as "1.5 GiB".
 std::string bytes_text(double bytes);
 
-/// A field of CSV that a spreadsheet shows as text, and never takes for a formula.
-std::string csv_text(std::string_view text);
-
 }  // namespace offload::cli

@@ -24,7 +24,8 @@ constexpr auto kChips = std::to_array<std::pair<int, Chip>>({
     {75, {"Turing", 64}},      {80, {"Ampere", 64}},      {86, {"Ampere", 128}},
     {87, {"Ampere", 128}},     {89, {"Ada", 128}},        {90, {"Hopper", 128}},
     {100, {"Blackwell", 128}}, {101, {"Blackwell", 128}}, {103, {"Blackwell", 128}},
-    {110, {"Blackwell", 128}}, {120, {"Blackwell", 128}}, {121, {"Blackwell", 128}},
+    {107, {"Rubin", 128}},     {110, {"Blackwell", 128}}, {120, {"Blackwell", 128}},
+    {121, {"Blackwell", 128}},
 });
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "jni/java_vm.hpp"
 #include "jni/native_arrays.hpp"
 #include "jni/native_command.hpp"
+#include "jni/native_devices.hpp"
 #include "jni/native_kernels.hpp"
 #include "jni/native_lambdas.hpp"
 #include "jni/native_metrics.hpp"
@@ -136,6 +137,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     bind_runtime(env);
     bind_arrays(env);
     bind_command(env);
+    bind_devices(env);
     bind_kernels(env);
     bind_lambdas(env);
     bind_metrics(env);

@@ -66,10 +66,12 @@ struct DrmCards::Files {
     return microwatts ? std::optional(static_cast<double>(*microwatts) / kMillion) : std::nullopt;
   }
 
-  /// A limit of 0 means that there is none.
+  /// The first that is in force: 0 means that it is not.
   [[nodiscard]] std::optional<double> limit(std::initializer_list<const char*> names) const {
-    const auto found = watts(names);
-    return found == 0.0 ? std::nullopt : found;
+    for (const char* name : names) {
+      if (const auto found = watts({name}); found > 0.0) return found;
+    }
+    return std::nullopt;
   }
 
   /// AMD's edge or else junction; i915's only sensor; xe's package.
@@ -125,8 +127,8 @@ void DrmCards::read_intel(const Files& files, Kept& kept, Card& card) const {
   if (files.asleep()) return;
   Vitals& vitals = card.vitals;
   vitals.temperature_celsius = files.celsius();
-  // Channel 1 is the card, and xe's channel 2 the package.
-  vitals.power_limit_watts = files.limit({"power1_max", "power2_max"});
+  // Channel 1 is the card, and xe's channel 2 the package. A cap is its limit for bursts.
+  vitals.power_limit_watts = files.limit({"power1_max", "power2_max", "power1_cap", "power2_cap"});
   kept.microjoules = files.sensor<std::uint64_t>({"energy1_input", "energy2_input"});
   const Clock::time_point now = now_();
   const std::chrono::duration<double, std::micro> passed =
@@ -153,6 +155,11 @@ std::vector<Card> DrmCards::read() {
     const auto next_index = static_cast<unsigned>(kept_.size());
     Kept& kept = kept_.try_emplace(address, Kept{.index = next_index}).first->second;
     DrmUsage usage = clients_.usage(address, names_in(files.device / "drm"));
+    if (driver == "amdgpu" && usage.processes) {
+      for (Process& process : *usage.processes) {
+        if (clients_.uses_rocm(process.pid)) process.load_percent.reset();
+      }
+    }
     Card card{.index = kept.index,
               .vendor = driver == "amdgpu" ? "AMD" : "Intel",
               .pci_address = address,

@@ -33,7 +33,7 @@ struct DrmClient {
     std::optional<double> load_percent{};
   };
 
-  /// The lowest of those that hold it.
+  /// The highest of those that hold it: logind keeps a copy of what it opens for a display server.
   unsigned pid = 0;
   std::map<std::string, Engine> engines{};
   bool has_card_memory = false;
@@ -51,6 +51,8 @@ class DrmClients {
   void sample();
   /// Whether every process on the machine could be looked at. If not, a card's sums are absent.
   [[nodiscard]] bool complete() const { return complete_; }
+  /// Whether the process has /dev/kfd open. The work that it sends there is not counted.
+  [[nodiscard]] bool uses_rocm(unsigned pid) const { return rocm_pids_.contains(pid); }
   /// `nodes` are the card's names in /dev/dri.
   [[nodiscard]] DrmUsage usage(const std::string& pci_address,
                                std::span<const std::string> nodes) const;
@@ -66,6 +68,7 @@ class DrmClients {
   Clients clients_;
   /// Nodes that are open, but whose driver is too old to count.
   std::set<std::string> uncounted_nodes_;
+  std::set<unsigned> rocm_pids_;
   bool complete_ = false;
 };
 

@@ -115,11 +115,11 @@ std::optional<std::uint64_t> memory_of(const ClientList& clients) {
 void DrmClients::sample() {
   const Clients before = std::exchange(clients_, {});
   uncounted_nodes_.clear();
+  rocm_pids_.clear();
   std::error_code error;
   const std::vector<std::string> names = names_in(root_ / "proc", error);
-  const auto listed = [&](const char* name) { return std::ranges::count(names, name) > 0; };
   // The mount option hidepid leaves other users' processes out of the list.
-  complete_ = !error && !in_pid_namespace(root_) && (listed("1") || !listed("self"));
+  complete_ = !error && !in_pid_namespace(root_) && std::ranges::count(names, "1") > 0;
   for (const std::string& name : names) {
     if (const auto pid = number_in<unsigned>(name)) sample_process(*pid, before);
   }
@@ -131,6 +131,7 @@ void DrmClients::sample_process(unsigned pid, const Clients& before) {
   for (const std::string& descriptor : names_in(folder / "fdinfo", error)) {
     // A link is far quicker to read than an fdinfo file.
     const auto node = std::filesystem::read_symlink(folder / "fd" / descriptor, error);
+    if (node == "/dev/kfd") rocm_pids_.insert(pid);
     if (!error && node.parent_path() != "/dev/dri") continue;
     FdInfo info = pairs_in(file_text(folder / "fdinfo" / descriptor, error), ':');
     if (error && !vanished(error)) break;
@@ -140,6 +141,7 @@ void DrmClients::sample_process(unsigned pid, const Clients& before) {
       continue;
     }
     const auto [entry, added] = clients_.try_emplace({info["drm-pdev"], info["drm-client-id"]});
+    entry->second.pid = pid;  // They come in rising order.
     if (!added) continue;
     DrmClient& client = entry->second = {.pid = pid, .engines = engines_in(info, now_())};
     read_memory(info, client);

@@ -126,8 +126,8 @@ Nvml::Nvml(const std::filesystem::path& file) {
     if (result != nvml::kSuccess) problem_ = start_problem(result);
   } catch (const std::runtime_error& error) {
     problem_ = fmt::format(
-        "NVML could not be loaded ({}); install the NVIDIA driver, and give a container the GPU "
-        "with --gpus",
+        "NVML could not be loaded ({}); install the NVIDIA driver with its utilities, and give a "
+        "container the GPU with --gpus, and the utility capability",
         error.what());
   }
 }

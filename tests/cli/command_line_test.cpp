@@ -36,6 +36,13 @@ TEST(CommandLine, WrongUsageNamesTheCauseAndTheHelp) {
       {{"top", "--loop=-1"}, "--loop"},
       {{"top", "--loop-ms", "99999999999"}, "--loop-ms"},
       {{"top", "--loop", "1", "--loop-ms", "5"}, "--loop-ms"},
+      {{"top", "-l", "0.5"}, "--loop-ms takes milliseconds"},
+      {{"top", "-lms"}, "a whole number of milliseconds"},
+      {{"top", "-n", "0x10"}, "a whole number of readings"},
+      {{"top", "-i", "0"}, "not expected: -i 0;"},
+      {{"profile", "--csv", "--", "true"}, "--csv: it takes a file's name, not --"},
+      {{"profile", "-o", "-", "true"}, "/dev/stdout"},
+      {{"profile", "--html", "", "true"}, "--html: it takes a file's name"},
       {{"top", "--root", "no such folder"}, "no such folder"}};
   for (const auto& [words, cause] : cases) {
     const CommandResult result = run_offload(words);

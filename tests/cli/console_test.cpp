@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "cli/csv.hpp"
 #include "cli/table.hpp"
+#include "cli/text_width.hpp"
 
 namespace offload::cli {
 namespace {
@@ -22,6 +24,13 @@ TEST(CsvText, QuotesAndIsNeverAFormula) {
   EXPECT_EQ(csv_text("a,\"b\""), "\"a,\"\"b\"\"\"");
   EXPECT_EQ(csv_text(" =1+1"), "\"' =1+1\"");
   EXPECT_EQ(csv_text("a-b"), "\"a-b\"");
+}
+
+TEST(TextWidth, WrapsAndClipsByColumns) {
+  EXPECT_EQ(wrapped("Жук Жук 日本語 ab", 8, " "),
+            (std::vector<std::string>{"Жук Жук", " 日本語", " ab"}));
+  EXPECT_EQ(clipped("\x1b[1m日本語\x1b[0m", 5), "\x1b[1m日本\x1b[0m…");
+  EXPECT_EQ(clipped("Жук", 3), "Жук");
 }
 
 TEST(Table, AlignsByDisplayedWidthAndHasNoColourInAFile) {

@@ -41,6 +41,8 @@ TEST(Devices, CountsCoresFromKeplerOnAndGuessesNone) {
   EXPECT_EQ(column("cores"), "[384,1024,1920,16896,null]");
   EXPECT_EQ(column("peak_bytes_per_second"),
             "[28800000000,112160000000,256256000000,3352320000000,null]");
+  EXPECT_EQ(column("memory_clock_khz"), "[900000,3505000,4004000,2619000,null]");
+  EXPECT_EQ(column("memory_bus_bits"), "[128,128,256,5120,null]");
   EXPECT_EQ(column("peer_access"), "[[],[2],[],[],[]]");
   EXPECT_EQ(column("compute_mode"),
             R"(["default","exclusive-thread","prohibited","exclusive-process",null])");
@@ -90,6 +92,17 @@ TEST(Devices, ListsACardThatIsTooOldAsSuch) {
                     HasSubstr("GPU 4: Unknown \"?[2J\uFFFD\n"), Not(HasSubstr("\x1b"))));
 }
 
+TEST(Devices, AClosedPipeEndsItQuietlyWhereTheSignalIsIgnored) {
+  // The pipe's only reader has ended before the command starts.
+  const CommandResult result =
+      ChildProcess({"bash", "-c", R"(trap '' PIPE; exec > >(:); wait $!; exec "$0" devices)",
+                    offload_program()},
+                   with_listing_driver())
+          .wait();
+  EXPECT_EQ(result.code, 128 + SIGPIPE);
+  EXPECT_EQ(result.err, "");
+}
+
 TEST(Devices, WithNoDriverSaysWhyAndExitsWith3) {
   if (host_has_driver()) GTEST_SKIP() << "this host has a driver";
   const CommandResult text = run_offload({"devices"});
@@ -107,9 +120,9 @@ DeviceInfo card_with(int architecture) {
 }
 
 TEST(Chips, DifferWithinAMajorVersion) {
-  const std::map<int, int> cores{{37, 192},  {60, 64},   {70, 64},   {75, 64},
-                                 {80, 64},   {86, 128},  {89, 128},  {100, 128},
-                                 {103, 128}, {110, 128}, {120, 128}, {121, 128}};
+  const std::map<int, int> cores{{37, 192},  {60, 64},   {70, 64},   {75, 64},   {80, 64},
+                                 {86, 128},  {89, 128},  {100, 128}, {103, 128}, {107, 128},
+                                 {110, 128}, {120, 128}, {121, 128}};
   for (const auto& [architecture, count] : cores) {
     EXPECT_EQ(chip_of(card_with(architecture)).value_or(Chip{}).cores_per_multiprocessor, count);
   }

@@ -192,7 +192,7 @@ TEST(Doctor, TriesTheTempFolderAndLeavesNothing) {
   EXPECT_TRUE(fs::is_empty(folder.path()));
   EXPECT_THAT(host_check("temp-folder", {.temp_folder = folder / "нет"}),
               fails_with("нет (No such file", "java.io.tmpdir"));
-  EXPECT_THAT(host_check("temp-folder", {.temp_folder = folder / "нет", .unpacks_library = false}),
+  EXPECT_THAT(host_check("temp-folder", {.temp_folder = folder / "нет", .library = "a.so"}),
               StartsWith("ok: not needed"));
 }
 
@@ -265,6 +265,28 @@ TEST_F(DoctorCommand, AsksTheJavaOfJavaHomeOrElseOfThePath) {
   EXPECT_THAT(checks["jdk"], fails_with("(Unrecognized option)", "JAVA_TOOL_OPTIONS"));
   EXPECT_THAT(checks["temp-folder"], HasSubstr("/tmp "));
   EXPECT_THAT(checks["cache-folder"], StartsWith("warning: there is no folder"));
+}
+
+TEST_F(DoctorCommand, LooksAtTheSettingsThatJavaWasGiven) {
+  const auto settings = [&](const std::string& properties) {
+    java_has(properties);
+    return examine()["settings"];
+  };
+  EXPECT_THAT(settings("    gpu.disable = all\\n"),
+              AllOf(StartsWith("warning: "), HasSubstr("-Dgpu.disable=all")));
+  EXPECT_THAT(settings("    com.ibm.gpu.disable = \\n"), StartsWith("warning: "));
+  EXPECT_THAT(settings("    gpu.enable = sort\\n    gpu.memory = 1k\\n"),
+              AllOf(StartsWith("note: this JVM has -Dgpu.enable=sort -Dgpu.memory=1k; "),
+                    HasSubstr("low cap"), Not(HasSubstr("nothing runs"))));
+  EXPECT_THAT(settings("    gpu.library = /nope.so\\n"),
+              fails_with("/nope.so is not a file", "unset it"));
+}
+
+TEST_F(DoctorCommand, GivesTheCureForNvmlThatTopGives) {
+  const std::string both =
+      fmt::format("{0}/lib/listing-driver:{0}/lib/mock-nvml", build_folder().string());
+  EXPECT_THAT(examine({{"LD_LIBRARY_PATH", both}, {"MOCK_NVML_START", "18"}})["nvml"],
+              AllOf(StartsWith("warning: "), HasSubstr("reboot")));
 }
 
 TEST_F(DoctorCommand, NoticesNoexecAndReadOnlyMounts) {

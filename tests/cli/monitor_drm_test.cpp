@@ -105,6 +105,8 @@ TEST_F(DrmCard, AmdProcessesHaveTheirVramAndLoad) {
   tree.open_card(40, 7, 0, 9, memory + "drm-engine-gfx:\t250001000 ns");
   EXPECT_THAT(read().processes,
               Optional(ElementsAre(FieldsAre(40U, "blender", kAbsent, 25, 2 * kMiB))));
+  tree.open(40, 8, "/dev/kfd");
+  EXPECT_THAT(read().processes, Optional(ElementsAre(FieldsAre(40U, _, _, kAbsent, 2 * kMiB))));
 }
 
 TEST_F(DrmCard, I915AddsUpClientsOnceAndTakesTheBusiestEngine) {
@@ -115,8 +117,8 @@ TEST_F(DrmCard, I915AddsUpClientsOnceAndTakesTheBusiestEngine) {
                  {"hwmon/hwmon2/power1_max", "190000000"},
                  {"hwmon/hwmon3/name", "i915_gt0"},
                  {"hwmon/hwmon3/energy1_input", "7"}});
-  tree.add_process(9, "ffmpeg");
-  tree.add_process(10, "child");
+  tree.add_process(9, "logind");
+  tree.add_process(10, "Xorg");
   tree.add_process(11, "game");
   const auto run_until = [&](std::uint64_t second) {
     const auto counters = [&](std::uint64_t render_ms, std::uint64_t video_ms) {
@@ -139,7 +141,7 @@ TEST_F(DrmCard, I915AddsUpClientsOnceAndTakesTheBusiestEngine) {
   const Card card = read();
   EXPECT_EQ(card.name, "Intel 8086:56A0");
   EXPECT_THAT(card.vitals, FieldsAre(50, 128 * kMiB, kAbsent, 52, 42, 190, 2400U, kAbsent));
-  EXPECT_THAT(card.processes, Optional(ElementsAre(FieldsAre(9U, "ffmpeg", _, 40, 64 * kMiB),
+  EXPECT_THAT(card.processes, Optional(ElementsAre(FieldsAre(10U, "Xorg", _, 40, 64 * kMiB),
                                                    FieldsAre(11U, "game", _, 30, 64 * kMiB))));
   run_until(0);  // The energy counter starts again.
   EXPECT_EQ(read().vitals.power_watts, kAbsent);
@@ -165,6 +167,14 @@ TEST_F(DrmCard, XeCountsCyclesAndAnIntegratedCardHasNoMemoryOfItsOwn) {
   EXPECT_THAT(card.vitals, FieldsAre(75, kAbsent, kAbsent, 41, kAbsent, 28, 1950U, kAbsent));
   EXPECT_THAT(card.processes, Optional(ElementsAre(FieldsAre(1U, _, _, 75, 192 * kKiB + 100))));
   EXPECT_EQ(read().vitals.load_percent, kAbsent) << "its clock stood still";
+}
+
+TEST_F(DrmCard, XeWithNoSustainedLimitShowsItsCap) {
+  tree.add_card(0, "xe",
+                {{"hwmon/hwmon5/name", "xe"},
+                 {"hwmon/hwmon5/power1_max", "0"},
+                 {"hwmon/hwmon5/power1_cap", "190000000"}});
+  EXPECT_EQ(read().vitals.power_limit_watts, 190);
 }
 
 TEST_F(DrmCard, ACounterThatStepsBackIsHeldAndOneThatLeapsIsCapped) {
@@ -236,6 +246,9 @@ TEST_F(DrmCard, NoClientInSightIsNoProofOfAnIdleCard) {
   tree.add_process(1, "init");
   tree.link("proc/self/ns/pid", "pid:[4026532999]");
   EXPECT_EQ(read().vitals.load_percent, kAbsent) << "a container";
+  tree.remove("proc/1");
+  tree.remove("proc/self");
+  EXPECT_EQ(read().vitals.load_percent, kAbsent) << "nothing is mounted on proc";
 }
 
 TEST_F(DrmCard, CardsKeepTheirIndexAndTheirOwnClients) {

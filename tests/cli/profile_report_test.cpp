@@ -198,15 +198,17 @@ TEST_F(ProfileReport, TheCsvHasARowForEachKernelAndForEachSiteWithNone) {
   std::istringstream csv(written_with("--csv"));
   std::vector<std::string> rows;
   for (std::string row; std::getline(csv, row);) rows.push_back(row);
-  ASSERT_THAT(rows, ElementsAre(ContainsRegex("^site,op,.*,bytes_down,reasons,kernel,.*,too_few_threads$"),
-                                HasSubstr(R"(,4194304,"warming-up 1; faster 2","java_run",)"),
-                                ContainsRegex(R"(^"App.other:9",.*,"untranslatable 1",+$)")));
+  ASSERT_THAT(
+      rows, ElementsAre(ContainsRegex("^site,op,.*,bytes_down,reasons,kernel,.*,too_few_threads$"),
+                        HasSubstr(R"(,4194304,"warming-up 1; faster 2","java_run",)"),
+                        ContainsRegex(R"(^"App.other:9",.*,"untranslatable 1",+$)")));
   EXPECT_EQ(std::ranges::count(rows[2], ','), std::ranges::count(rows[0], ','));
 }
 
 TEST_F(ProfileReport, WithoutCountersTheBandwidthIsAnEstimateOrAbsent) {
   begin_gpu_jvm();
   add(profile::NoteRecord{"Counters are not permitted"});
+  add(profile::NoteRecord{"Something else"});
   add(gpu_call(1, "App.main:5"));
   add(lambda_launch(1));
   add(KernelRecord{.call = 1, .name = "library", .ns = kMs});
@@ -217,8 +219,8 @@ TEST_F(ProfileReport, WithoutCountersTheBandwidthIsAnEstimateOrAbsent) {
     "load_requests": null, "load_sectors_per_request": null, "verdict": null})");
   expect_members(report["sites"][0]["kernels"][1],
                  R"({"bytes_per_second": null, "spill_bytes": null, "occupancy": null})");
-  EXPECT_THAT(notes_of(report),
-              ElementsAre("Counters are not permitted.", HasSubstr("Without counters")));
+  EXPECT_THAT(notes_of(report), ElementsAre("Counters are not permitted.",
+                                            HasSubstr("Without counters"), "Something else."));
   EXPECT_THAT(run(command({})).out,
               AllOf(ContainsRegex("~200 GB/s +~10%\n"), ContainsRegex("library .* N/A +N/A\n"),
                     HasSubstr("~ marks an estimate"), Not(HasSubstr("Sectors"))));
@@ -326,7 +328,50 @@ TEST_F(ProfileReport, AnEmptyReportGivesTheLikelyCauses) {
   begin_jvm(1, true);
   add(profile::TotalsRecord{{{"too-small", 3}}});
   EXPECT_THAT(notes_of(json_report()),
-              ElementsAre(HasSubstr("-Dgpu.enable=all"), HasSubstr("No call was a candidate")));
+              ElementsAre(HasSubstr("-Dgpu.enable=all"), HasSubstr("No call was a candidate"),
+                          HasSubstr("offload doctor")));
+}
+
+TEST_F(ProfileReport, AnAgentThatTheCommandNamesIsNotBlamed) {
+  const json report = json::parse(run(command({"--json"}, "", "-javaagent:offload.jar")).out);
+  EXPECT_THAT(notes_of(report),
+              ElementsAre(AllOf(HasSubstr("lack gpu.enable"), HasSubstr("gpu.disable"),
+                                Not(HasSubstr("agent")))));
+}
+
+TEST_F(ProfileReport, WithNoCallOnTheGpuSaysWhatToTry) {
+  begin_jvm(1, true);
+  append(profile::kCallsFile, line_of(profile::NoteRecord{"The GPU did not start"}) + '\n');
+  add(cpu_call(1, "App.main:5", "no-driver"));
+  add(profile::TotalsRecord{{{"no-driver", 1}}});
+  add(cpu_call(2, "App.main:5", "no-driver"));
+  write_file(scratch_ / "my own.jar", "");
+  std::vector<std::string> words = command({"--json"});
+  words.at(2) = "--jar=" + (scratch_ / "my own.jar").string();
+  const json report = json::parse(run(words).out);
+  expect_members(report["reasons"][0], R"({"calls": 2, "recorded_calls": 2})");
+  EXPECT_THAT(notes_of(report), ElementsAre("The GPU did not start.",
+                                            ContainsRegex("-javaagent:'/.*/my own.jar' -Dgpu"),
+                                            AllOf(HasSubstr("offload doctor"),
+                                                  HasSubstr("-Dgpu.enforce=streams,elementwise"))));
+}
+
+TEST_F(ProfileReport, ACallThatFellBackIsOnTheCpuOnlyAfterItsPhases) {
+  begin_gpu_jvm();
+  CallRecord call = gpu_call(1, "App.main:5");
+  call.on_gpu = false;
+  call.ns = 530 * kMs;
+  call.upload_start_ns = call.start_ns + 500 * kMs;
+  add(call);
+  expect_members(json_report()["sites"][0], R"({"ms": 530, "cpu_ms": 21, "other_ms": 500})");
+}
+
+TEST_F(ProfileReport, WhatRoundingLeavesIsNoTime) {
+  begin_gpu_jvm();
+  CallRecord call = gpu_call(1, "App.main:5");
+  call.download_ms = 4 - 1e-12;
+  add(call);
+  EXPECT_THAT(run(command({})).out, ContainsRegex("4.00 ms +0 +4.0 MiB"));
 }
 
 TEST_F(ProfileReport, UsersNamesStayTextInEveryForm) {

@@ -101,7 +101,6 @@ TEST_F(ProfileRun, AJvmInTheCLocaleIsGivenOnlyPathsThatItCanOpen) {
 TEST_F(ProfileRun, TheJarIsFoundFromTheProgramsOwnPlace) {
   const std::filesystem::path top = canonical(scratch_.path());
   create_directories(top / "bin");
-  create_directories(top / "share/offload");
   std::filesystem::copy_file(offload_program(), top / "bin/offload");
   create_symlink(top / "bin/offload", temp_ / "link");
   const std::vector<std::string> words{temp_ / "link", "profile"};
@@ -110,10 +109,8 @@ TEST_F(ProfileRun, TheJarIsFoundFromTheProgramsOwnPlace) {
   EXPECT_EQ(missing.code, 1);
   EXPECT_EQ(missing.out, "");
   EXPECT_THAT(missing.err, AllOf(HasSubstr(top / "offload.jar"), HasSubstr("--jar")));
-  for (const auto& jar : {top / "share/offload/offload.jar", top / "offload.jar"}) {
-    write_file(jar, "");
-    EXPECT_THAT(tool_options(words).out, HasSubstr("-javaagent:\"" + jar.string()));
-  }
+  write_file(top / "offload.jar", "");
+  EXPECT_THAT(tool_options(words).out, HasSubstr("-javaagent:\"" + (top / "offload.jar").string()));
   std::filesystem::remove(temp_ / "link");
 }
 
@@ -147,10 +144,22 @@ TEST_F(ProfileRun, AProgramThatCannotStartLeavesTheFilesAlone) {
   EXPECT_FALSE(exists(scratch_ / "new"));
 }
 
+TEST_F(ProfileRun, AScriptIsNeverOverwrittenAndNeedsItsFirstLine) {
+  const std::filesystem::path script = scratch_ / "run.sh";
+  write_file(script, "echo ran");
+  permissions(script, std::filesystem::perms::owner_all);
+  const CommandResult refused =
+      run({offload_program(), "profile", "--as-is", "--csv", script, "true"});
+  EXPECT_EQ(refused.code, 1);
+  EXPECT_THAT(refused.err, HasSubstr("run.sh is executable"));
+  EXPECT_EQ(read_file(script), "echo ran");
+  EXPECT_THAT(run({offload_program(), "profile", "--as-is", script}).err, HasSubstr("#!/bin/sh"));
+}
+
 TEST_F(ProfileRun, AnOutputThatFailsLaterCostsOnlyItself) {
   const CommandResult result = run(command({"--html", "/dev/full", "--csv", report_}));
   EXPECT_EQ(result.code, 1);
-  EXPECT_THAT(result.err, HasSubstr("No space left"));
+  EXPECT_THAT(result.err, HasSubstr("/dev/full cannot be written: No space left"));
   EXPECT_THAT(read_file(report_), StartsWith("site,"));
   EXPECT_THAT(result.out, HasSubstr("Exit code 0"));
 }

@@ -78,6 +78,14 @@ TEST_F(Top, JsonIsOneDocumentWithNullForWhatIsMissing) {
     "pid": 102, "name": null, "type": "compute", "load_percent": null, "memory_bytes": null})"));
 }
 
+TEST_F(Top, ADriverThatIsTooOldForTheRuntimeStillGivesOrdinals) {
+  const std::string both = fmt::format("{}:{}", (build_folder() / "lib/listing-driver").string(),
+                                       mock_nvml_folder().string());
+  const json reading =
+      json::parse(run({"--json"}, with_mock_nvml(1, {{"LD_LIBRARY_PATH", both}})).out);
+  EXPECT_EQ(reading.at("gpus").at(0).at("cuda_index"), 3);
+}
+
 TEST_F(Top, ALoopGivesJsonLinesWithRisingTimes) {
   const auto lines = split(run({"--json", "--loop-ms", "10", "-n", "3"}).out);
   ASSERT_THAT(lines, SizeIs(3));
@@ -101,8 +109,9 @@ TEST_F(Top, CsvHasOneHeaderAndALineForEachCardAndReading) {
 }
 
 TEST_F(Top, TakesALoopAsNvidiaSmiSpellsIt) {
-  const std::vector<std::vector<std::string>> spellings{
-      {"-l"}, {"--loop"}, {"-l", "2"}, {"-l2"}, {"--loop=2"}, {"-lms", "500"}, {"-LMS=500"}, {}};
+  const std::vector<std::vector<std::string>> spellings{{"-l"},          {"--loop"},   {"-l", "2"},
+                                                        {"-l2"},         {"-l", "08"}, {"--loop=2"},
+                                                        {"-lms", "500"}, {"-LMS=500"}, {}};
   for (std::vector<std::string> words : spellings) {
     words.insert(words.end(), {"--json", "-n", "1"});
     const CommandResult result = run(words);

@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/inspect/facts.hpp"
-#include "cli/inspect/json_values.hpp"
+#include "cli/json_values.hpp"
 #include "cli/table.hpp"
 #include "sort/thresholds.hpp"
 

@@ -11,6 +11,7 @@
 #include "device/cuda_errors.hpp"
 #include "device/survey.hpp"
 #include "monitor/nvidia.hpp"
+#include "monitor/nvml.hpp"
 #include "profile/cupti_library.hpp"
 
 namespace offload::cli {
@@ -82,10 +83,9 @@ void check_card(const Survey& survey, const DeviceInfo& card, Platform& platform
 }
 
 Outcome check_nvml() {
-  if (monitor::nvidia_driver_release()) return {Status::kOk, "offload top can read the cards"};
-  return {Status::kWarning,
-          "NVML could not be started, so load, temperature and the PCIe link are N/A; install the "
-          "driver's libnvidia-ml.so.1, and give a container the utility capability"};
+  const std::string& problem = monitor::Nvml::installed().problem();
+  if (problem.empty()) return {Status::kOk, "offload top can read the cards"};
+  return {Status::kWarning, problem};
 }
 
 Outcome check_cupti() {
@@ -120,10 +120,7 @@ int doctor(const DoctorOptions& options, Console& console, Platform& platform) {
 
   findings.add("nvml", driver ? check_nvml() : needs("a driver"));
   findings.add("cupti", check_cupti());
-  findings.add("settings",
-               {Status::kNote,
-                "nothing runs on the GPU without -Dgpu.enable=all; Arrays.sort and streams also "
-                "need -javaagent:offload.jar, and -Dgpu.verbose says where each call ran"});
+  findings.add("settings", check_settings(jvm.value_or(Jvm())));
   return findings.finish();
 }
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "cli/inspect/json_values.hpp"
+#include "cli/json_values.hpp"
 #include "cli/table.hpp"
 #include "device/chips.hpp"
 #include "device/cuda_errors.hpp"
@@ -48,6 +48,12 @@ Json of_link(const Card& card) {
 template <CUdevice_attribute Name>
 Json number(const Card& card) {
   return or_null(card.attribute(Name));
+}
+
+/// For what the driver gives as 0 if it does not know.
+template <CUdevice_attribute Name>
+Json unless_zero(const Card& card) {
+  return card.attribute(Name) == 0 ? Json() : number<Name>(card);
 }
 
 template <CUdevice_attribute... Names>
@@ -184,11 +190,12 @@ constexpr auto kFacts = std::to_array<Fact>({
     {"cores_per_multiprocessor", "CUDA cores per multiprocessor",
      of_chip<&Chip::cores_per_multiprocessor>, as_is, "unknown"},
     {"cores", "CUDA cores", cores, as_is, "unknown"},
-    {"core_clock_khz", "Highest core clock", number<OFFLOAD_CU(CLOCK_RATE)>, as_clock},
+    {"core_clock_khz", "Highest core clock", unless_zero<OFFLOAD_CU(CLOCK_RATE)>, as_clock},
 
     {"memory_bytes", "Memory", given<&DeviceInfo::memory_bytes>, as_bytes},
-    {"memory_clock_khz", "Memory clock", number<OFFLOAD_CU(MEMORY_CLOCK_RATE)>, as_clock},
-    {"memory_bus_bits", "Memory bus width", number<OFFLOAD_CU(GLOBAL_MEMORY_BUS_WIDTH)>, as_bits},
+    {"memory_clock_khz", "Memory clock", unless_zero<OFFLOAD_CU(MEMORY_CLOCK_RATE)>, as_clock},
+    {"memory_bus_bits", "Memory bus width", unless_zero<OFFLOAD_CU(GLOBAL_MEMORY_BUS_WIDTH)>,
+     as_bits},
     {"peak_bytes_per_second", "Peak memory bandwidth", peak_bandwidth, as_rate},
     {"ecc_enabled", "ECC enabled", flag<OFFLOAD_CU(ECC_ENABLED)>},
     {"l2_cache_bytes", "L2 cache", number<OFFLOAD_CU(L2_CACHE_SIZE)>, as_bytes},

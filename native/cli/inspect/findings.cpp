@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "cli/inspect/json_values.hpp"
+#include "cli/json_values.hpp"
 
 namespace offload::cli {
 namespace {
@@ -34,8 +34,11 @@ bool Findings::add(const char* check, Outcome outcome, std::optional<int> device
 }
 
 int Findings::finish() {
-  const auto failed = std::ranges::count(findings_, Status::kFailed,
-                                         [](const Finding& one) { return one.outcome.status; });
+  const auto count = [&](Status status) {
+    return std::ranges::count(findings_, status,
+                              [](const Finding& one) { return one.outcome.status; });
+  };
+  const auto failed = count(Status::kFailed);
   if (format_ == Format::kJson) {
     Json checks = Json::array();
     for (const auto& [check, device, outcome] : findings_) {
@@ -46,7 +49,10 @@ int Findings::finish() {
     }
     console_.write_json({{"ok", failed == 0}, {"checks", checks}});
   } else if (failed == 0) {
-    console_.write("\nNo check failed.\n");
+    const auto warned = count(Status::kWarning);
+    console_.write(warned == 0
+                       ? "\nNo check failed.\n"
+                       : fmt::format("\nNo check failed, but {} gave a warning.\n", warned));
   } else {
     console_.write(fmt::format("\n{} check{} failed. docs/troubleshooting.md has more on each.\n",
                                failed, failed == 1 ? "" : "s"));

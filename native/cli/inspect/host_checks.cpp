@@ -1,9 +1,9 @@
 #include "cli/inspect/host_checks.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <charconv>
+#include <sstream>
 
 #include "cli/inspect/host_probes.hpp"
 #include "launch/disk_cache.hpp"
@@ -15,31 +15,20 @@ constexpr int kOldestJdk = 17;
 /// As dev.offload.JdkPatch has it.
 constexpr int kNewestJdk = 25;
 
-/// From the lines of -XshowSettings. Absent if it is not set, or blank.
-std::optional<std::string> property(const std::string& settings, std::string_view name) {
-  const std::string start = fmt::format("\n    {} = ", name);
-  const std::size_t found = settings.find(start);
-  if (found == std::string::npos) return std::nullopt;
-  const std::size_t first = settings.find_first_not_of(' ', found + start.size());
-  if (first == std::string::npos || settings[first] == '\n') return std::nullopt;
-  std::string value = settings.substr(first, settings.find('\n', first) - first);
-  return value.erase(value.find_last_not_of(' ') + 1);
-}
-
-std::optional<Jvm> jvm_of(const std::string& settings) {
-  const auto version = property(settings, "java.version");
-  if (!version) return std::nullopt;
-  auto cache = property(settings, "gpu.cache");
-  if (cache && strcasecmp(cache->c_str(), "off") == 0) cache->clear();
-  return Jvm{.version = *version,
-             .home = property(settings, "java.home").value_or(""),
-             .temp_folder = property(settings, "java.io.tmpdir").value_or(""),
-             .kernel_cache = cache,
-             .unpacks_library = !property(settings, "gpu.library")};
+/// From what -XshowSettings prints.
+std::optional<Jvm> jvm_of(const std::string& output) {
+  std::vector<std::string> lines;
+  std::istringstream stream(output);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  const Jvm jvm = Jvm::with(lines, " =");
+  return jvm.version.empty() ? std::nullopt : std::optional(jvm);
 }
 
 std::string why_no_jvm(const JavaAnswer& answer) {
   const std::string said = answer.output.substr(0, answer.output.find_last_not_of('\n') + 1);
+  if (answer.end == JavaAnswer::End::kNotAsked) {
+    return "java could not be checked, since that takes the program timeout; install coreutils";
+  }
   if (answer.end == JavaAnswer::End::kNotFound) {
     return fmt::format(
         "no java was found ({}); install a JDK from {} to {}, and point JAVA_HOME at it, or unset "
@@ -78,7 +67,7 @@ Outcome check_jdk(std::optional<Jvm>& jvm) {
 }
 
 Outcome check_temp_folder(const Jvm& jvm) {
-  if (!jvm.unpacks_library) return {Status::kOk, "not needed, since gpu.library is set"};
+  if (!jvm.library.empty()) return {Status::kOk, "not needed, since gpu.library is set"};
   const std::string folder = jvm.temp_folder;
   const std::error_code error = try_folder(folder, FileUse::kWriteAndExecute);
   if (!error) return {Status::kOk, folder + " allows writing and execution"};
@@ -120,6 +109,37 @@ Outcome check_cache_folder(const Jvm& jvm) {
   }
   return {Status::kOk,
           folder.string() + (nearest == wanted ? " is private and writable" : " can be made")};
+}
+
+Outcome check_settings(const Jvm& jvm) {
+  std::error_code ignored;
+  if (!jvm.library.empty() && !is_regular_file(jvm.library, ignored)) {
+    // In the words of dev.offload.NativeLibrary.
+    return {Status::kFailed,
+            fmt::format("gpu.library could not be loaded ({} is not a file); name a library of "
+                        "this version, or unset it",
+                        jvm.library.string())};
+  }
+  const auto has = [&](const std::string& name) {
+    return jvm.settings.contains(name) || jvm.settings.contains("com.ibm." + name);
+  };
+  std::string given;
+  for (const auto& [name, value] : jvm.settings) given += fmt::format(" -D{}={}", name, value);
+  if (has("gpu.disable")) {
+    return {
+        Status::kWarning,
+        fmt::format("gpu.disable keeps calls off the GPU, and this JVM has{}; remove it", given)};
+  }
+  std::string note = given.empty() ? "" : fmt::format("this JVM has{}; ", given);
+  if (has("gpu.threshold") || has("gpu.memory") || has("gpu.pinned")) {
+    note +=
+        "a high threshold or a low cap keeps calls on the JVM, and the checks above use neither; ";
+  }
+  note += has("gpu.enable") || has("gpu.enforce")
+              ? "Arrays.sort and streams"
+              : "nothing runs on the GPU without -Dgpu.enable=all; Arrays.sort and streams";
+  return {Status::kNote,
+          note + " also need -javaagent:offload.jar, and -Dgpu.verbose says where each call ran"};
 }
 
 }  // namespace offload::cli

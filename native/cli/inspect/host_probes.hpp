@@ -14,7 +14,7 @@ enum class FileUse : std::uint8_t { kWrite, kWriteAndExecute };
 std::error_code try_folder(const std::filesystem::path& folder, FileUse use);
 
 struct JavaAnswer {
-  enum class End : std::uint8_t { kNormal, kNotFound, kFailed, kTimedOut };
+  enum class End : std::uint8_t { kNormal, kNotAsked, kNotFound, kFailed, kTimedOut };
 
   End end;
   std::string output;

@@ -33,10 +33,11 @@ std::error_code try_folder(const std::filesystem::path& folder, FileUse use) {
 
 JavaAnswer ask_java() {
   // The shell expands the variable, so it needs no quoting. A JVM may be told to await a debugger.
-  std::FILE* java =
-      popen(R"(command -p timeout --foreground -k 1 20 "${JAVA_HOME:+$JAVA_HOME/bin/}java" )"
-            "-XshowSettings:properties -version 2>&1 </dev/null",
-            "re");
+  std::FILE* java = popen(
+      "command -pv timeout >/dev/null || exit 125; "
+      R"(command -p timeout --foreground -k 1 20 "${JAVA_HOME:+$JAVA_HOME/bin/}java" )"
+      "-XshowSettings:properties -version 2>&1 </dev/null",
+      "re");
   if (java == nullptr) throw std::system_error(errno, std::generic_category(), "starting java");
   std::string output;
   for (int byte = 0; (byte = std::fgetc(java)) != EOF;) output += static_cast<char>(byte);
@@ -45,6 +46,7 @@ JavaAnswer ask_java() {
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   return {code == 0     ? kNormal
           : code == 124 ? kTimedOut
+          : code == 125 ? kNotAsked
           : code == 127 ? kNotFound
                         : kFailed,
           output};

@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "cli/csv.hpp"
+#include "cli/json_values.hpp"
 #include "cli/profile/document.hpp"
 #include "cli/profile/forms.hpp"
 #include "profile/records_json.hpp"
@@ -10,14 +12,7 @@
 namespace offload::cli::profiling {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::array kCoalescingCodes{"coalesced", "vectors", "ordered", "strided", "scattered"};
-
-/// Sums of doubles end in noise. Six places of a millisecond are a nanosecond.
-Json rounded(std::optional<double> value) {
-  return value ? Json(std::round(*value * 1e6) / 1e6) : Json();
-}
 
 Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -133,16 +128,6 @@ Json csv_row(const CallSite& site, const SiteKernel* kernel) {
   return row;
 }
 
-std::string csv_line(const Json& row) {
-  std::vector<std::string> fields;
-  for (const Json& value : row) {
-    fields.push_back(value.is_null()     ? ""
-                     : value.is_string() ? csv_text(value.get<std::string>())
-                                         : json_text(value));
-  }
-  return fmt::format("{}\n", fmt::join(fields, ","));
-}
-
 }  // namespace
 
 void write_json(const Report& report, Console& console) {
@@ -160,10 +145,7 @@ void write_json(const Report& report, Console& console) {
 }
 
 void write_csv(const Report& report, Console& console) {
-  const Json blank = csv_row({}, nullptr);
-  std::vector<std::string> titles;
-  for (const auto& member : blank.items()) titles.push_back(member.key());
-  std::string text = fmt::format("{}\n", fmt::join(titles, ","));
+  std::string text = csv_header(csv_row({}, nullptr));
   for (const CallSite& site : report.sites) {
     if (site.kernels.empty()) text += csv_line(csv_row(site, nullptr));
     for (const SiteKernel& kernel : site.kernels) text += csv_line(csv_row(site, &kernel));

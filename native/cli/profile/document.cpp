@@ -74,8 +74,9 @@ Section run_section(const Report& report) {
                            fmt::join(versions, " and "));
   }
   if (report.profiler_ms >= 1) {
-    summary += fmt::format(" The profiler took {}, which the tables leave out.",
-                           time_text(report.profiler_ms));
+    summary +=
+        fmt::format(" The profiler took {}, summed over threads, which the tables leave out.",
+                    time_text(report.profiler_ms));
   }
   for (const profile::DeviceRecord& device : report.devices) {
     const double peak = device.peak_bytes_per_second;
@@ -245,7 +246,7 @@ Section totals_section(const Report& report) {
         .figure("Calls", count_text(total.calls))
         .figure("Not listed above", count_text(total.calls - total.recorded));
   }
-  return {"All decisions, small calls included", {sheet}};
+  return {"Decisions, by reason", {sheet}};
 }
 
 Section notes_section(const Report& report, std::span<const CallSite> shown) {

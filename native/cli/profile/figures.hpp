@@ -22,7 +22,7 @@ inline std::string count_of(std::int64_t count, std::string_view noun) {
 
 /// To three digits, in µs, ms or s.
 inline std::string time_text(double ms) {
-  if (ms <= 0) return "0";
+  if (ms < 5e-6) return "0";  // Such as what is left of a difference of doubles.
   const auto in = [](double value, const char* unit) {
     return fmt::format("{:.{}f} {}", value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0, unit);
   };

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "cli/profile/process.hpp"
+#include "cli/profile/paths.hpp"
 #include "profile/records.hpp"
 
 namespace offload::cli::profiling {
@@ -21,15 +21,10 @@ std::string quoted_for_jvm(const std::filesystem::path& path) {
 }
 
 std::filesystem::path own_jar() {
-  const std::filesystem::path top = own_file().parent_path().parent_path();
-  const std::filesystem::path built = top / "offload.jar";
-  const std::filesystem::path installed = top / "share/offload/offload.jar";
-  for (const auto& jar : {built, installed}) {
-    if (is_regular_file(jar)) return jar;
-  }
+  std::filesystem::path jar = own_file().parent_path().parent_path() / "offload.jar";
+  if (is_regular_file(jar)) return jar;
   throw std::runtime_error(
-      fmt::format("there is neither {} nor {}; name the jar with --jar, or use --as-is",
-                  built.string(), installed.string()));
+      fmt::format("there is no {}; name the jar with --jar, or use --as-is", jar.string()));
 }
 
 /// The jar, or a copy in `folder` if -javaagent cannot take its path, which ends at any '='.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <csignal>
-#include <filesystem>
 #include <string>
 #include <system_error>
 #include <vector>
@@ -10,27 +9,6 @@
 #include "device/immovable.hpp"
 
 namespace offload::cli::profiling {
-
-/// The file of the running `offload` command, with links resolved.
-std::filesystem::path own_file();
-
-/// Whether standard output or standard error already goes to this file.
-bool is_standard_stream(const std::filesystem::path& file);
-
-/// Whether a JVM that is started from here can open the path. In the C locale it knows only ASCII.
-bool jvm_can_name(const std::filesystem::path& path);
-
-/// A new folder that only this user can enter. It is removed with all that it holds.
-class PrivateFolder : Immovable {
- public:
-  PrivateFolder();
-  ~PrivateFolder();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 struct Program {
   std::vector<std::string> command;

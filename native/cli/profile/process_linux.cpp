@@ -1,14 +1,9 @@
 #include <fmt/format.h>
-#include <langinfo.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <clocale>
-#include <cstdlib>
-#include <memory>
 
 #include "cli/profile/java_options.hpp"
 #include "cli/profile/process.hpp"
@@ -62,42 +57,6 @@ bool came_from_keyboard(const siginfo_t& signal) {
 }
 
 }  // namespace
-
-std::filesystem::path own_file() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
-bool is_standard_stream(const std::filesystem::path& file) {
-  std::error_code ignored;
-  return std::ranges::any_of(std::array{"/proc/self/fd/1", "/proc/self/fd/2"},
-                             [&](const char* stream) { return equivalent(file, stream, ignored); });
-}
-
-bool jvm_can_name(const std::filesystem::path& path) {
-  if (std::ranges::all_of(path.native(), [](unsigned char byte) { return byte < 0x80; }))
-    return true;
-  const std::unique_ptr<std::remove_pointer_t<locale_t>, void (*)(locale_t)> locale(
-      newlocale(LC_ALL_MASK, "", nullptr), freelocale);
-  return locale != nullptr && nl_langinfo_l(CODESET, locale.get()) == std::string_view("UTF-8");
-}
-
-PrivateFolder::PrivateFolder() {
-  const char* named = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-  // The program may change its working folder.
-  std::filesystem::path parent =
-      std::filesystem::absolute(named == nullptr || *named == '\0' ? "/tmp" : named);
-  if (!jvm_can_name(parent)) parent = "/tmp";
-  std::string name = parent / "offload-profile-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(
-        errno, std::generic_category(),
-        fmt::format("set TMPDIR to a folder for the records; {} will not do", parent.string()));
-  }
-  path_ = name;
-}
-
-PrivateFolder::~PrivateFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
 
 Supervisor::Supervisor() {
   // If it were ignored, as a parent may leave it, the program's exit code would be lost.

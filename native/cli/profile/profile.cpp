@@ -7,6 +7,8 @@
 #include "cli/commands.hpp"
 #include "cli/profile/forms.hpp"
 #include "cli/profile/java_options.hpp"
+#include "cli/profile/paths.hpp"
+#include "cli/profile/private_folder.hpp"
 #include "cli/profile/reader.hpp"
 #include "device/units.hpp"
 
@@ -48,6 +50,12 @@ void check_outputs(const std::vector<Output>& outputs) {
     if (file.empty() || is_fifo(before)) continue;
     open_output(file, "a");
     if (!is_regular_file(file) || is_standard_stream(file)) continue;
+    // A forgotten file name makes the option take the program's.
+    if (exists(before) && (before.permissions() & std::filesystem::perms::owner_exec) !=
+                              std::filesystem::perms::none) {
+      throw std::runtime_error(file.string() +
+                               " is executable, so it is not overwritten; name another file");
+    }
     const std::filesystem::path real = canonical(file);
     if (!exists(before)) std::filesystem::remove(real);
     if (!taken.insert(real).second) {
@@ -68,7 +76,10 @@ bool write_output(const Output& output, const Report& report, Console& console) 
     }
     return true;
   } catch (const std::system_error& error) {
-    complain(error.what());
+    if (output.file.empty() && is_closed_pipe(error)) return true;
+    complain(output.file.empty() ? error.what()
+                                 : fmt::format("{} cannot be written: {}", output.file.string(),
+                                               error.code().message()));
     return false;
   }
 }
@@ -99,7 +110,9 @@ int profile(const ProfileOptions& options, Console& console) {
     const int exit_code = report.run.ending.exit_code;
     return written || exit_code != kExitOk ? exit_code : kExitFailed;
   } catch (const StartError& error) {
-    complain(error.what());
+    const bool no_interpreter = error.code() == std::errc::executable_format_error;
+    complain(fmt::format("{}{}", error.what(),
+                         no_interpreter ? "; if it is a script, begin it with #!/bin/sh" : ""));
     return error.exit_code();
   }
 }

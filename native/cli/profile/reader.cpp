@@ -6,8 +6,9 @@
 #include <fstream>
 #include <set>
 
+#include "cli/console.hpp"
+#include "cli/profile/advice.hpp"
 #include "cli/profile/figures.hpp"
-#include "cli/profile/java_options.hpp"
 #include "cli/profile/tally.hpp"
 #include "profile/records_json.hpp"
 
@@ -63,50 +64,6 @@ void note_gaps(Report& report, const Progress& progress) {
   }
 }
 
-void note_no_calls(Report& report) {
-  if (report.jvms.empty()) {
-    report.notes.push_back(fmt::format(
-        "No JVM left a record. The program made no call that Offload sees{}; or it started no JVM "
-        "of version 17 or later; or the JVM did not get {}, as under sudo, in a container, or in a "
-        "build daemon that was already running.",
-        report.run.jar.empty() ? ", since --as-is adds no agent" : "", kToolOptions));
-  } else if (report.sites.empty()) {
-    report.notes.emplace_back(
-        "No call was a candidate for the GPU. Offload sees sorts of primitive arrays, parallel "
-        "streams and GpuArrays calls, of about 1,000 elements or more, where gpu.enable names "
-        "them.");
-  }
-}
-
-bool names_agent(const std::string& word) {
-  return word.starts_with("-javaagent:") && word.find("offload") != std::string::npos;
-}
-
-void note_settings(Report& report) {
-  if (std::ranges::any_of(report.jvms, &profile::JvmRecord::enabled_by_profiler,
-                          &ProfiledJvm::record)) {
-    report.notes.push_back(
-        fmt::format("The profiler turned Offload on. An ordinary run needs: -javaagent:{} "
-                    "-Dgpu.enable=all",
-                    report.run.jar.string()));
-  } else if (!report.run.jar.empty() && !report.sites.empty() &&
-             std::ranges::none_of(report.run.command, names_agent)) {
-    report.notes.push_back(
-        fmt::format("The profiler added the agent. For the JDK's sorts and streams, an ordinary "
-                    "run needs: -javaagent:{}",
-                    report.run.jar.string()));
-  }
-  const auto has_counters = [](const CallSite& site) {
-    return std::ranges::any_of(site.kernels, &SiteKernel::counted_launches);
-  };
-  if (report.timeline.kernels.given() > 0 && std::ranges::none_of(report.sites, has_counters)) {
-    report.notes.push_back(
-        fmt::format("Without counters{}, there is no coalescing and no achieved occupancy, and "
-                    "bandwidths are estimates.",
-                    report.run.counters ? "" : " (--no-counters)"));
-  }
-}
-
 }  // namespace
 
 Report read_report(Run run, const std::filesystem::path& folder,
@@ -130,8 +87,7 @@ Report read_report(Run run, const std::filesystem::path& folder,
     }
   }
   Report report = std::move(tally).finish();
-  note_settings(report);
-  note_no_calls(report);
+  add_advice(report);
   note_gaps(report, progress);
   return report;
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -118,7 +119,7 @@ struct SiteReason {
 /// One kind of call at one line, in all JVMs.
 struct CallSite {
   [[nodiscard]] std::int64_t calls(bool on_gpu) const;
-  /// What calls on the GPU spent outside their phases.
+  /// What calls that tried the GPU spent outside their phases and the JVM.
   [[nodiscard]] double other_ms() const;
 
   std::string name{};

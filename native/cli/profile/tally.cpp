@@ -15,6 +15,14 @@ constexpr std::size_t kMostNotes = 50;
 
 double ms_of(std::int64_t ns) { return in_ms(std::chrono::nanoseconds(ns)); }
 
+/// Of a call that the JVM ran. If it fell back, that is only what follows its phases.
+double jvm_ms_of(const profile::CallRecord& call) {
+  const double phases = call.upload_ms + call.kernel_ms + call.download_ms;
+  const std::int64_t before = phases > 0 ? call.upload_start_ns - call.start_ns : 0;
+  // The profiler's time is mostly part of what came before, and so is not taken off twice.
+  return std::max(0.0, ms_of(call.ns - std::max(before, call.profiler_ns)) - phases);
+}
+
 /// The item for which `matches` holds; `fresh` is added if there is none.
 template <class Item>
 Item& find_or_add(std::vector<Item>& items, const Item& fresh, const auto& matches) {
@@ -77,10 +85,7 @@ void Tally::add(const profile::CallRecord& call) {
   site.upload_ms += call.upload_ms;
   site.kernel_ms += call.kernel_ms;
   site.download_ms += call.download_ms;
-  // A call that fell back has phases too.
-  if (!call.on_gpu) {
-    site.cpu_ms += std::max(0.0, ms - call.upload_ms - call.kernel_ms - call.download_ms);
-  }
+  if (!call.on_gpu) site.cpu_ms += jvm_ms_of(call);
   site.bytes_up += call.bytes_up;
   site.bytes_down += call.bytes_down;
 

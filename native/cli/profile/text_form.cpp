@@ -1,7 +1,6 @@
-#include <sstream>
-
 #include "cli/profile/document.hpp"
 #include "cli/profile/forms.hpp"
+#include "cli/text_width.hpp"
 
 namespace offload::cli::profiling {
 namespace {
@@ -12,19 +11,11 @@ constexpr std::string_view kIndent = "  ";
 
 /// Lines after the first are indented further, so that paragraphs need no gap between them.
 std::string part_text(const Paragraph& paragraph, const Console& console) {
-  std::vector<std::string> lines{std::string(kIndent)};
-  std::istringstream words(printable(paragraph.text));
-  bool first = true;
-  for (std::string word; words >> word; first = false) {
-    if (!first && lines.back().size() + 1 + word.size() > kLineWidth) {
-      lines.emplace_back(2 * kIndent.size(), ' ');
-    } else if (!first) {
-      lines.back() += ' ';
-    }
-    lines.back() += word;
-  }
   std::string text;
-  for (const std::string& line : lines) text += console.paint(paragraph.tone, line) + '\n';
+  for (const std::string& line :
+       wrapped(printable(paragraph.text), kLineWidth - kIndent.size(), kIndent)) {
+    text += console.paint(paragraph.tone, std::string(kIndent) + line) + '\n';
+  }
   return text;
 }
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 #include <sstream>
-#include <utility>
 
 #include "cli/table.hpp"
+#include "cli/text_width.hpp"
 #include "cli/top/card_text.hpp"
 
 namespace offload::cli {
@@ -41,21 +41,6 @@ Table::Cell history_cell(const std::deque<std::optional<double>>& shares, std::s
 /// What is left of `columns` after `taken`.
 std::size_t room_after(std::size_t columns, std::size_t taken) {
   return columns - std::min(columns, taken);
-}
-
-/// With all of its colour codes. If it is longer than that, an ellipsis takes the last place.
-std::string clipped(std::string_view line, std::size_t characters) {
-  std::string kept;
-  bool in_code = false;
-  std::size_t seen = 0;
-  for (const char byte : line) {
-    in_code = in_code || byte == '\x1b';
-    if (!in_code && (byte & 0xC0) != 0x80) ++seen;
-    if (in_code || seen < characters) kept += byte;
-    in_code = in_code && byte != 'm';
-  }
-  if (seen <= characters) return std::string(line);
-  return characters == 0 ? kept : kept + "…";
 }
 
 std::string with_unit(const std::string& text, const char* unit) {
@@ -150,13 +135,7 @@ std::vector<std::string> Dashboard::lines(const Console& console, ScreenSize siz
   for (const std::string& note : latest_.notes) {
     text += '\n';
     // Wrapped, as the cure comes last.
-    std::size_t used = 0;
-    std::istringstream words(printable(note));
-    for (std::string word; words >> word; used += word.size() + 1) {
-      if (used + word.size() > columns && std::exchange(used, 0) > 0) text += '\n';
-      text += word + ' ';
-    }
-    text += '\n';
+    for (const std::string& line : wrapped(printable(note), columns)) text += line + '\n';
   }
 
   std::vector<std::string> all;

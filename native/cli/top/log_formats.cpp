@@ -3,22 +3,14 @@
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
-#include <nlohmann/json.hpp>
-
+#include "cli/csv.hpp"
+#include "cli/json_values.hpp"
 #include "cli/table.hpp"
 
 namespace offload::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  if (!value) return nullptr;
-  if constexpr (std::is_floating_point_v<Value>) return std::round(*value * 1000) / 1000;
-  return *value;
-}
+constexpr int kPlaces = 3;
 
 Json processes_json(const monitor::Card& card) {
   if (!card.processes) return nullptr;
@@ -27,7 +19,7 @@ Json processes_json(const monitor::Card& card) {
     list.push_back({{"pid", process.pid},
                     {"name", or_null(process.name)},
                     {"type", or_null(process.type)},
-                    {"load_percent", or_null(process.load_percent)},
+                    {"load_percent", rounded(process.load_percent, kPlaces)},
                     {"memory_bytes", or_null(process.memory_bytes)}});
   }
   return list;
@@ -42,12 +34,12 @@ Json card_json(const monitor::Card& card) {
           {"name", or_null(card.name)},
           {"uuid", or_null(card.uuid)},
           {"pci_address", or_null(card.pci_address)},
-          {"load_percent", or_null(vitals.load_percent)},
+          {"load_percent", rounded(vitals.load_percent, kPlaces)},
           {"memory_used_bytes", or_null(vitals.memory_used_bytes)},
           {"memory_total_bytes", or_null(vitals.memory_total_bytes)},
-          {"temperature_celsius", or_null(vitals.temperature_celsius)},
-          {"power_watts", or_null(vitals.power_watts)},
-          {"power_limit_watts", or_null(vitals.power_limit_watts)},
+          {"temperature_celsius", rounded(vitals.temperature_celsius, kPlaces)},
+          {"power_watts", rounded(vitals.power_watts, kPlaces)},
+          {"power_limit_watts", rounded(vitals.power_limit_watts, kPlaces)},
           {"core_mhz", or_null(vitals.core_mhz)},
           {"memory_mhz", or_null(vitals.memory_mhz)},
           {"pcie_rx_bytes_per_second", or_null(card.traffic.received)},
@@ -60,10 +52,9 @@ std::string bare_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-std::string csv_field(const Json& value) {
-  if (!value.is_array()) return value.is_string() ? csv_text(bare_text(value)) : bare_text(value);
+std::string processes_field(const Json& list) {
   std::vector<std::string> processes;
-  for (const Json& process : value) {
+  for (const Json& process : list) {
     processes.push_back(fmt::format("{} {} {}", bare_text(process["pid"]),
                                     bare_text(process["memory_bytes"]),
                                     bare_text(process["name"])));
@@ -71,7 +62,7 @@ std::string csv_field(const Json& value) {
     std::ranges::replace(processes.back(), '|', '?');
     std::ranges::replace(processes.back(), ';', '?');
   }
-  return csv_text(fmt::to_string(fmt::join(processes, "|")));
+  return fmt::to_string(fmt::join(processes, "|"));
 }
 
 }  // namespace
@@ -88,19 +79,14 @@ Json reading_json(const monitor::Reading& reading) {
   return {{"time", timestamp_of(reading)}, {"gpus", cards}, {"notes", reading.notes}};
 }
 
-std::string reading_csv_header() {
-  const Json fields = card_json({});
-  std::string line = "time";
-  for (const auto& field : fields.items()) line += ',' + field.key();
-  return line + '\n';
-}
+std::string reading_csv_header() { return "time," + csv_header(card_json({})); }
 
 std::string reading_csv(const monitor::Reading& reading) {
   std::string lines;
   for (const monitor::Card& card : reading.cards) {
-    lines += timestamp_of(reading);
-    for (const Json& value : card_json(card)) lines += ',' + csv_field(value);
-    lines += '\n';
+    Json row = card_json(card);
+    if (card.processes) row["processes"] = processes_field(row["processes"]);
+    lines += timestamp_of(reading) + ',' + csv_line(row, kNotAvailable);
   }
   return lines;
 }

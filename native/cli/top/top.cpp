@@ -7,7 +7,7 @@
 #include "cli/top/card_text.hpp"
 #include "cli/top/log_formats.hpp"
 #include "cli/top/loop_output.hpp"
-#include "device/device.hpp"
+#include "device/survey.hpp"
 
 namespace offload::cli {
 namespace {
@@ -58,8 +58,7 @@ class ReadingWriter {
 
 int top(const TopOptions& options, Console& console) try {
   ReadingWriter writer(options, console);
-  monitor::Monitor cards(monitor::Nvml::installed(), visible_devices(*cuda_platform()),
-                         options.root);
+  monitor::Monitor cards(monitor::Nvml::installed(), Survey(*cuda_platform()).cards, options.root);
   const Clock::time_point start = Clock::now();
   for (std::uint64_t taken = 1;; ++taken) {
     const monitor::Reading reading = cards.read();
@@ -73,8 +72,7 @@ int top(const TopOptions& options, Console& console) try {
     std::this_thread::sleep_until(start + ((Clock::now() - start) / period + 1) * period);
   }
 } catch (const std::system_error& error) {
-  // Where SIGPIPE is ignored, this is how a reader says that it has had enough.
-  if (error.code() == std::errc::broken_pipe) return kExitOk;
+  if (is_closed_pipe(error)) return kExitOk;  // A loop has no other end.
   throw;
 }
 

@@ -50,8 +50,12 @@ function callSpan(/** @type {CallRow} */ row) {
     `${timeText(ms)} on the ${onGpu ? "GPU" : "CPU"}${texts[reason] && ` (${texts[reason]})`}`,
     phases.map((phase) => `${phase.kind} ${timeText(phase.ms)}`).join(", "),
   ];
-  const whole = { kind: onGpu ? "other" : "cpu", start, ms };
-  return { lane: texts[lane], start, ms, parts: [whole, ...phases], describe };
+  const parts = [{ kind: onGpu || phases.length > 0 ? "other" : "cpu", start, ms }, ...phases];
+  // A call that fell back reaches the CPU only after its phases.
+  if (!onGpu && phases.length > 0 && next < start + ms) {
+    parts.push({ kind: "cpu", start: next, ms: start + ms - next });
+  }
+  return { lane: texts[lane], start, ms, parts, describe };
 }
 
 /** @returns {Span} */

@@ -14,7 +14,7 @@ public final class Gpu {
    * gpu.enable}, and creates no CUDA context.
    */
   public static List<GpuDevice> devices() {
-    return Engine.load() ? GpuDevice.readAll(NativeCommand.devices()) : List.of();
+    return Engine.load() ? GpuDevice.readAll(NativeDevices.facts()) : List.of();
   }
 
   /** Returns where the current thread's last {@link GpuArrays} call or hooked call ran, and why. */

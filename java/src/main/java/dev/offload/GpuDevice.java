@@ -32,7 +32,7 @@ public final class GpuDevice {
     properties = Collections.unmodifiableMap(read);
   }
 
-  /** Takes what {@link NativeCommand#devices()} returns. */
+  /** Takes what {@link NativeDevices#facts()} returns. */
   static List<GpuDevice> readAll(String text) {
     try (JsonReader json = new JsonReader(new StringReader(text))) {
       List<GpuDevice> devices = new ArrayList<>();
@@ -136,7 +136,7 @@ public final class GpuDevice {
           descriptors[type.ordinal()] = (byte) type.descriptor;
         }
         thresholds =
-            NativeCommand.measureThresholds(index(), NativeRuntime.VECTORISED_JDK, descriptors);
+            NativeDevices.measureThresholds(index(), NativeRuntime.VECTORISED_JDK, descriptors);
       }
       return thresholds;
     }

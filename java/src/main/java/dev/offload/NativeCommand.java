@@ -3,9 +3,10 @@ package dev.offload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the native library shares with the {@code offload} command. It must have been loaded. */
+/** The subcommands that the native library shares with the {@code offload} command. */
 final class NativeCommand {
   private NativeCommand() {}
 
@@ -17,31 +18,16 @@ final class NativeCommand {
 
   /** Runs a subcommand for this JVM, and returns its exit code. */
   static int run(String[] words) {
-    Settings settings = Settings.CURRENT;
     return run(
-        Arrays.stream(words).map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new),
-        property("java.version"),
-        property("java.home"),
-        property("java.io.tmpdir"),
-        settings.cache == null ? null : settings.cache.getBytes(UTF_8),
-        settings.library == null);
+        inUtf8(Arrays.stream(words)),
+        inUtf8(
+            System.getProperties().stringPropertyNames().stream()
+                .map(name -> name + "=" + System.getProperty(name))));
   }
 
-  private static native int run(
-      byte[][] words,
-      byte[] version,
-      byte[] home,
-      byte[] tempFolder,
-      byte @Nullable [] kernelCache,
-      boolean unpacksLibrary);
+  private static native int run(byte[][] words, byte[][] properties);
 
-  private static byte[] property(String name) {
-    return System.getProperty(name).getBytes(UTF_8);
+  private static byte[][] inUtf8(Stream<String> texts) {
+    return texts.map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
   }
-
-  /** Returns a JSON array, with an object for each card. */
-  static native String devices();
-
-  /** Starts the card, and returns a count or {@link NativeRuntime#NEVER} for each descriptor. */
-  static native int[] measureThresholds(int device, boolean vectorisedJdk, byte[] types);
 }

@@ -13,6 +13,10 @@ import java.util.Arrays;
  * that from loading. It is compiled for Java 8, to say so on an old JDK too.
  */
 final class CommandEntry {
+  private static final String USAGE =
+      "Usage: java -jar offload.jar devices|doctor [--json]\n"
+          + "The native library, which has the full help, does not load; doctor says why.";
+
   private CommandEntry() {}
 
   public static void main(String[] words) throws IOException {
@@ -29,10 +33,19 @@ final class CommandEntry {
     }
     if (problem == null) {
       System.exit(NativeCommand.run(words));
-    } else {
+    } else if (asksForReport(words)) {
       report(words, check, problem);
       System.exit(1);
+    } else {
+      boolean help = has(words, "--help") || has(words, "-h");
+      (help ? System.out : System.err).println(USAGE);
+      System.exit(help ? 0 : 2);
     }
+  }
+
+  private static boolean asksForReport(String[] words) {
+    return String.join(" ", words)
+        .matches("(?i)doctor( --json)*|devices( --json| --no-thresholds)*");
   }
 
   /** In the form that the subcommand's report has. */

@@ -142,11 +142,12 @@ class CommandTest {
     Map<String, String> checks =
         checksOf(
             backend
-                .jvm("-Dgpu.cache=" + cache)
+                .jvm("-Dgpu.cache=" + cache, "-Dgpu.disable=streams")
                 .env("JAVA_HOME", "/no such")
                 .launch("-jar", JAR, "doctor", "--json"));
     assertStarts("ok: JDK " + System.getProperty("java.version"), checks.get("jdk"));
     assertStarts("ok: " + cache, checks.get("cache-folder"));
+    assertStarts("warning: gpu.disable", checks.get("settings"));
     assertStarts("ok: ", checks.get("sort"));
     assertStarts("ok: ", checks.get("kernel"));
   }
@@ -207,11 +208,20 @@ class CommandTest {
     String output = new ChildJvm().expectingExit(2).launch("-jar", JAR, "top");
     assertEquals(1, output.lines().count(), output);
     assertTrue(output.contains("use the offload command"), output);
+    String help = new ChildJvm().launch("-jar", JAR, "--help");
+    assertTrue(help.contains("doctor") && !help.contains("profile"), help);
   }
 
   @Test
-  void everyMessageOfTheManualIsInTheJar() throws Exception {
-    StringBuilder contents = new StringBuilder();
+  void withoutTheLibraryHelpAndWrongWordsGetTheUsage() throws Exception {
+    ChildJvm jvm = new ChildJvm().with("-Dgpu.library=missing.so");
+    assertStarts("Usage: ", jvm.launch("-jar", JAR, "doctor", "--help"));
+    assertStarts("Usage: ", jvm.expectingExit(2).launch("-jar", JAR, "bogus", "--json"));
+  }
+
+  @Test
+  void everyMessageOfTheManualIsInTheJarOrTheCommand() throws Exception {
+    StringBuilder contents = new StringBuilder(Files.readString(Path.of(COMMAND), ISO_8859_1));
     try (JarFile jar = new JarFile(JAR)) {
       for (JarEntry entry : Collections.list(jar.entries())) {
         contents.append(new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1));

@@ -1,0 +1,10 @@
+// The native methods of dev.offload.NativeDevices.
+#pragma once
+
+#include <jni.h>
+
+namespace offload::jni {
+
+void bind_devices(JNIEnv* env);
+
+}  // namespace offload::jni
