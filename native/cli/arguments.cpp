@@ -61,7 +61,11 @@ void add_top_options(CLI::App& command, TopOptions& options) {
       ->excludes("--json");
   command
       .add_option_function<unsigned>(
-          "-l,--loop", [&](unsigned seconds) { options.period = std::chrono::seconds(seconds); },
+          "-l,--loop",
+          [&](unsigned seconds) {
+            // An empty word skips the check, and arrives as 0.
+            options.period = seconds == 0 ? kUsualPeriod : std::chrono::seconds(seconds);
+          },
           fmt::format("Repeat every SEC seconds ({} if left out), until Ctrl-C",
                       kUsualPeriod.count()))
       ->expected(0, 1)

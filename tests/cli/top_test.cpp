@@ -120,6 +120,11 @@ TEST_F(Top, TakesALoopAsNvidiaSmiSpellsIt) {
   }
 }
 
+TEST_F(Top, AnEmptyPeriodIsTheUsualOne) {
+  ChildProcess child(in_shell(R"(exec timeout 1 "$@" --json -l '')"), with_mock_nvml(1));
+  EXPECT_EQ(child.wait().code, 124) << "it was to be waiting for its second reading";
+}
+
 TEST_F(Top, ALoopInAFileAppendsPlainLines) {
   const std::string once = run({}).out;
   const std::string twice = run({"-lms", "1", "-n", "2"}).out;
