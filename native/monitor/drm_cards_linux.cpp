@@ -37,6 +37,13 @@ PcieTraffic amd_traffic(const std::filesystem::path& file) {
   return {.received = bytes(received), .sent = bytes(sent)};
 }
 
+void drop_rocm_loads(const DrmClients& clients, Card& card) {
+  if (!card.processes) return;
+  for (Process& process : *card.processes) {
+    if (clients.uses_rocm(process.pid)) process.load_percent.reset();
+  }
+}
+
 }  // namespace
 
 struct DrmCards::Files {
@@ -155,11 +162,6 @@ std::vector<Card> DrmCards::read() {
     const auto next_index = static_cast<unsigned>(kept_.size());
     Kept& kept = kept_.try_emplace(address, Kept{.index = next_index}).first->second;
     DrmUsage usage = clients_.usage(address, names_in(files.device / "drm"));
-    if (driver == "amdgpu" && usage.processes) {
-      for (Process& process : *usage.processes) {
-        if (clients_.uses_rocm(process.pid)) process.load_percent.reset();
-      }
-    }
     Card card{.index = kept.index,
               .vendor = driver == "amdgpu" ? "AMD" : "Intel",
               .pci_address = address,
@@ -168,6 +170,7 @@ std::vector<Card> DrmCards::read() {
     card.name = product.empty() ? card.vendor + ' ' + files.uevent["PCI_ID"] : product;
     if (driver == "amdgpu") {
       read_amd(files, kept, card);
+      drop_rocm_loads(clients_, card);
     } else {
       card.vitals = {.load_percent = usage.load_percent,
                      .memory_used_bytes = usage.card_memory_bytes};
