@@ -16,7 +16,7 @@ endif()
 include(cmake/CompilerSettings.cmake)
 include(cmake/EmbedHeaders.cmake)
 
-find_package(CUDAToolkit 12.5 REQUIRED)
+find_package(CUDAToolkit 12.6 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)

@@ -61,8 +61,12 @@ target_link_libraries(offload PRIVATE offload_core PkgConfig::HIGHWAY)
 set_source_files_properties(sort/cpu_sort.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 
 # The profiled JVM's side of `offload profile`. CUPTI is opened at run time.
-find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h REQUIRED
+find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h
   HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+if(NOT CUPTI_INCLUDE_DIR)
+  message(FATAL_ERROR "The CUDA Toolkit lacks CUPTI's headers. Install its cuda-cupti-dev, "
+                      "cuda-nvtx and cuda-profiler-api packages, or set CUPTI_INCLUDE_DIR.")
+endif()
 add_library(offload_profile STATIC
   profile/cupti_counters.cpp
   profile/cupti_instruments.cpp

@@ -100,7 +100,8 @@ class Recorder::WatchedWork final : public Watch {
   void launched() {
     if (!launch_start_) return;
     last_launch_end_ = Clock::now();
-    in_launches_ += last_launch_end_ - *std::exchange(launch_start_, std::nullopt);
+    in_launches_ += last_launch_end_ - *launch_start_;
+    launch_start_.reset();
   }
 
  private:
