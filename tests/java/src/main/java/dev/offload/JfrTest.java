@@ -151,12 +151,14 @@ class JfrTest extends AgentFixture {
 
   @Test
   void aReportThatFindsNoStackOrHeapDoesNotFailTheCall() throws Exception {
-    recorded(new ChildJvm().with("-Xmx32m", "-Xss256k"))
+    // Other collectors may refuse allocations for a while after the heap has been full.
+    recorded(new ChildJvm().with("-Xmx32m", "-Xss256k", "-XX:+UseSerialGC"))
         .run(
             () -> {
               int[] keys = new int[2000];
               GpuArrays.sort(keys);
               sortOnTheFullestStack(keys);
+              Arrays.setAll(keys, i -> -i); // The JDK reverses these without allocating.
               for (int size = 1 << 20; size > 0; ) {
                 try {
                   Object[] more = new Object[size];
@@ -166,10 +168,9 @@ class JfrTest extends AgentFixture {
                   size /= 2;
                 }
               }
-              keys[0] = 1;
               GpuArrays.sort(keys);
               ballast = null;
-              assertEquals(1, keys[1999]);
+              assertEquals(-1999, keys[0]);
               GpuArrays.sort(new int[2345]);
             });
     assertTrue(fields(events(), "elements").contains("2345"));
