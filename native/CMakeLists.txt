@@ -163,3 +163,8 @@ target_sources(offload-command PRIVATE
   cli/profile/verdicts.cpp)
 file(GLOB page_files CONFIGURE_DEPENDS cli/profile/page/*)
 offload_embed_headers(offload-command profile_page_files ${page_files})
+
+# None of this is on a call's path, and the jar's library is unpacked at every start.
+foreach(target offload_monitor offload_cli offload-command)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+endforeach()

@@ -45,6 +45,8 @@ add_executable(offload-command-tests
 target_link_libraries(offload-command-tests PRIVATE
   offload_cli offload_profile offload_test_devices GTest::gmock GTest::gtest_main)
 add_dependencies(offload-command-tests offload-command)
+# Optimising these would take far longer than running them.
+target_compile_options(offload-command-tests PRIVATE -O0)
 offload_embed_headers(offload-command-tests troubleshooting_page
   ${PROJECT_SOURCE_DIR}/docs/troubleshooting.md)
 
