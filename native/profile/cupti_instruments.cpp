@@ -1,6 +1,4 @@
-#include <cupti_activity.h>
-#include <cupti_callbacks.h>
-#include <cupti_driver_cbid.h>
+#include <cupti.h>
 
 #include <map>
 #include <mutex>
@@ -25,6 +23,25 @@ thread_local bool thread_is_counting;
 
 std::int64_t monotonic_ns() {
   return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+}
+
+/// The trace has a field for this, but it is 0 even for a kernel that spills.
+std::optional<int> local_bytes_of(CUfunction launched) {
+  static auto* const attribute =
+      driver_function<decltype(cuFuncGetAttribute)>("cuFuncGetAttribute");
+  static auto* const function_of =
+      driver_function<decltype(cuKernelGetFunction)>("cuKernelGetFunction");
+  int bytes = 0;
+  const auto ask = [&](CUfunction function) {
+    return attribute(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function) == CUDA_SUCCESS;
+  };
+  // A launch may name a CUkernel in place of a CUfunction, and nothing says which.
+  CUfunction function = nullptr;
+  const bool known =
+      ask(launched) ||
+      (function_of(&function, reinterpret_cast<CUkernel>(launched)) == CUDA_SUCCESS &&
+       ask(function));
+  return known ? std::optional(bytes) : std::nullopt;
 }
 
 /// Never destroyed, since CUPTI may call it until the process ends.
@@ -109,7 +126,7 @@ class CuptiInstruments final : public Instruments {
     }
   }
 
-  static void on_launch(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*unused*/,
+  static void on_launch(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                         const void* data) {
     if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
@@ -117,8 +134,12 @@ class CuptiInstruments final : public Instruments {
       if (call.callbackSite == CUPTI_API_EXIT) return tracing->listener_->launched();
       // A counted launch waits for the upload anyway, and that time is not the profiler's.
       if (thread_is_counting) cudaDeviceSynchronize();
-      if (call.symbolName != nullptr)
-        tracing->listener_->launching(call.correlationId, call.symbolName);
+      if (call.symbolName == nullptr) return;
+      CUfunction function =
+          id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel
+              ? static_cast<const cuLaunchKernel_params*>(call.functionParams)->f
+              : static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->f;
+      tracing->listener_->launching(call.correlationId, call.symbolName, local_bytes_of(function));
     });
   }
 
@@ -150,7 +171,6 @@ class CuptiInstruments final : public Instruments {
                         .grid = {kernel.gridX, kernel.gridY, kernel.gridZ},
                         .block = {kernel.blockX, kernel.blockY, kernel.blockZ},
                         .registers = kernel.registersPerThread,
-                        .local_bytes = static_cast<int>(kernel.localMemoryPerThread),
                         .shared_bytes = kernel.staticSharedMemory + kernel.dynamicSharedMemory};
     const std::scoped_lock lock(mutex_);
     const auto device = properties_.find(static_cast<int>(kernel.deviceId));

@@ -23,7 +23,8 @@ class Instruments : Immovable {
 
     /// These two come on the launching thread. While that thread is counting, its earlier work has
     /// ended by the first, and the kernel by the second.
-    virtual void launching(LaunchId launch, std::string_view symbol) = 0;
+    virtual void launching(LaunchId launch, std::string_view symbol,
+                           std::optional<int> local_bytes) = 0;
     virtual void launched() = 0;
     /// Later, on any thread, with those fields of the record that a device can know.
     virtual void traced(LaunchId launch, std::string_view symbol, const KernelRecord& seen) = 0;

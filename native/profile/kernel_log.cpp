@@ -33,8 +33,8 @@ void KernelLog::add_trace(LaunchId launch, std::string_view symbol, const Kernel
   record.array_bytes = known.array_bytes;
   record.element_bytes = known.element_bytes;
   record.counters = known.counters;
-  // With no local memory, there is nowhere to spill to.
-  record.spill_bytes = !known.spill_bytes && seen.local_bytes == 0 ? 0 : known.spill_bytes;
+  record.spill_bytes = known.spill_bytes;
+  record.local_bytes = known.local_bytes;
   found->second.awaits_trace = false;
   write_if_whole(found);
 }

@@ -81,9 +81,12 @@ class Recorder::WatchedWork final : public Watch {
     return phases;
   }
 
-  void launching(Instruments::LaunchId launch, std::string_view symbol) {
+  void launching(Instruments::LaunchId launch, std::string_view symbol,
+                 std::optional<int> local_bytes) {
     launch_start_ = Clock::now();
-    KernelRecord known{.call = call_->id, .device = device_};
+    KernelRecord known{.call = call_->id, .device = device_, .local_bytes = local_bytes};
+    // With no local memory, there is nowhere to spill to.
+    if (local_bytes == 0) known.spill_bytes = 0;
     if (work_.module != nullptr) known.spill_bytes = work_.module->spill_bytes(symbol);
     known.method = work_.java_methods;
     // The library's symbols are mangled.
@@ -175,8 +178,9 @@ bool Recorder::due_for_counting(const std::string& site, const Work& work) {
   return due;
 }
 
-void Recorder::launching(Instruments::LaunchId launch, std::string_view symbol) {
-  if (this_threads_work != nullptr) this_threads_work->launching(launch, symbol);
+void Recorder::launching(Instruments::LaunchId launch, std::string_view symbol,
+                         std::optional<int> local_bytes) {
+  if (this_threads_work != nullptr) this_threads_work->launching(launch, symbol, local_bytes);
 }
 
 void Recorder::launched() {

@@ -35,7 +35,8 @@ class Recorder final : public Watcher, Instruments::Listener {
     std::size_t largest_counted = 0;
   };
 
-  void launching(Instruments::LaunchId launch, std::string_view symbol) override;
+  void launching(Instruments::LaunchId launch, std::string_view symbol,
+                 std::optional<int> local_bytes) override;
   void launched() override;
   void traced(Instruments::LaunchId launch, std::string_view symbol,
               const KernelRecord& seen) override;

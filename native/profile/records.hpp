@@ -117,9 +117,9 @@ struct KernelRecord {
   std::array<std::int64_t, 3> grid{};
   std::array<std::int64_t, 3> block{};
   int registers = 0;
-  /// For each thread: what the assembler spilled, if that is known, and all its local memory.
+  /// For each thread: the assembler's spill stores, and all its local memory; if they are known.
   std::optional<int> spill_bytes{};
-  int local_bytes = 0;
+  std::optional<int> local_bytes{};
   /// For each block, static and dynamic.
   int shared_bytes = 0;
   /// The share of a multiprocessor's warps that can be resident, from 0 to 1, and what holds it

@@ -251,8 +251,8 @@ TEST(Spills, AreReadFromTheCompilersReportAndDifferFromLocalArrays) {
         for (int i = 0; i < 40; ++i) a[i * n] = t[i];
       }
       extern "C" __global__ void tight_not(float* a, int n) {
-        float t[64];
-        for (int i = 0; i < 64; ++i) t[i] = a[i];
+        float t[64] = {};
+        for (int i = 0; i < n; ++i) t[i % 64] += a[i];
         a[0] = t[n];
       })";
   const std::string report = report_in(platform->compiler().compile(

@@ -21,7 +21,7 @@ class ScriptedInstruments final : public profile::Instruments {
   /// The kernel takes a microsecond, and makes `loads` requests.
   void launch(const std::string& symbol, double loads = 0) {
     if (listener_ == nullptr) return;
-    listener_->launching(++last_launch_, symbol);
+    listener_->launching(++last_launch_, symbol, /*local_bytes=*/0);
     if (counting_) {
       counted.push_back({{.load_requests = loads}, Nanos(1000)});
       untraced_.emplace_back(last_launch_, "CuptisOwn");

@@ -44,8 +44,9 @@ std::string rate_text(double bytes_per_second) {
   return giga < 10 ? fmt::format("{:.1f} GB/s", giga) : count_text(giga + 0.5) + " GB/s";
 }
 
-std::string amount_text(std::int64_t bytes) {
-  return bytes == 0 ? "0" : bytes_text(static_cast<double>(bytes));
+std::string amount_text(std::optional<std::int64_t> bytes) {
+  if (!bytes) return kNotAvailable;
+  return *bytes == 0 ? "0" : bytes_text(static_cast<double>(*bytes));
 }
 
 std::string sectors_text(const Accesses& accesses) {
@@ -161,8 +162,7 @@ void add_resources_row(Sheet& sheet, const std::string& label, const SiteKernel&
   SheetRow(sheet)
       .words("Kernel", label)
       .figure("Registers", count_text(shape.registers))
-      .figure("Spills", shape.spill_bytes ? amount_text(*shape.spill_bytes) : kNotAvailable,
-              Tone::kWarning)
+      .figure("Spills", amount_text(shape.spill_bytes), Tone::kWarning)
       .figure("Local", amount_text(shape.local_bytes))
       .figure("Shared", amount_text(shape.shared_bytes))
       .figure("Occupancy", percent_text(shape.occupancy))

@@ -52,7 +52,7 @@ struct LaunchShape {
   std::array<std::int64_t, 3> block{};
   int registers = 0;
   std::optional<int> spill_bytes{};
-  int local_bytes = 0;
+  std::optional<int> local_bytes{};
   int shared_bytes = 0;
   std::optional<double> occupancy{};
   std::string occupancy_limit{};

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.PlainApp;
+import app.Spills;
 import app.Strides;
 import app.Updates;
 import com.google.gson.JsonElement;
@@ -64,6 +65,7 @@ class ProfileTest {
     for (String key : List.of("launches_ms", "registers", "threads", "occupancy")) {
       assertTrue(number(kernel, key) > 0, () -> key + " in " + kernel);
     }
+    assertFalse(text(kernel, "local_bytes").isEmpty(), kernel::toString);
     return kernel;
   }
 
@@ -132,6 +134,17 @@ class ProfileTest {
     assertEquals(12, number(kernel(onDevice, "java_run"), "launches"));
     assertEquals(12, number(kernel(launch, "triple"), "launches"));
     assertEquals("", text(kernel(sort, "DeviceRadixSort"), "verdict"));
+  }
+
+  @Test
+  void spillsAreToldFromALocalArray() throws Exception {
+    profile(Backend.CUDA.jvm(ENFORCED), Spills.class.getName());
+    JsonObject spilling = kernel(site("app.Spills.main", "launch"), "spilling");
+    assertTrue(number(spilling, "spill_bytes") > 0, spilling::toString);
+    assertTrue(number(spilling, "local_bytes") > 0, spilling::toString);
+    JsonObject indexing = kernel(site("app.Spills.main", "launch"), "indexing");
+    assertEquals(0, number(indexing, "spill_bytes"));
+    assertEquals(64 * Float.BYTES, number(indexing, "local_bytes"));
   }
 
   @Test
