@@ -16,8 +16,6 @@ CallScope::CallScope(std::int64_t call_id, std::string call_site)
 
 CallScope::~CallScope() { current_call = outer_; }
 
-CallScope* CallScope::current() { return current_call; }
-
 void set_watcher(Watcher* watcher) { the_watcher = watcher; }
 
 WorkScope::WorkScope(int device, const Work& work) : range_(work.name) {

@@ -20,9 +20,6 @@ class CallScope : Immovable {
   explicit CallScope(std::int64_t call_id = 0, std::string call_site = {});
   ~CallScope();
 
-  /// Null outside any.
-  static CallScope* current();
-
   const std::int64_t id;
   const std::string site;
 
