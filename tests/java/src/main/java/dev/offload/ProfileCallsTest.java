@@ -116,8 +116,8 @@ class ProfileCallsTest extends AgentFixture {
   @Test
   void theProfilerEnablesTheAgentAndTimesTheJvmsOwnRun() throws Exception {
     String output =
-        new ChildJvm()
-            .with(AGENT, profileOption(), ENABLE)
+        Backend.HOST
+            .jvm(AGENT, profileOption(), ENABLE)
             .run(
                 () -> {
                   Thread.currentThread().setName("a \"thread\"\n");
