@@ -56,6 +56,15 @@ struct Slot {
   std::optional<std::size_t> offset{};
 };
 
+/// The element with number `i` in a range touches no index of an array outside `stride * i + least`
+/// to `stride * i + most`. The code works those out in ints, so that holds only where they do not
+/// wrap.
+struct Reach {
+  std::int64_t stride = 0;
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+};
+
 struct Node {
   enum class Origin : std::uint8_t { kNone, kHeap, kStatics, kNew };
   /// Where the objects of a `new` are kept.
@@ -76,6 +85,8 @@ struct Node {
   Place* place = nullptr;
   std::deque<Slot> fields{};
   Slot elements{};
+  /// For a primitive array on the heap, where that is proved. The stride is positive.
+  std::optional<Reach> reach{};
   std::size_t record_bytes = 0;
   /// The fields of this class that are written on the heap, at this node or another, and where
   /// they lie in the record.
