@@ -15,7 +15,7 @@ namespace offload {
 namespace {
 
 using Workspace = GpuContext::Workspace;
-constexpr std::size_t kLanes = Workspace::kQueues;
+constexpr std::size_t kLanes = 2;
 // A whole chunk fits a Download's ring, so it comes down while the caller sends up the next.
 constexpr std::size_t kMostChunkBytes = 32 * kMiB;
 // So that a chunk of any type is whole pages, and keeps aligned whatever lies behind it.

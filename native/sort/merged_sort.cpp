@@ -13,7 +13,7 @@
 namespace offload {
 namespace {
 
-constexpr std::size_t kLanes = GpuContext::Workspace::kQueues;
+constexpr std::size_t kLanes = 2;
 
 /// The values 0, 1, 2 and so on, with which an argsort is a sort of pairs.
 class Numbering final : public HostArray {

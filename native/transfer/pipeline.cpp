@@ -56,6 +56,14 @@ std::span<std::byte> Slicing::slots(std::span<std::byte> ring, std::size_t first
 
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to) {
+  return upload(pool, queue, array, staging,
+                [&](std::span<const std::byte> staged, std::size_t offset) {
+                  queue.upload(staged, to + offset);
+                });
+}
+
+Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
+             const Send& send) {
   const NvtxRange range("upload");
   Slicing slicing(array.bytes());
   const bool wraps = staging.size() < slicing.bytes;
@@ -79,7 +87,7 @@ Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte
     const std::size_t ready = std::min(copies.finished(), lap_end);
     const bool worth_sending = slicing.size(sent, ready) >= kLeastUpload;
     if (ready == lap_end || (worth_sending && in_flight.size() < 2)) {
-      queue.upload(slicing.slots(staging, sent, ready), to + slicing.offset(sent));
+      send(slicing.slots(staging, sent, ready), slicing.offset(sent));
       in_flight.push_back({queue.mark(), ready});
       sent = ready;
       wait.reset();

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <span>
 
 #include "device/device.hpp"
@@ -48,6 +49,13 @@ struct Transfer {
 /// it; a smaller one, of at least Slicing::upload_ring_bytes, is used as a ring.
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to);
+
+/// Queues the transfers of the bytes that were staged from `offset` in the array. It is called for
+/// all of the array in order, on the calling thread, and may do other device work too.
+using Send = std::function<void(std::span<const std::byte> staged, std::size_t offset)>;
+/// For an array that does not lie in one piece on the device. `send` must use `queue`.
+Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
+             const Send& send);
 
 /// Brings device memory into an array through a ring of pinned memory.
 class Download {
