@@ -85,11 +85,15 @@ add_library(offload_lambdas STATIC
   compiler/constant_pool.cpp
   compiler/control_flow.cpp
   compiler/function_writer.cpp
+  compiler/index_analysis.cpp
   compiler/intrinsics.cpp
   compiler/layout.cpp
   compiler/linker.cpp
+  compiler/loop_shape.cpp
   compiler/object_graph.cpp
   compiler/pipeline_writer.cpp
+  compiler/polynomial.cpp
+  compiler/reach.cpp
   compiler/source_text.cpp
   compiler/source_writer.cpp
   compiler/translate_arithmetic.cpp

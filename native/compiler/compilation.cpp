@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compiler/pipeline_writer.hpp"
+#include "compiler/reach.hpp"
 #include "compiler/source_text.hpp"
 #include "compiler/user_methods.hpp"
 
@@ -100,6 +101,8 @@ Program Compilation::finish() {
       obstacle_ = worst(traps(), std::span(writer.stops()).subspan(earlier_stops));
     }
   }
+  const IndexAnalysis indices = analyse_indices(graph_, writer.layout(), pipeline_, functions_);
+  find_reaches(indices);
   program.source = write_pipeline(writer, pipeline_, source_, calls);
   program.input_bytes = writer.input_bytes();
   program.methods = user_methods(functions_);

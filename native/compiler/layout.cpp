@@ -56,6 +56,14 @@ void Layout::lay_out_records() {
   }
 }
 
+bool Layout::may_change(const std::vector<Node*>& nodes, const Field* field) const {
+  return std::ranges::any_of(nodes, [&](const Node* node) {
+    if (node->is_new()) return true;
+    if (field != nullptr) return is_written_on_heap(*field);
+    return node->elements.written || (graph_.aliased && node->element_type != Type::kReference);
+  });
+}
+
 /// Only the fields that the code uses take room. Those of a superclass come first.
 std::size_t Layout::record_bytes(Class& type, bool statics) {
   std::size_t end =

@@ -22,6 +22,8 @@ class Layout {
   [[nodiscard]] bool is_written_on_heap(const Field& field) const {
     return written_.contains(&field);
   }
+  /// Whether some code may write the field of one of these, or if that is null its elements.
+  [[nodiscard]] bool may_change(const std::vector<Node*>& nodes, const Field* field) const;
   /// The width of the narrowest write to the heap, or 0 if there is none.
   [[nodiscard]] std::size_t granule() const { return granule_; }
 

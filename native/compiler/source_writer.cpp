@@ -74,12 +74,7 @@ std::string SourceWriter::member(const Field& field) const {
 
 std::string_view SourceWriter::memory_to_read(const std::vector<Node*>& nodes,
                                               const Field* field) const {
-  const auto may_change = [&](const Node* node) {
-    if (node->is_new()) return true;
-    if (field != nullptr) return layout_.is_written_on_heap(*field);
-    return node->elements.written || (graph_.aliased && node->element_type != Type::kReference);
-  };
-  if (std::ranges::none_of(nodes, may_change)) return "kConstant";
+  if (!layout_.may_change(nodes, field)) return "kConstant";
   return std::ranges::any_of(nodes, &Node::is_new) ? "kPlain" : "kTracked";
 }
 
