@@ -100,6 +100,7 @@ if(OFFLOAD_DEVELOPMENT)
   add_custom_command(OUTPUT ${batch}/P1.class
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${batch}
     COMMAND ${java_file} -cp offload.jar:offload-tests.jar dev.offload.fuzz.Batch ${batch} 1 30
+    COMMAND ${java_file} -cp offload.jar:offload-tests.jar dev.offload.fuzz.Batch ${batch} 1000000 10
     DEPENDS ${generator_sources} offload-tests-jar
     VERBATIM)
   add_custom_target(random-lambdas ALL DEPENDS ${batch}/P1.class)

@@ -14,6 +14,8 @@ import javax.tools.ToolProvider;
  * Compiles random programs into a folder, for {@link BatchRun}. Needs a JDK.
  *
  * <p>Usage: {@code Batch FOLDER FIRST_SEED COUNT}, or {@code Batch SEED} to print one program.
+ * Seeds from 1000000 up give row programs, which have one index for each row of a grid and loops
+ * inside. Further runs add to the folder.
  */
 public final class Batch {
   private static final int PROGRAMS_AT_ONCE = 250;

@@ -14,7 +14,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,8 +28,9 @@ import java.util.stream.Stream;
 
 /**
  * Runs the programs of a {@link Batch} through Offload and on the JVM alone, and prints the counts
- * by outcome. It needs the agent and {@code -Dgpu.enforce=all}. A failure prints its seed, the
- * first few also their source, and the exit status is 1.
+ * by outcome, then how many row programs had a loop spread over threads. It needs the agent and
+ * {@code -Dgpu.enforce=all}. A failure prints its seed, the first few also their source, and the
+ * exit status is 1.
  *
  * <p>Usage: {@code BatchRun FOLDER [SEED...]}, with {@code -Dthreads=N} for fewer than one a core.
  */
@@ -54,6 +57,7 @@ public final class BatchRun {
   private record Offloaded(Trial trial, Optional<Decision> decision) {}
 
   private final ClassLoader programs;
+  private final Set<Long> spread = ConcurrentHashMap.newKeySet();
   private int sourcesPrinted;
 
   private BatchRun(ClassLoader programs) {
@@ -80,6 +84,10 @@ public final class BatchRun {
     for (Outcome outcome : Outcome.values()) {
       System.out.println(label(outcome) + ": " + counts.getOrDefault(outcome, 0));
     }
+    List<Long> rowSeeds = seeds.stream().filter(Source::isRowProgram).toList();
+    long spread = rowSeeds.stream().filter(run.spread::contains).count();
+    System.out.println("row programs spread: " + spread);
+    System.out.println("row programs not spread: " + (rowSeeds.size() - spread));
     System.exit(seeds.isEmpty() || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
   }
 
@@ -102,6 +110,9 @@ public final class BatchRun {
       Verdict verdict = compare(type, seed * ROUNDS + round);
       if (verdict.outcome.failed()) {
         report(seed, round, verdict);
+      }
+      if (verdict.outcome == Outcome.EQUAL_ON_GPU && verdict.detail.contains("spread")) {
+        spread.add(seed);
       }
       worst = Library.larger(worst, verdict.outcome);
     }

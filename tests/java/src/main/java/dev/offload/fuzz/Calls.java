@@ -7,6 +7,7 @@ import static dev.offload.fuzz.Primitive.LONG;
 
 import dev.offload.fuzz.Scope.Reach;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Writes the one call of a program that Offload can take, with its functions. */
 final class Calls {
@@ -31,7 +32,25 @@ final class Calls {
     return source.dice.either(4, calls::forEach).or(2, calls::setAll).or(4, calls::pipeline).roll();
   }
 
+  /** A call that runs these statements once for each of some indices {@code i} below n. */
+  static String forEachIndex(Source source, String statements) {
+    Calls calls = new Calls(source);
+    if (source.dice.percent(8)) {
+      return """
+      IntConsumer action = i -> {
+      %s};
+      return %s.map(i -> { action.accept(i); return i; }).%s();
+      """
+          .formatted(statements, calls.indexRange(), source.dice.pick("sum", "toArray"));
+    }
+    return calls.forEach(() -> "i -> {\n" + statements + "}");
+  }
+
   private String forEach() {
+    return forEach(() -> function(null, true));
+  }
+
+  private String forEach(Supplier<String> action) {
     if (dice.percent(20)) {
       return """
       IntConsumer action = %s;
@@ -39,11 +58,11 @@ final class Calls {
       else IntStream.range(0, n).forEach(action);
       return null;
       """
-          .formatted(function(null, true));
+          .formatted(action.get());
     }
     String range = indexRange();
     String filter = dice.percent(15) ? filter() : "";
-    return "%s%s.forEach(%s);\nreturn null;\n".formatted(range, filter, function(null, true));
+    return "%s%s.forEach(%s);\nreturn null;\n".formatted(range, filter, action.get());
   }
 
   private String setAll() {

@@ -19,7 +19,25 @@ public final class Library {
     }
   }
 
+  /** An object that changes. */
+  public static final class Cell {
+    public int value;
+
+    public int next() {
+      return value++;
+    }
+  }
+
   private Library() {}
+
+  /** True for about one pair of values in so many. */
+  public static boolean oneIn(int many, long one, long other) {
+    return (mix(mix(one, other), 0) >>> 40) % many == 0;
+  }
+
+  public static int indexOf(int row, int width, int column) {
+    return row * width + column;
+  }
 
   public static long mix(long hash, long value) {
     return (hash ^ (hash >>> 29)) * 0x9E3779B97F4A7C15L + value;

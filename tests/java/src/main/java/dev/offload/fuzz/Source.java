@@ -10,6 +10,7 @@ final class Source {
 
   private static final int LEAST_CHARACTERS = 1200;
   private static final int MOST_CALLED_CHARACTERS = 8000;
+  private static final long FIRST_ROW_SEED = 1_000_000;
 
   final Dice dice;
   final String className;
@@ -42,9 +43,17 @@ final class Source {
     return "P" + seed;
   }
 
+  static boolean isRowProgram(long seed) {
+    return seed >= FIRST_ROW_SEED;
+  }
+
   /** Returns the text of the program with this seed. */
   static String of(long seed) {
     Dice dice = new Dice(seed);
+    if (isRowProgram(seed)) {
+      Source source = new Source(className(seed), dice, false, 0);
+      return indent(source.around(Rows.write(source)));
+    }
     // Chosen once, so that the limit on size does not favour the simplest programs.
     boolean faulty = dice.percent(15);
     int kinds = dice.between(0, 4);
@@ -57,6 +66,7 @@ final class Source {
           && size <= MOST_CHARACTERS
           && source.calls.called <= MOST_CALLED_CHARACTERS
           && !source.needsFault) {
+        source.setUp.insert(0, "int n = trial.size;\n");
         return indent(source.around(call));
       }
     }
@@ -76,7 +86,6 @@ final class Source {
 
     public class %s implements Program {
     %spublic Object run(Trial trial) {
-    int n = trial.size;
     %s%s}
     }
     """

@@ -15,9 +15,10 @@ import java.util.stream.IntStream;
 /** One run of a program: gives it inputs that depend on the seed alone, and keeps its data. */
 public final class Trial {
   private static final ThreadLocal<Boolean> CAUGHT = ThreadLocal.withInitial(() -> false);
+  private static final int MOST_TURNS = 1 << 20;
 
   /** The number of elements. */
-  public final int size;
+  public int size;
 
   /** False for the sequential run, which Offload never touches. */
   public final boolean offloaded;
@@ -91,6 +92,24 @@ public final class Trial {
   public <T> T[] withRepeats(T[] array) {
     Arrays.setAll(array, i -> array[dice.percent(40) ? below(array.length) : i]);
     return array;
+  }
+
+  /** The length of a grid's rows. */
+  public int width() {
+    return Rows.width(dice);
+  }
+
+  /** Chooses another size, as often small as large, that keeps a call on rows short. */
+  public int rows(int turnsInEach) {
+    size = dice.between(4, Math.max(8, (MOST_TURNS / turnsInEach) >> dice.between(0, 11)));
+    return size;
+  }
+
+  /** Rows that are the given ones in all, one or none of the places. */
+  public <T> T[] sharing(T[] rows, T[] others) {
+    int one = below(rows.length);
+    others[one] = dice.percent(50) ? rows[one] : others[one];
+    return dice.pick(List.of(rows, rows.clone(), others, others, others));
   }
 
   public int[] permutation() {

@@ -5,5 +5,8 @@
  *
  * <p>There are no races, because all data is either never written or belongs to one element. There
  * is no recursion, because a method or class can be used only once all its code is written.
+ *
+ * <p>Most classes here write programs that cover the language. {@code Rows} writes those that test
+ * what the compiler proves about inner loops.
  */
 package dev.offload.fuzz;

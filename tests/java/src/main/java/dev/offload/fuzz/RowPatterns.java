@@ -1,0 +1,172 @@
+package dev.offload.fuzz;
+
+import java.util.List;
+
+/**
+ * Loops over one row, a pattern to a line. They are Java, in which {@code i} is the row, {@code w}
+ * the width, at least 6, and {@code d} an input from 0 to 2. {@link Rows} fills in the rest:
+ *
+ * <ul>
+ *   <li>{@code each(a, b)} is a loop whose {@code j} takes some of the values from a up to b. All
+ *       of a program's go the same way, and {@code other(a, b)} goes its own.
+ *   <li>{@code place <- x;} stores or adds something that depends on x.
+ *   <li>{@code in[x]} is a cell that nothing writes, and {@code out[x]} one of this row. {@link
+ *       Grids} has the other grids.
+ *   <li>{@code slot} is a long on the heap, and {@code field} an int, that belong to this row.
+ * </ul>
+ */
+final class RowPatterns {
+  /** No turn depends on another. */
+  static final List<String> INDEPENDENT =
+      """
+      each(0, w) { out[j] <- in[j]; }
+      each(0, w) { out[j] <- out[j]; }
+      each(0, w) { out[j] <- in[j]; also[j] <- out[j]; }
+      each(0, w) { also[j] <- out[j]; }
+      each(1, w - 1) { out[j] <- mix(mix(0, in[j - 1]), in[j + 1]); }
+      each(0, w - 1) { out[j + 1] <- in[j / 2]; }
+      each(0, w) { out[w - 1 - j] <- in[j]; }
+      each(0, w) { out[j] <- spare[j]; }
+      long v = mix(i, in[0]); each(0, w) { out[j] <- v; }
+      long v = 0; each(0, w) { v = mix(j, in[j]); out[j] <- v; }
+      each(0, w) { long[] v = {i, j}; v[j & 1]++; out[j] <- v[0]; }
+      for (int k = 0; k < 4; k++) { long v = mix(k, in[k]); each(0, w) { out[j] <- v; } }
+      long v = 1; for (int k = 0; k < d; k++) { v = mix(v, in[k]); each(0, w) { out[j] <- v; } }
+      int j = 0; do { out[j] <- in[j]; } while (++j < w);
+      """
+          .lines()
+          .toList();
+
+  private static final String CARRIED =
+      """
+      long v = 1; each(0, w) { v = mix(v, in[j]); out[j] <- v; }
+      long v = 1; each(0, w) { out[j] <- v; v = mix(0, in[j]); }
+      long v = 1; each(0, w) { if (oneIn(3, i, j)) v = j; out[j] <- v; }
+      int v = 0; each(0, w) { out[v] <- in[j]; v++; }
+      int v = 0; each(0, w) { if (oneIn(2, i, j)) { out[v] <- j; v++; } }
+      long v = 1; for (int k = 0; k < 3; k++) { long u = v; each(0, w) { out[j] <- u; v = j; } }
+      each(0, w) { slot <- in[j]; out[j] <- j; }
+      each(0, w) { out[j] <- slot; slot = j; }
+      each(0, w) { out[j] <- field; field += j; }
+      each(0, w) { out[j] <- j; if (oneIn(20, i, j)) field = j; }
+      long[] v = new long[2]; each(0, w) { out[j] <- v[0]; v[j & 1] += j; }
+      long[] v = new long[w]; each(0, w) { v[j] = mix(j, in[j]); } each(0, w) { out[j] <- v[j / 2]; }
+      Cell v = new Cell(); each(0, w) { out[j] <- v.next(); }
+      Cell v = new Cell(); each(0, w) { Cell u = new Cell(); u.value = j; out[j] <- v.value; v = u; }
+      """;
+  private static final String USED_AFTERWARDS =
+      """
+      long v = 1; each(0, w) { out[j] <- j; v = mix(j, in[j]); } slot <- v;
+      int v = 1; each(0, w) { out[j] <- j; v = j; } each(0, w) { also[j] <- v; }
+      boolean v = false; each(0, w) { out[j] <- j; if (j == 5) v = true; } if (v) { slot <- 1; }
+      int j = 0; for (; j < w; j++) { out[j] <- j; } slot <- j;
+      int j = d; for (; j < w - 3; j += 2) { out[j] <- j; } for (; j < w; j++) { out[j] <- 1; }
+      Cell v = new Cell(); each(0, w) { out[j] <- j; v.value = j; } each(0, w) { out[j] <- v.value; }
+      """;
+  private static final String OTHER_CELLS =
+      """
+      each(1, w) { out[j] <- out[j - 1]; }
+      each(0, w - 1) { out[j] <- out[j + 1]; }
+      each(0, w - 1) { out[j] <- j; out[j + 1] <- in[j]; }
+      each(0, w - 2) { out[j] <- out[j + d]; }
+      each(0, w) { out[j] <- out[0]; }
+      each(0, w) { out[j] <- out[j / 2]; }
+      each(0, w) { out[j / 2] <- in[j]; }
+      each(0, w) { out[j & 3] <- in[j]; }
+      each(0, w) { out[j * (d & 1)] <- in[j]; }
+      each(0, w) { out[j * 0x40000000 >>> 30] <- in[j]; }
+      each(0, w) { out[j] <- out[w - 1 - j]; }
+      each(0, w) { out[oneIn(9, i, j) ? 0 : j] <- in[j]; }
+      each(0, w) { int v = j; if (oneIn(9, i, j)) v = 1; out[v] <- in[j]; }
+      each(0, w - 2) { for (int k = 0; k < 3; k++) { out[j + k] <- in[j]; } }
+      each(0, w / 2) { out[2 * j] <- out[j]; }
+      each(0, w / 2) { out[2 * j] <- out[2 * j + 1]; }
+      each(1, w / 2) { out[2 * j] <- j; out[2 * j - 2] <- j; }
+      """;
+  private static final String SEVERAL_LOOPS =
+      """
+      for (int k = 0; k < 3; k++) { each(0, w - 2) { out[j + k] <- in[j]; } }
+      for (int k = 0; k < 3; k++) { each(k, w) { out[j] <- in[j]; } }
+      for (int k = 0; k < 3; k++) { each(0, w - k) { out[j] <- in[j]; } }
+      for (int k = 0; k < 3; k++) { each(0, w) { out[j] <- out[k]; } }
+      for (int k = 0; k < 3; k++) { long v = mix(0, out[k]); each(0, w) { out[j] <- v; } }
+      for (int k = 1; k < 4; k++) { for (int j = 0; j < w; j += k) { out[j] <- k; } }
+      for (int k = 0; k < 4; k++) { if (oneIn(2, i, k)) continue; each(0, w) { out[j] <- k; } }
+      int v = 0; for (int k = 0; k < 3; k++) { each(0, w - 2) { out[j + v] <- k; } v++; }
+      each(0, w) { out[j] <- j; } each(1, w) { out[j] <- in[j]; }
+      each(0, w) { out[j] <- j; } other(0, w) { out[j] <- in[j]; }
+      each(0, w - 1) { out[j] <- j; } each(0, w - 1) { also[j] <- out[j + 1]; }
+      each(0, w - 1) { also[j] <- out[j + 1]; } each(0, w - 1) { out[j] <- j; }
+      each(0, w) { out[j] <- j; } long v = 0; each(0, w) { v = mix(v, out[j]); } slot = v;
+      """;
+  private static final String AROUND_THE_LOOP =
+      """
+      out[1] <- i; each(0, w) { out[j] <- j; }
+      each(0, w) { out[j] <- j; } out[w - 2] <- i;
+      long v = mix(0, out[d]); each(0, w) { out[j] <- v; }
+      each(0, w) { out[j] <- j; } slot <- out[2];
+      slot += 3; each(0, w) { out[j] <- j; }
+      each(0, w) { out[j] <- slot; } slot = 5;
+      field++; each(0, w) { out[j] <- field; }
+      for (int k = 0; k < 3; k++) { each(0, w) { out[j] <- k; } field += k; }
+      if (oneIn(2, i, mix(0, out[0]))) { each(0, w) { out[j] <- j; } }
+      """;
+  private static final String CONTROL =
+      """
+      each(0, w) { if (oneIn(20, i, j)) break; out[j] <- j; }
+      each(0, w) { out[j] <- j; if (oneIn(20, i, j)) return; }
+      each(0, w) { if (oneIn(3, i, j)) continue; out[j] <- j; }
+      each(0, w) { if (oneIn(3, j, mix(0, in[j]))) { out[j] <- j; } }
+      each(0, w) { if (oneIn(2, i, j)) { out[j] <- j; } else { also[j] <- j; } }
+      all: for (int k = 0; k < 3; k++) { each(0, w) { if (oneIn(30, k, j)) continue all; out[j] <- k; } }
+      for (int j = 0; j < w && !oneIn(20, i, j); j++) { out[j] <- j; }
+      for (int j = 0; j < w; j++) { out[j] <- j; if (oneIn(5, i, j)) j++; }
+      for (int j = 1; j < w; j += j) { out[j] <- j; }
+      for (int j = 0; j < w - j; j++) { out[j] <- j; }
+      for (byte j = 0; j >= 0 && j < w; j++) { out[j] <- j; }
+      for (int t = Integer.MAX_VALUE - 5; t > 0; t++) { out[Integer.MAX_VALUE - t] <- t; }
+      int v = w; for (int j = 0; j < v; j++) { out[j] <- j; if (oneIn(5, i, j)) v--; }
+      field = w; for (int j = 0; j < field; j++) { out[j] <- j; if (oneIn(5, i, j)) field--; }
+      for (int j = 0; j < w - (mix(0, out[0]) & 3); j++) { out[j] <- j; }
+      """;
+  private static final String ALIASES =
+      """
+      each(0, w) { out[j] <- twin[j]; }
+      each(1, w) { out[j] <- twin[j - 1]; }
+      each(0, w - 1) { out[j] <- twin[j + 1]; }
+      each(0, w - 1) { out[j] <- j; twin[j + 1] <- j; }
+      long v = mix(0, twin[1]); each(0, w) { out[j] <- v; }
+      for (int k = 0; k < 4; k++) { each(0, w) { out[j] <- twin[k]; } }
+      for (int k = 0; k < 4; k++) { each(0, w) { out[j] <- twin[j]; } }
+      for (int k = 0; k < 4; k++) { each(0, w) { out[j] <- k; twin[j] <- k; } }
+      each(0, w) { out[j] <- j; } each(1, w) { twin[j] <- j; }
+      """;
+  private static final String MISSING_CELLS =
+      """
+      each(0, ragged.length) { ragged[j] <- in[j]; }
+      each(0, w) { if (j < ragged.length) { out[j] <- ragged[j]; } }
+      each(0, w) { if (j >= ragged.length) break; ragged[j] <- j; }
+      for (int k = 0; k < d; k++) { each(0, w) { ragged[j] <- k; } }
+      if (sparse == null) return; each(0, w) { sparse[j] <- in[j]; }
+      each(0, w) { out[j] <- sparse == null ? 1 : mix(0, sparse[j]); }
+      each(0, w * (d & 1)) { sparse[j] <- in[j]; }
+      each(0, w) { cut[j] <- in[j]; }
+      each(0, w) { out[j] <- cut[j]; }
+      each(0, w) { cut[j == 5 && i == n - 2 ? -1 : j] <- j; }
+      """;
+
+  /** Each differs from an independent loop in one thing, which may or may not matter. */
+  static final List<String> SUBTLE =
+      (CARRIED
+              + USED_AFTERWARDS
+              + OTHER_CELLS
+              + SEVERAL_LOOPS
+              + AROUND_THE_LOOP
+              + CONTROL
+              + ALIASES
+              + MISSING_CELLS)
+          .lines()
+          .toList();
+
+  private RowPatterns() {}
+}

@@ -1,0 +1,223 @@
+package dev.offload.fuzz;
+
+import static dev.offload.fuzz.Primitive.INT;
+import static dev.offload.fuzz.Primitive.LONG;
+
+import dev.offload.fuzz.Scope.Reach;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Writes a row program: one index for each row of some grids, and {@link RowPatterns} inside, among
+ * further loops. Half of them have one pattern that is subtle.
+ */
+final class Rows {
+  private static final int MOST_LOOPS = 3;
+  private static final Pattern LOOP = Pattern.compile("\\b(each|other|for|do)\\b");
+  private static final Pattern SWEEP = Pattern.compile("(each|other)\\((\\w+), ([^{]+)\\) \\{");
+  private static final Pattern STORE = Pattern.compile("(\\w+)(?:\\[([^;{]+?)])? <- ([^;]+);");
+  private static final Pattern INPUT = Pattern.compile("\\bin\\[([^]]+)]");
+  private static final Pattern ROW =
+      Pattern.compile("\\b(" + Grids.NAMES + ")\\b(?:\\[([^]]+)]|(\\.length))?");
+
+  /** Where a line of code goes on with another statement. */
+  private static final Pattern GAP = Pattern.compile("(for \\(.*?\\) \\{|[{};]) +(?!else|while)");
+
+  private final Source source;
+  private final Dice dice;
+  private final Reach reach;
+  private final Sweep sweep;
+  private final String mainPattern;
+  private final Grids grids;
+
+  /** Whether one loop other than a sweep may still be as long as a row. */
+  private boolean spareLongLoop;
+
+  /** How many loops may still go around a store. */
+  private int spareLoops;
+
+  private Rows(Source source) {
+    this.source = source;
+    dice = source.dice;
+    reach = dice.percent(50) ? Reach.CAPTURED : dice.pick(List.of(Reach.STATIC, Reach.INSTANCE));
+    sweep = Sweep.any(dice);
+    mainPattern = dice.pick(dice.percent(50) ? RowPatterns.SUBTLE : RowPatterns.INDEPENDENT);
+    spareLongLoop = dice.percent(25);
+    declareSizes();
+
+    grids = new Grids(source, reach, mainPattern.matches(".*(twin|spare).*"));
+  }
+
+  static String write(Source source) {
+    return new Rows(source).call();
+  }
+
+  /** Mostly at a multiple of a warp, or next to one. */
+  static int width(Dice dice) {
+    return dice.percent(35)
+        ? dice.between(6, 50)
+        : (32 << dice.between(0, 3)) + dice.between(-1, 1);
+  }
+
+  private void declareSizes() {
+    if (dice.percent(35)) {
+      source.members.append("static final int w = %s;\n".formatted(width(dice)));
+    } else if (reach == Reach.CAPTURED) {
+      source.setUp.append("int w = trial.width();\n");
+    } else {
+      source.members.append(modifiers() + "int w;\n");
+      source.setUp.append("w = trial.width();\n");
+    }
+    source.setUp.append("int n = trial.rows(%s);\n".formatted(spareLongLoop ? "w * w / 8" : "w"));
+    source.setUp.append("int d = trial.below(3);\n");
+  }
+
+  private String modifiers() {
+    return reach == Reach.INSTANCE ? "" : "static ";
+  }
+
+  private String call() {
+    int added = dice.between(0, Math.max(0, MOST_LOOPS - loopsIn(mainPattern)));
+    String body = replace(ROW, nest(List.of(), mainPattern, added), this::rowPart);
+    if (body.contains("slot")) {
+      body = body.replace("slot", source.inputs.ownSlot(scope(), LONG).text());
+    }
+    if (body.contains("field")) {
+      String cells = source.inputs.declare(reach, "Cell[]", "trial.fill(new Cell[n], Cell::new)");
+      body = body.replace("field", cells + "[i].value");
+    }
+    body = GAP.matcher(grids.prologue + body).replaceAll("$1\n");
+    return Calls.forEachIndex(source, Helpers.extract(source, modifiers(), body));
+  }
+
+  /** Adds so many loops around, beside or inside the pattern's. */
+  private String nest(List<String> counters, String pattern, int added) {
+    boolean more = added > 0;
+    String code =
+        dice.either(3, () -> expand(counters, pattern, added))
+            .orIf(more, 4, () -> repeat(counters, inner -> nest(inner, pattern, added - 1)))
+            .orIf(more, 3, () -> beside(counters, nest(counters, pattern, added - 1)))
+            .roll();
+    return dice.percent(12) ? Helpers.mark(code) : code;
+  }
+
+  private String beside(List<String> counters, String code) {
+    List<String> single =
+        RowPatterns.INDEPENDENT.stream()
+            .filter(pattern -> loopsIn(pattern) == 1 && !pattern.contains("spare"))
+            .toList();
+    String other = nest(counters, dice.pick(single), 0);
+    return (dice.percent(50) ? "{ %s} { %s} " : "{ %2$s} { %1$s} ").formatted(code, other);
+  }
+
+  /** A loop whose counter stays below w. */
+  private String repeat(List<String> counters, Function<List<String>, String> body) {
+    String header =
+        spareLongLoop
+            ? dice.pick("K = 0; K < w; K++", "K = i % w; K < w; K++")
+            : dice.pick(
+                "K = 0; K < 3; K++",
+                "K = 0; K <= d; K++",
+                "K = 0; K < i % 4; K++",
+                "K = 4; K > d; K--");
+    spareLongLoop = false;
+    String counter = source.name("k");
+    List<String> inner = new ArrayList<>(counters);
+    inner.add(counter);
+    return "for (int %s) { %s} ".formatted(header.replace("K", counter), body.apply(inner));
+  }
+
+  private String expand(List<String> counters, String pattern, int added) {
+    spareLoops = added;
+    Sweep usual = !counters.isEmpty() && dice.percent(10) ? sweep.upTo(dice.pick(counters)) : sweep;
+    String code = replace(STORE, pattern, store -> store(counters, store));
+    code = replace(INPUT, code, cell -> input(counters, cell.group(1)).text());
+    return replace(
+            SWEEP,
+            code,
+            loop ->
+                (loop.group(1).equals("each") ? usual : Sweep.any(dice))
+                    .header(loop.group(2), loop.group(3)))
+        + " ";
+  }
+
+  private String store(List<String> counters, MatchResult store) {
+    String column = store.group(2);
+    Term place =
+        column == null
+            ? new Term(LONG, store.group(1))
+            : grids.row(store.group(1)).cell(dice, column);
+    // The column may be out of bounds on purpose, but only once.
+    String read = column == null || store.group(1).equals("cut") ? "0" : column;
+    String code = assign(counters, place, read, "mix(1, " + store.group(3) + ")");
+    return (dice.percent(12) ? Helpers.mark(code) : code).stripTrailing();
+  }
+
+  private String assign(List<String> counters, Term place, String column, String hash) {
+    if (spareLoops == 0) {
+      return update(place, hashed(counters, column, hash));
+    }
+    spareLoops--;
+    if (dice.percent(40)) {
+      return repeat(counters, inner -> assign(inner, place, column, hash));
+    }
+    Term sum = new Term(LONG, source.name("sum"));
+    return "long %s = 0; ".formatted(sum)
+        + repeat(counters, inner -> assign(inner, sum, column, "mix(%s, %s)".formatted(sum, hash)))
+        + update(place, sum.text());
+  }
+
+  /** Mixes a random expression into the hash. */
+  private String hashed(List<String> counters, String column, String hash) {
+    Scope scope = scope();
+    scope.height = dice.percent(85) ? 0 : 1;
+    scope.variables.add(new Term(INT, "i"));
+    scope.variables.add(input(counters, column));
+    for (String counter : counters) {
+      scope.variables.add(new Term(INT, counter));
+      scope.variables.add(input(counters, counter));
+    }
+    return "mix(%s, %s)"
+        .formatted(hash, scope.fill(Operators.pick(dice, dice.pick(Primitive.NUMERIC))));
+  }
+
+  /** The outcome depends on the order of the updates, so that a wrong one shows. */
+  private String update(Term place, String hash) {
+    Primitive type = place.primitive();
+    boolean mixes = dice.percent(35);
+    String operator = mixes || dice.percent(40) ? "=" : type == Primitive.BOOLEAN ? "^=" : "+=";
+    String value = "(mix(mix(%s, %s), 0) >> 20)".formatted(hash, mixes ? place : "0");
+    return "%s %s %s; ".formatted(place, operator, new Term(LONG, value).as(type));
+  }
+
+  private Term input(List<String> counters, String column) {
+    List<String> rowNumbers = new ArrayList<>(List.of("i", "i", dice.pick("i + 1", "i + d", "0")));
+    rowNumbers.addAll(counters);
+    return grids.input(rowNumbers, column);
+  }
+
+  private String rowPart(MatchResult part) {
+    Grids.Row row = grids.row(part.group(1));
+    if (part.group(2) != null) {
+      return row.cell(dice, part.group(2)).text();
+    }
+    return part.group(3) != null ? row.length() : row.array();
+  }
+
+  /** Sees only static members, so that its code can go into any method. */
+  private Scope scope() {
+    return new Scope(source, Reach.STATIC, false, 1);
+  }
+
+  private static int loopsIn(String pattern) {
+    return (int) LOOP.matcher(pattern).results().count();
+  }
+
+  private static String replace(Pattern holes, String code, Function<MatchResult, String> filler) {
+    return holes.matcher(code).replaceAll(hole -> Matcher.quoteReplacement(filler.apply(hole)));
+  }
+}
