@@ -29,6 +29,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_profile.cpp
   native/jni/native_runtime.cpp
   native/jni/resident_arrays.cpp
+  native/jni/row_batch.cpp
   native/jni/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
 target_link_libraries(offload_jni_objects PUBLIC

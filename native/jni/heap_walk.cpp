@@ -21,7 +21,10 @@ using compiler::Type;
 using Kind = HeapImage::Kind;
 
 constexpr Nanos kTimePerReference{400};
-constexpr double kReferencesAlwaysAllowed = 256;
+constexpr Nanos kTimePerBatchedRow{80};
+constexpr Nanos kTimeAlwaysAllowed = 256 * kTimePerReference;
+// A batch of fewer costs more than it saves.
+constexpr jsize kLeastBatchedRows = 16;
 
 jclass class_of(const Node& node) { return static_cast<const JvmClass*>(node.type)->weak(); }
 
@@ -32,13 +35,36 @@ bool needs_identity(const compiler::ObjectGraph& graph, const Node& node) {
          std::ranges::any_of(node.fields, [](const Slot& slot) { return slot.place != nullptr; });
 }
 
+bool has_primitives(const Node& node) {
+  return node.is_array() && node.element_type != Type::kReference;
+}
+
+/// Such as double[][], whose elements can be of only one class.
+bool has_rows(const Node& node) {
+  const std::string& name = node.type->name();
+  return name.size() == 3 && name.starts_with("[[");
+}
+
+template <class T>
+void reserve_more(std::vector<T>& vector, std::size_t more) {
+  // Twice as much, since one array of rows often comes with another like it.
+  if (vector.size() + more > vector.capacity()) vector.reserve(2 * (vector.size() + more));
+}
+
 }  // namespace
 
 HeapWalk::Held::~Held() {
   JNIEnv* env = current_env();
-  for (const Found& object : objects) {
-    if (object.reference != nullptr) env->DeleteGlobalRef(object.reference);
+  for (jobject reference : references) {
+    if (reference != nullptr) env->DeleteGlobalRef(reference);
   }
+}
+
+jobject HeapWalk::Held::add(JNIEnv* env, jobject object) {
+  jobject& reference = references.emplace_back();
+  reference = env->NewGlobalRef(object);
+  if (reference == nullptr) throw std::bad_alloc();
+  return reference;
 }
 
 HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* learner,
@@ -46,8 +72,7 @@ HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* 
     : env_(env),
       graph_(compilation.graph()),
       learner_(learner),
-      references_allowed_(
-          std::max(roots.allowed_time / kTimePerReference, kReferencesAlwaysAllowed)) {
+      time_left_(std::max(roots.allowed_time, kTimeAlwaysAllowed)) {
   image_.inputs.resize(round_up(input_bytes, alignof(java::Launch)));
   follow_root(env->NewLocalRef(roots.source), compilation.source_root());
   jsize stage = 0;
@@ -58,20 +83,20 @@ HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* 
     const LocalRef<jobject> type(env, env->NewLocalRef(class_of(*statics)));
     if (type == nullptr) note_misfit();
     if (stopped()) return;
-    const std::size_t index = add(type, *statics, true);
+    const std::size_t index = add({held_.add(env, type), statics}, 0);
     pending_.emplace_back(index, statics);
     if (const auto input = statics->place->input) image_.links_in_inputs.push_back({*input, index});
   }
   for (; !pending_.empty() && !stopped(); pending_.pop_front()) {
     const auto [index, node] = pending_.front();
-    visit(found_.objects[index].reference, index, *node);
+    visit(found_[index].reference, index, *node);
   }
   if (!fits_) return;
 
-  if (roots.source != nullptr && !found_.objects[0].met_as_other) {
+  if (roots.source != nullptr && !found_[0].met_as_other) {
     // Nothing but the pipeline itself reads it, so only the part that the call covers is sent.
     HeapImage::Object& source = image_.objects[0];
-    const std::size_t width = compiler::width(found_.objects[0].node->element_type);
+    const std::size_t width = compiler::width(found_[0].node->element_type);
     if (source.kind == Kind::kArray && !source.written) {
       source.start = roots.first * width;
       source.bytes = roots.count * width;
@@ -89,13 +114,18 @@ void HeapWalk::note_shared_reference() {
   if (!graph_.shares_references && note_misfit()) graph_.shares_references = true;
 }
 
-void HeapWalk::count_references(std::size_t more) {
+void HeapWalk::count_references(std::size_t more, Nanos each) {
   references_ += more;
-  if (static_cast<double>(references_) > references_allowed_) throw WalkTooLong();
+  time_left_ -= each * static_cast<double>(more);
+  if (time_left_ < Nanos::zero()) throw WalkTooLong();
   if (references_ > kMostReferences) {
     throw compiler::Refusal("the objects that the code reaches hold over " +
                             std::to_string(kMostReferences) + " references");
   }
+}
+
+void HeapWalk::note_null(Place& place) {
+  if (!place.contents[compiler::kNull] && note_misfit()) place.contents.set(compiler::kNull);
 }
 
 void HeapWalk::follow_root(jobject object, Place& place) {
@@ -106,7 +136,7 @@ void HeapWalk::follow_root(jobject object, Place& place) {
 std::optional<std::size_t> HeapWalk::follow(jobject object, Place& place) {
   const LocalRef<jobject> owned(env_, object);
   if (object == nullptr) {
-    if (!place.contents[compiler::kNull] && note_misfit()) place.contents.set(compiler::kNull);
+    note_null(place);
     return std::nullopt;
   }
   const Node* node = classify(object, place);
@@ -123,46 +153,54 @@ const Node* HeapWalk::classify(jobject object, Place& place) {
 
 std::size_t HeapWalk::meet(jobject object, const Node& node) {
   if (!needs_identity(graph_, node)) {
-    const std::size_t index = add(object, node, false);
+    const std::size_t index = add({nullptr, &node}, 0);
     visit(object, index, node);
     return index;
   }
   jint hash = 0;
   jvmti().GetObjectHashCode(object, &hash);
-  const auto [first, last] = by_hash_.equal_range(hash);
-  for (auto candidate = first; candidate != last; ++candidate) {
-    const std::size_t index = candidate->second;
-    Found& known = found_.objects[index];
-    if (env_->IsSameObject(object, known.reference) == JNI_FALSE) continue;
-    if (known.node != &node && later_meetings_.emplace(index, &node).second) {
-      known.met_as_other = true;
-      pending_.emplace_back(index, &node);
-    }
-    return index;
+  if (const auto known = find({object, &node}, hash)) {
+    meet_again(*known, node);
+    return *known;
   }
-  const std::size_t index = add(object, node, true);
-  by_hash_.emplace(hash, index);
-  pending_.emplace_back(index, &node);
+  const std::size_t index = add({held_.add(env_, object), &node}, length_of(object, node));
+  by_hash_.add(hash, index);
+  visit_soon(index, node);
   return index;
 }
 
-std::size_t HeapWalk::add(jobject object, const Node& node, bool held) {
-  found_.objects.push_back({nullptr, &node});
-  if (held) {
-    found_.objects.back().reference = env_->NewGlobalRef(object);
-    if (found_.objects.back().reference == nullptr) throw std::bad_alloc();
-  }
+std::optional<std::size_t> HeapWalk::find(const Found& object, jint hash) const {
+  return by_hash_.find(hash, [&](std::size_t index) {
+    return object.with_object(env_, [&](jobject one) {
+      return found_[index].with_object(
+          env_, [&](jobject other) { return env_->IsSameObject(one, other) == JNI_TRUE; });
+    });
+  });
+}
+
+void HeapWalk::meet_again(std::size_t index, const Node& node) {
+  if (found_[index].node == &node) return;
+  found_[index].met_as_other = true;
+  if (has_primitives(node) || later_meetings_.emplace(index, &node).second) visit_soon(index, node);
+}
+
+jsize HeapWalk::length_of(jobject object, const Node& node) const {
+  if (!node.is_array()) return 0;
+  return node.is_resident() ? resident_length(env_, object)
+                            : env_->GetArrayLength(static_cast<jarray>(object));
+}
+
+std::size_t HeapWalk::add(const Found& found, jsize length) {
+  const Node& node = *found.node;
+  found_.push_back(found);
   HeapImage::Object& added = image_.objects.emplace_back();
   added.class_id = node.class_id;
   added.bytes = node.record_bytes;
   added.written = !node.written_fields.empty();
   if (node.is_array()) {
-    const bool resident = node.is_resident();
-    added.length = resident ? resident_length(env_, object)
-                            : env_->GetArrayLength(static_cast<jarray>(object));
-    added.bytes = static_cast<std::size_t>(added.length) * compiler::width(node.element_type);
-    if (node.element_type != Type::kReference)
-      added.kind = resident ? Kind::kResident : Kind::kArray;
+    added.length = length;
+    added.bytes = static_cast<std::size_t>(length) * compiler::width(node.element_type);
+    if (has_primitives(node)) added.kind = node.is_resident() ? Kind::kResident : Kind::kArray;
   } else {
     added.start = image_.records.size();
     image_.records.resize(added.start + added.bytes);
@@ -170,38 +208,87 @@ std::size_t HeapWalk::add(jobject object, const Node& node, bool held) {
   return image_.objects.size() - 1;
 }
 
+void HeapWalk::visit_soon(std::size_t index, const Node& node) {
+  if (has_primitives(node)) return visit_primitives(index, node);
+  pending_.emplace_back(index, &node);
+}
+
 void HeapWalk::visit(jobject object, std::size_t index, const Node& node) {
-  if (node.is_array()) return visit_array(object, index, node);
+  if (node.is_array()) return visit_references(object, index, node);
   for (const Slot& slot : node.fields) {
     if (slot.read) visit_field(object, index, slot);
   }
 }
 
-void HeapWalk::visit_array(jobject array, std::size_t index, const Node& node) {
+void HeapWalk::visit_primitives(std::size_t index, const Node& node) {
   const Slot& elements = node.elements;
   HeapImage::Object& object = image_.objects[index];
-  const bool read_before = std::exchange(object.read, object.read || elements.read);
-  if (node.element_type != Type::kReference) {
-    object.written |= elements.written;
-    const bool constant = found_.objects[index].taken_for_constant |=
-        elements.read && !elements.written;
-    if (constant && object.written && !graph_.aliased && note_misfit()) graph_.aliased = true;
-    return;
-  }
-  if (!elements.read) return;
+  object.read |= elements.read;
+  object.written |= elements.written;
+  const bool constant = found_[index].taken_for_constant |= elements.read && !elements.written;
+  if (constant && object.written && !graph_.aliased && note_misfit()) graph_.aliased = true;
+}
+
+void HeapWalk::visit_references(jobject array, std::size_t index, const Node& node) {
+  if (!node.elements.read) return;
+  Place& place = *node.elements.place;
+  HeapImage::Object& object = image_.objects[index];
   const jsize length = object.length;
-  count_references(static_cast<std::size_t>(length));
-  if (read_before) {
+  const auto count = static_cast<std::size_t>(length);
+  const bool batched = length >= kLeastBatchedRows && has_rows(node);
+  count_references(count, batched ? kTimePerBatchedRow : kTimePerReference);
+  if (std::exchange(object.read, true)) {
     note_shared_reference();
   } else {
     object.start = image_.records.size();
     image_.records.resize(object.start + object.bytes);
   }
-  std::size_t at = object.start;
-  for (jsize position = 0; position < length && !stopped(); ++position, at += sizeof(java::Ref)) {
+  const auto at = [start = object.start](jsize position) {
+    return start + static_cast<std::size_t>(position) * sizeof(java::Ref);
+  };
+  reserve_more(found_, count);
+  reserve_more(image_.objects, count);
+  reserve_more(image_.links_in_records, count);
+  if (batched) {
+    by_hash_.reserve(count);
+    for (jsize from = 0; from < length && !stopped(); from += RowBatch::kMostRows) {
+      visit_rows({env_, array, from, std::min(length - from, RowBatch::kMostRows)}, at(from),
+                 place);
+    }
+    return;
+  }
+  for (jsize position = 0; position < length && !stopped(); ++position) {
     jobject element = env_->GetObjectArrayElement(static_cast<jobjectArray>(array), position);
-    if (const auto found = follow(element, *elements.place))
-      image_.links_in_records.push_back({at, *found});
+    if (const auto found = follow(element, place))
+      image_.links_in_records.push_back({at(position), *found});
+  }
+}
+
+void HeapWalk::visit_rows(const RowBatch& batch, std::size_t at, Place& place) {
+  constexpr std::size_t kLookAhead = 8;
+  jobject holder = held_.add(env_, batch.holder());
+  const std::span rows = batch.rows();
+  for (std::size_t position = 0; position < rows.size(); ++position, at += sizeof(java::Ref)) {
+    if (position + kLookAhead < rows.size()) by_hash_.prefetch(rows[position + kLookAhead].hash);
+    const auto [length, hash] = rows[position];
+    if (length < 0) {
+      note_null(place);
+      continue;
+    }
+    Found row{holder, nullptr, static_cast<jsize>(position)};
+    row.node = place.found.empty()
+                   ? row.with_object(env_, [&](jobject first) { return classify(first, place); })
+                   : place.found.front();
+    if (row.node == nullptr) return;
+    std::optional<std::size_t> index = find(row, hash);
+    if (index) {
+      meet_again(*index, *row.node);
+    } else {
+      index = add(row, length);
+      by_hash_.add(hash, *index);
+      visit_primitives(*index, *row.node);
+    }
+    image_.links_in_records.push_back({at, *index});
   }
 }
 
@@ -216,8 +303,8 @@ void HeapWalk::visit_field(jobject object, std::size_t index, const Slot& slot) 
     return;
   }
   const std::optional<std::size_t> found = follow(value.l, *slot.place);
-  count_references(1);
-  if (found && found_.objects[index].met_as_other && !found_.objects[*found].node->is_array()) {
+  count_references(1, kTimePerReference);
+  if (found && found_[index].met_as_other && !found_[*found].node->is_array()) {
     note_shared_reference();
   }
   if (found && slot.input) image_.links_in_inputs.push_back({*slot.input, *found});

@@ -11,6 +11,8 @@ namespace {
 
 // Streaming stores need whole cache lines, and a fence after them.
 constexpr std::size_t kLeastStreamed = 4096;
+// For less, a region copy is quicker than a critical section.
+constexpr std::size_t kLeastInPlace = 1024;
 
 const ElementType& element_type(const compiler::Node& node) {
   return ElementType::of(static_cast<jchar>(node.element_type));
@@ -42,14 +44,19 @@ JavaHeap::JavaHeap(JNIEnv* env, HeapWalk& walk) : objects_(walk.found()) {
 void JavaHeap::read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                           CopyStyle style) noexcept {
   JNIEnv* env = current_env();
-  auto* array = static_cast<jarray>(objects_[object].reference);
+  const HeapWalk::Found& found = objects_[object];
   const auto in_place = [&](const std::byte* first) {
     copy({first + offset, to.size()}, to.data(), style);
   };
-  if (critical_ && critical_->with_elements(env, array, JNI_ABORT, in_place)) return;
-  const ElementType& type = element_type(*objects_[object].node);
-  type.get(env, array, elements(type, offset), elements(type, to.size()), to.data());
-  env->ExceptionCheck();  // The range is valid, but -Xcheck:jni insists.
+  found.with_object(env, [&](jobject reference) {
+    auto* array = static_cast<jarray>(reference);
+    if (to.size() >= kLeastInPlace && critical_ &&
+        critical_->with_elements(env, array, JNI_ABORT, in_place))
+      return;
+    const ElementType& type = element_type(*found.node);
+    type.get(env, array, elements(type, offset), elements(type, to.size()), to.data());
+    env->ExceptionCheck();  // The range is valid, but -Xcheck:jni insists.
+  });
 }
 
 void JavaHeap::write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept {
@@ -59,17 +66,20 @@ void JavaHeap::write(std::size_t object, std::span<const Run> runs, CopyStyle st
     for (const Run& run : runs) write_fields(env, found, run);
     return;
   }
-  auto* array = static_cast<jarray>(found.reference);
   const auto in_place = [&](std::byte* first) {
     for (const Run& run : runs) copy(run.bytes, first + run.offset, style);
   };
-  if (critical_ && critical_->with_elements(env, array, 0, in_place)) return;
-  const ElementType& type = element_type(*found.node);
-  for (const Run& run : runs) {
-    type.set(env, array, elements(type, run.offset), elements(type, run.bytes.size()),
-             run.bytes.data());
-    env->ExceptionCheck();
-  }
+  const bool little = runs.size() == 1 && runs[0].bytes.size() < kLeastInPlace;
+  found.with_object(env, [&](jobject reference) {
+    auto* array = static_cast<jarray>(reference);
+    if (!little && critical_ && critical_->with_elements(env, array, 0, in_place)) return;
+    const ElementType& type = element_type(*found.node);
+    for (const Run& run : runs) {
+      type.set(env, array, elements(type, run.offset), elements(type, run.bytes.size()),
+               run.bytes.data());
+      env->ExceptionCheck();
+    }
+  });
 }
 
 }  // namespace offload::jni

@@ -1,5 +1,7 @@
 package dev.offload;
 
+import java.lang.reflect.Array;
+
 /** The native library's entry points for lambdas. {@link Engine#load()} must have succeeded. */
 final class NativeLambdas {
   private NativeLambdas() {}
@@ -25,4 +27,18 @@ final class NativeLambdas {
    * @return whether there is no need to report on this call again before it finishes
    */
   static native boolean noteJvmTime(Pipeline pipeline, long nanos, boolean finished);
+
+  /**
+   * Called by the walk of the heap. Returns a copy of the rows from {@code from} on, and fills
+   * {@code facts} with the length and the identity hash of each. A null row has the length -1.
+   */
+  static Object[] describeRows(Object[] array, int from, int[] facts) {
+    Object[] rows = new Object[facts.length / 2];
+    System.arraycopy(array, from, rows, 0, rows.length);
+    for (int i = 0; i < rows.length; i++) {
+      facts[2 * i] = rows[i] == null ? -1 : Array.getLength(rows[i]);
+      facts[2 * i + 1] = System.identityHashCode(rows[i]);
+    }
+    return rows;
+  }
 }

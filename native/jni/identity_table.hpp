@@ -1,0 +1,69 @@
+#pragma once
+
+#include <jni.h>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace offload::jni {
+
+/// The indices of objects by their identity hashes. It is one flat array, since a walk may add
+/// millions of them.
+class IdentityTable {
+ public:
+  /// Makes room for that many more.
+  void reserve(std::size_t more) {
+    const std::size_t wanted = 2 * (size_ + more);
+    if (wanted <= entries_.size()) return;
+    for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(std::bit_ceil(wanted)))) {
+      if (entry.index != kVacant) place(entry);
+    }
+  }
+
+  void add(jint hash, std::size_t index) {
+    reserve(1);
+    place({hash, static_cast<std::uint32_t>(index)});
+    ++size_;
+  }
+
+  /// The index with that hash for which `is_it` holds, if any.
+  template <class Test>
+  [[nodiscard]] std::optional<std::size_t> find(jint hash, const Test& is_it) const {
+    for (std::size_t at = home(hash); entries_[at].index != kVacant; at = next(at)) {
+      if (entries_[at].hash == hash && is_it(entries_[at].index)) return entries_[at].index;
+    }
+    return std::nullopt;
+  }
+
+  void prefetch(jint hash) const { __builtin_prefetch(&entries_[home(hash)]); }
+
+ private:
+  static constexpr std::uint32_t kVacant = ~0U;
+
+  struct Entry {
+    jint hash = 0;
+    std::uint32_t index = kVacant;
+  };
+
+  /// The product spreads hashes that are not random, such as addresses.
+  [[nodiscard]] std::size_t home(jint hash) const {
+    return (static_cast<std::uint32_t>(hash) * 0x9E3779B97F4A7C15U >> 32U) & (entries_.size() - 1);
+  }
+  [[nodiscard]] std::size_t next(std::size_t at) const { return (at + 1) & (entries_.size() - 1); }
+
+  void place(const Entry& entry) {
+    std::size_t at = home(entry.hash);
+    while (entries_[at].index != kVacant) at = next(at);
+    entries_[at] = entry;
+  }
+
+  /// A power of two of them, at most half in use.
+  std::vector<Entry> entries_ = std::vector<Entry>(32);
+  std::size_t size_ = 0;
+};
+
+}  // namespace offload::jni
