@@ -106,6 +106,8 @@ add_library(offload_lambdas STATIC
   lambda/gpu_lambda.cpp
   lambda/heap_image.cpp
   lambda/lambda_engine.cpp
+  lambda/slice_flow.cpp
+  lambda/slices.cpp
   lambda/write_back.cpp
   plan/lambda_planner.cpp)
 target_link_libraries(offload_lambdas PUBLIC offload_core)

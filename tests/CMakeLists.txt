@@ -26,6 +26,7 @@ add_executable(offload-tests
   native/pieces_test.cpp
   native/planner_test.cpp
   native/recovery_test.cpp
+  native/slices_test.cpp
   native/sort_test.cpp)
 target_link_libraries(offload-tests PRIVATE
   offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)

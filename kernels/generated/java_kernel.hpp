@@ -206,23 +206,27 @@ JAVA_FUNCTION void write_prefixes(const typename Pipeline::Inputs& in) {
   });
 }
 
-/// Turns the flag bytes into bits, 64 to a thread.
+/// Turns the flag bytes into bits. A thread takes four groups of 16, each next to its neighbour's.
 template <int kGranule>
 JAVA_FUNCTION void pack(const Launch& launch) {
   struct alignas(16) Group {
-    unsigned long long flags[8];
+    unsigned long long low, high;
   };
-  const unsigned long long offset = thread_index() * 64 * kGranule;
-  if (offset >= launch.written_bytes) return;
-  const auto start = reinterpret_cast<unsigned long long>(launch.written) + offset;
-  const Group group = *reinterpret_cast<const Group*>(launch.flags_origin + start / kGranule);
-  unsigned long long bits = 0;
-  for (int eighth = 0; eighth < 8; ++eighth) {
-    // The product gathers each byte's low bit in the top byte.
-    bits |= group.flags[eighth] * 0x0102040810204080ULL >> 56 << 8 * eighth;
+  // The product gathers each byte's low bit in the top byte.
+  const auto gather = [](unsigned long long flags) { return flags * 0x0102040810204080ULL >> 56; };
+  const auto* groups = reinterpret_cast<const Group*>(
+      launch.flags_origin + reinterpret_cast<unsigned long long>(launch.written) / kGranule);
+  for (unsigned turn = 0; turn < 4; ++turn) {
+    const unsigned long long index = (4ULL * blockIdx.x + turn) * blockDim.x + threadIdx.x;
+    const unsigned long long offset = index * sizeof(Group) * kGranule;
+    if (offset >= launch.written_bytes) return;
+    const Group group = groups[index];
+    const auto bits = static_cast<unsigned short>(gather(group.low) | gather(group.high) << 8);
+    launch.written_bits[index] = bits;
+    Chunk& chunk = launch.written_chunks[offset / kChunkBytes];
+    if (bits != 0) chunk.written = true;
+    if (bits != 0xFFFF) chunk.has_gaps = true;
   }
-  launch.written_bits[thread_index()] = bits;
-  if (bits != 0) launch.written_chunks[offset / kChunkBytes] = 1;
 }
 
 }  // namespace java

@@ -42,8 +42,14 @@ struct Status {
 inline constexpr int kMostThreadsPerBlock = 256;
 /// How many Totals one thread of `fold` or `spread` takes.
 inline constexpr int kFanIn = 32;
-/// `pack` notes for each part of this size whether anything in it was written.
 inline constexpr int kChunkBytes = 128 << 10;
+
+/// What `pack` notes of each kChunkBytes that may be written. It is cleared before that.
+struct Chunk {
+  bool written;
+  /// Some of it was not written.
+  bool has_gaps;
+};
 
 /// The start of every kernel's one argument. The values that it reads from the heap follow.
 struct alignas(16) Launch {
@@ -56,9 +62,9 @@ struct alignas(16) Launch {
   char* written;
   unsigned long long written_bytes;
   char* flags_origin;
-  /// What `pack` makes of the flags: a bit for each, and a byte for each chunk.
-  unsigned long long* written_bits;
-  char* written_chunks;
+  /// What `pack` makes of the flags: a bit for each, and a note on each chunk.
+  unsigned short* written_bits;
+  Chunk* written_chunks;
 
   char* arena;
   unsigned long long arena_bytes_per_thread;

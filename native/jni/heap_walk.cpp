@@ -4,6 +4,7 @@
 #include <cstring>
 #include <new>
 #include <string>
+#include <utility>
 
 #include "device/units.hpp"
 #include "generated/launch_block.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 using compiler::Node;
 using compiler::Place;
+using compiler::Reach;
 using compiler::Slot;
 using compiler::Type;
 using Kind = HeapImage::Kind;
@@ -43,6 +45,17 @@ bool has_primitives(const Node& node) {
 bool has_rows(const Node& node) {
   const std::string& name = node.type->name();
   return name.size() == 3 && name.starts_with("[[");
+}
+
+/// Whether no index wraps round for any of the call's elements.
+bool stays_an_int(const Reach& reach, const Roots& roots) {
+  const auto are_ints = [](auto... values) { return (std::in_range<jint>(values) && ...); };
+  if (roots.count == 0 ||
+      !are_ints(roots.first, roots.count, reach.stride, reach.least, reach.most))
+    return false;
+  const std::int64_t last = roots.first + static_cast<std::int64_t>(roots.count) - 1;
+  return are_ints(last) &&
+         are_ints(reach.stride * roots.first + reach.least, reach.stride * last + reach.most);
 }
 
 template <class T>
@@ -92,17 +105,24 @@ HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* 
     visit(found_[index].reference, index, *node);
   }
   if (!fits_) return;
-
-  if (roots.source != nullptr && !found_[0].met_as_other) {
-    // Nothing but the pipeline itself reads it, so only the part that the call covers is sent.
-    HeapImage::Object& source = image_.objects[0];
-    const std::size_t width = compiler::width(found_[0].node->element_type);
-    if (source.kind == Kind::kArray && !source.written) {
-      source.start = roots.first * width;
-      source.bytes = roots.count * width;
-    }
-  }
+  narrow_arrays(roots);
   image_.lay_out();
+}
+
+void HeapWalk::narrow_arrays(const Roots& roots) {
+  for (std::size_t index = 0; index < found_.size(); ++index) {
+    const Found& array = found_[index];
+    const bool is_source = index == 0 && roots.source != nullptr;
+    const std::optional<Reach> reach = is_source ? Reach{.stride = 1} : array.node->reach;
+    // A reach tells only of the accesses through one node.
+    if (!reach || array.met_as_other || image_.objects[index].kind != Kind::kArray) continue;
+    if (!stays_an_int(*reach, roots)) continue;
+    const auto width = static_cast<std::int64_t>(compiler::width(array.node->element_type));
+    const std::int64_t first = reach->stride * roots.first;
+    image_.narrow({index, reach->stride * width, (first + reach->least) * width,
+                   (first + reach->most + 1) * width},
+                  roots.count, graph_.compares_references);
+  }
 }
 
 bool HeapWalk::note_misfit() {

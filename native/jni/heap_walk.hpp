@@ -3,6 +3,7 @@
 #include <jni.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <set>
@@ -22,8 +23,8 @@ namespace offload::jni {
 /// The objects from which a call starts. Those that it lacks are null.
 struct Roots {
   jobject source;
-  /// The part of the source that the call covers.
-  std::size_t first;
+  /// The part of the source, or of the numbers, that the call covers.
+  std::int64_t first;
   std::size_t count;
   /// One for each stage.
   jobjectArray functions;
@@ -106,6 +107,7 @@ class HeapWalk : Immovable {
   /// `at` is where the reference to the first lies in the image's records.
   void visit_rows(const RowBatch& batch, std::size_t at, compiler::Place& place);
   void visit_field(jobject object, std::size_t index, const compiler::Slot& slot);
+  void narrow_arrays(const Roots& roots);
 
   JNIEnv* env_;
   compiler::ObjectGraph& graph_;

@@ -102,8 +102,7 @@ unsigned JavaPipeline::processors() const {
 Match JavaPipeline::match(Nanos allowed_time) const {
   const LocalRef<jobject> source(env_, env_->GetObjectField(pipeline_, fields().source));
   const LocalRef<jobjectArray> functions(env_, env_->GetObjectField(pipeline_, fields().functions));
-  Match match = site().match(
-      env_, shape(), {source, static_cast<std::size_t>(first_), count_, functions, allowed_time});
+  Match match = site().match(env_, shape(), {source, first_, count_, functions, allowed_time});
   set_variant(match.variant->number);
   return match;
 }

@@ -17,6 +17,21 @@ constexpr std::size_t kWarp = 32;
 constexpr std::size_t kThreadsPerMultiprocessor = 2048;
 // Beyond this, threads take several elements, and so can notice a trap and stop.
 constexpr std::size_t kMostThreads = std::size_t{1} << 26U;
+// With more, the last slice's kernel and download are too short to matter.
+constexpr std::size_t kMostSlices = 16;
+
+std::size_t length_of_slices(const compiler::Program& program, const CallSizes& sizes,
+                             std::size_t multiprocessors) {
+  // Two slices may run at once, so they can share no arena or Totals. And Java must learn the
+  // position of a trap that leaves a DeviceArray half written.
+  if (program.pipeline.folds() || program.uses_arena || sizes.resident_written_bytes > 0)
+    return sizes.count;
+  const std::size_t slices =
+      std::min({kMostSlices, sizes.bytes_per_aligned / HeapImage::kLeastSliceBytes,
+                sizes.count / (multiprocessors * kThreadsPerMultiprocessor)});
+  return slices < 2 ? sizes.count
+                    : round_up(divide_up(sizes.count, slices), java::kMostThreadsPerBlock);
+}
 
 Grid first_grid(std::size_t count, std::size_t multiprocessors, std::size_t most_threads) {
   count = std::min(count, most_threads);
@@ -46,7 +61,14 @@ CallSizes CallSizes::of(const HeapImage& image, std::size_t count) {
     if (object.kind == HeapImage::Kind::kResident && object.written) {
       sizes.resident_written_bytes += round_up(object.bytes, kDeviceAlignment);
     }
+    if (object.kind != HeapImage::Kind::kArray) continue;
+    sizes.sent_arrays += object.read ? 1 : 0;
+    sizes.written_arrays += object.written ? 1 : 0;
   }
+  for (const HeapImage::Aligned& array : image.aligned()) {
+    sizes.bytes_per_aligned += image.touched(array, {0, count}).bytes();
+  }
+  sizes.bytes_per_aligned /= std::max<std::size_t>(image.aligned().size(), 1);
   return sizes;
 }
 
@@ -67,7 +89,8 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
   }
   if (program.uses_arena)
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
-  grid = first_grid(sizes.count, multiprocessors, most_threads);
+  slice_length = length_of_slices(program, sizes, multiprocessors);
+  grid = first_grid(slice_length, multiprocessors, most_threads);
   const std::size_t threads = std::size_t{grid.blocks[0]} * grid.threads[0];
 
   const auto take = [&](std::size_t bytes) {
@@ -78,7 +101,7 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
   const std::size_t output_bytes = sizes.output_bytes(program);
   take(sizes.image_bytes);
   status = take(sizeof(java::Status));
-  chunks = take(divide_up(sizes.written_bytes, java::kChunkBytes));
+  chunks = take(divide_up(sizes.written_bytes, java::kChunkBytes) * sizeof(java::Chunk));
   flags = take(granules);
   bitmap = take(bitmap_bytes = granules / 8);
   arena = take(threads * arena_per_thread);

@@ -17,6 +17,11 @@ struct CallSizes {
   std::size_t written_bytes = 0;
   /// The DeviceArrays that the call may write.
   std::size_t resident_written_bytes = 0;
+  /// The heap's arrays that are sent, and those that may be written.
+  std::size_t sent_arrays = 0;
+  std::size_t written_arrays = 0;
+  /// The mean of what the call touches in each of HeapImage::aligned.
+  std::size_t bytes_per_aligned = 0;
 
   static CallSizes of(const HeapImage& image, std::size_t count);
   /// The most that toArray can give; 0 for any other terminal.
@@ -34,6 +39,8 @@ struct CallLayout {
     std::size_t count;
   };
 
+  /// The elements that one launch of the first kernel takes.
+  std::size_t slice_length = 0;
   Grid grid;
   std::size_t arena_per_thread = 0;
   /// The written DeviceArrays are copied first, so that a trap can be undone.
@@ -53,7 +60,7 @@ struct CallLayout {
 
   // Sizes in pinned memory.
   std::size_t upload_ring_bytes = 0;
-  /// The status and the chunks' bytes.
+  /// The status and the notes on the chunks.
   std::size_t report_bytes = 0;
   std::size_t bitmap_bytes = 0;
   std::size_t output_ring_bytes = 0;

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <ranges>
 
+#include "lambda/slice_flow.hpp"
 #include "lambda/write_back.hpp"
 #include "transfer/pipeline.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr std::size_t kFetchedUnasked = 256 * kKiB;
 
 profile::Work work_of(const compiler::Program& program, const LoadedProgram& kernels,
-                      const LambdaCall& call) {
+                      const LambdaCall& call, const Slices& slices) {
   std::size_t bytes = CallSizes{.count = call.count}.output_bytes(program);
   for (const HeapImage::Object& object : call.image.objects) {
     bytes += (object.read ? object.bytes : 0) + (object.written ? object.bytes : 0);
@@ -24,6 +25,7 @@ profile::Work work_of(const compiler::Program& program, const LoadedProgram& ker
           .java_methods = program.methods,
           .array_bytes = bytes,
           .element_bytes = program.widest_element,
+          .main_launches = slices.count(),
           .module = kernels.module.get()};
 }
 
@@ -37,24 +39,33 @@ class Run : Immovable {
         layout_(layout),
         call_(call),
         outcome_(outcome),
-        workspace_(context, layout.footprint, work_of(program, kernels, call)),
-        queue_(workspace_.queue()),
+        slices_(call.image, call.count, layout.slice_length),
+        workspace_(context, layout.footprint, work_of(program, kernels, call, slices_)),
         report_(workspace_.take_pinned(layout.report_bytes)),
         written_(call.image.written()),
         write_back_(call.image, program.granule,
                     {at(written_.start), workspace_.take_pinned(written_.bytes())},
-                    {at(layout.bitmap), workspace_.take_pinned(layout.bitmap_bytes)}) {}
+                    {at(layout.bitmap), workspace_.take_pinned(layout.bitmap_bytes)}),
+        flow_(workspace_, slices_, write_back_,
+              [this](Queue& queue, Slices::Range elements) { start_slice(queue, elements); }),
+        queue_(flow_.last_queue()),
+        launch_(whole_launch()) {}
 
   void run() {
     const auto start = Clock::now();
-    const Fence uploaded = send();
-    const Fence computed = compute();
-    wait_for(queue_, uploaded);
+    call_.image.link(at(0));
+    workspace_.queue().clear(at(layout_.status), layout_.bitmap - layout_.status);
+    flow_.send(context_.copy_pool(), call_.image, call_.heap,
+               workspace_.take_pinned(layout_.upload_ring_bytes), at(0));
+    fold();
+    const Fence computed = queue_.mark();
+    flow_.wait_for_upload();
     const auto upload_end = Clock::now();
+    flow_.wait_for_all_but_last();
     const bool fetch_all = written_.bytes() <= kFetchedUnasked;
     if (written_.bytes() > 0) {
       launch(kernels_.pack, grid_of(layout_.bitmap_bytes / sizeof(std::uint64_t)));
-      if (fetch_all) write_back_.request(queue_, {});
+      if (fetch_all) write_back_.request_all(queue_);
     }
     queue_.download(at(layout_.status), report_);
     const Fence reported = queue_.mark();
@@ -68,7 +79,11 @@ class Run : Immovable {
       undo();
       throw;
     }
-    if (outcome_.trapped) undo();
+    if (outcome_.trapped) {
+      flow_.wait_for_downloads();
+      undo();
+    }
+    outcome_.decision.pieces = slices_.count();
     outcome_.decision.phases = workspace_.finish(start, upload_end, kernel_end);
   }
 
@@ -76,15 +91,6 @@ class Run : Immovable {
   template <class T = std::byte>
   [[nodiscard]] T* at(std::size_t offset) const {
     return reinterpret_cast<T*>(workspace_.device_memory().data() + offset);
-  }
-
-  Fence send() {
-    call_.image.link(at(0));
-    queue_.clear(at(layout_.status), layout_.bitmap - layout_.status);
-    SentImage image(call_.image, call_.heap);
-    if (image.bytes() == 0) return layout_.bitmap - layout_.flags > 0 ? queue_.mark() : 0;
-    return upload(context_.copy_pool(), queue_, image,
-                  workspace_.take_pinned(layout_.upload_ring_bytes), at(call_.image.sent().start));
   }
 
   /// Calls `copy` for each DeviceArray that may be written, with the place of its backup.
@@ -99,34 +105,43 @@ class Run : Immovable {
     }
   }
 
-  Fence compute() {
+  [[nodiscard]] java::Launch whole_launch() const {
     const auto origin = reinterpret_cast<std::uintptr_t>(at(written_.start));
-    launch_ = {
-        .first = call_.first,
-        .count = static_cast<long long>(call_.count),
-        .status = at<java::Status>(layout_.status),
-        .written = at<char>(written_.start),
-        .written_bytes = written_.bytes(),
-        .flags_origin =
-            at<char>(layout_.flags) - origin / std::max<std::size_t>(program_.granule, 1),
-        .written_bits = at<unsigned long long>(layout_.bitmap),
-        .written_chunks = at<char>(layout_.chunks),
-        .arena = at<char>(layout_.arena),
-        .arena_bytes_per_thread = layout_.arena_per_thread,
-        .totals = layout_.levels.empty() ? nullptr : at<java::Totals>(layout_.levels[0].offset),
-        .totals_count = 0,
-        .parents = nullptr,
-        .identity = call_.identity,
-        .output = at<char>(layout_.output),
-        .unpacked = at<char>(layout_.unpacked)};
+    return {.first = call_.first,
+            .count = static_cast<long long>(call_.count),
+            .status = at<java::Status>(layout_.status),
+            .written = at<char>(written_.start),
+            .written_bytes = written_.bytes(),
+            .flags_origin =
+                at<char>(layout_.flags) - origin / std::max<std::size_t>(program_.granule, 1),
+            .written_bits = at<unsigned short>(layout_.bitmap),
+            .written_chunks = at<java::Chunk>(layout_.chunks),
+            .arena = at<char>(layout_.arena),
+            .arena_bytes_per_thread = layout_.arena_per_thread,
+            .totals = layout_.levels.empty() ? nullptr : at<java::Totals>(layout_.levels[0].offset),
+            .totals_count = 0,
+            .parents = nullptr,
+            .identity = call_.identity,
+            .output = at<char>(layout_.output),
+            .unpacked = at<char>(layout_.unpacked)};
+  }
+
+  /// A call that writes a DeviceArray has only one slice.
+  void start_slice(Queue& queue, Slices::Range elements) {
     bool writes_resident = false;
     for_each_backup([&](const HeapImage::Object& array, DevicePointer backup) {
-      if (layout_.backs_up) queue_.copy(array.resident, backup, array.bytes);
+      if (layout_.backs_up) queue.copy(array.resident, backup, array.bytes);
       writes_resident = true;
     });
     outcome_.spoiled = writes_resident;
-    launch(kernels_.run, layout_.grid);
+    java::Launch slice = launch_;
+    slice.first += static_cast<long long>(elements.start);
+    slice.count = static_cast<long long>(elements.end - elements.start);
+    slice.output += CallSizes{.count = elements.start}.output_bytes(program_);
+    launch(queue, kernels_.run, layout_.grid, slice);
+  }
 
+  void fold() {
     const std::size_t levels = layout_.levels.size();
     for (std::size_t level = 0; level < levels; ++level) {
       launch_on_level(kernels_.fold, level, &launch_.status->totals);
@@ -136,7 +151,6 @@ class Run : Immovable {
         launch_on_level(kernels_.spread, level, nullptr);
       launch(kernels_.finish, layout_.grid);
     }
-    return queue_.mark();
   }
 
   void launch_on_level(const Entry* kernel, std::size_t level, java::Totals* above_the_top) {
@@ -149,9 +163,11 @@ class Run : Immovable {
     launch(kernel, grid_of(divide_up(count, java::kFanIn), java::kFanIn));
   }
 
-  void launch(const Entry* kernel, const Grid& grid) {
-    std::memcpy(call_.image.inputs.data(), &launch_, sizeof launch_);
-    queue_.launch(*kernel, grid, call_.image.inputs);
+  void launch(const Entry* kernel, const Grid& grid) { launch(queue_, kernel, grid, launch_); }
+
+  void launch(Queue& queue, const Entry* kernel, const Grid& grid, const java::Launch& block) {
+    std::memcpy(call_.image.inputs.data(), &block, sizeof block);
+    queue.launch(*kernel, grid, call_.image.inputs);
   }
 
   /// Returns whether all threads ran to their end.
@@ -166,12 +182,14 @@ class Run : Immovable {
   }
 
   void receive(bool fetched) {
-    const std::span chunks =
-        report_.subspan(layout_.chunks - layout_.status, WriteBack::chunk_count(call_.image));
+    const WriteBack::Chunks chunks(
+        reinterpret_cast<const java::Chunk*>(report_.data() + (layout_.chunks - layout_.status)),
+        write_back_.chunk_count());
     if (!fetched) {
-      write_back_.request(queue_, chunks);
+      write_back_.request_written(queue_, chunks);
       wait_for(queue_, queue_.mark());
     }
+    flow_.wait_for_downloads();
     if (program_.pipeline.terminal().step == compiler::Step::kToArray) {
       const auto passed = static_cast<std::size_t>(outcome_.totals.count);
       HostArray& array = call_.make_array(program_.pipeline.filters() ? passed : call_.count);
@@ -199,12 +217,15 @@ class Run : Immovable {
   const CallLayout& layout_;
   const LambdaCall& call_;
   LambdaOutcome& outcome_;
+  const Slices slices_;
   GpuContext::Workspace workspace_;
-  Queue& queue_;
   const std::span<std::byte> report_;
   const HeapImage::Range written_;
-  const WriteBack write_back_;
-  java::Launch launch_{};
+  WriteBack write_back_;
+  SliceFlow flow_;
+  /// For all that follows the slices.
+  Queue& queue_;
+  java::Launch launch_;
 };
 
 }  // namespace

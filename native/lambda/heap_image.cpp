@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <exception>
 
-#include "device/units.hpp"
 #include "generated/launch_block.hpp"
 
 namespace offload {
@@ -12,7 +10,34 @@ namespace {
 
 constexpr std::size_t kCacheLine = 128;
 
+/// The bytes that the elements at some positions may touch, as far as they lie within `limits`.
+HeapImage::Range bytes_touched(const HeapImage::Aligned& array, HeapImage::Range positions,
+                               HeapImage::Range limits) {
+  const auto at = [&](std::int64_t base, std::size_t position) {
+    const std::int64_t byte = base + array.stride * static_cast<std::int64_t>(position);
+    return std::clamp(static_cast<std::size_t>(std::max<std::int64_t>(byte, 0)), limits.start,
+                      limits.end);
+  };
+  return {at(array.start, positions.start), at(array.end, positions.end - 1)};
+}
+
 }  // namespace
+
+void HeapImage::narrow(const Aligned& array, std::size_t count, bool keep_front) {
+  Object& object = objects[array.object];
+  const Range kept = bytes_touched(array, {0, count}, {0, object.bytes});
+  object.start = keep_front ? 0 : kept.start - kept.start % kCacheLine;
+  // A load with a negative index reads the spare element, just behind the whole array.
+  object.bytes = (array.start < 0 ? object.bytes : kept.end) - object.start;
+  if (kept.bytes() >= 2 * kLeastSliceBytes && (object.read || object.written))
+    aligned_.push_back(array);
+}
+
+HeapImage::Range HeapImage::touched(const Aligned& array, Range positions) const {
+  const Object& object = objects[array.object];
+  const Range kept = bytes_touched(array, positions, {object.start, object.start + object.bytes});
+  return {object.offset + kept.start - object.start, object.offset + kept.end - object.start};
+}
 
 void HeapImage::lay_out() {
   std::size_t end = 0;
@@ -53,9 +78,8 @@ void HeapImage::link(DevicePointer base) {
   const auto fill = [&](std::vector<std::byte>& memory, const std::vector<Link>& links) {
     for (const auto& [at, index] : links) {
       const Object& object = objects[index];
-      const std::size_t left_out = object.kind == Kind::kArray ? object.start : 0;
       DevicePointer data = object.kind == Kind::kResident ? object.resident : base + object.offset;
-      const java::Ref reference{reinterpret_cast<char*>(data) - left_out, object.length,
+      const java::Ref reference{reinterpret_cast<char*>(data) - object.left_out(), object.length,
                                 object.class_id};
       std::memcpy(&memory[at], &reference, sizeof reference);
     }
@@ -64,27 +88,20 @@ void HeapImage::link(DevicePointer base) {
   fill(records, links_in_records);
 }
 
-void SentImage::read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept {
-  const HeapImage::Range wanted{image_.sent().start + offset,
-                                image_.sent().start + offset + to.size()};
-  for (const std::size_t index : image_.objects_in(wanted)) {
-    const HeapImage::Object& object = image_.objects[index];
-    const std::size_t start = std::max(wanted.start, object.offset);
-    const std::size_t end = std::min(wanted.end, object.offset + object.bytes);
-    const std::span part = to.subspan(start - wanted.start, end - start);
+void HeapImage::read(HeapAccess& heap, Range range, std::byte* to, CopyStyle style) const noexcept {
+  for (const std::size_t index : objects_in(range)) {
+    const Object& object = objects[index];
+    const std::size_t start = std::max(range.start, object.offset);
+    const std::size_t end = std::min(range.end, object.offset + object.bytes);
+    const std::span part(to + (start - range.start), end - start);
     const std::size_t from = object.start + start - object.offset;
     if (part.empty()) continue;
-    if (object.kind == HeapImage::Kind::kArray) {
-      heap_.read_array(index, from, part, style);
+    if (object.kind == Kind::kArray) {
+      heap.read_array(index, from, part, style);
     } else {
-      std::memcpy(part.data(), &image_.records[from], part.size());
+      std::memcpy(part.data(), &records[from], part.size());
     }
   }
-}
-
-void SentImage::write(std::size_t /*offset*/, std::span<const std::byte> /*from*/,
-                      CopyStyle /*style*/) noexcept {
-  std::terminate();
 }
 
 }  // namespace offload

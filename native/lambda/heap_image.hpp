@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "device/device.hpp"
-#include "transfer/host_array.hpp"
+#include "device/units.hpp"
+#include "transfer/host_cpu.hpp"
 
 namespace offload {
 
@@ -48,6 +49,8 @@ class HeapImage {
     std::size_t start = 0;
     std::size_t offset = 0;
     DevicePointer resident = nullptr;
+
+    [[nodiscard]] std::size_t left_out() const { return kind == Kind::kArray ? start : 0; }
   };
 
   /// A place for a reference, in `inputs` or in `records`.
@@ -63,6 +66,15 @@ class HeapImage {
     [[nodiscard]] std::size_t bytes() const { return end - start; }
   };
 
+  /// An array of which the call's element at position `p` touches no bytes but those from
+  /// `start + p * stride` up to `end + p * stride`. These may lie outside the array.
+  struct Aligned {
+    std::size_t object;
+    std::int64_t stride;
+    std::int64_t start;
+    std::int64_t end;
+  };
+
   std::vector<Object> objects;
   /// The kernels' argument.
   std::vector<std::byte> inputs;
@@ -70,6 +82,9 @@ class HeapImage {
   std::vector<Link> links_in_inputs;
   std::vector<Link> links_in_records;
 
+  /// Leaves out what none of a call's `count` elements touches. Without its front, an array may
+  /// come to have the address of another object, so that is kept if references are compared.
+  void narrow(const Aligned& array, std::size_t count, bool keep_front);
   /// Gives each object its offset. What follows needs that.
   void lay_out();
   [[nodiscard]] std::size_t bytes() const { return written_.end; }
@@ -78,31 +93,25 @@ class HeapImage {
   [[nodiscard]] Range written() const { return written_; }
   /// The objects that reach into the range, in order.
   [[nodiscard]] std::span<const std::size_t> objects_in(Range range) const;
+  /// Those that are large enough to travel in slices.
+  [[nodiscard]] std::span<const Aligned> aligned() const { return aligned_; }
+  /// The part of the image that the elements at some positions may touch through the array.
+  [[nodiscard]] Range touched(const Aligned& array, Range positions) const;
   /// Fills in the references, for an image that lies at `base`.
   void link(DevicePointer base);
+  /// Copies a part of the range that is sent. Several threads may do so at once.
+  void read(HeapAccess& heap, Range range, std::byte* to, CopyStyle style) const noexcept;
 
-  /// What one thread of the kernel `pack` covers at most.
+  /// What one word of the write-back's bitmap covers at most.
   static constexpr std::size_t kWrittenAlignment = 512;
+  /// The link is slow on smaller parts of an array.
+  static constexpr std::size_t kLeastSliceBytes = 2 * kMiB;
 
  private:
+  std::vector<Aligned> aligned_;
   std::vector<std::size_t> by_offset_;
   Range sent_;
   Range written_;
-};
-
-/// The range of an image that is sent.
-class SentImage final : public HostArray {
- public:
-  SentImage(const HeapImage& image, HeapAccess& heap) : image_(image), heap_(heap) {}
-
-  [[nodiscard]] std::size_t bytes() const override { return image_.sent().bytes(); }
-  void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override;
-  /// Results come back through WriteBack.
-  void write(std::size_t, std::span<const std::byte>, CopyStyle) noexcept override;
-
- private:
-  const HeapImage& image_;
-  HeapAccess& heap_;
 };
 
 }  // namespace offload

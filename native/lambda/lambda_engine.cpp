@@ -26,8 +26,9 @@ constexpr std::size_t kMostElements = std::size_t{1} << (64U - java::Status::kTr
 constexpr double kRestAfterSetback = 10;
 
 Demand demand_of(const LambdaKernel& kernel, const CallSizes& sizes, Nanos walk) {
-  return {sizes.count, sizes.sent_bytes, sizes.written_bytes + sizes.output_bytes(kernel.program()),
-          walk};
+  return {
+      sizes.count, sizes.sent_bytes,  sizes.written_bytes + sizes.output_bytes(kernel.program()),
+      walk,        sizes.sent_arrays, sizes.written_arrays};
 }
 
 }  // namespace
@@ -162,20 +163,22 @@ LambdaOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, const Lambd
   } else if (outcome.trapped) {
     outcome.decision.reason = Reason::kTrap;
   } else {
-    record(kernel, demand_of(kernel, sizes, walk), outcome.decision.phases);
+    record(kernel, demand_of(kernel, sizes, walk), outcome.decision);
   }
   return outcome;
 }
 
-void LambdaEngine::record(LambdaKernel& kernel, const Demand& demand, const Phases& phases) {
+void LambdaEngine::record(LambdaKernel& kernel, const Demand& demand, const Decision& done) {
+  const Phases& phases = done.phases;
   if (demand.bytes_up >= kLeastToTimeTheLink) {
-    const Nanos modelled = LambdaPlanner::transfer_time({.bytes_up = demand.bytes_up}, host());
+    const Nanos modelled = LambdaPlanner::transfer_time(
+        {.bytes_up = demand.bytes_up, .arrays_up = demand.arrays_up}, host());
     // Half way, so that one accident does not keep new kernels from being tried.
     link_slowness_ =
         (link_slowness_ + std::min(Millis(phases.upload_ms) / modelled, 2 * link_slowness_)) / 2;
   }
   const std::scoped_lock lock(kernel.mutex_);
-  kernel.planner_.record_gpu_time(demand, host(), phases);
+  kernel.planner_.record_gpu_time(demand, host(), phases, done.pieces);
   kernel.setbacks_in_a_row_ = 0;
 }
 

@@ -83,7 +83,7 @@ class LambdaEngine : Immovable {
   Nanos setup_time(LambdaKernel& kernel, const CallSizes& sizes);
   void prepare_soon(const Kernel& kernel, const CallSizes& sizes);
   std::shared_ptr<const LoadedProgram> load(LambdaKernel& kernel, const Runtime::Lease& lease);
-  void record(LambdaKernel& kernel, const Demand& demand, const Phases& phases);
+  void record(LambdaKernel& kernel, const Demand& demand, const Decision& done);
 
   Runtime& runtime_;
   const unsigned cpu_threads_;

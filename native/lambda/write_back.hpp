@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
+#include "generated/launch_block.hpp"
 #include "lambda/heap_image.hpp"
 #include "transfer/copy_pool.hpp"
 
@@ -17,21 +19,28 @@ class WriteBack {
     DevicePointer device;
     std::span<std::byte> host;
   };
-
-  static std::size_t chunk_count(const HeapImage& image);
-  static std::size_t bitmap_bytes(const HeapImage& image, std::size_t granule);
+  using Chunks = std::span<const java::Chunk>;
 
   /// `data` is the image's written range, and `bitmap` has a bit for each granule of that.
-  WriteBack(const HeapImage& image, std::size_t granule, Buffer data, Buffer bitmap)
-      : image_(image), granule_(granule), data_(data), bitmap_(bitmap) {}
+  WriteBack(const HeapImage& image, std::size_t granule, Buffer data, Buffer bitmap);
 
-  /// Queues the download of the chunks whose byte is set; of all, if `chunks` is empty.
-  void request(Queue& queue, std::span<const std::byte> chunks) const;
+  [[nodiscard]] std::size_t chunk_count() const { return requested_.size(); }
+
+  // These queue downloads. No chunk's data comes down twice.
+  /// The data of the chunks that lie wholly in a range of the image, which is not written again.
+  void request_within(Queue& queue, HeapImage::Range range);
+  void request_all(Queue& queue);
+  /// What `commit` still lacks.
+  void request_written(Queue& queue, Chunks chunks);
+
   /// Cannot fail once it has begun to write.
-  void commit(CopyPool& pool, HeapAccess& heap, std::span<const std::byte> chunks) const;
+  void commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const;
 
  private:
-  void commit_chunk(HeapAccess& heap, std::size_t chunk, CopyStyle style) const noexcept;
+  template <class Wanted>
+  void request_data(Queue& queue, HeapImage::Range chunks, const Wanted& wanted);
+  void commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps,
+                    CopyStyle style) const noexcept;
   /// The first offset in the written range, from `offset` up to `end`, whose bit is `value`.
   [[nodiscard]] std::size_t find(bool value, std::size_t offset, std::size_t end) const;
 
@@ -39,6 +48,7 @@ class WriteBack {
   std::size_t granule_;
   Buffer data_;
   Buffer bitmap_;
+  std::vector<bool> requested_;
 };
 
 }  // namespace offload

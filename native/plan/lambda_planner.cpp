@@ -14,6 +14,8 @@ constexpr std::chrono::microseconds kLaunchAndWait{50};
 constexpr double kLinkRate = 45;
 constexpr double kCopyRatePerThread = 5;
 constexpr double kDownloadSlowness = 1.6;
+// For one copy thread to get at an array in the Java heap.
+constexpr Nanos kTimePerArray{80};
 // Compiled and vectorised, so that the JVM is not taken for slower than it can be.
 constexpr Nanos kLeastStatementTime{0.15};
 
@@ -34,6 +36,15 @@ constexpr double kPatience = 50;
 
 int size_class(std::size_t count) { return static_cast<int>(std::bit_width(count)); }
 
+/// A kernel that keeps up with the upload shows only in its last slice, and one that does not has
+/// run all through it.
+Nanos whole_kernel_time(const Phases& phases, std::size_t slices) {
+  const Nanos shown = Millis(phases.sort_ms);
+  // A shorter time is mostly noise, which must not be multiplied.
+  const Nanos slice = std::max<Nanos>(shown, kLaunchAndWait / 2);
+  return shown + std::min<Nanos>(slice * static_cast<double>(slices - 1), Millis(phases.upload_ms));
+}
+
 }  // namespace
 
 void LambdaPlanner::Samples::add(double value) { values_.at(added_++ % values_.size()) = value; }
@@ -50,9 +61,9 @@ double LambdaPlanner::Samples::best() const {
 Nanos LambdaPlanner::transfer_time(const Demand& demand, const Host& host) {
   const double bytes = static_cast<double>(demand.bytes_up) +
                        kDownloadSlowness * static_cast<double>(demand.bytes_down);
-  return kLaunchAndWait +
-         Nanos(bytes / std::min(kLinkRate, kCopyRatePerThread *
-                                               std::min(host.cpu_threads, host.most_copy_threads)));
+  const double threads = std::min(host.cpu_threads, host.most_copy_threads);
+  return kLaunchAndWait + Nanos(bytes / std::min(kLinkRate, kCopyRatePerThread * threads)) +
+         kTimePerArray * static_cast<double>(demand.arrays_up + demand.arrays_down) / threads;
 }
 
 const LambdaPlanner::History& LambdaPlanner::history(std::size_t count) const {
@@ -118,14 +129,19 @@ void LambdaPlanner::record_cpu_time(std::size_t count, Nanos time) {
   known.gpu_alone = {};
 }
 
-void LambdaPlanner::record_gpu_time(const Demand& demand, const Host& host, const Phases& phases) {
+void LambdaPlanner::record_gpu_time(const Demand& demand, const Host& host, const Phases& phases,
+                                    std::size_t slices) {
   History& known = histories_[size_class(demand.count)];
-  const double kernel = Nanos(Millis(phases.sort_ms)).count() / static_cast<double>(demand.count);
+  const auto count = static_cast<double>(demand.count);
+  const double whole = whole_kernel_time(phases, slices).count() / count;
+  // A profiler runs the slices of the first two calls one by one, which overstates them here.
+  const bool settled = known.whole_kernel.size() > (slices > 1 ? 2 : 1);
   // The work depends on values too. If it has shrunk here, it has on the JVM.
-  if (known.kernel.size() > 1 && known.cpu.size() > 0 && kernel < known.kernel.best() / 2) {
-    known.cpu.restart_from(known.cpu.best() * kernel / known.kernel.best());
+  if (settled && known.cpu.size() > 0 && whole < known.whole_kernel.best() / 2) {
+    known.cpu.restart_from(known.cpu.best() * whole / known.whole_kernel.best());
   }
-  known.kernel.add(kernel);
+  known.whole_kernel.add(whole);
+  known.kernel.add(Nanos(Millis(phases.sort_ms)).count() / count);
   known.link_slowness.add(Millis(phases.upload_ms + phases.download_ms) /
                           transfer_time(demand, host));
   known.gpu_alone += Millis(phases.total_ms());

@@ -19,6 +19,9 @@ struct Demand {
   std::size_t bytes_down = 0;
   /// Finding the objects that the call can reach.
   Nanos walk{};
+  /// The arrays that those bytes lie in, each of which is copied by itself.
+  std::size_t arrays_up = 0;
+  std::size_t arrays_down = 0;
 };
 
 /// The host that both sides run on.
@@ -44,7 +47,9 @@ class LambdaPlanner {
   [[nodiscard]] bool promises(const Demand& demand, const Host& host, Nanos cpu) const;
 
   void record_cpu_time(std::size_t count, Nanos time);
-  void record_gpu_time(const Demand& demand, const Host& host, const Phases& phases);
+  /// Of a call in several slices, the kernel's phase is only what followed the upload.
+  void record_gpu_time(const Demand& demand, const Host& host, const Phases& phases,
+                       std::size_t slices = 1);
 
   /// With the pools warm, on a host whose link is as modelled.
   static Nanos transfer_time(const Demand& demand, const Host& host);
@@ -67,6 +72,8 @@ class LambdaPlanner {
     // In nanoseconds for each element.
     Samples cpu;
     Samples kernel;
+    /// With what an upload hid.
+    Samples whole_kernel;
     Samples link_slowness;
     /// What each side has taken since the other was last timed.
     Nanos cpu_alone{};

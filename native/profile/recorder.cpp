@@ -93,7 +93,7 @@ class Recorder::WatchedWork final : public Watch {
     if (work_.module != nullptr ? symbol == work_.main_kernel
                                 : !work_.main_kernel.empty() &&
                                       symbol.find(work_.main_kernel) != std::string_view::npos) {
-      known.array_bytes = static_cast<std::int64_t>(work_.array_bytes);
+      known.array_bytes = static_cast<std::int64_t>(work_.array_bytes / work_.main_launches);
       known.element_bytes = static_cast<int>(work_.element_bytes);
     }
     if (counting_) launches_.push_back(launch);

@@ -65,7 +65,7 @@ class GpuContext : Immovable {
 /// One call's loan of memory and of queues.
 class GpuContext::Workspace : Immovable {
  public:
-  static constexpr std::size_t kQueues = 3;
+  static constexpr std::size_t kQueues = 4;
 
   Workspace(GpuContext& context, const Footprint& footprint, const profile::Work& work = {});
   ~Workspace();

@@ -125,6 +125,26 @@ TEST(LambdaPlanner, ASideThatBecomesFasterTakesOver) {
   EXPECT_LT(gpu_share(planner, Millis(20), Millis(50)), 0.1);
 }
 
+TEST(LambdaPlanner, ManyShortArraysCostMoreThanTheirBytes) {
+  const LambdaPlanner planner = timed_on_cpu(kLight, Millis(10));
+  Demand demand = mapping(kMany);
+  EXPECT_EQ(choice(planner, demand), Reason::kFaster);
+  demand.arrays_up = demand.arrays_down = kMany / 10;
+  EXPECT_EQ(choice(planner, demand), Reason::kCpuFaster);
+}
+
+TEST(LambdaPlanner, AKernelThatASlowUploadHidesHasNotShrunk) {
+  LambdaPlanner planner = timed_on_cpu(kHeavy, Millis(100));
+  const auto jvm_ms_after = [&](const Phases& phases) {
+    planner.record_gpu_time(mapping(kMany), kHost, phases, 16);
+    return in_ms(planner.choose(mapping(kMany), kHost).cpu);
+  };
+  // The kernel takes 8 ms in all but the last.
+  for (int call = 0; call < 3; ++call) EXPECT_NEAR(jvm_ms_after({4, 4, 1}), 100, 0.01);
+  EXPECT_NEAR(jvm_ms_after({10, 0.5, 1}), 100, 0.01);
+  EXPECT_NEAR(jvm_ms_after({10, 0.125, 1}), 25, 0.01);
+}
+
 TEST(Rest, RepeatsItsDecisionUntilTheJvmHasRunLongEnough) {
   Rest rest;
   EXPECT_FALSE(rest.decision(1000));

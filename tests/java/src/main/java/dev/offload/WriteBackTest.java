@@ -143,7 +143,7 @@ class WriteBackTest {
     int to = 400_003;
     int[] a = filled(count, i -> 5);
     assertTravels(0, 4L * (to - from), () -> GpuArrays.forEach(from, to, i -> a[i] = 7));
-    assertTravels(4L * count, 4L * (to - from), () -> raise(a, from, to));
+    assertTravels(4L * (to - from), 4L * (to - from), () -> raise(a, from, to));
     assertArrayEquals(filled(count, i -> i >= from && i < to ? 8 : 5), a);
     assertTravels(
         4L * (to - from),
