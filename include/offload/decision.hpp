@@ -43,7 +43,8 @@ inline constexpr std::size_t kReasonCount = static_cast<std::size_t>(Reason::kSh
 std::string_view code(Reason reason);
 
 /// Where the time of a GPU call went. The phases do not overlap. A call in pieces counts its
-/// first pass as the upload and its second as the download.
+/// first pass as the upload and its second as the download. For a lambda in slices, each phase
+/// leaves out what ran during the one before.
 struct Phases {
   double upload_ms = 0;
   double sort_ms = 0;
@@ -73,7 +74,7 @@ struct Decision {
   Estimates estimates{};
   /// Zero unless the call ran on the GPU.
   Phases phases{};
-  /// If the call ran on a GPU: its DeviceInfo::index, and in how many pieces the keys went there.
+  /// If the call ran on a GPU: its DeviceInfo::index, and in how many pieces the data went there.
   int device = 0;
   std::size_t pieces = 0;
 
