@@ -44,16 +44,18 @@ final class Grids {
   private final Source source;
   private final Dice dice;
   private final Reach reach;
+  private final boolean flat;
   private final Map<String, Row> rows = new HashMap<>();
   private final List<Grid> readOnly = new ArrayList<>();
   private final String ownRow;
   private final Grid output;
 
   /** With {@code spareRows}, the output has as many rows again that no element owns. */
-  Grids(Source source, Reach reach, boolean spareRows) {
+  Grids(Source source, Reach reach, boolean flat, boolean spareRows) {
     this.source = source;
     this.dice = source.dice;
     this.reach = reach;
+    this.flat = flat;
     ownRow = dice.percent(90) ? "i" : "n - 1 - i";
     output = create(anyLayout(), spareRows ? "2 * n" : "n");
   }
@@ -115,7 +117,7 @@ final class Grids {
   }
 
   private Layout anyLayout() {
-    return dice.percent(50) ? NESTED : dice.pick(FLAT);
+    return !flat && dice.percent(50) ? NESTED : dice.pick(FLAT);
   }
 
   private Grid create(Layout layout, String height) {

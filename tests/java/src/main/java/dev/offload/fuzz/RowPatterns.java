@@ -51,6 +51,7 @@ final class RowPatterns {
       each(0, w) { out[j] <- j; if (oneIn(20, i, j)) field = j; }
       long[] v = new long[2]; each(0, w) { out[j] <- v[0]; v[j & 1] += j; }
       long[] v = new long[w]; each(0, w) { v[j] = mix(j, in[j]); } each(0, w) { out[j] <- v[j / 2]; }
+      int[] u = {i, d}; int[] v = u.clone(); each(0, w) { out[j] <- v[1]; v[1] = j; }
       Cell v = new Cell(); each(0, w) { out[j] <- v.next(); }
       Cell v = new Cell(); each(0, w) { Cell u = new Cell(); u.value = j; out[j] <- v.value; v = u; }
       """;
@@ -93,6 +94,10 @@ final class RowPatterns {
       for (int k = 1; k < 4; k++) { for (int j = 0; j < w; j += k) { out[j] <- k; } }
       for (int k = 0; k < 4; k++) { if (oneIn(2, i, k)) continue; each(0, w) { out[j] <- k; } }
       int v = 0; for (int k = 0; k < 3; k++) { each(0, w - 2) { out[j + v] <- k; } v++; }
+      for (int k = 0; k < 3; k++) { each(0, w - 4) { out[k * d + j] <- k; } }
+      for (int k = 0; k < 2; k++) { int v = k * (w / 2); each(0, w / 2) { out[v + j] <- k; } }
+      for (int k = 0; k < 3; k++) { int v = i * 0x1234567 + k; each(0, w / 2 - 2) { out[2 * (j + k)] <- v; } }
+      each(0, w / 2) { out[2 * j] <- j; } each(1, w / 2) { out[2 * j - 1] <- out[2 * j]; }
       each(0, w) { out[j] <- j; } each(1, w) { out[j] <- in[j]; }
       each(0, w) { out[j] <- j; } other(0, w) { out[j] <- in[j]; }
       each(0, w - 1) { out[j] <- j; } each(0, w - 1) { also[j] <- out[j + 1]; }
@@ -126,6 +131,7 @@ final class RowPatterns {
       for (byte j = 0; j >= 0 && j < w; j++) { out[j] <- j; }
       for (int t = Integer.MAX_VALUE - 5; t > 0; t++) { out[Integer.MAX_VALUE - t] <- t; }
       int v = w; for (int j = 0; j < v; j++) { out[j] <- j; if (oneIn(5, i, j)) v--; }
+      int v = 0; for (int j = 0; j < (v = w); j++) { out[j] <- v; v = j; }
       field = w; for (int j = 0; j < field; j++) { out[j] <- j; if (oneIn(5, i, j)) field--; }
       for (int j = 0; j < w - (mix(0, out[0]) & 3); j++) { out[j] <- j; }
       """;

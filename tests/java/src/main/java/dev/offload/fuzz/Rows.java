@@ -46,10 +46,12 @@ final class Rows {
     reach = dice.percent(50) ? Reach.CAPTURED : dice.pick(List.of(Reach.STATIC, Reach.INSTANCE));
     sweep = Sweep.any(dice);
     mainPattern = dice.pick(dice.percent(50) ? RowPatterns.SUBTLE : RowPatterns.INDEPENDENT);
-    spareLongLoop = dice.percent(25);
-    declareSizes();
+    // Only a call with very many short rows, in flat arrays, travels in slices.
+    boolean tall = dice.percent(4);
+    spareLongLoop = !tall && dice.percent(25);
+    declareSizes(tall);
 
-    grids = new Grids(source, reach, mainPattern.matches(".*(twin|spare).*"));
+    grids = new Grids(source, reach, tall, mainPattern.matches(".*(twin|spare).*"));
   }
 
   static String write(Source source) {
@@ -63,17 +65,17 @@ final class Rows {
         : (32 << dice.between(0, 3)) + dice.between(-1, 1);
   }
 
-  private void declareSizes() {
-    if (dice.percent(35)) {
-      source.members.append("static final int w = %s;\n".formatted(width(dice)));
+  private void declareSizes(boolean tall) {
+    if (tall || dice.percent(35)) {
+      source.members.append("static final int w = %s;\n".formatted(tall ? dice.between(6, 17) : width(dice)));
     } else if (reach == Reach.CAPTURED) {
       source.setUp.append("int w = trial.width();\n");
     } else {
       source.members.append(modifiers() + "int w;\n");
       source.setUp.append("w = trial.width();\n");
     }
-    source.setUp.append("int n = trial.rows(%s);\n".formatted(spareLongLoop ? "w * w / 8" : "w"));
-    source.setUp.append("int d = trial.below(3);\n");
+    String rows = tall ? "manyRows()" : spareLongLoop ? "rows(w * w / 8)" : "rows(w)";
+    source.setUp.append("int n = trial.%s;\nint d = trial.below(3);\n".formatted(rows));
   }
 
   private String modifiers() {

@@ -105,6 +105,12 @@ public final class Trial {
     return size;
   }
 
+  /** Chooses a size of over twice the threads that a large card runs at once. */
+  public int manyRows() {
+    size = dice.between(550_000, 850_000);
+    return size;
+  }
+
   /** Rows that are the given ones in all, one or none of the places. */
   public <T> T[] sharing(T[] rows, T[] others) {
     int one = below(rows.length);
