@@ -24,13 +24,14 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /**
  * Runs the programs of a {@link Batch} through Offload and on the JVM alone, and prints the counts
- * by outcome, then how many row programs had a loop spread over threads. It needs the agent and
- * {@code -Dgpu.enforce=all}. A failure prints its seed, the first few also their source, and the
- * exit status is 1.
+ * by outcome, then how many row programs had a loop spread over threads, and how many programs ran
+ * in slices. It needs the agent and {@code -Dgpu.enforce=all}. A failure prints its seed, the first
+ * few also their source, and the exit status is 1.
  *
  * <p>Usage: {@code BatchRun FOLDER [SEED...]}, with {@code -Dthreads=N} for fewer than one a core.
  */
@@ -39,6 +40,7 @@ public final class BatchRun {
   private static final int ROUNDS = 2;
 
   private static final int MOST_SOURCES = 3;
+  private static final int MOST_MINUTES = 2;
 
   /** A program's outcome is the last of its rounds' in this order. */
   private enum Outcome {
@@ -58,6 +60,7 @@ public final class BatchRun {
 
   private final ClassLoader programs;
   private final Set<Long> spread = ConcurrentHashMap.newKeySet();
+  private final Set<Long> sliced = ConcurrentHashMap.newKeySet();
   private int sourcesPrinted;
 
   private BatchRun(ClassLoader programs) {
@@ -88,6 +91,7 @@ public final class BatchRun {
     long spread = rowSeeds.stream().filter(run.spread::contains).count();
     System.out.println("row programs spread: " + spread);
     System.out.println("row programs not spread: " + (rowSeeds.size() - spread));
+    System.out.println("programs in slices: " + run.sliced.size());
     System.exit(seeds.isEmpty() || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
   }
 
@@ -114,6 +118,9 @@ public final class BatchRun {
       if (verdict.outcome == Outcome.EQUAL_ON_GPU && verdict.detail.contains("spread")) {
         spread.add(seed);
       }
+      if (verdict.outcome == Outcome.EQUAL_ON_GPU && verdict.detail.contains(" pieces")) {
+        sliced.add(seed);
+      }
       worst = Library.larger(worst, verdict.outcome);
     }
     return worst;
@@ -130,7 +137,9 @@ public final class BatchRun {
     pool.execute(task);
     Offloaded actual;
     try {
-      actual = task.get();
+      actual = task.get(MOST_MINUTES, TimeUnit.MINUTES);
+    } catch (TimeoutException e) {
+      return new Verdict(Outcome.DIFFERENT, "the call did not end");
     } catch (ExecutionException e) {
       return new Verdict(Outcome.DIFFERENT, "the call threw " + e.getCause());
     } finally {

@@ -9,7 +9,7 @@ import java.util.Map;
 /** Declares the grids of a row program, which are {@code w} cells wide, and finds their cells. */
 final class Grids {
   /** The names that {@link #row} takes. */
-  static final String NAMES = "out|also|twin|spare|ragged|sparse|cut";
+  static final String NAMES = "out|also|twin|spare|band|ragged|sparse|cut";
 
   /** {@code index} is null for an array of rows. In a flat array each cell has so many elements. */
   private record Layout(String index, int elements) {
@@ -26,6 +26,9 @@ final class Grids {
           new Layout("indexOf(ROW, w, COLUMN)", 1),
           new Layout("COLUMN * HEIGHT + ROW", 1),
           new Layout("3 * (ROW * w + COLUMN) + CHANNEL", 3));
+
+  /** Each element has three lines of an image. */
+  private static final Layout BAND = new Layout("3 * ROW * w + COLUMN", 3);
 
   private record Grid(Primitive type, Layout layout, String name, String height) {}
 
@@ -77,6 +80,9 @@ final class Grids {
 
   private Grid newInput() {
     Grid grid = create(anyLayout(), "n + w");
+    if (grid.layout.isNested() && dice.percent(30)) {
+      source.setUp.append("trial.withRepeats(%s);\n".formatted(grid.name));
+    }
     readOnly.add(grid);
     return grid;
   }
@@ -87,6 +93,7 @@ final class Grids {
       case "also" -> rowOf(create(anyLayout(), "n"), ownRow);
       case "twin" -> twin();
       case "spare" -> rowOf(output, "n + d"); // All read it, like the pivot in an elimination.
+      case "band" -> rowOf(create(BAND, "n"), ownRow);
       case "ragged" -> nested("trial.below(w + 1)", "%s");
       case "sparse" -> nested("w", "trial.withNulls(%s)");
       case "cut" -> nested("trial.below(n) == 0 ? w - 1 - trial.below(w) : w", "%s");

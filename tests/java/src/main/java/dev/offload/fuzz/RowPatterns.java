@@ -33,6 +33,9 @@ final class RowPatterns {
       for (int k = 0; k < 4; k++) { long v = mix(k, in[k]); each(0, w) { out[j] <- v; } }
       long v = 1; for (int k = 0; k < d; k++) { v = mix(v, in[k]); each(0, w) { out[j] <- v; } }
       int j = 0; do { out[j] <- in[j]; } while (++j < w);
+      each(0, w) { int v = 0; for (long u = mix(j, in[j]) & 63; u != 0; u >>= 1) { v++; } out[j] <- v; }
+      for (int k = 0; k < 3; k++) { each(0, w) { band[k * w + j] <- in[j]; } }
+      each(0, w) { for (int k = 0; k < 3; k++) { band[3 * j + k] <- in[j]; } }
       """
           .lines()
           .toList();
@@ -99,6 +102,9 @@ final class RowPatterns {
       for (int k = 0; k < 3; k++) { int v = i * 0x1234567 + k; each(0, w / 2 - 2) { out[2 * (j + k)] <- v; } }
       each(0, w / 2) { out[2 * j] <- j; } each(1, w / 2) { out[2 * j - 1] <- out[2 * j]; }
       each(0, w) { out[j] <- j; } each(1, w) { out[j] <- in[j]; }
+      for (int k = 0; k < 3; k++) { each(0, w) { band[k * (w - 1) + j] <- k; } }
+      each(0, w) { band[j] <- j; } each(0, w) { band[w + j] <- band[j + d]; }
+      each(0, w - 1) { for (int k = 0; k < 4; k++) { band[3 * j + k] <- in[j]; } }
       each(0, w) { out[j] <- j; } other(0, w) { out[j] <- in[j]; }
       each(0, w - 1) { out[j] <- j; } each(0, w - 1) { also[j] <- out[j + 1]; }
       each(0, w - 1) { also[j] <- out[j + 1]; } each(0, w - 1) { out[j] <- j; }
@@ -158,8 +164,21 @@ final class RowPatterns {
       each(0, w * (d & 1)) { sparse[j] <- in[j]; }
       each(0, w) { cut[j] <- in[j]; }
       each(0, w) { out[j] <- cut[j]; }
-      each(0, w) { cut[j == 5 && i == n - 2 ? -1 : j] <- j; }
       """;
+
+  /** After a handler the arrays are compared too, so a turn that ran past the throw shows. */
+  private static final String EXCEPTIONS =
+      """
+      each(0, w) { cut[j == 5 && i == n - 2 ? -1 : j] <- j; }
+      each(0, w) { out[j] <- j; if (oneIn(n * w, i, j)) throw new IllegalStateException(); }
+      try { each(0, w) { cut[j] <- in[j]; } } CATCH
+      try { each(0, w) { out[j] <- cut[j]; } } CATCH
+      try { for (int k = 0; k < 3; k++) { each(0, w) { cut[j] <- k; } } } CATCH
+      try { each(0, w) { out[j] <- w / (oneIn(n * w, i, j) ? 0 : 1); } } CATCH
+      try { each(0, w) { out[j] <- j == 5 && d == 0 ? mix(0, sparse[j]) : 1; } } CATCH
+      each(0, w) { try { out[j] <- cut[j]; } CATCH }
+      """
+          .replace("CATCH", "catch (RuntimeException e) { Trial.noteCatch(); }");
 
   /** Each differs from an independent loop in one thing, which may or may not matter. */
   static final List<String> SUBTLE =
@@ -170,7 +189,8 @@ final class RowPatterns {
               + AROUND_THE_LOOP
               + CONTROL
               + ALIASES
-              + MISSING_CELLS)
+              + MISSING_CELLS
+              + EXCEPTIONS)
           .lines()
           .toList();
 

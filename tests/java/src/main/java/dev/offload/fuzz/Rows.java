@@ -25,7 +25,8 @@ final class Rows {
       Pattern.compile("\\b(" + Grids.NAMES + ")\\b(?:\\[([^]]+)]|(\\.length))?");
 
   /** Where a line of code goes on with another statement. */
-  private static final Pattern GAP = Pattern.compile("(for \\(.*?\\) \\{|[{};]) +(?!else|while)");
+  private static final Pattern GAP =
+      Pattern.compile("(for \\(.*?\\) \\{|[{};]) +(?!else|while|catch)");
 
   private final Source source;
   private final Dice dice;
@@ -67,12 +68,14 @@ final class Rows {
 
   private void declareSizes(boolean tall) {
     if (tall || dice.percent(35)) {
-      source.members.append("static final int w = %s;\n".formatted(tall ? dice.between(6, 17) : width(dice)));
+      source.members.append(
+          "static final int w = %s;\n".formatted(tall ? dice.between(6, 17) : width(dice)));
     } else if (reach == Reach.CAPTURED) {
       source.setUp.append("int w = trial.width();\n");
     } else {
-      source.members.append(modifiers() + "int w;\n");
-      source.setUp.append("w = trial.width();\n");
+      String type = dice.pick("int", "int", "short");
+      source.members.append(modifiers() + type + " w;\n");
+      source.setUp.append("w = (%s) trial.width();\n".formatted(type));
     }
     String rows = tall ? "manyRows()" : spareLongLoop ? "rows(w * w / 8)" : "rows(w)";
     source.setUp.append("int n = trial.%s;\nint d = trial.below(3);\n".formatted(rows));
@@ -153,8 +156,8 @@ final class Rows {
         column == null
             ? new Term(LONG, store.group(1))
             : grids.row(store.group(1)).cell(dice, column);
-    // The column may be out of bounds on purpose, but only once.
-    String read = column == null || store.group(1).equals("cut") ? "0" : column;
+    // The column may lie beyond the inputs' width.
+    String read = column == null || store.group(1).matches("cut|band") ? "0" : column;
     String code = assign(counters, place, read, "mix(1, " + store.group(3) + ")");
     return (dice.percent(12) ? Helpers.mark(code) : code).stripTrailing();
   }
