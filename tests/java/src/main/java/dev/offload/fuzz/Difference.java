@@ -56,6 +56,9 @@ final class Difference {
   }
 
   private String inElements(Object expected, Object actual) throws IllegalAccessException {
+    if (expected.getClass().componentType().isPrimitive() && Objects.deepEquals(expected, actual)) {
+      return null;
+    }
     int length = Array.getLength(expected);
     if (length != Array.getLength(actual)) {
       return ".length" + mismatch(length, Array.getLength(actual));

@@ -35,6 +35,9 @@ final class Rows {
   private final String mainPattern;
   private final Grids grids;
 
+  /** Very many short rows in flat arrays, as only such a call travels in slices. */
+  private final boolean tall;
+
   /** Whether one loop other than a sweep may still be as long as a row. */
   private boolean spareLongLoop;
 
@@ -45,13 +48,11 @@ final class Rows {
     this.source = source;
     dice = source.dice;
     reach = dice.percent(50) ? Reach.CAPTURED : dice.pick(List.of(Reach.STATIC, Reach.INSTANCE));
-    sweep = Sweep.any(dice);
     mainPattern = dice.pick(dice.percent(50) ? RowPatterns.SUBTLE : RowPatterns.INDEPENDENT);
-    // Only a call with very many short rows, in flat arrays, travels in slices.
-    boolean tall = dice.percent(4);
+    tall = dice.percent(6) && !mainPattern.matches(".*(ragged|sparse|cut).*");
+    sweep = tall ? Sweep.any(dice).upTo("w") : Sweep.any(dice);
     spareLongLoop = !tall && dice.percent(25);
-    declareSizes(tall);
-
+    declareSizes();
     grids = new Grids(source, reach, tall, mainPattern.matches(".*(twin|spare).*"));
   }
 
@@ -66,7 +67,7 @@ final class Rows {
         : (32 << dice.between(0, 3)) + dice.between(-1, 1);
   }
 
-  private void declareSizes(boolean tall) {
+  private void declareSizes() {
     if (tall || dice.percent(35)) {
       source.members.append(
           "static final int w = %s;\n".formatted(tall ? dice.between(6, 17) : width(dice)));
@@ -86,7 +87,7 @@ final class Rows {
   }
 
   private String call() {
-    int added = dice.between(0, Math.max(0, MOST_LOOPS - loopsIn(mainPattern)));
+    int added = tall ? 0 : dice.between(0, Math.max(0, MOST_LOOPS - loopsIn(mainPattern)));
     String body = replace(ROW, nest(List.of(), mainPattern, added), this::rowPart);
     if (body.contains("slot")) {
       body = body.replace("slot", source.inputs.ownSlot(scope(), LONG).text());

@@ -17,6 +17,9 @@ public final class Trial {
   private static final ThreadLocal<Boolean> CAUGHT = ThreadLocal.withInitial(() -> false);
   private static final int MOST_TURNS = 1 << 20;
 
+  /** A longer array repeats, to save time. The period is prime, so that a misplaced part shows. */
+  private static final int MOST_DRAWN = 20_011;
+
   /** The number of elements. */
   public int size;
 
@@ -73,8 +76,12 @@ public final class Trial {
 
   public <A> A fill(A primitives) {
     Primitive type = Primitive.of(primitives.getClass().componentType());
-    for (int i = 0; i < Array.getLength(primitives); i++) {
+    int length = Array.getLength(primitives);
+    for (int i = 0; i < Math.min(length, MOST_DRAWN); i++) {
       Array.set(primitives, i, type.value(dice));
+    }
+    for (int at = MOST_DRAWN; at < length; at += MOST_DRAWN) {
+      System.arraycopy(primitives, 0, primitives, at, Math.min(MOST_DRAWN, length - at));
     }
     return primitives;
   }
