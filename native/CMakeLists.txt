@@ -87,6 +87,7 @@ add_library(offload_lambdas STATIC
   compiler/function_writer.cpp
   compiler/index_analysis.cpp
   compiler/intrinsics.cpp
+  compiler/lanes.cpp
   compiler/layout.cpp
   compiler/linker.cpp
   compiler/loop_shape.cpp
@@ -106,6 +107,7 @@ add_library(offload_lambdas STATIC
   lambda/gpu_lambda.cpp
   lambda/heap_image.cpp
   lambda/lambda_engine.cpp
+  lambda/lane_count.cpp
   lambda/slice_flow.cpp
   lambda/slices.cpp
   lambda/write_back.cpp

@@ -68,7 +68,8 @@ struct Estimates {
 
 struct Decision {
   Reason reason = Reason::kDisabled;
-  /// The cause and the cure, if the GPU could not take the call.
+  /// The cause and the cure, if the GPU could not take the call. For a Java lambda that it did
+  /// take, what became of the inner loop.
   std::string problem{};
   /// Zero unless the cost model decided.
   Estimates estimates{};

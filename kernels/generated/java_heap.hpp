@@ -17,22 +17,29 @@ struct Work {
   /// See `load`.
   bool out_of_bounds = false;
   unsigned long long arena_used = 0;
+  /// See java_lanes.hpp.
+  unsigned lane = 0;
+  unsigned open_turns = 0;
 };
 
 JAVA_FUNCTION jlong thread_index() { return jlong(blockIdx.x) * blockDim.x + threadIdx.x; }
 JAVA_FUNCTION jlong thread_count() { return jlong(gridDim.x) * blockDim.x; }
 
-/// Ends the thread, and so the call. If several threads trap, any one of them is reported.
-[[noreturn]] JAVA_FUNCTION void trap(const Work& work, int number) {
-  volatile unsigned long long& report = work.launch.status->trap;
-  report = wrapping(work.position) << Status::kTrapBits |
-           (work.out_of_bounds ? kDeferredBounds : number);
+[[noreturn]] JAVA_FUNCTION void end_thread() {
 #ifdef __CUDA_ARCH__
   asm volatile("exit;");
   __builtin_unreachable();
 #else
   offload_exit_thread();
 #endif
+}
+
+/// Ends the thread, and so the call. If several threads trap, any one of them is reported.
+[[noreturn]] JAVA_FUNCTION void trap(const Work& work, int number) {
+  volatile unsigned long long& report = work.launch.status->trap;
+  report = wrapping(work.position) << Status::kTrapBits |
+           (work.out_of_bounds ? kDeferredBounds : number);
+  end_thread();
 }
 
 JAVA_FUNCTION void require(const Work& work, bool condition, int trap_number) {

@@ -79,6 +79,9 @@ struct alignas(16) Launch {
   /// The elements of toArray; and before that, in each thread's share, those that pass a filter.
   char* output;
   char* unpacked;
+
+  /// Each element has two to this power of threads, in a kernel that can spread inner loops.
+  int lane_bits;
 };
 
 }  // namespace java

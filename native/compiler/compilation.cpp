@@ -1,6 +1,7 @@
 #include "compiler/compilation.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <span>
 
 #include "compiler/pipeline_writer.hpp"
@@ -27,6 +28,11 @@ const Trap* worst(const std::vector<Trap>& traps, std::span<const TrapId> stops)
     }
   }
   throw Refusal("the lambda never returns");
+}
+
+std::string start_of_call(SourceWriter& writer, const Written& function, Place& receiver) {
+  return function.name + "(t, " +
+         converted(writer.root(receiver), function.parameter_types.front());
 }
 
 std::size_t widest_element(const ObjectGraph& graph, Stage terminal) {
@@ -94,8 +100,7 @@ Program Compilation::finish() {
     if (functions_[stage] == nullptr) continue;
     const std::size_t earlier_stops = writer.stops().size();
     const Written& written = writer.write(*functions_[stage]);
-    const std::string& receiver_type = written.parameter_types.front();
-    calls[stage] = written.name + "(t, " + converted(writer.root(*roots_[stage]), receiver_type);
+    calls[stage] = start_of_call(writer, written, *roots_[stage]);
     program.work.add(written.work);
     if (!functions_[stage]->can_return && obstacle_ == nullptr) {
       obstacle_ = worst(traps(), std::span(writer.stops()).subspan(earlier_stops));
@@ -103,18 +108,31 @@ Program Compilation::finish() {
   }
   const IndexAnalysis indices = analyse_indices(graph_, writer.layout(), pipeline_, functions_);
   find_reaches(indices);
-  program.source = write_pipeline(writer, pipeline_, source_, calls);
+  stops_ = writer.stops();
+  LanePlan plan = plan_lanes(indices, writer.layout(), pipeline_, source_);
+  program.inner_loop = std::move(plan.inner_loop);
+  std::vector<std::string> lane_calls;
+  if (plan.lanes) {
+    writer.switch_to(*std::move(plan.lanes));
+    std::ranges::transform(
+        functions_, roots_, std::back_inserter(lane_calls),
+        [&](const Function* function, Place* root) {
+          return function == nullptr ? "" : start_of_call(writer, writer.write(*function), *root);
+        });
+  }
+  program.source = write_pipeline(writer, pipeline_, source_, calls, lane_calls);
   program.input_bytes = writer.input_bytes();
   program.methods = user_methods(functions_);
   program.widest_element = widest_element(graph_, pipeline_.terminal());
-  stops_ = writer.stops();
   program.uses_arena = std::ranges::any_of(graph_.nodes(), [](const Node& node) {
     return node.is_new() && node.storage >= Node::Storage::kReused;
   });
-  program.traps_only_to_throw = !program.uses_arena && !translator_.has_handlers() &&
-                                std::ranges::all_of(stops_, [&](TrapId id) {
-                                  return traps()[id].kind == Trap::Kind::kException;
-                                });
+  const bool checks_wrapping = std::ranges::any_of(
+      writer.lanes().loops, [](const auto& loop) { return loop.second.can_wrap(); });
+  program.traps_only_to_throw =
+      !program.uses_arena && !checks_wrapping && !translator_.has_handlers() &&
+      std::ranges::all_of(stops_,
+                          [&](TrapId id) { return traps()[id].kind == Trap::Kind::kException; });
   return program;
 }
 

@@ -54,6 +54,7 @@ void FunctionWriter::write_block(BlockId id) {
     ++next_block_;
   block_work_ = {};
   const std::vector<Statement>& statements = function_.blocks[id].statements;
+  if (source_.lanes().open_ended.contains({&function_, id})) line("heed_other_lanes(t);");
   int source_line = 0;
   for (const Statement& statement : statements) {
     if (std::exchange(source_line, statement.line) != statement.line) {
@@ -63,6 +64,9 @@ void FunctionWriter::write_block(BlockId id) {
     std::visit([&](const auto& op) { (*this)(op); }, statement.op);
     ++block_work_.statements;
   }
+  for (const BlockId head : function_.blocks[id].successors) {
+    if (head <= id && spread_loop(head) != nullptr) close_turn(*spread_loop(head));
+  }
   const int loops = function_.code->blocks[id].loops;
   written_.has_loops |= loops > 0;
   written_.work.add(block_work_, std::pow(kTurnsOfALoop, loops));
@@ -71,15 +75,52 @@ void FunctionWriter::write_block(BlockId id) {
 /// A value that was loaded out of bounds must not keep a loop going, or set its length.
 bool FunctionWriter::must_settle(BlockId id) const {
   return std::ranges::any_of(function_.blocks[id].successors, [&](BlockId head) {
-    if (head > id) return function_.code->blocks[head].opens_counted_loop;
+    // take_turns settles for itself, and Kept has only a few turns.
+    if (spread_loop(head) != nullptr && (head > id || !source_.lanes().kept.empty())) return false;
+    if (head > id) return opens_finite_loop(head);
+    if (source_.lanes().finite.contains({&function_, head})) return false;
     return (!function_.code->blocks[id].closes_counted_loop ||
             calling_loops_.lower_bound(head) != calling_loops_.end());
   });
 }
 
+bool FunctionWriter::opens_finite_loop(BlockId head) const {
+  return function_.code->blocks[head].opens_counted_loop ||
+         source_.lanes().finite.contains({&function_, head});
+}
+
+const Lanes::SpreadLoop* FunctionWriter::spread_loop(BlockId head) const {
+  const auto found = source_.lanes().loops.find({&function_, head});
+  return found == source_.lanes().loops.end() ? nullptr : &found->second;
+}
+
+/// Stands for the test of a spread loop. Its head is run only once, and its other blocks become a
+/// lambda within the head's braces.
+void FunctionWriter::open_turn(const Lanes::SpreadLoop& loop) {
+  const Counting& counting = loop.counting;
+  const std::string counter = text(counting.counter);
+  const std::string shift = text(loop.shift);
+  const std::string step = literal(Type::kInt, counting.step);
+  const std::string turns =
+      fmt::format("count_turns<{}, {}, {}>(t, {}, {}, {})", step, counting.inclusive, loop.stride,
+                  counter, text(counting.bound), shift);
+  line(source_.lanes().kept.empty()
+           ? fmt::format("take_turns<{}>(t, {}, {}, {}, JAVA_TURN {{", step, turns, shift, counter)
+           : fmt::format("t.kept.take_turns<{}>(t, {}, {}, JAVA_TURN {{", step, turns, counter));
+  blocks_[block_] += "  {\n";
+  (*this)(op::Jump{counting.body});
+}
+
+void FunctionWriter::close_turn(const Lanes::SpreadLoop& loop) {
+  blocks_[block_] += "  }\n";
+  line("});");
+  line(jump(loop.counting.exit));
+}
+
 void FunctionWriter::line(const std::string& text) { blocks_[block_] += "    " + text + "\n"; }
 
 std::string FunctionWriter::jump(BlockId to) {
+  if (to <= block_ && spread_loop(to) != nullptr) return "return;";
   labelled_.insert(to);
   return fmt::format("goto block{};", to);
 }
@@ -98,6 +139,8 @@ std::string FunctionWriter::text(const Operand& operand) {
       return fmt::format("t{}", operand.number);
     case Kind::kStatics:
       return source_.root(*nodes(operand).at(0)->place);
+    case Kind::kInput:
+      return source_.input_at(static_cast<std::size_t>(operand.number));
     case Kind::kLocal:
       name = fmt::format("{}{}", prefix(operand.type), operand.number);
       break;
@@ -158,7 +201,11 @@ void FunctionWriter::operator()(const op::Load& op) {
   const std::vector<Node*> arrays = nodes(op.from.array);
   const std::string_view memory = source_.memory_to_read(arrays, nullptr);
   ++block_work_.accesses;
-  if (op.from.type == Type::kReference || function_.code->blocks[block_].opens_counted_loop ||
+  if (source_.lanes().kept.contains(&op.from)) {
+    const std::string array = text(op.from.array);
+    return define(op.result, fmt::format("t.kept.get(t, {}, {})", array, text(op.from.index)));
+  }
+  if (op.from.type == Type::kReference || opens_finite_loop(block_) ||
       std::ranges::any_of(arrays, &Node::is_new)) {
     return define(op.result, fmt::format("read<{}>({})", memory, checked_address(op.from)));
   }
@@ -170,6 +217,10 @@ void FunctionWriter::operator()(const op::Load& op) {
 void FunctionWriter::operator()(const op::Store& op) {
   const std::vector<Node*> arrays = nodes(op.to.array);
   ++block_work_.accesses;
+  if (source_.lanes().kept.contains(&op.to)) {
+    return line(fmt::format("t.kept.set(t, {}, {}, {}({}));", text(op.to.array), text(op.to.index),
+                            type_name(op.to.type), text(op.value)));
+  }
   // What goes into a DeviceArray stays there, even after a trap.
   if (std::ranges::any_of(arrays, &Node::is_resident)) line("settle(t);");
   const std::string address = checked_address(op.to);
@@ -312,6 +363,7 @@ void FunctionWriter::operator()(const op::Jump& op) {
 }
 
 void FunctionWriter::operator()(const op::Branch& op) {
+  if (const Lanes::SpreadLoop* loop = spread_loop(block_)) return open_turn(*loop);
   const std::string left = text(op.left);
   const std::string test = fmt::format("{} {} {}", left, op.relation, text(op.right));
   if (op.if_true == next_block_) return line(fmt::format("if (!({})) {}", test, jump(op.if_false)));

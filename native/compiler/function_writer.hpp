@@ -32,6 +32,11 @@ class FunctionWriter : Immovable {
 
   void write_block(BlockId id);
   [[nodiscard]] bool must_settle(BlockId id) const;
+  /// Null unless the block is the head of one.
+  [[nodiscard]] const Lanes::SpreadLoop* spread_loop(BlockId head) const;
+  [[nodiscard]] bool opens_finite_loop(BlockId head) const;
+  void open_turn(const Lanes::SpreadLoop& loop);
+  void close_turn(const Lanes::SpreadLoop& loop);
   void line(const std::string& text);
   std::string jump(BlockId to);
 

@@ -228,7 +228,7 @@ class IndexWalk : Immovable {
     const Polynomial object = value(op.object);
     if (layout_.may_change(nodes, op.field)) return set(op.result, unknown());
     const AtomId atom = pure("field", op.result.type, {object}, op.field);
-    if (nodes.size() == 1 && out_.atoms[atom].varies_in.empty()) {
+    if (op.field->type() == Type::kInt && nodes.size() == 1 && out_.atoms[atom].varies_in.empty()) {
       out_.atoms[atom].input = graph_.slot(*nodes[0], *op.field).input;
     }
     set(op.result, Polynomial::of(atom));

@@ -48,7 +48,7 @@ bool lies_in(const Loop* inner, const Loop& outer);
 struct Atom {
   /// The loops from one of whose turns to the next it may change.
   std::set<const Loop*> varies_in{};
-  /// Where it lies among the kernel's inputs.
+  /// Where it lies among the kernel's inputs, if it is an int there.
   std::optional<std::size_t> input{};
 };
 

@@ -26,6 +26,7 @@ struct Operand {
     kFresh,  ///< The object of the `new` at offset `number`, until it is constructed.
     kSelf,   ///< A constructor's `this`.
     kStatics,
+    kInput,  ///< The one at offset `number` among the kernel's.
   };
 
   Kind kind = Kind::kConstant;

@@ -162,6 +162,7 @@ void describe(LoopShape& loop, const Function& function, const std::vector<Block
   loop.carries = std::ranges::any_of(loop.assigned, [&](const VariableId& variable) {
     if (!loop.counting) return uses[loop.head].read.contains(variable);
     return uses[loop.counting->exit].read.contains(variable) ||
+           uses[loop.head].assigned.contains(variable) ||
            (uses[loop.head].read.contains(variable) &&
             variable != VariableId(loop.counting->counter));
   });

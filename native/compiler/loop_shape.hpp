@@ -47,7 +47,7 @@ struct LoopShape {
   /// There is a way out beside the head's test and the traps.
   bool leaves_early = false;
   /// What one turn leaves in a variable is read by another or after the loop, beside the counter's
-  /// way from turn to turn.
+  /// way from turn to turn. Or the head sets a variable before its test.
   bool carries = false;
 
   [[nodiscard]] bool contains(BlockId block) const { return block >= head && block <= tail; }

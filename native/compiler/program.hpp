@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/types.hpp"
@@ -70,6 +72,27 @@ struct Work {
   }
 };
 
+/// A loop in an element's code that writes to the caller's arrays.
+struct InnerLoop {
+  /// From the counter's start to its bound: a constant, plus ints among the kernel's inputs, each
+  /// with its offset and its factor.
+  struct Distance {
+    std::int64_t constant = 0;
+    std::vector<std::pair<std::size_t, std::int32_t>> inputs{};
+  };
+
+  /// Such as "Blur.java:22".
+  std::string place;
+  /// Why it cannot be spread over threads. If it can, this is empty and the rest is filled in.
+  std::string obstacle{};
+  /// Each of those threads would run other loops in full.
+  bool repeats_loops = false;
+  /// How far the counter moves in a turn, and how far an index.
+  std::int64_t step = 1;
+  std::int64_t stride = 1;
+  std::optional<Distance> distance{};
+};
+
 /// The names of a program's kernels. Each exists only if the pipeline needs it.
 inline constexpr const char* kRunKernel = "java_run";
 inline constexpr const char* kFoldKernel = "java_fold";
@@ -89,6 +112,7 @@ struct Program {
   bool traps_only_to_throw = false;
   /// Of one element.
   Work work{};
+  std::optional<InnerLoop> inner_loop{};
 
   // For a profiler.
   /// The application's methods that it was made from.

@@ -39,6 +39,11 @@ const Written& SourceWriter::write(const Function& function) {
   return written_[&function] = std::move(text.written);
 }
 
+void SourceWriter::switch_to(Lanes lanes) {
+  lanes_ = std::move(lanes);
+  written_.clear();
+}
+
 std::size_t SourceWriter::add_input(Type type, const std::string& name) {
   const std::size_t bytes = width(type);
   if (bytes == 0) throw Refusal("a field has no type");
@@ -106,7 +111,11 @@ std::string SourceWriter::declarations() const {
     if (node.storage == Storage::kLocal) rooms += fmt::format("  char* room{};\n", node.id);
     if (node.storage == Storage::kReused) reused += fmt::format("  Reused room{}{{}};\n", node.id);
   }
-  return fmt::format(R"(#include "java_kernel.hpp"
+  if (!lanes_.kept.empty()) {
+    reused +=
+        fmt::format("  Kept<{}, {}> kept{{}};\n", type_name(lanes_.kept_type), lanes_.kept_at_once);
+  }
+  return fmt::format(R"(#include "{}"
 {}
 namespace java {{
 
@@ -120,6 +129,7 @@ struct Thread : Work {{
 {}{}}};
 
 {}{})",
+                     lanes_.loops.empty() ? "java_kernel.hpp" : "java_lanes.hpp",
                      uses_math_ ? "#include \"java_math.hpp\"\n" : "", inputs_,
                      round_up(input_bytes_, alignof(java::Launch)),
                      std::max<std::size_t>(layout_.granule(), 1), rooms, reused, value_structs(),

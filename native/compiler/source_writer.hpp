@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/ir.hpp"
+#include "compiler/lanes.hpp"
 #include "compiler/layout.hpp"
 #include "compiler/program.hpp"
 
@@ -26,6 +27,8 @@ class SourceWriter : Immovable {
 
   /// Writes the function and all that it calls. Copies that come out alike share one text.
   const Written& write(const Function& function);
+  /// From now on, functions are written as one lane runs them.
+  void switch_to(Lanes lanes);
   /// All that precedes the pipeline: the structs and the functions.
   [[nodiscard]] std::string declarations() const;
   /// The statements that make the Thread `t`, from `in` and `position`.
@@ -38,6 +41,11 @@ class SourceWriter : Immovable {
   // For FunctionWriter.
   [[nodiscard]] ObjectGraph& graph() { return graph_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  /// Empty until `switch_to`.
+  [[nodiscard]] const Lanes& lanes() const { return lanes_; }
+  [[nodiscard]] const std::string& input_at(std::size_t offset) const {
+    return input_names_.at(offset);
+  }
   void note_stop(TrapId trap) { stops_.push_back(trap); }
   void note_math() { uses_math_ = true; }
   /// The input that holds the reference at a root.
@@ -57,6 +65,7 @@ class SourceWriter : Immovable {
 
   ObjectGraph& graph_;
   Layout layout_;
+  Lanes lanes_;
   std::map<const Function*, Written> written_;
   /// By their text with no name.
   std::map<std::string, std::string> function_names_;

@@ -76,7 +76,8 @@ Translator::Translator(ObjectGraph& graph)
       traps_{{Trap::Kind::kException, "no trap"},
              {Trap::Kind::kException, "an array index out of bounds",
               "java.lang.ArrayIndexOutOfBoundsException"},
-             {Trap::Kind::kArenaFull, "temporary objects that take too much memory"}} {}
+             {Trap::Kind::kArenaFull, "temporary objects that take too much memory"},
+             {Trap::Kind::kUnsupported, "an inner loop whose counter or index may overflow"}} {}
 
 Function& Translator::add_entry(const Method& method, const Node& receiver) {
   std::vector<Operand> arguments{{.type = Type::kReference, .nodes = only(receiver.id)}};

@@ -52,6 +52,7 @@ class Translator : Immovable {
   /// These traps have no one place in the code.
   static constexpr TrapId kDeferredBounds = 1;
   static constexpr TrapId kArenaFull = 2;
+  static constexpr TrapId kLoopWraps = 3;
 
   explicit Translator(ObjectGraph& graph);
 

@@ -6,6 +6,7 @@
 
 #include "jni/java_heap.hpp"
 #include "jni/resident_arrays.hpp"
+#include "lambda/lane_count.hpp"
 
 namespace offload::jni {
 namespace {
@@ -105,9 +106,10 @@ Decision LambdaOffer::explain() {
     pipeline_.set_source(match.variant->kernel->program().source);
     if (failure && failure->reason == Reason::kUntranslatable) return *failure;
     pipeline_.set_translated(true);
+    const std::string remark = lane_remark(match.variant->kernel->program());
     return {Reason::kExplained, (failure ? "translated, but not compiled (" + failure->problem + ")"
                                          : "translated and compiled") +
-                                    caveat(compilation)};
+                                    (remark.empty() ? "" : "; " + remark) + caveat(compilation)};
   });
 }
 
@@ -136,8 +138,10 @@ Decision LambdaOffer::choose(const Match& match, bool resident) {
   if (auto resting = LambdaEngine::resting(*variant.kernel, pipeline_.count()))
     return *std::move(resting);
   if (resident) return {Reason::kFaster};
-  return engine_.plan(variant.kernel, CallSizes::of(match.walk->image(), pipeline_.count()),
-                      match.walk_time);
+  return engine_.plan(
+      variant.kernel,
+      CallSizes::of(variant.kernel->program(), match.walk->image(), pipeline_.count()),
+      match.walk_time);
 }
 
 std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool may_initialise) {

@@ -65,7 +65,9 @@ Match LambdaSite::match(JNIEnv* env, const compiler::Pipeline& pipeline, const R
 }
 
 void LambdaSite::remember(const Match& match, std::size_t count) {
-  Seen seen{match.variant, CallSizes::of(match.walk->image(), count), match.walk_time};
+  Seen seen{match.variant,
+            CallSizes::of(match.variant->kernel->program(), match.walk->image(), count),
+            match.walk_time};
   const std::scoped_lock lock(mutex_);
   if (seen.variant->number == 0) seen.variant->number = ++last_number_;
   std::erase_if(variants_, [&](const Seen& other) { return other.variant == seen.variant; });

@@ -6,6 +6,7 @@
 
 #include "device/host_os.hpp"
 #include "generated/launch_block.hpp"
+#include "lambda/lane_count.hpp"
 #include "transfer/pipeline.hpp"
 
 namespace offload {
@@ -20,17 +21,22 @@ constexpr std::size_t kMostThreads = std::size_t{1} << 26U;
 // With more, the last slice's kernel and download are too short to matter.
 constexpr std::size_t kMostSlices = 16;
 
+/// See for_each_in_lanes.
+std::size_t elements_in_a_tile(std::size_t lanes) {
+  return java::kMostThreadsPerBlock / std::min(lanes, kWarp);
+}
+
 std::size_t length_of_slices(const compiler::Program& program, const CallSizes& sizes,
-                             std::size_t multiprocessors) {
+                             std::size_t lanes, std::size_t multiprocessors) {
   // Two slices may run at once, so they can share no arena or Totals. And Java must learn the
   // position of a trap that leaves a DeviceArray half written.
   if (program.pipeline.folds() || program.uses_arena || sizes.resident_written_bytes > 0)
     return sizes.count;
   const std::size_t slices =
       std::min({kMostSlices, sizes.bytes_per_aligned / HeapImage::kLeastSliceBytes,
-                sizes.count / (multiprocessors * kThreadsPerMultiprocessor)});
+                sizes.count * lanes / (multiprocessors * kThreadsPerMultiprocessor)});
   return slices < 2 ? sizes.count
-                    : round_up(divide_up(sizes.count, slices), java::kMostThreadsPerBlock);
+                    : round_up(divide_up(sizes.count, slices), elements_in_a_tile(lanes));
 }
 
 Grid first_grid(std::size_t count, std::size_t multiprocessors, std::size_t most_threads) {
@@ -39,6 +45,10 @@ Grid first_grid(std::size_t count, std::size_t multiprocessors, std::size_t most
   const std::size_t block = std::clamp<std::size_t>(std::bit_ceil(count / multiprocessors), kWarp,
                                                     java::kMostThreadsPerBlock);
   return grid_of(count, block);
+}
+
+std::size_t threads_for(std::size_t count, std::size_t lanes) {
+  return lanes == 1 ? count : round_up(count, elements_in_a_tile(lanes)) * lanes;
 }
 
 /// Whether Java can get the exception of a trap by running just that element again.
@@ -55,7 +65,8 @@ Grid grid_of(std::size_t threads, std::size_t block) {
           .threads = {static_cast<unsigned>(block), 1, 1}};
 }
 
-CallSizes CallSizes::of(const HeapImage& image, std::size_t count) {
+CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image,
+                        std::size_t count) {
   CallSizes sizes{count, image.bytes(), image.sent().bytes(), image.written().bytes()};
   for (const HeapImage::Object& object : image.objects) {
     if (object.kind == HeapImage::Kind::kResident && object.written) {
@@ -69,6 +80,7 @@ CallSizes CallSizes::of(const HeapImage& image, std::size_t count) {
     sizes.bytes_per_aligned += image.touched(array, {0, count}).bytes();
   }
   sizes.bytes_per_aligned /= std::max<std::size_t>(image.aligned().size(), 1);
+  sizes.turns = expected_turns(program, image, count);
   return sizes;
 }
 
@@ -89,8 +101,10 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
   }
   if (program.uses_arena)
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
-  slice_length = length_of_slices(program, sizes, multiprocessors);
-  grid = first_grid(slice_length, multiprocessors, most_threads);
+  lanes =
+      lane_count(program, sizes.count, sizes.turns, multiprocessors * kThreadsPerMultiprocessor);
+  slice_length = length_of_slices(program, sizes, lanes, multiprocessors);
+  grid = first_grid(threads_for(slice_length, lanes), multiprocessors, most_threads);
   const std::size_t threads = std::size_t{grid.blocks[0]} * grid.threads[0];
 
   const auto take = [&](std::size_t bytes) {

@@ -22,8 +22,10 @@ struct CallSizes {
   std::size_t written_arrays = 0;
   /// The mean of what the call touches in each of HeapImage::aligned.
   std::size_t bytes_per_aligned = 0;
+  /// See expected_turns.
+  std::size_t turns = 1;
 
-  static CallSizes of(const HeapImage& image, std::size_t count);
+  static CallSizes of(const compiler::Program& program, const HeapImage& image, std::size_t count);
   /// The most that toArray can give; 0 for any other terminal.
   [[nodiscard]] std::size_t output_bytes(const compiler::Program& program) const;
 };
@@ -42,6 +44,8 @@ struct CallLayout {
   /// The elements that one launch of the first kernel takes.
   std::size_t slice_length = 0;
   Grid grid;
+  /// The threads for each element.
+  std::size_t lanes = 1;
   std::size_t arena_per_thread = 0;
   /// The written DeviceArrays are copied first, so that a trap can be undone.
   bool backs_up = false;

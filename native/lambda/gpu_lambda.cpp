@@ -1,5 +1,6 @@
 #include "lambda/gpu_lambda.hpp"
 
+#include <bit>
 #include <cstring>
 #include <ranges>
 
@@ -123,7 +124,8 @@ class Run : Immovable {
             .parents = nullptr,
             .identity = call_.identity,
             .output = at<char>(layout_.output),
-            .unpacked = at<char>(layout_.unpacked)};
+            .unpacked = at<char>(layout_.unpacked),
+            .lane_bits = std::countr_zero(layout_.lanes)};
   }
 
   /// A call that writes a DeviceArray has only one slice.

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "compiler/translator.hpp"
+#include "lambda/lane_count.hpp"
 #include "runtime/attempt.hpp"
 
 namespace offload {
@@ -26,9 +27,14 @@ constexpr std::size_t kMostElements = std::size_t{1} << (64U - java::Status::kTr
 constexpr double kRestAfterSetback = 10;
 
 Demand demand_of(const LambdaKernel& kernel, const CallSizes& sizes, Nanos walk) {
-  return {
-      sizes.count, sizes.sent_bytes,  sizes.written_bytes + sizes.output_bytes(kernel.program()),
-      walk,        sizes.sent_arrays, sizes.written_arrays};
+  const std::optional<compiler::InnerLoop>& loop = kernel.program().inner_loop;
+  return {.count = sizes.count,
+          .bytes_up = sizes.sent_bytes,
+          .bytes_down = sizes.written_bytes + sizes.output_bytes(kernel.program()),
+          .walk = walk,
+          .arrays_up = sizes.sent_arrays,
+          .arrays_down = sizes.written_arrays,
+          .lanes = loop && !loop->repeats_loops ? sizes.turns : 1};
 }
 
 }  // namespace
@@ -129,7 +135,7 @@ std::shared_ptr<const LoadedProgram> LambdaEngine::load(LambdaKernel& kernel,
 
 LambdaOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, const LambdaCall& call,
                                 Nanos walk, std::optional<int> device) {
-  const CallSizes sizes = CallSizes::of(call.image, call.count);
+  const CallSizes sizes = CallSizes::of(kernel.program_, call.image, call.count);
   if (auto refused = refusal(kernel, sizes)) return {*std::move(refused)};
   const auto start =
       plan.reason == Reason::kFaster ? Runtime::Start::kInBackground : Runtime::Start::kWait;
@@ -141,6 +147,7 @@ LambdaOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, const Lambd
       const CallLayout buffers = layout(kernel, sizes, lease);
       outcome.trapped.reset();
       run_on_gpu(lease.context(), kernel.program_, *loaded, buffers, call, outcome);
+      outcome.decision.problem = lane_remark(kernel.program_, buffers.lanes);
       again = outcome.trapped && outcome.trapped->trap == compiler::Translator::kArenaFull &&
               outcome.trapped->arena_wanted <= LambdaKernel::kMostArenaBytes;
       if (!again) continue;

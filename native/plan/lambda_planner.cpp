@@ -92,10 +92,12 @@ Nanos LambdaPlanner::gpu_time(const Demand& demand, const Host& host, Nanos cpu)
     return demand.walk + transfer_time(demand, host) * known.link_slowness.best() +
            Nanos(known.kernel.best() * count);
   }
+  const double threads = count * static_cast<double>(demand.lanes);
   return demand.walk + transfer_time(demand, host) * host.link_slowness +
-         cpu * std::max(host.cpu_threads *
-                            std::lerp(kArithmeticSlowness, kMemorySlowness, memory_share_) / count,
-                        1 / kFullSpeedUp);
+         cpu *
+             std::max(host.cpu_threads *
+                          std::lerp(kArithmeticSlowness, kMemorySlowness, memory_share_) / threads,
+                      1 / kFullSpeedUp);
 }
 
 bool LambdaPlanner::promises(const Demand& demand, const Host& host, Nanos cpu) const {

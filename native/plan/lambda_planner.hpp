@@ -22,6 +22,8 @@ struct Demand {
   /// The arrays that those bytes lie in, each of which is copied by itself.
   std::size_t arrays_up = 0;
   std::size_t arrays_down = 0;
+  /// How many threads can share the work of one element.
+  std::size_t lanes = 1;
 };
 
 /// The host that both sides run on.

@@ -79,6 +79,16 @@ TEST(LambdaPlanner, FewElementsStayHoweverHeavy) {
   EXPECT_TRUE(planner.promises(mapping(kMany), kHost, Millis(1000)));
 }
 
+TEST(LambdaPlanner, FewElementsGoIfThreadsCanShareThemAndTheTransfersPay) {
+  const LambdaPlanner planner = timed_on_cpu(kHeavy, Millis(1000), 1000);
+  Demand rows = mapping(1000);
+  rows.lanes = 1000;
+  EXPECT_EQ(choice(planner, rows), Reason::kFaster);
+  EXPECT_TRUE(planner.promises(rows, kHost, Millis(100)));
+  rows.bytes_up = rows.bytes_down = 128 * kMiB;
+  EXPECT_EQ(choice(timed_on_cpu(kHeavy, Millis(5), 1000), rows), Reason::kCpuFaster);
+}
+
 TEST(LambdaPlanner, ASlowLinkOrALongWalkCountsAgainstTheGpu) {
   const LambdaPlanner planner = timed_on_cpu(kLight, Millis(10));
   Demand demand = mapping(kMany);

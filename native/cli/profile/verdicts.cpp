@@ -137,9 +137,13 @@ std::string judge_thread_count(const CallSite& site, const SiteKernel& kernel) {
   }
   return fmt::format(
       "Too few threads: {} has {}, and the card runs {} at once. Cut the work finer, such as one "
-      "{} for each cell in place of one for each row.",
+      "{} for each cell in place of one for each row.{}",
       subject_of(site, kernel), count_text(use.shape.threads()), count_text(kernel.device.threads),
-      is_cuda(site) ? "thread" : "index");
+      is_cuda(site) ? "thread" : "index",
+      site.op == "forEach"
+          ? " Or make the turns of the inner loop independent, so that threads can "
+            "share them; -Dgpu.explain says what is in the way."
+          : "");
 }
 
 }  // namespace offload::cli::profiling

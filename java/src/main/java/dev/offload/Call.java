@@ -24,6 +24,9 @@ final class Call {
   /** A stream that has had its decision, and whose terminal the JDK is to run. */
   @Nullable Object decidedStream;
 
+  /** For a lambda that ran on the GPU: what became of its inner loop. */
+  @Nullable String remark;
+
   // Under a profile, the native library reads these: the id is 0 for a call with no record.
   long profileId;
   @Nullable String profileSite;
@@ -82,6 +85,7 @@ final class Call {
 
   /** Apart from {@link #begin}, since most calls reach neither the native library nor a report. */
   void clearGpuWork() {
+    remark = null;
     device = pieces = 0;
     uploadMs = kernelMs = downloadMs = 0;
     uploadStartNanos = bytesUp = bytesDown = profilerNanos = 0;
@@ -89,6 +93,7 @@ final class Call {
 
   void copyDetails(Call other) {
     problem = other.problem;
+    remark = other.remark;
     cpuEstimateMs = other.cpuEstimateMs;
     gpuEstimateMs = other.gpuEstimateMs;
     device = other.device;
@@ -125,7 +130,8 @@ final class Call {
     String summary = reason.summary;
     if (reason.onGpu()) {
       summary +=
-          (device > 0 ? "; on device " + device : "")
+          (remark != null ? "; " + remark : "")
+              + (device > 0 ? "; on device " + device : "")
               + (pieces > 1 ? "; in " + pieces + " pieces" : "")
               + String.format(
                   Locale.ROOT,

@@ -15,6 +15,10 @@ final class LambdaRouter {
   /** A site is translated once it has spent this long on the JVM. */
   static final long WORTH_TRANSLATING_NANOS = 2_000_000;
 
+  /** More than one cold call takes, so that light calls stay out of the trace. */
+  private static final long ROWS_WORTH_CONSIDERING_NANOS = 100_000_000;
+
+  private static final int FEWEST_ROWS = 32;
   private static final long COUNT_WORTH_TRANSLATING = 1L << 22;
   private static final long COUNT_WORTH_LOADING = 1L << 31;
 
@@ -55,9 +59,10 @@ final class LambdaRouter {
     boolean nested = thread.inProgress;
     thread.inProgress = true;
     try {
-      if (job.count < SETTINGS.smallestConsidered(job.feature) && !mayBeSmallCallOnDevice()) {
-        runOnJvm(nested);
-        thread.pass(job.operation, job.count, SETTINGS.whyNotConsidered(job.feature));
+      if (job.count < SETTINGS.smallestConsidered(job.feature)
+          && !mayBeSmallCallOnDevice()
+          && !hasHeavyRows()) {
+        pass(nested);
         return;
       }
       if (REPORTED || Jfr.recording()) {
@@ -120,6 +125,32 @@ final class LambdaRouter {
     return job.feature == Feature.ELEMENTWISE && job.count > 0 && byCost() && anyArrayOnDevice();
   }
 
+  /** Each index may stand for a row, whose inner loop a kernel can spread over threads. */
+  private boolean mayBeRows() {
+    return job.operation == Operation.FOR_EACH && job.count >= FEWEST_ROWS && byCost();
+  }
+
+  private boolean hasHeavyRows() {
+    if (!mayBeRows()) {
+      return false;
+    }
+    Site site = Site.of(job);
+    return site.spentNanos() >= ROWS_WORTH_CONSIDERING_NANOS
+        && site.predictedNanos(job.count) >= WORTH_TRANSLATING_NANOS;
+  }
+
+  /** Runs a call that is too small to be considered. */
+  private void pass(boolean nested) {
+    boolean timed = mayBeRows();
+    long start = timed ? System.nanoTime() : 0;
+    runOnJvm(nested);
+    long nanos = timed ? System.nanoTime() - start : 0;
+    if (nanos >= WORTH_TRANSLATING_NANOS && job.failure == null) {
+      Site.of(job).recordJvmTime(job.count, nanos);
+    }
+    thread.pass(job.operation, job.count, SETTINGS.whyNotConsidered(job.feature));
+  }
+
   /** Leaves the choice to the native library. */
   private Reason offer(Site site) {
     Call call = outcome();
@@ -142,6 +173,10 @@ final class LambdaRouter {
     }
     Reason reason = Engine.reasonOf(call);
     job.ranOnGpu = reason.onGpu();
+    if (job.ranOnGpu) {
+      call.remark = call.problem;
+      call.problem = null;
+    }
     if (!usable && !SETTINGS.explain) {
       Engine.warmUp(); // Fails at once, and so records the problem.
     }

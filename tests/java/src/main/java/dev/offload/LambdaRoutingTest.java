@@ -70,6 +70,26 @@ class LambdaRoutingTest extends AgentFixture {
   }
 
   @Test
+  void aFewIndicesAreConsideredOnceTheyProveHeavy() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enable=elementwise")
+        .run(
+            () -> {
+              IntConsumer heavy =
+                  i -> {
+                    long start = System.nanoTime();
+                    await(() -> i > 0 || System.nanoTime() - start > 110e6);
+                  };
+              Decided.run(Reason.TOO_SMALL, () -> GpuArrays.forEach(300, heavy));
+              Decided.run(Reason.WARMING_UP, () -> GpuArrays.forEach(300, heavy));
+              Decided.run(Reason.TOO_SMALL, () -> GpuArrays.forEach(20, heavy));
+              for (int call = 0; call < 3; call++) {
+                Decided.run(Reason.TOO_SMALL, () -> GpuArrays.forEach(300, i -> {}));
+              }
+            });
+  }
+
+  @Test
   void shortCallsAddUpUntilTheirSiteIsTranslated() throws Exception {
     Backend.HOST
         .jvm("-Dgpu.enable=elementwise")

@@ -1,0 +1,427 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Inner loops that are spread over threads, and those that must not be. */
+class InnerLoopsTest {
+  // Neither fills its last tile, and a lane has several turns.
+  private static final int ROWS = 21;
+  private static final int WIDTH = 75;
+
+  private static final String SPREAD = " spread over ";
+  private static final String TURNS_MEET = "two turns may use the same element";
+  private static final String CARRIED = "a variable carries a value";
+
+  /** Each new one has the same contents. */
+  private static final class Data {
+    final SplittableRandom random = new SplittableRandom(1);
+    final double[][] a = matrix(ROWS);
+    final double[][] b = matrix(WIDTH);
+    final double[][] out = matrix(ROWS);
+    final int[] pixels = random.ints(4 * ROWS * WIDTH, 0, 256).toArray();
+    final int[] image = random.ints(4 * ROWS * WIDTH, 0, 256).toArray();
+    int width = WIDTH;
+    short narrowWidth = WIDTH;
+
+    double[][] matrix(int rows) {
+      double[][] matrix = new double[rows][];
+      Arrays.setAll(matrix, row -> random.doubles(WIDTH, -1, 1).toArray());
+      return matrix;
+    }
+
+    Object[] arrays() {
+      return new Object[] {a, b, out, pixels, image};
+    }
+  }
+
+  private interface Body {
+    void run(Data data, int row);
+  }
+
+  private static void check(String detail, Body body) {
+    check(detail, data -> {}, body);
+  }
+
+  private static void check(String detail, Consumer<Data> change, Body body) {
+    Data expected = new Data();
+    Data actual = new Data();
+    change.accept(expected);
+    change.accept(actual);
+    IntStream.range(0, ROWS).forEach(row -> body.run(expected, row));
+    Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(ROWS, row -> body.run(actual, row)));
+    assertArrayEquals(expected.arrays(), actual.arrays());
+    Decided.assertDetailHas("inner loop at InnerLoopsTest.java:", detail);
+    assertEquals(detail.equals(SPREAD), Decided.last().detail().contains("spread"));
+  }
+
+  private static void run(Backend backend, ChildJvm.Scenario scenario) throws Exception {
+    assertEquals("", backend.jvm("-Dgpu.enforce=elementwise").run(scenario));
+  }
+
+  private static void product(Data d, int i) {
+    double[] out = d.out[i];
+    for (int k = 0; k < d.b.length; k++) {
+      double factor = d.a[i][k];
+      double[] row = d.b[k];
+      for (int j = 0; j < out.length; j++) {
+        out[j] += factor * row[j];
+      }
+    }
+  }
+
+  /** Enough for a lane to take several turns at once, and to do so more than once. */
+  private static void widen(Data d) {
+    Arrays.setAll(d.b, k -> d.random.doubles(700, -1, 1).toArray());
+    Arrays.setAll(d.out, i -> d.random.doubles(700 - 13 * i, -1, 1).toArray());
+  }
+
+  private static void stencil(Data d, int i) {
+    for (int j = 1; j < d.a[i].length - 1; j++) {
+      d.out[i][j] = d.a[i][j - 1] + d.a[i][j + 1] - d.b[i + 1][j];
+    }
+  }
+
+  private static void brighten(int[] from, int[] to, int start, int count) {
+    for (int x = 0; x < count; x++) {
+      to[start + x] += from[start + x] / 2;
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void independentTurnsAreSpread(Backend backend) throws Exception {
+    run(
+        backend,
+        () -> {
+          grids();
+          images();
+          rowsInSlices();
+        });
+  }
+
+  private static void grids() {
+    check(SPREAD, InnerLoopsTest::product);
+    check(SPREAD, d -> Arrays.setAll(d.out, i -> new double[3 * i]), InnerLoopsTest::product);
+    check(SPREAD, InnerLoopsTest::widen, InnerLoopsTest::product);
+    // Which turns there are, and which of them write, changes with k.
+    check(
+        SPREAD,
+        InnerLoopsTest::widen,
+        (d, i) -> {
+          for (int k = 0; k < d.b.length; k++) {
+            for (int j = 0; j < d.out[i].length - 7 * (k % 40); j++) {
+              if (d.b[k][j] < d.out[i][j]) {
+                d.out[i][j] = d.b[k][j] + 0.1;
+              }
+            }
+          }
+        });
+    check(SPREAD, InnerLoopsTest::stencil);
+    check(
+        SPREAD,
+        (d, i) -> {
+          for (int j = d.width - 1; j >= 0; j--) {
+            d.out[i][j] = 0;
+            for (int k = 0; k < d.width; k++) {
+              d.out[i][j] += d.a[i][k] * d.b[k][j];
+            }
+          }
+        });
+    // Every lane sums the row, and keeps its own elements through loops that start anywhere.
+    check(
+        SPREAD,
+        (d, i) -> {
+          double total = 0;
+          for (double value : d.a[i]) {
+            total += value;
+          }
+          for (int j = 0; j < d.width; j++) {
+            double sum = 0;
+            for (int k = 0; k < d.width; k++) {
+              sum += d.a[i][k] * d.b[k][j];
+            }
+            d.out[i][j] = sum / total;
+          }
+          for (int k = 0; k < 20; k++) {
+            for (int j = k + 3; j <= d.width - 2; j++) {
+              d.out[i][j] = d.out[i][j] * d.b[k][j] + 1;
+            }
+          }
+        });
+  }
+
+  private static void images() {
+    check(
+        SPREAD,
+        (d, y) -> {
+          for (int x = 0; x < d.width; x++) {
+            int[] window = {d.pixels[y * d.width + x], d.pixels[x], d.pixels[y]};
+            Arrays.sort(window);
+            int steps = 0;
+            for (int value = window[1]; steps < 30; steps++) {
+              if (value <= 1) {
+                break;
+              }
+              value = value % 2 == 0 ? value / 2 : 3 * value + 1;
+            }
+            if (steps == 7) {
+              continue;
+            }
+            for (int c = 0; c < 3; c++) {
+              d.image[3 * (y * d.width + x) + c] += steps + window[c];
+            }
+          }
+        });
+    check(
+        SPREAD,
+        (d, y) -> {
+          for (int at = 4 * y * d.width; at < 4 * (y + 1) * d.width; at += 4) {
+            int red = d.image[at];
+            d.image[at] = d.image[at + 2];
+            d.image[at + 2] = red;
+          }
+        });
+    check(
+        SPREAD,
+        (d, band) -> {
+          for (int line = 0; line < d.width / 20; line++) {
+            for (int x = 0; x < d.narrowWidth; x++) {
+              d.image[(4 * band + line) * d.narrowWidth + x] += line;
+            }
+          }
+        });
+    // The lines of a band overlap, so a pixel is in a different turn each time.
+    check(
+        SPREAD,
+        (d, band) -> {
+          for (int line = 0; line < d.width / 4; line++) {
+            brighten(d.pixels, d.image, 4 * band * d.width + 5 * line, d.width);
+          }
+        });
+  }
+
+  /** Enough rows for two slices whose lanes each fill the largest card. */
+  private static void rowsInSlices() {
+    int rows = 2001;
+    int[] from = IntStream.range(0, 2048 * rows).toArray();
+    int[] to = new int[from.length];
+    IntConsumer action =
+        y -> {
+          for (int x = 0; x < 2048; x++) {
+            to[2048 * y + x] += from[2048 * y + x] + y;
+          }
+        };
+    Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(rows, action));
+    Decided.assertDetailHas(SPREAD, " pieces");
+    assertArrayEquals(IntStream.of(from).map(at -> at + at / 2048).toArray(), to);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void dependentTurnsAreNot(Backend backend) throws Exception {
+    run(
+        backend,
+        () -> {
+          dependentVariables();
+          dependentElements();
+        });
+  }
+
+  private static void dependentVariables() {
+    check(
+        CARRIED,
+        (d, i) -> {
+          double sum = 0;
+          for (int j = 0; j < d.width; j++) {
+            d.out[i][j] = sum += d.a[i][j];
+          }
+        });
+    check(
+        CARRIED,
+        (d, i) -> {
+          int j = 0;
+          for (; j < d.width; j++) {
+            d.out[i][j] = 1;
+          }
+          for (int x = 0; x < d.width; x++) {
+            d.image[i * d.width + x] = j;
+          }
+        });
+    check(
+        CARRIED,
+        (d, i) -> {
+          int value;
+          for (int j = 0; j < (value = d.width); j++) {
+            d.out[i][j] = value;
+            value = j;
+          }
+        });
+    check(
+        "it can end early",
+        (d, i) -> {
+          for (int j = 0; j < d.width; j++) {
+            if (d.a[i][j] > 0.9) {
+              return;
+            }
+            d.out[i][j] = 1;
+          }
+        });
+    check(
+        "an object that was made before",
+        (d, i) -> {
+          double[] last = new double[1];
+          for (int j = 0; j < d.width; j++) {
+            d.out[i][j] = last[0];
+            last[0] = d.a[i][j];
+          }
+        });
+  }
+
+  private static void dependentElements() {
+    check(
+        TURNS_MEET,
+        (d, i) -> {
+          for (int j = 1; j < d.width; j++) {
+            d.out[i][j] += d.out[i][j - 1];
+          }
+        });
+    check(
+        TURNS_MEET,
+        (d, y) -> {
+          for (int x = 0; x < d.width; x++) {
+            d.out[y][d.pixels[y * d.width + x] % 8] = x;
+          }
+        });
+    check(
+        TURNS_MEET,
+        (d, y) -> {
+          for (int x = 0; x < d.width; x++) {
+            for (int c = 0; c <= 3; c++) {
+              d.image[4 * y * d.width + 3 * x + c] = x;
+            }
+          }
+        });
+    check(
+        "also used outside the loop",
+        (d, i) -> {
+          double first = d.out[i][0];
+          for (int j = 0; j < d.width; j++) {
+            d.out[i][j] /= first;
+          }
+        });
+    // Two arrays that are both written may be one.
+    check(
+        TURNS_MEET,
+        d -> System.arraycopy(d.out, 0, d.a, 0, ROWS),
+        (d, i) -> {
+          for (int j = 1; j < d.width; j++) {
+            d.out[i][j] = j;
+            d.a[i][j - 1] = -j;
+          }
+        });
+    check(
+        "it is short",
+        d -> d.width = 3,
+        (d, i) -> brighten(d.pixels, d.image, i * d.width, d.width));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void oddRowsAndFaultsGiveWhatTheJvmGives(Backend backend) throws Exception {
+    run(
+        backend,
+        () -> {
+          rowsThatAlias();
+          faults();
+          deviceArrays();
+        });
+  }
+
+  private static void rowsThatAlias() {
+    check(SPREAD, d -> d.a[3] = d.a[4], InnerLoopsTest::stencil);
+    check(TURNS_MEET, d -> d.out[7] = d.a[7], InnerLoopsTest::stencil);
+    check(SPREAD, InnerLoopsTest::stencil);
+    check(TURNS_MEET, d -> d.out[7] = d.a[7], InnerLoopsTest::product);
+  }
+
+  private static void checkThrows(
+      Class<? extends Throwable> type, Consumer<Data> change, Body body) {
+    Data expected = new Data();
+    Data actual = new Data();
+    change.accept(expected);
+    change.accept(actual);
+    assertThrows(type, () -> body.run(expected, 9));
+    IntConsumer action = row -> body.run(actual, row);
+    Decided.run(Reason.TRAP, () -> assertThrows(type, () -> GpuArrays.forEach(9, 10, action)));
+    assertArrayEquals(expected.arrays(), actual.arrays());
+  }
+
+  private static void faults() {
+    Class<? extends Throwable> outOfBounds = ArrayIndexOutOfBoundsException.class;
+    checkThrows(outOfBounds, d -> d.b[40] = new double[WIDTH - 1], InnerLoopsTest::product);
+    Consumer<Data> wide = InnerLoopsTest::widen;
+    checkThrows(outOfBounds, wide.andThen(d -> d.b[40] = new double[100]), InnerLoopsTest::product);
+    checkThrows(outOfBounds, d -> d.a[9] = new double[30], InnerLoopsTest::product);
+    checkThrows(outOfBounds, d -> d.out[9] = new double[30], InnerLoopsTest::stencil);
+    checkThrows(NullPointerException.class, d -> d.b[40] = null, InnerLoopsTest::product);
+    // The JVM throws before it gets to a turn that would never end.
+    checkThrows(
+        ArithmeticException.class,
+        d -> Arrays.setAll(d.pixels, x -> x == 20 ? -1 : 0),
+        (d, i) -> {
+          for (int x = 0; x < d.width; x++) {
+            int bits = 0;
+            for (int value = d.pixels[x]; value != 0; value >>= 1) {
+              bits++;
+            }
+            d.image[i * d.width + x] = 100 / bits;
+          }
+        });
+    // The counter wraps, and so the loop goes on.
+    checkThrows(
+        outOfBounds,
+        d -> {},
+        (d, i) -> {
+          int start = Integer.MAX_VALUE - d.width / 2;
+          for (int j = start; j <= Integer.MAX_VALUE - d.width + WIDTH; j++) {
+            d.out[i][j - start] = 1;
+          }
+        });
+  }
+
+  private static void deviceArrays() {
+    try (var grid = DeviceArray.ofInts(ROWS * WIDTH)) {
+      for (int width : new int[] {WIDTH, WIDTH + 1}) {
+        IntConsumer action =
+            y -> {
+              for (int k = 0; k < 20; k++) {
+                for (int x = 0; x < width; x++) {
+                  grid.set(y * width + x, grid.get(y * width + x) + k * x);
+                }
+              }
+            };
+        if (width > WIDTH) {
+          assertThrows(IndexOutOfBoundsException.class, () -> GpuArrays.forEach(ROWS, action));
+          assertFalse(Decided.last().detail().contains("spread"));
+          continue;
+        }
+        Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(ROWS, action));
+        Decided.assertDetailHas(SPREAD);
+        assertArrayEquals(
+            IntStream.range(0, ROWS * WIDTH).map(at -> 190 * (at % WIDTH)).toArray(),
+            grid.toArray());
+      }
+    }
+  }
+}
