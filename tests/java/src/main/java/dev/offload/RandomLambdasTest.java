@@ -15,5 +15,6 @@ class RandomLambdasTest extends AgentFixture {
     String counts =
         backend.jvm(AGENT, "-Dgpu.enforce=all").run(() -> BatchRun.main(new String[] {batch}));
     assertTrue(counts.matches("equal on gpu: [1-9]\\d+\nequal after trap: [1-9](?s).*"), counts);
+    assertTrue(counts.matches("(?s).*programs spread: [1-9].*not spread: [1-9].*"), counts);
   }
 }

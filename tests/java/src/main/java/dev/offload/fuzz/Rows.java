@@ -35,8 +35,8 @@ final class Rows {
   private final String mainPattern;
   private final Grids grids;
 
-  /** Very many short rows in flat arrays, as only such a call travels in slices. */
-  private final boolean tall;
+  /** Millions of cells in flat arrays of a fixed width, as only such a call travels in slices. */
+  private final boolean large;
 
   /** Whether one loop other than a sweep may still be as long as a row. */
   private boolean spareLongLoop;
@@ -49,11 +49,11 @@ final class Rows {
     dice = source.dice;
     reach = dice.percent(50) ? Reach.CAPTURED : dice.pick(List.of(Reach.STATIC, Reach.INSTANCE));
     mainPattern = dice.pick(dice.percent(50) ? RowPatterns.SUBTLE : RowPatterns.INDEPENDENT);
-    tall = dice.percent(6) && !mainPattern.matches(".*(ragged|sparse|cut).*");
-    sweep = tall ? Sweep.any(dice).upTo("w") : Sweep.any(dice);
-    spareLongLoop = !tall && dice.percent(25);
+    large = dice.percent(10) && !mainPattern.matches(".*(ragged|sparse|cut).*");
+    sweep = large ? Sweep.whole(dice) : Sweep.any(dice);
+    spareLongLoop = !large && dice.percent(25);
     declareSizes();
-    grids = new Grids(source, reach, tall, mainPattern.matches(".*(twin|spare).*"));
+    grids = new Grids(source, reach, large, mainPattern.matches(".*(twin|spare).*"));
   }
 
   static String write(Source source) {
@@ -67,10 +67,15 @@ final class Rows {
         : (32 << dice.between(0, 3)) + dice.between(-1, 1);
   }
 
+  /** Narrow rows keep one thread each, and wide ones are spread and sliced at once. */
+  private int extremeWidth() {
+    return dice.percent(40) ? dice.between(6, 17) : dice.between(1023, 1500);
+  }
+
   private void declareSizes() {
-    if (tall || dice.percent(35)) {
+    if (large || dice.percent(35)) {
       source.members.append(
-          "static final int w = %s;\n".formatted(tall ? dice.between(6, 17) : width(dice)));
+          "static final int w = %s;\n".formatted(large ? extremeWidth() : width(dice)));
     } else if (reach == Reach.CAPTURED) {
       source.setUp.append("int w = trial.width();\n");
     } else {
@@ -78,7 +83,7 @@ final class Rows {
       source.members.append(modifiers() + type + " w;\n");
       source.setUp.append("w = (%s) trial.width();\n".formatted(type));
     }
-    String rows = tall ? "manyRows()" : spareLongLoop ? "rows(w * w / 8)" : "rows(w)";
+    String rows = large ? "manyRows(w)" : spareLongLoop ? "rows(w * w / 8)" : "rows(w)";
     source.setUp.append("int n = trial.%s;\nint d = trial.below(3);\n".formatted(rows));
   }
 
@@ -87,7 +92,7 @@ final class Rows {
   }
 
   private String call() {
-    int added = tall ? 0 : dice.between(0, Math.max(0, MOST_LOOPS - loopsIn(mainPattern)));
+    int added = large ? 0 : dice.between(0, Math.max(0, MOST_LOOPS - loopsIn(mainPattern)));
     String body = replace(ROW, nest(List.of(), mainPattern, added), this::rowPart);
     if (body.contains("slot")) {
       body = body.replace("slot", source.inputs.ownSlot(scope(), LONG).text());

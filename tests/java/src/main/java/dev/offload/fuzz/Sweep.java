@@ -33,7 +33,7 @@ record Sweep(String form, String skipped, String limit) {
 
   static Sweep any(Dice dice) {
     return new Sweep(
-        dice.percent(50) ? USUAL : dice.pick(FORMS),
+        form(dice),
         dice.percent(75) ? "" : dice.pick(" + 1", " + d", " + i % 3"),
         dice.percent(50)
             ? "w"
@@ -44,6 +44,15 @@ record Sweep(String form, String skipped, String limit) {
                 "(i % w)",
                 "Math.min(w, i)",
                 "(w * (d & 1))"));
+  }
+
+  /** Its bounds depend on nothing but the width. */
+  static Sweep whole(Dice dice) {
+    return new Sweep(form(dice), "", "w");
+  }
+
+  private static String form(Dice dice) {
+    return dice.percent(50) ? USUAL : dice.pick(FORMS);
   }
 
   Sweep upTo(String newLimit) {

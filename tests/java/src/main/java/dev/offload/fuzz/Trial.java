@@ -112,9 +112,9 @@ public final class Trial {
     return size;
   }
 
-  /** Chooses a size of over twice the threads that a large card runs at once. */
-  public int manyRows() {
-    size = dice.between(550_000, 850_000);
+  /** Chooses a size that takes over twice the threads that a large card runs at once. */
+  public int manyRows(int width) {
+    size = width < 1000 ? dice.between(550_000, 850_000) : dice.between(3000, 4000);
     return size;
   }
 
