@@ -77,7 +77,7 @@ std::string lane_remark(const compiler::Program& program, std::size_t lanes) {
 
 std::string lane_remark(const compiler::Program& program) {
   if (!program.inner_loop || !program.inner_loop->obstacle.empty()) return lane_remark(program, 1);
-  return fmt::format("inner loop at {} spread over threads where that pays",
+  return fmt::format("inner loop at {} has independent turns, which threads can share",
                      program.inner_loop->place);
 }
 

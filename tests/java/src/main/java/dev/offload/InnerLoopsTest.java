@@ -268,6 +268,13 @@ class InnerLoopsTest {
           }
         });
     check(
+        "it does not count in equal steps",
+        (d, i) -> {
+          for (int j = 0; j < d.width; j += 1 + j / 8) {
+            d.out[i][j] = 1;
+          }
+        });
+    check(
         "it can end early",
         (d, i) -> {
           for (int j = 0; j < d.width; j++) {
@@ -386,6 +393,18 @@ class InnerLoopsTest {
               bits++;
             }
             d.image[i * d.width + x] = 100 / bits;
+          }
+        });
+    checkThrows(
+        ArithmeticException.class,
+        d -> Arrays.setAll(d.pixels, x -> x == 20 ? Integer.MAX_VALUE : 0),
+        (d, i) -> {
+          for (int x = 0; x < d.width; x++) {
+            int sum = 0;
+            for (int k = 0; k <= d.pixels[x]; k++) {
+              sum += k;
+            }
+            d.image[i * d.width + x] = 100 / sum;
           }
         });
     // The counter wraps, and so the loop goes on.
