@@ -7,7 +7,8 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
+
+#include "lambda/large_vector.hpp"
 
 namespace offload::jni {
 
@@ -19,7 +20,7 @@ class IdentityTable {
   void reserve(std::size_t more) {
     const std::size_t wanted = 2 * (size_ + more);
     if (wanted <= entries_.size()) return;
-    for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(std::bit_ceil(wanted)))) {
+    for (const Entry& entry : std::exchange(entries_, LargeVector<Entry>(std::bit_ceil(wanted)))) {
       if (entry.index != kVacant) place(entry);
     }
   }
@@ -62,7 +63,7 @@ class IdentityTable {
   }
 
   /// A power of two of them, at most half in use.
-  std::vector<Entry> entries_ = std::vector<Entry>(32);
+  LargeVector<Entry> entries_ = LargeVector<Entry>(32);
   std::size_t size_ = 0;
 };
 

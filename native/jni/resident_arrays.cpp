@@ -1,7 +1,5 @@
 #include "jni/resident_arrays.hpp"
 
-#include <algorithm>
-
 #include "jni/java_vm.hpp"
 #include "runtime/resident_array.hpp"
 
@@ -25,25 +23,18 @@ const Members& members(JNIEnv* env) {
   return found;
 }
 
-bool is_resident(const HeapImage::Object& object) {
-  return object.kind == HeapImage::Kind::kResident;
-}
-
 }  // namespace
 
 jsize resident_length(JNIEnv* env, jobject device_array) {
   return env->GetIntField(device_array, members(env).length);
 }
 
-bool ResidentArrays::any_in(HeapWalk& walk) {
-  return std::ranges::any_of(walk.image().objects, is_resident);
-}
+bool ResidentArrays::any_in(HeapWalk& walk) { return !walk.image().residents().empty(); }
 
 bool ResidentArrays::acquire(HeapWalk& walk) {
-  std::vector<HeapImage::Object>& objects = walk.image().objects;
-  held_.reserve(static_cast<std::size_t>(std::ranges::count_if(objects, is_resident)));
-  for (std::size_t index = 0; index < objects.size(); ++index) {
-    if (!is_resident(objects[index])) continue;
+  const std::span objects(walk.image().objects);
+  held_.reserve(walk.image().residents().size());
+  for (const std::size_t index : walk.image().residents()) {
     jobject array = walk.found()[index].reference;
     const jlong address = checked(env_, env_->CallLongMethod(array, members(env_).acquire));
     if (address == 0) return false;

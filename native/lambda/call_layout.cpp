@@ -68,13 +68,11 @@ Grid grid_of(std::size_t threads, std::size_t block) {
 CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image,
                         std::size_t count) {
   CallSizes sizes{count, image.bytes(), image.sent().bytes(), image.written().bytes()};
-  for (const HeapImage::Object& object : image.objects) {
-    if (object.kind == HeapImage::Kind::kResident && object.written) {
-      sizes.resident_written_bytes += round_up(object.bytes, kDeviceAlignment);
-    }
-    if (object.kind != HeapImage::Kind::kArray) continue;
-    sizes.sent_arrays += object.read ? 1 : 0;
-    sizes.written_arrays += object.written ? 1 : 0;
+  sizes.sent_arrays = image.read_tally().arrays;
+  sizes.written_arrays = image.written_tally().arrays;
+  for (const std::size_t index : image.residents()) {
+    const HeapImage::Object& array = image.objects[index];
+    if (array.written) sizes.resident_written_bytes += round_up(array.bytes, kDeviceAlignment);
   }
   for (const HeapImage::Aligned& array : image.aligned()) {
     sizes.bytes_per_aligned += image.touched(array, {0, count}).bytes();

@@ -16,10 +16,8 @@ constexpr std::size_t kFetchedUnasked = 256 * kKiB;
 
 profile::Work work_of(const compiler::Program& program, const LoadedProgram& kernels,
                       const LambdaCall& call, const Slices& slices) {
-  std::size_t bytes = CallSizes{.count = call.count}.output_bytes(program);
-  for (const HeapImage::Object& object : call.image.objects) {
-    bytes += (object.read ? object.bytes : 0) + (object.written ? object.bytes : 0);
-  }
+  const std::size_t bytes = CallSizes{.count = call.count}.output_bytes(program) +
+                            call.image.read_tally().bytes + call.image.written_tally().bytes;
   return {.name = program.methods.empty() ? "stream" : program.methods.c_str(),
           .has_kernels = true,
           .main_kernel = compiler::kRunKernel,
@@ -98,9 +96,9 @@ class Run : Immovable {
   template <class Copy>
   void for_each_backup(const Copy& copy) {
     std::size_t offset = layout_.backup;
-    for (const HeapImage::Object& object : call_.image.objects) {
-      if (object.kind != HeapImage::Kind::kResident || !object.written || object.bytes == 0)
-        continue;
+    for (const std::size_t index : call_.image.residents()) {
+      const HeapImage::Object& object = call_.image.objects[index];
+      if (!object.written || object.bytes == 0) continue;
       copy(object, at(offset));
       offset += round_up(object.bytes, kDeviceAlignment);
     }

@@ -1,6 +1,7 @@
 #include "lambda/heap_image.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "generated/launch_block.hpp"
@@ -9,6 +10,23 @@ namespace offload {
 namespace {
 
 constexpr std::size_t kCacheLine = 128;
+
+enum SectionIndex : std::uint8_t { kUnused, kOnlyRead, kBoth, kOnlyWritten, kSections };
+
+struct Section {
+  std::size_t bytes;
+  std::size_t objects;
+};
+
+SectionIndex section_of(const HeapImage::Object& object) {
+  if (object.read) return object.written ? kBoth : kOnlyRead;
+  return object.written ? kOnlyWritten : kUnused;
+}
+
+void add(const HeapImage::Object& object, HeapImage::Tally& tally) {
+  tally.bytes += object.bytes;
+  if (object.kind == HeapImage::Kind::kArray) ++tally.arrays;
+}
 
 /// The bytes that the elements at some positions may touch, as far as they lie within `limits`.
 HeapImage::Range bytes_touched(const HeapImage::Aligned& array, HeapImage::Range positions,
@@ -40,29 +58,43 @@ HeapImage::Range HeapImage::touched(const Aligned& array, Range positions) const
 }
 
 void HeapImage::lay_out() {
-  std::size_t end = 0;
-  const auto place = [&](bool read, bool written) {
-    const std::size_t start = end;
-    for (std::size_t index = 0; index < objects.size(); ++index) {
-      Object& object = objects[index];
-      if (object.kind == Kind::kResident || object.read != read || object.written != written)
-        continue;
-      if (!read && !written) object.bytes = 0;
-      object.offset =
-          round_up(end, object.bytes >= 8 * kCacheLine ? kCacheLine : alignof(java::Ref));
-      // An address is an identity, so even an empty object takes room.
-      end = object.offset + std::max<std::size_t>(object.bytes, 1);
-      by_offset_.push_back(index);
+  // There may be millions of objects, so they are gone through only twice.
+  std::array<Section, kSections> sections{};
+  for (std::size_t index = 0; index < objects.size(); ++index) {
+    Object& object = objects[index];
+    if (object.read) add(object, read_tally_);
+    if (object.written) add(object, written_tally_);
+    if (object.kind == Kind::kResident) {
+      residents_.push_back(index);
+      continue;
     }
-    end = round_up(end, kWrittenAlignment);
-    return Range{start, end};
-  };
-  by_offset_.reserve(objects.size());
-  place(false, false);
-  const Range only_read = place(true, false);
-  const Range both = place(true, true);
-  sent_ = {only_read.start, both.end};
-  written_ = {both.start, place(false, true).end};
+    if (!object.read && !object.written) object.bytes = 0;
+    Section& section = sections.at(section_of(object));
+    object.offset =
+        round_up(section.bytes, object.bytes >= 8 * kCacheLine ? kCacheLine : alignof(java::Ref));
+    // An address is an identity, so even an empty object takes room.
+    section.bytes = object.offset + std::max<std::size_t>(object.bytes, 1);
+    ++section.objects;
+  }
+
+  // What precedes each section, and what they all come to.
+  std::array<Section, kSections + 1> before{};
+  for (std::size_t section = 0; section < kSections; ++section) {
+    const auto [bytes, count] = sections.at(section);
+    before.at(section + 1) = {before.at(section).bytes + round_up(bytes, kWrittenAlignment),
+                              before.at(section).objects + count};
+  }
+  sent_ = {before[kOnlyRead].bytes, before[kOnlyWritten].bytes};
+  written_ = {before[kBoth].bytes, before.back().bytes};
+
+  by_offset_.resize(before.back().objects);
+  for (std::size_t index = 0; index < objects.size(); ++index) {
+    Object& object = objects[index];
+    if (object.kind == Kind::kResident) continue;
+    Section& earlier = before.at(section_of(object));
+    object.offset += earlier.bytes;
+    by_offset_[earlier.objects++] = index;
+  }
 }
 
 std::span<const std::size_t> HeapImage::objects_in(Range range) const {
@@ -75,7 +107,7 @@ std::span<const std::size_t> HeapImage::objects_in(Range range) const {
 }
 
 void HeapImage::link(DevicePointer base) {
-  const auto fill = [&](std::vector<std::byte>& memory, const std::vector<Link>& links) {
+  const auto fill = [&](std::span<std::byte> memory, std::span<const Link> links) {
     for (const auto& [at, index] : links) {
       const Object& object = objects[index];
       DevicePointer data = object.kind == Kind::kResident ? object.resident : base + object.offset;

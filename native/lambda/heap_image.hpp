@@ -8,6 +8,7 @@
 
 #include "device/device.hpp"
 #include "device/units.hpp"
+#include "lambda/large_vector.hpp"
 #include "transfer/host_cpu.hpp"
 
 namespace offload {
@@ -75,12 +76,19 @@ class HeapImage {
     std::int64_t end;
   };
 
-  std::vector<Object> objects;
+  /// Of the objects that are read, or of those that are written.
+  struct Tally {
+    std::size_t bytes = 0;
+    /// Those of kind kArray.
+    std::size_t arrays = 0;
+  };
+
+  LargeVector<Object> objects;
   /// The kernels' argument.
   std::vector<std::byte> inputs;
-  std::vector<std::byte> records;
+  LargeVector<std::byte> records;
   std::vector<Link> links_in_inputs;
-  std::vector<Link> links_in_records;
+  LargeVector<Link> links_in_records;
 
   /// Leaves out what none of a call's `count` elements touches. Without its front, an array may
   /// come to have the address of another object, so that is kept if references are compared.
@@ -91,6 +99,10 @@ class HeapImage {
   [[nodiscard]] Range sent() const { return sent_; }
   /// Both its ends are multiples of kWrittenAlignment.
   [[nodiscard]] Range written() const { return written_; }
+  [[nodiscard]] Tally read_tally() const { return read_tally_; }
+  [[nodiscard]] Tally written_tally() const { return written_tally_; }
+  /// The objects of kind kResident.
+  [[nodiscard]] std::span<const std::size_t> residents() const { return residents_; }
   /// The objects that reach into the range, in order.
   [[nodiscard]] std::span<const std::size_t> objects_in(Range range) const;
   /// Those that are large enough to travel in slices.
@@ -109,7 +121,10 @@ class HeapImage {
 
  private:
   std::vector<Aligned> aligned_;
-  std::vector<std::size_t> by_offset_;
+  LargeVector<std::size_t> by_offset_;
+  std::vector<std::size_t> residents_;
+  Tally read_tally_;
+  Tally written_tally_;
   Range sent_;
   Range written_;
 };
