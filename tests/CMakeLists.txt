@@ -21,6 +21,7 @@ add_executable(offload-tests
   native/java_math_test.cpp
   native/kernel_cache_test.cpp
   native/lambda_planner_test.cpp
+  native/large_vector_test.cpp
   native/launch_test.cpp
   native/memory_test.cpp
   native/pieces_test.cpp

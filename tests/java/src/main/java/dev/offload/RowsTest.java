@@ -30,6 +30,7 @@ class RowsTest {
                   raggedAndNullRows();
                   aSharedRowIsSentOnce();
                   aRowThatIsAlsoCapturedIsOneArray();
+                  onlyTheColumnsInReachTravel();
                 });
     assertEquals("", output);
   }
@@ -103,5 +104,25 @@ class RowsTest {
             rows[4000][i] *= captured[i];
           };
         });
+  }
+
+  private static int[][] fewLongRows() {
+    SplittableRandom random = new SplittableRandom(2);
+    return IntStream.range(0, 20)
+        .mapToObj(row -> random.ints(3 * ROWS).toArray())
+        .toArray(int[][]::new);
+  }
+
+  private static void onlyTheColumnsInReachTravel() {
+    TestDevice.takeBytesUp();
+    check(
+        RowsTest::fewLongRows,
+        rows ->
+            i -> {
+              for (int[] row : rows) {
+                row[ROWS + i] += i;
+              }
+            });
+    assertEquals(20 * 4.0 * ROWS, (double) TestDevice.takeBytesUp(), 8192);
   }
 }

@@ -136,6 +136,28 @@ class SlicesTest {
             Reason.ENFORCED,
             () -> IntStream.range(0, COUNT).parallel().mapToLong(i -> a[i]).sum()));
     assertSliced(false);
+    assertArrayEquals(
+        Arrays.stream(a).filter(x -> x > 0).toArray(),
+        Decided.get(
+            Reason.ENFORCED, () -> Arrays.stream(a).parallel().filter(x -> x > 0).toArray()));
+    assertSliced(false);
+    try (var onDevice = DeviceArray.ofLongs(COUNT)) {
+      Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(COUNT, i -> onDevice.set(i, a[i])));
+      assertSliced(false);
+      assertArrayEquals(a, onDevice.toArray());
+    }
+    // An array whose length varies lies in the arena.
+    check(
+        false,
+        COUNT,
+        0,
+        COUNT,
+        (x, y) ->
+            i -> {
+              long[] scratch = new long[1 + i % 3];
+              scratch[i % 2 % scratch.length] = x[i];
+              y[i] += scratch[0];
+            });
   }
 
   private static void onlyThePartInReachTravels() {
