@@ -23,7 +23,7 @@ using compiler::Type;
 using Kind = HeapImage::Kind;
 
 constexpr Nanos kTimePerReference{400};
-constexpr Nanos kTimePerBatchedRow{80};
+constexpr Nanos kTimePerBatchedRow{160};
 constexpr Nanos kTimeAlwaysAllowed = 256 * kTimePerReference;
 // A batch of fewer costs more than it saves.
 constexpr jsize kLeastBatchedRows = 16;

@@ -14,8 +14,8 @@ constexpr std::chrono::microseconds kLaunchAndWait{50};
 constexpr double kLinkRate = 45;
 constexpr double kCopyRatePerThread = 5;
 constexpr double kDownloadSlowness = 1.6;
-// For one copy thread to get at an array in the Java heap.
-constexpr Nanos kTimePerArray{80};
+// For one copy thread to get at an array in the Java heap, and its share in linking the image.
+constexpr Nanos kTimePerArray{300};
 // Compiled and vectorised, so that the JVM is not taken for slower than it can be.
 constexpr Nanos kLeastStatementTime{0.15};
 
