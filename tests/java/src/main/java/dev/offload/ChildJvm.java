@@ -59,6 +59,7 @@ final class ChildJvm {
       out.writeObject(scenario);
     }
     return launch(
+        "-Doffload.build=" + BUILD,
         "-cp",
         BUILD.resolve("offload.jar") + ":" + BUILD.resolve("offload-tests.jar"),
         ChildJvm.class.getName(),

@@ -28,7 +28,6 @@ import org.objectweb.asm.Opcodes;
 
 /** The lambda of tests/java/Sample.java, however its class was built or changed. */
 class ClassFilesTest extends AgentFixture {
-  private static final String BUILD = "-Doffload.build=" + ChildJvm.BUILD;
   private static final Path SAMPLES = ChildJvm.BUILD.resolve("samples");
   private static final int CONSTANT = 1_000_000;
 
@@ -54,7 +53,7 @@ class ClassFilesTest extends AgentFixture {
   void eachBuildRunsAndMayBeRedefinedOrUnloaded(Backend backend) throws Exception {
     String output =
         backend
-            .jvm(BUILD, "-Dgpu.enforce=elementwise", "-Xcheck:jni")
+            .jvm("-Dgpu.enforce=elementwise", "-Xcheck:jni")
             .with("-javaagent:" + jarOf(OtherAgent.class))
             .run(
                 () -> {
@@ -117,7 +116,7 @@ class ClassFilesTest extends AgentFixture {
     AgentJar.extractTo(jacoco.toFile());
     String output =
         backend
-            .jvm(BUILD, "-Dgpu.enforce=elementwise")
+            .jvm("-Dgpu.enforce=elementwise")
             .with("-javaagent:" + jacoco + "=output=none,includes=Sample*")
             .run(
                 () -> {
