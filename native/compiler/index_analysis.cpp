@@ -156,7 +156,7 @@ class IndexWalk : Immovable {
 
   void run(const Function::Block& block) {
     for (const Statement& statement : block.statements) {
-      std::visit([&](const auto& op) { run(op); }, statement.op);
+      std::visit([this](const auto& op) { this->run(op); }, statement.op);
     }
   }
 
