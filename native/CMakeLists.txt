@@ -8,6 +8,7 @@ add_library(offload_core STATIC
   device/cuda_module.cpp
   device/cuda_platform.cpp
   device/exit_gate.cpp
+  device/host_limits_linux.cpp
   device/host_os_linux.cpp
   device/memory_pool.cpp
   device/nvrtc_compiler.cpp

@@ -15,8 +15,8 @@ namespace offload::os {
 inline constexpr std::size_t kPageBytes = 4 * kKiB;
 inline constexpr std::size_t kHugePageBytes = 2 * kMiB;
 
-/// The CPUs that this process may run on.
-unsigned available_cpus();
+/// How many CPUs this process may keep busy, by its affinity and its container's quota.
+unsigned available_cpus(const std::filesystem::path& root = "/");
 
 /// The size of the processor's last cache, or 0 if that is unknown.
 std::size_t shared_cache_bytes();

@@ -4,88 +4,20 @@
 #include <link.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <limits>
 #include <memory>
 #include <new>
-#include <optional>
 #include <stdexcept>
 #include <string>
-#include <thread>
 
 namespace offload::os {
 namespace {
-
-constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
-
-/// The number after `label` in a file of "label number" lines, or with no label the first word.
-std::optional<std::size_t> read_number(const std::filesystem::path& path,
-                                       std::string_view label = {}) {
-  std::ifstream file(path);
-  for (std::string word; word != label && file >> word;) {
-  }
-  std::size_t number = 0;
-  return file >> number ? std::optional(number) : std::nullopt;
-}
-
-struct CgroupFiles {
-  /// What stands between the colons in /proc/self/cgroup.
-  const char* controller;
-  const char* limit;
-  const char* usage;
-  const char* reclaimable;
-};
-
-constexpr CgroupFiles kCgroupV2{"", "memory.max", "memory.current", "inactive_file"};
-constexpr CgroupFiles kCgroupV1{"memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
-                                "total_inactive_file"};
-
-std::filesystem::path own_cgroup(const std::filesystem::path& root, const CgroupFiles& cgroup) {
-  const std::string marker = std::string(":") + cgroup.controller + ":/";
-  std::ifstream file(root / "proc/self/cgroup");
-  for (std::string line; std::getline(file, line);) {
-    const std::size_t found = line.find(marker);
-    if (found != std::string::npos) return line.substr(found + marker.size());
-  }
-  return {};
-}
-
-std::size_t room_in(const std::filesystem::path& folder, const CgroupFiles& cgroup) {
-  const auto limit = read_number(folder / cgroup.limit);
-  if (!limit) return kUnlimited;
-  std::size_t used = read_number(folder / cgroup.usage).value_or(0);
-  used -= std::min(used, read_number(folder / "memory.stat", cgroup.reclaimable).value_or(0));
-  return *limit - std::min(*limit, used);
-}
-
-std::size_t limit_of(const std::filesystem::path& folder, const CgroupFiles& cgroup) {
-  return read_number(folder / cgroup.limit).value_or(kUnlimited);
-}
-
-/// The least that `measure` gives for the process's cgroups: the limit of every ancestor binds too.
-std::size_t least_of_cgroups(const std::filesystem::path& root, decltype(&limit_of) measure) {
-  std::size_t least = kUnlimited;
-  for (const CgroupFiles& cgroup : {kCgroupV2, kCgroupV1}) {
-    auto folder = root / "sys/fs/cgroup" / cgroup.controller;
-    least = std::min(least, measure(folder, cgroup));
-    for (const auto& child : own_cgroup(root, cgroup)) {
-      least = std::min(least, measure(folder /= child, cgroup));
-    }
-  }
-  return least;
-}
-
-std::size_t meminfo(const std::filesystem::path& root, std::string_view label) {
-  const auto kib = read_number(root / "proc/meminfo", label);
-  return kib ? *kib * kKiB : kUnlimited;
-}
 
 int sigaction_that_only_reads(int number, const struct sigaction* /*wanted*/,
                               struct sigaction* current) {
@@ -148,29 +80,6 @@ void redirect_import(const link_map& library, std::string_view name, Function* r
 }
 
 }  // namespace
-
-unsigned available_cpus() {
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) {
-    return std::max(1U, std::thread::hardware_concurrency());
-  }
-  return static_cast<unsigned>(CPU_COUNT(&cpus));
-}
-
-std::size_t shared_cache_bytes() {
-  // Not sysconf, which on some processors adds up caches that no one core can reach.
-  static const auto kib = read_number("/sys/devices/system/cpu/cpu0/cache/index3/size");
-  return kib.value_or(0) * kKiB;
-}
-
-std::size_t available_memory(const std::filesystem::path& root) {
-  return std::min(meminfo(root, "MemAvailable:"), least_of_cgroups(root, room_in));
-}
-
-std::optional<std::size_t> container_limit(const std::filesystem::path& root) {
-  const std::size_t limit = least_of_cgroups(root, limit_of);
-  return limit < meminfo(root, "MemTotal:") ? std::optional(limit) : std::nullopt;
-}
 
 std::span<std::byte> map_pages(std::size_t bytes) {
   const std::size_t padded = bytes + kHugePageBytes;

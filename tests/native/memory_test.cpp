@@ -140,5 +140,33 @@ TEST_F(AvailableMemory, RespectsACgroupV1Limit) {
   EXPECT_EQ(os::available_memory(root), 0);
 }
 
+using AvailableCpus = AvailableMemory;
+
+TEST_F(AvailableCpus, AreAllThatTheProcessMayRunOnWithNoQuota) {
+  const unsigned all = os::available_cpus(root);
+  write("sys/fs/cgroup/cpu.max", "max 100000\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(os::available_cpus(root), all);
+  write("sys/fs/cgroup/cpu.max", "900000000 100000\n");
+  EXPECT_EQ(os::available_cpus(root), all);
+}
+
+TEST_F(AvailableCpus, RespectTheQuotaOfAParentCgroupRoundedUp) {
+  const unsigned all = os::available_cpus(root);
+  write("proc/self/cgroup", "0::/jobs/seven\n");
+  write("sys/fs/cgroup/jobs/seven/cpu.max", "150000 100000\n");
+  EXPECT_EQ(os::available_cpus(root), std::min(all, 2U));
+  write("sys/fs/cgroup/jobs/cpu.max", "10000 100000\n");
+  EXPECT_EQ(os::available_cpus(root), 1);
+}
+
+TEST_F(AvailableCpus, RespectACgroupV1Quota) {
+  write("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/job\n");
+  write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "50000\n");
+  write("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "50000\n");
+  EXPECT_EQ(os::available_cpus(root), 1);
+}
+
 }  // namespace
 }  // namespace offload::test
