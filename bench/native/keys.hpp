@@ -14,8 +14,8 @@ namespace offload::bench {
 
 inline const std::vector<std::string> kTypes{"byte", "char", "double", "float",
                                              "int",  "long", "short"};
-inline const std::vector<std::string> kDistributions{"uniform", "few-distinct", "skewed", "sorted",
-                                                     "nearly-sorted"};
+inline const std::vector<std::string> kDistributions{
+    "uniform", "few-distinct", "skewed", "sorted", "nearly-sorted", "timestamps", "ids"};
 
 /// Calls `visit` with a zero of the type that has this name in Java.
 template <class Visitor>
@@ -44,6 +44,13 @@ std::vector<Key> make_keys(const std::string& distribution, std::size_t count, s
       const std::uint64_t value = kRange / (1 + random() % kRange);
       return static_cast<Key>(value);
     });
+  } else if (distribution == "timestamps") {
+    // The milliseconds of the year 2025.
+    std::ranges::generate(
+        keys, [&] { return static_cast<Key>(1'735'689'600'000 + random() % 31'536'000'000); });
+  } else if (distribution == "ids") {
+    std::ranges::generate(
+        keys, [&] { return static_cast<Key>(5'000'000'000 + random() % 1'000'000'000); });
   } else {
     std::ranges::generate(keys, uniform);
   }

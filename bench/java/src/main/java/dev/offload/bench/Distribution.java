@@ -13,7 +13,11 @@ public enum Distribution {
   /** Sorted, but for 2% of the keys. */
   NEARLY_SORTED,
   REVERSED,
-  ALL_EQUAL;
+  ALL_EQUAL,
+  /** The milliseconds of the year 2025, in no order. */
+  TIMESTAMPS,
+  /** From a range of a thousand million, in no order. */
+  IDS;
 
   Object newArray(KeyType type, int length, long seed) {
     return type.newArray(length, index -> key(type, index, length, seed));
@@ -29,6 +33,8 @@ public enum Distribution {
       case NEARLY_SORTED -> random % 50 == 0 ? hash(random) : rising(type, index, length);
       case REVERSED -> rising(type, length - 1 - index, length);
       case ALL_EQUAL -> hash(seed);
+      case TIMESTAMPS -> 1_735_689_600_000L + Math.floorMod(random, 31_536_000_000L);
+      case IDS -> 5_000_000_000L + Math.floorMod(random, 1_000_000_000L);
     };
   }
 
