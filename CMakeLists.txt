@@ -16,7 +16,7 @@ endif()
 include(cmake/CompilerSettings.cmake)
 include(cmake/EmbedHeaders.cmake)
 
-find_package(CUDAToolkit 12.6 REQUIRED)
+find_package(CUDAToolkit 13.0 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -26,7 +26,12 @@ pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy-contrib libhwy)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 
 add_library(offload_kernels STATIC
-  kernels/architectures.cu kernels/permutation.cu kernels/radix_sort.cu kernels/selection.cu)
+  kernels/architectures.cu
+  kernels/merge.cu
+  kernels/narrow_tiles.cu
+  kernels/permutation.cu
+  kernels/radix_sort.cu
+  kernels/selection.cu)
 target_include_directories(offload_kernels PUBLIC kernels)
 target_link_libraries(offload_kernels PUBLIC CUDA::cudart_static)
 offload_device_code(offload_kernels ${OFFLOAD_CUDA_ARCH})

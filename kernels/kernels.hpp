@@ -13,11 +13,20 @@
 
 namespace offload::kernels {
 
+inline constexpr std::uint64_t kAllBits = ~std::uint64_t{};
+
 struct Keys {
   std::byte* data;
   std::uint32_t count;
   std::size_t width;
   KeyCode code;
+  /// The keys differ in no other bits, so a radix sort may be able to skip those at either end.
+  std::uint64_t varying_bits = kAllBits;
+
+  /// The same for their codes.
+  [[nodiscard]] constexpr std::uint64_t varying_code_bits() const {
+    return (code.keeps_bits_apart() ? varying_bits : kAllBits) & kAllBits >> (64 - 8 * width);
+  }
 };
 
 struct Scratch {
@@ -41,6 +50,16 @@ struct Sort {
   Keys keys;
   std::byte* spare;
   Segments segments{};
+  /// For a Merge.
+  bool leaves_codes = false;
+  Scratch scratch{};
+};
+
+/// Merges two runs of sorted codes, 4 or 8 bytes wide, and writes their keys to `to`.
+struct Merge {
+  Keys first;
+  Keys second;
+  std::byte* to;
   Scratch scratch{};
 };
 
@@ -76,6 +95,19 @@ struct Selection {
   Scratch scratch{};
 };
 
-using Kernel = std::variant<Sort, Permutation, Gather, Selection>;
+/// Brings whole tiles into the form of narrow_tiles.hpp or out of it, in place.
+struct Tiles {
+  enum class Change : std::uint8_t { kNarrow, kWiden };
+
+  Change change;
+  std::byte* data;
+  std::uint32_t count;
+  std::size_t width;
+  /// The table, which narrowing writes and widening reads.
+  std::byte* planes;
+  Scratch scratch{};
+};
+
+using Kernel = std::variant<Sort, Merge, Permutation, Gather, Selection, Tiles>;
 
 }  // namespace offload::kernels

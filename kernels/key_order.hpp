@@ -43,6 +43,10 @@ struct KeyCode {
   [[nodiscard]] constexpr bool is_identity() const {
     return map == KeyMap::kNone && !descending && !swapped;
   }
+  /// Whether each bit of a code depends on the same bit of the key, and on no other.
+  [[nodiscard]] constexpr bool keeps_bits_apart() const {
+    return map != KeyMap::kFloat && !swapped;
+  }
 };
 
 template <class Signed>

@@ -25,6 +25,18 @@ struct alignas(16) Pack {
                     // members.
 };
 
+/// The bits that a radix sort looks at, of which there is at least one.
+struct BitRange {
+  static BitRange of(const Keys& keys) {
+    const std::uint64_t varying = keys.varying_code_bits();
+    if (varying == 0) return {0, 1};
+    return {__builtin_ctzll(varying), 64 - __builtin_clzll(varying)};
+  }
+
+  int first;
+  int end;
+};
+
 #ifdef __CUDACC__
 /// The segment that holds the key at `index`.
 inline __device__ std::uint32_t segment_of(std::uint32_t index, const Segments& segments) {
@@ -45,15 +57,22 @@ inline __device__ std::uint32_t segment_of(std::uint32_t index, const Segments& 
 
 // Each sets `bytes` to the scratch space that the kernel needs, and reads none of its pointers.
 cudaError_t size_scratch(const Sort& job, std::size_t& bytes);
+cudaError_t size_scratch(const Merge& job, std::size_t& bytes);
 cudaError_t size_scratch(const Permutation& job, std::size_t& bytes);
-cudaError_t size_scratch(const Gather& job, std::size_t& bytes);
 cudaError_t size_scratch(const Selection& job, std::size_t& bytes);
+template <class NeedsNone>
+cudaError_t size_scratch(const NeedsNone& /*job*/, std::size_t& bytes) {
+  bytes = 0;
+  return cudaSuccess;
+}
 
 // Each queues the kernel, and sets `result` to the buffer that will hold what it makes.
 cudaError_t launch(const Sort& job, cudaStream_t stream, void*& result);
+cudaError_t launch(const Merge& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Permutation& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Gather& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Selection& job, cudaStream_t stream, void*& result);
+cudaError_t launch(const Tiles& job, cudaStream_t stream, void*& result);
 
 /// Fails if this build has no code that the current device can run.
 cudaError_t check_kernel_image();

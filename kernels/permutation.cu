@@ -39,13 +39,13 @@ __global__ void gather(const Element* from, const Index* indices, Index count, E
 }
 
 template <class C>
-cudaError_t sort_indices(const Permutation& job, cub::DoubleBuffer<Index>& indices, int bits,
+cudaError_t sort_indices(const Permutation& job, cub::DoubleBuffer<Index>& indices, BitRange bits,
                          cudaStream_t stream) {
   if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess) return error;
   auto codes = double_buffer<C>(job.codes);
   std::size_t scratch_bytes = job.scratch.bytes;
   return cub::DeviceRadixSort::SortPairs(job.scratch.data, scratch_bytes, codes, indices,
-                                         job.keys.count, 0, bits, stream);
+                                         job.keys.count, bits.first, bits.end, stream);
 }
 
 template <class C>
@@ -75,21 +75,17 @@ cudaError_t launch(const Permutation& job, cudaStream_t stream, void*& result) {
     number_keys<<<blocks_for(count), kBlockThreads, 0, stream>>>(
         reinterpret_cast<const Key*>(job.keys.data), count, job.keys.code,
         reinterpret_cast<Code<Key>*>(job.codes[0]), indices.Current());
-    return sort_indices<Code<Key>>(job, indices, 8 * sizeof(Key), stream);
+    return sort_indices<Code<Key>>(job, indices, BitRange::of(job.keys), stream);
   });
   // A second stable sort, by segment, costs the same however long or uneven the segments are.
   if (error == cudaSuccess && job.segments.count > 1) {
     find_segments<<<blocks_for(count), kBlockThreads, 0, stream>>>(
         indices.Current(), count, job.segments, reinterpret_cast<Index*>(job.codes[0]));
-    error = sort_indices<Index>(job, indices, 32 - __builtin_clz(job.segments.count - 1), stream);
+    error =
+        sort_indices<Index>(job, indices, {0, 32 - __builtin_clz(job.segments.count - 1)}, stream);
   }
   result = indices.Current();
   return error;
-}
-
-cudaError_t size_scratch(const Gather& /*job*/, std::size_t& bytes) {
-  bytes = 0;
-  return cudaSuccess;
 }
 
 cudaError_t launch(const Gather& job, cudaStream_t stream, void*& result) {

@@ -50,8 +50,9 @@ template <class Key>
 cudaError_t sort_codes(const Sort& job, cub::DoubleBuffer<Key>& codes, cudaStream_t stream) {
   if (job.segments.count == 0) {
     std::size_t scratch_bytes = job.scratch.bytes;
-    return cub::DeviceRadixSort::SortKeys(job.scratch.data, scratch_bytes, codes, job.keys.count, 0,
-                                          8 * sizeof(Key), stream);
+    const BitRange bits = BitRange::of(job.keys);
+    return cub::DeviceRadixSort::SortKeys(job.scratch.data, scratch_bytes, codes, job.keys.count,
+                                          bits.first, bits.end, stream);
   }
   place_in_segments<<<blocks_for(job.keys.count), kBlockThreads, 0, stream>>>(
       codes.Current(), job.keys.count, job.segments, codes.Alternate());
@@ -78,6 +79,7 @@ cudaError_t launch(const Sort& job, cudaStream_t stream, void*& result) {
     error = sort_codes(job, keys, stream);
     if (error != cudaSuccess) return error;
     result = keys.Current();
+    if (job.leaves_codes) return cudaSuccess;
     return map_keys(keys.Current(), job.keys, Direction::kDecode, stream);
   });
 }

@@ -31,7 +31,9 @@ add_library(offload_core STATIC
   runtime/user_kernel.cpp
   sort/calibration.cpp
   sort/device_steps.cpp
+  sort/early_sort.cpp
   sort/gpu_sort.cpp
+  sort/key_link.cpp
   sort/merged_sort.cpp
   sort/sort_engine.cpp
   sort/sorted_runs.cpp
@@ -39,6 +41,7 @@ add_library(offload_core STATIC
   sort/whole_sort.cpp
   transfer/copy_pool.cpp
   transfer/host_cpu_x86.cpp
+  transfer/narrow_array.cpp
   transfer/pipeline.cpp)
 target_include_directories(offload_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(offload_core PUBLIC offload_kernels fmt::fmt-header-only Threads::Threads)

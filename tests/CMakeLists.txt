@@ -24,6 +24,7 @@ add_executable(offload-tests
   native/large_vector_test.cpp
   native/launch_test.cpp
   native/memory_test.cpp
+  native/narrow_test.cpp
   native/pieces_test.cpp
   native/planner_test.cpp
   native/recovery_test.cpp

@@ -29,15 +29,13 @@ class CudaQueue final : public Queue {
     });
   }
 
-  void queue_upload(std::span<const std::byte> from, DevicePointer to) override {
-    cuda_.run("uploading", [&] {
-      return cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, stream_);
-    });
+  void queue_upload(std::span<const std::byte> from, DevicePointer to, Strips strips) override {
+    cuda_.run("uploading", [&] { return transfer(from, to, strips, cudaMemcpyHostToDevice); });
   }
 
-  void queue_download(DevicePointer from, std::span<std::byte> to) override {
+  void queue_download(DevicePointer from, std::span<std::byte> to, Strips strips) override {
     cuda_.run("downloading", [&] {
-      return cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream_);
+      return transfer({from, to.size()}, to.data(), strips, cudaMemcpyDeviceToHost);
     });
   }
 
@@ -91,6 +89,17 @@ class CudaQueue final : public Queue {
   }
 
  private:
+  cudaError_t transfer(std::span<const std::byte> from, std::byte* to, Strips strips,
+                       cudaMemcpyKind kind) {
+    if (strips.count > 0) {
+      const cudaError_t error = cudaMemcpy2DAsync(to, strips.pitch, from.data(), strips.pitch,
+                                                  strips.used, strips.count, kind, stream_);
+      if (error != cudaSuccess || strips.end() == from.size()) return error;
+    }
+    const std::span rest = from.subspan(strips.end());
+    return cudaMemcpyAsync(to + strips.end(), rest.data(), rest.size(), kind, stream_);
+  }
+
   bool oldest_event_fired() {
     bool fired = false;
     cuda_.run("waiting for its work", [&] {
@@ -111,9 +120,16 @@ class CudaQueue final : public Queue {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int ordinal) : cuda_(ordinal) {}
+  explicit CudaDevice(const DeviceInfo& info)
+      : cuda_(info.index), compute_major_(info.compute_major) {}
 
   [[nodiscard]] int index() const override { return cuda_.ordinal(); }
+
+  [[nodiscard]] double link_rate() const override {
+    // Turing has PCIe 3, Ampere and Ada have 4, and later cards 5.
+    constexpr double kPcie3 = 13;
+    return kPcie3 * (compute_major_ < 8 ? 1 : compute_major_ == 8 ? 2 : 4);
+  }
 
   DevicePointer allocate(std::size_t bytes) override {
     void* memory = nullptr;
@@ -171,6 +187,7 @@ class CudaDevice final : public Device {
 
  private:
   Caller cuda_;
+  const int compute_major_;
 };
 
 }  // namespace
@@ -193,8 +210,8 @@ ScopedDevice::~ScopedDevice() {
   if (restore_) cudaSetDevice(previous_);
 }
 
-std::unique_ptr<Device> make_cuda_device(int ordinal) {
-  return std::make_unique<CudaDevice>(ordinal);
+std::unique_ptr<Device> make_cuda_device(const DeviceInfo& info) {
+  return std::make_unique<CudaDevice>(info);
 }
 
 }  // namespace offload

@@ -17,7 +17,7 @@ class ScopedDevice : Immovable {
   bool restore_ = false;
 };
 
-/// The device with this CUDA ordinal, whose context must exist already.
-std::unique_ptr<Device> make_cuda_device(int ordinal);
+/// Its context must exist already.
+std::unique_ptr<Device> make_cuda_device(const DeviceInfo& info);
 
 }  // namespace offload

@@ -1,4 +1,3 @@
-// Through the driver's interface, since the runtime's can load a cubin only from CUDA 12.8.
 #include "device/cuda_module.hpp"
 
 #include <fmt/format.h>

@@ -61,7 +61,7 @@ class CudaPlatform final : public Platform {
       const ScopedDevice current(device.index);
       return kernels::check_kernel_image();
     });
-    return make_cuda_device(device.index);
+    return make_cuda_device(device);
   }
 
   KernelCompiler& compiler() override { return *compiler_; }

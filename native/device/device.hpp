@@ -49,19 +49,30 @@ struct Moved {
   std::size_t down = 0;
 };
 
+/// Parts of a range that a transfer leaves out. The range starts with `count` strips of `pitch`
+/// bytes, and of each only the first `used` move. Whatever follows them moves in full.
+struct Strips {
+  std::size_t count = 0;
+  std::size_t pitch = 0;
+  std::size_t used = 0;
+
+  [[nodiscard]] std::size_t end() const { return count * pitch; }
+  [[nodiscard]] std::size_t left_out() const { return count * (pitch - used); }
+};
+
 /// Runs operations in order and asynchronously. One thread uses it at a time. The host side of a
 /// copy must be pinned.
 class Queue : Immovable {
  public:
   virtual ~Queue() = default;
 
-  void upload(std::span<const std::byte> from, DevicePointer to) {
-    queue_upload(from, to);
-    moved_.up += from.size();
+  void upload(std::span<const std::byte> from, DevicePointer to, Strips strips = {}) {
+    queue_upload(from, to, strips);
+    moved_.up += from.size() - strips.left_out();
   }
-  void download(DevicePointer from, std::span<std::byte> to) {
-    queue_download(from, to);
-    moved_.down += to.size();
+  void download(DevicePointer from, std::span<std::byte> to, Strips strips = {}) {
+    queue_download(from, to, strips);
+    moved_.down += to.size() - strips.left_out();
   }
   /// Since this was last asked.
   Moved take_moved() noexcept { return std::exchange(moved_, {}); }
@@ -84,8 +95,8 @@ class Queue : Immovable {
   virtual void drain() noexcept = 0;
 
  private:
-  virtual void queue_upload(std::span<const std::byte> from, DevicePointer to) = 0;
-  virtual void queue_download(DevicePointer from, std::span<std::byte> to) = 0;
+  virtual void queue_upload(std::span<const std::byte> from, DevicePointer to, Strips strips) = 0;
+  virtual void queue_download(DevicePointer from, std::span<std::byte> to, Strips strips) = 0;
 
   Moved moved_;
 };
@@ -97,6 +108,8 @@ class Device : Immovable {
 
   /// Its DeviceInfo::index.
   [[nodiscard]] virtual int index() const = 0;
+  /// The bytes in a nanosecond that the fastest link to such a device carries, one way.
+  [[nodiscard]] virtual double link_rate() const = 0;
   virtual DevicePointer allocate(std::size_t bytes) = 0;
   virtual void free(DevicePointer memory) noexcept = 0;
   /// What this process and all others have left of the device's memory.

@@ -20,8 +20,9 @@ class Steps {
       : device_(device), job_(job), target_(target) {}
 
   Columns<DevicePointer> compose(const SortData& data) {
-    const kernels::Keys keys{input(0), static_cast<Index>(job_.count), job_.type.width,
-                             key_code(job_, data.order, data.byte_order)};
+    kernels::Keys keys{take(job_.bytes()), static_cast<Index>(job_.count), job_.type.width,
+                       key_code(job_, data.order, data.byte_order)};
+    keys.varying_bits = fetch(0, keys.data);
     const auto parts = static_cast<Index>(job_.parts);
     switch (job_.operation) {
       case Operation::kSort:
@@ -33,7 +34,7 @@ class Steps {
         return {select(keys, data.positions.empty() ? 0 : data.positions[0], false)};
       case Operation::kSortSegments:
       case Operation::kSortRows: {
-        const kernels::Segments segments{input(1), parts};
+        const kernels::Segments segments{second_input(), parts};
         if (job_.longest_segment > kernels::Sort::kLongestSegment) return rearrange(keys, segments);
         return {sort(keys, segments)};
       }
@@ -54,8 +55,8 @@ class Steps {
   }
 
   DevicePointer gather_ranks(DevicePointer sorted) {
-    return run(kernels::Gather{sorted, input(1), static_cast<Index>(job_.parts), job_.type.width,
-                               take(job_.output_bytes()[0])});
+    return run(kernels::Gather{sorted, second_input(), static_cast<Index>(job_.parts),
+                               job_.type.width, take(job_.output_bytes()[0])});
   }
 
   /// Finds the stable permutation, and moves the keys and values by it if the job does.
@@ -73,7 +74,7 @@ class Steps {
         run(kernels::Gather{keys.data, indices, keys.count, keys.width, permutation.codes[0]});
     if (job_.value_width == 0) return {sorted_keys};
     // The host stages the values while the device sorts the keys.
-    return {sorted_keys, run(kernels::Gather{input(1), indices, keys.count, job_.value_width,
+    return {sorted_keys, run(kernels::Gather{second_input(), indices, keys.count, job_.value_width,
                                              permutation.codes[1]})};
   }
 
@@ -87,9 +88,13 @@ class Steps {
     return target_->memory.subspan(start).data();
   }
 
-  DevicePointer input(std::size_t column) {
-    DevicePointer buffer = take(job_.input_bytes().at(column));
-    if (target_ != nullptr) target_->fetch(column, buffer);
+  std::uint64_t fetch(std::size_t column, DevicePointer to) {
+    return target_ == nullptr ? kernels::kAllBits : target_->fetch(column, to);
+  }
+
+  DevicePointer second_input() {
+    DevicePointer buffer = take(job_.input_bytes()[1]);
+    fetch(1, buffer);
     return buffer;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 
@@ -12,8 +13,9 @@
 
 namespace offload {
 
-/// Queues the upload of one column of SortJob::input_bytes.
-using Fetch = std::function<void(std::size_t column, DevicePointer to)>;
+/// Queues the upload of one column of SortJob::input_bytes. Returns the bits in which its elements
+/// may differ.
+using Fetch = std::function<std::uint64_t(std::size_t column, DevicePointer to)>;
 
 /// What `queue_steps` needs for this job, or for one that differs only in being smaller.
 std::size_t device_bytes(Device& device, const SortJob& job);

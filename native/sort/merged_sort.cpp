@@ -111,6 +111,7 @@ class MergedSort {
         Window piece(*inputs.at(column), first * widths_.at(column), count * widths_.at(column));
         lane.rings_free =
             upload(context_.copy_pool(), lane.queue, piece, lane.rings.at(column), to);
+        return kernels::kAllBits;
       });
       const std::size_t run = first / piece_keys_ * kept_of(job_, piece_keys_);
       for (std::size_t column = 0; column < columns_; ++column) {
@@ -155,6 +156,7 @@ class MergedSort {
           if (!part.empty()) lane.queue.upload(part, to);
           to += part.size();
         }
+        return kernels::kAllBits;
       });
     };
 

@@ -25,6 +25,10 @@ class HostArray : Immovable {
   virtual void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept = 0;
   virtual void write(std::size_t offset, std::span<const std::byte> from,
                      CopyStyle style) noexcept = 0;
+  /// What of this range need not cross the link. For an upload, it has been read.
+  [[nodiscard]] virtual Strips strips(std::size_t /*offset*/, std::size_t /*bytes*/) const {
+    return {};
+  }
 };
 
 class SpanArray final : public HostArray {
@@ -65,6 +69,10 @@ class Window final : public HostArray {
   void write(std::size_t offset, std::span<const std::byte> from,
              CopyStyle style) noexcept override {
     whole_.write(offset_ + offset, from, style);
+  }
+
+  [[nodiscard]] Strips strips(std::size_t offset, std::size_t bytes) const override {
+    return whole_.strips(offset_ + offset, bytes);
   }
 
  private:

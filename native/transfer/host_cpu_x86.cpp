@@ -8,8 +8,6 @@
 namespace offload {
 namespace {
 
-constexpr std::size_t kLineBytes = 64;
-
 // Each takes a whole number of lines, and a target aligned to one.
 
 void stream_sse2(const std::byte* from, std::byte* to, std::size_t bytes) {
@@ -36,7 +34,7 @@ void stream_sse2(const std::byte* from, std::byte* to, std::size_t bytes) {
 }  // namespace
 
 VectorWidth widest_vectors() {
-  if (__builtin_cpu_supports("avx512f")) return VectorWidth::kAvx512;
+  if (__builtin_cpu_supports("avx512bw")) return VectorWidth::kAvx512;
   return __builtin_cpu_supports("avx2") ? VectorWidth::kAvx2 : VectorWidth::kSse2;
 }
 

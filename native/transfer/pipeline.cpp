@@ -22,10 +22,27 @@ constexpr std::size_t kUploadRingBytes = 32 * kMiB;
 constexpr std::size_t kBytesPerHelper = 128 * kKiB;
 constexpr std::size_t kLeastShared = 512 * kKiB;
 constexpr std::size_t kLeastStreamed = kMiB;
+// An outlier among narrow keys widens this much of an upload.
+constexpr std::size_t kStretchBytes = kMiB;
 
 /// A power of two near `bytes / parts`, within limits.
 std::size_t share(std::size_t bytes, std::size_t parts, std::size_t least, std::size_t most) {
   return std::clamp(std::bit_floor(bytes / parts), least, most);
+}
+
+/// One transfer for each run of stretches that have the same strips.
+void upload_runs(Queue& queue, const HostArray& array, std::span<const std::byte> staged,
+                 std::size_t offset, DevicePointer to) {
+  const auto used = [&](std::size_t at) {
+    return array.strips(offset + at, std::min(kStretchBytes, staged.size() - at)).used;
+  };
+  for (std::size_t first = 0, end = 0; first < staged.size(); first = end) {
+    do {
+      end = std::min(end + kStretchBytes, staged.size());
+    } while (end < staged.size() && used(end) == used(first));
+    queue.upload(staged.subspan(first, end - first), to + offset + first,
+                 array.strips(offset + first, end - first));
+  }
 }
 
 }  // namespace
@@ -34,7 +51,7 @@ Slicing::Slicing(std::size_t array_bytes)
     : bytes(array_bytes),
       piece_bytes(share(bytes, 512, 16 * kKiB, 128 * kKiB)),
       pieces(divide_up(bytes, piece_bytes)),
-      pieces_per_download(share(bytes, 8, 128 * kKiB, 2 * kMiB) / piece_bytes),
+      pieces_per_download(share(bytes, 8, 128 * kKiB, 4 * kMiB) / piece_bytes),
       ring_pieces(std::min(pieces, kRingBytes / piece_bytes)),
       helpers(bytes < kLeastShared ? 0 : bytes / kBytesPerHelper),
       style(bytes >= kLeastStreamed ? CopyStyle::kStreaming : CopyStyle::kCached) {}
@@ -58,7 +75,7 @@ Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte
              DevicePointer to) {
   return upload(pool, queue, array, staging,
                 [&](std::span<const std::byte> staged, std::size_t offset) {
-                  queue.upload(staged, to + offset);
+                  upload_runs(queue, array, staged, offset, to);
                 });
 }
 
@@ -110,10 +127,11 @@ Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<s
     : queue_(queue),
       from_(from),
       ring_(ring),
+      array_(array),
       slicing_(array.bytes()),
-      copies_(pool, slicing_.pieces, slicing_.helpers, [this, &array](std::size_t piece) {
-        array.write(slicing_.offset(piece), slicing_.slots(ring_, piece, piece + 1),
-                    slicing_.style);
+      copies_(pool, slicing_.pieces, slicing_.helpers, [this](std::size_t piece) {
+        array_.write(slicing_.offset(piece), slicing_.slots(ring_, piece, piece + 1),
+                     slicing_.style);
       }) {
   while (request_next()) {
   }
@@ -134,7 +152,9 @@ bool Download::request_next() {
   // The ring is a whole number of transfers, or the whole array, so no transfer wraps round.
   const std::size_t end = std::min(requested_ + slicing_.pieces_per_download, slicing_.pieces);
   if (end == requested_ || end > copies_.finished() + slicing_.ring_pieces) return false;
-  queue_.download(from_ + slicing_.offset(requested_), slicing_.slots(ring_, requested_, end));
+  const std::size_t offset = slicing_.offset(requested_);
+  const std::span slots = slicing_.slots(ring_, requested_, end);
+  queue_.download(from_ + offset, slots, array_.strips(offset, slots.size()));
   in_flight_.push_back({queue_.mark(), end});
   requested_ = end;
   return true;

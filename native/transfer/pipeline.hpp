@@ -75,6 +75,7 @@ class Download {
   Queue& queue_;
   DevicePointer from_;
   std::span<std::byte> ring_;
+  HostArray& array_;
   Slicing slicing_;
   std::deque<Transfer> in_flight_;
   std::size_t requested_ = 0;

@@ -96,7 +96,7 @@ TEST_P(Memory, OfACallIsAboutTwiceTheKeysOnTheDeviceAndOnceOnTheHost) {
         whole_footprint(rig.engine.runtime().open().device(), {KeyType::of<double>(), count});
     EXPECT_THAT(needed.device_bytes,
                 ::testing::AllOf(::testing::Ge(2 * bytes), ::testing::Le(2 * bytes + bytes / 10)));
-    EXPECT_LE(needed.pinned_bytes, bytes + 65 * kMiB);
+    EXPECT_LE(needed.pinned_bytes, bytes + 66 * kMiB);
   }
 }
 

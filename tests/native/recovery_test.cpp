@@ -32,11 +32,12 @@ TEST_P(Recovery, AFaultAtAnyOperationStillGivesSortedKeys) {
 }
 
 TEST_P(Recovery, AFaultInTheCopyBackRestoresTheOriginalKeys) {
-  const std::vector source = random_keys<std::int64_t>(100 * kMiB / sizeof(std::int64_t));
+  std::vector source = random_keys<std::int64_t>(100 * kMiB / sizeof(std::int64_t));
   Faults faults;
   Rig rig(kEnforced, with_faults(platform(), faults));
-  // The ring holds 32 of the 50 transfers, so these are queued after keys have been overwritten.
-  for (const int download : {33, 50}) {
+  // The ring holds 16 of the 25 transfers, which follow the table's. So these two are queued after
+  // keys have been overwritten.
+  for (const int download : {18, 26}) {
     std::vector keys = source;
     SpanArray array(std::as_writable_bytes(std::span(keys)));
     faults.fail_at_download(download);
@@ -44,7 +45,30 @@ TEST_P(Recovery, AFaultInTheCopyBackRestoresTheOriginalKeys) {
         rig.engine.run({KeyType::of<std::int64_t>(), keys.size()}, {Reason::kEnforced}, {&array});
     EXPECT_EQ(decision.reason, Reason::kDeviceFault);
     EXPECT_TRUE(keys == source);
+    // The second time, the undo copy is in the narrow form.
+    for (std::int64_t& key : source) key %= 1'000'000;
   }
+  EXPECT_LT(faults.bytes_up, 160 * kMiB);
+}
+
+TEST_P(Recovery, AFaultAtAnyKernelOfAnEarlySortChangesNothing) {
+  std::vector<std::int64_t> source(64 * kMiB / sizeof(std::int64_t));
+  std::iota(source.rbegin(), source.rend(), 0);
+  std::vector keys = source;
+  SpanArray array(std::as_writable_bytes(std::span(keys)));
+  int kernel = 1;
+  for (;; ++kernel) {
+    Faults faults;
+    Rig rig(kEnforced, with_faults(platform(), faults));
+    faults.fail_at_kernel(kernel);
+    const Decision decision =
+        rig.engine.run({KeyType::of<std::int64_t>(), keys.size()}, {Reason::kEnforced}, {&array});
+    if (decision.on_gpu()) break;
+    ASSERT_TRUE(keys == source) << "kernel " << kernel;
+  }
+  // Each part is widened and sorted; then they are merged and narrowed.
+  EXPECT_EQ(kernel, 7);
+  EXPECT_TRUE(std::equal(keys.begin(), keys.end(), source.rbegin()));
 }
 
 TEST_P(Recovery, ThreeFaultsInARowRetireTheDevice) {

@@ -32,14 +32,14 @@ class FaultyQueue final : public Queue {
  public:
   explicit FaultyQueue(Guarded<Queue> queue) : queue_(std::move(queue)) {}
 
-  void queue_upload(std::span<const std::byte> from, DevicePointer to) override {
-    if (!queue_.faults().loses_uploads) queue_->upload(from, to);
-    queue_.faults().bytes_up += from.size();
+  void queue_upload(std::span<const std::byte> from, DevicePointer to, Strips strips) override {
+    if (!queue_.faults().loses_uploads) queue_->upload(from, to, strips);
+    queue_.faults().bytes_up += from.size() - strips.left_out();
   }
-  void queue_download(DevicePointer from, std::span<std::byte> to) override {
+  void queue_download(DevicePointer from, std::span<std::byte> to, Strips strips) override {
     queue_.faults().before_download();
-    queue_->download(from, to);
-    queue_.faults().bytes_down += to.size();
+    queue_->download(from, to, strips);
+    queue_.faults().bytes_down += to.size() - strips.left_out();
   }
   void copy(DevicePointer from, DevicePointer to, std::size_t bytes) override {
     queue_->copy(from, to, bytes);
@@ -48,7 +48,10 @@ class FaultyQueue final : public Queue {
   void launch(const Entry& entry, const Grid& grid, std::span<const std::byte> arguments) override {
     queue_->launch(entry, grid, arguments);
   }
-  DevicePointer launch(const kernels::Kernel& kernel) override { return queue_->launch(kernel); }
+  DevicePointer launch(const kernels::Kernel& kernel) override {
+    queue_.faults().before_kernel(kernel);
+    return queue_->launch(kernel);
+  }
   Fence mark() override { return queue_->mark(); }
   void drain() noexcept override { queue_.unguarded().drain(); }
 
@@ -70,6 +73,7 @@ class FaultyDevice final : public Device {
   explicit FaultyDevice(Guarded<Device> device) : device_(std::move(device)) {}
 
   [[nodiscard]] int index() const override { return device_.unguarded().index(); }
+  [[nodiscard]] double link_rate() const override { return device_.faults().link_rate; }
   void capture(bool on) override { device_->capture(on); }
   DevicePointer allocate(std::size_t bytes) override { return device_->allocate(bytes); }
   void free(DevicePointer memory) noexcept override { device_.unguarded().free(memory); }
@@ -124,6 +128,13 @@ void Faults::fail_from(int operation) {
 
 void Faults::before_download() {
   if (count_down(downloads_left_)) fail_at(1, false);
+}
+
+void Faults::before_kernel(const kernels::Kernel& kernel) {
+  if (count_down(kernels_left_)) fail_at(1, false);
+  if (const auto* sort = std::get_if<kernels::Sort>(&kernel)) {
+    sorted_bits = sort->keys.varying_code_bits();
+  }
 }
 
 void Faults::operation() {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 
@@ -17,20 +18,28 @@ class Faults {
   /// Fails that operation and all later ones, as a fatal fault does, but the device is not lost.
   void fail_from(int operation);
   void fail_at_download(int download) { downloads_left_ = download; }
+  /// Counts the library's own kernels.
+  void fail_at_kernel(int kernel) { kernels_left_ = kernel; }
   [[nodiscard]] bool fired() const { return fired_; }
 
   /// Throws if this operation is the one, or if a fatal fault has fired.
   void operation();
   void before_download();
+  void before_kernel(const kernels::Kernel& kernel);
 
   /// Uploads seem to succeed, and do nothing.
   std::atomic<bool> loses_uploads;
+  /// What the device claims, so that no test depends on the number of cores.
+  std::atomic<double> link_rate = 1;
   std::atomic<std::size_t> bytes_up;
   std::atomic<std::size_t> bytes_down;
+  /// Those that the last Sort could not skip.
+  std::atomic<std::uint64_t> sorted_bits;
 
  private:
   std::atomic<int> countdown_;
   std::atomic<int> downloads_left_;
+  std::atomic<int> kernels_left_;
   std::atomic<bool> fatal_;
   std::atomic<bool> lasting_;
   std::atomic<bool> fired_;

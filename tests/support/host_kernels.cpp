@@ -1,38 +1,71 @@
 #include "support/host_kernels.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdlib>
 #include <span>
 #include <vector>
 
+#include "device/units.hpp"
+#include "narrow_tiles.hpp"
 #include "sort/cpu_sort.hpp"
+#include "transfer/narrow_array.hpp"
 
 namespace offload::test {
 namespace {
 
 using kernels::Gather;
+using kernels::Merge;
 using kernels::Permutation;
 using kernels::Selection;
 using kernels::Sort;
+using kernels::Tiles;
 
-std::byte* result(const Sort& job) { return job.keys.count % 2 == 1 ? job.spare : job.keys.data; }
+/// As on a GPU, the buffer depends on the keys' number and on their varying bits.
+std::byte* result(const Sort& job) {
+  const auto bits = static_cast<std::size_t>(std::bit_width(job.keys.varying_code_bits()));
+  return (job.keys.count + divide_up(bits, 8)) % 2 == 1 ? job.spare : job.keys.data;
+}
+std::byte* result(const Merge& job) { return job.to; }
 std::byte* result(const Permutation& job) { return job.indices.at(job.keys.count % 2); }
 std::byte* result(const Gather& job) { return job.to; }
 std::byte* result(const Selection& job) { return job.to; }
+std::byte* result(const Tiles& job) { return job.data; }
 
 class Runner {
  public:
   explicit Runner(const BufferCheck& check) : check_(check) {}
 
   void operator()(const Sort& job) const {
+    check_varying_bits(job.keys);
     const std::span keys = bytes_of(job.keys);
     spoil(job.spare, keys.size());
     for_each_segment(job.keys, job.segments, [&](Index /*first*/, std::span<std::byte> segment) {
       cpu_sort(segment, job.keys.width, job.keys.code);
     });
+    if (job.leaves_codes) {
+      with_signed_type(job.keys.width, [&]<class Key>(Key) {
+        for (Key& key : view<Key>(job.keys.data, job.keys.count)) {
+          key = KeyOrder<Key>::encode(job.keys.code, key);
+        }
+      });
+    }
     if (result(job) == job.spare) std::swap_ranges(keys.begin(), keys.end(), job.spare);
   }
 
+  void operator()(const Merge& job) const {
+    const std::size_t count = job.first.count + job.second.count;
+    spoil(job.to, count * job.first.width);
+    with_signed_type(job.first.width, [&]<class Key>(Key) {
+      const std::span merged = view<Key>(job.to, count);
+      std::ranges::merge(view<const Key>(job.first.data, job.first.count),
+                         view<const Key>(job.second.data, job.second.count), merged.begin());
+      for (Key& key : merged) key = KeyOrder<Key>::decode(job.first.code, key);
+    });
+  }
+
   void operator()(const Permutation& job) const {
+    check_varying_bits(job.keys);
     const std::size_t count = job.keys.count;
     const std::size_t width = job.keys.width;
     for (std::byte* codes : job.codes) spoil(codes, count * Permutation::code_width(width));
@@ -63,11 +96,34 @@ class Runner {
     cpu_gather(sorted.data(), job.keys.width, ranks, job.to);
   }
 
+  void operator()(const Tiles& job) const {
+    const std::span data = view<std::byte>(job.data, job.count * tiles::kTileBytes);
+    std::vector before(data.begin(), data.end());
+    spoil(job.data, data.size());
+    const bool narrows = job.change == Tiles::Change::kNarrow;
+    SpanArray keys(narrows ? std::span(before) : data);
+    NarrowArray narrow(keys, job.width, view<std::byte>(job.planes, job.count));
+    if (narrows) return narrow.read(0, data, CopyStyle::kCached);
+    narrow.write(0, before, CopyStyle::kCached);
+  }
+
   void spoil(std::byte* start, std::size_t bytes) const {
     if (bytes > 0) std::ranges::fill(view<std::byte>(start, bytes), std::byte{0xEE});
   }
 
  private:
+  /// The sorts here skip no bits, so they would not show a wrong claim.
+  void check_varying_bits(const kernels::Keys& keys) const {
+    if (keys.varying_bits == kernels::kAllBits) return;
+    with_signed_type(keys.width, [&]<class Key>(Key) {
+      const std::span all = view<const Key>(keys.data, keys.count);
+      const auto code = [&](Key key) { return KeyOrder<Key>::encode_unsigned(keys.code, key); };
+      std::uint64_t varying = 0;
+      for (const Key key : all) varying |= std::uint64_t{code(key)} ^ code(all[0]);
+      if ((varying & ~keys.varying_code_bits()) != 0) std::abort();
+    });
+  }
+
   void for_each_segment(const kernels::Keys& keys, const kernels::Segments& segments,
                         const std::function<void(Index first, std::span<std::byte>)>& visit) const {
     const std::array<Index, 2> everything{0, keys.count};

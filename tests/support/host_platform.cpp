@@ -72,12 +72,12 @@ class HostQueue final : public Queue {
   HostQueue(Memory& memory, std::function<void()> before_kernel)
       : memory_(memory), before_kernel_(std::move(before_kernel)) {}
 
-  void queue_upload(std::span<const std::byte> from, DevicePointer to) override {
-    copy(from.data(), to, from.size(), memory_.pinned, memory_.allocated);
+  void queue_upload(std::span<const std::byte> from, DevicePointer to, Strips strips) override {
+    copy(from.data(), to, from.size(), memory_.pinned, memory_.allocated, strips);
   }
 
-  void queue_download(DevicePointer from, std::span<std::byte> to) override {
-    copy(from, to.data(), to.size(), memory_.allocated, memory_.pinned);
+  void queue_download(DevicePointer from, std::span<std::byte> to, Strips strips) override {
+    copy(from, to.data(), to.size(), memory_.allocated, memory_.pinned, strips);
   }
 
   void copy(DevicePointer from, DevicePointer to, std::size_t bytes) override {
@@ -138,12 +138,16 @@ class HostQueue final : public Queue {
   }
 
   void copy(const std::byte* from, std::byte* to, std::size_t bytes, const Ranges& sources,
-            const Ranges& targets) {
-    post([from, to, bytes, &sources, &targets] {
+            const Ranges& targets, Strips strips = {}) {
+    post([from, to, bytes, strips, &sources, &targets] {
       if (bytes == 0) return;
       require(sources.contain(from, bytes) && targets.contain(to, bytes),
               "a copy runs between pinned memory and device memory");
-      std::memcpy(to, from, bytes);
+      require(strips.used <= strips.pitch && strips.end() <= bytes, "strips lie inside their copy");
+      for (std::size_t at = 0; at < strips.end(); at += strips.pitch) {
+        std::memcpy(to + at, from + at, strips.used);
+      }
+      std::memcpy(to + strips.end(), from + strips.end(), bytes - strips.end());
     });
   }
 
@@ -164,6 +168,7 @@ class HostDevice final : public Device {
   ~HostDevice() override { require(used_ == 0, "all device memory is freed"); }
 
   [[nodiscard]] int index() const override { return index_; }
+  [[nodiscard]] double link_rate() const override { return 1; }
   void capture(bool /*on*/) override { memory_.throw_if_lost(); }
 
   DevicePointer allocate(std::size_t bytes) override {

@@ -42,10 +42,10 @@ class RecoveryTest {
             () -> {
               assertTrue(Gpu.warmUp());
               // Descending, so that the JVM's own sort is quick. The
-              // ring holds 32 transfers, so the 100th is queued after 68 have been written.
+              // ring holds 16 transfers, so the 50th is queued after over 30 have been written.
               int length = 40_000_000;
               long[] keys = LongStream.range(0, length).map(i -> length - i).toArray();
-              TestDevice.failAtDownload(100);
+              TestDevice.failAtDownload(50);
               GpuArrays.sort(keys);
               assertTrue(IntStream.range(0, length).allMatch(i -> keys[i] == i + 1));
               assertEquals(1, Gpu.callCount(Reason.DEVICE_FAULT));

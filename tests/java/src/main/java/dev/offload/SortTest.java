@@ -9,12 +9,16 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SortTest {
@@ -57,6 +61,27 @@ class SortTest {
                   assertEquals(1, Gpu.callCount(Reason.HOST_MEMORY));
                 });
     assertEquals("", output);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"HOST,-Xshare:auto", "HOST,-Xcheck:jni", "CUDA,-Xshare:auto", "CUDA,-Xcheck:jni"})
+  void timestampsCrossTheLinkNarrow(Backend backend, String option) throws Exception {
+    ChildJvm jvm = backend.jvmWithFaults("-Dgpu.enforce=sort", option);
+    assertEquals("", jvm.run(SortTest::sortTimestamps));
+  }
+
+  private static void sortTimestamps() {
+    int count = 4_200_000;
+    long[] keys = new SplittableRandom(1).longs(count + 5, 1L << 40, (1L << 40) + count).toArray();
+    ByteBuffer memory = ByteBuffer.allocateDirect(1 + count * Long.BYTES);
+    LongBuffer atOddAddress = memory.position(1).order(ByteOrder.nativeOrder()).asLongBuffer();
+    atOddAddress.put(0, keys, 3, count);
+
+    assertTrue(Keys.checkedSort(keys, 3, 3 + count).ranOnGpu());
+    GpuArrays.sort(atOddAddress);
+    assertEquals(LongBuffer.wrap(keys, 3, count), atOddAddress);
+    assertEquals(2, Gpu.callCount(Reason.ENFORCED));
+    assertEquals(0.5, TestDevice.takeBytesUp() / (2.0 * count * Long.BYTES), 0.05);
   }
 
   @ParameterizedTest
