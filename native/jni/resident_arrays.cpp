@@ -34,6 +34,7 @@ bool ResidentArrays::any_in(HeapWalk& walk) { return !walk.image().residents().e
 bool ResidentArrays::acquire(HeapWalk& walk) {
   const std::span objects(walk.image().objects);
   held_.reserve(walk.image().residents().size());
+  // NOLINTNEXTLINE(readability-use-anyofallof): each turn takes a hold.
   for (const std::size_t index : walk.image().residents()) {
     jobject array = walk.found()[index].reference;
     const jlong address = checked(env_, env_->CallLongMethod(array, members(env_).acquire));

@@ -22,8 +22,7 @@ template <class Action>
 }
 
 template <class Action>
-[[gnu::target("avx512f,avx512bw,prefer-vector-width=512"), gnu::flatten]] void with_avx512(
-    const Action& action) {
+[[gnu::target("avx512f,avx512bw"), gnu::flatten]] void with_avx512(const Action& action) {
   action();
 }
 

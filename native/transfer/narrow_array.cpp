@@ -38,16 +38,16 @@ std::size_t NarrowArray::table_bytes(std::size_t bytes, std::size_t width) {
 }
 
 bool NarrowArray::promises(HostArray& keys, std::size_t width) {
-  return suits(keys.bytes(), width) && tiles::with_bits_type(width, [&]<class Bits>(Bits) {
-           std::array<Bits, Tile<Bits>::kKeys> sample{};
-           const std::size_t stride = keys.bytes() / kTileBytes / kSampleTiles * kTileBytes;
-           for (std::size_t tile = 0; tile < kSampleTiles; ++tile) {
-             keys.read(tile * stride, std::as_writable_bytes(std::span(sample)),
-                       CopyStyle::kCached);
-             if (Survey<Bits>().add(sample) == Tile<Bits>::kAllPlanes) return false;
-           }
-           return true;
-         });
+  if (!suits(keys.bytes(), width)) return false;
+  return tiles::with_bits_type(width, [&]<class Bits>(Bits) {
+    std::array<Bits, Tile<Bits>::kKeys> sample{};
+    const std::size_t stride = keys.bytes() / kTileBytes / kSampleTiles * kTileBytes;
+    for (std::size_t tile = 0; tile < kSampleTiles; ++tile) {
+      keys.read(tile * stride, std::as_writable_bytes(std::span(sample)), CopyStyle::kCached);
+      if (Survey<Bits>().add(sample) == Tile<Bits>::kAllPlanes) return false;
+    }
+    return true;
+  });
 }
 
 NarrowArray::NarrowArray(HostArray& keys, std::size_t width, std::span<std::byte> table,
