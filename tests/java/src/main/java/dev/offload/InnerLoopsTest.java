@@ -107,7 +107,31 @@ class InnerLoopsTest {
           grids();
           images();
           rowsInSlices();
+          openEndedTurns();
         });
+  }
+
+  /** Two rows leave room for hundreds of lanes. */
+  private static void openEndedTurns() {
+    int width = 4096;
+    int[] bits = new int[2 * width];
+    IntConsumer count =
+        i -> {
+          for (int x = 0; x < width; x++) {
+            int length = 0;
+            for (int value = x; value != 0; value >>= 1) {
+              length++;
+            }
+            bits[i * width + x] = length;
+          }
+        };
+    Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(2, count));
+    Decided.assertDetailHas(SPREAD + "32 threads");
+    assertArrayEquals(
+        IntStream.range(0, bits.length)
+            .map(at -> Integer.SIZE - Integer.numberOfLeadingZeros(at % width))
+            .toArray(),
+        bits);
   }
 
   private static void grids() {
