@@ -116,7 +116,7 @@ class Runner {
   void check_varying_bits(const kernels::Keys& keys) const {
     if (keys.varying_bits == kernels::kAllBits) return;
     with_signed_type(keys.width, [&]<class Key>(Key) {
-      const std::span all = view<const Key>(keys.data, keys.count);
+      const std::span all = this->view<const Key>(keys.data, keys.count);
       const auto code = [&](Key key) { return KeyOrder<Key>::encode_unsigned(keys.code, key); };
       std::uint64_t varying = 0;
       for (const Key key : all) varying |= std::uint64_t{code(key)} ^ code(all[0]);
