@@ -21,7 +21,6 @@ add_executable(offload-tests
   native/java_math_test.cpp
   native/kernel_cache_test.cpp
   native/lambda_planner_test.cpp
-  native/large_vector_test.cpp
   native/launch_test.cpp
   native/memory_test.cpp
   native/narrow_test.cpp
@@ -32,6 +31,7 @@ add_executable(offload-tests
   native/sort_test.cpp)
 target_link_libraries(offload-tests PRIVATE
   offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)
+target_compile_options(offload-tests PRIVATE -O1)
 
 add_executable(offload-command-tests
   cli/command_line_test.cpp

@@ -68,8 +68,7 @@ struct Estimates {
 
 struct Decision {
   Reason reason = Reason::kDisabled;
-  /// The cause and the cure, if the GPU could not take the call. For a Java lambda that it did
-  /// take, what became of the inner loop.
+  /// The cause and the cure, if the GPU could not take the call.
   std::string problem{};
   /// Zero unless the cost model decided.
   Estimates estimates{};
@@ -78,6 +77,8 @@ struct Decision {
   /// If the call ran on a GPU: its DeviceInfo::index, and in how many pieces the data went there.
   int device = 0;
   std::size_t pieces = 0;
+  /// If a Java lambda ran on a GPU: what became of its inner loop.
+  std::string remark{};
 
   [[nodiscard]] bool on_gpu() const { return reason <= Reason::kAboveThreshold; }
 };

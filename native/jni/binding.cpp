@@ -13,6 +13,7 @@ SortEngine* the_engine;
 struct CallFields {
   jfieldID reason;
   jfieldID problem;
+  jfieldID remark;
   jfieldID cpu_estimate;
   jfieldID gpu_estimate;
   jfieldID device;
@@ -35,6 +36,15 @@ std::string site_of(JNIEnv* env, jobject call) {
   std::string text(static_cast<std::size_t>(env->GetStringUTFLength(site)), '\0');
   env->GetStringUTFRegion(site, 0, env->GetStringLength(site), text.data());
   return checked(env, std::move(text));
+}
+
+void write_detail(JNIEnv* env, std::string_view text, jobject call, jfieldID field) {
+  if (text.empty()) return;
+  try {
+    env->SetObjectField(call, field, to_java(env, text));
+  } catch (const PendingJavaException&) {
+    env->ExceptionClear();  // On a full heap the reason does without its detail.
+  }
 }
 
 }  // namespace
@@ -75,12 +85,8 @@ void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
   env->SetDoubleField(call, call_fields.cpu_estimate, decision.estimates.cpu_ms);
   env->SetDoubleField(call, call_fields.gpu_estimate, decision.estimates.gpu_ms);
   env->SetIntField(call, call_fields.pieces, static_cast<jint>(decision.pieces));
-  if (decision.problem.empty()) return;
-  try {
-    env->SetObjectField(call, call_fields.problem, to_java(env, decision.problem));
-  } catch (const PendingJavaException&) {
-    env->ExceptionClear();  // On a full heap the reason does without its detail.
-  }
+  write_detail(env, decision.problem, call, call_fields.problem);
+  write_detail(env, decision.remark, call, call_fields.remark);
 }
 
 CallAccount::CallAccount(JNIEnv* env, jobject call)
@@ -112,6 +118,7 @@ void bind_call_fields(JNIEnv* env) {
   };
   call_fields = {field("nativeReason", "I"),
                  field("problem", "Ljava/lang/String;"),
+                 field("remark", "Ljava/lang/String;"),
                  field("cpuEstimateMs", "D"),
                  field("gpuEstimateMs", "D"),
                  field("device", "I"),

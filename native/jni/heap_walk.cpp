@@ -59,7 +59,7 @@ bool stays_an_int(const Reach& reach, const Roots& roots) {
 }
 
 template <class T>
-void reserve_more(LargeVector<T>& vector, std::size_t more) {
+void reserve_more(std::vector<T>& vector, std::size_t more) {
   // Twice as much, since one array of rows often comes with another like it.
   if (vector.size() + more > vector.capacity()) vector.reserve(2 * (vector.size() + more));
 }

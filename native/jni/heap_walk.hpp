@@ -117,7 +117,7 @@ class HeapWalk : Immovable {
   Nanos time_left_;
   HeapImage image_;
   Held held_;
-  LargeVector<Found> found_;
+  std::vector<Found> found_;
   IdentityTable by_hash_;
   std::set<std::pair<std::size_t, const compiler::Node*>> later_meetings_;
   std::deque<std::pair<std::size_t, const compiler::Node*>> pending_;

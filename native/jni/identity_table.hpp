@@ -7,8 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
-
-#include "lambda/large_vector.hpp"
+#include <vector>
 
 namespace offload::jni {
 
@@ -20,7 +19,7 @@ class IdentityTable {
   void reserve(std::size_t more) {
     const std::size_t wanted = 2 * (size_ + more);
     if (wanted <= entries_.size()) return;
-    for (const Entry& entry : std::exchange(entries_, LargeVector<Entry>(std::bit_ceil(wanted)))) {
+    for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(std::bit_ceil(wanted)))) {
       if (entry.index != kVacant) place(entry);
     }
   }
@@ -63,7 +62,7 @@ class IdentityTable {
   }
 
   /// A power of two of them, at most half in use.
-  LargeVector<Entry> entries_ = LargeVector<Entry>(32);
+  std::vector<Entry> entries_ = std::vector<Entry>(32);
   std::size_t size_ = 0;
 };
 

@@ -24,7 +24,9 @@ SectionIndex section_of(const HeapImage::Object& object) {
 }
 
 void add(const HeapImage::Object& object, HeapImage::Tally& tally) {
+  ++tally.objects;
   tally.bytes += object.bytes;
+  tally.elements += static_cast<std::size_t>(object.length);
   if (object.kind == HeapImage::Kind::kArray) ++tally.arrays;
 }
 

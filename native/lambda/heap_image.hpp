@@ -8,7 +8,6 @@
 
 #include "device/device.hpp"
 #include "device/units.hpp"
-#include "lambda/large_vector.hpp"
 #include "transfer/host_cpu.hpp"
 
 namespace offload {
@@ -78,17 +77,20 @@ class HeapImage {
 
   /// Of the objects that are read, or of those that are written.
   struct Tally {
+    std::size_t objects = 0;
     std::size_t bytes = 0;
-    /// Those of kind kArray.
+    /// The lengths of the arrays, added up.
+    std::size_t elements = 0;
+    /// The objects of kind kArray.
     std::size_t arrays = 0;
   };
 
-  LargeVector<Object> objects;
+  std::vector<Object> objects;
   /// The kernels' argument.
   std::vector<std::byte> inputs;
-  LargeVector<std::byte> records;
+  std::vector<std::byte> records;
   std::vector<Link> links_in_inputs;
-  LargeVector<Link> links_in_records;
+  std::vector<Link> links_in_records;
 
   /// Leaves out what none of a call's `count` elements touches. Without its front, an array may
   /// come to have the address of another object, so that is kept if references are compared.
@@ -121,7 +123,7 @@ class HeapImage {
 
  private:
   std::vector<Aligned> aligned_;
-  LargeVector<std::size_t> by_offset_;
+  std::vector<std::size_t> by_offset_;
   std::vector<std::size_t> residents_;
   Tally read_tally_;
   Tally written_tally_;

@@ -147,7 +147,7 @@ LambdaOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, const Lambd
       const CallLayout buffers = layout(kernel, sizes, lease);
       outcome.trapped.reset();
       run_on_gpu(lease.context(), kernel.program_, *loaded, buffers, call, outcome);
-      outcome.decision.problem = lane_remark(kernel.program_, buffers.lanes);
+      outcome.decision.remark = lane_remark(kernel.program_, buffers.lanes);
       again = outcome.trapped && outcome.trapped->trap == compiler::Translator::kArenaFull &&
               outcome.trapped->arena_wanted <= LambdaKernel::kMostArenaBytes;
       if (!again) continue;

@@ -33,14 +33,8 @@ std::size_t distance_of(const compiler::InnerLoop::Distance& distance, const Hea
 
 /// A written array is one element's row, or else the elements share it.
 std::size_t written_by_each(const HeapImage& image, std::size_t count) {
-  std::size_t arrays = 0;
-  std::size_t length = 0;
-  for (const HeapImage::Object& object : image.objects) {
-    if (!object.written) continue;
-    ++arrays;
-    length += static_cast<std::size_t>(object.length);
-  }
-  return length / std::max({arrays, count, std::size_t{1}});
+  const HeapImage::Tally written = image.written_tally();
+  return written.elements / std::max({written.objects, count, std::size_t{1}});
 }
 
 std::string one_thread(const compiler::InnerLoop& loop, const std::string& why) {

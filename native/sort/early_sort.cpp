@@ -1,5 +1,7 @@
 #include "sort/early_sort.hpp"
 
+#include <algorithm>
+
 #include "device/units.hpp"
 
 namespace offload {
@@ -14,6 +16,9 @@ kernels::Keys part_of(const SortJob& job, KeyCode code, DevicePointer start, std
   return {start, static_cast<Index>(bytes / job.type.width), job.type.width, code};
 }
 
+/// The keys have one buffer and the spare another, and the scratch follows.
+std::size_t buffer_bytes(const SortJob& job) { return round_up(job.bytes(), kDeviceAlignment); }
+
 }  // namespace
 
 bool EarlySort::suits(const SortJob& job) {
@@ -21,11 +26,18 @@ bool EarlySort::suits(const SortJob& job) {
          job.bytes() >= kLeastStartedEarly;
 }
 
+std::size_t EarlySort::device_bytes(Device& device, const SortJob& job) {
+  const kernels::Keys all = part_of(job, {}, nullptr, job.bytes());
+  const kernels::Keys none = part_of(job, {}, nullptr, 0);
+  const std::size_t scratch = std::max(device.scratch_bytes(kernels::Sort{all, nullptr}),
+                                       device.scratch_bytes(kernels::Merge{all, none, nullptr}));
+  return 2 * buffer_bytes(job) + round_up(scratch, kDeviceAlignment);
+}
+
 EarlySort::EarlySort(std::span<std::byte> memory, const SortJob& job, KeyCode code)
     : keys_(memory.data()),
-      spare_(keys_ + round_up(job.bytes(), kDeviceAlignment)),
-      scratch_{spare_ + (spare_ - keys_),
-               memory.size() - 2 * round_up(job.bytes(), kDeviceAlignment)},
+      spare_(keys_ + buffer_bytes(job)),
+      scratch_{spare_ + buffer_bytes(job), memory.size() - 2 * buffer_bytes(job)},
       early_(part_of(job, code, keys_, round_up(job.bytes() / 10 * kEarlyTenths, kMiB))),
       late_(part_of(job, code, keys_ + early_bytes(), job.bytes() - early_bytes())) {}
 

@@ -14,8 +14,9 @@ namespace offload {
 class EarlySort {
  public:
   static bool suits(const SortJob& job);
+  /// What `memory` must hold. It is also enough for `queue_steps`.
+  static std::size_t device_bytes(Device& device, const SortJob& job);
 
-  /// `memory` is what `queue_steps` would need for the job.
   EarlySort(std::span<std::byte> memory, const SortJob& job, KeyCode code);
 
   /// Where the keys must be uploaded.

@@ -133,7 +133,8 @@ class WholeSort : Immovable {
 
 Footprint whole_footprint(Device& device, const SortJob& job) {
   Footprint footprint = KeyLink::footprint(job);
-  footprint.device_bytes += device_bytes(device, job);
+  footprint.device_bytes +=
+      EarlySort::suits(job) ? EarlySort::device_bytes(device, job) : device_bytes(device, job);
   for (const std::size_t bytes :
        {staging_bytes(job, 0), staging_bytes(job, 1), download_ring_bytes(job)}) {
     footprint.pinned_bytes += round_up(bytes, os::kPageBytes);

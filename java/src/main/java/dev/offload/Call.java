@@ -24,9 +24,6 @@ final class Call {
   /** A stream that has had its decision, and whose terminal the JDK is to run. */
   @Nullable Object decidedStream;
 
-  /** For a lambda that ran on the GPU: what became of its inner loop. */
-  @Nullable String remark;
-
   // Under a profile, the native library reads these: the id is 0 for a call with no record.
   long profileId;
   @Nullable String profileSite;
@@ -34,6 +31,7 @@ final class Call {
   // The native library writes these.
   int nativeReason;
   @Nullable String problem;
+  @Nullable String remark;
   double cpuEstimateMs;
   double gpuEstimateMs;
   int device;

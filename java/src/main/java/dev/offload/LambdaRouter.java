@@ -173,10 +173,6 @@ final class LambdaRouter {
     }
     Reason reason = Engine.reasonOf(call);
     job.ranOnGpu = reason.onGpu();
-    if (job.ranOnGpu) {
-      call.remark = call.problem;
-      call.problem = null;
-    }
     if (!usable && !SETTINGS.explain) {
       Engine.warmUp(); // Fails at once, and so records the problem.
     }

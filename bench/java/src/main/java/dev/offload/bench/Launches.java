@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 
 /**
  * Runs a program in new JVMs, in turns: plain, with an empty agent, and with Offload's, also under
- * JMX and JFR. {@code -Dbaseline=JAR} adds the agent of another build.
+ * JMX and JFR. {@code -Dbaseline=JAR} adds the agent of another build, and {@code -Dsetups=REGEX}
+ * keeps only the setups whose names match.
  */
 final class Launches {
   private static final String QUIET_JFR = "-Xlog:jfr+startup=off";
@@ -59,6 +60,7 @@ final class Launches {
     setups.put("offload jmx", List.of(offload, sort, "-Dgpu.jmx"));
     setups.put("plain jfr", List.of(record, QUIET_JFR));
     setups.put("offload jfr", List.of(offload, sort, record, QUIET_JFR));
+    setups.keySet().removeIf(name -> !name.matches(System.getProperty("setups", ".*")));
     return setups;
   }
 
