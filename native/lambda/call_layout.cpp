@@ -73,6 +73,7 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
   for (const std::size_t index : image.residents()) {
     const HeapImage::Object& array = image.objects[index];
     if (array.written) sizes.resident_written_bytes += round_up(array.bytes, kDeviceAlignment);
+    sizes.reads_written_resident |= array.written && array.read;
   }
   for (const HeapImage::Aligned& array : image.aligned()) {
     sizes.bytes_per_aligned += image.touched(array, {0, count}).bytes();
@@ -90,8 +91,7 @@ std::size_t CallSizes::output_bytes(const compiler::Program& program) const {
 CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
                        const DeviceInfo& device, std::size_t arena_bytes,
                        std::size_t most_arena_in_all)
-    : arena_per_thread(program.uses_arena ? arena_bytes : 0),
-      backs_up(sizes.resident_written_bytes > 0 && !can_throw_from_one_element(program)) {
+    : arena_per_thread(program.uses_arena ? arena_bytes : 0) {
   const auto multiprocessors = static_cast<std::size_t>(device.multiprocessors);
   std::size_t most_threads = kMostThreads;
   if (program.pipeline.folds() || program.uses_arena) {
@@ -101,6 +101,9 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
   lanes =
       lane_count(program, sizes.count, sizes.turns, multiprocessors * kThreadsPerMultiprocessor);
+  // When a lane traps, the element's others go on, and a second run would read what they wrote.
+  backs_up = (sizes.resident_written_bytes > 0 && !can_throw_from_one_element(program)) ||
+             (lanes > 1 && sizes.reads_written_resident);
   slice_length = length_of_slices(program, sizes, lanes, multiprocessors);
   grid = first_grid(threads_for(slice_length, lanes), multiprocessors, most_threads);
   const std::size_t threads = std::size_t{grid.blocks[0]} * grid.threads[0];

@@ -7,8 +7,8 @@
 
 #include "runtime/attempt.hpp"
 #include "sort/calibration.hpp"
-#include "sort/device_steps.hpp"
 #include "sort/gpu_sort.hpp"
+#include "sort/whole_sort.hpp"
 
 namespace offload {
 namespace {
@@ -21,6 +21,10 @@ constexpr std::chrono::seconds kShortageMemory{1};
 
 Decision decided(Reason reason, const Verdict& verdict, Nanos setup) {
   return {.reason = reason, .estimates = {in_ms(verdict.cpu), in_ms(verdict.gpu + setup)}};
+}
+
+void note_no_room_for_whole(Runtime::Lease& lease, const SortJob& job) {
+  lease.note_no_room_for(whole_footprint(lease.context().device(), job).device_bytes);
 }
 
 }  // namespace
@@ -99,7 +103,7 @@ Decision SortEngine::weigh_memory(const SortJob& job, Verdict verdict) {
   if (runtime_.context() != nullptr) {
     on_a_gpu(0, [&](Runtime::Lease& lease) {
       division = divide(lease.context(), job);
-      if (division.pieces > 1) lease.note_no_room_for(device_bytes(lease.context().device(), job));
+      if (division.pieces > 1) note_no_room_for_whole(lease, job);
       setup = lease.context().allocation_time(division.footprint);
     });
     verdict.gpu = time_in_pieces(job, verdict.gpu, division.pieces);
@@ -157,7 +161,7 @@ Decision SortEngine::run(const SortJob& job, Decision plan, const SortData& data
     on_a_gpu(job.bytes(), [&](Runtime::Lease& lease) {
       const GpuRun done = gpu_sort(lease.context(), job, data);
       lease.note_success();
-      if (done.pieces > 1) lease.note_no_room_for(device_bytes(lease.context().device(), job));
+      if (done.pieces > 1) note_no_room_for_whole(lease, job);
       plan.phases = done.phases;
       plan.pieces = done.pieces;
       plan.device = lease.device_index();

@@ -189,7 +189,12 @@ TEST_P(LargeSort, ServesTheWholeFamily) {
 
 TEST_P(LargeSort, MergesTheEarlyAndTheLateKeys) {
   EXPECT_THAT(sort(keys_near<std::int32_t>(0, low_bits(32), kEarlyBytes)), are(1, 0.5));
-  sort(keys_near<double>(0, ~(1ULL << 62U), kEarlyBytes), Order::kDescending);
+  std::vector doubles = keys_near<double>(0, ~(1ULL << 62U), kEarlyBytes);
+  constexpr std::array kSpecial{0.0, std::numeric_limits<double>::quiet_NaN(), -0.0, HUGE_VAL,
+                                -HUGE_VAL};
+  std::ranges::copy(kSpecial, doubles.begin());
+  std::ranges::copy(kSpecial, doubles.rbegin());
+  sort(std::move(doubles), Order::kDescending);
   // The late keys need as many passes as the early ones, and then one more.
   for (const std::uint64_t last_key : {0U, 1U << 16U}) {
     std::vector keys = keys_near<std::int64_t>(0, low_bits(14), kEarlyBytes);

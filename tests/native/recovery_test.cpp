@@ -51,6 +51,28 @@ TEST_P(Recovery, AFaultInTheCopyBackRestoresTheOriginalKeys) {
   EXPECT_LT(faults.bytes_up, 160 * kMiB);
 }
 
+TEST_P(Recovery, AFaultInTheValuesCopyBackRestoresNarrowKeysToo) {
+  std::vector<std::int64_t> source(48 * kMiB / sizeof(std::int64_t));
+  std::iota(source.rbegin(), source.rend(), 0);
+  std::vector keys = source;
+  std::vector values = source;
+  SpanArray key_array(std::as_writable_bytes(std::span(keys)));
+  SpanArray value_array(std::as_writable_bytes(std::span(values)));
+  const SortJob job{.type = KeyType::of<std::int64_t>(),
+                    .count = keys.size(),
+                    .operation = Operation::kSortPairs,
+                    .value_width = sizeof(std::int64_t)};
+  Faults faults;
+  Rig rig(kEnforced, with_faults(platform(), faults));
+  faults.fail_at_download(25);
+  EXPECT_EQ(rig.engine.run(job, {Reason::kEnforced}, {&key_array, &value_array}).reason,
+            Reason::kDeviceFault);
+  EXPECT_TRUE(keys == source && values == source);
+  // The keys are a quarter as wide on the link, so most of the values had come down.
+  EXPECT_LT(faults.bytes_up, 64 * kMiB);
+  EXPECT_GT(faults.bytes_down, 48 * kMiB);
+}
+
 TEST_P(Recovery, AFaultAtAnyKernelOfAnEarlySortChangesNothing) {
   std::vector<std::int64_t> source(64 * kMiB / sizeof(std::int64_t));
   std::iota(source.rbegin(), source.rend(), 0);

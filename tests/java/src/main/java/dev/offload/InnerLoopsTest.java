@@ -376,6 +376,7 @@ class InnerLoopsTest {
           rowsThatAlias();
           faults();
           deviceArrays();
+          lanesThatOutliveATrap();
         });
   }
 
@@ -441,6 +442,33 @@ class InnerLoopsTest {
             d.out[i][j - start] = 1;
           }
         });
+  }
+
+  private static void lanesThatOutliveATrap() {
+    int[] ones = IntStream.range(0, ROWS * WIDTH).map(at -> at == 5 ? 0 : 1).toArray();
+    try (var in = DeviceArray.ofInts(ones.length);
+        var out = DeviceArray.ofInts(ones.length)) {
+      int width = WIDTH;
+      IntConsumer consume =
+          y -> {
+            for (int x = 0; x < width; x++) {
+              int value = in.get(y * width + x);
+              if (value < 0) {
+                throw new IllegalArgumentException("consumed");
+              }
+              out.set(y * width + x, 100 / value);
+            }
+            for (int x = 0; x < width; x++) {
+              in.set(y * width + x, -1);
+            }
+          };
+      in.copyFrom(ones);
+      Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(1, ROWS, consume));
+      Decided.assertDetailHas(SPREAD);
+      Decided.run(
+          Reason.TRAP,
+          () -> assertThrows(ArithmeticException.class, () -> GpuArrays.forEach(1, consume)));
+    }
   }
 
   private static void deviceArrays() {
