@@ -63,6 +63,12 @@ final class Workloads {
   /** With an empty kernel cache, and with this JVM's {@code gpu.*} properties. */
   static List<Job> withAgent(List<String> jobs, String... options)
       throws IOException, InterruptedException {
+    return withAgentUnder(List.of(), jobs, options);
+  }
+
+  /** As {@link #withAgent}, with the launcher's words before {@code java}. */
+  static List<Job> withAgentUnder(List<String> launcher, List<String> jobs, String... options)
+      throws IOException, InterruptedException {
     List<String> all = new ArrayList<>();
     all.add("-javaagent:" + Launches.jarOf(GpuArrays.class));
     all.add("-Dgpu.enable=all");
@@ -73,6 +79,7 @@ final class Workloads {
     }
     all.addAll(List.of(options));
     ProcessBuilder command = speed(all, scale(), jobs);
+    command.command().addAll(0, launcher);
     Path cache = Files.createTempDirectory("offload-cache");
     command.environment().put("XDG_CACHE_HOME", cache.toString());
     try {
