@@ -11,16 +11,22 @@
 
 namespace java {
 
-/// Translator::kLoopWraps.
+/// Translator::kLoopWraps and kLoopRunsOn.
 inline constexpr int kLoopWraps = 3;
+inline constexpr int kLoopRunsOn = 4;
 inline constexpr int kWarp = 32;
+/// A thread takes some tenths of a second over these.
+inline constexpr unsigned kMostOpenTurns = 1U << 24;
 
 JAVA_FUNCTION unsigned lane_count(const Launch& launch) { return 1U << launch.lane_bits; }
 
 /// For each turn of a loop that might never end. The JVM may not get this far, if a turn of another
-/// lane throws.
+/// lane throws. That lane may not get to its trap while this one runs: it can be waiting for its
+/// warp to converge, or for room on the card. So this one gives up in the end.
 JAVA_FUNCTION void heed_other_lanes(Work& work) {
-  if (++work.open_turns % 1024 == 0 && has_trapped(work.launch)) end_thread();
+  if (++work.open_turns % 1024 != 0) return;
+  if (has_trapped(work.launch)) end_thread();
+  require(work, work.open_turns < kMostOpenTurns, kLoopRunsOn);
 }
 
 /// A loop's turns. `kStride` is the most that an index moves from one to the next.
@@ -49,10 +55,12 @@ JAVA_FUNCTION void take_turns(Work& work, unsigned turns, jint shift, jint& coun
   const int bits = work.launch.lane_bits;
   const unsigned first = (work.lane - wrapping(shift)) & (lane_count(work.launch) - 1);
   jint next = add(counter, mul(jint(first), kStep));
+  const unsigned open_turns_outside = work.open_turns;
   for (unsigned left = first < turns ? ((turns - first - 1) >> bits) + 1 : 0; left > 0; --left) {
     counter = next;
     next = add(next, shl(kStep, bits));
     body();
+    work.open_turns = open_turns_outside;
   }
 }
 

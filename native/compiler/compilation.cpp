@@ -127,10 +127,12 @@ Program Compilation::finish() {
   program.uses_arena = std::ranges::any_of(graph_.nodes(), [](const Node& node) {
     return node.is_new() && node.storage >= Node::Storage::kReused;
   });
-  const bool checks_wrapping = std::ranges::any_of(
-      writer.lanes().loops, [](const auto& loop) { return loop.second.can_wrap(); });
+  const bool lanes_may_give_up = !writer.lanes().open_ended.empty() ||
+                                 std::ranges::any_of(writer.lanes().loops, [](const auto& loop) {
+                                   return loop.second.can_wrap();
+                                 });
   program.traps_only_to_throw =
-      !program.uses_arena && !checks_wrapping && !translator_.has_handlers() &&
+      !program.uses_arena && !lanes_may_give_up && !translator_.has_handlers() &&
       std::ranges::all_of(stops_,
                           [&](TrapId id) { return traps()[id].kind == Trap::Kind::kException; });
   return program;

@@ -85,9 +85,8 @@ class LanePlanner : Immovable {
         lanes.open_ended.emplace(loop.function, loop.shape.head);
     }
     describe(facts);
-    facts.open_ended = !lanes.open_ended.empty();
     // That reorders a lane's turns, so an endless one could come before the one that throws.
-    if (!facts.repeats_loops && !facts.open_ended) keep_in_register(lanes);
+    if (!facts.repeats_loops && lanes.open_ended.empty()) keep_in_register(lanes);
     return lanes;
   }
 

@@ -87,8 +87,6 @@ struct InnerLoop {
   std::string obstacle{};
   /// Each of those threads would run other loops in full.
   bool repeats_loops = false;
-  /// Some other loop might never end.
-  bool open_ended = false;
   /// How far the counter moves in a turn, and how far an index.
   std::int64_t step = 1;
   std::int64_t stride = 1;

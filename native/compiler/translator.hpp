@@ -53,6 +53,7 @@ class Translator : Immovable {
   static constexpr TrapId kDeferredBounds = 1;
   static constexpr TrapId kArenaFull = 2;
   static constexpr TrapId kLoopWraps = 3;
+  static constexpr TrapId kLoopRunsOn = 4;
 
   explicit Translator(ObjectGraph& graph);
 

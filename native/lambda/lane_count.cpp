@@ -18,8 +18,6 @@ constexpr std::size_t kIdleShare = 4;
 constexpr std::size_t kTurnsForEachLane = 4;
 // With this many times the card's threads, the last of them hardly leave it idle.
 constexpr std::size_t kMostWaves = 16;
-// One warp, so that lanes in endless turns cannot keep out the lane whose earlier turn throws.
-constexpr std::size_t kMostOpenEndedLanes = 32;
 
 std::size_t distance_of(const compiler::InnerLoop::Distance& distance, const HeapImage& image) {
   auto sum = static_cast<std::uint32_t>(distance.constant);
@@ -50,8 +48,7 @@ std::size_t expected_turns(const compiler::Program& program, const HeapImage& im
   const std::size_t turns =
       loop.distance ? distance_of(*loop.distance, image) / static_cast<std::size_t>(loop.step)
                     : written_by_each(image, count) / static_cast<std::size_t>(loop.stride);
-  if (turns < kFewestLanes) return 1;
-  return loop.open_ended ? std::min(turns, kMostOpenEndedLanes) : turns;
+  return turns < kFewestLanes ? 1 : turns;
 }
 
 std::size_t lane_count(const compiler::Program& program, std::size_t count, std::size_t turns,

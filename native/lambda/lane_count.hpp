@@ -9,7 +9,7 @@
 
 namespace offload {
 
-/// About how many of the loop's turns can run at once; 1 if there is no loop that can be spread.
+/// About how many turns the loop has; 1 if there is none that can be spread.
 std::size_t expected_turns(const compiler::Program& program, const HeapImage& image,
                            std::size_t count);
 

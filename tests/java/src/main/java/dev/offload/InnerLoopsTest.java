@@ -111,7 +111,6 @@ class InnerLoopsTest {
         });
   }
 
-  /** Two rows leave room for hundreds of lanes. */
   private static void openEndedTurns() {
     int width = 4096;
     int[] bits = new int[2 * width];
@@ -126,7 +125,7 @@ class InnerLoopsTest {
           }
         };
     Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(2, count));
-    Decided.assertDetailHas(SPREAD + "32 threads");
+    Decided.assertDetailHas(SPREAD);
     assertArrayEquals(
         IntStream.range(0, bits.length)
             .map(at -> Integer.SIZE - Integer.numberOfLeadingZeros(at % width))
@@ -377,6 +376,7 @@ class InnerLoopsTest {
           faults();
           deviceArrays();
           lanesThatOutliveATrap();
+          loopsThatRunOn();
         });
   }
 
@@ -468,6 +468,33 @@ class InnerLoopsTest {
       Decided.run(
           Reason.TRAP,
           () -> assertThrows(ArithmeticException.class, () -> GpuArrays.forEach(1, consume)));
+    }
+  }
+
+  /** Past the limit on turns, the JVM starts again from an unchanged array. */
+  private static void loopsThatRunOn() {
+    int width = WIDTH;
+    int[] ends = new int[width];
+    try (var totals = DeviceArray.ofInts(width)) {
+      IntConsumer count =
+          y -> {
+            for (int x = 0; x < width; x++) {
+              int turns = 0;
+              while (turns != ends[x]) {
+                turns++;
+              }
+              totals.set(x, totals.get(x) + turns);
+            }
+          };
+      Arrays.fill(ends, 1);
+      ends[7] = 1 << 23;
+      Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(1, count));
+      Decided.assertDetailHas(SPREAD);
+      ends[7] = 1 << 25;
+      Decided.run(Reason.TRAP, () -> GpuArrays.forEach(1, count));
+      Decided.assertDetailHas("2^24 turns");
+      assertArrayEquals(
+          IntStream.range(0, width).map(x -> x == 7 ? 5 << 23 : 2).toArray(), totals.toArray());
     }
   }
 
