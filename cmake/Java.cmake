@@ -19,6 +19,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/java_rows.cpp
   native/jni/java_vm.cpp
   native/jni/jvm_classes.cpp
+  native/jni/jvm_math.cpp
   native/jni/lambda_offer.cpp
   native/jni/lambda_site.cpp
   native/jni/native_arrays.cpp
@@ -30,6 +31,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_profile.cpp
   native/jni/native_runtime.cpp
   native/jni/resident_arrays.cpp
+  native/jni/roots.cpp
   native/jni/row_batch.cpp
   native/jni/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)

@@ -10,6 +10,7 @@ add_library(offload_core STATIC
   device/exit_gate.cpp
   device/host_limits_linux.cpp
   device/host_os_linux.cpp
+  device/large_stack_linux.cpp
   device/memory_pool.cpp
   device/nvrtc_compiler.cpp
   device/nvtx.cpp
@@ -25,6 +26,7 @@ add_library(offload_core STATIC
   plan/planner.cpp
   profile/work.cpp
   runtime/background.cpp
+  runtime/changed_elements.cpp
   runtime/gpu_context.cpp
   runtime/pinned_memory.cpp
   runtime/resident_array.cpp
@@ -124,6 +126,16 @@ add_library(offload_lambdas STATIC
   lambda/slice_flow.cpp
   lambda/slices.cpp
   lambda/write_back.cpp
+  math/decoder.cpp
+  math/integer_instructions.cpp
+  math/lifter.cpp
+  math/machine.cpp
+  math/process_memory_linux.cpp
+  math/reciprocals_x86.cpp
+  math/routine.cpp
+  math/routine_writer.cpp
+  math/trial.cpp
+  math/vector_instructions.cpp
   plan/lambda_planner.cpp)
 target_link_libraries(offload_lambdas PUBLIC offload_core)
 

@@ -18,10 +18,10 @@ add_executable(offload-tests
   native/engine_test.cpp
   native/family_test.cpp
   native/gpus_test.cpp
-  native/java_math_test.cpp
   native/kernel_cache_test.cpp
   native/lambda_planner_test.cpp
   native/launch_test.cpp
+  native/machine_code_test.cpp
   native/memory_test.cpp
   native/narrow_test.cpp
   native/pieces_test.cpp

@@ -9,7 +9,6 @@ namespace java {
 /// The state of one element's work.
 struct Work {
   const Launch& launch;
-  jlong position;
   /// See `load`.
   bool out_of_bounds = false;
   unsigned long long arena_used = 0;
@@ -33,8 +32,7 @@ JAVA_FUNCTION jlong thread_count() { return jlong(gridDim.x) * blockDim.x; }
 /// Ends the thread, and so the call. If several threads trap, any one of them is reported.
 [[noreturn]] JAVA_FUNCTION void trap(const Work& work, int number) {
   volatile unsigned long long& report = work.launch.status->trap;
-  report = wrapping(work.position) << Status::kTrapBits |
-           (work.out_of_bounds ? kDeferredBounds : number);
+  report = work.out_of_bounds ? kDeferredBounds : number;
   end_thread();
 }
 

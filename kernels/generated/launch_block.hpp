@@ -35,9 +35,7 @@ inline constexpr int kLoopRunsOn = 4;
 
 /// Cleared before a call's kernels.
 struct Status {
-  static constexpr int kTrapBits = 20;
-
-  /// The position of an element whose thread trapped, above the trap's number; or 0.
+  /// The number of a trap that some thread met, or 0.
   unsigned long long trap;
   /// What a thread that found its arena full wanted in all.
   unsigned long long arena_wanted;

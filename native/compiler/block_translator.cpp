@@ -63,7 +63,7 @@ Function::Block BlockTranslator::run() {
   try {
     if (block_.doomed) {
       // Building the exception is left to the JVM too.
-      throw Stopped{trap({Trap::Kind::kException, "a throw", "java.lang.IllegalStateException"})};
+      throw Stopped{trap({Trap::Kind::kException, "a throw"})};
     }
     for (const Instruction& instruction : block_.instructions) {
       instruction_ = &instruction;
@@ -247,10 +247,8 @@ void BlockTranslator::branch() {
   emit(std::move(test));
 }
 
-void BlockTranslator::require(Operand condition, std::string construct,
-                              std::string_view exception) {
-  emit(op::Require{std::move(condition),
-                   trap({Trap::Kind::kException, std::move(construct), exception})});
+void BlockTranslator::require(Operand condition, std::string construct) {
+  emit(op::Require{std::move(condition), trap({Trap::Kind::kException, std::move(construct)})});
 }
 
 TrapId BlockTranslator::trap(Trap cause) {

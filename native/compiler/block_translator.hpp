@@ -43,7 +43,7 @@ class BlockTranslator : Immovable {
   void branch();
   /// Moves all but the top `kept` operands into the variables that the next blocks expect.
   std::vector<Operand> leave(std::size_t kept);
-  void require(Operand condition, std::string construct, std::string_view exception);
+  void require(Operand condition, std::string construct);
   TrapId trap(Trap cause);
 
   // translate_arithmetic.cpp
@@ -71,13 +71,13 @@ class BlockTranslator : Immovable {
   using WantedClass = std::function<Class&()>;
   /// Returns the test for an instance, and leaves `reference` the nodes that pass it.
   Operand narrow(Operand& reference, const WantedClass& wanted);
-  void require_class(Operand& reference, const WantedClass& wanted, std::string construct,
-                     std::string_view exception);
+  void require_class(Operand& reference, const WantedClass& wanted, std::string construct);
   void test_type();
 
   // translate_calls.cpp
   void invoke();
   bool invoke_builtin(const Method& method);
+  bool invoke_machine_code(const Method& method);
   void invoke_on_resident(const Method& method);
   void clone_array();
   void copy_range();

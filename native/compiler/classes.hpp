@@ -51,6 +51,13 @@ struct MethodBody {
   std::map<int, int> lines;
 };
 
+/// A function of doubles that the JVM runs as machine code, translated for a kernel. Where it meets
+/// a path that was not, its result fails `machine::is_answer`.
+struct MachineCode {
+  std::string function;
+  std::string source;
+};
+
 /// One object for each class, so that addresses can be compared. Any method that asks the JVM may
 /// throw Unsupported.
 class Class : Immovable {
@@ -75,6 +82,9 @@ class Class : Immovable {
   /// The entries as they stand in a class file, without their count.
   virtual std::vector<std::uint8_t> constant_pool() = 0;
   virtual MethodBody body(const Method& method) = 0;
+  /// For an inexact function of Math or StrictMath. It lasts for good, and is null if the JVM goes
+  /// by the bytecode. Throws Unsupported if a kernel could not be sure to give the JVM's bits.
+  virtual const MachineCode* machine_code(const Method& method) = 0;
   /// The class that this one means by `name`.
   virtual Class& resolve(const std::string& name) = 0;
 

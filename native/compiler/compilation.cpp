@@ -93,7 +93,8 @@ void Compilation::update() {
 }
 
 Program Compilation::finish() {
-  SourceWriter writer(graph_);
+  const std::string machine_source = translator_.machine_source();
+  SourceWriter writer(graph_, machine_source);
   Program program{.pipeline = pipeline_, .granule = writer.layout().granule()};
   std::vector<std::string> calls(functions_.size());
   for (std::size_t stage = 0; stage < functions_.size(); ++stage) {
@@ -127,14 +128,8 @@ Program Compilation::finish() {
   program.uses_arena = std::ranges::any_of(graph_.nodes(), [](const Node& node) {
     return node.is_new() && node.storage >= Node::Storage::kReused;
   });
-  const bool lanes_may_give_up = !writer.lanes().open_ended.empty() ||
-                                 std::ranges::any_of(writer.lanes().loops, [](const auto& loop) {
-                                   return loop.second.can_wrap();
-                                 });
-  program.traps_only_to_throw =
-      !program.uses_arena && !lanes_may_give_up && !translator_.has_handlers() &&
-      std::ranges::all_of(stops_,
-                          [&](TrapId id) { return traps()[id].kind == Trap::Kind::kException; });
+  program.traps_where_java_throws = !program.uses_arena && !translator_.has_handlers() &&
+                                    stops_.empty() && machine_source.empty();
   return program;
 }
 

@@ -131,7 +131,6 @@ std::string FunctionWriter::text(const Operand& operand) {
     case Kind::kConstant:
       return literal(operand.type, operand.number);
     case Kind::kApply:
-      if (operand.function.starts_with("math::")) source_.note_math();
       for (const Operand& argument : operand.arguments)
         name += (name.empty() ? "" : ", ") + text(argument);
       return fmt::format("{}({})", operand.function, name);

@@ -23,9 +23,8 @@ constexpr auto kExact = std::to_array<Entry>({{"abs", "absolute"},
                                               {"multiplyHigh", "multiply_high"}});
 
 constexpr auto kInexact = std::to_array<std::string_view>(
-    {"math::exp", "math::expm1", "math::log", "math::log10", "math::log1p", "math::sin",
-     "math::cos", "math::tan", "math::asin", "math::acos", "math::atan", "math::atan2",
-     "math::sinh", "math::cosh", "math::tanh", "math::pow", "math::cbrt", "math::hypot"});
+    {"exp", "expm1", "log", "log10", "log1p", "sin", "cos", "tan", "asin", "acos", "atan", "atan2",
+     "sinh", "cosh", "tanh", "pow", "cbrt", "hypot"});
 
 constexpr auto kIntegerBits = std::to_array<Entry>({{"bitCount", "bit_count"},
                                                     {"numberOfLeadingZeros", "leading_zeros"},
@@ -48,21 +47,25 @@ std::optional<std::string_view> look_up(const std::array<Entry, Size>& table,
   return found == table.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool is_math(const Class& type) {
+  return type.name() == "java/lang/Math" || type.name() == "java/lang/StrictMath";
+}
+
 }  // namespace
 
 std::optional<std::string_view> intrinsic(const Method& method) {
   const std::string& owner = method.owner->name();
   if (!method.is(kPublic) || !method.is(kStatic)) return std::nullopt;
-  if (owner == "java/lang/Math") {
-    const auto* inexact = std::ranges::find(kInexact, "math::" + method.name);
-    return inexact != kInexact.end() ? *inexact : look_up(kExact, method);
-  }
-  if (owner == "java/lang/StrictMath") return look_up(kExact, method);
+  if (is_math(*method.owner)) return look_up(kExact, method);
   if (owner == "java/lang/Integer" || owner == "java/lang/Long") {
     return look_up(kIntegerBits, method);
   }
   if (owner == "java/lang/Float" || owner == "java/lang/Double") return look_up(kFloatBits, method);
   return std::nullopt;
+}
+
+bool is_inexact(const Method& method) {
+  return is_math(*method.owner) && std::ranges::count(kInexact, method.name) != 0;
 }
 
 bool is_out_of_bounds(const Method& method) {

@@ -50,8 +50,6 @@ struct Trap {
   Kind kind;
   /// The construct, and where it is.
   std::string message;
-  /// The nearest exception, for a call that cannot be run again to get the real one.
-  std::string_view exception{};
   Class* awaited = nullptr;
 };
 

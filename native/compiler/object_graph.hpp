@@ -85,7 +85,8 @@ struct Node {
   Place* place = nullptr;
   std::deque<Slot> fields{};
   Slot elements{};
-  /// For a primitive array on the heap, where that is proved. The stride is positive.
+  /// For a primitive array on the heap or a DeviceArray, where that is proved. The stride is
+  /// positive.
   std::optional<Reach> reach{};
   std::size_t record_bytes = 0;
   /// The fields of this class that are written on the heap, at this node or another, and where

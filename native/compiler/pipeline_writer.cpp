@@ -74,7 +74,6 @@ std::string lane_function(SourceWriter& writer, const Pipeline& pipeline, Place&
 std::string combine_function(const SourceWriter& writer, const std::string& call) {
   return fmt::format(R"(
   static JAVA_FUNCTION Element combine(const Inputs& in, Element a, Element b) {{
-    const jlong position = 0;
 {}    const Element result = {}, a, b);
     settle(t);
     return result;

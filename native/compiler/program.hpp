@@ -108,8 +108,8 @@ struct Program {
   /// The width of the narrowest write to the heap, or 0 if there is none.
   std::size_t granule = 0;
   bool uses_arena = false;
-  /// Every trap means an exception that leaves the lambda.
-  bool traps_only_to_throw = false;
+  /// With one thread for each element, a trap ends its element just where an exception would.
+  bool traps_where_java_throws = false;
   /// Of one element.
   Work work{};
   std::optional<InnerLoop> inner_loop{};

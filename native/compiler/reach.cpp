@@ -29,7 +29,7 @@ void find_reaches(const IndexAnalysis& analysis) {
   for (const Access& access : analysis.accesses) {
     const std::optional<Reach> reach = reach_of(access, analysis);
     for (Node* node : access.nodes) {
-      if (!node->is_tracked() || node->element_type == Type::kReference) continue;
+      if (node->is_new() || node->element_type == Type::kReference) continue;
       node->reach = met[node->id] ? joined(node->reach, reach) : reach;
       met.set(node->id);
     }

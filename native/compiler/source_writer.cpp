@@ -21,8 +21,11 @@ constexpr std::size_t kMostInputBytes = 4 * kKiB;
 
 }  // namespace
 
-SourceWriter::SourceWriter(ObjectGraph& graph)
-    : graph_(graph), layout_(graph), input_bytes_(sizeof(java::Launch)) {}
+SourceWriter::SourceWriter(ObjectGraph& graph, std::string machine_source)
+    : graph_(graph),
+      layout_(graph),
+      input_bytes_(sizeof(java::Launch)),
+      machine_source_(std::move(machine_source)) {}
 
 const Written& SourceWriter::write(const Function& function) {
   if (const auto known = written_.find(&function); known != written_.end()) return known->second;
@@ -115,7 +118,8 @@ std::string SourceWriter::declarations() const {
     reused +=
         fmt::format("  Kept<{}, {}> kept{{}};\n", type_name(lanes_.kept_type), lanes_.kept_at_once);
   }
-  return fmt::format(R"(#include "{}"
+  return fmt::format(
+      R"(#include "{}"
 {}
 namespace java {{
 
@@ -129,11 +133,10 @@ struct Thread : Work {{
 {}{}}};
 
 {}{})",
-                     lanes_.loops.empty() ? "java_kernel.hpp" : "java_lanes.hpp",
-                     uses_math_ ? "#include \"java_math.hpp\"\n" : "", inputs_,
-                     round_up(input_bytes_, alignof(java::Launch)),
-                     std::max<std::size_t>(layout_.granule(), 1), rooms, reused, value_structs(),
-                     functions_);
+      lanes_.loops.empty() ? "java_kernel.hpp" : "java_lanes.hpp",
+      machine_source_.empty() ? "" : "#include \"java_math.hpp\"\n\n" + machine_source_, inputs_,
+      round_up(input_bytes_, alignof(java::Launch)), std::max<std::size_t>(layout_.granule(), 1),
+      rooms, reused, value_structs(), functions_);
 }
 
 std::string SourceWriter::thread_setup() const {
@@ -146,7 +149,7 @@ std::string SourceWriter::thread_setup() const {
                          std::max<std::size_t>(fixed_bytes(node), 1));
     names += fmt::format(", room{}", node.id);
   }
-  return fmt::format("{}    Thread t{{{{in, position}}, in{}}};\n", rooms, names);
+  return fmt::format("{}    Thread t{{{{in}}, in{}}};\n", rooms, names);
 }
 
 }  // namespace offload::compiler

@@ -23,7 +23,8 @@ struct Written {
 
 class SourceWriter : Immovable {
  public:
-  explicit SourceWriter(ObjectGraph& graph);
+  /// See Translator::machine_source.
+  SourceWriter(ObjectGraph& graph, std::string machine_source);
 
   /// Writes the function and all that it calls. Copies that come out alike share one text.
   const Written& write(const Function& function);
@@ -31,7 +32,7 @@ class SourceWriter : Immovable {
   void switch_to(Lanes lanes);
   /// All that precedes the pipeline: the structs and the functions.
   [[nodiscard]] std::string declarations() const;
-  /// The statements that make the Thread `t`, from `in` and `position`.
+  /// The statements that make the Thread `t`, from `in`.
   [[nodiscard]] std::string thread_setup() const;
 
   [[nodiscard]] std::size_t input_bytes() const { return input_bytes_; }
@@ -47,7 +48,6 @@ class SourceWriter : Immovable {
     return input_names_.at(offset);
   }
   void note_stop(TrapId trap) { stops_.push_back(trap); }
-  void note_math() { uses_math_ = true; }
   /// The input that holds the reference at a root.
   std::string root(Place& place);
   /// The input that holds a field of the one object in `nodes`, or nothing if it must be fetched.
@@ -74,7 +74,7 @@ class SourceWriter : Immovable {
   std::map<std::size_t, std::string> input_names_;
   std::size_t input_bytes_;
   std::vector<TrapId> stops_;
-  bool uses_math_ = false;
+  std::string machine_source_;
 };
 
 }  // namespace offload::compiler

@@ -74,8 +74,7 @@ void BlockTranslator::arithmetic() {
   const bool divides_integers = instruction_->within(kIdiv, kIneg - 1) && position(kIadd) % 4 < 2;
   if (divides_integers && (peek().kind != Operand::Kind::kConstant || peek().number == 0)) {
     if (peek().kind == Operand::Kind::kApply) capture(peek());
-    require(Operand::apply("is_not_zero", Type::kInt, {peek()}), "a division by zero",
-            "java.lang.ArithmeticException");
+    require(Operand::apply("is_not_zero", Type::kInt, {peek()}), "a division by zero");
   }
   std::vector<Operand> operands = pop(instruction_->within(kIneg, kIshl - 1) ? 1 : 2);
   const Type type = operands.front().type;

@@ -128,6 +128,8 @@ bool BlockTranslator::invoke_builtin(const Method& method) {
   if (const auto function = intrinsic(method)) {
     const Signature signature(method.descriptor);
     push(Operand::apply(*function, signature.result, pop(signature.parameters.size())));
+  } else if (is_inexact(method)) {
+    return invoke_machine_code(method);
   } else if (is(method, "java/lang/Object", "<init>") || is(method, "java/lang/Record", "<init>")) {
     // They do nothing, and would only lengthen the source.
     if (peek().kind != Kind::kSelf) return false;
@@ -138,11 +140,25 @@ bool BlockTranslator::invoke_builtin(const Method& method) {
     sort_range(method);
   } else if (is(method, "java/lang/Object", "clone")) {
     clone_array();
-  } else if (method.owner->name().starts_with("dev/offload/DeviceArray")) {
+  } else if (method.owner->name() == "dev/offload/DeviceArray" ||
+             method.owner->resident_elements() != Type::kVoid) {
     invoke_on_resident(method);
   } else {
     return false;
   }
+  return true;
+}
+
+bool BlockTranslator::invoke_machine_code(const Method& method) {
+  const MachineCode* code = translator_.machine_code(method);
+  if (code == nullptr) return false;
+  Operand result = Operand::apply(code->function, Type::kDouble,
+                                  pop(Signature(method.descriptor).parameters.size()));
+  capture(result);
+  emit(op::Require{Operand::apply("machine::is_answer", Type::kInt, {result}),
+                   trap({Trap::Kind::kUnsupported, "an argument of " + full_name(method) +
+                                                       " for which its code was not translated"})});
+  push(std::move(result));
   return true;
 }
 

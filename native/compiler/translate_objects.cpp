@@ -30,8 +30,7 @@ std::vector<Node*> BlockTranslator::nodes_of(const Operand& reference) {
 
 Operand BlockTranslator::non_null(Operand reference) {
   if (!reference.nodes[kNull]) return reference;
-  require(Operand::apply("is_set", Type::kInt, {reference}), "a null reference",
-          "java.lang.NullPointerException");
+  require(Operand::apply("is_set", Type::kInt, {reference}), "a null reference");
   if (reference.kind == Kind::kLocal) local(static_cast<int>(reference.number)).nodes.reset(kNull);
   reference.nodes.reset(kNull);
   return reference;
@@ -92,8 +91,7 @@ void BlockTranslator::access_field() {
 
 op::Element BlockTranslator::element(const Operand& array, const Operand& index, Type type) {
   op::Element place{non_null(array), index, type,
-                    trap({Trap::Kind::kException, "an array index out of bounds",
-                          "java.lang.ArrayIndexOutOfBoundsException"})};
+                    trap({Trap::Kind::kException, "an array index out of bounds"})};
   if (place.index.kind == Kind::kApply) capture(place.index);
   return place;
 }
@@ -138,8 +136,7 @@ void BlockTranslator::store_element(Type type) {
   const auto alike = [&](const Node* array) { return array->type == arrays[0]->type; };
   if (type == Type::kReference && !arrays.empty() && std::ranges::all_of(arrays, alike)) {
     const auto component = [&]() -> Class& { return component_of(*arrays[0]->type); };
-    require_class(operands[2], component, "a store of the wrong class",
-                  "java.lang.ArrayStoreException");
+    require_class(operands[2], component, "a store of the wrong class");
   }
   note_write(to.array, operands[2].nodes);
   note_escape(operands[2]);
@@ -199,8 +196,7 @@ Operand BlockTranslator::allocate_array(Class& type, std::size_t dimensions) {
     if (length.kind == Kind::kConstant && length.number >= 0) {
       node.constant_length = static_cast<int>(length.number);
     } else {
-      require(Operand::apply("is_not_negative", Type::kInt, {length}), "a negative array size",
-              "java.lang.NegativeArraySizeException");
+      require(Operand::apply("is_not_negative", Type::kInt, {length}), "a negative array size");
     }
     if (!nodes.empty()) {
       translator_.add_contents(*graph_.elements(*nodes.back()).place, only(node.id));
@@ -228,17 +224,17 @@ Operand BlockTranslator::narrow(Operand& reference, const WantedClass& wanted) {
 }
 
 void BlockTranslator::require_class(Operand& reference, const WantedClass& wanted,
-                                    std::string construct, std::string_view exception) {
+                                    std::string construct) {
   Operand test = narrow(reference, wanted);
   if (reference.nodes == test.arguments[0].nodes) return;
   test.arguments.push_back(Operand::constant(Type::kInt, 0));  // Null passes.
-  require(std::move(test), std::move(construct), exception);
+  require(std::move(test), std::move(construct));
 }
 
 void BlockTranslator::test_type() {
   const auto named = [&]() -> Class& { return linker_.class_at(owner_, instruction_->operand); };
   if (instruction_->opcode == kCheckcast) {
-    return require_class(peek(), named, "a failed cast", "java.lang.ClassCastException");
+    return require_class(peek(), named, "a failed cast");
   }
   Operand reference = pop();
   push(narrow(reference, named));

@@ -74,8 +74,7 @@ void Activation::flow_to(BlockId block, const Frame& frame) {
 Translator::Translator(ObjectGraph& graph)
     : graph_(graph),
       traps_{{Trap::Kind::kException, "no trap"},
-             {Trap::Kind::kException, "an array index out of bounds",
-              "java.lang.ArrayIndexOutOfBoundsException"},
+             {Trap::Kind::kException, "an array index out of bounds"},
              {Trap::Kind::kArenaFull, "temporary objects that take too much memory"},
              {Trap::Kind::kUnsupported, "an inner loop whose counter or index may overflow"},
              {Trap::Kind::kUnsupported, "a loop that had not ended after 2^24 turns"}} {}
@@ -177,6 +176,21 @@ TrapId Translator::trap(const Activation& function, int line, Trap cause) {
     traps_.push_back(std::move(cause));
   }
   return entry->second;
+}
+
+const MachineCode* Translator::machine_code(const Method& method) {
+  const std::string name = full_name(method);
+  const auto known = machine_code_.find(name);
+  if (known != machine_code_.end()) return known->second;
+  return machine_code_[name] = method.owner->machine_code(method);
+}
+
+std::string Translator::machine_source() const {
+  std::string source;
+  for (const auto& [name, code] : machine_code_) {
+    if (code != nullptr) source += code->source + "\n";
+  }
+  return source;
 }
 
 void Translator::add_contents(Place& place, const NodeSet& nodes) {

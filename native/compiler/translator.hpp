@@ -60,6 +60,9 @@ class Translator : Immovable {
   /// Whether an exception might be caught before it leaves the lambda.
   [[nodiscard]] bool has_handlers() const { return has_handlers_; }
 
+  /// The source that the functions' calls of machine code need.
+  [[nodiscard]] std::string machine_source() const;
+
   // For BlockTranslator.
   [[nodiscard]] ObjectGraph& graph() { return graph_; }
   [[nodiscard]] Linker& linker() { return linker_; }
@@ -67,6 +70,7 @@ class Translator : Immovable {
   Activation& activate(const Method& method, Activation* caller, int line, int nesting);
   void translate(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held);
   TrapId trap(const Activation& function, int line, Trap cause);
+  const MachineCode* machine_code(const Method& method);
   /// Records a store into an object that the kernel makes.
   void add_contents(Place& place, const NodeSet& nodes);
 
@@ -77,6 +81,8 @@ class Translator : Immovable {
   std::vector<std::pair<Activation*, std::vector<Operand>>> entries_;
   std::vector<Trap> traps_;
   std::map<std::tuple<const Method*, int, std::string>, TrapId> trap_ids_;
+  /// By the method's full name.
+  std::map<std::string, const MachineCode*> machine_code_;
   std::size_t instructions_ = 0;
   std::size_t recursive_instructions_ = 0;
   int round_ = 0;

@@ -1,8 +1,11 @@
 #include <cuda_runtime_api.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <mutex>
 
 #include "device/cuda_device.hpp"
+#include "device/cuda_driver.hpp"
 #include "device/cuda_errors.hpp"
 #include "device/cuda_uuid.hpp"
 #include "device/device.hpp"
@@ -62,6 +65,21 @@ class CudaPlatform final : public Platform {
       return kernels::check_kernel_image();
     });
     return make_cuda_device(device);
+  }
+
+  bool seems_to_have_devices() override {
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");  // NOLINT(concurrency-mt-unsafe)
+    if (visible != nullptr && (*visible < '0' || *visible > '9') && *visible != 'G' &&
+        *visible != 'M')
+      return false;
+    // The second is WSL's.
+    if (access("/dev/nvidiactl", R_OK | W_OK) != 0 && access("/dev/dxg", F_OK) != 0) return false;
+    try {
+      const std::optional<CudaDriver> driver = CudaDriver::open();
+      return driver && driver->cuda_version() / 1000 >= CUDART_VERSION / 1000;
+    } catch (const DeviceError&) {
+      return false;
+    }
   }
 
   KernelCompiler& compiler() override { return *compiler_; }

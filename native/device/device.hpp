@@ -131,6 +131,8 @@ class Platform : Immovable {
 
   /// Never empty: with no device it throws the reason.
   virtual std::vector<DeviceInfo> devices() = 0;
+  /// A quick guess, for which nothing is started.
+  virtual bool seems_to_have_devices() { return true; }
   /// Creates the device's context, which takes hundreds of milliseconds.
   virtual std::unique_ptr<Device> open(const DeviceInfo& device) = 0;
   virtual KernelCompiler& compiler() = 0;

@@ -57,6 +57,11 @@ class SharedLibrary {
 bool on_main_thread();
 void name_this_thread(const char* name);
 
+/// Has the effect of a full memory fence in each of the process's threads, so that those need none
+/// of their own. It works only once the first has returned true.
+bool can_fence_all_threads();
+void fence_all_threads();
+
 /// Sleeps while `word` is `expected`; may return early. Unlike std::atomic's notify, `wake` rouses
 /// a chosen number of threads in one system call.
 void sleep_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected);

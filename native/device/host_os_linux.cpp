@@ -1,6 +1,7 @@
 #include "device/host_os.hpp"
 
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -35,6 +36,12 @@ void unmap_pages(std::span<std::byte> pages) noexcept {
 bool on_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 void name_this_thread(const char* name) { pthread_setname_np(pthread_self(), name); }
+
+bool can_fence_all_threads() {
+  return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
+void fence_all_threads() { syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0); }
 
 void sleep_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected) {
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, nullptr, nullptr, 0);

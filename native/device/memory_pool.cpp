@@ -124,6 +124,17 @@ void MemoryPool::give_back(const Entry& entry) noexcept {
   idle_bytes_ += entry.memory.size();
 }
 
+bool MemoryPool::reserve(std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  if (bytes > most_bytes_ - (held_bytes_ - idle_bytes_)) return false;
+  while (bytes > most_bytes_ - held_bytes_) {
+    if (idle_.empty()) return false;
+    free(take(idle_.begin()), lock);
+  }
+  most_bytes_ -= bytes;
+  return true;
+}
+
 bool MemoryPool::can_lend(std::size_t bytes) const {
   const std::scoped_lock lock(mutex_);
   return bytes == 0 || (!idle_.empty() && idle_.back().memory.size() >= bytes);

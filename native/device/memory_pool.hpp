@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <mutex>
@@ -62,6 +63,11 @@ class MemoryPool : Immovable {
   Block acquire(Device& device, std::size_t bytes);
   /// For a long loan: the block is hardly larger than what is asked for.
   Block acquire_tight(Device& device, std::size_t bytes);
+  /// Takes bytes off the cap for memory that is not the pool's, and frees idle blocks if need be.
+  /// Returns false if there is no room.
+  [[nodiscard]] bool reserve(std::size_t bytes);
+  void unreserve(std::size_t bytes) { most_bytes_ += bytes; }
+
   /// Whether `acquire` would need no allocation.
   [[nodiscard]] bool can_lend(std::size_t bytes) const;
   /// Frees the idle blocks that were last needed before `cutoff`.
@@ -81,7 +87,8 @@ class MemoryPool : Immovable {
 
   const Source source_;
   const Cap cap_;
-  const std::size_t most_bytes_;
+  /// Lowered only under mutex_, and never below held_bytes_.
+  std::atomic<std::size_t> most_bytes_;
   mutable std::mutex mutex_;
   /// Smallest first.
   std::vector<Entry> idle_;

@@ -27,6 +27,8 @@ constexpr Nanos kTimePerBatchedRow{160};
 constexpr Nanos kTimeAlwaysAllowed = 256 * kTimePerReference;
 // A batch of fewer costs more than it saves.
 constexpr jsize kLeastBatchedRows = 16;
+// In HotSpot, a slot and its share of a block's header.
+constexpr std::size_t kBytesPerGlobalReference = 10;
 
 jclass class_of(const Node& node) { return static_cast<const JvmClass*>(node.type)->weak(); }
 
@@ -59,7 +61,7 @@ bool stays_an_int(const Reach& reach, const Roots& roots) {
 }
 
 template <class T>
-void reserve_more(std::vector<T>& vector, std::size_t more) {
+void reserve_more(std::pmr::vector<T>& vector, std::size_t more) {
   // Twice as much, since one array of rows often comes with another like it.
   if (vector.size() + more > vector.capacity()) vector.reserve(2 * (vector.size() + more));
 }
@@ -74,6 +76,7 @@ HeapWalk::Held::~Held() {
 }
 
 jobject HeapWalk::Held::add(JNIEnv* env, jobject object) {
+  memory.count(kBytesPerGlobalReference);
   jobject& reference = references.emplace_back();
   reference = env->NewGlobalRef(object);
   if (reference == nullptr) throw std::bad_alloc();
@@ -83,14 +86,17 @@ jobject HeapWalk::Held::add(JNIEnv* env, jobject object) {
 HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* learner,
                    const Roots& roots, std::size_t input_bytes)
     : env_(env),
+      roots_(env, roots.pipeline),
+      memory_(roots.host_memory),
       graph_(compilation.graph()),
       learner_(learner),
       time_left_(std::max(roots.allowed_time, kTimeAlwaysAllowed)) {
   image_.inputs.resize(round_up(input_bytes, alignof(java::Launch)));
-  follow_root(env->NewLocalRef(roots.source), compilation.source_root());
+  follow_root(roots_.source(), compilation.source_root());
+  const bool has_source = !found_.empty();
   jsize stage = 0;
   for (Place* root : compilation.function_roots()) {
-    follow_root(env->GetObjectArrayElement(roots.functions, stage++), *root);
+    follow_root(roots_.function(stage++), *root);
   }
   for (const Node* statics : graph_.statics()) {
     const LocalRef<jobject> type(env, env->NewLocalRef(class_of(*statics)));
@@ -105,18 +111,19 @@ HeapWalk::HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* 
     visit(found_[index].reference, index, *node);
   }
   if (!fits_) return;
-  narrow_arrays(roots);
+  narrow_arrays(roots, has_source);
   image_.lay_out();
 }
 
-void HeapWalk::narrow_arrays(const Roots& roots) {
+void HeapWalk::narrow_arrays(const Roots& roots, bool has_source) {
   for (std::size_t index = 0; index < found_.size(); ++index) {
     const Found& array = found_[index];
-    const bool is_source = index == 0 && roots.source != nullptr;
+    const bool is_source = index == 0 && has_source;
     const std::optional<Reach> reach = is_source ? Reach{.stride = 1} : array.node->reach;
     // A reach tells only of the accesses through one node.
-    if (!reach || array.met_as_other || image_.objects[index].kind != Kind::kArray) continue;
-    if (!stays_an_int(*reach, roots)) continue;
+    if (!reach || array.met_as_other || !stays_an_int(*reach, roots)) continue;
+    if (image_.objects[index].written && reach->most - reach->least < reach->stride)
+      ++written_apart_;
     const auto width = static_cast<std::int64_t>(compiler::width(array.node->element_type));
     const std::int64_t first = reach->stride * roots.first;
     image_.narrow({index, reach->stride * width, (first + reach->least) * width,
@@ -212,6 +219,7 @@ jsize HeapWalk::length_of(jobject object, const Node& node) const {
 
 std::size_t HeapWalk::add(const Found& found, jsize length) {
   const Node& node = *found.node;
+  roots_.check_call_runs();
   found_.push_back(found);
   HeapImage::Object& added = image_.objects.emplace_back();
   added.class_id = node.class_id;

@@ -15,25 +15,12 @@
 #include "jni/identity_table.hpp"
 #include "jni/java_vm.hpp"
 #include "jni/jvm_classes.hpp"
+#include "jni/roots.hpp"
 #include "jni/row_batch.hpp"
 #include "lambda/heap_image.hpp"
+#include "runtime/capped_memory.hpp"
 
 namespace offload::jni {
-
-/// The objects from which a call starts. Those that it lacks are null.
-struct Roots {
-  jobject source;
-  /// The part of the source, or of the numbers, that the call covers.
-  std::int64_t first;
-  std::size_t count;
-  /// One for each stage.
-  jobjectArray functions;
-  /// The walk is of no use if it takes longer than this.
-  Nanos allowed_time;
-};
-
-/// Thrown by a walk that would take longer than it is allowed.
-struct WalkTooLong : std::exception {};
 
 /// Follows the fields and elements that a compilation reads, from the roots through the live heap,
 /// and makes the image of what it finds. It holds those objects until it is destroyed.
@@ -64,23 +51,30 @@ class HeapWalk : Immovable {
   };
 
   /// With `learner`, whatever the graph lacks is added to it. Without, the walk stops there, and
-  /// the graph is only read. Throws compiler::Refusal past the limit, or WalkTooLong.
+  /// the graph is only read. Throws compiler::Refusal past the limit, DeviceError past the cap
+  /// on host memory, or WalkTooLong.
   HeapWalk(JNIEnv* env, compiler::Compilation& compilation, JvmClasses* learner, const Roots& roots,
            std::size_t input_bytes);
 
   /// Whether the graph lacked nothing. Only then is the image of any use.
   [[nodiscard]] bool fits() const { return fits_; }
+  /// Whether it is proved that no element of the call writes what another uses.
+  [[nodiscard]] bool elements_are_independent() const {
+    return written_apart_ == image_.written_tally().objects;
+  }
   [[nodiscard]] HeapImage& image() { return image_; }
   /// In the order of the image's objects.
   [[nodiscard]] std::span<const Found> found() const { return found_; }
 
  private:
   struct Held : Immovable {
+    explicit Held(CappedMemory& capped) : memory(capped), references(&capped) {}
     ~Held();
     /// Returns a global reference that lasts as long as this does.
     jobject add(JNIEnv* env, jobject object);
 
-    std::vector<jobject> references;
+    CappedMemory& memory;
+    std::pmr::vector<jobject> references;
   };
 
   /// Returns whether the walk may add to the graph.
@@ -107,20 +101,25 @@ class HeapWalk : Immovable {
   /// `at` is where the reference to the first lies in the image's records.
   void visit_rows(const RowBatch& batch, std::size_t at, compiler::Place& place);
   void visit_field(jobject object, std::size_t index, const compiler::Slot& slot);
-  void narrow_arrays(const Roots& roots);
+  void narrow_arrays(const Roots& roots, bool has_source);
 
   JNIEnv* env_;
+  /// First, so that it outlasts the references.
+  HeldRoots roots_;
+  CappedMemory memory_;
   compiler::ObjectGraph& graph_;
   JvmClasses* learner_;
   bool fits_ = true;
   std::size_t references_ = 0;
   Nanos time_left_;
-  HeapImage image_;
-  Held held_;
-  std::vector<Found> found_;
-  IdentityTable by_hash_;
-  std::set<std::pair<std::size_t, const compiler::Node*>> later_meetings_;
-  std::deque<std::pair<std::size_t, const compiler::Node*>> pending_;
+  /// The arrays of which each element of the call writes a part of its own.
+  std::size_t written_apart_ = 0;
+  HeapImage image_{&memory_};
+  Held held_{memory_};
+  std::pmr::vector<Found> found_{&memory_};
+  IdentityTable by_hash_{&memory_};
+  std::pmr::set<std::pair<std::size_t, const compiler::Node*>> later_meetings_{&memory_};
+  std::pmr::deque<std::pair<std::size_t, const compiler::Node*>> pending_{&memory_};
 };
 
 }  // namespace offload::jni

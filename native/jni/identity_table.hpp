@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -15,11 +16,14 @@ namespace offload::jni {
 /// millions of them.
 class IdentityTable {
  public:
+  explicit IdentityTable(std::pmr::memory_resource* memory) : entries_(32, memory) {}
+
   /// Makes room for that many more.
   void reserve(std::size_t more) {
     const std::size_t wanted = 2 * (size_ + more);
     if (wanted <= entries_.size()) return;
-    for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(std::bit_ceil(wanted)))) {
+    for (const Entry& entry :
+         std::exchange(entries_, Entries(std::bit_ceil(wanted), entries_.get_allocator()))) {
       if (entry.index != kVacant) place(entry);
     }
   }
@@ -48,6 +52,7 @@ class IdentityTable {
     jint hash = 0;
     std::uint32_t index = kVacant;
   };
+  using Entries = std::pmr::vector<Entry>;
 
   /// The product spreads hashes that are not random, such as addresses.
   [[nodiscard]] std::size_t home(jint hash) const {
@@ -62,7 +67,7 @@ class IdentityTable {
   }
 
   /// A power of two of them, at most half in use.
-  std::vector<Entry> entries_ = std::vector<Entry>(32);
+  Entries entries_;
   std::size_t size_ = 0;
 };
 

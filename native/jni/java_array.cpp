@@ -1,6 +1,7 @@
 #include "jni/java_array.hpp"
 
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <new>
 
@@ -80,6 +81,16 @@ void JavaArray::write(std::size_t offset, std::span<const std::byte> from,
   JNIEnv* env = current_env();
   const auto copy = [&](std::byte* heap) { copy_bytes(from, heap, style); };
   if (!copy_in_place(env, offset, 0, copy)) type_.write(env, array_, start_ + offset, from);
+}
+
+void JavaArray::write_chosen(std::size_t offset, std::span<const std::byte> from,
+                             const ChosenElements& choice) noexcept {
+  const auto copy = [&](std::byte* heap) {
+    choice.for_each_run(offset, from, [&](std::size_t at, std::span<const std::byte> run) {
+      std::memcpy(heap + at, run.data(), run.size());
+    });
+  };
+  if (!copy_in_place(current_env(), 0, 0, copy)) HostArray::write_chosen(offset, from, choice);
 }
 
 }  // namespace offload::jni

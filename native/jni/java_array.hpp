@@ -32,6 +32,8 @@ class JavaArray final : public HostArray {
   void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override;
   void write(std::size_t offset, std::span<const std::byte> from,
              CopyStyle style) noexcept override;
+  void write_chosen(std::size_t offset, std::span<const std::byte> from,
+                    const ChosenElements& choice) noexcept override;
 
  private:
   /// Calls `copy` with the address of `offset`, unless no critical section may be used.

@@ -18,13 +18,12 @@ struct Fields {
   // Of use only during construction.
   FieldFinder find;
 
-  jfieldID source = find("source", "Ljava/lang/Object;");
   jfieldID source_type = find("sourceType", "C");
   jfieldID first = find("first", "J");
   jfieldID count = find("count", "J");
   jfieldID steps = find("steps", "[I");
   jfieldID types = find("types", "[C");
-  jfieldID functions = find("functions", "[Ljava/lang/Object;");
+  jfieldID on_one_thread = find("onOneThread", "Z");
   jfieldID has_identity = find("hasIdentity", "Z");
   jfieldID identity = find("identity", "J");
   jfieldID value = find("value", "J");
@@ -38,9 +37,6 @@ struct Fields {
   jfieldID variant = find("variant", "I");
   jfieldID translated = find("translated", "Z");
   jfieldID kernel_source = find("kernelSource", "Ljava/lang/String;");
-  jfieldID spoiled = find("spoiled", "Z");
-  jfieldID trapped_element = find("trappedElement", "J");
-  jfieldID trapped_exception = find("trappedException", "Ljava/lang/String;");
 };
 
 /// Looked up on first use, so that a program that only sorts never loads the class.
@@ -58,9 +54,10 @@ jarray new_array(JNIEnv* env, Type type, jsize length) {
 
 }  // namespace
 
-JavaPipeline::JavaPipeline(JNIEnv* env, jobject pipeline)
+JavaPipeline::JavaPipeline(JNIEnv* env, jobject pipeline, PinnedMemory& host_memory)
     : env_(env),
       pipeline_(pipeline),
+      host_memory_(host_memory),
       first_(env->GetLongField(pipeline, fields().first)),
       count_(static_cast<std::size_t>(env->GetLongField(pipeline, fields().count))) {}
 
@@ -70,7 +67,8 @@ LambdaSite& JavaPipeline::site() const {
 }
 
 compiler::Pipeline JavaPipeline::shape() const {
-  const LocalRef<jobject> source(env_, env_->GetObjectField(pipeline_, fields().source));
+  const HeldRoots roots(env_, pipeline_);
+  const LocalRef<jobject> source(env_, roots.source());
   const LocalRef<jintArray> steps(env_, env_->GetObjectField(pipeline_, fields().steps));
   const LocalRef<jcharArray> types(env_, env_->GetObjectField(pipeline_, fields().types));
   compiler::Pipeline shape{source != nullptr,
@@ -94,9 +92,14 @@ unsigned JavaPipeline::processors() const {
 }
 
 Match JavaPipeline::match(Nanos allowed_time) const {
-  const LocalRef<jobject> source(env_, env_->GetObjectField(pipeline_, fields().source));
-  const LocalRef<jobjectArray> functions(env_, env_->GetObjectField(pipeline_, fields().functions));
-  Match match = site().match(env_, shape(), {source, first_, count_, functions, allowed_time});
+  Match match =
+      site().match(env_, shape(), {pipeline_, first_, count_, allowed_time, host_memory_});
+  if (count_ > 1 && !match.walk->elements_are_independent() &&
+      env_->GetBooleanField(pipeline_, fields().on_one_thread) == JNI_TRUE) {
+    throw compiler::Refusal(
+        "the stream's pool runs it on one thread, and on a GPU its elements might race; give the "
+        "pool more threads, or let element i write only index i of arrays");
+  }
   set_variant(match.variant->number);
   return match;
 }
@@ -150,16 +153,6 @@ void JavaPipeline::set_result(compiler::Stage terminal, const java::Totals& tota
   env_->SetLongField(pipeline_, fields().value, value);
   env_->SetLongField(pipeline_, fields().least, std::bit_cast<jlong>(totals.least));
   env_->SetLongField(pipeline_, fields().greatest, std::bit_cast<jlong>(totals.greatest));
-}
-
-void JavaPipeline::set_spoiled() const {
-  env_->SetBooleanField(pipeline_, fields().spoiled, JNI_TRUE);
-}
-
-void JavaPipeline::set_trapped(std::size_t position, std::string_view exception) const {
-  env_->SetLongField(pipeline_, fields().trapped_element, first_ + static_cast<jlong>(position));
-  env_->SetObjectField(pipeline_, fields().trapped_exception,
-                       LocalRef<jobject>(env_, to_java(env_, exception)));
 }
 
 }  // namespace offload::jni

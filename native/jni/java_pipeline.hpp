@@ -14,7 +14,7 @@ namespace offload::jni {
 /// A dev.offload.Pipeline.
 class JavaPipeline : Immovable {
  public:
-  JavaPipeline(JNIEnv* env, jobject pipeline);
+  JavaPipeline(JNIEnv* env, jobject pipeline, PinnedMemory& host_memory);
 
   [[nodiscard]] LambdaSite& site() const;
   [[nodiscard]] std::size_t count() const { return count_; }
@@ -30,8 +30,6 @@ class JavaPipeline : Immovable {
   void set_source(const std::string& source) const;
   /// Converts a GPU's totals to what the terminal gives.
   void set_result(compiler::Stage terminal, const java::Totals& totals) const;
-  void set_spoiled() const;
-  void set_trapped(std::size_t position, std::string_view exception) const;
 
  private:
   HostArray& make_array(std::size_t length);
@@ -39,6 +37,7 @@ class JavaPipeline : Immovable {
 
   JNIEnv* env_;
   jobject pipeline_;
+  PinnedMemory& host_memory_;
   jlong first_;
   std::size_t count_;
   std::optional<JavaArray> result_;

@@ -5,7 +5,9 @@
 #include <span>
 #include <utility>
 
+#include "device/large_stack.hpp"
 #include "jni/java_vm.hpp"
+#include "jni/jvm_math.hpp"
 #include "jni/vm_death.hpp"
 
 namespace offload::jni {
@@ -35,6 +37,14 @@ void check(jvmtiError error) {
     throw compiler::Refusal("the JVM does not show a class (JVMTI error " + std::to_string(error) +
                             ")");
   }
+}
+
+/// The compiler may run on a thread of its own. The JVM is asked from the calling one all the same,
+/// which may hold a class loader's lock.
+template <class T, class Question>
+const T& ask_once(std::optional<T>& known, const Question& question) {
+  if (!known) known = ask_caller(question);
+  return *known;
 }
 
 /// Members of java.lang.Class.
@@ -142,32 +152,43 @@ JvmClass::~JvmClass() {
 }
 
 std::string JvmClass::source_file() {
-  Result<char> file;
-  return jvmti().GetSourceFileName(strong_, &file.data) == JVMTI_ERROR_NONE ? file.data
-                                                                            : "Unknown Source";
+  return ask_once(source_file_, [&]() -> std::string {
+    Result<char> file;
+    return jvmti().GetSourceFileName(strong_, &file.data) == JVMTI_ERROR_NONE ? file.data
+                                                                              : "Unknown Source";
+  });
 }
 
 bool JvmClass::is_interface() {
-  jboolean interface = JNI_FALSE;
-  check(jvmti().IsInterface(strong_, &interface));
-  return interface == JNI_TRUE;
+  return ask_once(is_interface_, [&] {
+    jboolean interface = JNI_FALSE;
+    check(jvmti().IsInterface(strong_, &interface));
+    return interface == JNI_TRUE;
+  });
 }
 
 bool JvmClass::is_initialised() {
-  const LocalRef<jclass> type(current_env(), current_env()->NewLocalRef(weak_));
-  jint status = 0;
-  jvmti().GetClassStatus(type, &status);
-  return (status & (JVMTI_CLASS_STATUS_INITIALIZED | JVMTI_CLASS_STATUS_ARRAY)) != 0;
+  if (known_initialised_) return true;
+  return known_initialised_ = ask_caller([&] {
+           const LocalRef<jclass> type(current_env(), current_env()->NewLocalRef(weak_));
+           jint status = 0;
+           jvmti().GetClassStatus(type, &status);
+           return (status & (JVMTI_CLASS_STATUS_INITIALIZED | JVMTI_CLASS_STATUS_ARRAY)) != 0;
+         });
 }
 
 bool JvmClass::is_subtype_of(Class& other) {
-  return current_env()->IsAssignableFrom(strong_, static_cast<JvmClass&>(other).strong_) ==
-         JNI_TRUE;
+  return &other == this || ask_once(is_subtype_[&other], [&] {
+    return current_env()->IsAssignableFrom(strong_, static_cast<JvmClass&>(other).strong_) ==
+           JNI_TRUE;
+  });
 }
 
 compiler::Class* JvmClass::superclass() {
-  const LocalRef<jclass> found(current_env(), current_env()->GetSuperclass(strong_));
-  return found == nullptr ? nullptr : &classes_.of(found);
+  return ask_once(superclass_, [&]() -> Class* {
+    const LocalRef<jclass> found(current_env(), current_env()->GetSuperclass(strong_));
+    return found == nullptr ? nullptr : &classes_.of(found);
+  });
 }
 
 /// JVMTI shows the members of linked classes only. Reflection links a class, and stops there.
@@ -182,37 +203,41 @@ void JvmClass::link() {
 }
 
 std::vector<compiler::Class*> JvmClass::interfaces() {
-  link();
-  Result<jclass> found;
-  check(jvmti().GetImplementedInterfaces(strong_, &found.count, &found.data));
-  std::vector<Class*> all;
-  for (jclass interface : found.items())
-    all.push_back(&classes_.of(LocalRef<jclass>(current_env(), interface)));
-  return all;
+  return ask_once(interfaces_, [&] {
+    link();
+    Result<jclass> found;
+    check(jvmti().GetImplementedInterfaces(strong_, &found.count, &found.data));
+    std::vector<Class*> all;
+    for (jclass interface : found.items())
+      all.push_back(&classes_.of(LocalRef<jclass>(current_env(), interface)));
+    return all;
+  });
 }
 
 const std::vector<compiler::Field>& JvmClass::fields() {
-  if (fields_) return *fields_;
-  link();
-  Result<jfieldID> ids;
-  check(jvmti().GetClassFields(strong_, &ids.count, &ids.data));
-  return fields_.emplace(members_of<compiler::Field>(
-      *this, ids.items(), [&](jfieldID id, char** name, char** descriptor, jint* modifiers) {
-        check(jvmti().GetFieldName(strong_, id, name, descriptor, nullptr));
-        check(jvmti().GetFieldModifiers(strong_, id, modifiers));
-      }));
+  return ask_once(fields_, [&] {
+    link();
+    Result<jfieldID> ids;
+    check(jvmti().GetClassFields(strong_, &ids.count, &ids.data));
+    return members_of<compiler::Field>(
+        *this, ids.items(), [&](jfieldID id, char** name, char** descriptor, jint* modifiers) {
+          check(jvmti().GetFieldName(strong_, id, name, descriptor, nullptr));
+          check(jvmti().GetFieldModifiers(strong_, id, modifiers));
+        });
+  });
 }
 
 const std::vector<compiler::Method>& JvmClass::methods() {
-  if (methods_) return *methods_;
-  link();
-  Result<jmethodID> ids;
-  check(jvmti().GetClassMethods(strong_, &ids.count, &ids.data));
-  return methods_.emplace(members_of<compiler::Method>(
-      *this, ids.items(), [&](jmethodID id, char** name, char** descriptor, jint* modifiers) {
-        check(jvmti().GetMethodName(id, name, descriptor, nullptr));
-        check(jvmti().GetMethodModifiers(id, modifiers));
-      }));
+  return ask_once(methods_, [&] {
+    link();
+    Result<jmethodID> ids;
+    check(jvmti().GetClassMethods(strong_, &ids.count, &ids.data));
+    return members_of<compiler::Method>(
+        *this, ids.items(), [&](jmethodID id, char** name, char** descriptor, jint* modifiers) {
+          check(jvmti().GetMethodName(id, name, descriptor, nullptr));
+          check(jvmti().GetMethodModifiers(id, modifiers));
+        });
+  });
 }
 
 void JvmClass::note_code_read() {
@@ -222,24 +247,32 @@ void JvmClass::note_code_read() {
 }
 
 std::vector<std::uint8_t> JvmClass::constant_pool() {
-  note_code_read();
-  Result<unsigned char> bytes;
-  jint entries = 0;
-  check(jvmti().GetConstantPool(strong_, &entries, &bytes.count, &bytes.data));
-  return {bytes.items().begin(), bytes.items().end()};
+  return ask_caller([&]() -> std::vector<std::uint8_t> {
+    note_code_read();
+    Result<unsigned char> bytes;
+    jint entries = 0;
+    check(jvmti().GetConstantPool(strong_, &entries, &bytes.count, &bytes.data));
+    return {bytes.items().begin(), bytes.items().end()};
+  });
 }
 
 compiler::MethodBody JvmClass::body(const compiler::Method& method) {
-  note_code_read();
-  auto* id = static_cast<jmethodID>(method.id);
-  Result<unsigned char> bytes;
-  check(jvmti().GetBytecodes(id, &bytes.count, &bytes.data));
-  compiler::MethodBody body{{bytes.items().begin(), bytes.items().end()}, {}};
-  Result<jvmtiLineNumberEntry> lines;
-  if (jvmti().GetLineNumberTable(id, &lines.count, &lines.data) == JVMTI_ERROR_NONE) {
-    for (const auto& [offset, line] : lines.items()) body.lines[static_cast<int>(offset)] = line;
-  }
-  return body;
+  return ask_caller([&] {
+    note_code_read();
+    auto* id = static_cast<jmethodID>(method.id);
+    Result<unsigned char> bytes;
+    check(jvmti().GetBytecodes(id, &bytes.count, &bytes.data));
+    compiler::MethodBody body{{bytes.items().begin(), bytes.items().end()}, {}};
+    Result<jvmtiLineNumberEntry> lines;
+    if (jvmti().GetLineNumberTable(id, &lines.count, &lines.data) == JVMTI_ERROR_NONE) {
+      for (const auto& [offset, line] : lines.items()) body.lines[static_cast<int>(offset)] = line;
+    }
+    return body;
+  });
+}
+
+const compiler::MachineCode* JvmClass::machine_code(const compiler::Method& method) {
+  return ask_caller([&] { return math_machine_code(current_env(), strong_, method); });
 }
 
 jclass JvmClass::for_name(JNIEnv* env, const std::string& name, bool initialise) const {
@@ -264,12 +297,12 @@ compiler::Class& JvmClass::resolve(const std::string& name) {
       (name.size() == name_.size() || name[name_.size()] == '+' || name_.ends_with(kLambdaMark))) {
     return *this;
   }
-  Class*& known = resolved_[name];
-  if (known != nullptr) return *known;
-  JNIEnv* env = current_env();
-  const LocalRef<jclass> found(env, for_name(env, name, false));
-  unsupported_if_thrown(env, name);
-  return *(known = &classes_.of(found));
+  return *ask_once(resolved_[name], [&]() -> Class* {
+    JNIEnv* env = current_env();
+    const LocalRef<jclass> found(env, for_name(env, name, false));
+    unsupported_if_thrown(env, name);
+    return &classes_.of(found);
+  });
 }
 
 JvmClass& JvmClasses::of(jclass type) {

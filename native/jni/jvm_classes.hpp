@@ -4,6 +4,7 @@
 #include <jni.h>
 #include <jvmti.h>
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <optional>
@@ -41,6 +42,7 @@ class JvmClass final : public compiler::Class {
   const std::vector<compiler::Method>& methods() override;
   std::vector<std::uint8_t> constant_pool() override;
   compiler::MethodBody body(const compiler::Method& method) override;
+  const compiler::MachineCode* machine_code(const compiler::Method& method) override;
   Class& resolve(const std::string& name) override;
 
  private:
@@ -60,7 +62,13 @@ class JvmClass final : public compiler::Class {
   std::optional<jint> redefinitions_;
   std::optional<std::vector<compiler::Field>> fields_;
   std::optional<std::vector<compiler::Method>> methods_;
-  std::map<std::string, Class*> resolved_;
+  std::optional<std::string> source_file_;
+  std::optional<bool> is_interface_;
+  std::atomic<bool> known_initialised_;
+  std::optional<Class*> superclass_;
+  std::optional<std::vector<Class*>> interfaces_;
+  std::map<const Class*, std::optional<bool>> is_subtype_;
+  std::map<std::string, std::optional<Class*>> resolved_;
 };
 
 /// The classes that one compilation has met. Its thread must be attached.

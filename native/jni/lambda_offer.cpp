@@ -6,6 +6,7 @@
 #include "jni/java_heap.hpp"
 #include "jni/resident_arrays.hpp"
 #include "lambda/lane_count.hpp"
+#include "runtime/attempt.hpp"
 
 namespace offload::jni {
 namespace {
@@ -63,6 +64,10 @@ Decision LambdaOffer::unless_refused(const Action& action) {
                 "the JVM would finish before the call's objects were all found"};
   } catch (const std::bad_alloc&) {
     decision = {Reason::kHostMemory};
+  } catch (const DeviceError& error) {
+    decision = error.decision();
+  } catch (const std::system_error& error) {
+    decision = for_want_of_a_thread(error);
   }
   pipeline_.set_variant(kUnseen);
   pipeline_.site().rest.begin(decision, pipeline_.count(),
@@ -148,12 +153,13 @@ std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool
   const LambdaOutcome outcome = [&]() -> LambdaOutcome {
     ResidentArrays resident(env_);
     if (!resident.acquire(*match.walk)) {
-      return {{Reason::kDeviceMemory, "a DeviceArray of the call is not on the GPU"}};
+      return {{Reason::kDeviceMemory,
+               "a DeviceArray of the call is not on the GPU, or the JVM is sorting it"}};
     }
     JavaHeap heap(env_, *match.walk);
     LambdaOutcome done = engine_.run(kernel, std::move(plan), pipeline_.call(*match.walk, heap),
                                      match.walk_time, resident.device());
-    if (done.decision.on_gpu() || done.spoiled) resident.note_written();
+    if (done.decision.on_gpu()) resident.note_written();
     return done;
   }();
   if (outcome.decision.on_gpu()) {
@@ -161,7 +167,6 @@ std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool
     return outcome.decision;
   }
 
-  if (outcome.spoiled) pipeline_.set_spoiled();
   Decision decision = outcome.decision;
   if (outcome.trapped) {
     const Trap& trap = match.variant->compilation.traps().at(outcome.trapped->trap);
@@ -171,14 +176,10 @@ std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool
       return std::nullopt;
     }
     decision.problem = "the kernel met " + trap.message;
-    if (outcome.spoiled) pipeline_.set_trapped(outcome.trapped->position, trap.exception);
   }
-  // A call that throws has no time on the JVM by which its kernel could earn another try.
-  if (!outcome.spoiled) {
-    const Nanos lost =
-        outcome.trapped ? match.walk_time + Millis(decision.phases.total_ms()) : match.walk_time;
-    LambdaEngine::note_setback(kernel, decision, pipeline_.count(), lost);
-  }
+  const Nanos lost =
+      outcome.trapped ? match.walk_time + Millis(decision.phases.total_ms()) : match.walk_time;
+  LambdaEngine::note_setback(kernel, decision, pipeline_.count(), lost);
   pipeline_.set_translated(decision.reason != Reason::kUntranslatable);
   return decision;
 }

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "device/large_stack.hpp"
+
 namespace offload::jni {
 namespace {
 
 constexpr std::size_t kMostVariants = 32;
 // Each round follows at least one more reference from the roots, or finds one more class.
 constexpr int kMostRounds = 64;
+// The compiler recurses once for each nested call, of which there are at most kDeepestCall.
+constexpr std::size_t kTranslatorStackBytes = 4 * kMiB;
 
 Match try_variant(JNIEnv* env, std::shared_ptr<Variant> variant, const Roots& roots) {
   const auto start = Clock::now();
@@ -25,9 +29,10 @@ std::shared_ptr<Variant> translate(JNIEnv* env, const compiler::Pipeline& pipeli
       throw compiler::Refusal("the code's objects are nested over " + std::to_string(kMostRounds) +
                               " deep");
     }
-    compilation.update();
+    run_with_stack(kTranslatorStackBytes, [&] { compilation.update(); });
   }
-  variant->kernel = std::make_shared<LambdaKernel>(compilation.finish());
+  run_with_stack(kTranslatorStackBytes,
+                 [&] { variant->kernel = std::make_shared<LambdaKernel>(compilation.finish()); });
   variant->classes.let_go();
   return variant;
 }

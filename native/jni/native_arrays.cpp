@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "device/host_os.hpp"
 #include "jni/java_array.hpp"
 #include "sort/sort_engine.hpp"
 #include "sort/whole_sort.hpp"
@@ -30,6 +31,12 @@ void free_array(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
 jboolean array_usable(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
   return engine().runtime().in_use(resident_array(address).device_index()) ? JNI_TRUE : JNI_FALSE;
 }
+
+jboolean can_fence(JNIEnv* /*unused*/, jclass /*unused*/) {
+  return os::can_fence_all_threads() ? JNI_TRUE : JNI_FALSE;
+}
+
+void fence(JNIEnv* /*unused*/, jclass /*unused*/) { os::fence_all_threads(); }
 
 jboolean copy_array(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong address, jint index,
                     jchar descriptor, jarray heap, jint heap_index, jint count, jobject call) {
@@ -66,8 +73,11 @@ Runtime::Lease lease_home(std::size_t bytes) {
 
 void bind_arrays(JNIEnv* env) {
   const std::array methods{
-      method("allocate", "(JZLdev/offload/Call;)J", allocate), method("free", "(J)V", free_array),
+      method("allocate", "(JZLdev/offload/Call;)J", allocate),
+      method("free", "(J)V", free_array),
       method("usable", "(J)Z", array_usable),
+      method("canFenceAllThreads", "()Z", can_fence),
+      method("fenceAllThreads", "()V", fence),
       method("copy", "(ZJICLjava/lang/Object;IILdev/offload/Call;)Z", copy_array),
       method("sort", "(JCIIZLdev/offload/Call;)Z", sort_array)};
   register_methods(env, "dev/offload/NativeArrays", methods);

@@ -99,7 +99,8 @@ struct Arguments {
           ElementType::of(env->GetCharField(argument, argument_fields.descriptor));
       arrays.push_back(array);
       buffers.push_back(
-          {std::make_unique<JavaArray>(env, array, type, 0, env->GetArrayLength(array)), false});
+          {std::make_unique<JavaArray>(env, array, type, 0, env->GetArrayLength(array)), false,
+           type.key.width});
     }
     buffers[index].written |= env->GetBooleanField(argument, argument_fields.written) == JNI_TRUE;
     return index;

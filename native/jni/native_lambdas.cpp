@@ -16,6 +16,17 @@ LambdaEngine& lambdas(const JavaPipeline& pipeline) {
   return *made;
 }
 
+/// Asked first, so that no objects are walked and no code is translated in vain.
+const DeviceError* lack_of_gpu() {
+  engine().runtime().look_for_a_gpu();
+  return engine().runtime().failure();
+}
+
+jboolean look_for_gpu(JNIEnv* env, jclass /*unused*/) {
+  return boundary(env,
+                  []() -> jboolean { return lack_of_gpu() == nullptr ? JNI_TRUE : JNI_FALSE; });
+}
+
 jlong new_site(JNIEnv* env, jclass /*unused*/) {
   return boundary(env, [] { return reinterpret_cast<jlong>(new LambdaSite()); });
 }
@@ -29,10 +40,14 @@ jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jobject job, jobject call
   return boundary(env, [&]() -> jboolean {
     const CallAccount account(env, call);
     Runtime& runtime = engine().runtime();
+    if (const DeviceError* failure = explain == JNI_TRUE ? nullptr : lack_of_gpu()) {
+      write_decision(env, failure->decision(), call);
+      return JNI_FALSE;
+    }
     std::optional<Reason> forced;
     if (runtime.options().threshold) forced = Reason::kAboveThreshold;
     if (enforced == JNI_TRUE) forced = Reason::kEnforced;
-    JavaPipeline pipeline(env, job);
+    JavaPipeline pipeline(env, job, runtime.host_memory());
     LambdaOffer offered(env, lambdas(pipeline), pipeline, forced);
     write_decision(env, explain == JNI_TRUE ? offered.explain() : offered.decide(), call);
     return runtime.failure() == nullptr ? JNI_TRUE : JNI_FALSE;
@@ -42,7 +57,7 @@ jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jobject job, jobject call
 jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos,
                        jboolean finished) {
   return boundary(env, [&]() -> jboolean {
-    JavaPipeline pipeline(env, job);
+    JavaPipeline pipeline(env, job, engine().runtime().host_memory());
     const Nanos time = std::chrono::nanoseconds(nanos);
     LambdaSite& site = pipeline.site();
     if (finished == JNI_TRUE) site.rest.note_cpu_time(time);
@@ -62,7 +77,8 @@ jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos,
 
 void bind_lambdas(JNIEnv* env) {
   const std::array methods{
-      method("newSite", "()J", new_site), method("freeSite", "(J)V", free_site),
+      method("lookForGpu", "()Z", look_for_gpu), method("newSite", "()J", new_site),
+      method("freeSite", "(J)V", free_site),
       method("offer", "(Ldev/offload/Pipeline;Ldev/offload/Call;ZZ)Z", offer_lambdas),
       method("noteJvmTime", "(Ldev/offload/Pipeline;JZ)Z", note_jvm_time)};
   register_methods(env, "dev/offload/NativeLambdas", methods);

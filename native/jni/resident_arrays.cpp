@@ -1,5 +1,7 @@
 #include "jni/resident_arrays.hpp"
 
+#include <algorithm>
+
 #include "jni/java_vm.hpp"
 #include "runtime/resident_array.hpp"
 
@@ -9,6 +11,7 @@ namespace {
 /// Of dev.offload.DeviceArray.
 struct Members {
   jfieldID length;
+  jfieldID rank;
   jmethodID acquire;
   jmethodID release;
 };
@@ -17,8 +20,9 @@ const Members& members(JNIEnv* env) {
   static const Members found = [&] {
     const LocalRef<jclass> type(env, checked(env, env->FindClass("dev/offload/DeviceArray")));
     return Members{checked(env, env->GetFieldID(type, "length", "I")),
-                   checked(env, env->GetMethodID(type, "acquire", "()J")),
-                   checked(env, env->GetMethodID(type, "release", "(Z)V"))};
+                   checked(env, env->GetFieldID(type, "rank", "J")),
+                   checked(env, env->GetMethodID(type, "acquire", "(Z)J")),
+                   checked(env, env->GetMethodID(type, "release", "(ZZ)V"))};
   }();
   return found;
 }
@@ -33,13 +37,18 @@ bool ResidentArrays::any_in(HeapWalk& walk) { return !walk.image().residents().e
 
 bool ResidentArrays::acquire(HeapWalk& walk) {
   const std::span objects(walk.image().objects);
-  held_.reserve(walk.image().residents().size());
+  std::vector in_order(walk.image().residents().begin(), walk.image().residents().end());
+  std::ranges::sort(in_order, {}, [&](std::size_t index) {
+    return env_->GetLongField(walk.found()[index].reference, members(env_).rank);
+  });
+  held_.reserve(in_order.size());
   // NOLINTNEXTLINE(readability-use-anyofallof): each turn takes a hold.
-  for (const std::size_t index : walk.image().residents()) {
+  for (const std::size_t index : in_order) {
     jobject array = walk.found()[index].reference;
-    const jlong address = checked(env_, env_->CallLongMethod(array, members(env_).acquire));
+    const jboolean writes = objects[index].written ? JNI_TRUE : JNI_FALSE;
+    const jlong address = checked(env_, env_->CallLongMethod(array, members(env_).acquire, writes));
     if (address == 0) return false;
-    held_.push_back({array, objects[index].written});
+    held_.push_back({array, writes});
     // NOLINTNEXTLINE(performance-no-int-to-ptr): Java holds the address.
     const auto& memory = *reinterpret_cast<const ResidentArray*>(address);
     if (device_.value_or(memory.device_index()) != memory.device_index()) return false;
@@ -54,9 +63,8 @@ ResidentArrays::~ResidentArrays() {
   if (held_.empty()) return;
   const LocalRef<jthrowable> pending(env_, env_->ExceptionOccurred());
   env_->ExceptionClear();
-  for (const auto& [array, may_be_written] : held_) {
-    env_->CallVoidMethod(array, members(env_).release,
-                         written_ && may_be_written ? JNI_TRUE : JNI_FALSE);
+  for (const auto& [array, writes] : held_) {
+    env_->CallVoidMethod(array, members(env_).release, writes, written_ ? JNI_TRUE : JNI_FALSE);
     env_->ExceptionClear();
   }
   if (pending != nullptr) env_->Throw(pending);

@@ -22,13 +22,13 @@ class ResidentArrays : Immovable {
   /// Returns false unless all of them are on one card.
   bool acquire(HeapWalk& walk);
   [[nodiscard]] std::optional<int> device() const { return device_; }
-  /// Says that a kernel has changed the arrays that it may write.
+  /// Says that the call has ended on the GPU, so that its writes count.
   void note_written() { written_ = true; }
 
  private:
   struct Held {
     jobject array;
-    bool may_be_written;
+    jboolean writes;
   };
 
   JNIEnv* env_;

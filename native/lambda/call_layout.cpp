@@ -28,8 +28,7 @@ std::size_t elements_in_a_tile(std::size_t lanes) {
 
 std::size_t length_of_slices(const compiler::Program& program, const CallSizes& sizes,
                              std::size_t lanes, std::size_t multiprocessors) {
-  // Two slices may run at once, so they can share no arena or Totals. And Java must learn the
-  // position of a trap that leaves a DeviceArray half written.
+  // Two slices may run at once, so they can share no arena, Totals or backup.
   if (program.pipeline.folds() || program.uses_arena || sizes.resident_written_bytes > 0)
     return sizes.count;
   const std::size_t slices =
@@ -51,11 +50,11 @@ std::size_t threads_for(std::size_t count, std::size_t lanes) {
   return lanes == 1 ? count : round_up(count, elements_in_a_tile(lanes)) * lanes;
 }
 
-/// Whether Java can get the exception of a trap by running just that element again.
-bool can_throw_from_one_element(const compiler::Program& program) {
-  const compiler::Pipeline& pipeline = program.pipeline;
-  return program.traps_only_to_throw && !pipeline.from_array &&
-         pipeline.stages == std::vector{compiler::Stage{Step::kForEach, compiler::Type::kInt}};
+/// Whether a trap leaves each element either run as the JVM would, or not run, with nothing read
+/// that was written. The JVM can then run the call over what is there.
+bool can_be_run_over(const compiler::Program& program, const CallSizes& sizes, std::size_t lanes) {
+  return program.traps_where_java_throws && lanes == 1 && !sizes.reads_written_resident &&
+         sizes.written_bytes == 0 && program.pipeline.terminal().step == Step::kForEach;
 }
 
 }  // namespace
@@ -101,9 +100,7 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
   lanes =
       lane_count(program, sizes.count, sizes.turns, multiprocessors * kThreadsPerMultiprocessor);
-  // When a lane traps, the element's others go on, and a second run would read what they wrote.
-  backs_up = (sizes.resident_written_bytes > 0 && !can_throw_from_one_element(program)) ||
-             (lanes > 1 && sizes.reads_written_resident);
+  backs_up = sizes.resident_written_bytes > 0 && !can_be_run_over(program, sizes, lanes);
   slice_length = length_of_slices(program, sizes, lanes, multiprocessors);
   grid = first_grid(threads_for(slice_length, lanes), multiprocessors, most_threads);
   const std::size_t threads = std::size_t{grid.blocks[0]} * grid.threads[0];

@@ -12,6 +12,7 @@ namespace {
 
 // Up to this size, fetching all that may be written is quicker than first asking what was.
 constexpr std::size_t kFetchedUnasked = 256 * kKiB;
+constexpr int kMostTriesToUndo = 3;
 
 profile::Work work_of(const compiler::Program& program, const LoadedProgram& kernels,
                       const LambdaCall& call, const Slices& slices) {
@@ -50,6 +51,17 @@ class Run : Immovable {
         launch_(whole_launch()) {}
 
   void run() {
+    try {
+      attempt_call();
+    } catch (...) {
+      undo();
+      throw;
+    }
+    if (outcome_.trapped) undo();
+  }
+
+ private:
+  void attempt_call() {
     const auto start = Clock::now();
     call_.image.link(at(0));
     workspace_.queue().clear(at(layout_.status), layout_.bitmap - layout_.status);
@@ -71,34 +83,25 @@ class Run : Immovable {
     wait_for(queue_, computed);
     const auto kernel_end = Clock::now();
     wait_for(queue_, reported);
-    try {
-      if (read_status()) receive(fetch_all);
-    } catch (const std::bad_alloc&) {
-      undo();
-      throw;
-    }
-    if (outcome_.trapped) {
-      flow_.wait_for_downloads();
-      undo();
-    }
+    read_status() ? receive(fetch_all) : flow_.wait_for_downloads();
     outcome_.decision.pieces = slices_.count();
     outcome_.decision.phases = workspace_.finish(start, upload_end, kernel_end);
   }
 
- private:
   template <class T = std::byte>
   [[nodiscard]] T* at(std::size_t offset) const {
     return reinterpret_cast<T*>(workspace_.device_memory().data() + offset);
   }
 
-  /// Calls `copy` for each DeviceArray that may be written, with the place of its backup.
+  /// Calls `copy` for the part of each DeviceArray that may be written, and the place of its
+  /// backup.
   template <class Copy>
   void for_each_backup(const Copy& copy) {
     std::size_t offset = layout_.backup;
     for (const std::size_t index : call_.image.residents()) {
       const HeapImage::Object& object = call_.image.objects[index];
       if (!object.written || object.bytes == 0) continue;
-      copy(object, at(offset));
+      copy(object.resident + object.start, at(offset), object.bytes);
       offset += round_up(object.bytes, kDeviceAlignment);
     }
   }
@@ -125,14 +128,14 @@ class Run : Immovable {
             .lane_bits = std::countr_zero(layout_.lanes)};
   }
 
-  /// A call that writes a DeviceArray has only one slice.
+  /// A call that needs a backup has only one slice.
   void start_slice(Queue& queue, Slices::Range elements) {
-    bool writes_resident = false;
-    for_each_backup([&](const HeapImage::Object& array, DevicePointer backup) {
-      if (layout_.backs_up) queue.copy(array.resident, backup, array.bytes);
-      writes_resident = true;
-    });
-    outcome_.spoiled = writes_resident;
+    if (layout_.backs_up) {
+      for_each_backup([&](DevicePointer array, DevicePointer backup, std::size_t bytes) {
+        queue.copy(array, backup, bytes);
+      });
+      backed_up_ = true;
+    }
     java::Launch slice = launch_;
     slice.first += static_cast<long long>(elements.start);
     slice.count = static_cast<long long>(elements.end - elements.start);
@@ -175,8 +178,7 @@ class Run : Immovable {
     std::memcpy(&status, report_.data(), sizeof status);
     outcome_.totals = status.totals;
     if (status.trap == 0) return true;
-    constexpr unsigned kBits = java::Status::kTrapBits;
-    outcome_.trapped = {status.trap % (1U << kBits), status.trap >> kBits, status.arena_wanted};
+    outcome_.trapped = {status.trap, status.arena_wanted};
     return false;
   }
 
@@ -198,16 +200,21 @@ class Run : Immovable {
     }
     const NvtxRange range("write back");
     write_back_.commit(context_.copy_pool(), call_.heap, chunks);
-    outcome_.spoiled = false;
   }
 
+  /// Arrays that cannot be put back must never be read, so that gives up the GPU.
   void undo() {
-    if (!layout_.backs_up) return;
-    for_each_backup([&](const HeapImage::Object& array, DevicePointer backup) {
-      queue_.copy(backup, array.resident, array.bytes);
-    });
-    wait_for(queue_, queue_.mark());
-    outcome_.spoiled = false;
+    for (int tries = 1; backed_up_; ++tries) {
+      try {
+        for_each_backup([&](DevicePointer array, DevicePointer backup, std::size_t bytes) {
+          queue_.copy(backup, array, bytes);
+        });
+        return wait_for(queue_, queue_.mark());
+      } catch (const DeviceError& error) {
+        if (error.permanent()) throw;
+        if (tries == kMostTriesToUndo) throw DeviceError(Reason::kDeviceLost, error.what());
+      }
+    }
   }
 
   GpuContext& context_;
@@ -225,6 +232,7 @@ class Run : Immovable {
   /// For all that follows the slices.
   Queue& queue_;
   java::Launch launch_;
+  bool backed_up_ = false;
 };
 
 }  // namespace

@@ -19,7 +19,8 @@ struct LoadedProgram {
 };
 
 /// Uploads, runs, and unless a thread traps, writes back. It sets all of `outcome` but the
-/// decision's reason, and keeps `spoiled` true to the facts even when it throws.
+/// decision's reason. After a trap or an exception the JVM can run the call, unless the GPU is
+/// lost.
 void run_on_gpu(GpuContext& context, const compiler::Program& program, const LoadedProgram& kernels,
                 const CallLayout& layout, const LambdaCall& call, LambdaOutcome& outcome);
 

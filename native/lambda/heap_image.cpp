@@ -49,7 +49,8 @@ void HeapImage::narrow(const Aligned& array, std::size_t count, bool keep_front)
   object.start = keep_front ? 0 : kept.start - kept.start % kCacheLine;
   // A load with a negative index reads the spare element, just behind the whole array.
   object.bytes = (array.start < 0 ? object.bytes : kept.end) - object.start;
-  if (kept.bytes() >= 2 * kLeastSliceBytes && (object.read || object.written))
+  if (object.kind == Kind::kArray && kept.bytes() >= 2 * kLeastSliceBytes &&
+      (object.read || object.written))
     aligned_.push_back(array);
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -45,7 +46,8 @@ class HeapImage {
     int class_id = 0;
     int length = 0;
     std::size_t bytes = 0;
-    /// For a record, where it is in `records`. For an array, how many bytes are left out in front.
+    /// For a record, where it is in `records`. For an array, how many bytes lie before the part
+    /// that the call can touch, which `bytes` measures.
     std::size_t start = 0;
     std::size_t offset = 0;
     DevicePointer resident = nullptr;
@@ -85,12 +87,16 @@ class HeapImage {
     std::size_t arrays = 0;
   };
 
-  std::vector<Object> objects;
+  /// `memory` holds all that grows with the number of objects.
+  explicit HeapImage(std::pmr::memory_resource* memory = std::pmr::get_default_resource())
+      : objects(memory), records(memory), links_in_records(memory), by_offset_(memory) {}
+
+  std::pmr::vector<Object> objects;
   /// The kernels' argument.
   std::vector<std::byte> inputs;
-  std::vector<std::byte> records;
+  std::pmr::vector<std::byte> records;
   std::vector<Link> links_in_inputs;
-  std::vector<Link> links_in_records;
+  std::pmr::vector<Link> links_in_records;
 
   /// Leaves out what none of a call's `count` elements touches. Without its front, an array may
   /// come to have the address of another object, so that is kept if references are compared.
@@ -123,7 +129,7 @@ class HeapImage {
 
  private:
   std::vector<Aligned> aligned_;
-  std::vector<std::size_t> by_offset_;
+  std::pmr::vector<std::size_t> by_offset_;
   std::vector<std::size_t> residents_;
   Tally read_tally_;
   Tally written_tally_;

@@ -26,16 +26,13 @@ struct LambdaCall {
 struct LambdaOutcome {
   struct Trapped {
     std::size_t trap;
-    std::size_t position;
     std::size_t arena_wanted;
   };
 
-  /// Unless it is on_gpu(), the heap is as it was.
+  /// Unless it is on_gpu(), the JVM can run the call from its start.
   Decision decision;
   java::Totals totals{};
   std::optional<Trapped> trapped{};
-  /// A DeviceArray holds the writes of a call that did not end on the GPU.
-  bool spoiled = false;
 };
 
 }  // namespace offload

@@ -20,8 +20,8 @@ constexpr milliseconds kWorthCompiling{4};
 constexpr std::size_t kMostArenaInAll = 1024 * kMiB;
 constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
 constexpr std::size_t kLongestArray = std::numeric_limits<std::int32_t>::max() - 8;
-// A trap's report has no more room for a position.
-constexpr std::size_t kMostElements = std::size_t{1} << (64U - java::Status::kTrapBits);
+// Counts of threads and bytes are worked out from it, and must not overflow.
+constexpr std::size_t kMostElements = std::size_t{1} << 44U;
 // After a setback the JVM runs this many times as long as was lost, and twice that after the next.
 constexpr double kRestAfterSetback = 10;
 

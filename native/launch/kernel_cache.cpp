@@ -3,11 +3,16 @@
 #include <string_view>
 #include <vector>
 
+#include "device/large_stack.hpp"
 #include "device/nvtx.hpp"
 #include "launch/kernel_headers.hpp"
 
 namespace offload {
 namespace {
+
+// NVRTC recurses along a chain of operations, which may be as long as a method tree. Only the
+// pages that it touches cost memory.
+constexpr std::size_t kCompilerStackBytes = 256 * kMiB;
 
 Digest key_of(std::string_view compiler, std::string_view source) {
   std::vector<Digest> parts;
@@ -42,7 +47,9 @@ std::shared_ptr<const Image> KernelCache::image(const std::string& source, const
     std::optional<Image> image = disk_.load(key);
     if (!image) {
       const NvtxRange range("compile");
-      image = compiler_.compile(source, kernel_headers(), device, arithmetic);
+      run_with_stack(kCompilerStackBytes, [&] {
+        image = compiler_.compile(source, kernel_headers(), device, arithmetic);
+      });
       disk_.store(key, *image);
     }
     auto shared = std::make_shared<const Image>(std::move(*image));

@@ -10,6 +10,11 @@
 
 namespace offload {
 
+inline Decision for_want_of_a_thread(const std::system_error& error) {
+  return {Reason::kHostMemory,
+          std::string("no thread could be started (") + error.what() + "); check ulimit -u"};
+}
+
 /// Runs `action`, and turns whatever goes wrong into a decision for the CPU.
 template <class Action>
 std::optional<Decision> attempt(const Action& action) {
@@ -26,8 +31,7 @@ std::optional<Decision> attempt(const Action& action) {
     return Decision{Reason::kHostMemory,
                     "the host is out of memory, or the Java heap is; check ulimit -v"};
   } catch (const std::system_error& error) {
-    return Decision{Reason::kHostMemory, std::string("no thread could be started (") +
-                                             error.what() + "); check ulimit -u"};
+    return for_want_of_a_thread(error);
   }
 }
 

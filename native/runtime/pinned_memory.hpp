@@ -17,19 +17,25 @@ namespace offload {
 /// the cap, no block may take over three quarters of what the host or container has available.
 class PinnedMemory : Immovable {
  public:
-  PinnedMemory(CopyPool& copy_pool, std::optional<std::size_t> cap);
+  explicit PinnedMemory(std::optional<std::size_t> cap);
+
+  /// Must precede the first block.
+  void touch_pages_with(CopyPool& copy_pool) { copy_pool_ = &copy_pool; }
 
   static MemoryPool::Cap cap(std::optional<std::size_t> bytes);
   /// The cap for a process whose heap may still grow to `heap_bytes` inside a container.
   static std::size_t cap_beside_heap(std::size_t container_limit, std::size_t heap_bytes);
 
   [[nodiscard]] MemoryPool& pool() { return pool_; }
+  /// Holds ordinary memory to the same limits, until the pool's `unreserve`. Throws DeviceError.
+  void reserve(std::size_t bytes);
+
   [[nodiscard]] Nanos pinning_time(std::size_t bytes) const;
 
  private:
   std::span<std::byte> allocate(Device& device, std::size_t bytes);
 
-  CopyPool& copy_pool_;
+  CopyPool* copy_pool_ = nullptr;
   std::mutex pinning_mutex_;
   /// From the last large allocation. Without huge pages it is several times higher.
   std::atomic<double> ns_per_byte_ = 0.2;

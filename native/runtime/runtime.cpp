@@ -94,6 +94,12 @@ Footprint Runtime::held() {
   return total;
 }
 
+void Runtime::look_for_a_gpu() {
+  std::call_once(looking_, [&] {
+    if (options_.devices || !platform_->seems_to_have_devices()) discover();
+  });
+}
+
 void Runtime::discover() {
   if (discovered_) return;
   const std::scoped_lock starting(starting_mutex_);
@@ -140,14 +146,14 @@ bool Runtime::try_to_open(Gpu& gpu) {
   try {
     auto device = platform_->open(gpu.info);
     const std::scoped_lock starting(starting_mutex_);
-    if (pinned_ == nullptr) {
+    if (copy_pool_ == nullptr) {
       keep_releasing_idle_memory();
       copy_pool_ = std::make_unique<CopyPool>(helper_count(options_), thread_setup_);
-      pinned_ = std::make_unique<PinnedMemory>(*copy_pool_, options_.pinned_memory);
+      pinned_.touch_pages_with(*copy_pool_);
     }
     const std::scoped_lock lock(mutex_);
     gpu.context = std::make_unique<GpuContext>(std::move(device), options_.device_memory,
-                                               *copy_pool_, *pinned_);
+                                               *copy_pool_, pinned_);
     return true;
   } catch (const DeviceError& error) {
     // Trying again would cost every later call the start-up time.

@@ -39,6 +39,12 @@ class Runtime : Immovable {
   [[nodiscard]] Platform& platform() { return *platform_; }
   [[nodiscard]] Background& background() { return background_; }
   [[nodiscard]] KernelCache& kernels() { return kernels_; }
+  [[nodiscard]] PinnedMemory& host_memory() { return pinned_; }
+
+  /// Sets `failure` if it is plain that no GPU can be used. Where one probably can, it does not
+  /// start CUDA, which would cost a process that may never need it.
+  void look_for_a_gpu();
+
   /// The visible GPUs that the options allow. Opens none. Throws DeviceError if there are none.
   [[nodiscard]] std::vector<DeviceInfo> allowed_devices();
 
@@ -89,12 +95,13 @@ class Runtime : Immovable {
   KernelCache kernels_;
 
   std::mutex starting_mutex_;
+  std::once_flag looking_;
   std::atomic<bool> discovered_;
   std::unique_ptr<CopyPool> copy_pool_;
   std::mutex mutex_;
   /// Does not grow once `discovered_` is set.
   std::deque<Gpu> gpus_;
-  std::unique_ptr<PinnedMemory> pinned_;
+  PinnedMemory pinned_{options_.pinned_memory};
 
   std::once_flag failing_;
   std::optional<DeviceError> failure_;

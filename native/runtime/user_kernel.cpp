@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 
 #include "device/host_os.hpp"
+#include "runtime/changed_elements.hpp"
 #include "transfer/pipeline.hpp"
 
 namespace offload {
@@ -74,7 +76,7 @@ std::shared_ptr<const Image> compile(KernelCache& cache, const DeviceInfo& devic
   }
 }
 
-/// A buffer that is written is staged in full, and that is its undo copy.
+/// A buffer that is written is staged in full, which shows what has changed, and is its undo copy.
 std::size_t staging_bytes(const UserKernel::Buffer& buffer) {
   const std::size_t bytes = buffer.array->bytes();
   return buffer.written ? bytes : Slicing(bytes).upload_ring_bytes();
@@ -186,16 +188,17 @@ void UserKernel::run(const Entry& entry, const Grid& grid, std::span<const Argum
   wait_for(queue, computed);
   const auto kernel_end = Clock::now();
 
-  std::size_t index = 0;
+  std::deque<ChangedElements> begun;
   try {
-    for (; index < buffers.size(); ++index) {
-      if (!buffers[index].written) continue;
-      Download(context_.copy_pool(), queue, places[index], ring, *buffers[index].array).finish();
+    for (std::size_t index = 0; index < buffers.size(); ++index) {
+      const auto& [array, written, width] = buffers[index];
+      if (!written) continue;
+      Download(context_.copy_pool(), queue, places[index], ring,
+               begun.emplace_back(*array, width, staging[index]))
+          .finish();
     }
   } catch (...) {
-    for (std::size_t begun = 0; begun <= index; ++begun) {
-      if (buffers[begun].written) restore(staging[begun], *buffers[begun].array);
-    }
+    for (ChangedElements& changes : begun) changes.undo();
     throw;
   }
   workspace.finish(start, upload_end, kernel_end);

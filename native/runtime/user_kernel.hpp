@@ -13,10 +13,13 @@ namespace offload {
 /// A kernel from the application's own source, loaded on one GPU. Safe to use from any thread.
 class UserKernel : Immovable {
  public:
-  /// A host array that is copied to the device for one launch, and back if it is `written`.
+  /// A host array that is copied to the device for one launch, and whose changes come back if it
+  /// is `written`.
   struct Buffer {
     std::unique_ptr<HostArray> array;
     bool written;
+    /// Of an element.
+    std::size_t width = 1;
   };
 
   struct Argument {

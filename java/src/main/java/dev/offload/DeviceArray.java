@@ -1,10 +1,7 @@
 package dev.offload;
 
-import static java.util.Objects.requireNonNull;
-
-import java.lang.invoke.VarHandle;
-import java.lang.ref.Reference;
 import java.lang.reflect.Array;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,32 +13,20 @@ import org.jspecify.annotations.Nullable;
  * which the first of them fetches whole; after a {@code set}, the next GPU call sends it back
  * whole. The bulk copies move only their range, and make no mirror.
  *
- * <p>Any number of threads may {@code get} and {@code set} at once, as with a plain array. A call
- * or a bulk copy that writes the array must not overlap another thread's use of it, and one that
- * reads it must not overlap another thread's writes, even to other elements.
+ * <p>Threads, calls and bulk copies may use different elements at once, as with a plain array.
  *
  * <p>A bad index throws {@link ArrayIndexOutOfBoundsException}. {@link IllegalStateException} is
  * thrown after {@link #close()}, and if the only copy of the elements was on a GPU that is lost.
  */
 public abstract sealed class DeviceArray implements AutoCloseable {
+  private static final AtomicLong MADE = new AtomicLong();
+
   final ElementType type;
   final int length;
+  final ArrayCopies copies;
 
-  // Written under the lock. get and set read them without it, so that they cost no more than a
-  // field: a thread that sees the mirror sees its elements, as it reaches them through the field.
-
-  /** The mirror, while it is current. */
-  private @Nullable Object readable;
-
-  /** The mirror, while it alone is current. */
-  private @Nullable Object writable;
-
-  // The rest is guarded by the lock.
-  private final Object lock = new Object();
-  private @Nullable DeviceMemory memory;
-  private @Nullable Object mirror;
-  private int callsInFlight;
-  private boolean closed;
+  /** A call acquires its arrays in this order, so that no two calls wait for each other. */
+  final long rank = MADE.getAndIncrement();
 
   private DeviceArray(ElementType type, int length, @Nullable Object elements) {
     if (length < 0) {
@@ -49,14 +34,8 @@ public abstract sealed class DeviceArray implements AutoCloseable {
     }
     this.type = type;
     this.length = length;
-    try {
-      memory = DeviceMemory.allocate(this, elements == null);
-    } finally {
-      Reference.reachabilityFence(this);
-    }
-    if (memory == null) {
-      readable = writable = mirror();
-    }
+    String name = "DeviceArray." + getClass().getSimpleName() + "[" + length + "]";
+    copies = new ArrayCopies(name, type, length, elements == null);
     if (elements != null) {
       write(elements, 0, 0, length);
     }
@@ -109,9 +88,7 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
   /** Returns whether the array has memory on a working GPU. If not, calls use the heap. */
   public final boolean isOnDevice() {
-    synchronized (lock) {
-      return usableMemory() != null;
-    }
+    return copies.isOnDevice();
   }
 
   /**
@@ -120,16 +97,12 @@ public abstract sealed class DeviceArray implements AutoCloseable {
    */
   @Override
   public final void close() {
-    synchronized (lock) {
-      closed = true;
-      readable = writable = mirror = null;
-      freeIfDue();
-    }
+    copies.close();
   }
 
   @Override
   public final String toString() {
-    return "DeviceArray." + getClass().getSimpleName() + "[" + length + "]";
+    return copies.toString();
   }
 
   static boolean anyOnDevice() {
@@ -137,61 +110,25 @@ public abstract sealed class DeviceArray implements AutoCloseable {
   }
 
   /**
-   * Makes the device's copy current, and keeps it until {@link #release}. Returns the address of
-   * the native ResidentArray; or 0, and holds nothing, if the array cannot be used on the GPU.
+   * Makes the device's copy current, and keeps it until this thread calls {@link #release}. A call
+   * that writes keeps other writers and all transfers waiting. Returns the address of the native
+   * ResidentArray; or 0, and holds nothing, if the array cannot be used on the GPU now.
    */
-  final long acquire() {
-    synchronized (lock) {
-      DeviceMemory device = usableMemory();
-      if (device == null || (writable != null && copy(true, 0, writable, 0, length) != null)) {
-        return 0;
-      }
-      writable = null;
-      callsInFlight++;
-      return device.address;
-    }
+  final long acquire(boolean writes) {
+    return copies.acquire(writes);
   }
 
-  /** The call's work on the device must have ended. */
-  final void release(boolean written) {
-    synchronized (lock) {
-      if (written) {
-        readable = writable = null;
-      }
-      callsInFlight--;
-      freeIfDue();
-    }
+  /**
+   * The call's work on the device must have ended. If it has not succeeded, a current mirror undoes
+   * its writes.
+   */
+  final void release(boolean writes, boolean succeeded) {
+    copies.release(writes, succeeded);
   }
 
   /** Whether the JVM could read the elements with no transfer. */
   final boolean isMirrored() {
-    return readable != null;
-  }
-
-  final Object forReading() {
-    Object elements = readable;
-    return elements != null ? elements : fetch(false);
-  }
-
-  final Object forWriting() {
-    Object elements = writable;
-    return elements != null ? elements : fetch(true);
-  }
-
-  private Object fetch(boolean toWrite) {
-    synchronized (lock) {
-      checkOpen();
-      Object elements = mirror();
-      if (readable == null) {
-        download(0, elements, 0, length);
-      }
-      VarHandle.releaseFence();
-      readable = elements;
-      if (toWrite) {
-        writable = elements;
-      }
-      return elements;
-    }
+    return copies.isMirrored();
   }
 
   final Object toHeapArray() {
@@ -202,85 +139,12 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
   final void read(int index, Object target, int targetIndex, int count) {
     checkRanges(index, target, targetIndex, count);
-    synchronized (lock) {
-      checkOpen();
-      if (readable != null) {
-        System.arraycopy(readable, index, target, targetIndex, count);
-      } else {
-        download(index, target, targetIndex, count);
-      }
-    }
+    copies.read(index, target, targetIndex, count);
   }
 
   final void write(Object source, int sourceIndex, int index, int count) {
     checkRanges(index, source, sourceIndex, count);
-    synchronized (lock) {
-      checkOpen();
-      boolean whole = count == length;
-      if (usableMemory() != null
-          && (whole || writable == null)
-          && copy(true, index, source, sourceIndex, count) == null) {
-        if (whole) {
-          readable = writable = null;
-        } else if (readable != null) {
-          System.arraycopy(source, sourceIndex, readable, index, count);
-        }
-      } else {
-        if (whole) {
-          readable = mirror();
-        }
-        System.arraycopy(source, sourceIndex, fetch(true), index, count);
-      }
-    }
-  }
-
-  /** Returns null on success. */
-  private @Nullable Problem copy(
-      boolean toDevice, int index, Object heap, int heapIndex, int count) {
-    try {
-      return requireNonNull(memory).copy(toDevice, index, heap, heapIndex, count);
-    } finally {
-      Reference.reachabilityFence(this);
-    }
-  }
-
-  private void download(int index, Object target, int targetIndex, int count) {
-    Problem trouble = copy(false, index, target, targetIndex, count);
-    if (trouble != null) {
-      throw new IllegalStateException(
-          "%s is only on the GPU, and cannot be read (%s): %s"
-              .formatted(this, trouble.reason().code(), trouble.detail()));
-    }
-  }
-
-  private Object mirror() {
-    if (mirror == null) {
-      mirror = type.newArray(length);
-    }
-    return mirror;
-  }
-
-  private @Nullable DeviceMemory usableMemory() {
-    try {
-      return !closed && memory != null && memory.usable() ? memory : null;
-    } finally {
-      Reference.reachabilityFence(this);
-    }
-  }
-
-  private void freeIfDue() {
-    if (closed && callsInFlight == 0 && memory != null) {
-      memory.free();
-      memory = null;
-    }
-  }
-
-  final void checkOpen() {
-    synchronized (lock) {
-      if (closed) {
-        throw new IllegalStateException(this + " is closed");
-      }
-    }
+    copies.write(source, sourceIndex, index, count);
   }
 
   final int sameLength(int heapLength) {
@@ -311,12 +175,16 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
     /** Returns an element. */
     public int get(int index) {
-      return ((int[]) forReading())[index];
+      return ((int[]) copies.forReading())[index];
     }
 
     /** Sets an element. */
     public void set(int index, int value) {
-      ((int[]) forWriting())[index] = value;
+      WritePermit permit;
+      do {
+        permit = copies.forWriting();
+        ((int[]) permit.elements)[index] = value;
+      } while (!permit.wasInTime());
     }
 
     /** Returns the elements in a new heap array. */
@@ -353,12 +221,16 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
     /** Returns an element. */
     public long get(int index) {
-      return ((long[]) forReading())[index];
+      return ((long[]) copies.forReading())[index];
     }
 
     /** Sets an element. */
     public void set(int index, long value) {
-      ((long[]) forWriting())[index] = value;
+      WritePermit permit;
+      do {
+        permit = copies.forWriting();
+        ((long[]) permit.elements)[index] = value;
+      } while (!permit.wasInTime());
     }
 
     /** Returns the elements in a new heap array. */
@@ -395,12 +267,16 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
     /** Returns an element. */
     public float get(int index) {
-      return ((float[]) forReading())[index];
+      return ((float[]) copies.forReading())[index];
     }
 
     /** Sets an element. */
     public void set(int index, float value) {
-      ((float[]) forWriting())[index] = value;
+      WritePermit permit;
+      do {
+        permit = copies.forWriting();
+        ((float[]) permit.elements)[index] = value;
+      } while (!permit.wasInTime());
     }
 
     /** Returns the elements in a new heap array. */
@@ -437,12 +313,16 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
     /** Returns an element. */
     public double get(int index) {
-      return ((double[]) forReading())[index];
+      return ((double[]) copies.forReading())[index];
     }
 
     /** Sets an element. */
     public void set(int index, double value) {
-      ((double[]) forWriting())[index] = value;
+      WritePermit permit;
+      do {
+        permit = copies.forWriting();
+        ((double[]) permit.elements)[index] = value;
+      } while (!permit.wasInTime());
     }
 
     /** Returns the elements in a new heap array. */

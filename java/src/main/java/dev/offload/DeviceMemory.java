@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The memory of one {@link DeviceArray} on the card. It is freed once its owner is unreachable. */
-final class DeviceMemory extends PhantomReference<DeviceArray> {
+final class DeviceMemory extends PhantomReference<ArrayCopies> {
   private static final Set<DeviceMemory> LIVE = ConcurrentHashMap.newKeySet();
 
   /** The native library gives up on a GPU after this many faults in a row. */
@@ -25,7 +25,7 @@ final class DeviceMemory extends PhantomReference<DeviceArray> {
   private final ElementType type;
   private final Cleaner.Cleanable cleanable;
 
-  private DeviceMemory(DeviceArray owner, long address) {
+  private DeviceMemory(ArrayCopies owner, long address) {
     super(owner, null);
     this.address = address;
     this.type = owner.type;
@@ -37,7 +37,7 @@ final class DeviceMemory extends PhantomReference<DeviceArray> {
   }
 
   /** Returns null if the array must live on the heap. The owner must stay reachable meanwhile. */
-  static @Nullable DeviceMemory allocate(DeviceArray owner, boolean zeroed) {
+  static @Nullable DeviceMemory allocate(ArrayCopies owner, boolean zeroed) {
     if (!Settings.CURRENT.anyFeatureOn() || !Engine.load() || Engine.problem() != null) {
       return null;
     }

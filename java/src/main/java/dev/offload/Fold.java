@@ -29,17 +29,25 @@ abstract class Fold {
     return new Fold(array.type.descriptor, array.length, op) {
       @Override
       Number get(int index) {
-        return over(array.forReading()).get(index);
+        return over(array.copies.forReading()).get(index);
       }
 
       @Override
       Number combine(Number left, Number right) {
-        return over(array.forReading()).combine(left, right);
+        return over(array.copies.forReading()).combine(left, right);
       }
 
       @Override
       Number run(Number start, int from, int to, boolean store) {
-        return over(store ? array.forWriting() : array.forReading()).run(start, from, to, store);
+        if (!store) {
+          return over(array.copies.forReading()).run(start, from, to, false);
+        }
+        Object mirror = array.copies.borrowMirror();
+        try {
+          return over(mirror).run(start, from, to, true);
+        } finally {
+          array.copies.giveBack();
+        }
       }
 
       private Fold over(Object mirror) {

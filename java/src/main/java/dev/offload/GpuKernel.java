@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -111,7 +110,7 @@ public final class GpuKernel implements AutoCloseable {
   /**
    * Runs the kernel, and waits for it. A number must have its parameter's kind and size. A pointer
    * takes a {@link DeviceArray} or a primitive array of its element type. A heap array is copied to
-   * the GPU, and back unless the pointer is to const; if the launch fails, it is left as it was.
+   * the GPU, and what the kernel changes is copied back; if the launch fails, it is left as it was.
    *
    * @throws IllegalArgumentException if the arguments or the block's size do not suit the kernel
    * @throws IllegalStateException if the kernel or an array is closed
@@ -163,19 +162,10 @@ public final class GpuKernel implements AutoCloseable {
   }
 
   private boolean tryToRun(int[] grid, Object[] values, Call call) {
-    KernelArgument[] arguments = new KernelArgument[values.length];
-    Arrays.setAll(arguments, i -> new KernelArgument(parameters.get(i).writable()));
-    boolean done = false;
-    try {
-      for (int i = 0; i < values.length; i++) {
-        arguments[i].take(values[i]);
-      }
-      done = NativeKernels.launch(address, grid, arguments, call);
-      return done;
-    } finally {
-      for (KernelArgument argument : arguments) {
-        argument.release(done);
-      }
+    try (KernelArguments arguments = new KernelArguments(values.length)) {
+      arguments.take(parameters, values);
+      arguments.succeeded = NativeKernels.launch(address, grid, arguments.all, call);
+      return arguments.succeeded;
     }
   }
 

@@ -19,27 +19,13 @@ final class KernelArgument {
     this.written = written;
   }
 
-  /** The value must suit its parameter. Call {@link #release} afterwards. */
+  /** Takes a heap array or a scalar. */
   void take(Object value) {
-    if (value instanceof DeviceArray onDevice) {
-      bits = onDevice.acquire();
-      if (bits != 0) {
-        resident = onDevice;
-      } else {
-        take(written ? onDevice.forWriting() : onDevice.forReading());
-      }
-    } else if (value.getClass().isArray()) {
+    if (value.getClass().isArray()) {
       array = value;
       descriptor = ElementType.ofArray(value).descriptor;
     } else {
       bits = bitsOf(value);
-    }
-  }
-
-  void release(boolean succeeded) {
-    if (resident != null) {
-      // If the launch has killed the GPU, the mirror is all that is left.
-      resident.release(written && (succeeded || resident.isOnDevice()));
     }
   }
 

@@ -24,6 +24,8 @@ abstract class LambdaJob extends Pipeline {
     this.userFunction = userFunction;
   }
 
+  abstract void runOnJvm();
+
   /** Gives a number the form of {@link #value}. */
   static long encode(Number number) {
     return number instanceof Double || number instanceof Float

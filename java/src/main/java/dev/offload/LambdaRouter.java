@@ -70,9 +70,7 @@ final class LambdaRouter {
       }
       site = Site.of(job);
       Reason reason = route(site);
-      if (job.spoiled) {
-        job.failure = Failures.ofSpoiled(job, outcome().detail(reason));
-      } else if (job.ranOnGpu) {
+      if (job.ranOnGpu) {
         Watcher.noteGpuStarted();
       } else if (job.failure == null) {
         timeOnJvm(site, reason, nested);
@@ -184,14 +182,13 @@ final class LambdaRouter {
     long start = System.nanoTime();
     runOnJvm(nested);
     long nanos = System.nanoTime() - start;
-    boolean whole = job.failure == null;
-    boolean translated = job.variant != 0;
     if (watched != null) {
-      Watcher.end(watched, nanos, whole && !translated);
+      job.variant = Watcher.end(watched, nanos);
     }
-    if (whole) {
+    if (job.failure == null) {
       site.recordJvmTime(job.count, nanos);
-      if (translated && !SETTINGS.explain) {
+      if (job.variant != 0 && !SETTINGS.explain) {
+        job.site = site.handle();
         NativeLambdas.noteJvmTime(job, nanos, true);
       }
     }

@@ -15,6 +15,12 @@ final class NativeArrays {
   /** Whether the array's GPU is still in use. */
   static native boolean usable(long address);
 
+  /** Whether {@link #fenceAllThreads} works here. */
+  static native boolean canFenceAllThreads();
+
+  /** Has the effect of a full fence in every thread. */
+  static native void fenceAllThreads();
+
   static native boolean copy(
       boolean toDevice,
       long address,

@@ -6,6 +6,9 @@ import java.lang.reflect.Array;
 final class NativeLambdas {
   private NativeLambdas() {}
 
+  /** Returns false if it is plain that no GPU can be used. The first call may take a while. */
+  static native boolean lookForGpu();
+
   /** Makes the record of a call site's kernels and times. It keeps no class alive. */
   static native long newSite();
 

@@ -91,20 +91,12 @@ abstract class Pipeline {
   /** The generated CUDA C++, under {@code gpu.explain}. */
   @Nullable String kernelSource;
 
-  /**
-   * Set if the call did not end on the GPU but has written to a DeviceArray, so that the JVM must
-   * not run it again.
-   */
-  boolean spoiled;
+  /** The JVM would run all elements on one thread, so they may share what they write. */
+  boolean onOneThread;
 
-  /**
-   * For a {@link #spoiled} call that trapped, which is always a bare FOR_EACH over ints: the int
-   * whose action threw.
-   */
-  long trappedElement;
-
-  /** With {@link #trappedElement}: the exception's class, such as java.lang.ArithmeticException. */
-  @Nullable String trappedException;
+  // See LentPipeline.
+  boolean lent;
+  volatile boolean recalled;
 
   void append(Step step, char type, @Nullable Object function) {
     int index = steps.length;
@@ -115,6 +107,4 @@ abstract class Pipeline {
     types[index] = type;
     functions[index] = function;
   }
-
-  abstract void runOnJvm();
 }

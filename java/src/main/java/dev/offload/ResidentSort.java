@@ -12,13 +12,22 @@ final class ResidentSort {
 
   static void sort(DeviceArray array, int from, int to, Order order) {
     Arguments.checkRange(array.length, from, to);
-    array.checkOpen();
+    array.copies.checkOpen();
     int count = to - from;
     if (count == 0) {
       Call.ofThisThread().pass(Operation.SORT, 0, Reason.TOO_SMALL);
     } else if (!belongsOnDevice(array, count) || !sortOnDevice(array, from, count, order)) {
-      // As any heap array, which the GPU may still take in pieces.
-      Router.run(new ArraySort(array.type, array.forWriting(), from, count, order));
+      sortMirror(array, from, count, order);
+    }
+  }
+
+  /** As any heap array, which the GPU may still take in pieces. */
+  private static void sortMirror(DeviceArray array, int from, int count, Order order) {
+    Object mirror = array.copies.borrowMirror();
+    try {
+      Router.run(new ArraySort(array.type, mirror, from, count, order));
+    } finally {
+      array.copies.giveBack();
     }
   }
 
@@ -34,7 +43,7 @@ final class ResidentSort {
   private static boolean sortOnDevice(DeviceArray array, int from, int count, Order order) {
     Call call = Call.ofThisThread();
     try (Span span = Router.begin(call, Operation.SORT, count)) {
-      long address = array.acquire();
+      long address = array.acquire(true);
       if (address == 0) {
         return false;
       }
@@ -45,7 +54,7 @@ final class ResidentSort {
             NativeArrays.sort(
                 address, array.type.descriptor, from, count, order == Order.DESCENDING, call);
       } finally {
-        array.release(sorted);
+        array.release(true, sorted);
         CallCounts.addBytes(call);
       }
       if (sorted) {

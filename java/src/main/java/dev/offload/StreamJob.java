@@ -31,6 +31,7 @@ final class StreamJob extends LambdaJob {
     this.stream = stream;
     this.terminal = terminal;
     this.function = function;
+    this.onOneThread = StreamPool.hasOneThread();
     this.hasIdentity = identity != null;
     this.identity = identity == null ? 0 : encode(identity);
   }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the native library of long calls while the JVM is still running them, so that loading,
- * compiling and starting the GPU overlap with them and delay no caller.
+ * compiling and starting the GPU overlap with them and delay no caller. It keeps none of a call's
+ * objects once the call has ended.
  */
 final class Watcher implements Runnable {
   /** A process whose watched calls take less than this, all told, is spared the library. */
@@ -23,6 +24,7 @@ final class Watcher implements Runnable {
   // All guarded by LOCK.
   private static final List<Run> runs = new ArrayList<>();
   private static long spentNanos;
+  private static boolean loadIsDue;
   private static boolean threadLives;
   private static long wakeAt;
 
@@ -30,22 +32,16 @@ final class Watcher implements Runnable {
 
   /** One call on the JVM. */
   static final class Run {
-    private final LambdaJob job;
+    private final LentPipeline call;
     private final Site site;
     private final long start = System.nanoTime();
-    private final boolean finished;
-
-    /** How long it took, if it has finished. */
-    private final long nanos;
 
     /** Guarded by LOCK. */
     private long dueAt;
 
-    private Run(LambdaJob job, Site site, boolean finished, long nanos) {
-      this.job = job;
+    private Run(LambdaJob job, Site site) {
+      this.call = new LentPipeline(job);
       this.site = site;
-      this.finished = finished;
-      this.nanos = nanos;
     }
   }
 
@@ -57,30 +53,28 @@ final class Watcher implements Runnable {
 
   /** The caller must pass the result to {@link #end}. */
   static Run watch(LambdaJob job, Site site) {
-    Run run = new Run(job, site, false, 0);
+    Run run = new Run(job, site);
     synchronized (LOCK) {
-      schedule(run, run.start + Math.max(LambdaRouter.WORTH_TRANSLATING_NANOS, patienceLeft()));
+      run.dueAt = run.start + Math.max(LambdaRouter.WORTH_TRANSLATING_NANOS, patienceLeft());
+      runs.add(run);
+      wakeBy(run.dueAt);
     }
     return run;
   }
 
-  /**
-   * Takes back a call that has ended.
-   *
-   * @param unreported whether it has a time that the caller could not report without translating
-   */
-  static void end(Run run, long nanos, boolean unreported) {
+  /** Takes back a call that has ended, and returns its {@link Pipeline#variant}. */
+  static int end(Run run, long nanos) {
+    run.call.recall();
     synchronized (LOCK) {
       runs.remove(run);
       spentNanos += nanos;
-      if (unreported
-          && nanos >= LambdaRouter.QUICK_NANOS
-          && patienceLeft() <= 0
-          && !hasFinishedRun(run.site)) {
-        Run finished = new Run(run.job, run.site, true, nanos);
-        schedule(finished, finished.start);
+      // Calls that are too short to be caught running then make their own offers.
+      if (patienceLeft() <= 0 && !Engine.loaded() && Engine.problem() == null) {
+        loadIsDue = true;
+        wakeBy(System.nanoTime());
       }
     }
+    return run.call.variant;
   }
 
   private static long patienceLeft() {
@@ -88,17 +82,7 @@ final class Watcher implements Runnable {
     return (started ? LambdaRouter.WORTH_TRANSLATING_NANOS : WORTH_LOADING_NANOS) - spentNanos;
   }
 
-  /** One for each site is enough, and each keeps its arrays alive while it waits. */
-  private static boolean hasFinishedRun(Site site) {
-    for (Run run : runs) {
-      if (run.finished && run.site == site) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static void schedule(Run run, long dueAt) {
+  private static void wakeBy(long dueAt) {
     if (!threadLives) {
       try {
         Engine.newThread(new Watcher(), "offload-watcher").start();
@@ -109,47 +93,49 @@ final class Watcher implements Runnable {
     } else if (dueAt - wakeAt < 0) {
       LOCK.notifyAll();
     }
-    run.dueAt = dueAt;
-    runs.add(run);
   }
 
   @Override
   public void run() {
     Call.ofThisThread().inProgress = true;
-    while (reportNext()) {}
+    while (awaitWork()) {
+      boolean usable = load();
+      reportFirstDue(usable);
+    }
   }
 
-  /** A method of its own, so that no variable holds a call while the thread waits. */
-  private static boolean reportNext() {
-    Run run = awaitDue();
-    if (run == null) {
-      return false;
+  /** Returns whether the library is loaded and the GPU may be usable. */
+  private static boolean load() {
+    try {
+      return Engine.load() && NativeLambdas.lookForGpu();
+    } catch (RuntimeException | Error e) {
+      return false; // A call meets whatever concerns the application.
     }
-    boolean enough = report(run);
+  }
+
+  private static void reportFirstDue(boolean usable) {
+    Run run;
     synchronized (LOCK) {
-      if (enough || run.finished) {
+      run = firstDue();
+      if (run == null || run.dueAt - System.nanoTime() > 0) {
+        return; // It ended while the library loaded.
+      }
+    }
+    boolean enough = !usable || report(run);
+    synchronized (LOCK) {
+      if (enough) {
         runs.remove(run);
       } else {
         run.dueAt = run.start + 2 * (System.nanoTime() - run.start);
       }
     }
-    return true;
   }
 
   /** Returns whether there is no need to report on the call again. */
   private static boolean report(Run run) {
     try {
-      if (!Engine.load() || Engine.problem() != null) {
-        return true;
-      }
-      synchronized (LOCK) {
-        if (!runs.contains(run)) {
-          return true; // It ended while the library loaded.
-        }
-      }
-      long nanos = run.finished ? run.nanos : System.nanoTime() - run.start;
-      run.job.site = run.site.handle();
-      return NativeLambdas.noteJvmTime(run.job, nanos, run.finished);
+      run.call.site = run.site.handle();
+      return NativeLambdas.noteJvmTime(run.call, System.nanoTime() - run.start, false);
     } catch (RuntimeException | Error e) {
       return true; // The call itself meets whatever concerns the application.
     } finally {
@@ -157,34 +143,35 @@ final class Watcher implements Runnable {
     }
   }
 
-  /** Returns null if the thread is to end. */
-  private static @Nullable Run awaitDue() {
+  /** Returns false if the thread is to end. */
+  private static boolean awaitWork() {
     synchronized (LOCK) {
       long idleAt = System.nanoTime() + IDLE_NANOS;
       while (true) {
         long now = System.nanoTime();
-        int first = indexOfFirstDue();
-        wakeAt = first < 0 ? idleAt : runs.get(first).dueAt;
+        Run first = firstDue();
+        wakeAt = loadIsDue ? now : first == null ? idleAt : first.dueAt;
         if (wakeAt - now <= 0) {
-          threadLives = first >= 0;
-          return threadLives ? runs.get(first) : null;
+          threadLives = loadIsDue || first != null;
+          loadIsDue = false;
+          return threadLives;
         }
         try {
           NANOSECONDS.timedWait(LOCK, wakeAt - now);
         } catch (InterruptedException e) {
           threadLives = false;
           runs.clear();
-          return null;
+          return false;
         }
       }
     }
   }
 
-  private static int indexOfFirstDue() {
-    int first = -1;
-    for (int i = 0; i < runs.size(); i++) {
-      if (first < 0 || runs.get(i).dueAt - runs.get(first).dueAt < 0) {
-        first = i;
+  private static @Nullable Run firstDue() {
+    Run first = null;
+    for (Run run : runs) {
+      if (first == null || run.dueAt - first.dueAt < 0) {
+        first = run;
       }
     }
     return first;

@@ -205,7 +205,7 @@ class DeviceArrayTest {
         array::toArray,
         () -> array.copyFrom(new int[3]),
         () -> GpuArrays.sort(array));
-    assertEquals(0, array.acquire());
+    assertEquals(0, array.acquire(true));
     assertFalse(array.isOnDevice());
   }
 
@@ -232,10 +232,10 @@ class DeviceArrayTest {
 
   private static void closeWaitsForACallInFlight() {
     var held = DeviceArray.ofInts(5 * INTS_IN_A_MIB);
-    assertNotEquals(0, held.acquire());
+    assertNotEquals(0, held.acquire(true));
     held.close();
     assertTrue(DeviceArray.anyOnDevice());
-    held.release(true);
+    held.release(true, true);
     assertFalse(DeviceArray.anyOnDevice());
 
     for (int round = 0; round < 20; round++) {
@@ -281,7 +281,7 @@ class DeviceArrayTest {
         var second = DeviceArray.of(keys)) {
       assertTrue(first.isOnDevice() && !first.isMirrored());
       assertFalse(second.isOnDevice());
-      assertEquals(0, second.acquire());
+      assertEquals(0, second.acquire(true));
       // It is larger than all pinned memory, and leaves no room to be sorted where it is.
       assertArrayEquals(keys, first.toArray());
       GpuArrays.sort(first);
@@ -331,7 +331,7 @@ class DeviceArrayTest {
       assertArrayEquals(new int[] {3, 4}, mirrored.toArray());
       assertFalse(mirrored.isOnDevice());
 
-      assertEquals(0, onlyThere.acquire());
+      assertEquals(0, onlyThere.acquire(true));
       String message =
           assertThrows(IllegalStateException.class, () -> onlyThere.get(0)).getMessage();
       assertTrue(message.contains("device-lost"), message);

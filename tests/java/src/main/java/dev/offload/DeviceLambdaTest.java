@@ -209,7 +209,7 @@ class DeviceLambdaTest {
 
   @ParameterizedTest
   @EnumSource
-  void aFaultRaisesEachElementOnceOrThrows(Backend backend) throws Exception {
+  void aFaultRaisesEachElementOnce(Backend backend) throws Exception {
     backend
         .jvmWithFaults("-Dgpu.enforce=elementwise")
         .run(
@@ -224,8 +224,6 @@ class DeviceLambdaTest {
                   assertTrue(
                       TestDevice.faultFired() || Gpu.lastDecision().orElseThrow().ranOnGpu());
                   assertArrayEquals(raised, a.toArray());
-                } catch (IllegalStateException e) {
-                  assertTrue(TestDevice.faultFired(), e::toString);
                 }
               }
             });

@@ -160,25 +160,4 @@ class LambdaRoutingTest extends AgentFixture {
           2, messages(output).stream().filter(line -> line.contains(" ms: ")).count(), output);
     }
   }
-
-  @Test
-  void aSpoiledCallThrowsWhatItsElementThrows() {
-    int[] divisors = {1, 0};
-    IntConsumer action = i -> divisors[i] = 1 / divisors[i];
-    LambdaJob job =
-        new LambdaJob(Feature.ELEMENTWISE, Operation.FOR_EACH, action) {
-          @Override
-          void runOnJvm() {
-            throw new AssertionError();
-          }
-        };
-    job.functions = new Object[] {action};
-    assertEquals(
-        "java.lang.IllegalStateException: lost", Failures.ofSpoiled(job, "lost").toString());
-    job.trappedException = ArithmeticException.class.getName();
-    assertEquals(
-        "java.lang.ArithmeticException: trapped", Failures.ofSpoiled(job, "trapped").toString());
-    job.trappedElement = 1;
-    assertEquals("/ by zero", Failures.ofSpoiled(job, "trapped").getMessage());
-  }
 }

@@ -6,12 +6,15 @@ import static org.objectweb.asm.Opcodes.ALOAD;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
 import static org.objectweb.asm.Opcodes.IADD;
 import static org.objectweb.asm.Opcodes.ILOAD;
+import static org.objectweb.asm.Opcodes.IMUL;
 import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.IRETURN;
 import static org.objectweb.asm.Opcodes.RETURN;
+import static org.objectweb.asm.Opcodes.SIPUSH;
 import static org.objectweb.asm.Opcodes.V17;
 
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
@@ -64,6 +67,38 @@ final class MadeClass extends ClassLoader {
       method.visitInsn(IRETURN);
       method.visitMaxs(0, 0);
     }
+    return instance();
+  }
+
+  /** {@code x * 2 + x * 3 + ...}, as one expression. */
+  IntUnaryOperator sumOfProducts(int terms) throws Exception {
+    return applying(
+        method -> {
+          for (int factor = 2; factor <= terms; factor++) {
+            method.visitVarInsn(ILOAD, 1);
+            method.visitIntInsn(SIPUSH, factor);
+            method.visitInsn(IMUL);
+            method.visitInsn(IADD);
+          }
+        });
+  }
+
+  /** Passes its argument to a static method. */
+  IntUnaryOperator callOf(String owner, String callee) throws Exception {
+    return applying(method -> method.visitMethodInsn(INVOKESTATIC, owner, callee, "(I)I", false));
+  }
+
+  /** The body finds the argument on the stack, and leaves the result there. */
+  private IntUnaryOperator applying(Consumer<MethodVisitor> body) throws Exception {
+    MethodVisitor method = writer.visitMethod(ACC_PUBLIC, "applyAsInt", "(I)I", null, null);
+    method.visitVarInsn(ILOAD, 1);
+    body.accept(method);
+    method.visitInsn(IRETURN);
+    method.visitMaxs(0, 0);
+    return instance();
+  }
+
+  private IntUnaryOperator instance() throws Exception {
     byte[] bytes = writer.toByteArray();
     return (IntUnaryOperator)
         defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance();

@@ -1,10 +1,8 @@
 package dev.offload;
 
-import static java.util.Map.entry;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -25,28 +23,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 final class MathTest {
   private static final int RANDOM_CALLS = 1_500;
 
-  /** The Javadoc's bounds, in ulps. Java specifies all other results. */
-  private static final Map<String, Double> ALLOWED_ERROR =
-      Map.ofEntries(
-          entry("exp", 1.0),
-          entry("expm1", 1.0),
-          entry("log", 1.0),
-          entry("log10", 1.0),
-          entry("log1p", 1.0),
-          entry("sin", 1.0),
-          entry("cos", 1.0),
-          entry("tan", 1.0),
-          entry("asin", 1.0),
-          entry("acos", 1.0),
-          entry("atan", 1.0),
-          entry("atan2", 2.0),
-          entry("sinh", 2.5),
-          entry("cosh", 2.5),
-          entry("tanh", 2.5),
-          entry("pow", 1.0),
-          entry("cbrt", 1.0),
-          entry("hypot", 1.5));
-
   @ParameterizedTest
   @EnumSource
   void mathAndTheNumberClassesRunOnTheGpu(Backend backend) throws Exception {
@@ -56,7 +32,6 @@ final class MathTest {
   @ParameterizedTest
   @EnumSource
   void strictMathKeepsEveryBit(Backend backend) throws Exception {
-    assumeTrue(Runtime.version().feature() >= 21, "StrictMath is native code");
     run(backend, () -> check(StrictMath.class));
   }
 
@@ -79,21 +54,13 @@ final class MathTest {
     List<Method> methods = onPrimitives(owners);
     assertTrue(methods.size() > 70, methods::toString);
     MethodSwitch tested = MethodSwitch.over(methods);
-    List<Method> references = new ArrayList<>();
-    for (Method method : methods) {
-      references.add(
-          isInexact(method)
-              ? StrictMath.class.getMethod(method.getName(), method.getParameterTypes())
-              : method);
-    }
-    MethodSwitch reference = MethodSwitch.over(references);
 
     List<Call> returning = new ArrayList<>();
     Map<Integer, Call> throwing = new TreeMap<>();
     for (int which = 0; which < methods.size(); which++) {
       for (Call call : calls(which, methods.get(which))) {
         try {
-          call.on(reference);
+          call.on(tested);
           returning.add(call);
         } catch (ArithmeticException | IllegalArgumentException e) {
           throwing.put(which, call);
@@ -107,15 +74,15 @@ final class MathTest {
     for (int i = 0; i < results.length; i++) {
       Call call = returning.get(i);
       Method method = methods.get(call.which());
-      long expected = call.on(reference);
-      if (results[i] != expected && !isNearEnough(method, call, expected, results[i])) {
+      long expected = call.on(tested);
+      if (results[i] != expected) {
         wrong.put(method.toString(), "%s gives %x, not %x%n".formatted(call, results[i], expected));
       }
     }
     assertEquals(Map.of(), wrong);
 
     for (Call call : throwing.values()) {
-      RuntimeException expected = assertThrows(RuntimeException.class, () -> call.on(reference));
+      RuntimeException expected = assertThrows(RuntimeException.class, () -> call.on(tested));
       assertThrows(
           expected.getClass(),
           () -> inKernel(tested, List.of(call)),
@@ -145,27 +112,15 @@ final class MathTest {
         .filter(method -> Modifier.isStatic(method.getModifiers()))
         .filter(method -> method.getReturnType().isPrimitive() && method.getParameterCount() > 0)
         .filter(method -> Stream.of(method.getParameterTypes()).allMatch(Class::isPrimitive))
+        .filter(method -> !reducesAnglesNatively(method))
         .sorted(Comparator.comparing(Method::toString))
         .toList();
   }
 
-  private static boolean isInexact(Method method) {
-    return method.getDeclaringClass() == Math.class && ALLOWED_ERROR.containsKey(method.getName());
-  }
-
-  /** StrictMath may err the other way, and its log10 by up to 2 ulps. */
-  private static boolean isNearEnough(Method method, Call call, long expected, long actual) {
-    boolean special =
-        isSpecial(call.first()) || (method.getParameterCount() > 1 && isSpecial(call.second()));
-    return isInexact(method)
-        && !special
-        && (expected < 0) == (actual < 0)
-        && Math.abs(expected - actual) <= 2 * ALLOWED_ERROR.get(method.getName());
-  }
-
-  private static boolean isSpecial(long bits) {
-    double value = Double.longBitsToDouble(bits);
-    return value == 0 || !Double.isFinite(value);
+  /** The native ones of older JDKs leave huge angles to the JVM; InexactMathTest has those. */
+  private static boolean reducesAnglesNatively(Method method) {
+    return Modifier.isNative(method.getModifiers())
+        && List.of("sin", "cos", "tan").contains(method.getName());
   }
 
   /** All pairs of edge values, then random arguments. */
