@@ -59,10 +59,13 @@ std::size_t memory_limit(const std::filesystem::path& folder, bool v1) {
 std::size_t memory_room(const std::filesystem::path& folder, bool v1) {
   const std::size_t limit = memory_limit(folder, v1);
   if (limit == kUnlimited) return kUnlimited;
-  const auto usage = read_number(folder / (v1 ? "memory.usage_in_bytes" : "memory.current"));
-  const auto reclaimable =
-      read_number(folder / "memory.stat", v1 ? "total_inactive_file" : "inactive_file");
-  const std::size_t used = usage.value_or(0) - std::min(usage.value_or(0), reclaimable.value_or(0));
+  std::size_t used =
+      read_number(folder / (v1 ? "memory.usage_in_bytes" : "memory.current")).value_or(0);
+  // The kernel drops cached files from both lists before it kills. tmpfs is on neither.
+  for (const std::string list : {"inactive_file", "active_file"}) {
+    const auto cached = read_number(folder / "memory.stat", v1 ? "total_" + list : list);
+    used -= std::min(used, cached.value_or(0));
+  }
   return limit - std::min(limit, used);
 }
 

@@ -126,6 +126,19 @@ TEST_F(AvailableMemory, RespectsACgroupV2Limit) {
   EXPECT_EQ(os::available_memory(root), 1500);
 }
 
+TEST_F(AvailableMemory, IncludesTheCgroupsCachedFilesButNotItsTmpfs) {
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "16000\n");
+  write("sys/fs/cgroup/memory/memory.usage_in_bytes", "15750\n");
+  write("sys/fs/cgroup/memory/memory.stat",
+        "active_file 1\ntotal_inactive_file 750\ntotal_active_file 11000\n");
+  EXPECT_EQ(os::available_memory(root), 12000);
+  write("sys/fs/cgroup/memory.max", "16000\n");
+  write("sys/fs/cgroup/memory.current", "15750\n");
+  write("sys/fs/cgroup/memory.stat",
+        "file 11750\nshmem 1000\ninactive_file 750\nactive_file 10000\n");
+  EXPECT_EQ(os::available_memory(root), 11000);
+}
+
 TEST_F(AvailableMemory, RespectsTheLimitOfAParentCgroup) {
   write("proc/self/cgroup", "1:cpu:/other\n0::/jobs/seven\n");
   write("sys/fs/cgroup/jobs/memory.max", "3000\n");
