@@ -7,7 +7,9 @@ add_library(offload_core STATIC
   device/cuda_errors.cpp
   device/cuda_module.cpp
   device/cuda_platform.cpp
+  device/driver_functions.cpp
   device/exit_gate.cpp
+  device/fork_guard.cpp
   device/host_limits_linux.cpp
   device/host_os_linux.cpp
   device/memory_pool.cpp
@@ -173,6 +175,8 @@ target_sources(offload-command PRIVATE
   cli/profile/document.cpp
   cli/profile/html_form.cpp
   cli/profile/java_options.cpp
+  cli/profile/named_files.cpp
+  cli/profile/output_check.cpp
   cli/profile/paths_linux.cpp
   cli/profile/private_folder_linux.cpp
   cli/profile/process_linux.cpp

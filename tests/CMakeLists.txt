@@ -17,6 +17,7 @@ add_executable(offload-tests
   native/elementwise_test.cpp
   native/engine_test.cpp
   native/family_test.cpp
+  native/fork_test.cpp
   native/gpus_test.cpp
   native/java_math_test.cpp
   native/kernel_cache_test.cpp
@@ -28,7 +29,8 @@ add_executable(offload-tests
   native/planner_test.cpp
   native/recovery_test.cpp
   native/slices_test.cpp
-  native/sort_test.cpp)
+  native/sort_test.cpp
+  native/versions_test.cpp)
 target_link_libraries(offload-tests PRIVATE
   offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)
 target_compile_options(offload-tests PRIVATE -O1)

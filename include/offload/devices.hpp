@@ -16,6 +16,8 @@ struct DeviceInfo {
   std::size_t memory_bytes = 0;
   /// As nvidia-smi -L shows it: "GPU-" and 36 characters.
   std::string uuid{};
+  /// The most threads that one multiprocessor holds at a time.
+  int threads_per_multiprocessor = 0;
 };
 
 /// The visible CUDA devices; empty where there is no working driver. Creates no CUDA context.

@@ -60,6 +60,7 @@ using Output = Column<std::byte>;
 /// - The result is either one of the inputs or apart from them, and all have one length. If not,
 ///   std::invalid_argument is thrown before anything is changed.
 /// - Any number of threads may share one Elementwise, as long as none writes what another uses.
+/// - In the child of a fork, calls throw DeviceError if the parent had begun to use the GPU.
 ///
 /// An Elementwise owns copy threads and memory pools, so keep one for the life of the program.
 class Elementwise {

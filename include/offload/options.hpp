@@ -26,8 +26,8 @@ struct Options {
   std::chrono::milliseconds idle_timeout = std::chrono::seconds(30);
   /// A cap in bytes on pinned host memory, which holds the undo copies of all calls.
   std::optional<std::size_t> pinned_memory{};
-  /// The folder that keeps compiled kernels between runs; empty for none. If it is not set, that is
-  /// offload/kernels in $XDG_CACHE_HOME or ~/.cache.
+  /// The folder that keeps compiled kernels between runs, where ~ is the home folder; empty or
+  /// "off" for none. If it is not set, that is offload/kernels in $XDG_CACHE_HOME or ~/.cache.
   std::optional<std::string> kernel_cache{};
   /// The GPUs that may be used: "all", "none", or a comma list of DeviceInfo's indices or UUIDs.
   /// If an entry names no visible GPU, none is used, and each call's Decision says why.

@@ -32,6 +32,7 @@ concept ReadKey = SortKey<std::remove_const_t<T>>;
 /// - Bad arguments throw std::invalid_argument or std::out_of_range before anything is changed.
 ///   What a call writes must not overlap anything else that it is given.
 /// - Any number of threads may share one Sorter, as long as none writes what another uses.
+/// - The child of a fork sorts on the CPU, if its parent had begun to use the GPU.
 ///
 /// A Sorter owns copy threads and memory pools, so keep one for the life of the program.
 class Sorter {

@@ -50,6 +50,20 @@ Support support_for(const DeviceInfo& device, const kernels::Architectures& buil
                                                                   : Support::kNoCode;
 }
 
+std::string target_for(const DeviceInfo& device, std::span<const int> known) {
+  const int card = architecture_number(device);
+  // Not the nearest minor version, which may be an embedded chip's, whose code runs on no other.
+  for (const int code : {card, 10 * device.compute_major}) {
+    if (std::ranges::count(known, code) > 0) return fmt::format("sm_{}", code);
+  }
+  int newest = 0;
+  for (const int code : known) {
+    if (code < card) newest = std::max(newest, code);
+  }
+  // For a card that is too old, the compiler words the refusal.
+  return fmt::format("compute_{}", newest > 0 ? newest : card);
+}
+
 std::optional<DeviceError> lack_of_code(const DeviceInfo& device) {
   const Support support = support_for(device);
   if (support == Support::kSupported) return std::nullopt;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "architectures.hpp"
@@ -27,6 +28,10 @@ enum class Support : std::uint8_t { kSupported, kTooOld, kNoCode };
 
 Support support_for(const DeviceInfo& device,
                     const kernels::Architectures& built = kernels::architectures());
+
+/// What a compiler that knows these architectures, such as 86, should compile for so that the card
+/// runs it: machine code, as "sm_86", or else PTX, as "compute_90".
+std::string target_for(const DeviceInfo& device, std::span<const int> known);
 
 /// The error that starting the card would end in, if this build has no code for it.
 std::optional<DeviceError> lack_of_code(const DeviceInfo& device);

@@ -7,17 +7,10 @@
 
 #include "device/cuda_device.hpp"
 #include "device/cuda_errors.hpp"
+#include "device/driver_functions.hpp"
 #include "device/exit_gate.hpp"
 
 namespace offload {
-
-/// A function of the driver, which is not linked. Null if it has none of that name.
-template <class Function>
-Function* driver_function(const char* name) {
-  void* function = nullptr;
-  cudaGetDriverEntryPointByVersion(name, &function, CUDART_VERSION, cudaEnableDefault);
-  return reinterpret_cast<Function*>(function);
-}
 
 bool thread_has_context();
 

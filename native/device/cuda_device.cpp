@@ -193,9 +193,8 @@ class CudaDevice final : public Device {
 }  // namespace
 
 bool thread_has_context() {
-  static auto* const get_current = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
   CUcontext current = nullptr;
-  if (get_current != nullptr) get_current(&current);
+  driver_functions().cuCtxGetCurrent(&current);
   return current != nullptr;
 }
 

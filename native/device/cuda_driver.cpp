@@ -39,11 +39,13 @@ std::vector<DeviceInfo> CudaDriver::devices() const {
     constexpr int kLongestName = 255;
     std::array<char, kLongestName + 1> name{};
     call<decltype(cuDeviceGetName)>("cuDeviceGetName", name.data(), kLongestName, handle(index));
-    DeviceInfo device{.index = index,
-                      .name = name.data(),
-                      .compute_major = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-                      .compute_minor = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-                      .multiprocessors = number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
+    DeviceInfo device{
+        .index = index,
+        .name = name.data(),
+        .compute_major = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+        .compute_minor = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+        .multiprocessors = number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+        .threads_per_multiprocessor = number(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)};
     call<decltype(cuDeviceTotalMem)>("cuDeviceTotalMem_v2", &device.memory_bytes, handle(index));
     // The first, which knows MIG, came with CUDA 11.4.
     if (CUuuid uuid{};

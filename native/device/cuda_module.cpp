@@ -12,25 +12,11 @@
 namespace offload {
 namespace {
 
-template <class Function>
-Function* required(const char* name) {
-  if (auto* function = driver_function<Function>(name)) return function;
-  throw DeviceError(Reason::kDeviceFault,
-                    fmt::format("the NVIDIA driver lacks {}; update the driver", name));
-}
-
-// Each is called inside Caller::run.
-#define OFFLOAD_DRIVER(name)                                    \
-  [] {                                                          \
-    static auto* const found = required<decltype(name)>(#name); \
-    return found;                                               \
-  }()
-
 class CudaEntry final : public Entry {
  public:
   CudaEntry(Caller cuda, CUfunction function) : function_(function) {
     // CUDA would otherwise load the code during the first launch.
-    cuda.run("loading a kernel", [&] { return OFFLOAD_DRIVER(cuFuncLoad)(function); });
+    cuda.run("loading a kernel", [&] { return driver_functions().cuFuncLoad(function); });
     cuda.run("reading a kernel's parameters", [&] { return read_parameters(); });
     most_threads_ = attribute(cuda, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     static_shared_bytes_ = attribute(cuda, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
@@ -50,7 +36,7 @@ class CudaEntry final : public Entry {
       addresses.push_back(const_cast<std::byte*>(&arguments[parameter.offset]));
     }
     cuda.run("starting a kernel", [&] {
-      return OFFLOAD_DRIVER(cuLaunchKernel)(
+      return driver_functions().cuLaunchKernel(
           function_, grid.blocks[0], grid.blocks[1], grid.blocks[2], grid.threads[0],
           grid.threads[1], grid.threads[2], grid.shared_bytes, stream, addresses.data(), nullptr);
     });
@@ -63,7 +49,7 @@ class CudaEntry final : public Entry {
   CUresult read_parameters() {
     while (true) {
       Parameter parameter{};
-      const CUresult result = OFFLOAD_DRIVER(cuFuncGetParamInfo)(
+      const CUresult result = driver_functions().cuFuncGetParamInfo(
           function_, parameters_.size(), &parameter.offset, &parameter.bytes);
       // The only sign of the last one is that the next index is invalid.
       if (result != CUDA_SUCCESS) return result == CUDA_ERROR_INVALID_VALUE ? CUDA_SUCCESS : result;
@@ -74,7 +60,7 @@ class CudaEntry final : public Entry {
   [[nodiscard]] unsigned attribute(Caller cuda, CUfunction_attribute which) const {
     int value = 0;
     cuda.run("reading a kernel's limits",
-             [&] { return OFFLOAD_DRIVER(cuFuncGetAttribute)(&value, which, function_); });
+             [&] { return driver_functions().cuFuncGetAttribute(&value, which, function_); });
     return static_cast<unsigned>(value);
   }
 
@@ -84,7 +70,7 @@ class CudaEntry final : public Entry {
     const std::scoped_lock lock(mutex_);
     if (bytes <= allowed_shared_bytes_) return;
     cuda.run(fmt::format("reserving {} bytes of shared memory for each block", bytes), [&] {
-      return OFFLOAD_DRIVER(cuFuncSetAttribute)(
+      return driver_functions().cuFuncSetAttribute(
           function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
     });
     allowed_shared_bytes_ = bytes;
@@ -102,11 +88,11 @@ class CudaModule final : public Module {
  public:
   CudaModule(Caller cuda, const Image& image) : cuda_(cuda), report_(report_in(image)) {
     cuda_.run("loading a kernel",
-              [&] { return OFFLOAD_DRIVER(cuModuleLoadData)(&module_, image.data()); });
+              [&] { return driver_functions().cuModuleLoadData(&module_, image.data()); });
   }
 
   ~CudaModule() override {
-    cuda_.run_quietly([&] { return OFFLOAD_DRIVER(cuModuleUnload)(module_); });
+    cuda_.run_quietly([&] { return driver_functions().cuModuleUnload(module_); });
   }
 
   const Entry* entry(const std::string& name) override {
@@ -115,7 +101,8 @@ class CudaModule final : public Module {
     if (name.empty() || name.find('\0') != std::string::npos) return nullptr;
     CUfunction function = nullptr;
     cuda_.run("loading a kernel", [&] {
-      const CUresult result = OFFLOAD_DRIVER(cuModuleGetFunction)(&function, module_, name.c_str());
+      const CUresult result =
+          driver_functions().cuModuleGetFunction(&function, module_, name.c_str());
       if (result != CUDA_ERROR_NOT_FOUND) return result;
       function = nullptr;
       return CUDA_SUCCESS;

@@ -6,6 +6,7 @@
 #include "device/cuda_errors.hpp"
 #include "device/cuda_uuid.hpp"
 #include "device/device.hpp"
+#include "device/driver_functions.hpp"
 #include "device/exit_gate.hpp"
 #include "device/nvrtc_compiler.hpp"
 #include "device/nvtx.hpp"
@@ -49,7 +50,8 @@ class CudaPlatform final : public Platform {
                        .compute_minor = properties.minor,
                        .multiprocessors = properties.multiProcessorCount,
                        .memory_bytes = properties.totalGlobalMem,
-                       .uuid = uuid_text(properties.uuid)});
+                       .uuid = uuid_text(properties.uuid),
+                       .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor});
     }
     return found;
   }
@@ -65,6 +67,11 @@ class CudaPlatform final : public Platform {
   }
 
   KernelCompiler& compiler() override { return *compiler_; }
+
+  std::vector<std::string> missing_functions() override {
+    const ExitGate gate;
+    return driver_functions().missing();
+  }
 
  private:
   const std::unique_ptr<KernelCompiler> compiler_ = nvrtc_compiler();

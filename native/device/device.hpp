@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -134,6 +135,8 @@ class Platform : Immovable {
   /// Creates the device's context, which takes hundreds of milliseconds.
   virtual std::unique_ptr<Device> open(const DeviceInfo& device) = 0;
   virtual KernelCompiler& compiler() = 0;
+  /// What compiled kernels or the profiler need of the driver, and it lacks. There must be devices.
+  virtual std::vector<std::string> missing_functions() { return {}; }
 };
 
 std::unique_ptr<Platform> cuda_platform();

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "device/fork_guard.hpp"
 #include "device/host_os.hpp"
 #include "device/units.hpp"
 
@@ -19,6 +20,8 @@ std::atomic<int> threads_inside;
 }  // namespace
 
 ExitGate::ExitGate() {
+  ForkGuard::throw_if_failed();
+  ForkGuard::hold_for_good();
   ++threads_inside;
   if (is_closed) {
     --threads_inside;
@@ -43,6 +46,7 @@ bool ExitGate::closed() { return is_closed; }
 
 void ExitGate::close() {
   is_closed = true;
+  if (ForkGuard::failure() != nullptr) return;  // Those inside are the parent's threads.
   // Every caller waits, as any of them may be the one that ends the process.
   static const auto deadline = Clock::now() + kLongestWait;
   while (threads_inside > 0 && Clock::now() < deadline) {

@@ -8,7 +8,7 @@ namespace offload {
 /// threads still run, so the exiting thread first closes the gate and waits for those inside.
 class ExitGate : Immovable {
  public:
-  /// Throws DeviceError once the gate is closed.
+  /// Throws DeviceError once the gate is closed, and where ForkGuard has a failure.
   ExitGate();
   ~ExitGate();
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "device/units.hpp"
 
@@ -53,6 +54,12 @@ class SharedLibrary {
 
   void* handle_;
 };
+
+/// The path with a leading ~ or ~user replaced, as a shell would have if the path began a word.
+std::filesystem::path expand_home(const std::string& path);
+
+/// The handler runs in the child of every later fork. Returns whether it will.
+bool call_in_child_of_fork(void (*handler)());
 
 bool on_main_thread();
 void name_this_thread(const char* name);

@@ -2,12 +2,15 @@
 
 #include <linux/futex.h>
 #include <pthread.h>
+#include <pwd.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <memory>
 #include <new>
+#include <vector>
 
 namespace offload::os {
 
@@ -30,6 +33,28 @@ std::span<std::byte> map_pages(std::size_t bytes) {
 
 void unmap_pages(std::span<std::byte> pages) noexcept {
   if (!pages.empty()) munmap(pages.data(), pages.size());
+}
+
+std::filesystem::path expand_home(const std::string& path) {
+  if (!path.starts_with('~')) return path;
+  const std::string user = path.substr(1, path.find('/') - 1);
+  const std::string rest = path.substr(1 + user.size());
+  const char* home = secure_getenv("HOME");
+  if (user.empty() && home != nullptr && *home == '/') return home + rest;
+
+  passwd entry{};
+  passwd* found = nullptr;
+  std::vector<char> texts(16 * kKiB);
+  if (user.empty()) {
+    getpwuid_r(geteuid(), &entry, texts.data(), texts.size(), &found);
+  } else {
+    getpwnam_r(user.c_str(), &entry, texts.data(), texts.size(), &found);
+  }
+  return found == nullptr ? path : found->pw_dir + rest;
+}
+
+bool call_in_child_of_fork(void (*handler)()) {
+  return pthread_atfork(nullptr, nullptr, handler) == 0;
 }
 
 bool on_main_thread() { return syscall(SYS_gettid) == getpid(); }

@@ -13,7 +13,7 @@
 
 namespace offload {
 
-/// What a compiler makes for one architecture: a cubin.
+/// What a compiler makes for one architecture: a cubin, or PTX for the driver to finish.
 using Image = std::vector<std::byte>;
 
 struct Grid {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "device/assembler_report.hpp"
+#include "device/chips.hpp"
 #include "device/exit_gate.hpp"
 #include "device/toolkit_library.hpp"
 
@@ -32,6 +33,10 @@ struct Nvrtc {
 
   Nvrtc() {
     required<int(int*, int*)>("nvrtcVersion")(&version.first, &version.second);
+    int count = 0;
+    required<int(int*)>("nvrtcGetNumSupportedArchs")(&count);
+    architectures.resize(static_cast<std::size_t>(count));
+    required<int(int*)>("nvrtcGetSupportedArchs")(architectures.data());
     // Its first compilation would take over SIGINT, SIGTERM and SIGXFSZ, and then put the handlers
     // back without their flags. No option turns that off.
     library.keep_from_setting_signal_handlers();
@@ -52,6 +57,7 @@ struct Nvrtc {
   os::SharedLibrary library = open_nvrtc(kNvrtc.usual_places());
   std::pair<int, int> version;
   std::string description;
+  std::vector<int> architectures;
 
   template <class... Parameters>
   using Call = int (*)(Parameters...);
@@ -68,6 +74,8 @@ struct Nvrtc {
   Call<Program, std::size_t*> cubin_size =
       required<int(Program, std::size_t*)>("nvrtcGetCUBINSize");
   Call<Program, std::byte*> cubin = required<int(Program, std::byte*)>("nvrtcGetCUBIN");
+  Call<Program, std::size_t*> ptx_size = required<int(Program, std::size_t*)>("nvrtcGetPTXSize");
+  Call<Program, std::byte*> ptx = required<int(Program, std::byte*)>("nvrtcGetPTX");
   /// Null before NVRTC 12.8.
   Call<Program, Call<void*, void*>, void*> set_flow_callback =
       library.function<int(Program, Call<void*, void*>, void*)>("nvrtcSetFlowCallback");
@@ -116,8 +124,10 @@ class Program : Immovable {
     check(result);
     std::size_t bytes = 0;
     check(api_.cubin_size(program_, &bytes));
+    const bool has_cubin = bytes > 0;  // A virtual architecture gives none.
+    if (!has_cubin) check(api_.ptx_size(program_, &bytes));
     Image image(bytes);
-    check(api_.cubin(program_, image.data()));
+    check((has_cubin ? api_.cubin : api_.ptx)(program_, image.data()));
     append_report(image, log());
     return image;
   }
@@ -145,13 +155,14 @@ class Program : Immovable {
 std::vector<std::string> options_for(const DeviceInfo& device, Arithmetic arithmetic) {
   std::vector<std::string> options{
       "--std=c++17", "--ptxas-options=-v",
-      fmt::format("--gpu-architecture=sm_{}{}", device.compute_major, device.compute_minor)};
+      "--gpu-architecture=" + target_for(device, nvrtc().architectures)};
   // NVRTC's own cache would start the driver, and keep a second copy.
   if (nvrtc().version >= std::pair(12, 9)) options.emplace_back("--no-cache");
   if (arithmetic == Arithmetic::kExact) {
-    // --minimal saves time by leaving out textures and the device runtime.
     options.insert(options.end(), {"--fmad=false", "--ftz=false", "--prec-div=true",
-                                   "--prec-sqrt=true", "--minimal", "-default-device"});
+                                   "--prec-sqrt=true", "-default-device"});
+    // It saves time by leaving out textures and the device runtime.
+    if (nvrtc().version >= std::pair(12, 4)) options.emplace_back("--minimal");
   }
   return options;
 }

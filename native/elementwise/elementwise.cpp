@@ -67,8 +67,12 @@ Elementwise::Elementwise(const Options& options)
     : Elementwise(std::make_unique<ElementwiseEngine>(options, cuda_platform())) {}
 Elementwise::Elementwise(std::unique_ptr<ElementwiseEngine> engine) : engine_(std::move(engine)) {}
 Elementwise::Elementwise(Elementwise&&) noexcept = default;
-Elementwise& Elementwise::operator=(Elementwise&&) noexcept = default;
-Elementwise::~Elementwise() = default;
+Elementwise::~Elementwise() { discard(std::move(engine_)); }
+
+Elementwise& Elementwise::operator=(Elementwise&& other) noexcept {
+  discard(std::exchange(engine_, std::exchange(other.engine_, nullptr)));
+  return *this;
+}
 
 void Elementwise::transform(std::initializer_list<detail::Input> inputs, detail::Output results,
                             std::string_view expression) {

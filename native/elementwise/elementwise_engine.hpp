@@ -18,6 +18,8 @@ class ElementwiseEngine : Immovable {
   ElementwiseEngine(const Options& options, std::unique_ptr<Platform> platform)
       : runtime_(options, std::move(platform)) {}
 
+  [[nodiscard]] Runtime& runtime() { return runtime_; }
+
   /// `bytes` weighs the call against others in the choice of a GPU.
   void run(const std::string& source, std::size_t bytes,
            const std::function<void(GpuContext&, Module&)>& action);

@@ -11,7 +11,9 @@
 #include <random>
 #include <vector>
 
+#include "device/host_os.hpp"
 #include "device/immovable.hpp"
+#include "device/switch_word.hpp"
 #include "launch/disk_cache.hpp"
 
 namespace offload {
@@ -115,7 +117,15 @@ std::filesystem::path folder_in(const char* variable) {
 }  // namespace
 
 std::filesystem::path DiskCache::folder_for(const std::optional<std::string>& setting) {
-  if (setting) return *setting;
+  if (setting) {
+    const std::optional<bool> on = switch_word(*setting);
+    if (!on) {
+      std::filesystem::path folder = os::expand_home(*setting);
+      // With no home, as under a container's bare user id, there is nowhere to put it.
+      return folder.empty() || *folder.begin() == "~" ? "" : folder;
+    }
+    if (!*on) return {};
+  }
   if (auto cache = folder_in("XDG_CACHE_HOME"); !cache.empty()) return cache / "offload/kernels";
   if (auto home = folder_in("HOME"); !home.empty()) return home / ".cache/offload/kernels";
   return {};

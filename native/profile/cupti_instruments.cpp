@@ -27,20 +27,18 @@ std::int64_t monotonic_ns() {
 
 /// The trace has a field for this, but it is 0 even for a kernel that spills.
 std::optional<int> local_bytes_of(CUfunction launched) {
-  static auto* const attribute =
-      driver_function<decltype(cuFuncGetAttribute)>("cuFuncGetAttribute");
-  static auto* const function_of =
-      driver_function<decltype(cuKernelGetFunction)>("cuKernelGetFunction");
+  const DriverFunctions& driver = driver_functions();
   int bytes = 0;
   const auto ask = [&](CUfunction function) {
-    return attribute(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function) == CUDA_SUCCESS;
+    return driver.cuFuncGetAttribute(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function) ==
+           CUDA_SUCCESS;
   };
   // A launch may name a CUkernel in place of a CUfunction, and nothing says which.
   CUfunction function = nullptr;
-  const bool known =
-      ask(launched) ||
-      (function_of(&function, reinterpret_cast<CUkernel>(launched)) == CUDA_SUCCESS &&
-       ask(function));
+  const bool known = ask(launched) ||
+                     (driver.cuKernelGetFunction(&function, reinterpret_cast<CUkernel>(launched)) ==
+                          CUDA_SUCCESS &&
+                      ask(function));
   return known ? std::optional(bytes) : std::nullopt;
 }
 
@@ -111,9 +109,8 @@ class CuptiInstruments final : public Instruments {
     const ExitGate gate;
     const ScopedDevice selected(device);
     CUcontext context = nullptr;
-    Caller(device).run("being profiled", [&] {
-      return driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent")(&context);
-    });
+    Caller(device).run("being profiled",
+                       [&] { return driver_functions().cuCtxGetCurrent(&context); });
     action(context);
   }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "device/fork_guard.hpp"
 #include "device/host_os.hpp"
 
 namespace offload {
@@ -16,6 +17,7 @@ Background::~Background() {
 }
 
 void Background::post(std::chrono::milliseconds delay, Task task) {
+  ForkGuard::hold_for_good();
   const std::scoped_lock lock(mutex_);
   if (stopping_) return;
   if (!thread_.joinable()) thread_ = std::thread([this] { run(); });

@@ -94,8 +94,15 @@ Footprint Runtime::held() {
   return total;
 }
 
+const DeviceError* Runtime::failure() const {
+  const DeviceError* own = failed_;
+  return own != nullptr ? own : ForkGuard::failure();
+}
+
 void Runtime::discover() {
+  ForkGuard::throw_if_failed();
   if (discovered_) return;
+  ForkGuard::hold_for_good();
   const std::scoped_lock starting(starting_mutex_);
   if (discovered_) return;
   try {

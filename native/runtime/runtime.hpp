@@ -6,9 +6,11 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "device/device.hpp"
+#include "device/fork_guard.hpp"
 #include "launch/kernel_cache.hpp"
 #include "offload/options.hpp"
 #include "runtime/background.hpp"
@@ -55,7 +57,9 @@ class Runtime : Immovable {
   /// The memory in the pools of all GPUs. Opens none.
   [[nodiscard]] Footprint held();
   /// Why no GPU can be used any more, or null. Never blocks.
-  [[nodiscard]] const DeviceError* failure() const { return failed_; }
+  [[nodiscard]] const DeviceError* failure() const;
+  /// Whether its threads, locks and memory are those of a process that this one was forked from.
+  [[nodiscard]] bool inherited() const { return ForkGuard::failure() != fork_failure_at_start_; }
 
  private:
   struct Gpu {
@@ -83,6 +87,7 @@ class Runtime : Immovable {
   void fail(const DeviceError& error);
   void keep_releasing_idle_memory();
 
+  const DeviceError* const fork_failure_at_start_ = ForkGuard::failure();
   const Options options_;
   const std::unique_ptr<Platform> platform_;
   const CopyPool::ThreadSetup thread_setup_;
@@ -128,5 +133,11 @@ class Runtime::Lease : Immovable {
   Gpu& gpu_;
   const std::size_t bytes_;
 };
+
+/// Destroys an engine, unless its runtime is inherited: that would wait for threads that are gone.
+template <class Engine>
+void discard(std::unique_ptr<Engine> engine) noexcept {
+  if (engine != nullptr && engine->runtime().inherited()) std::ignore = engine.release();
+}
 
 }  // namespace offload

@@ -58,6 +58,7 @@ Decision SortEngine::plan(const SortJob& job) {
   if (auto refused = refusal(job)) return *std::move(refused);
   if (runtime_.options().mode == Mode::kEnforce) return {Reason::kEnforced};
   if (runtime_.options().threshold) return {Reason::kAboveThreshold};
+  const ForkGuard guard;
   Decision decision;
   const auto failure = attempt(job.bytes(), [&] { decision = plan_by_cost(job); });
   return failure ? *failure : decision;
@@ -177,6 +178,7 @@ Decision SortEngine::run(const SortJob& job, Decision plan, const SortData& data
 }
 
 void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
+  const ForkGuard guard;
   if (!calibrated_ && keys_while_cold_.fetch_add(job.count) + job.count >= kKeysWorthStarting) {
     warm_up_soon();
   }
@@ -202,6 +204,8 @@ void SortEngine::calibrate_now() {
 
 std::optional<Decision> SortEngine::warm_up() {
   if (runtime_.options().mode == Mode::kOff) return Decision{Reason::kDisabled};
+  if (const DeviceError* failure = runtime_.failure()) return failure->decision();
+  const ForkGuard guard;
   if (uses_cost_model()) {
     const std::scoped_lock one_at_a_time(calibration_mutex_);
     if (!calibrated_) calibrate_now();

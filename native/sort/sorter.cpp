@@ -12,8 +12,12 @@ Sorter::Sorter(const Options& options)
     : Sorter(std::make_unique<SortEngine>(options, CpuSort::kVqsort, cuda_platform())) {}
 Sorter::Sorter(std::unique_ptr<SortEngine> engine) : engine_(std::move(engine)) {}
 Sorter::Sorter(Sorter&&) noexcept = default;
-Sorter& Sorter::operator=(Sorter&&) noexcept = default;
-Sorter::~Sorter() = default;
+Sorter::~Sorter() { discard(std::move(engine_)); }
+
+Sorter& Sorter::operator=(Sorter&& other) noexcept {
+  discard(std::exchange(engine_, std::exchange(other.engine_, nullptr)));
+  return *this;
+}
 
 Decision Sorter::run(detail::Request request) {
   SortJob job = checked_job(request);

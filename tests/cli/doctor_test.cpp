@@ -75,12 +75,14 @@ class Patient final : public Platform, KernelCompiler {
   }
   std::unique_ptr<Device> open(const DeviceInfo& card) override { return platform_->open(card); }
   KernelCompiler& compiler() override { return *this; }
+  std::vector<std::string> missing_functions() override { return lacks; }
 
   Checks examine(const cli::Jvm& jvm = {.version = "17", .kernel_cache = ""}) {
     return checks_of(run_on(*this, cli::doctor, {cli::Format::kJson, jvm}));
   }
 
   cudaError_t start_failure = cudaSuccess;
+  std::vector<std::string> lacks;
   /// What is compiled in place of a source.
   std::function<std::string(const std::string&)> compiles;
 
@@ -99,6 +101,13 @@ class Patient final : public Platform, KernelCompiler {
 
 bool host_device_compiles() {
   return ChildProcess({"sh", "-c", "command -v g++"}).wait().code == 0;
+}
+
+TEST(Doctor, FailsADriverThatLacksAFunction) {
+  Patient patient;
+  patient.lacks = {"cuFuncLoad", "cuKernelGetFunction"};
+  EXPECT_THAT(patient.examine()["driver-version"],
+              fails_with("lacks cuFuncLoad, cuKernelGetFunction", "update the driver"));
 }
 
 TEST(Doctor, RunsASortAndAKernelOnTheDevice) {

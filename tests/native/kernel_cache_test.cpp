@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <pwd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -249,6 +250,18 @@ TEST(CacheFolder, FollowsTheSettingThenXdgThenHome) {
               R"("/mine""""/xdg/offload/kernels""/home/a/.cache/offload/kernels""")");
 }
 
+TEST(CacheFolder, IsNoWordForOnOrOffAndNoTilde) {
+  for (const char* word : {"off", "None", "FALSE", "no", "0", "Disabled"}) {
+    EXPECT_EQ(DiskCache::folder_for(word), "") << word;
+  }
+  EXPECT_EQ(DiskCache::folder_for("true"), DiskCache::folder_for({}));
+  EXPECT_EQ(DiskCache::folder_for("./none/~"), "./none/~");
+  EXPECT_EQ(DiskCache::folder_for("~root/kc"), fs::path(getpwnam("root")->pw_dir) / "kc");
+  if (const char* home = std::getenv("HOME")) {
+    EXPECT_EQ(DiskCache::folder_for("~/kc"), fs::path(home) / "kc");
+  }
+}
+
 constexpr const char* kMultiplyAdd =
     R"(extern "C" __global__ void multiply_add(double* a) { a[0] = a[1] * a[2] + a[3]; })";
 
@@ -276,6 +289,17 @@ TEST_F(Nvrtc, MakesCubinsWithNoGpu) {
               ThrowsMessage<CompileError>(HasSubstr("kernel.cu(2): error")));
   EXPECT_THAT([&] { runtime.kernels().image(kMultiplyAdd, {.name = "", .compute_major = 1}); },
               ThrowsMessage<CompileError>(HasSubstr("architecture")));
+}
+
+TEST_F(Nvrtc, CompilesForACardThatIsNewerThanItself) {
+  const auto compiled_for = [](int major, int minor) {
+    return text_of(
+        nvrtc_compiler()->compile(kMultiplyAdd, {}, {0, "", major, minor}, Arithmetic::kExact));
+  };
+  EXPECT_THAT(compiled_for(9, 9), StartsWith("\177ELF"));
+  // The driver fuses no operation whose rounding is spelt out.
+  EXPECT_THAT(compiled_for(99, 0), AllOf(HasSubstr(".entry multiply_add"), HasSubstr("mul.rn.f64"),
+                                         HasSubstr("add.rn.f64")));
 }
 
 TEST_F(Nvrtc, LetsTheProcessExitWhileItStartsOrCompiles) {

@@ -9,6 +9,7 @@
 #include "cli/inspect/trials.hpp"
 #include "device/chips.hpp"
 #include "device/cuda_errors.hpp"
+#include "device/driver_functions.hpp"
 #include "device/survey.hpp"
 #include "monitor/nvidia.hpp"
 #include "monitor/nvml.hpp"
@@ -32,8 +33,12 @@ Outcome check_driver(const Survey& survey) {
   return {Status::kOk, release ? "NVIDIA driver " + *release : "a driver is installed"};
 }
 
-Outcome check_driver_version(const Survey& survey) {
+Outcome check_driver_version(const Survey& survey, Platform& platform) {
   if (auto failure = failure_of(survey, Reason::kOldDriver)) return *failure;
+  if (!survey.problem && !platform.missing_functions().empty()) {
+    const std::string names = fmt::to_string(fmt::join(platform.missing_functions(), ", "));
+    return {Status::kFailed, lack_of_function(names).what()};
+  }
   if (!survey.driver) return {Status::kOk, "the runtime accepts the driver"};
   return {Status::kOk,
           fmt::format("the driver supports CUDA {}, and this build uses {}",
@@ -122,7 +127,8 @@ int doctor(const DoctorOptions& options, Console& console, Platform& platform) {
 
   const Survey survey(platform);
   const bool driver = findings.add("driver", check_driver(survey));
-  findings.add("driver-version", driver ? check_driver_version(survey) : needs("a driver"));
+  findings.add("driver-version",
+               driver ? check_driver_version(survey, platform) : needs("a driver"));
   Outcome devices = driver ? check_devices(survey) : needs("a driver");
   const std::vector<DeviceInfo> cards = allowed_cards(survey, jvm.value_or(Jvm()), devices);
   findings.add("devices", devices);

@@ -1,6 +1,7 @@
 #include "cli/inspect/jvm.hpp"
 
-#include <strings.h>
+#include "device/host_os.hpp"
+#include "device/switch_word.hpp"
 
 namespace offload::cli {
 namespace {
@@ -22,10 +23,8 @@ Jvm Jvm::with(const std::vector<std::string>& properties, std::string_view separ
     if (name == "java.version") jvm.version = value;
     if (name == "java.home") jvm.home = value;
     if (name == "java.io.tmpdir") jvm.temp_folder = value;
-    if (name == "gpu.library") jvm.library = value;
-    if (name == "gpu.cache" && !value.empty()) {
-      jvm.kernel_cache = strcasecmp(value.c_str(), "off") == 0 ? "" : value;
-    }
+    if (name == "gpu.library" && !switch_word(value)) jvm.library = os::expand_home(value);
+    if (name == "gpu.cache" && !value.empty()) jvm.kernel_cache = value;
     if (name.starts_with("gpu.") || name.starts_with("com.ibm.gpu.")) jvm.settings[name] = value;
   }
   return jvm;

@@ -44,11 +44,9 @@ Outcome trouble(const Decision& decision) {
 }
 
 Outcome compiler_trouble(const CompileError& error) {
-  return {
-      Status::kFailed,
-      fmt::format("NVRTC could not compile a kernel ({}); reinstall it, in a version that knows "
-                  "the card, and keep libnvrtc-builtins in its folder",
-                  error.what())};
+  return {Status::kFailed, fmt::format("NVRTC could not compile a kernel ({}); reinstall it, and "
+                                       "keep libnvrtc-builtins in its folder",
+                                       error.what())};
 }
 
 }  // namespace

@@ -17,6 +17,11 @@ bool is_standard_stream(const std::filesystem::path& file) {
                              [&](const char* stream) { return equivalent(file, stream, ignored); });
 }
 
+bool is_standard_input(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return equivalent(file, "/proc/self/fd/0", ignored);
+}
+
 bool jvm_can_name(const std::filesystem::path& path) {
   if (std::ranges::all_of(path.native(), [](unsigned char byte) { return byte < 0x80; }))
     return true;
