@@ -8,6 +8,7 @@
 #include <csignal>
 #include <sstream>
 
+#include "device/host_os.hpp"
 #include "monitor/system_files.hpp"
 
 namespace offload::cli {
@@ -37,6 +38,9 @@ std::string refuse_as_file_name(const std::string& word) {
   return fmt::format("it takes a file's name, not {}{}", word,
                      word == "-" ? " (standard output is /dev/stdout)" : "");
 }
+
+/// A shell leaves the ~ of --output=~/file alone.
+std::string with_home(const std::string& word) { return os::expand_home(word); }
 
 /// Adds a subcommand that leaves its options in `request`.
 template <class Options>
@@ -90,6 +94,7 @@ void add_top_options(CLI::App& command, TopOptions& options) {
       ->transform(whole_number("readings", std::numeric_limits<unsigned>::max()))
       ->option_text("N");
   command.add_option("--root", options.root, "Read sys/ and proc/ under FOLDER, in place of /")
+      ->transform(with_home)
       ->check(CLI::ExistingDirectory)
       ->option_text("FOLDER");
   command.footer("Exit codes: 0 shown, 1 failed, 2 wrong usage, 3 no GPU");
@@ -108,7 +113,10 @@ void respell_top_options(std::vector<std::string>& words) {
 
 void add_profile_options(CLI::App& command, ProfileOptions& options) {
   const auto add_file = [&](const char* name, std::filesystem::path& file, const char* help) {
-    return command.add_option(name, file, help)->check(refuse_as_file_name)->option_text("FILE");
+    return command.add_option(name, file, help)
+        ->transform(with_home)
+        ->check(refuse_as_file_name)
+        ->option_text("FILE");
   };
   add_file("-o,--output", options.output, "Write the report to FILE");
   add_file("--html", options.html, "Also write one self-contained page, with a timeline");

@@ -134,7 +134,8 @@ TEST_F(ProfileRun, WhatCannotWorkIsRefusedBeforeTheProgramRuns) {
 
 TEST_F(ProfileRun, AProgramThatCannotStartLeavesTheFilesAlone) {
   write_file(report_, "earlier");
-  for (const auto& [program, code] : {std::pair(scratch_ / "absent", 127), {report_, 126}}) {
+  write_file(ready_, "no program");
+  for (const auto& [program, code] : {std::pair(scratch_ / "absent", 127), {ready_, 126}}) {
     const CommandResult result = run({offload_program(), "profile", "--as-is", "-o", report_,
                                       "--html", scratch_ / "new", "--", program});
     EXPECT_EQ(result.code, code);
@@ -154,6 +155,50 @@ TEST_F(ProfileRun, AScriptIsNeverOverwrittenAndNeedsItsFirstLine) {
   EXPECT_THAT(refused.err, HasSubstr("run.sh is executable"));
   EXPECT_EQ(read_file(script), "echo ran");
   EXPECT_THAT(run({offload_program(), "profile", "--as-is", script}).err, HasSubstr("#!/bin/sh"));
+}
+
+TEST_F(ProfileRun, NoOutputReplacesAnInput) {
+  const std::string input = scratch_ / "my input";
+  write_file(input, "precious");
+  std::filesystem::create_symlink(input, scratch_ / "soft");
+  std::filesystem::create_hard_link(input, scratch_ / "hard");
+  write_file(scratch_ / "options", "-cp \"a.jar:" + input + "\"\nMain\n");
+  const auto expect_refusal = [&](const std::string& line) {
+    const CommandResult result = run({"sh", "-c", R"(cd "$1" && HOME=$1 && export HOME && )" + line,
+                                      offload_program(), scratch_.path()});
+    EXPECT_EQ(result.code, 1) << line;
+    EXPECT_EQ(result.out, "") << line;
+    EXPECT_THAT(result.err, HasSubstr("is an input of this run")) << line;
+    EXPECT_EQ(read_file(input), "precious") << line;
+  };
+  for (const std::string output : {"-o 'my input'", "--html ./soft", "--csv=~/hard"}) {
+    expect_refusal(R"("$0" profile --jar=~/soft )" + output + " echo ran");
+  }
+  for (const std::string rest :
+       {"-jar 'my input'", "-cp a.jar:hard:b.jar", "--class-path=soft", "-javaagent:hard=a,b",
+        "@hard", "@options", "-XX:VMOptionsFile=options", "'java -jar \"my input\"'", "<hard"}) {
+    expect_refusal(R"("$0" profile --as-is -o soft -- echo )" + rest);
+  }
+  expect_refusal(R"("$0" profile --as-is -o soft -- ./hard)");
+  expect_refusal(R"(CLASSPATH=.:hard "$0" profile --as-is -o soft echo)");
+}
+
+TEST_F(ProfileRun, AJarThatNoWordNamesIsKeptAndSoIsAnotherOutput) {
+  const std::string jar("PK\3\4\24\0", 6);
+  write_file(report_, jar);
+  EXPECT_THAT(run(command({"-o", report_})).err, HasSubstr("is a jar or other binary file"));
+  EXPECT_EQ(read_file(report_), jar);
+
+  write_file(report_, "an earlier report");
+  create_hard_link(report_, ready_);
+  EXPECT_THAT(run(command({"-o", report_, "--csv", ready_})).err, HasSubstr("two outputs"));
+}
+
+TEST_F(ProfileRun, LaterTotalsCountOnlyTheCallsThatAreNew) {
+  begin_jvm(1);
+  add(profile::TotalsRecord{{{"too-small", 5}}});
+  add(profile::TotalsRecord{{{"too-small", 7}}});
+  EXPECT_EQ(json_report()["reasons"][0]["calls"], 7);
 }
 
 TEST_F(ProfileRun, AnOutputThatFailsLaterCostsOnlyItself) {

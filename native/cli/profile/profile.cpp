@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
-#include <memory>
-#include <set>
-
 #include "cli/commands.hpp"
 #include "cli/profile/forms.hpp"
 #include "cli/profile/java_options.hpp"
+#include "cli/profile/output_check.hpp"
 #include "cli/profile/paths.hpp"
 #include "cli/profile/private_folder.hpp"
 #include "cli/profile/reader.hpp"
@@ -30,37 +28,12 @@ std::vector<Output> outputs_of(const ProfileOptions& options) {
   return outputs;
 }
 
-std::unique_ptr<std::FILE, int (*)(std::FILE*)> open_output(const std::filesystem::path& file,
-                                                            const char* mode) {
-  std::FILE* opened = std::fopen(file.c_str(), mode);
-  if (opened == nullptr) {
-    throw std::system_error(errno, std::generic_category(), file.string() + " cannot be written");
+std::vector<std::filesystem::path> files_of(const std::vector<Output>& outputs) {
+  std::vector<std::filesystem::path> files;
+  for (const Output& output : outputs) {
+    if (!output.file.empty()) files.push_back(output.file);
   }
-  return {opened, std::fclose};
-}
-
-/// Leaves each file as it was.
-void check_outputs(const std::vector<Output>& outputs) {
-  std::set<std::filesystem::path> taken;
-  for (const auto& [file, write] : outputs) {
-    std::error_code ignored;  // Opening the file gives the cause.
-    const std::filesystem::file_status before = status(file, ignored);
-    // Whoever reads a pipe would take its closing for the end.
-    if (file.empty() || is_fifo(before)) continue;
-    open_output(file, "a");
-    if (!is_regular_file(file) || is_standard_stream(file)) continue;
-    // A forgotten file name makes the option take the program's.
-    if (exists(before) && (before.permissions() & std::filesystem::perms::owner_exec) !=
-                              std::filesystem::perms::none) {
-      throw std::runtime_error(file.string() +
-                               " is executable, so it is not overwritten; name another file");
-    }
-    const std::filesystem::path real = canonical(file);
-    if (!exists(before)) std::filesystem::remove(real);
-    if (!taken.insert(real).second) {
-      throw std::runtime_error(file.string() + " is named for two outputs");
-    }
-  }
+  return files;
 }
 
 /// Returns whether it could. One that fails does not keep the others from being written.
@@ -83,8 +56,8 @@ bool write_output(const Output& output, const Report& report, Console& console) 
   }
 }
 
-Report run_program(const ProfileOptions& options) {
-  Run run{options.command, agent_jar(options), options.counters};
+Report run_program(const ProfileOptions& options, const std::filesystem::path& jar) {
+  Run run{options.command, jar, options.counters};
   // It outlives the folder, so that no signal can leave the folder behind.
   Supervisor supervisor;
   const PrivateFolder folder;
@@ -101,9 +74,10 @@ Report run_program(const ProfileOptions& options) {
 int profile(const ProfileOptions& options, Console& console) {
   using namespace profiling;
   const std::vector<Output> outputs = outputs_of(options);
-  check_outputs(outputs);
+  const std::filesystem::path jar = agent_jar(options);
+  check_outputs(files_of(outputs), options.command, jar);
   try {
-    const Report report = run_program(options);
+    const Report report = run_program(options, jar);
     bool written = true;
     for (const Output& output : outputs) written &= write_output(output, report, console);
     const int exit_code = report.run.ending.exit_code;

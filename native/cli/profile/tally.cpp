@@ -101,7 +101,7 @@ void Tally::add(const profile::CallRecord& call) {
   }
 
   if (!call.reason.empty()) {
-    ++jvm_.recorded_by_reason[call.reason];
+    ++jvm_.counted_by_reason[call.reason];
     ReasonTotal& total = report_.reasons[call.reason];
     ++total.calls;
     ++total.recorded;
@@ -112,8 +112,8 @@ void Tally::add(const profile::CallRecord& call) {
 void Tally::add(const profile::TotalsRecord& totals) {
   report_.jvms.back().complete = true;
   for (const auto& [reason, calls] : totals.calls) {
-    const std::int64_t unrecorded = calls - jvm_.recorded_by_reason[reason];
-    if (unrecorded > 0) report_.reasons[reason].calls += unrecorded;
+    std::int64_t& counted = jvm_.counted_by_reason[reason];
+    if (calls > counted) report_.reasons[reason].calls += calls - std::exchange(counted, calls);
   }
 }
 

@@ -34,7 +34,7 @@ class Tally {
     std::unordered_map<std::uint64_t, std::array<std::uint16_t, kCallsInPage>> sites_of_calls;
     /// From its own numbers to indices of Report::devices.
     std::map<int, std::size_t> devices;
-    std::map<std::string, std::int64_t> recorded_by_reason;
+    std::map<std::string, std::int64_t> counted_by_reason;
   };
 
   CallSite& site_named(const std::string& name, const std::string& op);

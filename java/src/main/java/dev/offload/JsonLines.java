@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.google.gson.stream.JsonWriter;
+import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -32,6 +33,10 @@ final class JsonLines {
     this.setting = setting;
     this.path = path;
     try {
+      // The standard streams are appended to, whatever the program has written there.
+      if (!path.matches("/dev/(std(out|err)|fd/\\d+)")) {
+        InputFiles.checkIsNone(new File(path));
+      }
       synchronized (System.getProperties()) {
         // A pipe, or a link such as /dev/stdout, may hold what is not ours to erase.
         if (isFirstUseInThisJvm() && Files.isRegularFile(Path.of(path), NOFOLLOW_LINKS)) {

@@ -39,8 +39,10 @@ final class PropertyReader {
           "library",
           "cache");
   private static final List<String> IBM_NAMES = List.of("enable", "enforce", "disable", "verbose");
-  private static final List<String> YES = List.of("", "true", "on", "yes", "1");
-  private static final List<String> NO = List.of("false", "off", "no", "0");
+  private static final List<String> YES =
+      List.of("", "true", "on", "yes", "1", "enable", "enabled");
+  private static final List<String> NO =
+      List.of("false", "off", "no", "0", "disable", "disabled", "none");
 
   private final Properties properties;
   private final List<String> warnings;
@@ -137,16 +139,33 @@ final class PropertyReader {
     return saturated(new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1024).pow(power)));
   }
 
+  /** Null if absent or off. A shell leaves the ~ of -Dname=~/file alone. */
   @Nullable String path(String name) {
-    return path(name, "the path of a file");
+    String path = isOff(name) ? null : path(name, "the path of a file");
+    return path != null && path.startsWith("~/") ? home() + path.substring(1) : path;
   }
 
-  /** A switch's value is a mistake, and not the name of a file to be made. */
+  private String home() {
+    String usersOwn = properties.getProperty("user.home", "~");
+    try {
+      String shells = System.getenv("HOME");
+      return shells != null && shells.startsWith("/") ? shells : usersOwn;
+    } catch (SecurityException e) {
+      return usersOwn;
+    }
+  }
+
+  private boolean isOff(String name) {
+    String text = normalised(name);
+    return text != null && NO.contains(text);
+  }
+
+  /** A word for on is a mistake, and not the name of a file to be made. */
   private @Nullable String path(String name, String expected) {
     String text = raw(name);
     if (text == null) {
       return null;
-    } else if (YES.contains(normalised(name)) || NO.contains(normalised(name))) {
+    } else if (YES.contains(normalised(name))) {
       reject(name, text, expected);
       return null;
     } else if (isGarbled(text)) {
@@ -161,9 +180,9 @@ final class PropertyReader {
     return path.indexOf('\uFFFD') >= 0;
   }
 
-  /** Empty for {@code off}. */
+  /** Empty for off. The native library expands a leading ~. */
   @Nullable String folderOrOff(String name) {
-    return "off".equals(normalised(name)) ? "" : path(name, "the path of a folder, or off");
+    return isOff(name) ? "" : path(name, "the path of a folder, or off");
   }
 
   private static long saturated(BigDecimal number) {

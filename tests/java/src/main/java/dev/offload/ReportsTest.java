@@ -1,13 +1,16 @@
 package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,6 +90,28 @@ class ReportsTest {
           new ChildJvm().with("-Dgpu.trace=" + path).run(ReportsTest::sortThreeSizesAndHalt);
       assertEquals(1, output.lines().filter(line -> line.contains("gpu.trace")).count(), output);
     }
+  }
+
+  @Test
+  void theTraceNeverReplacesCode() throws Exception {
+    Path jar = Jars.write(folder.resolve("app.jar"), Map.of("a", new byte[1]));
+    Path script = Files.writeString(folder.resolve("run"), "#!/bin/sh");
+    Path link = Files.createSymbolicLink(folder.resolve("link"), jar);
+    for (Path file : List.of(jar, script, link)) {
+      assertThrows(IOException.class, () -> InputFiles.checkIsNone(file.toFile()));
+    }
+  }
+
+  @Test
+  void theTraceNeverReplacesAFileOnTheCommandLine() throws Exception {
+    Path options = Files.writeString(folder.resolve("options"), "-Xss1m");
+    Path link = Files.createLink(folder.resolve("link"), options);
+    String output =
+        new ChildJvm()
+            .with("@" + options, "-Dgpu.trace=" + link)
+            .run(ReportsTest::sortThreeSizesAndHalt);
+    assertTrue(output.contains("it is an input of this program"), output);
+    assertEquals("-Xss1m", Files.readString(options));
   }
 
   @Test

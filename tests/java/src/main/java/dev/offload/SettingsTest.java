@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -68,10 +69,35 @@ class SettingsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"' OFF ',''", "' /my Kernels ',/my Kernels", "./off,./off"})
+  @CsvSource({
+    "' OFF ',''",
+    "' /my Kernels ',/my Kernels",
+    "./off,./off",
+    "None,''",
+    "false,''",
+    "NO,''",
+    "0,''",
+    "Disabled,''"
+  })
   void theCacheIsAFolderOrOff(String text, String folder) {
     assertEquals(folder, read("gpu.cache=" + text).cache);
     assertEquals(List.of(), warnings);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"' OFF'", "none", "Disabled", "0"})
+  void aWordForOffNamesNoFile(String word) {
+    Settings settings = read("gpu.trace=" + word + ";gpu.library=" + word);
+    assertTrue(settings.trace == null && settings.library == null);
+    assertEquals(List.of(), warnings);
+  }
+
+  @Test
+  void aLeadingTildeIsTheHomeFolder() {
+    String home = System.getenv().getOrDefault("HOME", "/home/a");
+    Settings settings = read("user.home=/home/a;gpu.trace=~/a/~;gpu.library=~/b.so");
+    assertEquals(home + "/a/~", settings.trace);
+    assertEquals(home + "/b.so", settings.library);
   }
 
   @ParameterizedTest
@@ -100,7 +126,7 @@ class SettingsTest {
           gpu.cache=                | a folder, or off
           gpu.trace=                | the path of a file
           gpu.trace=true            | the path of a file
-          'gpu.trace= OFF'          | the path of a file
+          gpu.cache=Enabled         | a folder, or off
           """)
   void nonsenseIsIgnoredWithOneWarning(String assignment, String advice) {
     Settings settings = read(assignment);
