@@ -184,9 +184,11 @@
                 <moduleInfoSource>
                   module dev.offload {
                     requires static java.instrument;
+                    requires static java.logging;
                     requires static java.management;
                     requires static jdk.jfr;
                     exports dev.offload;
+                    uses java.lang.System$LoggerFinder;
                   }
                 </moduleInfoSource>
               </module>

@@ -5,7 +5,6 @@
 #include <array>
 #include <vector>
 
-#include "device/exit_gate.hpp"
 #include "device/host_os.hpp"
 #include "jni/binding.hpp"
 #include "jni/java_array.hpp"
@@ -20,6 +19,7 @@
 #include "jni/native_metrics.hpp"
 #include "jni/native_profile.hpp"
 #include "jni/platform_choice.hpp"
+#include "jni/vm_death.hpp"
 #include "sort/sort_engine.hpp"
 #include "sort/thresholds.hpp"
 
@@ -121,10 +121,7 @@ jint threshold(JNIEnv* env, jclass /*unused*/, jchar type) {
                   [&] { return count_or_never(engine().threshold(ElementType::of(type).key)); });
 }
 
-void close_gate(JNIEnv* /*unused*/, jclass /*unused*/) {
-  ExitGate::close();
-  flush_profile();
-}
+void close_after_hooks(JNIEnv* env, jclass /*unused*/) { boundary(env, close_gate_at_vm_death); }
 
 void bind_runtime(JNIEnv* env) {
   bind_call_fields(env);
@@ -139,7 +136,7 @@ void bind_runtime(JNIEnv* env) {
                            method("recordJvmTime", "(Ldev/offload/Job;J)V", record_jvm_time),
                            method("floor", "(CI)I", floor),
                            method("threshold", "(C)I", threshold),
-                           method("close", "()V", close_gate)};
+                           method("closeAfterHooks", "()V", close_after_hooks)};
   register_methods(env, "dev/offload/NativeRuntime", methods);
 }
 

@@ -6,6 +6,7 @@
 
 #include "device/exit_gate.hpp"
 #include "jni/java_vm.hpp"
+#include "jni/native_profile.hpp"
 
 namespace offload::jni {
 namespace {
@@ -21,7 +22,10 @@ void watch_for_death() {
 
   auto* tools = static_cast<jvmtiEnv*>(found);
   jvmtiEventCallbacks callbacks{};
-  callbacks.VMDeath = [](jvmtiEnv* /*unused*/, JNIEnv* /*unused*/) { ExitGate::close(); };
+  callbacks.VMDeath = [](jvmtiEnv* /*unused*/, JNIEnv* /*unused*/) {
+    ExitGate::close();
+    flush_profile();
+  };
   tools->SetEventCallbacks(&callbacks, sizeof callbacks);
   if (tools->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, nullptr) ==
       JVMTI_ERROR_WRONG_PHASE) {

@@ -63,7 +63,7 @@ struct CallRecord {
   std::int64_t profiler_ns = 0;
 };
 
-/// Written as the JVM begins to exit, unless it is halted. Later calls are not in it.
+/// Written as the JVM begins to exit, unless it is halted, and again after each later call.
 struct TotalsRecord {
   static constexpr const char* kName = "totals";
 

@@ -9,7 +9,7 @@ import java.util.List;
  * it uses no lambda and no stream.
  */
 final class Agent {
-  private static boolean started;
+  static volatile boolean started;
 
   private Agent() {}
 

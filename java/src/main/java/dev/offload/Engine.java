@@ -59,11 +59,23 @@ final class Engine {
   private static @Nullable Problem loadAndConfigure() {
     try {
       Runtime.getRuntime().addShutdownHook(newThread(new CloseAtExit(), "offload-exit"));
-    } catch (IllegalStateException e) {
-      return new Problem(Reason.SHUTTING_DOWN, Reason.SHUTTING_DOWN.summary);
+    } catch (IllegalStateException exiting) {
+      return loadForShutdownHooks();
     } catch (SecurityException e) {
       return new Problem(Reason.NO_LIBRARY, e.getMessage() + "; grant it in the security policy");
     }
+    return startLibrary();
+  }
+
+  private static @Nullable Problem loadForShutdownHooks() {
+    if (startLibrary() != null) {
+      return new Problem(Reason.SHUTTING_DOWN, Reason.SHUTTING_DOWN.summary);
+    }
+    NativeRuntime.closeAfterHooks();
+    return null;
+  }
+
+  private static @Nullable Problem startLibrary() {
     Settings settings = Settings.CURRENT;
     Problem failure = NativeLibrary.load(settings.library);
     if (failure != null) {
@@ -123,7 +135,7 @@ final class Engine {
       // Taking the lock lets a load in progress finish, and delete its temporary file.
       synchronized (LOCK) {
         if (nativeReasons.length > 0) {
-          NativeRuntime.close();
+          NativeRuntime.closeAfterHooks();
         }
       }
     }
@@ -168,8 +180,6 @@ final class Engine {
   }
 
   static Thread newThread(Runnable task, String name) {
-    Thread thread = new Thread(null, task, name, 0, false);
-    thread.setDaemon(true);
-    return thread;
+    return Threads.newDaemon(task, name);
   }
 }

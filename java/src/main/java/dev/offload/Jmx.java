@@ -9,7 +9,8 @@ import javax.management.ObjectName;
 /**
  * Registers {@link Metrics} from a thread of its own. Starting the platform's MBean server is slow,
  * and settles the LogManager and the MBeanServerBuilder, which {@code main} may yet choose. So this
- * waits until the application has started a server or made a call.
+ * waits until the application has started a server or made a call; under the agent, where it may
+ * know nothing of that call, also until it has settled its logging.
  */
 final class Jmx implements Runnable {
   private static final String NAME = "dev.offload:type=Gpu";
@@ -33,7 +34,7 @@ final class Jmx implements Runnable {
       do {
         Thread.sleep(PAUSE_MILLIS);
         Call.ofThisThread().inProgress = true; // Keeps JMX's own sorts from the agent's hook.
-      } while (!anyCallMade() && !Server.anyStarted());
+      } while (!mayStartServer() && !Server.anyStarted());
       Server.register();
     } catch (NoClassDefFoundError e) {
       giveUp("this runtime lacks the module java.management; add it with --add-modules");
@@ -42,8 +43,9 @@ final class Jmx implements Runnable {
     }
   }
 
-  private static boolean anyCallMade() {
-    return Engine.loaded() || Metrics.INSTANCE.getCpuCalls() > 0;
+  private static boolean mayStartServer() {
+    return (Engine.loaded() || Metrics.INSTANCE.getCpuCalls() > 0)
+        && (!Agent.started || ProgramLogging.isSettled());
   }
 
   private static void giveUp(String cause) {

@@ -5,7 +5,7 @@ import java.lang.System.Logger.Level;
 import java.util.HashSet;
 import java.util.Set;
 
-/** Offload's messages. Logging starts up only if there is something to say. */
+/** Offload's messages. They go to standard error until the program has settled its logging. */
 final class Log {
   private static final String PREFIX = "offload: ";
 
@@ -17,8 +17,8 @@ final class Log {
   private Log() {}
 
   /**
-   * Sends warnings to standard error for now. Logging must not start before {@code main}, which may
-   * yet choose its manager.
+   * Sends warnings to standard error for now. Before {@code main}, even a manager that is named may
+   * not be ready to load.
    */
   static synchronized void beginPremain() {
     inPremain = true;
@@ -30,7 +30,7 @@ final class Log {
 
   static void warn(String message) {
     if (!warnInPremain(message)) {
-      Lazy.LOGGER.log(Level.WARNING, PREFIX + message);
+      log(Level.WARNING, message);
     }
   }
 
@@ -40,7 +40,15 @@ final class Log {
   }
 
   static void info(String message) {
-    Lazy.LOGGER.log(Level.INFO, PREFIX + message);
+    log(Level.INFO, message);
+  }
+
+  private static void log(Level level, String message) {
+    if (ProgramLogging.isSettled()) {
+      Lazy.LOGGER.log(level, PREFIX + message);
+    } else {
+      warnWithoutLogger(message);
+    }
   }
 
   /** Returns whether the warning has been given that way, now or earlier. */

@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and loads the native library. The only Java code that knows about platforms. */
@@ -87,10 +88,14 @@ final class NativeLibrary {
   private static void loadCopy(InputStream library) throws IOException {
     Path file = Files.createTempFile("liboffload-jni-", ".so");
     try {
-      try (OutputStream out = Files.newOutputStream(file)) {
+      // A load that begins among the shutdown hooks may be cut off.
+      file.toFile().deleteOnExit();
+      try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.WRITE)) {
         library.transferTo(out);
       }
       System.load(file.toAbsolutePath().toString());
+    } catch (IllegalStateException hooksHaveEnded) {
+      throw new IOException(hooksHaveEnded);
     } finally {
       Files.deleteIfExists(file);
     }

@@ -6,7 +6,7 @@ final class NativeProfile {
 
   /**
    * Records the kernels of calls that have a {@link Call#profileId} in this folder, given in UTF-8.
-   * Called at most once, before any use of the GPU. {@link NativeRuntime#close} ends the record.
+   * Called at most once, before any use of the GPU. The record ends with the JVM.
    */
   static native void record(byte[] folder, boolean counters);
 

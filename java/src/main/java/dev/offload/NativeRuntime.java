@@ -53,6 +53,9 @@ final class NativeRuntime {
 
   static native int threshold(char type);
 
-  /** Waits for CUDA calls in progress, and makes all later ones fail. */
-  static native void close();
+  /**
+   * Once the shutdown hooks have ended, the JVM will wait for CUDA calls in progress, and all later
+   * ones will fail. Not for a JVM that is to run on: it slows virtual threads.
+   */
+  static native void closeAfterHooks();
 }

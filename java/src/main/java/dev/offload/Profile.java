@@ -25,6 +25,7 @@ final class Profile {
   private final Path folder;
   private final JsonLines calls;
   private final AtomicLong lastId = new AtomicLong();
+  private volatile boolean exiting;
 
   private Profile(Path parent) throws IOException {
     long pid = ProcessHandle.current().pid();
@@ -40,8 +41,8 @@ final class Profile {
         });
     try {
       Runtime.getRuntime().addShutdownHook(Engine.newThread(this::sumUp, "offload-profile"));
-    } catch (IllegalStateException exiting) {
-      // The profile does without totals, as after a halt.
+    } catch (IllegalStateException inShutdownHook) {
+      exiting = true;
     }
   }
 
@@ -101,10 +102,14 @@ final class Profile {
           json.name("profiler_ns").value(call.profilerNanos);
           json.endObject();
         });
+    if (exiting) {
+      calls.write(Profile::writeTotals);
+    }
   }
 
   /** The application's own shutdown hooks may make further calls. */
   private void sumUp() {
+    exiting = true;
     Problem problem = Engine.problem();
     if (problem != null && problem.reason() != Reason.SHUTTING_DOWN) {
       note("The GPU could not be used (" + problem.reason().code() + "): " + problem.detail());

@@ -9,7 +9,9 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import app.CheckedApp;
 import app.OtherAgent;
+import app.PrintingFinder;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -136,6 +138,53 @@ class AgentSafetyTest extends AgentFixture {
                   assertInstanceOf(OwnLogManager.class, LogManager.getLogManager());
                 });
     assertEquals(3, messages(output).size(), output);
+  }
+
+  @Test
+  void messagesGoToStandardErrorUntilTheProgramStartsLogging() throws Exception {
+    String output =
+        new ChildJvm()
+            .with(AGENT, ENFORCE, "-Dgpu.verbose", "-Dgpu.jmx", "-Dgpu.library=/missing.so")
+            .run(
+                () -> {
+                  assertHooked(Reason.NO_LIBRARY, Arrays::sort);
+                  Thread.sleep(700); // For gpu.jmx to notice the call.
+                  System.setProperty("java.util.logging.manager", OwnLogManager.class.getName());
+                  assertInstanceOf(OwnLogManager.class, LogManager.getLogManager());
+                  assertHooked(Reason.NO_LIBRARY, Arrays::sort);
+                });
+    assertEquals(
+        List.of("offload", "offload", "INFO"),
+        messages(output).stream().map(line -> line.split(":", -1)[0]).toList(),
+        output);
+  }
+
+  @Test
+  void aLoggingConfigurationAtLaunchGetsTheMessages() throws Exception {
+    Path configuration =
+        Files.writeString(
+            folder.resolve("logging.properties"),
+            """
+            dev.offload.handlers = java.util.logging.ConsoleHandler
+            java.util.logging.SimpleFormatter.format = mine %3$s
+            """);
+    assertEquals(
+        "mine dev.offload",
+        new ChildJvm()
+            .with("-Dgpu.enable=srot", "-Djava.util.logging.config.file=" + configuration)
+            .run(() -> GpuArrays.sort(new int[1])));
+  }
+
+  @Test
+  void anInstalledLoggerFinderGetsTheMessagesOfTheModule() throws Exception {
+    Path services = Files.createDirectories(folder.resolve("META-INF/services"));
+    Files.writeString(
+        services.resolve(System.LoggerFinder.class.getName()), PrintingFinder.class.getName());
+    String path = folder + ":" + jarOf(PrintingFinder.class) + ":" + jarOf(CheckedApp.class);
+    ChildJvm jvm = new ChildJvm().with("-Dgpu.enable=srot", "--add-modules=dev.offload");
+    assertEquals(
+        "logger dev.offload\n",
+        jvm.launch("-p", JAR.toString(), "-cp", path, CheckedApp.class.getName()));
   }
 
   @Test

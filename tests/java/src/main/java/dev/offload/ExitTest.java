@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,17 +18,21 @@ class ExitTest {
   private enum Ending {
     RETURN,
     EXIT,
-    HALT;
+    HALT,
+    TERMINATE;
 
     int code() {
-      return this == RETURN ? 0 : 42;
+      return this == RETURN ? 0 : this == TERMINATE ? 143 : 42;
     }
 
-    void happen() {
+    void happen() throws Exception {
       if (this == EXIT) {
         System.exit(code());
       } else if (this == HALT) {
         Runtime.getRuntime().halt(code());
+      } else if (this == TERMINATE) {
+        new ProcessBuilder("sh", "-c", "kill -TERM $PPID").start();
+        Thread.sleep(60_000);
       }
     }
   }
@@ -40,13 +46,13 @@ class ExitTest {
   @ParameterizedTest
   @EnumSource
   void duringCallsOnDaemonThreads(Backend backend) throws Exception {
-    for (Ending ending : Ending.values()) {
+    for (Ending ending : List.of(Ending.RETURN, Ending.EXIT, Ending.HALT)) {
       ChildJvm jvm = backend.jvm("-Dgpu.enforce=all").expectingExit(ending.code());
       assertEquals("", jvm.run(() -> endDuringCalls(ending)));
     }
   }
 
-  private static void endDuringCalls(Ending ending) throws InterruptedException {
+  private static void endDuringCalls(Ending ending) throws Exception {
     CountDownLatch sortedOnGpu = new CountDownLatch(6);
     CountDownLatch raisedOnGpu = new CountDownLatch(1);
     startDaemon(
@@ -137,18 +143,44 @@ class ExitTest {
     Thread.sleep(60_000);
   }
 
+  /** The pause lets Offload's own hook end first. */
+  private static void addLateHook(Runnable task) {
+    Runnable late =
+        () -> {
+          AgentFixture.spinIf(true, 100);
+          task.run();
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(late));
+  }
+
   @ParameterizedTest
   @EnumSource
-  void aShutdownHookMayStillSort(Backend backend) throws Exception {
+  void theGpuServesShutdownHooks(Backend backend) throws Exception {
+    for (Ending ending : List.of(Ending.RETURN, Ending.EXIT, Ending.TERMINATE)) {
+      ChildJvm jvm = backend.jvm("-Dgpu.enforce=sort").expectingExit(ending.code());
+      String output =
+          jvm.run(
+              () -> {
+                DeviceArray.OfInt state = DeviceArray.of(new int[] {3, 1, 2});
+                addLateHook(
+                    () -> {
+                      GpuArrays.sort(state);
+                      assertTrue(Gpu.lastDecision().orElseThrow().ranOnGpu());
+                      System.out.print(Arrays.toString(state.toArray()));
+                    });
+                ending.happen();
+              });
+      assertEquals("[1, 2, 3]", output);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aShutdownHookMayBeTheFirstToUseTheGpu(Backend backend) throws Exception {
     String output =
         backend
             .jvm("-Dgpu.enforce=sort")
-            .run(
-                () -> {
-                  Runnable sort = () -> System.out.println(Keys.checkedSort(int.class, 500_000));
-                  Keys.assertSorts(Reason.ENFORCED, int.class, 5000);
-                  Runtime.getRuntime().addShutdownHook(new Thread(sort));
-                });
-    assertTrue(output.matches("sort .*\\((enforced|shutting-down)\\).*\n"), output);
+            .run(() -> addLateHook(() -> System.out.print(Keys.checkedSort(int.class, 5000))));
+    assertTrue(output.contains("ran on the gpu (enforced)"), output);
   }
 }

@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.CheckedApp;
+import app.Deployed;
 import app.PlainApp;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -52,6 +55,47 @@ class LoadersTest extends AgentFixture {
                 });
     assertEquals("", output);
     assertEquals(Collections.nCopies(24, "gpu"), traced("ran"));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theFirstCallersLoaderCanBeFreed(Backend backend) throws Exception {
+    assertLoaderIsFreed(backend.jvm(ALL), true);
+  }
+
+  @Test
+  void theFirstCallersLoaderCanBeFreedWithNoGpu() throws Exception {
+    assertLoaderIsFreed(new ChildJvm().with(ALL).env("CUDA_VISIBLE_DEVICES", "-1"), false);
+  }
+
+  private void assertLoaderIsFreed(ChildJvm jvm, boolean onGpu) throws Exception {
+    jvm.with("-Dgpu.jmx", "-Doffload.profile=" + folder)
+        .run(
+            () -> {
+              WeakReference<ClassLoader> loader = deploy();
+              assertEquals(onGpu ? 1 : 0, Gpu.callCount(Reason.ENFORCED));
+              for (int tries = 0; tries < 100 && !loader.refersTo(null); tries++) {
+                System.gc();
+                Thread.sleep(20);
+              }
+              assertTrue(loader.refersTo(null));
+            });
+  }
+
+  @SuppressWarnings("removal") // JDK 17 keeps a thread group until it is destroyed.
+  private static WeakReference<ClassLoader> deploy() throws Exception {
+    byte[] code = classFile(Deployed.class);
+    var loader =
+        new ClassLoader() {
+          final Class<?> app = defineClass(null, code, 0, code.length);
+        };
+    ThreadGroup group = (ThreadGroup) loader.app.getConstructor().newInstance();
+    Thread thread = new Thread(group, (Runnable) group);
+    thread.setContextClassLoader(loader);
+    thread.start();
+    thread.join();
+    group.destroy();
+    return new WeakReference<>(loader);
   }
 
   /** As Spring Boot packs an application, and with its launcher. */

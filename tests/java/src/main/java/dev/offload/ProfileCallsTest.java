@@ -159,6 +159,9 @@ class ProfileCallsTest extends AgentFixture {
               GpuArrays.forEach(0, 3000, i -> System.exit(0));
             });
     assertEquals(List.of("1000", "2000"), calls("n"));
+    List<JsonObject> totals = records("totals");
+    assertTrue(
+        totals.get(totals.size() - 1).toString().matches(".*\"no-d\\w+\":2.*"), totals::toString);
     List<JsonObject> notes = records("note");
     assertEquals(2, notes.size(), notes::toString);
     assertTrue(notes.get(0).toString().contains("could not be used (no-d"), notes::toString);
