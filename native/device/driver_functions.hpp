@@ -46,6 +46,7 @@ struct DriverFunctions {
   std::vector<std::string> missing_;
 
  public:
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define OFFLOAD_DRIVER_FUNCTION(name, version) \
   DriverFunction<PFN_##name##_v##version> name { #name, find(#name, version) }
 
@@ -60,6 +61,7 @@ struct DriverFunctions {
   OFFLOAD_DRIVER_FUNCTION(cuModuleLoadData, 2000);
   OFFLOAD_DRIVER_FUNCTION(cuModuleUnload, 2000);
 #undef OFFLOAD_DRIVER_FUNCTION
+  // NOLINTEND(bugprone-macro-parentheses)
 };
 
 /// The installed driver's. Call it inside an ExitGate, once CUDA has started.
