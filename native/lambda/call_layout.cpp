@@ -15,7 +15,6 @@ namespace {
 using compiler::Step;
 
 constexpr std::size_t kWarp = 32;
-constexpr std::size_t kThreadsPerMultiprocessor = 2048;
 // Beyond this, threads take several elements, and so can notice a trap and stop.
 constexpr std::size_t kMostThreads = std::size_t{1} << 26U;
 // With more, the last slice's kernel and download are too short to matter.
@@ -27,13 +26,13 @@ std::size_t elements_in_a_tile(std::size_t lanes) {
 }
 
 std::size_t length_of_slices(const compiler::Program& program, const CallSizes& sizes,
-                             std::size_t lanes, std::size_t multiprocessors) {
+                             std::size_t lanes, std::size_t card_threads) {
   // Two slices may run at once, so they can share no arena, Totals or backup.
   if (program.pipeline.folds() || program.uses_arena || sizes.resident_written_bytes > 0)
     return sizes.count;
   const std::size_t slices =
       std::min({kMostSlices, sizes.bytes_per_aligned / HeapImage::kLeastSliceBytes,
-                sizes.count * lanes / (multiprocessors * kThreadsPerMultiprocessor)});
+                sizes.count * lanes / card_threads});
   return slices < 2 ? sizes.count
                     : round_up(divide_up(sizes.count, slices), elements_in_a_tile(lanes));
 }
@@ -92,16 +91,18 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
                        std::size_t most_arena_in_all)
     : arena_per_thread(program.uses_arena ? arena_bytes : 0) {
   const auto multiprocessors = static_cast<std::size_t>(device.multiprocessors);
+  const std::size_t card_threads =
+ multiprocessors * static_cast<std::size_t>(device.threads_per_multiprocessor);
   std::size_t most_threads = kMostThreads;
   if (program.pipeline.folds() || program.uses_arena) {
-    most_threads = multiprocessors * kThreadsPerMultiprocessor;
+    most_threads = card_threads;
   }
   if (program.uses_arena)
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
   lanes =
-      lane_count(program, sizes.count, sizes.turns, multiprocessors * kThreadsPerMultiprocessor);
+      lane_count(program, sizes.count, sizes.turns, card_threads);
   backs_up = sizes.resident_written_bytes > 0 && !can_be_run_over(program, sizes, lanes);
-  slice_length = length_of_slices(program, sizes, lanes, multiprocessors);
+  slice_length = length_of_slices(program, sizes, lanes, card_threads);
   grid = first_grid(threads_for(slice_length, lanes), multiprocessors, most_threads);
   const std::size_t threads = std::size_t{grid.blocks[0]} * grid.threads[0];
 

@@ -26,7 +26,7 @@ final class BackgroundWarmUp implements Runnable {
     } else if (coldElements.addAndGet(elements) >= ELEMENTS_WORTH_STARTING
         && underWay.compareAndSet(false, true)) {
       try {
-        Engine.newThread(new BackgroundWarmUp(), "offload-warm-up").start();
+        Threads.newDaemon(new BackgroundWarmUp(), "offload-warm-up").start();
       } catch (OutOfMemoryError | SecurityException e) {
         allowAnotherTry(); // The sort is done, and must not fail for want of a thread.
       }

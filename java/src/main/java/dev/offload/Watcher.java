@@ -85,7 +85,7 @@ final class Watcher implements Runnable {
   private static void wakeBy(long dueAt) {
     if (!threadLives) {
       try {
-        Engine.newThread(new Watcher(), "offload-watcher").start();
+        Threads.newDaemon(new Watcher(), "offload-watcher").start();
       } catch (OutOfMemoryError | SecurityException e) {
         return; // The call must not fail for want of a thread.
       }
