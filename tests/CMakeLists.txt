@@ -12,6 +12,7 @@ target_include_directories(offload_test_devices PUBLIC .)
 target_link_libraries(offload_test_devices PUBLIC offload offload_core)
 
 add_executable(offload-tests
+  native/call_layout_test.cpp
   native/copy_test.cpp
   native/cuda_errors_test.cpp
   native/elementwise_test.cpp

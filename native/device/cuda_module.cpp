@@ -87,8 +87,11 @@ class CudaEntry final : public Entry {
 class CudaModule final : public Module {
  public:
   CudaModule(Caller cuda, const Image& image) : cuda_(cuda), report_(report_in(image)) {
-    cuda_.run("loading a kernel",
-              [&] { return driver_functions().cuModuleLoadData(&module_, image.data()); });
+    // The driver compiles an image that is PTX.
+    run_with_stack(kCompilerStackBytes, [&] {
+      cuda_.run("loading a kernel",
+                [&] { return driver_functions().cuModuleLoadData(&module_, image.data()); });
+    });
   }
 
   ~CudaModule() override {

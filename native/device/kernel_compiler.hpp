@@ -10,6 +10,10 @@
 
 namespace offload {
 
+/// NVRTC and the driver recurse along a chain of operations, which may be as long as a method tree.
+/// Only the pages that they touch cost memory.
+inline constexpr std::size_t kCompilerStackBytes = std::size_t{256} << 20U;
+
 enum class Arithmetic : std::uint8_t {
   kExact,        ///< Each operation is rounded by itself, as in Java.
   kCudaDefault,  ///< A multiplication and an addition may be fused, as nvcc does.

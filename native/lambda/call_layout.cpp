@@ -92,15 +92,14 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
     : arena_per_thread(program.uses_arena ? arena_bytes : 0) {
   const auto multiprocessors = static_cast<std::size_t>(device.multiprocessors);
   const std::size_t card_threads =
- multiprocessors * static_cast<std::size_t>(device.threads_per_multiprocessor);
+      multiprocessors * static_cast<std::size_t>(device.threads_per_multiprocessor);
   std::size_t most_threads = kMostThreads;
   if (program.pipeline.folds() || program.uses_arena) {
     most_threads = card_threads;
   }
   if (program.uses_arena)
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
-  lanes =
-      lane_count(program, sizes.count, sizes.turns, card_threads);
+  lanes = lane_count(program, sizes.count, sizes.turns, card_threads);
   backs_up = sizes.resident_written_bytes > 0 && !can_be_run_over(program, sizes, lanes);
   slice_length = length_of_slices(program, sizes, lanes, card_threads);
   grid = first_grid(threads_for(slice_length, lanes), multiprocessors, most_threads);

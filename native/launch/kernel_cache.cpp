@@ -10,10 +10,6 @@
 namespace offload {
 namespace {
 
-// NVRTC recurses along a chain of operations, which may be as long as a method tree. Only the
-// pages that it touches cost memory.
-constexpr std::size_t kCompilerStackBytes = 256 * kMiB;
-
 Digest key_of(std::string_view compiler, std::string_view source) {
   std::vector<Digest> parts;
   const auto add = [&](std::string_view text) {
