@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "device/assembler_report.hpp"
+#include "device/kernel_compiler.hpp"
+#include "device/large_stack.hpp"
 #include "device/units.hpp"
 
 namespace offload {
