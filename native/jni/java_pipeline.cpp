@@ -24,6 +24,8 @@ struct Fields {
   jfieldID steps = find("steps", "[I");
   jfieldID types = find("types", "[C");
   jfieldID on_one_thread = find("onOneThread", "Z");
+  jfieldID busy_array = find("busyArray", "Ldev/offload/DeviceArray;");
+  jfieldID holds_arrays = find("holdsArrays", "Z");
   jfieldID has_identity = find("hasIdentity", "Z");
   jfieldID identity = find("identity", "J");
   jfieldID value = find("value", "J");
@@ -129,6 +131,14 @@ int JavaPipeline::variant() const { return env_->GetIntField(pipeline_, fields()
 
 void JavaPipeline::set_variant(int number) const {
   env_->SetIntField(pipeline_, fields().variant, number);
+}
+
+bool JavaPipeline::holds_arrays() const {
+  return env_->GetBooleanField(pipeline_, fields().holds_arrays) == JNI_TRUE;
+}
+
+void JavaPipeline::set_busy(jobject device_array) const {
+  env_->SetObjectField(pipeline_, fields().busy_array, device_array);
 }
 
 void JavaPipeline::set_translated(bool translated) const {

@@ -26,6 +26,8 @@ class JavaPipeline : Immovable {
 
   [[nodiscard]] int variant() const;
   void set_variant(int number) const;
+  [[nodiscard]] bool holds_arrays() const;
+  void set_busy(jobject device_array) const;
   void set_translated(bool translated) const;
   void set_source(const std::string& source) const;
   /// Converts a GPU's totals to what the terminal gives.

@@ -122,7 +122,7 @@ std::optional<Decision> LambdaOffer::try_once(bool may_initialise) {
   const bool resident = ResidentArrays::any_in(*match.walk);
   Decision plan = choose(match, resident);
   pipeline_.set_translated(plan.reason != Reason::kUntranslatable);
-  may_initialise &= forced_ || resident;
+  may_initialise &= (forced_ || resident) && !pipeline_.holds_arrays();
   if (plan.on_gpu()) return run(match, std::move(plan), may_initialise);
   const bool passing = plan.reason == Reason::kWarmingUp || plan.reason == Reason::kMeasuring;
   pipeline_.site().rest.begin(
@@ -150,9 +150,11 @@ Decision LambdaOffer::choose(const Match& match, bool resident) {
 
 std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool may_initialise) {
   LambdaKernel& kernel = *match.variant->kernel;
+  jobject busy = nullptr;
   const LambdaOutcome outcome = [&]() -> LambdaOutcome {
     ResidentArrays resident(env_);
     if (!resident.acquire(*match.walk)) {
+      busy = resident.busy();
       return {{Reason::kDeviceMemory,
                "a DeviceArray of the call is not on the GPU, or the JVM is sorting it"}};
     }
@@ -162,6 +164,10 @@ std::optional<Decision> LambdaOffer::run(const Match& match, Decision plan, bool
     if (done.decision.on_gpu()) resident.note_written();
     return done;
   }();
+  if (busy != nullptr) {
+    pipeline_.set_busy(busy);
+    return Decision{Reason::kWarmingUp};
+  }
   if (outcome.decision.on_gpu()) {
     pipeline_.set_result(kernel.program().pipeline.terminal(), outcome.totals);
     return outcome.decision;

@@ -1,17 +1,17 @@
 #include "jni/resident_arrays.hpp"
 
-#include <algorithm>
-
 #include "jni/java_vm.hpp"
 #include "runtime/resident_array.hpp"
 
 namespace offload::jni {
 namespace {
 
+// DeviceArray.BUSY.
+constexpr jlong kBusy = -1;
+
 /// Of dev.offload.DeviceArray.
 struct Members {
   jfieldID length;
-  jfieldID rank;
   jmethodID acquire;
   jmethodID release;
 };
@@ -20,8 +20,8 @@ const Members& members(JNIEnv* env) {
   static const Members found = [&] {
     const LocalRef<jclass> type(env, checked(env, env->FindClass("dev/offload/DeviceArray")));
     return Members{checked(env, env->GetFieldID(type, "length", "I")),
-                   checked(env, env->GetFieldID(type, "rank", "J")),
-                   checked(env, env->GetMethodID(type, "acquire", "(Z)J")),
+
+                   checked(env, env->GetMethodID(type, "tryAcquire", "(Z)J")),
                    checked(env, env->GetMethodID(type, "release", "(ZZ)V"))};
   }();
   return found;
@@ -37,17 +37,14 @@ bool ResidentArrays::any_in(HeapWalk& walk) { return !walk.image().residents().e
 
 bool ResidentArrays::acquire(HeapWalk& walk) {
   const std::span objects(walk.image().objects);
-  std::vector in_order(walk.image().residents().begin(), walk.image().residents().end());
-  std::ranges::sort(in_order, {}, [&](std::size_t index) {
-    return env_->GetLongField(walk.found()[index].reference, members(env_).rank);
-  });
-  held_.reserve(in_order.size());
+  held_.reserve(walk.image().residents().size());
   // NOLINTNEXTLINE(readability-use-anyofallof): each turn takes a hold.
-  for (const std::size_t index : in_order) {
+  for (const std::size_t index : walk.image().residents()) {
     jobject array = walk.found()[index].reference;
     const jboolean writes = objects[index].written ? JNI_TRUE : JNI_FALSE;
     const jlong address = checked(env_, env_->CallLongMethod(array, members(env_).acquire, writes));
-    if (address == 0) return false;
+    if (address == kBusy) busy_ = array;
+    if (address == kBusy || address == 0) return false;
     held_.push_back({array, writes});
     // NOLINTNEXTLINE(performance-no-int-to-ptr): Java holds the address.
     const auto& memory = *reinterpret_cast<const ResidentArray*>(address);

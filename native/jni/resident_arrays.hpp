@@ -19,8 +19,10 @@ class ResidentArrays : Immovable {
   explicit ResidentArrays(JNIEnv* env) : env_(env) {}
   ~ResidentArrays();
 
-  /// Returns false unless all of them are on one card.
+  /// Never waits for another call. Returns false unless all of them are free, and on one card.
   bool acquire(HeapWalk& walk);
+  /// The array for which `acquire` would have had to wait, or null.
+  [[nodiscard]] jobject busy() const { return busy_; }
   [[nodiscard]] std::optional<int> device() const { return device_; }
   /// Says that the call has ended on the GPU, so that its writes count.
   void note_written() { written_ = true; }
@@ -34,6 +36,7 @@ class ResidentArrays : Immovable {
   JNIEnv* env_;
   std::vector<Held> held_;
   std::optional<int> device_;
+  jobject busy_ = nullptr;
   bool written_ = false;
 };
 

@@ -50,10 +50,12 @@ std::size_t threads_for(std::size_t count, std::size_t lanes) {
 }
 
 /// Whether a trap leaves each element either run as the JVM would, or not run, with nothing read
-/// that was written. The JVM can then run the call over what is there.
+/// that was written. The JVM can then run the call over what is there. Of two arrays, one might be
+/// put back from its mirror, and the other not.
 bool can_be_run_over(const compiler::Program& program, const CallSizes& sizes, std::size_t lanes) {
-  return program.traps_where_java_throws && lanes == 1 && !sizes.reads_written_resident &&
-         sizes.written_bytes == 0 && program.pipeline.terminal().step == Step::kForEach;
+  return program.traps_where_java_throws && lanes == 1 && sizes.written_residents == 1 &&
+         !sizes.reads_written_resident && sizes.written_bytes == 0 &&
+         program.pipeline.terminal().step == Step::kForEach;
 }
 
 }  // namespace
@@ -70,8 +72,10 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
   sizes.written_arrays = image.written_tally().arrays;
   for (const std::size_t index : image.residents()) {
     const HeapImage::Object& array = image.objects[index];
-    if (array.written) sizes.resident_written_bytes += round_up(array.bytes, kDeviceAlignment);
-    sizes.reads_written_resident |= array.written && array.read;
+    if (!array.written) continue;
+    ++sizes.written_residents;
+    sizes.resident_written_bytes += round_up(array.bytes, kDeviceAlignment);
+    sizes.reads_written_resident |= array.read;
   }
   for (const HeapImage::Aligned& array : image.aligned()) {
     sizes.bytes_per_aligned += image.touched(array, {0, count}).bytes();

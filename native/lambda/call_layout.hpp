@@ -17,6 +17,7 @@ struct CallSizes {
   std::size_t written_bytes = 0;
   /// What the call may write of DeviceArrays.
   std::size_t resident_written_bytes = 0;
+  std::size_t written_residents = 0;
   bool reads_written_resident = false;
   /// The heap's arrays that are sent, and those that may be written.
   std::size_t sent_arrays = 0;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +110,29 @@ final class ArrayCopies {
       if (!keepsContents) {
         contents.unlock();
       }
+    }
+  }
+
+  /** See {@link DeviceArray#tryAcquire}. */
+  long tryAcquire(boolean writes) {
+    boolean mayTry = contents.isHeldByCurrentThread() || !contents.hasQueuedThreads();
+    if (!mayTry || !contents.tryLock()) {
+      return DeviceArray.BUSY;
+    }
+    try {
+      return acquire(writes);
+    } finally {
+      contents.unlock();
+    }
+  }
+
+  /** Runs the action while no other thread can make the array busy. */
+  boolean alone(BooleanSupplier action) {
+    contents.lock();
+    try {
+      return action.getAsBoolean();
+    } finally {
+      contents.unlock();
     }
   }
 

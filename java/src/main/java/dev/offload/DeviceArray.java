@@ -19,13 +19,16 @@ import org.jspecify.annotations.Nullable;
  * thrown after {@link #close()}, and if the only copy of the elements was on a GPU that is lost.
  */
 public abstract sealed class DeviceArray implements AutoCloseable {
+  /** From {@link #tryAcquire}. */
+  static final long BUSY = -1;
+
   private static final AtomicLong MADE = new AtomicLong();
 
   final ElementType type;
   final int length;
   final ArrayCopies copies;
 
-  /** A call acquires its arrays in this order, so that no two calls wait for each other. */
+  /** A call waits for its arrays in this order, so that no two calls wait for each other. */
   final long rank = MADE.getAndIncrement();
 
   private DeviceArray(ElementType type, int length, @Nullable Object elements) {
@@ -116,6 +119,14 @@ public abstract sealed class DeviceArray implements AutoCloseable {
    */
   final long acquire(boolean writes) {
     return copies.acquire(writes);
+  }
+
+  /**
+   * The same, but returns {@link #BUSY} rather than wait. A virtual thread that waited in native
+   * code would keep its carrier from the thread that it waits for.
+   */
+  final long tryAcquire(boolean writes) {
+    return copies.tryAcquire(writes);
   }
 
   /**

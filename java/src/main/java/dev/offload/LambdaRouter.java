@@ -1,6 +1,10 @@
 package dev.offload;
 
 import java.lang.ref.Reference;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -161,7 +165,10 @@ final class LambdaRouter {
     job.site = site.handle();
     boolean usable;
     try {
-      usable = NativeLambdas.offer(job, call, mode == Mode.ENFORCED, SETTINGS.explain);
+      usable = offerOnce();
+      if (job.busyArray != null) {
+        usable = offerWhenFree();
+      }
     } catch (Throwable e) {
       job.failure = e; // Such as a static initialiser's, which would not throw it a second time.
       call.problem = "the call threw " + e.getClass().getName();
@@ -175,6 +182,27 @@ final class LambdaRouter {
       Engine.warmUp(); // Fails at once, and so records the problem.
     }
     return reason;
+  }
+
+  private boolean offerOnce() {
+    return NativeLambdas.offer(job, outcome(), mode == Mode.ENFORCED, SETTINGS.explain);
+  }
+
+  /** Each try holds all the arrays that have been busy, so there are no more tries than arrays. */
+  private boolean offerWhenFree() {
+    Set<DeviceArray> awaited = new TreeSet<>(Comparator.comparingLong(array -> array.rank));
+    job.holdsArrays = true;
+    boolean usable = true;
+    while (job.busyArray != null) {
+      awaited.add(job.busyArray);
+      job.busyArray = null;
+      usable = offerHolding(awaited.iterator());
+    }
+    return usable;
+  }
+
+  private boolean offerHolding(Iterator<DeviceArray> arrays) {
+    return arrays.hasNext() ? arrays.next().copies.alone(() -> offerHolding(arrays)) : offerOnce();
   }
 
   private void timeOnJvm(Site site, Reason reason, boolean nested) {

@@ -94,6 +94,12 @@ abstract class Pipeline {
   /** The JVM would run all elements on one thread, so they may share what they write. */
   boolean onOneThread;
 
+  /** Set if nothing was done or decided, since another thread has this array. */
+  @Nullable DeviceArray busyArray;
+
+  /** The caller keeps other threads from some array, so no class's initialiser may be run. */
+  boolean holdsArrays;
+
   // See LentPipeline.
   boolean lent;
   volatile boolean recalled;

@@ -21,12 +21,17 @@ final class ProgramLogging {
   private static boolean isChosen() {
     try {
       return System.getProperty("java.util.logging.manager") != null
-          || System.getProperty("java.util.logging.config.file") != null
-          || System.getProperty("java.util.logging.config.class") != null
+          || (isConfigured() && !Agent.started)
           || Finder.IS_INSTALLED;
     } catch (SecurityException e) {
       return false;
     }
+  }
+
+  /** A program that knows nothing of Offload may still go on to choose its manager. */
+  private static boolean isConfigured() {
+    return System.getProperty("java.util.logging.config.file") != null
+        || System.getProperty("java.util.logging.config.class") != null;
   }
 
   /** Looks once. {@code getLoggerFinder()} would start logging if the JDK has used a logger. */

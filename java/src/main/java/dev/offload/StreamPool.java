@@ -11,7 +11,7 @@ final class StreamPool {
   private static final boolean STARTED_WITH_NO_WORKERS =
       COMMON.getParallelism() == 1 && COMMON.toString().contains("parallelism = 0,");
 
-  /** Such a factory may refuse to make any. */
+  /** Such a factory may refuse to make any, and JDK 17 then counts them all the same. */
   private static final boolean HAS_USERS_FACTORY =
       COMMON.getFactory().getClass().getModule() != Object.class.getModule();
 
@@ -24,6 +24,6 @@ final class StreamPool {
       return own.getParallelism() == 1;
     }
     return (STARTED_WITH_NO_WORKERS && COMMON.getParallelism() == 1)
-        || (HAS_USERS_FACTORY && COMMON.getPoolSize() == 0);
+        || (HAS_USERS_FACTORY && COMMON.getStealCount() == 0);
   }
 }

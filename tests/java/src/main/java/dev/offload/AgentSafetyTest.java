@@ -145,6 +145,9 @@ class AgentSafetyTest extends AgentFixture {
     String output =
         new ChildJvm()
             .with(AGENT, ENFORCE, "-Dgpu.verbose", "-Dgpu.jmx", "-Dgpu.library=/missing.so")
+            .with(
+                "-Djava.util.logging.config.file="
+                    + Path.of(System.getProperty("java.home"), "conf", "logging.properties"))
             .run(
                 () -> {
                   assertHooked(Reason.NO_LIBRARY, Arrays::sort);

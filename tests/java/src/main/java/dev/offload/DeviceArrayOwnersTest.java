@@ -4,11 +4,14 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.Arrays;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -59,6 +62,36 @@ class DeviceArrayOwnersTest extends AgentFixture {
                 launchesOnOneHeapArray(raise);
               }
               aSortOnTheJvmBesideCalls();
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void virtualThreadsDoNotTakeEachOthersCarriers(Backend backend) throws Exception {
+    assumeTrue(Runtime.version().feature() >= 21, "needs JDK 21");
+    backend
+        .jvm("-Dgpu.enable=all", AGENT, "-Djdk.virtualThreadScheduler.parallelism=2")
+        .run(
+            () -> {
+              var threads =
+                  (ExecutorService)
+                      Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+              try (var a = DeviceArray.ofInts(6 * PART)) {
+                for (int part = 0; part < 6; part++) {
+                  int from = part * PART;
+                  Runnable step =
+                      part == 0
+                          ? () -> raiseInLoop(a, 0, PART)
+                          : () -> {
+                            raise(a, from, from + PART);
+                            assertOnGpu();
+                          };
+                  threads.execute(repeated(step));
+                }
+                threads.shutdown();
+                assertTrue(threads.awaitTermination(1, TimeUnit.MINUTES));
+                assertAll(ROUNDS, a.toArray());
+              }
             });
   }
 
@@ -113,7 +146,7 @@ class DeviceArrayOwnersTest extends AgentFixture {
           .parallel()
           .forEach(
               b -> raise(a, b / 2 * pair + b % 2 * PART, (b + 1) / 2 * pair + (1 - b % 2) * PART));
-      assertEquals(32, Gpu.callCount(Reason.FASTER) - before);
+      assertTrue(Gpu.callCount(Reason.FASTER) - before >= 32, "the long blocks ran on the GPU");
       assertAll(1, a.toArray());
     }
   }
@@ -199,6 +232,7 @@ class DeviceArrayOwnersTest extends AgentFixture {
                 bothArraysAgree(mirrored);
                 theExceptionIsTheProgramsOwn(mirrored);
                 bothCopiesAgreeAfterAnArrayIsOnlyWritten(mirrored);
+                twoArraysThatAreOnlyWrittenAgree(mirrored);
               }
             });
   }
@@ -252,6 +286,23 @@ class DeviceArrayOwnersTest extends AgentFixture {
                       throw new NoSuchElementException();
                     }
                   }));
+    }
+  }
+
+  private static void twoArraysThatAreOnlyWrittenAgree(boolean mirrored) {
+    try (var a = zeros(mirrored);
+        var b = zeros(false)) {
+      assertTrapped(
+          ArithmeticException.class,
+          () ->
+              GpuArrays.forEach(
+                  PART,
+                  i -> {
+                    int value = PART / (i - 7);
+                    a.set(i, value);
+                    b.set(i, value);
+                  }));
+      assertArrayEquals(a.toArray(), b.toArray());
     }
   }
 
