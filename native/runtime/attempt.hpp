@@ -1,6 +1,8 @@
 // How every engine meets trouble.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <new>
 #include <optional>
 #include <string>
@@ -12,7 +14,7 @@ namespace offload {
 
 inline Decision for_want_of_a_thread(const std::system_error& error) {
   return {Reason::kHostMemory,
-          std::string("no thread could be started (") + error.what() + "); check ulimit -u"};
+          fmt::format("no thread could be started ({}); check ulimit -u", error.what())};
 }
 
 /// Runs `action`, and turns whatever goes wrong into a decision for the CPU.

@@ -34,7 +34,7 @@ final class Jmx implements Runnable {
       do {
         Thread.sleep(PAUSE_MILLIS);
         Call.ofThisThread().inProgress = true; // Keeps JMX's own sorts from the agent's hook.
-      } while (!mayStartServer() && !Server.anyStarted());
+      } while (!mayStartServer() && (ProgramLogging.startsEarly() || !Server.anyStarted()));
       Server.register();
     } catch (NoClassDefFoundError e) {
       giveUp("this runtime lacks the module java.management; add it with --add-modules");

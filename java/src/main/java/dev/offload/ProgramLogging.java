@@ -18,6 +18,11 @@ final class ProgramLogging {
         || isChosen();
   }
 
+  /** Whether even the JDK's own loggers, such as that of JMX, would start it too soon. */
+  static boolean startsEarly() {
+    return isConfigured() && !isSettled();
+  }
+
   private static boolean isChosen() {
     try {
       return System.getProperty("java.util.logging.manager") != null
