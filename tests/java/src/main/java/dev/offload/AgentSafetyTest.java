@@ -145,9 +145,6 @@ class AgentSafetyTest extends AgentFixture {
     String output =
         new ChildJvm()
             .with(AGENT, ENFORCE, "-Dgpu.verbose", "-Dgpu.jmx", "-Dgpu.library=/missing.so")
-            .with(
-                "-Djava.util.logging.config.file="
-                    + Path.of(System.getProperty("java.home"), "conf", "logging.properties"))
             .run(
                 () -> {
                   assertHooked(Reason.NO_LIBRARY, Arrays::sort);
@@ -160,6 +157,19 @@ class AgentSafetyTest extends AgentFixture {
         List.of("offload", "offload", "INFO"),
         messages(output).stream().map(line -> line.split(":", -1)[0]).toList(),
         output);
+  }
+
+  /** Not a scenario, since reading one would start a logging that is configured. */
+  @Test
+  void aProgramWithALoggingConfigurationKeepsItsManager() throws Exception {
+    Path configuration = Files.createFile(folder.resolve("logging.properties"));
+    String output =
+        new ChildJvm()
+            .with(AGENT, ENFORCE, "-Dgpu.jmx", "-Dgpu.library=/missing.so")
+            .with("-Djava.util.logging.config.file=" + configuration)
+            .launch(
+                "-cp", ChildJvm.BUILD.resolve("offload-tests.jar").toString(), "app.LateLogApp");
+    assertTrue(output.contains("(no-library)") && output.endsWith("LateLogApp$Manager\n"), output);
   }
 
   @Test
