@@ -88,9 +88,9 @@ JAVA_FUNCTION Word reciprocal(Word a, Word of_mantissa) {
   return scaled < 0x800000 ? sign : sign | static_cast<unsigned>(scaled);
 }
 
-template <class T, Word kCount>
-JAVA_FUNCTION bool holds(const T (&)[kCount], Word offset) {
-  return offset < kCount * sizeof(T) && offset % sizeof(T) == 0;
+template <class Table>
+JAVA_FUNCTION bool holds(const Table& table, Word offset) {
+  return offset < sizeof table && offset % sizeof *table == 0;
 }
 
 JAVA_FUNCTION bool is_answer(double result) { return word(result) != kNoAnswer; }

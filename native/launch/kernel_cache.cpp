@@ -40,15 +40,9 @@ std::shared_ptr<const Image> KernelCache::image(const std::string& source, const
   if (!first_to_ask) return result.get();
 
   try {
-    std::optional<Image> image = disk_.load(key);
-    if (!image) {
-      const NvtxRange range("compile");
-      run_with_stack(kCompilerStackBytes, [&] {
-        image = compiler_.compile(source, kernel_headers(), device, arithmetic);
-      });
-      disk_.store(key, *image);
-    }
-    auto shared = std::make_shared<const Image>(std::move(*image));
+    std::optional<Image> stored = disk_.load(key);
+    auto shared = std::make_shared<const Image>(
+        stored ? *std::move(stored) : compile_and_store(key, source, device, arithmetic));
     account_for(key, shared->size());
     promise.set_value(std::move(shared));
   } catch (...) {
@@ -57,6 +51,16 @@ std::shared_ptr<const Image> KernelCache::image(const std::string& source, const
     promise.set_exception(std::current_exception());
   }
   return result.get();
+}
+
+Image KernelCache::compile_and_store(const Digest& key, const std::string& source,
+                                     const DeviceInfo& device, Arithmetic arithmetic) {
+  const NvtxRange range("compile");
+  Image image;
+  run_with_stack(kCompilerStackBytes,
+                 [&] { image = compiler_.compile(source, kernel_headers(), device, arithmetic); });
+  disk_.store(key, image);
+  return image;
 }
 
 void KernelCache::account_for(const Digest& key, std::size_t bytes) {

@@ -29,6 +29,8 @@ class KernelCache : Immovable {
                                      Arithmetic arithmetic = Arithmetic::kExact);
 
  private:
+  Image compile_and_store(const Digest& key, const std::string& source, const DeviceInfo& device,
+                          Arithmetic arithmetic);
   /// Counts a finished image, and forgets the oldest ones beyond the bound.
   void account_for(const Digest& key, std::size_t bytes);
 

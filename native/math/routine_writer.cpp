@@ -31,8 +31,9 @@ class RoutineWriter {
     for (const Variable variable : variables_) {
       if (variable != x && variable != y) declarations += fmt::format(", v{}", variable);
     }
+    // With a copy at each of 300 calls, NVRTC took 28 seconds.
     return fmt::format(R"(namespace java::machine {{
-{}__device__ inline double {}(double x, double y = 0) {{
+{}static __device__ __noinline__ double {}(double x, double y = 0) {{
   Word {};
 {}}}
 }}  // namespace java::machine
