@@ -151,8 +151,8 @@ class IntegerUnit {
       forget_flags();
       return kind == kAdd ? machine_.sum(a, b) : machine_.difference(a, b);
     }
-    if (kind == kAdc) throw Untranslated("an addition with a carry");
-    return kind == kAdd ? add(a, b) : kind == kSbb ? subtract_with_borrow(a, b) : subtract(a, b);
+    if (kind == kAdc || kind == kSbb) return with_carry(kind, a, b);
+    return kind == kAdd ? add(a, b) : subtract(a, b);
   }
 
   Value add(const Value& a, const Value& b) {
@@ -176,13 +176,17 @@ class IntegerUnit {
     return result;
   }
 
-  Value subtract_with_borrow(const Value& a, const Value& b) {
-    const Value borrow = machine_.flag(Flag::kCarry);
-    const Value partial = machine_.truncated(apply(OFFLOAD_OPERATION(minus), a, b), width_);
+  Value with_carry(Arithmetic kind, const Value& a, const Value& b) {
+    const Operation step = kind == kAdc ? OFFLOAD_OPERATION(plus) : OFFLOAD_OPERATION(minus);
+    const Value partial = machine_.truncated(apply(step, a, b), width_);
     const Value result =
-        machine_.truncated(apply(OFFLOAD_OPERATION(minus), partial, borrow), width_);
-    const Value carry = apply(OFFLOAD_OPERATION(either), apply(OFFLOAD_OPERATION(below), a, b),
-                              apply(OFFLOAD_OPERATION(below), partial, borrow));
+        machine_.truncated(apply(step, partial, machine_.flag(Flag::kCarry)), width_);
+    const auto wrapped = [&](const Value& before, const Value& after) {
+      return kind == kAdc ? apply(OFFLOAD_OPERATION(below), after, before)
+                          : apply(OFFLOAD_OPERATION(below), before, after);
+    };
+    const Value first_wrapped = wrapped(a, partial);
+    const Value carry = apply(OFFLOAD_OPERATION(either), first_wrapped, wrapped(partial, result));
     note_result(result);
     machine_.set_flag(Flag::kCarry, carry);
     return result;

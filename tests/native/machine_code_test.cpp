@@ -61,6 +61,25 @@ TEST(MachineCode, OnlyThePathThatIsNotUnderstoodHasNoAnswer) {
               HasSubstr("kNoAnswer"));
 }
 
+TEST(MachineCode, ACarryPassesThroughSeveralWords) {
+  const Code code{0x66, 0x48, 0x0F, 0x7E, 0xC0,  // movq rax, xmm0
+                  0x66, 0x48, 0x0F, 0x7E, 0xC9,  // movq rcx, xmm1
+                  0x48, 0x39, 0xC8,              // cmp rax, rcx
+                  0x48, 0x11, 0xC8,              // adc rax, rcx
+                  0x48, 0x19, 0xC1,              // sbb rcx, rax
+                  0x48, 0x83, 0xD1, 0x00,        // adc rcx, 0
+                  0x66, 0x48, 0x0F, 0x6E, 0xC1,  // movq xmm0, rcx
+                  0xC3};
+  const auto original = [](double x, double y) {
+    const Word a = java::machine::word(x);
+    const Word b = java::machine::word(y);
+    const __uint128_t sum = __uint128_t{a} + b + (a < b ? 1 : 0);
+    const __uint128_t rest = __uint128_t{b} - static_cast<Word>(sum) - (sum >> 64U);
+    return java::machine::real(static_cast<Word>(rest + (rest >> 127U)));
+  };
+  EXPECT_THAT(translated(code, original), Not(HasSubstr("kNoAnswer")));
+}
+
 std::string with_table(std::span<const double> table) {
   Code code{0x66, 0x48, 0x0F, 0x7E, 0xC0,  // movq rax, xmm0
             0x48, 0xC1, 0xE8, 0x3E,        // shr rax, 62
