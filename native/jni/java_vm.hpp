@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <exception>
+#include <new>
 #include <type_traits>
 
 #include "device/immovable.hpp"
@@ -21,6 +22,15 @@ template <class T>
 T checked(JNIEnv* env, T result) {
   if (env->ExceptionCheck() == JNI_TRUE) throw PendingJavaException();
   return result;
+}
+
+/// The same, for a call that fails only for want of heap or stack. The JVM can still do the job, so
+/// that error is not the application's to see.
+template <class T>
+T unless_out_of_room(JNIEnv* env, T result) {
+  if (env->ExceptionCheck() == JNI_FALSE) return result;
+  env->ExceptionClear();
+  throw std::bad_alloc();
 }
 
 /// Deletes a local reference, which would otherwise last until the native method returns.

@@ -69,19 +69,11 @@ std::uintptr_t native_function(const std::string& function) {
   }
 }
 
-/// The JVM can still run the call, so an error in here is not the application's to see.
-template <class T>
-T unless_thrown(JNIEnv* env, T result) {
-  if (env->ExceptionCheck() == JNI_FALSE) return result;
-  env->ExceptionClear();
-  throw compiler::Refusal("the JVM has no room to run its Math for comparison");
-}
-
 math::RealFunction on_jvm(JNIEnv* env, jclass owner, const compiler::Method& method) {
-  jmethodID id = unless_thrown(
+  jmethodID id = unless_out_of_room(
       env, env->GetStaticMethodID(owner, method.name.c_str(), method.descriptor.c_str()));
   return [=](double x, double y) {
-    return unless_thrown(env, env->CallStaticDoubleMethod(owner, id, x, y));
+    return unless_out_of_room(env, env->CallStaticDoubleMethod(owner, id, x, y));
   };
 }
 
@@ -93,7 +85,8 @@ std::optional<compiler::MachineCode> find_out(JNIEnv* env, jclass owner,
   const math::RealFunction original = on_jvm(env, owner, method);
   const ProcessMemory::Bytes stub = is_strict ? ProcessMemory::Bytes() : stub_for(method.name);
   if (!is_strict && stub.empty()) {
-    const LocalRef<jclass> strict(env, unless_thrown(env, env->FindClass("java/lang/StrictMath")));
+    const LocalRef<jclass> strict(env,
+                                  unless_out_of_room(env, env->FindClass("java/lang/StrictMath")));
     if (math::agree(original, on_jvm(env, strict, method))) return std::nullopt;
     throw math::Untranslated("it was not found");
   }

@@ -20,7 +20,6 @@ const Members& members(JNIEnv* env) {
   static const Members found = [&] {
     const LocalRef<jclass> type(env, checked(env, env->FindClass("dev/offload/DeviceArray")));
     return Members{checked(env, env->GetFieldID(type, "length", "I")),
-
                    checked(env, env->GetMethodID(type, "tryAcquire", "(Z)J")),
                    checked(env, env->GetMethodID(type, "release", "(ZZ)V"))};
   }();

@@ -1,17 +1,7 @@
 #include "jni/row_batch.hpp"
 
-#include <new>
-
 namespace offload::jni {
 namespace {
-
-/// The JVM can still run the call, so an error in here is not the application's to see.
-template <class T>
-T unless_out_of_room(JNIEnv* env, T result) {
-  if (env->ExceptionCheck() == JNI_FALSE) return result;
-  env->ExceptionClear();
-  throw std::bad_alloc();
-}
 
 jobject describe_rows(JNIEnv* env, jobject array, jsize from, std::span<RowBatch::Row> rows) {
   const LocalRef<jclass> type(env,

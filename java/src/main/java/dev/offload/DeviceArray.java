@@ -1,6 +1,7 @@
 package dev.offload;
 
 import java.lang.reflect.Array;
+import java.util.Comparator;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +29,7 @@ public abstract sealed class DeviceArray implements AutoCloseable {
   final int length;
   final ArrayCopies copies;
 
-  /** A call waits for its arrays in this order, so that no two calls wait for each other. */
-  final long rank = MADE.getAndIncrement();
+  private final long rank = MADE.getAndIncrement();
 
   private DeviceArray(ElementType type, int length, @Nullable Object elements) {
     if (length < 0) {
@@ -106,6 +106,11 @@ public abstract sealed class DeviceArray implements AutoCloseable {
   @Override
   public final String toString() {
     return copies.toString();
+  }
+
+  /** A call waits for its arrays in this order, so that no two calls wait for each other. */
+  static Comparator<DeviceArray> waitingOrder() {
+    return Comparator.comparingLong(array -> array.rank);
   }
 
   static boolean anyOnDevice() {

@@ -1,7 +1,6 @@
 package dev.offload;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -21,8 +20,7 @@ final class KernelArguments implements AutoCloseable {
 
   /** The values must suit the parameters. */
   void take(List<KernelParameter> parameters, Object[] values) {
-    Map<DeviceArray, List<KernelArgument>> uses =
-        new TreeMap<>(Comparator.comparingLong(array -> array.rank));
+    Map<DeviceArray, List<KernelArgument>> uses = new TreeMap<>(DeviceArray.waitingOrder());
     for (int i = 0; i < all.length; i++) {
       all[i] = new KernelArgument(parameters.get(i).writable());
       if (values[i] instanceof DeviceArray array) {

@@ -1,7 +1,6 @@
 package dev.offload;
 
 import java.lang.ref.Reference;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.TreeSet;
@@ -190,7 +189,7 @@ final class LambdaRouter {
 
   /** Each try holds all the arrays that have been busy, so there are no more tries than arrays. */
   private boolean offerWhenFree() {
-    Set<DeviceArray> awaited = new TreeSet<>(Comparator.comparingLong(array -> array.rank));
+    Set<DeviceArray> awaited = new TreeSet<>(DeviceArray.waitingOrder());
     job.holdsArrays = true;
     boolean usable = true;
     while (job.busyArray != null) {
