@@ -94,32 +94,10 @@ add_library(offload_profile STATIC
 target_include_directories(offload_profile SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
 target_link_libraries(offload_profile PUBLIC offload_core nlohmann_json::nlohmann_json)
 
-# Java's lambdas: the compiler, and what runs its kernels.
+add_subdirectory(compiler)
+
+# What runs the compiler's kernels.
 add_library(offload_lambdas STATIC
-  compiler/block_translator.cpp
-  compiler/bytecode.cpp
-  compiler/compilation.cpp
-  compiler/constant_pool.cpp
-  compiler/control_flow.cpp
-  compiler/function_writer.cpp
-  compiler/index_analysis.cpp
-  compiler/intrinsics.cpp
-  compiler/lanes.cpp
-  compiler/layout.cpp
-  compiler/linker.cpp
-  compiler/loop_shape.cpp
-  compiler/object_graph.cpp
-  compiler/pipeline_writer.cpp
-  compiler/polynomial.cpp
-  compiler/reach.cpp
-  compiler/source_text.cpp
-  compiler/source_writer.cpp
-  compiler/translate_arithmetic.cpp
-  compiler/translate_calls.cpp
-  compiler/translate_objects.cpp
-  compiler/translator.cpp
-  compiler/types.cpp
-  compiler/user_methods.cpp
   lambda/call_layout.cpp
   lambda/gpu_lambda.cpp
   lambda/heap_image.cpp
@@ -139,7 +117,7 @@ add_library(offload_lambdas STATIC
   math/trial.cpp
   math/vector_instructions.cpp
   plan/lambda_planner.cpp)
-target_link_libraries(offload_lambdas PUBLIC offload_core)
+target_link_libraries(offload_lambdas PUBLIC offload_compiler offload_core)
 
 # How busy the cards are.
 add_library(offload_monitor STATIC
