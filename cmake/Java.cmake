@@ -9,19 +9,10 @@ cmake_path(NORMAL_PATH jni_headers)
 
 add_library(offload_jni_objects OBJECT
   native/jni/binding.cpp
-  native/jni/critical_sections.cpp
-  native/jni/heap_walk.cpp
-  native/jni/java_array.cpp
+  native/jni/engines.cpp
   native/jni/java_call.cpp
-  native/jni/java_heap.cpp
   native/jni/java_job.cpp
   native/jni/java_pipeline.cpp
-  native/jni/java_rows.cpp
-  native/jni/java_vm.cpp
-  native/jni/jvm_classes.cpp
-  native/jni/jvm_math.cpp
-  native/jni/lambda_offer.cpp
-  native/jni/lambda_site.cpp
   native/jni/native_arrays.cpp
   native/jni/native_command.cpp
   native/jni/native_devices.cpp
@@ -30,10 +21,17 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_metrics.cpp
   native/jni/native_profile.cpp
   native/jni/native_runtime.cpp
-  native/jni/resident_arrays.cpp
-  native/jni/roots.cpp
-  native/jni/row_batch.cpp
-  native/jni/vm_death.cpp)
+  native/jvm/critical_sections.cpp
+  native/jvm/device_arrays.cpp
+  native/jvm/java_array.cpp
+  native/jvm/java_caller.cpp
+  native/jvm/java_heap_access.cpp
+  native/jvm/java_heap_reader.cpp
+  native/jvm/java_rows.cpp
+  native/jvm/java_vm.cpp
+  native/jvm/jvm_classes.cpp
+  native/jvm/jvm_math.cpp
+  native/jvm/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
 target_link_libraries(offload_jni_objects PUBLIC
   offload_cli offload_profile offload_lambdas offload_monitor)

@@ -25,7 +25,8 @@ add_library(offload_core STATIC
   plan/cpu_model.cpp
   plan/decision.cpp
   plan/gpu_model.cpp
-  plan/planner.cpp
+  plan/sort_model.cpp
+  plan/sort_plan.cpp
   profile/work.cpp
   runtime/background.cpp
   runtime/changed_elements.cpp
@@ -98,14 +99,19 @@ add_subdirectory(compiler)
 
 # What runs the compiler's kernels.
 add_library(offload_lambdas STATIC
+  heap/heap_image.cpp
+  heap/heap_walk.cpp
+  heap/write_back.cpp
   lambda/call_layout.cpp
   lambda/gpu_lambda.cpp
-  lambda/heap_image.cpp
   lambda/lambda_engine.cpp
+  lambda/lambda_offer.cpp
+  lambda/lambda_site.cpp
   lambda/lane_count.cpp
-  lambda/slice_flow.cpp
-  lambda/slices.cpp
-  lambda/write_back.cpp
+  lambda/resident_holds.cpp
+  lambda/shard_flow.cpp
+  lambda/shards.cpp
+  lambda/terminal.cpp
   math/decoder.cpp
   math/integer_instructions.cpp
   math/lifter.cpp
@@ -116,7 +122,8 @@ add_library(offload_lambdas STATIC
   math/routine_writer.cpp
   math/trial.cpp
   math/vector_instructions.cpp
-  plan/lambda_planner.cpp)
+  plan/lambda_model.cpp
+  plan/lambda_plan.cpp)
 target_link_libraries(offload_lambdas PUBLIC offload_compiler offload_core)
 
 # How busy the cards are.

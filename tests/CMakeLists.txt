@@ -20,17 +20,21 @@ add_executable(offload-tests
   native/family_test.cpp
   native/fork_test.cpp
   native/gpus_test.cpp
+  native/heap_test.cpp
   native/kernel_cache_test.cpp
-  native/lambda_planner_test.cpp
+  native/lambda_model_test.cpp
+  native/lambda_plan_test.cpp
   native/launch_test.cpp
   native/machine_code_test.cpp
   native/memory_test.cpp
   native/narrow_test.cpp
   native/pieces_test.cpp
-  native/planner_test.cpp
   native/recovery_test.cpp
-  native/slices_test.cpp
+  native/shards_test.cpp
+  native/sort_model_test.cpp
+  native/sort_plan_test.cpp
   native/sort_test.cpp
+  native/terminal_test.cpp
   native/versions_test.cpp)
 target_link_libraries(offload-tests PRIVATE
   offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)

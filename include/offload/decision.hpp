@@ -43,7 +43,7 @@ inline constexpr std::size_t kReasonCount = static_cast<std::size_t>(Reason::kSh
 std::string_view code(Reason reason);
 
 /// Where the time of a GPU call went. The phases do not overlap. A call in pieces counts its
-/// first pass as the upload and its second as the download. For a lambda in slices, or a sort
+/// first pass as the upload and its second as the download. For a lambda in shards, or a sort
 /// of 64 MiB or more, each phase leaves out what ran during the one before.
 struct Phases {
   double upload_ms = 0;

@@ -18,7 +18,7 @@
 
 namespace offload {
 
-class SortEngine;
+class StandaloneSorts;
 
 /// A key that is only read, and so may be const.
 template <class T>
@@ -39,7 +39,7 @@ class Sorter {
  public:
   explicit Sorter(const Options& options = {});
   /// Sorts on another implementation of the device interface; for tests and benchmarks.
-  explicit Sorter(std::unique_ptr<SortEngine> engine);
+  explicit Sorter(std::unique_ptr<StandaloneSorts> sorts);
   Sorter(Sorter&&) noexcept;
   Sorter& operator=(Sorter&&) noexcept;
   Sorter(const Sorter&) = delete;
@@ -157,7 +157,7 @@ class Sorter {
   static std::vector<Index> row_offsets(std::size_t keys, std::size_t columns);
   Decision run(detail::Request request);
 
-  std::unique_ptr<SortEngine> engine_;
+  std::unique_ptr<StandaloneSorts> sorts_;
 };
 
 /// The process-wide Sorter, with default options.

@@ -3,21 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "jni/java_vm.hpp"
-
 namespace offload::jni {
-namespace {
-
-SortEngine* the_engine;
-
-}  // namespace
-
-SortEngine& engine() { return *the_engine; }
-
-void set_engine(SortEngine& engine) {
-  the_engine = &engine;
-  library_started = true;
-}
 
 jstring to_java(JNIEnv* env, std::string_view text) {
   const auto length = static_cast<jsize>(text.size());

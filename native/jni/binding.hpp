@@ -3,21 +3,41 @@
 
 #include <jni.h>
 
+#include <atomic>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
-namespace offload {
-class SortEngine;
-}
+#include "jvm/java_vm.hpp"
 
 namespace offload::jni {
 
-/// Set once, before Java makes any other call, and never destroyed: daemon threads may still be
-/// using it when the process exits.
-SortEngine& engine();
-void set_engine(SortEngine& engine);
+using jvm::as_jboolean;
+using jvm::checked;
+using jvm::FieldFinder;
+using jvm::LocalRef;
+using jvm::PendingJavaException;
+
+/// Java's locks put the library's start before every call. This shows that to ThreadSanitizer.
+inline std::atomic<bool> library_started;
+
+/// The one place where C++ exceptions become Java's. GPU trouble never gets here: it is a decision.
+template <class Body>
+std::invoke_result_t<Body> boundary(JNIEnv* env, const Body& body) noexcept {
+  static_cast<void>(library_started.load(std::memory_order_acquire));
+  try {
+    return body();
+  } catch (const std::exception& error) {
+    if (env->ExceptionCheck() == JNI_FALSE) {
+      if (jclass type = env->FindClass("java/lang/IllegalStateException")) {
+        env->ThrowNew(type, error.what());
+      }
+    }
+    return std::invoke_result_t<Body>();
+  }
+}
 
 /// Messages may quote the environment, so whatever is not UTF-8 becomes U+FFFD.
 jstring to_java(JNIEnv* env, std::string_view text);

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "jni/binding.hpp"
-#include "jni/java_vm.hpp"
 
 namespace offload::jni {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "jni/java_array.hpp"
-#include "jni/java_rows.hpp"
-#include "jni/java_vm.hpp"
+#include "jni/binding.hpp"
+#include "jvm/java_array.hpp"
+#include "jvm/java_rows.hpp"
 
 namespace offload::jni {
 namespace {
@@ -44,10 +44,10 @@ std::vector<Index> read_positions(JNIEnv* env, jobject job, const SortJob& sizes
   return positions;
 }
 
-std::unique_ptr<HostArray> java_array(JNIEnv* env, jobject array, const ElementType& type,
+std::unique_ptr<HostArray> java_array(JNIEnv* env, jobject array, const jvm::ElementType& type,
                                       jint from, std::size_t bytes) {
-  return std::make_unique<JavaArray>(env, static_cast<jarray>(array), type, from,
-                                     static_cast<jsize>(bytes / type.key.width));
+  return std::make_unique<jvm::JavaArray>(env, static_cast<jarray>(array), type, from,
+                                          static_cast<jsize>(bytes / type.key.width));
 }
 
 std::unique_ptr<HostArray> direct_buffer(JNIEnv* env, jobject buffer, jint from,
@@ -85,12 +85,12 @@ SortJob read_job(JNIEnv* env, jobject job) {
     return static_cast<unsigned>(env->GetIntField(job, field));
   };
   const jchar value_type = env->GetCharField(job, job_fields.value_type);
-  return {.type = ElementType::of(env->GetCharField(job, job_fields.key_type)).key,
+  return {.type = jvm::ElementType::of(env->GetCharField(job, job_fields.key_type)).key,
           .count = number(job_fields.count),
           .shape = static_cast<Shape>(number(job_fields.shape)),
           .operation = static_cast<Operation>(number(job_fields.operation)),
           .parts = number(job_fields.parts),
-          .value_width = value_type == 0 ? 0U : ElementType::of(value_type).key.width,
+          .value_width = value_type == 0 ? 0U : jvm::ElementType::of(value_type).key.width,
           .cpu_threads = std::max(1U, number(job_fields.parallelism)),
           .longest_segment = number(job_fields.longest_segment)};
 }
@@ -98,11 +98,12 @@ SortJob read_job(JNIEnv* env, jobject job) {
 JobArrays::JobArrays(JNIEnv* env, jobject job, const SortJob& sizes)
     : positions_(read_positions(env, job, sizes)) {
   const auto flag = [&](jfieldID field) { return env->GetBooleanField(job, field) == JNI_TRUE; };
-  const ElementType& key_type = ElementType::of(env->GetCharField(job, job_fields.key_type));
+  const jvm::ElementType& key_type =
+      jvm::ElementType::of(env->GetCharField(job, job_fields.key_type));
   const jint from = env->GetIntField(job, job_fields.from);
   jobject keys = env->GetObjectField(job, job_fields.keys);
   if (sizes.operation == Operation::kSortRows) {
-    keys_ = std::make_unique<JavaRows>(env, keys, key_type, positions_);
+    keys_ = std::make_unique<jvm::JavaRows>(env, keys, key_type, positions_);
   } else if (flag(job_fields.direct)) {
     keys_ = direct_buffer(env, keys, from, sizes);
   } else {
@@ -110,13 +111,13 @@ JobArrays::JobArrays(JNIEnv* env, jobject job, const SortJob& sizes)
   }
   if (sizes.value_width > 0) {
     values_ = java_array(env, env->GetObjectField(job, job_fields.values),
-                         ElementType::of(env->GetCharField(job, job_fields.value_type)), 0,
+                         jvm::ElementType::of(env->GetCharField(job, job_fields.value_type)), 0,
                          sizes.output_bytes()[1]);
   }
   if (!sizes.in_place()) {
-    result_ =
-        java_array(env, env->GetObjectField(job, job_fields.result),
-                   sizes.selects() ? key_type : ElementType::of('I'), 0, sizes.output_bytes()[0]);
+    result_ = java_array(env, env->GetObjectField(job, job_fields.result),
+                         sizes.selects() ? key_type : jvm::ElementType::of('I'), 0,
+                         sizes.output_bytes()[0]);
   }
   data_ = {.keys = keys_.get(),
            .values = values_.get(),

@@ -1,9 +1,5 @@
 #include "jni/java_pipeline.hpp"
 
-#include <bit>
-#include <cmath>
-#include <new>
-
 #include "jni/binding.hpp"
 
 namespace offload::jni {
@@ -18,6 +14,7 @@ struct Fields {
   // Of use only during construction.
   FieldFinder find;
 
+  jfieldID source = find("source");
   jfieldID source_type = find("sourceType", "C");
   jfieldID first = find("first", "J");
   jfieldID count = find("count", "J");
@@ -43,126 +40,84 @@ struct Fields {
 
 /// Looked up on first use, so that a program that only sorts never loads the class.
 const Fields& fields() {
-  static const Fields found(current_env());
+  static const Fields found(jvm::current_env());
   return found;
 }
 
-jarray new_array(JNIEnv* env, Type type, jsize length) {
-  if (type == Type::kInt) return env->NewIntArray(length);
-  if (type == Type::kLong) return env->NewLongArray(length);
-  return type == Type::kFloat ? static_cast<jarray>(env->NewFloatArray(length))
-                              : env->NewDoubleArray(length);
-}
-
-}  // namespace
-
-JavaPipeline::JavaPipeline(JNIEnv* env, jobject pipeline, PinnedMemory& host_memory)
-    : env_(env),
-      pipeline_(pipeline),
-      host_memory_(host_memory),
-      first_(env->GetLongField(pipeline, fields().first)),
-      count_(static_cast<std::size_t>(env->GetLongField(pipeline, fields().count))) {}
-
-LambdaSite& JavaPipeline::site() const {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): Java holds the address.
-  return *reinterpret_cast<LambdaSite*>(env_->GetLongField(pipeline_, fields().site));
-}
-
-compiler::Pipeline JavaPipeline::shape() const {
-  const HeldRoots roots(env_, pipeline_);
-  const LocalRef<jobject> source(env_, roots.source());
-  const LocalRef<jintArray> steps(env_, env_->GetObjectField(pipeline_, fields().steps));
-  const LocalRef<jcharArray> types(env_, env_->GetObjectField(pipeline_, fields().types));
-  compiler::Pipeline shape{source != nullptr,
-                           static_cast<Type>(env_->GetCharField(pipeline_, fields().source_type))};
-  for (jsize index = 0, end = env_->GetArrayLength(steps); index < end; ++index) {
+compiler::Pipeline read_shape(JNIEnv* env, jobject pipeline) {
+  const bool from_array =
+      LocalRef<jobject>(env, env->GetObjectField(pipeline, fields().source)) != nullptr;
+  const LocalRef<jintArray> steps(env, env->GetObjectField(pipeline, fields().steps));
+  const LocalRef<jcharArray> types(env, env->GetObjectField(pipeline, fields().types));
+  compiler::Pipeline shape{from_array,
+                           static_cast<Type>(env->GetCharField(pipeline, fields().source_type))};
+  for (jsize index = 0, end = env->GetArrayLength(steps); index < end; ++index) {
     jint step = 0;
     jchar type = 0;
-    env_->GetIntArrayRegion(steps, index, 1, &step);
-    env_->GetCharArrayRegion(checked(env_, types.get()), index, 1, &type);
-    shape.stages.push_back({static_cast<Step>(step), static_cast<Type>(checked(env_, type))});
+    env->GetIntArrayRegion(steps, index, 1, &step);
+    env->GetCharArrayRegion(checked(env, types.get()), index, 1, &type);
+    shape.stages.push_back({static_cast<Step>(step), static_cast<Type>(checked(env, type))});
   }
   return shape;
 }
 
-Nanos JavaPipeline::expected_jvm_time() const {
-  return Nanos(env_->GetDoubleField(pipeline_, fields().expected_nanos));
+}  // namespace
+
+LambdaRequest read_request(JNIEnv* env, jobject pipeline) {
+  const auto flag = [&](jfieldID field) {
+    return env->GetBooleanField(pipeline, field) == JNI_TRUE;
+  };
+  LambdaRequest request{.pipeline = read_shape(env, pipeline),
+                        .first = env->GetLongField(pipeline, fields().first),
+                        .count = read_count(env, pipeline),
+                        .on_one_thread = flag(fields().on_one_thread)};
+  if (flag(fields().has_identity))
+    request.identity = env->GetLongField(pipeline, fields().identity);
+  return request;
 }
 
-unsigned JavaPipeline::processors() const {
-  return static_cast<unsigned>(env_->GetIntField(pipeline_, fields().processors));
+OfferTerms read_terms(JNIEnv* env, jobject pipeline, std::optional<Reason> forced) {
+  return {forced, Nanos(env->GetDoubleField(pipeline, fields().expected_nanos)),
+          env->GetBooleanField(pipeline, fields().holds_arrays) == JNI_TRUE};
 }
 
-Match JavaPipeline::match(Nanos allowed_time) const {
-  Match match =
-      site().match(env_, shape(), {pipeline_, first_, count_, allowed_time, host_memory_});
-  if (count_ > 1 && !match.walk->elements_are_independent() &&
-      env_->GetBooleanField(pipeline_, fields().on_one_thread) == JNI_TRUE) {
-    throw compiler::Refusal(
-        "the stream's pool runs it on one thread, and on a GPU its elements might race; give the "
-        "pool more threads, or let element i write only index i of arrays");
+LambdaSite& read_site(JNIEnv* env, jobject pipeline) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): Java holds the address.
+  return *reinterpret_cast<LambdaSite*>(env->GetLongField(pipeline, fields().site));
+}
+
+std::size_t read_count(JNIEnv* env, jobject pipeline) {
+  return static_cast<std::size_t>(env->GetLongField(pipeline, fields().count));
+}
+
+unsigned read_processors(JNIEnv* env, jobject pipeline) {
+  return static_cast<unsigned>(env->GetIntField(pipeline, fields().processors));
+}
+
+int read_variant(JNIEnv* env, jobject pipeline) {
+  return env->GetIntField(pipeline, fields().variant);
+}
+
+void write_variant(JNIEnv* env, int variant, jobject pipeline) {
+  env->SetIntField(pipeline, fields().variant, variant);
+}
+
+void write_outcome(JNIEnv* env, const LambdaOutcome& outcome, const jvm::JavaCaller& caller,
+                   jobject pipeline) {
+  write_variant(env, outcome.variant, pipeline);
+  env->SetBooleanField(pipeline, fields().translated, as_jboolean(outcome.translated));
+  if (caller.busy_array() != nullptr) {
+    env->SetObjectField(pipeline, fields().busy_array, caller.busy_array());
   }
-  set_variant(match.variant->number);
-  return match;
-}
-
-LambdaCall JavaPipeline::call(HeapWalk& walk, HeapAccess& heap) {
-  java::Totals identity{};
-  identity.count = env_->GetBooleanField(pipeline_, fields().has_identity);
-  identity.value.whole = env_->GetLongField(pipeline_, fields().identity);
-  return {first_,   count_,
-          identity, walk.image(),
-          heap,     [this](std::size_t length) -> HostArray& { return make_array(length); }};
-}
-
-HostArray& JavaPipeline::make_array(std::size_t length) {
-  const Type type = shape().terminal().type;
-  const LocalRef<jarray> array(env_, new_array(env_, type, static_cast<jsize>(length)));
-  if (env_->ExceptionCheck() == JNI_TRUE) {
-    env_->ExceptionClear();
-    throw std::bad_alloc();
+  if (!outcome.kernel_source.empty()) {
+    env->SetObjectField(pipeline, fields().kernel_source, to_java(env, outcome.kernel_source));
   }
-  env_->SetObjectField(pipeline_, fields().array, array);
-  return result_.emplace(env_, array, ElementType::of(static_cast<jchar>(type)), 0,
-                         static_cast<jsize>(length));
-}
-
-int JavaPipeline::variant() const { return env_->GetIntField(pipeline_, fields().variant); }
-
-void JavaPipeline::set_variant(int number) const {
-  env_->SetIntField(pipeline_, fields().variant, number);
-}
-
-bool JavaPipeline::holds_arrays() const {
-  return env_->GetBooleanField(pipeline_, fields().holds_arrays) == JNI_TRUE;
-}
-
-void JavaPipeline::set_busy(jobject device_array) const {
-  env_->SetObjectField(pipeline_, fields().busy_array, device_array);
-}
-
-void JavaPipeline::set_translated(bool translated) const {
-  env_->SetBooleanField(pipeline_, fields().translated, translated ? JNI_TRUE : JNI_FALSE);
-}
-
-void JavaPipeline::set_source(const std::string& source) const {
-  env_->SetObjectField(pipeline_, fields().kernel_source,
-                       LocalRef<jobject>(env_, to_java(env_, source)));
-}
-
-void JavaPipeline::set_result(compiler::Stage terminal, const java::Totals& totals) const {
-  auto value = std::bit_cast<jlong>(totals.value);
-  const auto sum = std::bit_cast<double>(value);
-  const bool real = terminal.type == Type::kFloat || terminal.type == Type::kDouble;
-  // After an infinity the compensation is NaN, and the plain sum is the answer, as in the JDK.
-  if (real && terminal.step < Step::kReduce && std::isfinite(sum) && std::isfinite(totals.lost)) {
-    value = std::bit_cast<jlong>(sum + totals.lost);
-  }
-  const bool counts_identity = env_->GetBooleanField(pipeline_, fields().has_identity) == JNI_TRUE;
-  env_->SetLongField(pipeline_, fields().passed, totals.count - (counts_identity ? 1 : 0));
-  env_->SetLongField(pipeline_, fields().value, value);
-  env_->SetLongField(pipeline_, fields().least, std::bit_cast<jlong>(totals.least));
-  env_->SetLongField(pipeline_, fields().greatest, std::bit_cast<jlong>(totals.greatest));
+  if (!outcome.decision.on_gpu()) return;
+  env->SetLongField(pipeline, fields().passed, outcome.result.passed);
+  env->SetLongField(pipeline, fields().value, outcome.result.value);
+  env->SetLongField(pipeline, fields().least, outcome.result.least);
+  env->SetLongField(pipeline, fields().greatest, outcome.result.greatest);
+  env->SetObjectField(pipeline, fields().array, caller.made_array());
 }
 
 }  // namespace offload::jni

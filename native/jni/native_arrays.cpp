@@ -3,14 +3,15 @@
 #include <array>
 
 #include "device/host_os.hpp"
-#include "jni/java_array.hpp"
-#include "sort/sort_engine.hpp"
+#include "jni/engines.hpp"
+#include "jvm/device_arrays.hpp"
+#include "jvm/java_array.hpp"
 #include "sort/whole_sort.hpp"
 
 namespace offload::jni {
 namespace {
 
-std::size_t in_bytes(jint elements, const ElementType& type) {
+std::size_t in_bytes(jint elements, const jvm::ElementType& type) {
   return static_cast<std::size_t>(elements) * type.key.width;
 }
 
@@ -25,11 +26,12 @@ jlong allocate(JNIEnv* env, jclass /*unused*/, jlong bytes, jboolean zeroed, job
 }
 
 void free_array(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
-  delete &resident_array(address);
+  delete &jvm::resident_array(address);
 }
 
 jboolean array_usable(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
-  return engine().runtime().in_use(resident_array(address).device_index()) ? JNI_TRUE : JNI_FALSE;
+  return engines().runtime().in_use(jvm::resident_array(address).device_index()) ? JNI_TRUE
+                                                                                 : JNI_FALSE;
 }
 
 jboolean can_fence(JNIEnv* /*unused*/, jclass /*unused*/) {
@@ -40,13 +42,13 @@ void fence(JNIEnv* /*unused*/, jclass /*unused*/) { os::fence_all_threads(); }
 
 jboolean copy_array(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong address, jint index,
                     jchar descriptor, jarray heap, jint heap_index, jint count, jobject call) {
-  const ElementType& type = ElementType::of(descriptor);
+  const jvm::ElementType& type = jvm::ElementType::of(descriptor);
   return at_home(env, call, in_bytes(count, type), [&](Runtime::Lease& lease) {
-    JavaArray range(env, heap, type, heap_index, count);
+    jvm::JavaArray range(env, heap, type, heap_index, count);
     if (to_device == JNI_TRUE) {
-      resident_array(address).write(in_bytes(index, type), range);
+      jvm::resident_array(address).write(in_bytes(index, type), range);
     } else {
-      resident_array(address).read(in_bytes(index, type), range);
+      jvm::resident_array(address).read(in_bytes(index, type), range);
     }
     lease.note_success();
   });
@@ -54,22 +56,16 @@ jboolean copy_array(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong ad
 
 jboolean sort_array(JNIEnv* env, jclass /*unused*/, jlong address, jchar descriptor, jint from,
                     jint count, jboolean descending, jobject call) {
-  const ElementType& type = ElementType::of(descriptor);
+  const jvm::ElementType& type = jvm::ElementType::of(descriptor);
   const SortJob job{.type = type.key, .count = static_cast<std::size_t>(count)};
   return at_home(env, call, job.bytes(), [&](Runtime::Lease& lease) {
-    sort_resident(lease.context(), job, resident_array(address).data() + in_bytes(from, type),
+    sort_resident(lease.context(), job, jvm::resident_array(address).data() + in_bytes(from, type),
                   descending == JNI_TRUE ? Order::kDescending : Order::kAscending);
     lease.note_success();
   });
 }
 
 }  // namespace
-
-Runtime::Lease lease_home(std::size_t bytes) {
-  Runtime& runtime = engine().runtime();
-  static const int home = runtime.lease(0, Runtime::Start::kInBackground).device_index();
-  return runtime.lease_on(home, bytes);
-}
 
 void bind_arrays(JNIEnv* env) {
   const std::array methods{

@@ -7,9 +7,8 @@
 
 #include "cli/arguments.hpp"
 #include "jni/binding.hpp"
-#include "jni/java_vm.hpp"
 #include "jni/platform_choice.hpp"
-#include "jni/vm_death.hpp"
+#include "jvm/vm_death.hpp"
 
 namespace offload::jni {
 namespace {
@@ -20,7 +19,7 @@ int run_in_jvm(const cli::Request& request, const cli::Jvm& jvm, cli::Console& c
     return cli::devices(*options, console, *platform);
   }
   if (const auto* options = std::get_if<cli::DoctorOptions>(&request)) {
-    close_gate_at_vm_death();
+    jvm::close_gate_at_vm_death();
     return cli::doctor({options->format, jvm}, console, *platform);
   }
   cli::complain("the jar has only devices and doctor; for this, use the offload command");

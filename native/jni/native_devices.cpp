@@ -6,9 +6,8 @@
 
 #include "cli/inspect/facts.hpp"
 #include "jni/binding.hpp"
-#include "jni/java_array.hpp"
-#include "jni/java_vm.hpp"
-#include "sort/sort_engine.hpp"
+#include "jni/engines.hpp"
+#include "jvm/java_array.hpp"
 #include "sort/thresholds.hpp"
 
 namespace offload::jni {
@@ -16,7 +15,7 @@ namespace {
 
 jstring describe_cards(JNIEnv* env, jclass /*unused*/) {
   return boundary(
-      env, [&] { return to_java(env, cli::facts_of_all_cards(engine().runtime().platform())); });
+      env, [&] { return to_java(env, cli::facts_of_all_cards(engines().runtime().platform())); });
 }
 
 jintArray measure_thresholds(JNIEnv* env, jclass /*unused*/, jint index, jboolean vectorised_jdk,
@@ -25,11 +24,11 @@ jintArray measure_thresholds(JNIEnv* env, jclass /*unused*/, jint index, jboolea
     const std::string descriptors = text_of(env, types);
     std::vector counts(descriptors.size(), count_or_never(std::nullopt));
     try {
-      Runtime& runtime = engine().runtime();
+      Runtime& runtime = engines().runtime();
       const DeviceInfo card = runtime.platform().devices().at(static_cast<std::size_t>(index));
       const Thresholds thresholds(runtime.platform(), card, runtime.options());
       for (std::size_t at = 0; at < counts.size(); ++at) {
-        const KeyType type = ElementType::of(static_cast<jchar>(descriptors[at])).key;
+        const KeyType type = jvm::ElementType::of(static_cast<jchar>(descriptors[at])).key;
         counts[at] = count_or_never(thresholds.against(jdk_sort(vectorised_jdk == JNI_TRUE), type));
       }
     } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): such a card never wins.

@@ -4,12 +4,13 @@
 #include <array>
 #include <string_view>
 
-#include "jni/java_array.hpp"
+#include "jni/engines.hpp"
 #include "jni/java_call.hpp"
 #include "jni/native_arrays.hpp"
-#include "jni/vm_death.hpp"
+#include "jvm/device_arrays.hpp"
+#include "jvm/java_array.hpp"
+#include "jvm/vm_death.hpp"
 #include "runtime/user_kernel.hpp"
-#include "sort/sort_engine.hpp"
 
 namespace offload::jni {
 namespace {
@@ -36,11 +37,11 @@ UserKernel& kernel_at(jlong address) {
 }
 
 jlong compile(JNIEnv* env, jclass /*unused*/, jbyteArray source, jbyteArray name, jobject call) {
-  close_gate_at_vm_death();
+  jvm::close_gate_at_vm_death();
   jlong address = 0;
   at_home(env, call, 0, [&](Runtime::Lease& lease) {
     try {
-      address = reinterpret_cast<jlong>(new UserKernel(engine().runtime().kernels(), lease,
+      address = reinterpret_cast<jlong>(new UserKernel(engines().runtime().kernels(), lease,
                                                        text_of(env, source), text_of(env, name)));
       lease.note_success();
     } catch (const CompileError& error) {
@@ -79,8 +80,8 @@ struct Arguments {
       jlong bits = env->GetLongField(argument, argument_fields.bits);
       std::size_t resident_bytes = 0;
       if (env->GetObjectField(argument, argument_fields.resident) != nullptr) {
-        resident_bytes = resident_array(bits).bytes();
-        bits = reinterpret_cast<jlong>(resident_array(bits).data());
+        resident_bytes = jvm::resident_array(bits).bytes();
+        bits = reinterpret_cast<jlong>(jvm::resident_array(bits).data());
       }
       auto* array = static_cast<jarray>(env->GetObjectField(argument, argument_fields.array));
       values.push_back(
@@ -95,11 +96,11 @@ struct Arguments {
     const auto index =
         static_cast<std::size_t>(std::ranges::find_if(arrays, same) - arrays.begin());
     if (index == arrays.size()) {
-      const ElementType& type =
-          ElementType::of(env->GetCharField(argument, argument_fields.descriptor));
+      const jvm::ElementType& type =
+          jvm::ElementType::of(env->GetCharField(argument, argument_fields.descriptor));
       arrays.push_back(array);
       buffers.push_back(
-          {std::make_unique<JavaArray>(env, array, type, 0, env->GetArrayLength(array)), false,
+          {std::make_unique<jvm::JavaArray>(env, array, type, 0, env->GetArrayLength(array)), false,
            type.key.width});
     }
     buffers[index].written |= env->GetBooleanField(argument, argument_fields.written) == JNI_TRUE;

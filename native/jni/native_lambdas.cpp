@@ -3,23 +3,19 @@
 #include <array>
 
 #include "jni/binding.hpp"
+#include "jni/engines.hpp"
 #include "jni/java_call.hpp"
-#include "jni/lambda_offer.hpp"
-#include "sort/sort_engine.hpp"
+#include "jni/java_pipeline.hpp"
+#include "jvm/jvm_classes.hpp"
+#include "lambda/lambda_offer.hpp"
 
 namespace offload::jni {
 namespace {
 
-/// Never destroyed, like the runtime.
-LambdaEngine& lambdas(const JavaPipeline& pipeline) {
-  static auto* const made = new LambdaEngine(engine().runtime(), pipeline.processors());
-  return *made;
-}
-
 /// Asked first, so that no objects are walked and no code is translated in vain.
 const DeviceError* lack_of_gpu() {
-  engine().runtime().look_for_a_gpu();
-  return engine().runtime().failure();
+  engines().runtime().look_for_a_gpu();
+  return engines().runtime().failure();
 }
 
 jboolean look_for_gpu(JNIEnv* env, jclass /*unused*/) {
@@ -39,37 +35,44 @@ jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jobject job, jobject call
                        jboolean explain) {
   return boundary(env, [&]() -> jboolean {
     const CallAccount account(env, call);
-    Runtime& runtime = engine().runtime();
+    Runtime& runtime = engines().runtime();
     if (const DeviceError* failure = explain == JNI_TRUE ? nullptr : lack_of_gpu()) {
       write_decision(env, failure->decision(), call);
       return JNI_FALSE;
     }
-    std::optional<Reason> forced;
-    if (runtime.options().threshold) forced = Reason::kAboveThreshold;
-    if (enforced == JNI_TRUE) forced = Reason::kEnforced;
-    JavaPipeline pipeline(env, job, runtime.host_memory());
-    LambdaOffer offered(env, lambdas(pipeline), pipeline, forced);
-    write_decision(env, explain == JNI_TRUE ? offered.explain() : offered.decide(), call);
-    return runtime.failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+    jvm::JavaCaller caller(env, job);
+    const LambdaRequest request = read_request(env, job);
+    LambdaOffer offer(engines().lambdas(read_processors(env, job)), read_site(env, job), caller,
+                      request,
+                      read_terms(env, job, forced_reason(enforced == JNI_TRUE, runtime.options())));
+    try {
+      const LambdaOutcome outcome = explain == JNI_TRUE ? offer.explain() : offer.decide();
+      write_outcome(env, outcome, caller, job);
+      write_decision(env, outcome.decision, call);
+    } catch (const jvm::InitialiserThrew&) {
+      const jvm::ExceptionSetAside error(env);
+      write_outcome(env, {.decision = {}, .translated = true}, caller, job);
+    }
+    return as_jboolean(runtime.failure() == nullptr);
   });
 }
 
 jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos,
                        jboolean finished) {
   return boundary(env, [&]() -> jboolean {
-    JavaPipeline pipeline(env, job, engine().runtime().host_memory());
-    const Nanos time = std::chrono::nanoseconds(nanos);
-    LambdaSite& site = pipeline.site();
-    if (finished == JNI_TRUE) site.rest.note_cpu_time(time);
-    if (pipeline.variant() == 0 && !site.rest.decision(pipeline.count())) {
-      if (!LambdaOffer(env, lambdas(pipeline), pipeline, std::nullopt).look(time)) return JNI_FALSE;
+    LambdaEngine& engine = engines().lambdas(read_processors(env, job));
+    LambdaSite& site = read_site(env, job);
+    JvmTime report{read_variant(env, job), read_count(env, job), std::chrono::nanoseconds(nanos),
+                   finished == JNI_TRUE};
+    if (report.variant == kNotLookedAt) {
+      jvm::JavaCaller caller(env, job);
+      const LambdaRequest request = read_request(env, job);
+      const std::optional<int> variant =
+          LambdaOffer(engine, site, caller, request, {.expected_jvm_time = report.time}).look();
+      if (!variant) return JNI_FALSE;
+      write_variant(env, report.variant = *variant, job);
     }
-    LambdaSite::Seen seen = site.last_seen(pipeline.variant());
-    if (seen.variant == nullptr || seen.variant->compilation.obstacle() != nullptr) return JNI_TRUE;
-    seen.sizes.count = pipeline.count();
-    const bool settled = lambdas(pipeline).note_cpu_time(
-        seen.variant->kernel, seen.sizes, seen.walk_time, time, finished == JNI_TRUE);
-    return settled ? JNI_TRUE : JNI_FALSE;
+    return as_jboolean(report_jvm_time(engine, site, report));
   });
 }
 

@@ -9,19 +9,18 @@
 #include <vector>
 
 #include "jni/binding.hpp"
-#include "jni/java_vm.hpp"
+#include "jni/engines.hpp"
 #include "monitor/nvidia.hpp"
-#include "sort/sort_engine.hpp"
 
 namespace offload::jni {
 namespace {
 
 jlong device_pool_bytes(JNIEnv* /*unused*/, jclass /*unused*/) {
-  return static_cast<jlong>(engine().runtime().held().device_bytes);
+  return static_cast<jlong>(engines().runtime().held().device_bytes);
 }
 
 jlong pinned_pool_bytes(JNIEnv* /*unused*/, jclass /*unused*/) {
-  return static_cast<jlong>(engine().runtime().held().pinned_bytes);
+  return static_cast<jlong>(engines().runtime().held().pinned_bytes);
 }
 
 /// A Double or a Long, or null.
@@ -41,7 +40,7 @@ jobject read_vitals(JNIEnv* env, jclass /*unused*/, jint index) {
   return boundary(env, [&]() -> jobject {
     // Never destroyed, since a daemon thread may read while the process exits.
     static const auto* const cards =
-        new std::vector(visible_devices(engine().runtime().platform()));
+        new std::vector(visible_devices(engines().runtime().platform()));
     if (index >= std::ssize(*cards)) return nullptr;
     const DeviceInfo& card = cards->at(static_cast<std::size_t>(index));
     const monitor::Vitals now = monitor::nvidia_vitals(card.uuid);

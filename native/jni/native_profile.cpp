@@ -3,8 +3,10 @@
 #include <array>
 #include <atomic>
 
-#include "jni/native_arrays.hpp"
+#include "jni/binding.hpp"
+#include "jni/engines.hpp"
 #include "jni/platform_choice.hpp"
+#include "jvm/vm_death.hpp"
 #include "profile/recorder.hpp"
 
 namespace offload::jni {
@@ -18,23 +20,20 @@ void record_profile(JNIEnv* env, jclass /*unused*/, jbyteArray folder, jboolean 
     the_recorder =
         new profile::Recorder(text_of(env, folder), counters == JNI_TRUE, make_instruments());
     profile::set_watcher(the_recorder);
+    jvm::after_gate_closes([] { the_recorder.load()->flush(); });
   });
 }
 
 void capture(JNIEnv* env, jclass /*unused*/, jboolean on) {
   boundary(env, [&] {
     try {
-      lease_home(0).context().device().capture(on == JNI_TRUE);
+      engines().lease_home(0).context().device().capture(on == JNI_TRUE);
     } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): there is nothing to capture.
     }
   });
 }
 
 }  // namespace
-
-void flush_profile() {
-  if (profile::Recorder* recorder = the_recorder) recorder->flush();
-}
 
 void bind_profile(JNIEnv* env) {
   const std::array methods{method("record", "([BZ)V", record_profile),

@@ -7,7 +7,4 @@ namespace offload::jni {
 
 void bind_profile(JNIEnv* env);
 
-/// Writes what a profile still holds, if there is one.
-void flush_profile();
-
 }  // namespace offload::jni

@@ -7,10 +7,9 @@
 
 #include "device/host_os.hpp"
 #include "jni/binding.hpp"
-#include "jni/java_array.hpp"
+#include "jni/engines.hpp"
 #include "jni/java_call.hpp"
 #include "jni/java_job.hpp"
-#include "jni/java_vm.hpp"
 #include "jni/native_arrays.hpp"
 #include "jni/native_command.hpp"
 #include "jni/native_devices.hpp"
@@ -19,8 +18,8 @@
 #include "jni/native_metrics.hpp"
 #include "jni/native_profile.hpp"
 #include "jni/platform_choice.hpp"
-#include "jni/vm_death.hpp"
-#include "sort/sort_engine.hpp"
+#include "jvm/java_array.hpp"
+#include "jvm/vm_death.hpp"
 #include "sort/thresholds.hpp"
 
 namespace offload::jni {
@@ -50,8 +49,7 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
                           .pinned_memory = pinned_cap(pinned, largest_heap),
                           .kernel_cache = text_if_given(env, kernel_cache),
                           .devices = text_if_given(env, devices)};
-    set_engine(*new SortEngine(options, jdk_sort(vectorised_jdk == JNI_TRUE), make_platform(),
-                               attach_copy_thread));
+    start_engines(options, jdk_sort(vectorised_jdk == JNI_TRUE));
   });
 }
 
@@ -64,7 +62,7 @@ jstring reason_code(JNIEnv* env, jclass /*unused*/, jint reason) {
 
 jboolean warm_up(JNIEnv* env, jclass /*unused*/, jobject call) {
   return boundary(env, [&]() -> jboolean {
-    const auto failure = engine().warm_up();
+    const auto failure = engines().sorts().warm_up();
     if (failure) write_decision(env, *failure, call);
     return failure ? JNI_FALSE : JNI_TRUE;
   });
@@ -75,28 +73,28 @@ jboolean offer_sort(JNIEnv* env, jclass /*unused*/, jobject job, jobject call) {
   return boundary(env, [&]() -> jboolean {
     const CallAccount account(env, call);
     const SortJob sizes = read_job(env, job);
-    Decision decision = engine().plan(sizes);
+    Decision decision = engines().sorts().plan(sizes);
     if (decision.on_gpu()) {
       try {
         const JobArrays arrays(env, job, sizes);
-        decision = engine().run(sizes, std::move(decision), arrays.data());
+        decision = engines().sorts().run(sizes, std::move(decision), arrays.data());
       } catch (const std::bad_alloc&) {
         decision = {Reason::kHostMemory};
       }
     }
     write_decision(env, decision, call);
-    return engine().runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+    return engines().runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
   });
 }
 
 jboolean usable(JNIEnv* /*unused*/, jclass /*unused*/) {
-  return engine().runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+  return engines().runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
 }
 
 jstring why_left_out(JNIEnv* env, jclass /*unused*/, jint index) {
   return boundary(env, [&]() -> jstring {
     try {
-      const std::vector<DeviceInfo> allowed = engine().runtime().allowed_devices();
+      const std::vector<DeviceInfo> allowed = engines().runtime().allowed_devices();
       if (std::ranges::count(allowed, index, &DeviceInfo::index) != 0) return nullptr;
       return to_java(env, "gpu.devices leaves it out");
     } catch (const DeviceError& error) {
@@ -106,22 +104,27 @@ jstring why_left_out(JNIEnv* env, jclass /*unused*/, jint index) {
 }
 
 void record_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos) {
-  boundary(env,
-           [&] { engine().record_cpu_time(read_job(env, job), std::chrono::nanoseconds(nanos)); });
+  boundary(env, [&] {
+    engines().sorts().record_cpu_time(read_job(env, job), std::chrono::nanoseconds(nanos));
+  });
 }
 
 jint floor(JNIEnv* env, jclass /*unused*/, jchar type, jint shape) {
   return boundary(env, [&] {
-    return count_or_never(engine().floor(ElementType::of(type).key, static_cast<Shape>(shape)));
+    return count_or_never(
+        engines().sorts().floor(jvm::ElementType::of(type).key, static_cast<Shape>(shape)));
   });
 }
 
 jint threshold(JNIEnv* env, jclass /*unused*/, jchar type) {
-  return boundary(env,
-                  [&] { return count_or_never(engine().threshold(ElementType::of(type).key)); });
+  return boundary(env, [&] {
+    return count_or_never(engines().sorts().threshold(jvm::ElementType::of(type).key));
+  });
 }
 
-void close_after_hooks(JNIEnv* env, jclass /*unused*/) { boundary(env, close_gate_at_vm_death); }
+void close_after_hooks(JNIEnv* env, jclass /*unused*/) {
+  boundary(env, jvm::close_gate_at_vm_death);
+}
 
 void bind_runtime(JNIEnv* env) {
   bind_call_fields(env);
@@ -145,8 +148,8 @@ void bind_runtime(JNIEnv* env) {
 
 extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   using namespace offload::jni;
-  remember_vm(vm);
-  JNIEnv* env = current_env();
+  offload::jvm::remember_vm(vm);
+  JNIEnv* env = offload::jvm::current_env();
   boundary(env, [&] {
     bind_runtime(env);
     bind_arrays(env);
@@ -157,5 +160,5 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     bind_metrics(env);
     bind_profile(env);
   });
-  return kJniVersion;
+  return offload::jvm::kJniVersion;
 }

@@ -7,34 +7,25 @@
 #include "device/host_os.hpp"
 #include "generated/launch_block.hpp"
 #include "lambda/lane_count.hpp"
+#include "plan/lambda_plan.hpp"
 #include "transfer/pipeline.hpp"
 
 namespace offload {
 namespace {
 
-using compiler::Step;
-
 constexpr std::size_t kWarp = 32;
 // Beyond this, threads take several elements, and so can notice a trap and stop.
 constexpr std::size_t kMostThreads = std::size_t{1} << 26U;
-// With more, the last slice's kernel and download are too short to matter.
-constexpr std::size_t kMostSlices = 16;
 
 /// See for_each_in_lanes.
 std::size_t elements_in_a_tile(std::size_t lanes) {
   return java::kMostThreadsPerBlock / std::min(lanes, kWarp);
 }
 
-std::size_t length_of_slices(const compiler::Program& program, const CallSizes& sizes,
-                             std::size_t lanes, std::size_t card_threads) {
-  // Two slices may run at once, so they can share no arena, Totals or backup.
-  if (program.pipeline.folds() || program.uses_arena || sizes.resident_written_bytes > 0)
-    return sizes.count;
-  const std::size_t slices =
-      std::min({kMostSlices, sizes.bytes_per_aligned / HeapImage::kLeastSliceBytes,
-                sizes.count * lanes / card_threads});
-  return slices < 2 ? sizes.count
-                    : round_up(divide_up(sizes.count, slices), elements_in_a_tile(lanes));
+std::size_t length_of_shards(const CallSizes& sizes, std::size_t lanes, std::size_t card_threads) {
+  const std::size_t shards = shard_count(sizes.bytes_per_affine, sizes.count * lanes, card_threads);
+  return shards == 1 ? sizes.count
+                     : round_up(divide_up(sizes.count, shards), elements_in_a_tile(lanes));
 }
 
 Grid first_grid(std::size_t count, std::size_t multiprocessors, std::size_t most_threads) {
@@ -52,10 +43,11 @@ std::size_t threads_for(std::size_t count, std::size_t lanes) {
 /// Whether a trap leaves each element either run as the JVM would, or not run, with nothing read
 /// that was written. The JVM can then run the call over what is there. Of two arrays, one might be
 /// put back from its mirror, and the other not.
-bool can_be_run_over(const compiler::Program& program, const CallSizes& sizes, std::size_t lanes) {
+bool can_be_run_over(const compiler::Program& program, const Terminal& terminal,
+                     const CallSizes& sizes, std::size_t lanes) {
   return program.traps_where_java_throws && lanes == 1 && sizes.written_residents == 1 &&
          !sizes.reads_written_resident && sizes.written_bytes == 0 &&
-         program.pipeline.terminal().step == Step::kForEach;
+         terminal.has_only_side_effects();
 }
 
 }  // namespace
@@ -77,36 +69,32 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
     sizes.resident_written_bytes += round_up(array.bytes, kDeviceAlignment);
     sizes.reads_written_resident |= array.read;
   }
-  for (const HeapImage::Aligned& array : image.aligned()) {
-    sizes.bytes_per_aligned += image.touched(array, {0, count}).bytes();
+  for (const HeapImage::Affine& array : image.affine()) {
+    sizes.bytes_per_affine += image.touched(array, {0, count}).bytes();
   }
-  sizes.bytes_per_aligned /= std::max<std::size_t>(image.aligned().size(), 1);
-  sizes.turns = expected_turns(program, image, count);
+  sizes.bytes_per_affine /= std::max<std::size_t>(image.affine().size(), 1);
+  sizes.iterations = expected_turns(program, image, count);
   return sizes;
 }
 
-std::size_t CallSizes::output_bytes(const compiler::Program& program) const {
-  const auto [terminal, type] = program.pipeline.terminal();
-  return terminal == Step::kToArray ? count * compiler::width(type) : 0;
-}
-
-CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
-                       const DeviceInfo& device, std::size_t arena_bytes,
+CallLayout::CallLayout(const compiler::Program& program, const Terminal& terminal,
+                       const CallSizes& sizes, const DeviceInfo& device, std::size_t arena_bytes,
                        std::size_t most_arena_in_all)
     : arena_per_thread(program.uses_arena ? arena_bytes : 0) {
   const auto multiprocessors = static_cast<std::size_t>(device.multiprocessors);
   const std::size_t card_threads =
       multiprocessors * static_cast<std::size_t>(device.threads_per_multiprocessor);
-  std::size_t most_threads = kMostThreads;
-  if (program.pipeline.folds() || program.uses_arena) {
-    most_threads = card_threads;
-  }
+  const Terminal::Accumulators accumulators = terminal.accumulators();
+  const bool has_memory_per_thread = accumulators.totals || program.uses_arena;
+  std::size_t most_threads = has_memory_per_thread ? card_threads : kMostThreads;
   if (program.uses_arena)
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
-  lanes = lane_count(program, sizes.count, sizes.turns, card_threads);
-  backs_up = sizes.resident_written_bytes > 0 && !can_be_run_over(program, sizes, lanes);
-  slice_length = length_of_slices(program, sizes, lanes, card_threads);
-  grid = first_grid(threads_for(slice_length, lanes), multiprocessors, most_threads);
+  lanes = lane_count(program, sizes.count, sizes.iterations, card_threads);
+  backs_up = sizes.resident_written_bytes > 0 && !can_be_run_over(program, terminal, sizes, lanes);
+  // Two shards may run at once, so they can share no arena, Totals or backup.
+  const bool stays_whole = has_memory_per_thread || sizes.resident_written_bytes > 0;
+  shard_length = stays_whole ? sizes.count : length_of_shards(sizes, lanes, card_threads);
+  grid = first_grid(threads_for(shard_length, lanes), multiprocessors, most_threads);
   const std::size_t threads = std::size_t{grid.blocks[0]} * grid.threads[0];
 
   const auto take = [&](std::size_t bytes) {
@@ -114,7 +102,7 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
                          footprint.device_bytes + round_up(bytes, kDeviceAlignment));
   };
   const std::size_t granules = program.granule == 0 ? 0 : sizes.written_bytes / program.granule;
-  const std::size_t output_bytes = sizes.output_bytes(program);
+  const std::size_t output_bytes = terminal.output_bytes(sizes.count);
   take(sizes.image_bytes);
   status = take(sizeof(java::Status));
   chunks = take(divide_up(sizes.written_bytes, java::kChunkBytes) * sizeof(java::Chunk));
@@ -122,16 +110,16 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
   bitmap = take(bitmap_bytes = granules / 8);
   arena = take(threads * arena_per_thread);
   output = take(output_bytes);
-  unpacked = take(program.pipeline.filters() ? output_bytes : 0);
+  unpacked = take(accumulators.unpacked_output ? output_bytes : 0);
   backup = take(backs_up ? sizes.resident_written_bytes : 0);
-  for (std::size_t count = threads; program.pipeline.folds() && count > 1;
+  for (std::size_t count = threads; accumulators.totals && count > 1;
        count = divide_up(count, java::kFanIn)) {
     levels.push_back({take(count * sizeof(java::Totals)), count});
   }
 
-  upload_ring_bytes = Slicing(sizes.sent_bytes).upload_ring_bytes();
+  upload_ring_bytes = Partition(sizes.sent_bytes).upload_ring_bytes();
   report_bytes = flags - status;
-  output_ring_bytes = Slicing(output_bytes).ring_bytes();
+  output_ring_bytes = Partition(output_bytes).ring_bytes();
   for (const std::size_t bytes :
        {upload_ring_bytes, report_bytes, bitmap_bytes, sizes.written_bytes, output_ring_bytes}) {
     footprint.pinned_bytes += round_up(bytes, os::kPageBytes);

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "compiler/program.hpp"
-#include "lambda/heap_image.hpp"
+#include "heap/heap_image.hpp"
+#include "lambda/terminal.hpp"
 #include "runtime/gpu_context.hpp"
 
 namespace offload {
@@ -22,21 +23,19 @@ struct CallSizes {
   /// The heap's arrays that are sent, and those that may be written.
   std::size_t sent_arrays = 0;
   std::size_t written_arrays = 0;
-  /// The mean of what the call touches in each of HeapImage::aligned.
-  std::size_t bytes_per_aligned = 0;
+  /// The mean of what the call touches in each of HeapImage::affine.
+  std::size_t bytes_per_affine = 0;
   /// See expected_turns.
-  std::size_t turns = 1;
+  std::size_t iterations = 1;
 
   static CallSizes of(const compiler::Program& program, const HeapImage& image, std::size_t count);
-  /// The most that toArray can give; 0 for any other terminal.
-  [[nodiscard]] std::size_t output_bytes(const compiler::Program& program) const;
 };
 
 /// The grid of a call's first kernel, and where its buffers lie in a Workspace.
 struct CallLayout {
   /// `arena` is the bytes for each thread, if the program needs any.
-  CallLayout(const compiler::Program& program, const CallSizes& sizes, const DeviceInfo& device,
-             std::size_t arena, std::size_t most_arena_in_all);
+  CallLayout(const compiler::Program& program, const Terminal& terminal, const CallSizes& sizes,
+             const DeviceInfo& device, std::size_t arena, std::size_t most_arena_in_all);
 
   struct Level {
     std::size_t offset;
@@ -44,7 +43,7 @@ struct CallLayout {
   };
 
   /// The elements that one launch of the first kernel takes.
-  std::size_t slice_length = 0;
+  std::size_t shard_length = 0;
   Grid grid;
   /// The threads for each element.
   std::size_t lanes = 1;

@@ -3,20 +3,20 @@
 #include <bit>
 #include <cstring>
 
-#include "lambda/slice_flow.hpp"
-#include "lambda/write_back.hpp"
+#include "heap/write_back.hpp"
+#include "lambda/shard_flow.hpp"
+#include "plan/tuning.hpp"
 #include "transfer/pipeline.hpp"
 
 namespace offload {
 namespace {
 
-// Up to this size, fetching all that may be written is quicker than first asking what was.
-constexpr std::size_t kFetchedUnasked = 256 * kKiB;
 constexpr int kMostTriesToUndo = 3;
 
-profile::Work work_of(const compiler::Program& program, const LoadedProgram& kernels,
-                      const LambdaCall& call, const Slices& slices) {
-  const std::size_t bytes = CallSizes{.count = call.count}.output_bytes(program) +
+profile::Work work_of(const compiler::Program& program, const Terminal& terminal,
+                      const LoadedProgram& kernels, const GatheredCall& call,
+                      const Shards& shards) {
+  const std::size_t bytes = terminal.output_bytes(call.request.count) +
                             call.image.read_tally().bytes + call.image.written_tally().bytes;
   return {.name = program.methods.empty() ? "stream" : program.methods.c_str(),
           .has_kernels = true,
@@ -24,33 +24,40 @@ profile::Work work_of(const compiler::Program& program, const LoadedProgram& ker
           .java_methods = program.methods,
           .array_bytes = bytes,
           .element_bytes = program.widest_element,
-          .main_launches = slices.count(),
+          .main_launches = shards.count(),
           .module = kernels.module.get()};
 }
 
-class Run : Immovable {
+java::Totals identity_of(const LambdaRequest& request) {
+  java::Totals identity{};
+  identity.count = request.identity ? 1 : 0;
+  identity.value.whole = request.identity.value_or(0);
+  return identity;
+}
+
+class Run final : Partials {
  public:
-  Run(GpuContext& context, const compiler::Program& program, const LoadedProgram& kernels,
-      const CallLayout& layout, const LambdaCall& call, LambdaOutcome& outcome)
+  Run(GpuContext& context, const compiler::Program& program, const Terminal& terminal,
+      const LoadedProgram& kernels, const CallLayout& layout, const GatheredCall& call)
       : context_(context),
         program_(program),
+        terminal_(terminal),
         kernels_(kernels),
         layout_(layout),
         call_(call),
-        outcome_(outcome),
-        slices_(call.image, call.count, layout.slice_length),
-        workspace_(context, layout.footprint, work_of(program, kernels, call, slices_)),
+        shards_(call.image, call.request.count, layout.shard_length),
+        workspace_(context, layout.footprint, work_of(program, terminal, kernels, call, shards_)),
         report_(workspace_.take_pinned(layout.report_bytes)),
         written_(call.image.written()),
         write_back_(call.image, program.granule,
                     {at(written_.start), workspace_.take_pinned(written_.bytes())},
                     {at(layout.bitmap), workspace_.take_pinned(layout.bitmap_bytes)}),
-        flow_(workspace_, slices_, write_back_,
-              [this](Queue& queue, Slices::Range elements) { start_slice(queue, elements); }),
+        flow_(workspace_, shards_, write_back_,
+              [this](Queue& queue, Shards::Range elements) { start_shard(queue, elements); }),
         queue_(flow_.last_queue()),
         launch_(whole_launch()) {}
 
-  void run() {
+  KernelOutcome run() {
     try {
       attempt_call();
     } catch (...) {
@@ -58,6 +65,7 @@ class Run : Immovable {
       throw;
     }
     if (outcome_.trapped) undo();
+    return outcome_;
   }
 
  private:
@@ -67,12 +75,12 @@ class Run : Immovable {
     workspace_.queue().clear(at(layout_.status), layout_.bitmap - layout_.status);
     flow_.send(context_.copy_pool(), call_.image, call_.heap,
                workspace_.take_pinned(layout_.upload_ring_bytes), at(0));
-    fold();
+    terminal_.merge(*this);
     const Fence computed = queue_.mark();
     flow_.wait_for_upload();
     const auto upload_end = Clock::now();
     flow_.wait_for_all_but_last();
-    const bool fetch_all = written_.bytes() <= kFetchedUnasked;
+    const bool fetch_all = written_.bytes() <= tuning::kFetchedUnasked;
     if (written_.bytes() > 0) {
       launch(kernels_.pack, grid_of(layout_.bitmap_bytes / sizeof(std::uint64_t)));
       if (fetch_all) write_back_.request_all(queue_);
@@ -83,9 +91,16 @@ class Run : Immovable {
     wait_for(queue_, computed);
     const auto kernel_end = Clock::now();
     wait_for(queue_, reported);
-    read_status() ? receive(fetch_all) : flow_.wait_for_downloads();
-    outcome_.decision.pieces = slices_.count();
-    outcome_.decision.phases = workspace_.finish(start, upload_end, kernel_end);
+    java::Status status{};
+    std::memcpy(&status, report_.data(), sizeof status);
+    if (status.trap == 0) {
+      receive(status.totals, fetch_all);
+    } else {
+      outcome_.trapped = {status.trap, status.arena_wanted};
+      flow_.wait_for_downloads();
+    }
+    outcome_.shards = shards_.count();
+    outcome_.phases = workspace_.finish(start, upload_end, kernel_end);
   }
 
   template <class T = std::byte>
@@ -108,8 +123,8 @@ class Run : Immovable {
 
   [[nodiscard]] java::Launch whole_launch() const {
     const auto origin = reinterpret_cast<std::uintptr_t>(at(written_.start));
-    return {.first = call_.first,
-            .count = static_cast<long long>(call_.count),
+    return {.first = call_.request.first,
+            .count = static_cast<long long>(call_.request.count),
             .status = at<java::Status>(layout_.status),
             .written = at<char>(written_.start),
             .written_bytes = written_.bytes(),
@@ -122,37 +137,45 @@ class Run : Immovable {
             .totals = layout_.levels.empty() ? nullptr : at<java::Totals>(layout_.levels[0].offset),
             .totals_count = 0,
             .parents = nullptr,
-            .identity = call_.identity,
+            .identity = identity_of(call_.request),
             .output = at<char>(layout_.output),
             .unpacked = at<char>(layout_.unpacked),
             .lane_bits = std::countr_zero(layout_.lanes)};
   }
 
-  /// A call that needs a backup has only one slice.
-  void start_slice(Queue& queue, Slices::Range elements) {
+  /// A call that needs a backup has only one shard.
+  void start_shard(Queue& queue, Shards::Range elements) {
     if (layout_.backs_up) {
       for_each_backup([&](DevicePointer array, DevicePointer backup, std::size_t bytes) {
         queue.copy(array, backup, bytes);
       });
       backed_up_ = true;
     }
-    java::Launch slice = launch_;
-    slice.first += static_cast<long long>(elements.start);
-    slice.count = static_cast<long long>(elements.end - elements.start);
-    slice.output += CallSizes{.count = elements.start}.output_bytes(program_);
-    launch(queue, kernels_.run, layout_.grid, slice);
+    java::Launch shard = launch_;
+    shard.first += static_cast<long long>(elements.start);
+    shard.count = static_cast<long long>(elements.end - elements.start);
+    shard.output += terminal_.output_bytes(elements.start);
+    launch(queue, kernels_.run, layout_.grid, shard);
   }
 
-  void fold() {
-    const std::size_t levels = layout_.levels.size();
-    for (std::size_t level = 0; level < levels; ++level) {
+  void fold() override {
+    for (std::size_t level = 0; level < layout_.levels.size(); ++level) {
       launch_on_level(kernels_.fold, level, &launch_.status->totals);
     }
-    if (program_.pipeline.spreads()) {
-      for (std::size_t level = levels; level-- > 0;)
-        launch_on_level(kernels_.spread, level, nullptr);
-      launch(kernels_.finish, layout_.grid);
+  }
+
+  void scan() override {
+    for (std::size_t level = layout_.levels.size(); level-- > 0;) {
+      launch_on_level(kernels_.spread, level, nullptr);
     }
+    launch(kernels_.finish, layout_.grid);
+  }
+
+  void deliver_array(std::size_t length) override {
+    HostArray& array = call_.caller.make_array(program_.pipeline.terminal().type, length);
+    const std::span ring = workspace_.take_pinned(layout_.output_ring_bytes);
+    if (array.bytes() > 0)
+      Download(context_.copy_pool(), queue_, at(layout_.output), ring, array).finish();
   }
 
   void launch_on_level(const Entry* kernel, std::size_t level, java::Totals* above_the_top) {
@@ -172,17 +195,7 @@ class Run : Immovable {
     queue.launch(*kernel, grid, call_.image.inputs);
   }
 
-  /// Returns whether all threads ran to their end.
-  bool read_status() {
-    java::Status status{};
-    std::memcpy(&status, report_.data(), sizeof status);
-    outcome_.totals = status.totals;
-    if (status.trap == 0) return true;
-    outcome_.trapped = {status.trap, status.arena_wanted};
-    return false;
-  }
-
-  void receive(bool fetched) {
+  void receive(java::Totals totals, bool fetched) {
     const WriteBack::Chunks chunks(
         reinterpret_cast<const java::Chunk*>(report_.data() + (layout_.chunks - layout_.status)),
         write_back_.chunk_count());
@@ -191,13 +204,8 @@ class Run : Immovable {
       wait_for(queue_, queue_.mark());
     }
     flow_.wait_for_downloads();
-    if (program_.pipeline.terminal().step == compiler::Step::kToArray) {
-      const auto passed = static_cast<std::size_t>(outcome_.totals.count);
-      HostArray& array = call_.make_array(program_.pipeline.filters() ? passed : call_.count);
-      const std::span ring = workspace_.take_pinned(layout_.output_ring_bytes);
-      if (array.bytes() > 0)
-        Download(context_.copy_pool(), queue_, at(layout_.output), ring, array).finish();
-    }
+    totals.count -= launch_.identity.count;
+    outcome_.result = terminal_.finish(*this, totals, call_.request.count);
     const NvtxRange range("write back");
     write_back_.commit(context_.copy_pool(), call_.heap, chunks);
   }
@@ -219,20 +227,21 @@ class Run : Immovable {
 
   GpuContext& context_;
   const compiler::Program& program_;
+  const Terminal& terminal_;
   const LoadedProgram& kernels_;
   const CallLayout& layout_;
-  const LambdaCall& call_;
-  LambdaOutcome& outcome_;
-  const Slices slices_;
+  const GatheredCall& call_;
+  const Shards shards_;
   GpuContext::Workspace workspace_;
   const std::span<std::byte> report_;
   const HeapImage::Range written_;
   WriteBack write_back_;
-  SliceFlow flow_;
-  /// For all that follows the slices.
+  ShardFlow flow_;
+  /// For all that follows the shards.
   Queue& queue_;
   java::Launch launch_;
   bool backed_up_ = false;
+  KernelOutcome outcome_;
 };
 
 }  // namespace
@@ -245,9 +254,10 @@ LoadedProgram::LoadedProgram(std::unique_ptr<Module> loaded)
       finish(module->entry(compiler::kFinishKernel)),
       pack(module->entry(compiler::kPackKernel)) {}
 
-void run_on_gpu(GpuContext& context, const compiler::Program& program, const LoadedProgram& kernels,
-                const CallLayout& layout, const LambdaCall& call, LambdaOutcome& outcome) {
-  Run(context, program, kernels, layout, call, outcome).run();
+KernelOutcome run_on_gpu(GpuContext& context, const compiler::Program& program,
+                         const Terminal& terminal, const LoadedProgram& kernels,
+                         const CallLayout& layout, const GatheredCall& call) {
+  return Run(context, program, terminal, kernels, layout, call).run();
 }
 
 }  // namespace offload

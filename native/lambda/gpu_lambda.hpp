@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include "compiler/program.hpp"
 #include "lambda/call_layout.hpp"
-#include "lambda/lambda_call.hpp"
+#include "lambda/caller.hpp"
+#include "lambda/request.hpp"
 
 namespace offload {
 
@@ -18,10 +21,32 @@ struct LoadedProgram {
   const Entry* pack;
 };
 
-/// Uploads, runs, and unless a thread traps, writes back. It sets all of `outcome` but the
-/// decision's reason. After a trap or an exception the JVM can run the call, unless the GPU is
-/// lost.
-void run_on_gpu(GpuContext& context, const compiler::Program& program, const LoadedProgram& kernels,
-                const CallLayout& layout, const LambdaCall& call, LambdaOutcome& outcome);
+/// A call whose objects have been found.
+struct GatheredCall {
+  const LambdaRequest& request;
+  const CallSizes& sizes;
+  HeapImage& image;
+  HeapAccess& heap;
+  Caller& caller;
+};
+
+struct KernelOutcome {
+  struct Trapped {
+    std::size_t trap;
+    std::size_t arena_wanted;
+  };
+
+  Phases phases{};
+  std::size_t shards = 0;
+  /// Unless a thread trapped.
+  TerminalResult result{};
+  std::optional<Trapped> trapped{};
+};
+
+/// Uploads, runs, and unless a thread traps, commits. After a trap or an exception the JVM can run
+/// the call, unless the GPU is lost.
+KernelOutcome run_on_gpu(GpuContext& context, const compiler::Program& program,
+                         const Terminal& terminal, const LoadedProgram& kernels,
+                         const CallLayout& layout, const GatheredCall& call);
 
 }  // namespace offload

@@ -8,44 +8,47 @@
 
 #include "compiler/program.hpp"
 #include "lambda/gpu_lambda.hpp"
-#include "plan/lambda_planner.hpp"
-#include "plan/rest.hpp"
+#include "lambda/terminal.hpp"
+#include "plan/lambda_plan.hpp"
+#include "plan/tuning.hpp"
 #include "runtime/runtime.hpp"
 
 namespace offload {
 
-/// A Program, and all that is learnt about it. Only LambdaEngine looks inside.
+/// A Program, and how far it has been made ready. Only LambdaEngine looks inside.
 class LambdaKernel : Immovable {
  public:
-  static constexpr std::size_t kMostArenaBytes = 4 * kMiB;
-
   explicit LambdaKernel(compiler::Program program)
-      : program_(std::move(program)),
-        planner_(program_.work.statements,
-                 program_.work.accesses / std::max(program_.work.statements, 1.0)) {}
+      : program_(std::move(program)), terminal_(Terminal::of(program_.pipeline)) {}
 
   [[nodiscard]] const compiler::Program& program() const { return program_; }
+  [[nodiscard]] const Terminal& terminal() const { return *terminal_; }
 
  private:
   friend class LambdaEngine;
 
   const compiler::Program program_;
-  Rest rest_;
+  const std::unique_ptr<const Terminal> terminal_;
   std::atomic<bool> preparing_;
   /// For each thread. It grows when a thread finds it too small.
-  std::atomic<std::size_t> arena_bytes_ = 256;
+  std::atomic<std::size_t> arena_bytes_ = tuning::kFirstArenaBytes;
 
   std::mutex mutex_;
-  LambdaPlanner planner_;
   /// By device.
   std::map<int, std::shared_ptr<const LoadedProgram>> loaded_;
   /// Why it cannot be compiled.
   std::optional<Decision> failure_;
-  Nanos cpu_time_{};
-  int setbacks_in_a_row_ = 0;
 };
 
-/// Decides where each call with lambdas runs, and runs those that go to the GPU. Thread-safe.
+struct GpuOutcome {
+  /// Unless it is on_gpu(), the JVM can run the call from its start.
+  Decision decision;
+  TerminalResult result{};
+  /// The number of the trap that a thread met, if one did.
+  std::optional<std::size_t> trap{};
+};
+
+/// Compiles, loads and runs the kernels of lambdas. It chooses no side. Thread-safe.
 class LambdaEngine : Immovable {
  public:
   using Kernel = std::shared_ptr<LambdaKernel>;
@@ -53,37 +56,37 @@ class LambdaEngine : Immovable {
   LambdaEngine(Runtime& runtime, unsigned cpu_threads)
       : runtime_(runtime), cpu_threads_(cpu_threads) {}
 
-  /// Never waits. What is not ready is made so in the background, if the GPU should win.
-  Decision plan(const Kernel& kernel, const CallSizes& sizes, Nanos walk);
-  /// For a kernel that keeps trapping or failing: the decision that stands for now.
-  static std::optional<Decision> resting(const LambdaKernel& kernel, std::size_t count);
+  [[nodiscard]] Runtime& runtime() { return runtime_; }
+  [[nodiscard]] Host host() const {
+    return {cpu_threads_, link_slowness_, runtime_.options().threads.value_or(cpu_threads_)};
+  }
+  /// Corrects `host` by a call that has ended on the GPU.
+  void note_transfers(const Demand& demand, const Phases& phases) {
+    link_slowness_ = next_link_slowness(host(), demand, phases);
+  }
+
+  /// Why no GPU can take a call of this size, if that is known.
+  std::optional<Decision> refusal(LambdaKernel& kernel, std::size_t count) const;
+  /// Never waits. Throws DeviceError if the call cannot fit.
+  Readiness readiness(LambdaKernel& kernel, const CallSizes& sizes);
+  /// Whether the kernel has yet to be loaded, and nothing is known to prevent that.
+  bool can_prepare(LambdaKernel& kernel) const;
+  /// Starts the GPU, allocates and compiles, all in the background.
+  void prepare_soon(const Kernel& kernel, const CallSizes& sizes);
   /// Carries out a plan for the GPU, and waits for whatever is not ready. A call that uses
   /// DeviceArrays names their device.
-  LambdaOutcome run(LambdaKernel& kernel, Decision plan, const LambdaCall& call, Nanos walk,
-                    std::optional<int> device);
-  /// Notes a call that was tried in vain, so that the next ones are not.
-  static void note_setback(LambdaKernel& kernel, const Decision& decision, std::size_t count,
-                           Nanos lost);
-
-  /// Reports the JVM's time for a call, or so far. Returns whether the GPU is being made ready.
-  bool note_cpu_time(const Kernel& kernel, const CallSizes& sizes, Nanos walk, Nanos time,
-                     bool finished);
-
+  GpuOutcome run(LambdaKernel& kernel, Decision plan, const GatheredCall& call,
+                 std::optional<int> device);
   /// Compiles the kernel, with or without a GPU. Returns what kept it from that.
   std::optional<Decision> compile_only(const LambdaKernel& kernel);
 
  private:
-  [[nodiscard]] Host host() const {
-    return {cpu_threads_, link_slowness_, runtime_.options().threads.value_or(cpu_threads_)};
-  }
   [[nodiscard]] CallLayout layout(const LambdaKernel& kernel, const CallSizes& sizes,
                                   const Runtime::Lease& lease) const;
-  static std::optional<Decision> refusal(LambdaKernel& kernel, const CallSizes& sizes);
-  /// The time before the kernel could start. Throws DeviceError if the call cannot fit.
-  Nanos setup_time(LambdaKernel& kernel, const CallSizes& sizes);
-  void prepare_soon(const Kernel& kernel, const CallSizes& sizes);
+  static std::optional<Decision> kernel_refusal(LambdaKernel& kernel, std::size_t count);
+  /// Keeps a failure that no later try would escape.
+  static void note_failure(LambdaKernel& kernel, const Decision& failure);
   std::shared_ptr<const LoadedProgram> load(LambdaKernel& kernel, const Runtime::Lease& lease);
-  void record(LambdaKernel& kernel, const Demand& demand, const Decision& done);
 
   Runtime& runtime_;
   const unsigned cpu_threads_;

@@ -2,21 +2,16 @@
 
 #include <iterator>
 
+#include "plan/tuning.hpp"
+
 namespace offload {
 namespace {
-
-// Until there are measurements, assume a slow link, few cores, and kernels still to be loaded.
-constexpr std::chrono::milliseconds kUnmeasuredLatency{5};
-constexpr Nanos kUnmeasuredPerByte{0.5};
-
-// Finding a row in the Java heap and copying it, twice over, shared among the copy threads.
-constexpr Nanos kPerRow{50};
-constexpr std::chrono::microseconds kPerTransfer{10};
 
 /// A job's time over that of a plain sort which moves as many bytes.
 double relative_cost(const SortJob& job) {
   if (job.operation == Operation::kSort) return 1;
-  return job.segmented() || job.selects() ? 1.6 : 1.25;
+  return job.segmented() || job.selects() ? tuning::kCostOfSegmentsOrSelection
+                                          : tuning::kCostOfPairs;
 }
 
 }  // namespace
@@ -26,13 +21,14 @@ Nanos time_in_pieces(const SortJob& job, Nanos whole, std::size_t pieces) {
   // Everything crosses the link twice, the second time with a transfer for each pair of pieces.
   // Each rank that is wanted takes a search of every piece.
   const std::size_t ranks = job.operation == Operation::kSelect ? job.parts : 0;
-  return 2.5 * whole + kPerTransfer * static_cast<double>(pieces * (pieces + ranks));
+  return tuning::kCostInPieces * whole +
+         tuning::kPerTransfer * static_cast<double>(pieces * (pieces + ranks));
 }
 
 Nanos best_case_gpu_time(const SortJob& job) {
-  // CUB sorts a few thousand keys in one launch, and needs about ten for more.
-  const std::chrono::microseconds latency(job.bytes() <= 20 * kKiB ? 25 : 50);
-  return latency + Nanos(0.04) * static_cast<double>(job.bytes());
+  const bool one_launch = job.bytes() <= tuning::kMostBytesInOneLaunch;
+  return (one_launch ? tuning::kBestLatencyOfOneLaunch : tuning::kBestLatency) +
+         tuning::kBestPerByte * static_cast<double>(job.bytes());
 }
 
 void GpuModel::add_point(std::size_t width, std::size_t count, Nanos time) {
@@ -45,13 +41,14 @@ Nanos GpuModel::time(const SortJob& job) const {
   for (const std::size_t bytes : job.output_bytes()) moved += bytes;
   const std::size_t rows = job.operation == Operation::kSortRows ? job.parts : 0;
   return relative_cost(job) * plain_time({job.type, divide_up(moved / 2, job.type.width)}) +
-         kPerRow * static_cast<double>(rows);
+         tuning::kPerSortedRow * static_cast<double>(rows);
 }
 
 Nanos GpuModel::plain_time(const SortJob& job) const {
   const auto found = curves_.find(job.type.width);
   if (found == curves_.end()) {
-    return kUnmeasuredLatency + kUnmeasuredPerByte * static_cast<double>(job.bytes());
+    return tuning::kUnmeasuredLatency +
+           tuning::kUnmeasuredPerByte * static_cast<double>(job.bytes());
   }
   const auto& curve = found->second;
   const auto above = curve.lower_bound(job.count);

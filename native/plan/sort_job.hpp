@@ -73,7 +73,4 @@ struct SortJob {
   }
 };
 
-/// With fewer keys a CPU sort ends before a GPU could answer.
-inline constexpr std::size_t kSmallestCandidate = 1000;
-
 }  // namespace offload

@@ -7,7 +7,7 @@
 
 namespace offload {
 
-Background::~Background() {
+void Background::stop() {
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;

@@ -19,10 +19,11 @@ class Background : Immovable {
   using Task = std::function<void()>;
 
   Background() = default;
-  /// Waits for the running task and drops the rest.
-  ~Background();
+  ~Background() { stop(); }
 
   void post(std::chrono::milliseconds delay, Task task);
+  /// Waits for the running task, and drops the rest and all later ones.
+  void stop();
 
  private:
   void run();

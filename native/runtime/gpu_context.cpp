@@ -7,13 +7,9 @@
 #include <utility>
 
 #include "device/host_os.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload {
-namespace {
-
-constexpr std::chrono::milliseconds kAllocationLatency{1};
-
-}  // namespace
 
 GpuContext::GpuContext(std::unique_ptr<Device> device, std::optional<std::size_t> cap,
                        CopyPool& copy_pool, PinnedMemory& pinned)
@@ -67,9 +63,9 @@ void GpuContext::fill_pools(const Footprint& footprint) {
 
 Nanos GpuContext::allocation_time(const Footprint& footprint) const {
   Nanos time{};
-  if (!device_memory_.can_lend(footprint.device_bytes)) time += kAllocationLatency;
+  if (!device_memory_.can_lend(footprint.device_bytes)) time += tuning::kAllocationLatency;
   if (!pinned_.pool().can_lend(footprint.pinned_bytes)) {
-    time += kAllocationLatency + pinned_.pinning_time(footprint.pinned_bytes);
+    time += tuning::kAllocationLatency + pinned_.pinning_time(footprint.pinned_bytes);
   }
   return time;
 }

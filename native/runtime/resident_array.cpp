@@ -18,9 +18,9 @@ void in_windows(GpuContext& context, HostArray& array, Direction direction,
   std::size_t most = array.bytes();
   for (std::size_t done = 0; done < array.bytes();) {
     Window window(array, done, std::min(most, array.bytes() - done));
-    const Slicing slicing(window.bytes());
+    const Partition partition(window.bytes());
     const std::size_t ring =
-        direction == Direction::kUp ? slicing.upload_ring_bytes() : slicing.ring_bytes();
+        direction == Direction::kUp ? partition.upload_ring_bytes() : partition.ring_bytes();
     try {
       GpuContext::Workspace workspace(context, {0, round_up(ring, os::kPageBytes)});
       const auto start = Clock::now();

@@ -7,18 +7,17 @@
 #include <utility>
 
 #include "device/host_os.hpp"
+#include "plan/tuning.hpp"
 #include "runtime/device_choice.hpp"
 
 namespace offload {
 namespace {
 
 constexpr int kMostFaultsInARow = 3;
-constexpr std::chrono::seconds kCrowdedFor{10};
-// More threads than this cannot beat the link.
-constexpr unsigned kMostCopyThreads = 16;
 
 unsigned helper_count(const Options& options) {
-  const unsigned threads = std::min(options.threads.value_or(kMostCopyThreads), kMostCopyThreads);
+  const unsigned threads =
+      std::min(options.threads.value_or(tuning::kMostCopyThreads), tuning::kMostCopyThreads);
   return std::clamp(threads, 1U, os::available_cpus()) - 1;
 }
 
@@ -208,12 +207,13 @@ void Runtime::Lease::note_no_room_for(std::size_t bytes) {
   const std::size_t room_if_empty = gpu_.info.memory_bytes / 4 * 3;
   if (bytes > std::min(room_if_empty, runtime_.options_.device_memory.value_or(bytes))) return;
   const std::scoped_lock lock(runtime_.mutex_);
-  gpu_.crowded_until = Clock::now() + kCrowdedFor;
+  gpu_.crowded_until = Clock::now() + tuning::kCrowdedFor;
 }
 
 void Runtime::Lease::note_error(const DeviceError& error) {
   std::unique_lock lock(runtime_.mutex_);
-  if (error.reason() == Reason::kDeviceMemory) gpu_.crowded_until = Clock::now() + kCrowdedFor;
+  if (error.reason() == Reason::kDeviceMemory)
+    gpu_.crowded_until = Clock::now() + tuning::kCrowdedFor;
   const bool too_many = !error.out_of_memory() && ++gpu_.faults_in_a_row >= kMostFaultsInARow;
   lock.unlock();
   if (!error.permanent() && !too_many) return;

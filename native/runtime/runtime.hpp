@@ -28,9 +28,6 @@ class Runtime : Immovable {
  public:
   class Lease;
 
-  /// Creating a context, and destroying it at exit. It cannot be measured without being paid.
-  static constexpr std::chrono::milliseconds kStartUp{550};
-
   /// What a call does when a GPU that is not yet open would serve it best.
   enum class Start : std::uint8_t { kWait, kInBackground };
 

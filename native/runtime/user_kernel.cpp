@@ -79,7 +79,7 @@ std::shared_ptr<const Image> compile(KernelCache& cache, const DeviceInfo& devic
 /// A buffer that is written is staged in full, which shows what has changed, and is its undo copy.
 std::size_t staging_bytes(const UserKernel::Buffer& buffer) {
   const std::size_t bytes = buffer.array->bytes();
-  return buffer.written ? bytes : Slicing(bytes).upload_ring_bytes();
+  return buffer.written ? bytes : Partition(bytes).upload_ring_bytes();
 }
 
 /// Never zero, so that no two buffers share an address.
@@ -160,7 +160,7 @@ void UserKernel::run(const Entry& entry, const Grid& grid, std::span<const Argum
     footprint.device_bytes += bytes_on_device(buffer);
     footprint.pinned_bytes += round_up(staging_bytes(buffer), os::kPageBytes);
     if (buffer.written) {
-      ring_bytes = std::max(ring_bytes, Slicing(buffer.array->bytes()).ring_bytes());
+      ring_bytes = std::max(ring_bytes, Partition(buffer.array->bytes()).ring_bytes());
     }
   }
   footprint.pinned_bytes += round_up(ring_bytes, os::kPageBytes);

@@ -8,38 +8,38 @@
 #include <thread>
 #include <vector>
 
+#include "plan/tuning.hpp"
 #include "sort/whole_sort.hpp"
 
 namespace offload {
 namespace {
 
-// Large enough to leave the caches and fill the link.
-constexpr std::size_t kLargestBytes = 32 * kMiB;
-constexpr int kRuns = 3;
-// Long enough for the copy threads to fall asleep, which is how real calls find them.
-constexpr std::chrono::microseconds kRest{200};
-constexpr std::chrono::seconds kLongestWaitForGaps{3};
-
 /// Largest first, so that the pools grow once. CUB changes algorithm between 4096 and 8192 keys.
 std::array<std::size_t, 7> counts_for(std::size_t width) {
-  return {kLargestBytes / width, 4 * kMiB / width, kMiB / 2 / width, 8192, 4096, 2048, 1024};
+  return {tuning::kLargestCalibrated / width,
+          4 * kMiB / width,
+          kMiB / 2 / width,
+          8192,
+          4096,
+          2048,
+          1024};
 }
 
 }  // namespace
 
 GpuModel calibrate(GpuContext& context, Traffic& traffic) {
-  std::vector<std::uint64_t> keys(kLargestBytes / sizeof(std::uint64_t));
+  std::vector<std::uint64_t> keys(tuning::kLargestCalibrated / sizeof(std::uint64_t));
   std::ranges::generate(keys, std::mt19937_64(keys.size()));
-  const auto patience_ends = Clock::now() + kLongestWaitForGaps;
+  const auto patience_ends = Clock::now() + tuning::kLongestWaitForGaps;
 
   const auto best_time = [&](KeyType type, std::size_t count) {
     SpanArray array(std::as_writable_bytes(std::span(keys)).first(count * type.width));
     const SortJob job{type, count};
     auto best = Nanos::max();
-    for (int run = 0; run < kRuns; ++run) {
+    for (int run = 0; run < tuning::kCalibrationRuns; ++run) {
       std::optional<Traffic::Gap> gap;
       do {
-        std::this_thread::sleep_for(kRest);
+        std::this_thread::sleep_for(tuning::kPauseBetweenRuns);
       } while (!gap.emplace(traffic).found() && Clock::now() < patience_ends);
       const profile::CallScope call;
       const auto start = Clock::now();

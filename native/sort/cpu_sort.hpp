@@ -22,7 +22,7 @@ void cpu_gather(const std::byte* from, std::size_t width, std::span<const Index>
 void run_on_cpu(const SortJob& job, const detail::Request& request);
 
 /// The shape as far as it matters to `cpu_sort`, which gains from repeats but not from order.
-/// Needs at least kSmallestCandidate keys.
+/// Needs at least tuning::kSmallestCandidate keys.
 Shape sample_shape(KeyType type, std::span<const std::byte> keys);
 
 }  // namespace offload

@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "device/units.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload {
 namespace {
-
-// The late keys are then still enough to be copied in pieces of whole tiles.
-constexpr std::size_t kLeastStartedEarly = 64 * kMiB;
-// Sorting these takes about as long as uploading the rest.
-constexpr std::size_t kEarlyTenths = 7;
 
 kernels::Keys part_of(const SortJob& job, KeyCode code, DevicePointer start, std::size_t bytes) {
   return {start, static_cast<Index>(bytes / job.type.width), job.type.width, code};
@@ -23,7 +19,7 @@ std::size_t buffer_bytes(const SortJob& job) { return round_up(job.bytes(), kDev
 
 bool EarlySort::suits(const SortJob& job) {
   return job.operation == Operation::kSort && job.type.width >= sizeof(std::uint32_t) &&
-         job.bytes() >= kLeastStartedEarly;
+         job.bytes() >= tuning::kLeastStartedEarly;
 }
 
 std::size_t EarlySort::device_bytes(Device& device, const SortJob& job) {
@@ -38,7 +34,7 @@ EarlySort::EarlySort(std::span<std::byte> memory, const SortJob& job, KeyCode co
     : keys_(memory.data()),
       spare_(keys_ + buffer_bytes(job)),
       scratch_{spare_ + buffer_bytes(job), memory.size() - 2 * buffer_bytes(job)},
-      early_(part_of(job, code, keys_, round_up(job.bytes() / 10 * kEarlyTenths, kMiB))),
+      early_(part_of(job, code, keys_, round_up(job.bytes() / 10 * tuning::kEarlyTenths, kMiB))),
       late_(part_of(job, code, keys_ + early_bytes(), job.bytes() - early_bytes())) {}
 
 void EarlySort::queue_early(Queue& queue, std::uint64_t varying_bits) {

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "plan/tuning.hpp"
 #include "sort/merged_sort.hpp"
 #include "sort/whole_sort.hpp"
 
 namespace offload {
 namespace {
-
-// Larger pieces are no faster, so the rest of a card is left to others.
-constexpr std::size_t kEnoughForPieces = 1024 * kMiB;
 
 /// Segments need no merging: they go to the device in groups of up to `keys` keys.
 SortJob group_of(SortJob job, std::size_t keys, std::size_t segments) {
@@ -81,7 +79,7 @@ Division divide(GpuContext& context, const SortJob& job) {
     const std::size_t piece_keys = divide_up(job.count, pieces);
     const Footprint footprint = footprint_in_pieces(context.device(), job, piece_keys);
     least = footprint.device_bytes;
-    if (least <= room && (least <= kEnoughForPieces || pieces == kMostPieces)) {
+    if (least <= room && (least <= tuning::kEnoughForPieces || pieces == kMostPieces)) {
       return {divide_up(job.count, piece_keys), piece_keys, footprint};
     }
   }

@@ -2,12 +2,10 @@
 
 #include "device/host_os.hpp"
 #include "narrow_tiles.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload {
 namespace {
-
-// Bytes of keys that one thread narrows in a nanosecond.
-constexpr double kNarrowingRate = 4.5;
 
 std::size_t table_bytes(const SortJob& job) {
   return NarrowArray::table_bytes(job.bytes(), job.type.width);
@@ -18,7 +16,7 @@ bool narrowing_pays(GpuContext& context, const SortJob& job) {
   const auto threads = static_cast<double>(context.copy_pool().helpers() + 1);
   // With 32-bit keys it has not been seen to gain.
   return job.type.width == sizeof(std::uint64_t) &&
-         threads * kNarrowingRate >= context.device().link_rate();
+         threads * tuning::kNarrowingRate >= context.device().link_rate();
 }
 
 }  // namespace

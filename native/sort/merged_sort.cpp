@@ -60,8 +60,8 @@ Columns<std::size_t> run_bytes(const SortJob& job, std::size_t piece_keys) {
 
 /// Each lane has a ring for each column, for the way up and later for the way down.
 Columns<std::size_t> ring_bytes(const SortJob& piece) {
-  return {Slicing(piece.input_bytes()[0]).ring_bytes(),
-          Slicing(piece.input_bytes()[1]).ring_bytes()};
+  return {Partition(piece.input_bytes()[0]).ring_bytes(),
+          Partition(piece.input_bytes()[1]).ring_bytes()};
 }
 
 class MergedSort {

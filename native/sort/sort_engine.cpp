@@ -13,29 +13,11 @@
 namespace offload {
 namespace {
 
-// The warm-up starts this long after a sort, so a program that sorts once and exits is spared it.
-constexpr std::chrono::milliseconds kGrace{100};
-// A process that has sorted fewer keys than this, all told, is spared a CUDA context.
-constexpr std::size_t kKeysWorthStarting = 1U << 16U;
-constexpr std::chrono::seconds kShortageMemory{1};
-
-Decision decided(Reason reason, const Verdict& verdict, Nanos setup) {
-  return {.reason = reason, .estimates = {in_ms(verdict.cpu), in_ms(verdict.gpu + setup)}};
-}
-
 void note_no_room_for_whole(Runtime::Lease& lease, const SortJob& job) {
   lease.note_no_room_for(whole_footprint(lease.context().device(), job).device_bytes);
 }
 
 }  // namespace
-
-SortEngine::SortEngine(const Options& options, CpuSort cpu_sort, std::unique_ptr<Platform> platform,
-                       CopyPool::ThreadSetup thread_setup)
-    : planner_(cpu_sort), runtime_(options, std::move(platform), std::move(thread_setup)) {}
-
-bool SortEngine::uses_cost_model() const {
-  return runtime_.options().mode == Mode::kAuto && !runtime_.options().threshold;
-}
 
 template <class Action>
 std::optional<Decision> SortEngine::attempt(std::size_t job_bytes, const Action& action) {
@@ -43,21 +25,21 @@ std::optional<Decision> SortEngine::attempt(std::size_t job_bytes, const Action&
   if (failure &&
       (failure->reason == Reason::kDeviceMemory || failure->reason == Reason::kHostMemory)) {
     const std::scoped_lock lock(mutex_);
-    shortage_ = {job_bytes, Clock::now() + kShortageMemory, *failure};
+    shortage_ = {job_bytes, Clock::now() + tuning::kShortageLasts, *failure};
   }
   return failure;
 }
 
 template <class Action>
 void SortEngine::on_a_gpu(std::size_t bytes, const Action& action) {
-  const auto start = uses_cost_model() ? Runtime::Start::kInBackground : Runtime::Start::kWait;
+  const auto start = by_cost() ? Runtime::Start::kInBackground : Runtime::Start::kWait;
   with_lease(runtime_.lease(bytes, start), action);
 }
 
 Decision SortEngine::plan(const SortJob& job) {
   if (auto refused = refusal(job)) return *std::move(refused);
-  if (runtime_.options().mode == Mode::kEnforce) return {Reason::kEnforced};
-  if (runtime_.options().threshold) return {Reason::kAboveThreshold};
+  const Options& options = runtime_.options();
+  if (const auto forced = forced_reason(options.mode == Mode::kEnforce, options)) return {*forced};
   const ForkGuard guard;
   Decision decision;
   const auto failure = attempt(job.bytes(), [&] { decision = plan_by_cost(job); });
@@ -66,11 +48,7 @@ Decision SortEngine::plan(const SortJob& job) {
 
 std::optional<Decision> SortEngine::refusal(const SortJob& job) const {
   const Options& options = runtime_.options();
-  if (options.mode == Mode::kOff) return Decision{Reason::kDisabled};
-  if (job.count < (uses_cost_model() ? kSmallestCandidate : 1) || job.output_bytes()[0] == 0) {
-    return Decision{Reason::kTooSmall};
-  }
-  if (job.count < options.threshold.value_or(0)) return Decision{Reason::kBelowThreshold};
+  if (const auto declined = reason_to_decline(options, job)) return Decision{*declined};
   if (const DeviceError* failure = runtime_.failure()) return failure->decision();
   if (std::max(job.count, job.parts) > kMaxDeviceKeys) {
     return Decision{Reason::kTooLarge,
@@ -86,51 +64,39 @@ std::optional<Decision> SortEngine::refusal(const SortJob& job) const {
 
 Decision SortEngine::plan_by_cost(const SortJob& job) {
   std::unique_lock lock(mutex_);
-  const Verdict verdict = planner_.choose(job, traffic_.calls());
+  const Verdict verdict = model_.choose(job, traffic_.calls());
   lock.unlock();
-  if (verdict.reason == Reason::kFaster || !calibrated_) return weigh_memory(job, verdict);
-
-  // A fault, a full card or a busy moment may have spoilt the calibration.
-  if (verdict.reason == Reason::kCpuFaster && traffic_.calls() == 0 &&
-      job.operation == Operation::kSort && verdict.cpu > 4 * best_case_gpu_time(job)) {
-    calibrate_again_if_due();
-  }
-  return decided(verdict.reason, verdict, {});
+  if (verdict.reason == Reason::kFaster || !calibrated_) return plan_with_setup(job, verdict);
+  if (casts_doubt_on_calibration(job, verdict, traffic_.calls())) calibrate_again_if_due();
+  return verdict.decision();
 }
 
-Decision SortEngine::weigh_memory(const SortJob& job, Verdict verdict) {
-  Division division{};
-  Nanos setup = Runtime::kStartUp;
+Decision SortEngine::plan_with_setup(const SortJob& job, const Verdict& verdict) {
+  SortSetup setup;
+  Footprint footprint{};
   if (runtime_.context() != nullptr) {
     on_a_gpu(0, [&](Runtime::Lease& lease) {
-      division = divide(lease.context(), job);
+      const Division division = divide(lease.context(), job);
       if (division.pieces > 1) note_no_room_for_whole(lease, job);
-      setup = lease.context().allocation_time(division.footprint);
+      footprint = division.footprint;
+      setup.pieces = division.pieces;
+      setup.allocation = lease.context().allocation_time(footprint);
     });
-    verdict.gpu = time_in_pieces(job, verdict.gpu, division.pieces);
   }
-  if (calibrated_ && division.pieces > 1 && !verdict.repays({})) {
-    return {Reason::kDeviceMemory,
-            fmt::format("the call fits on the GPU only in {} pieces, and that would be slower; "
-                        "free its memory, or raise gpu.memory",
-                        division.pieces)};
+  setup.calibrated = calibrated_;
+  std::unique_lock lock(mutex_);
+  if (job.bytes() >= shortage_.job_bytes && Clock::now() < shortage_.until) {
+    setup.shortage = shortage_.decision;
   }
-  if (setup > Nanos::zero()) {
-    const std::scoped_lock lock(mutex_);
-    if (job.bytes() >= shortage_.job_bytes && Clock::now() < shortage_.until) {
-      return shortage_.decision;
-    }
-  }
-  if (verdict.reason == Reason::kFaster && verdict.repays(setup)) {
-    return decided(Reason::kFaster, verdict, setup);
-  }
-  if (calibrated_ && division.pieces > 0) fill_pools_soon(job, division.footprint);
-  return decided(Reason::kWarmingUp, verdict, setup);
+  lock.unlock();
+  SortPlan plan = weigh_setup(job, verdict, setup);
+  if (plan.fills_pools) fill_pools_soon(job, footprint);
+  return std::move(plan.decision);
 }
 
 void SortEngine::warm_up_soon() {
   if (warm_up_posted_.exchange(true)) return;
-  attempt(0, [&] { runtime_.background().post(kGrace, [this] { warm_up(); }); });
+  attempt(0, [&] { runtime_.background().post(tuning::kWarmUpGrace, [this] { warm_up(); }); });
 }
 
 void SortEngine::calibrate_again_if_due() {
@@ -167,23 +133,24 @@ Decision SortEngine::run(const SortJob& job, Decision plan, const SortData& data
   });
   if (failure) return *failure;
 
-  if (!uses_cost_model()) return plan;
+  if (!by_cost()) return plan;
   if (!calibrated_) {
     warm_up_soon();
   } else if (call.alone() && plan.pieces == 1) {
     const std::scoped_lock lock(mutex_);
-    planner_.record_gpu_time(job, Millis(plan.phases.total_ms()));
+    model_.record_gpu_time(job, Millis(plan.phases.total_ms()));
   }
   return plan;
 }
 
 void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
   const ForkGuard guard;
-  if (!calibrated_ && keys_while_cold_.fetch_add(job.count) + job.count >= kKeysWorthStarting) {
+  if (!calibrated_ &&
+      keys_while_cold_.fetch_add(job.count) + job.count >= tuning::kKeysWorthStarting) {
     warm_up_soon();
   }
   const std::scoped_lock lock(mutex_);
-  planner_.record_cpu_time(job, time);
+  model_.record_cpu_time(job, time);
 }
 
 void SortEngine::calibrate_now() {
@@ -192,13 +159,13 @@ void SortEngine::calibrate_now() {
       GpuModel model = calibrate(lease.context(), traffic_);
       lease.note_success();
       const std::scoped_lock lock(mutex_);
-      planner_.set_gpu_model(std::move(model));
+      model_.set_gpu_model(std::move(model));
     });
   });
   // The interval grows, so that a card which really is slow is soon left in peace.
   const std::scoped_lock lock(mutex_);
   next_calibration_ = Clock::now() + calibration_interval_;
-  calibration_interval_ *= 4;
+  calibration_interval_ *= tuning::kCalibrationIntervalGrowth;
   calibrated_ = true;
 }
 
@@ -206,7 +173,7 @@ std::optional<Decision> SortEngine::warm_up() {
   if (runtime_.options().mode == Mode::kOff) return Decision{Reason::kDisabled};
   if (const DeviceError* failure = runtime_.failure()) return failure->decision();
   const ForkGuard guard;
-  if (uses_cost_model()) {
+  if (by_cost()) {
     const std::scoped_lock one_at_a_time(calibration_mutex_);
     if (!calibrated_) calibrate_now();
   } else {
@@ -219,9 +186,9 @@ std::optional<Decision> SortEngine::warm_up() {
 std::optional<std::size_t> SortEngine::threshold(KeyType type) {
   const Options& options = runtime_.options();
   if (options.mode == Mode::kOff || runtime_.failure() != nullptr) return std::nullopt;
-  if (!uses_cost_model()) return std::max<std::size_t>(options.threshold.value_or(0), 1);
+  if (!by_cost()) return std::max<std::size_t>(options.threshold.value_or(0), 1);
   const std::scoped_lock lock(mutex_);
-  return planner_.threshold(type);
+  return model_.threshold(type);
 }
 
 }  // namespace offload

@@ -2,29 +2,29 @@
 
 #include <atomic>
 #include <cstddef>
-#include <memory>
 #include <mutex>
 #include <optional>
 
 #include "offload/decision.hpp"
 #include "offload/options.hpp"
-#include "plan/planner.hpp"
+#include "plan/sort_model.hpp"
+#include "plan/sort_plan.hpp"
+#include "plan/tuning.hpp"
 #include "runtime/runtime.hpp"
 #include "sort/sort_data.hpp"
 #include "sort/traffic.hpp"
 
 namespace offload {
 
-/// Decides where each sort runs, and runs those that go to the GPU. The caller owns the CPU sort,
-/// which is vqsort in C++ and Arrays.sort in Java. Thread-safe.
+/// Gathers what the plan for each sort depends on, and runs those that go to the GPU. The caller
+/// owns the CPU sort, which is vqsort in C++ and Arrays.sort in Java. Thread-safe.
 class SortEngine : Immovable {
  public:
-  SortEngine(const Options& options, CpuSort cpu_sort, std::unique_ptr<Platform> platform,
-             CopyPool::ThreadSetup thread_setup = {});
+  /// The runtime's background thread must be stopped before this is destroyed.
+  SortEngine(Runtime& runtime, CpuSort cpu_sort) : runtime_(runtime), model_(cpu_sort) {}
 
-  [[nodiscard]] Runtime& runtime() { return runtime_; }
   /// If not, `plan` ignores the job's shape, and the caller need not sample it.
-  [[nodiscard]] bool uses_cost_model() const;
+  [[nodiscard]] bool by_cost() const { return uses_cost_model(runtime_.options()); }
 
   /// Never waits for the GPU.
   Decision plan(const SortJob& job);
@@ -39,7 +39,7 @@ class SortEngine : Immovable {
   /// The count from which random keys go to the GPU.
   std::optional<std::size_t> threshold(KeyType type);
   [[nodiscard]] std::optional<std::size_t> floor(KeyType type, Shape shape) const {
-    return planner_.floor(type, shape);
+    return model_.floor(type, shape);
   }
 
  private:
@@ -52,7 +52,7 @@ class SortEngine : Immovable {
 
   [[nodiscard]] std::optional<Decision> refusal(const SortJob& job) const;
   Decision plan_by_cost(const SortJob& job);
-  Decision weigh_memory(const SortJob& job, Verdict verdict);
+  Decision plan_with_setup(const SortJob& job, const Verdict& verdict);
   void calibrate_now();
   void warm_up_soon();
   void calibrate_again_if_due();
@@ -64,10 +64,12 @@ class SortEngine : Immovable {
   template <class Action>
   void on_a_gpu(std::size_t bytes, const Action& action);
 
+  Runtime& runtime_;
+
   std::mutex mutex_;
-  Planner planner_;
+  SortModel model_;
   Shortage shortage_;
-  Clock::duration calibration_interval_ = std::chrono::seconds(1);
+  Clock::duration calibration_interval_ = tuning::kFirstCalibrationInterval;
   Clock::time_point next_calibration_;
 
   std::mutex calibration_mutex_;
@@ -76,9 +78,6 @@ class SortEngine : Immovable {
   std::atomic<std::size_t> keys_while_cold_;
   std::atomic<bool> warm_up_posted_;
   std::atomic<bool> filling_pools_;
-
-  /// Last, so that its background tasks end before anything that they use.
-  Runtime runtime_;
 };
 
 }  // namespace offload

@@ -1,7 +1,8 @@
 #include "sort/thresholds.hpp"
 
 #include "device/survey.hpp"
-#include "plan/planner.hpp"
+#include "plan/sort_model.hpp"
+#include "plan/tuning.hpp"
 #include "runtime/runtime.hpp"
 #include "sort/calibration.hpp"
 #include "sort/whole_sort.hpp"
@@ -21,7 +22,7 @@ Thresholds::Thresholds(Platform& platform, const DeviceInfo& card, const Options
   GpuContext& context = runtime.open();
   {
     // Calibration leaves out the sizes that do not fit, and with none the model would be a guess.
-    const SortJob small{KeyType::of<std::int64_t>(), 2 * kSmallestCandidate};
+    const SortJob small{KeyType::of<std::int64_t>(), 2 * tuning::kSmallestCandidate};
     const GpuContext::Workspace fits(context, whole_footprint(context.device(), small));
   }
   Traffic none;
@@ -29,9 +30,9 @@ Thresholds::Thresholds(Platform& platform, const DeviceInfo& card, const Options
 }
 
 std::optional<std::size_t> Thresholds::against(CpuSort rival, KeyType type) const {
-  Planner planner(rival);
-  planner.set_gpu_model(model_);
-  return planner.threshold(type);
+  SortModel model(rival);
+  model.set_gpu_model(model_);
+  return model.threshold(type);
 }
 
 }  // namespace offload

@@ -14,11 +14,11 @@ namespace {
 /// An input that will be overwritten is staged in full, and that is its undo copy.
 std::size_t staging_bytes(const SortJob& job, std::size_t column) {
   const std::size_t bytes = job.input_bytes().at(column);
-  return job.in_place() ? bytes : Slicing(bytes).upload_ring_bytes();
+  return job.in_place() ? bytes : Partition(bytes).upload_ring_bytes();
 }
 
 std::size_t download_ring_bytes(const SortJob& job) {
-  return Slicing(std::ranges::max(job.output_bytes())).ring_bytes();
+  return Partition(std::ranges::max(job.output_bytes())).ring_bytes();
 }
 
 class WholeSort : Immovable {

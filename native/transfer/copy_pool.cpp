@@ -5,21 +5,10 @@
 #include <utility>
 
 #include "device/host_os.hpp"
+#include "plan/tuning.hpp"
 #include "transfer/spin_wait.hpp"
 
 namespace offload {
-namespace {
-
-using std::chrono::microseconds;
-
-// How long a helper with nothing to do polls before it sleeps: while some call waits for the
-// device, and once none does. The second bridges the gap between an upload and its download.
-constexpr microseconds kPollWhileOpen{1000};
-constexpr microseconds kPollWhenIdle{150};
-// About the time that a woken helper takes to start running.
-constexpr microseconds kWakeLatency{200};
-
-}  // namespace
 
 CopyPool::CopyPool(unsigned helpers, const ThreadSetup& setup) {
   threads_.reserve(helpers);
@@ -50,7 +39,8 @@ void CopyPool::help() {
     if (stopping_) return;
     if (run_one_piece(lane_index)) {
       idle.reset();
-    } else if (idle.waited() < (any_batch_open() ? kPollWhileOpen : kPollWhenIdle)) {
+    } else if (idle.waited() <
+               (any_batch_open() ? tuning::kPollWhileOpen : tuning::kPollWhenIdle)) {
       idle.pause();
     } else {
       ++asleep_;
@@ -116,7 +106,7 @@ CopyPool::Batch::~Batch() {
 
 void CopyPool::Batch::release(std::size_t pieces) {
   lane_->end_ticket = first_ticket_ + pieces;
-  if (lane_ == &private_lane_ || Clock::now() - last_wake_ < kWakeLatency) return;
+  if (lane_ == &private_lane_ || Clock::now() - last_wake_ < tuning::kWakeLatency) return;
   pool_.wake(helpers_);
   last_wake_ = Clock::now();
 }

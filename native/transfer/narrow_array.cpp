@@ -4,6 +4,7 @@
 #include <array>
 
 #include "device/units.hpp"
+#include "plan/tuning.hpp"
 #include "transfer/host_tiles.hpp"
 
 namespace offload {
@@ -14,9 +15,6 @@ using tiles::kTileBytes;
 using tiles::Survey;
 using tiles::Tile;
 
-// Up to here, ints from the whole range lie too far apart even when sorted. Calibration ends here
-// too, so the cost model counts on no gain.
-constexpr std::size_t kMostAlwaysPlain = 32 * kMiB;
 constexpr std::size_t kSampleTiles = 4;
 
 /// Calls `action` with `planes`, which is less than `kLimit`, as a constant.
@@ -29,7 +27,7 @@ void with_constant(unsigned planes, const Action& action) {
 }  // namespace
 
 bool NarrowArray::suits(std::size_t bytes, std::size_t width) {
-  return bytes > kMostAlwaysPlain &&
+  return bytes > tuning::kMostAlwaysPlain &&
          (width == sizeof(std::uint32_t) || width == sizeof(std::uint64_t));
 }
 

@@ -6,24 +6,11 @@
 #include "device/host_os.hpp"
 #include "device/nvtx.hpp"
 #include "device/units.hpp"
+#include "plan/tuning.hpp"
 #include "transfer/spin_wait.hpp"
 
 namespace offload {
 namespace {
-
-// Smaller transfers cost the link more in overhead than they gain in promptness.
-constexpr std::size_t kLeastUpload = 256 * kKiB;
-// The device writes slowly to lines that a core still caches, so the ring must outlast all the
-// cores' L2 caches together.
-constexpr std::size_t kRingBytes = 64 * kMiB;
-// Small enough to stay in a large shared cache. At half this size and less, uploads slow down.
-constexpr std::size_t kUploadRingBytes = 32 * kMiB;
-// Waking a thread takes about as long as copying this much.
-constexpr std::size_t kBytesPerHelper = 128 * kKiB;
-constexpr std::size_t kLeastShared = 512 * kKiB;
-constexpr std::size_t kLeastStreamed = kMiB;
-// An outlier among narrow keys widens this much of an upload.
-constexpr std::size_t kStretchBytes = kMiB;
 
 /// A power of two near `bytes / parts`, within limits.
 std::size_t share(std::size_t bytes, std::size_t parts, std::size_t least, std::size_t most) {
@@ -34,11 +21,11 @@ std::size_t share(std::size_t bytes, std::size_t parts, std::size_t least, std::
 void upload_runs(Queue& queue, const HostArray& array, std::span<const std::byte> staged,
                  std::size_t offset, DevicePointer to) {
   const auto used = [&](std::size_t at) {
-    return array.strips(offset + at, std::min(kStretchBytes, staged.size() - at)).used;
+    return array.strips(offset + at, std::min(tuning::kStretchBytes, staged.size() - at)).used;
   };
   for (std::size_t first = 0, end = 0; first < staged.size(); first = end) {
     do {
-      end = std::min(end + kStretchBytes, staged.size());
+      end = std::min(end + tuning::kStretchBytes, staged.size());
     } while (end < staged.size() && used(end) == used(first));
     queue.upload(staged.subspan(first, end - first), to + offset + first,
                  array.strips(offset + first, end - first));
@@ -47,27 +34,29 @@ void upload_runs(Queue& queue, const HostArray& array, std::span<const std::byte
 
 }  // namespace
 
-Slicing::Slicing(std::size_t array_bytes)
+Partition::Partition(std::size_t array_bytes)
     : bytes(array_bytes),
       piece_bytes(share(bytes, 512, 16 * kKiB, 128 * kKiB)),
       pieces(divide_up(bytes, piece_bytes)),
       pieces_per_download(share(bytes, 8, 128 * kKiB, 4 * kMiB) / piece_bytes),
-      ring_pieces(std::min(pieces, kRingBytes / piece_bytes)),
-      helpers(bytes < kLeastShared ? 0 : bytes / kBytesPerHelper),
-      style(bytes >= kLeastStreamed ? CopyStyle::kStreaming : CopyStyle::kCached) {}
+      ring_pieces(std::min(pieces, tuning::kRingBytes / piece_bytes)),
+      helpers(bytes < tuning::kLeastShared ? 0 : bytes / tuning::kBytesPerHelper),
+      style(bytes >= tuning::kLeastStreamed ? CopyStyle::kStreaming : CopyStyle::kCached) {}
 
-std::size_t Slicing::offset(std::size_t piece) const {
+std::size_t Partition::offset(std::size_t piece) const {
   return std::min(piece * piece_bytes, bytes);
 }
 
-std::size_t Slicing::size(std::size_t first, std::size_t end) const {
+std::size_t Partition::size(std::size_t first, std::size_t end) const {
   return offset(end) - offset(first);
 }
 
-std::size_t Slicing::upload_ring_bytes() const { return std::min(bytes, kUploadRingBytes); }
+std::size_t Partition::upload_ring_bytes() const {
+  return std::min(bytes, tuning::kUploadRingBytes);
+}
 
-std::span<std::byte> Slicing::slots(std::span<std::byte> ring, std::size_t first,
-                                    std::size_t end) const {
+std::span<std::byte> Partition::slots(std::span<std::byte> ring, std::size_t first,
+                                      std::size_t end) const {
   return ring.subspan(first % ring_pieces * piece_bytes, size(first, end));
 }
 
@@ -82,36 +71,40 @@ Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              const Send& send) {
   const NvtxRange range("upload");
-  Slicing slicing(array.bytes());
-  const bool wraps = staging.size() < slicing.bytes;
-  slicing.ring_pieces = wraps ? kUploadRingBytes / slicing.piece_bytes : slicing.pieces;
+  Partition partition(array.bytes());
+  const bool wraps = staging.size() < partition.bytes;
+  partition.ring_pieces =
+      wraps ? tuning::kUploadRingBytes / partition.piece_bytes : partition.pieces;
   // Where the ring stays in the cache, the device reads it from there, and memory is spared twice.
-  if (wraps && os::shared_cache_bytes() >= 2 * kUploadRingBytes) slicing.style = CopyStyle::kCached;
+  if (wraps && os::shared_cache_bytes() >= 2 * tuning::kUploadRingBytes)
+    partition.style = CopyStyle::kCached;
   // No transfer crosses the end of a lap, so none wraps round or ties up the whole ring.
-  const std::size_t lap = wraps ? slicing.ring_pieces / 4 : slicing.pieces;
-  CopyPool::Batch copies(pool, slicing.pieces, slicing.helpers, [&](std::size_t piece) {
-    array.read(slicing.offset(piece), slicing.slots(staging, piece, piece + 1), slicing.style);
+  const std::size_t lap = wraps ? partition.ring_pieces / 4 : partition.pieces;
+  CopyPool::Batch copies(pool, partition.pieces, partition.helpers, [&](std::size_t piece) {
+    array.read(partition.offset(piece), partition.slots(staging, piece, piece + 1),
+               partition.style);
   });
-  std::size_t released = slicing.ring_pieces;
+  std::size_t released = partition.ring_pieces;
   copies.release(released);
 
   // With two transfers queued the link never idles. Each takes all that is ready, so transfers
   // grow when the link is the bottleneck, and stay prompt when the copying is.
   std::deque<Transfer> in_flight;
   SpinWait wait;
-  for (std::size_t sent = 0; sent < slicing.pieces;) {
-    const std::size_t lap_end = std::min(slicing.pieces, (sent / lap + 1) * lap);
+  for (std::size_t sent = 0; sent < partition.pieces;) {
+    const std::size_t lap_end = std::min(partition.pieces, (sent / lap + 1) * lap);
     const std::size_t ready = std::min(copies.finished(), lap_end);
-    const bool worth_sending = slicing.size(sent, ready) >= kLeastUpload;
+    const bool worth_sending = partition.size(sent, ready) >= tuning::kLeastUpload;
     if (ready == lap_end || (worth_sending && in_flight.size() < 2)) {
-      send(slicing.slots(staging, sent, ready), slicing.offset(sent));
+      send(partition.slots(staging, sent, ready), partition.offset(sent));
       in_flight.push_back({queue.mark(), ready});
       sent = ready;
       wait.reset();
-    } else if ((worth_sending || released < slicing.pieces) && !in_flight.empty() &&
+    } else if ((worth_sending || released < partition.pieces) && !in_flight.empty() &&
                queue.reached(in_flight.front().fence)) {
-      const std::size_t free_to = in_flight.front().end_piece + slicing.ring_pieces;
-      if (released < slicing.pieces) copies.release(released = std::min(free_to, slicing.pieces));
+      const std::size_t free_to = in_flight.front().end_piece + partition.ring_pieces;
+      if (released < partition.pieces)
+        copies.release(released = std::min(free_to, partition.pieces));
       in_flight.pop_front();
     } else if (copies.run_one_piece()) {
       wait.reset();
@@ -128,10 +121,10 @@ Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<s
       from_(from),
       ring_(ring),
       array_(array),
-      slicing_(array.bytes()),
-      copies_(pool, slicing_.pieces, slicing_.helpers, [this](std::size_t piece) {
-        array_.write(slicing_.offset(piece), slicing_.slots(ring_, piece, piece + 1),
-                     slicing_.style);
+      partition_(array.bytes()),
+      copies_(pool, partition_.pieces, partition_.helpers, [this](std::size_t piece) {
+        array_.write(partition_.offset(piece), partition_.slots(ring_, piece, piece + 1),
+                     partition_.style);
       }) {
   while (request_next()) {
   }
@@ -139,7 +132,7 @@ Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<s
 
 void Download::finish() {
   const NvtxRange range("download");
-  for (SpinWait wait; copies_.finished() < slicing_.pieces;) {
+  for (SpinWait wait; copies_.finished() < partition_.pieces;) {
     if (release_arrived() || request_next() || copies_.run_one_piece()) {
       wait.reset();
     } else {
@@ -150,10 +143,10 @@ void Download::finish() {
 
 bool Download::request_next() {
   // The ring is a whole number of transfers, or the whole array, so no transfer wraps round.
-  const std::size_t end = std::min(requested_ + slicing_.pieces_per_download, slicing_.pieces);
-  if (end == requested_ || end > copies_.finished() + slicing_.ring_pieces) return false;
-  const std::size_t offset = slicing_.offset(requested_);
-  const std::span slots = slicing_.slots(ring_, requested_, end);
+  const std::size_t end = std::min(requested_ + partition_.pieces_per_download, partition_.pieces);
+  if (end == requested_ || end > copies_.finished() + partition_.ring_pieces) return false;
+  const std::size_t offset = partition_.offset(requested_);
+  const std::span slots = partition_.slots(ring_, requested_, end);
   queue_.download(from_ + offset, slots, array_.strips(offset, slots.size()));
   in_flight_.push_back({queue_.mark(), end});
   requested_ = end;
@@ -168,10 +161,10 @@ bool Download::release_arrived() {
 }
 
 void restore(std::span<const std::byte> staging, HostArray& array) noexcept {
-  const Slicing slicing(array.bytes());
-  for (std::size_t piece = 0; piece < slicing.pieces; ++piece) {
-    const std::size_t offset = slicing.offset(piece);
-    array.write(offset, staging.subspan(offset, slicing.size(piece, piece + 1)), slicing.style);
+  const Partition partition(array.bytes());
+  for (std::size_t piece = 0; piece < partition.pieces; ++piece) {
+    const std::size_t offset = partition.offset(piece);
+    array.write(offset, staging.subspan(offset, partition.size(piece, piece + 1)), partition.style);
   }
 }
 

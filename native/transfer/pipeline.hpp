@@ -15,8 +15,8 @@ namespace offload {
 
 /// How an array of some size is cut up. A piece is what one thread copies at a time; the link
 /// moves several pieces at once, since it is slow on small transfers.
-struct Slicing {
-  explicit Slicing(std::size_t array_bytes);
+struct Partition {
+  explicit Partition(std::size_t array_bytes);
 
   [[nodiscard]] std::size_t offset(std::size_t piece) const;
   /// The bytes in pieces `first` up to but not including `end`.
@@ -46,7 +46,7 @@ struct Transfer {
 
 /// Copies all of `array` into `staging`, and sends it on while that is under way. The upload is
 /// complete when the returned fence is reached. A `staging` as large as the array is left holding
-/// it; a smaller one, of at least Slicing::upload_ring_bytes, is used as a ring.
+/// it; a smaller one, of at least Partition::upload_ring_bytes, is used as a ring.
 Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte> staging,
              DevicePointer to);
 
@@ -76,7 +76,7 @@ class Download {
   DevicePointer from_;
   std::span<std::byte> ring_;
   HostArray& array_;
-  Slicing slicing_;
+  Partition partition_;
   std::deque<Transfer> in_flight_;
   std::size_t requested_ = 0;
   CopyPool::Batch copies_;

@@ -10,7 +10,8 @@ TEST(CallLayout, ASumHasAsManyThreadsAsTheCardRunsAtOnce) {
       .pipeline = {.stages = {{compiler::Step::kSum, compiler::Type::kInt}}}};
   for (const int threads : {1024, 1536, 2048}) {
     const DeviceInfo card{.name = "", .multiprocessors = 40, .threads_per_multiprocessor = threads};
-    const Grid grid = CallLayout(sum, {.count = 100'000'000}, card, 0, 0).grid;
+    const Grid grid =
+        CallLayout(sum, *Terminal::of(sum.pipeline), {.count = 100'000'000}, card, 0, 0).grid;
     EXPECT_EQ(grid.blocks[0] * grid.threads[0], 40 * threads);
   }
 }

@@ -9,7 +9,7 @@ namespace {
 TEST(Engine, AThresholdReplacesTheCostModel) {
   Rig rig({.threshold = 500}, host_platform());
   EXPECT_EQ(sort_ints(rig.sorter, 499).reason, Reason::kBelowThreshold);
-  EXPECT_EQ(rig.engine.runtime().context(), nullptr);
+  EXPECT_EQ(rig.runtime.context(), nullptr);
   EXPECT_EQ(sort_ints(rig.sorter, 500).reason, Reason::kAboveThreshold);
   EXPECT_EQ(rig.engine.threshold(kInt), 500);
 }
@@ -18,7 +18,7 @@ TEST(Engine, NeverStartsTheGpuWhenOff) {
   Rig rig({.mode = Mode::kOff}, host_platform());
   EXPECT_FALSE(rig.sorter.warm_up());
   EXPECT_EQ(sort_ints(rig.sorter, 100'000).reason, Reason::kDisabled);
-  EXPECT_EQ(rig.engine.runtime().context(), nullptr);
+  EXPECT_EQ(rig.runtime.context(), nullptr);
 }
 
 TEST(Engine, RefusesAnEmptyJobAndOneTooLarge) {
@@ -35,7 +35,7 @@ TEST(Engine, SortsOnTheCpuWhileTheGpuStarts) {
   EXPECT_EQ(sort_ints(rig.sorter, 200'000).reason, Reason::kWarmingUp);
   EXPECT_EQ(sort_ints(rig.sorter, 200'000).reason, Reason::kWarmingUp);
   may_open.count_down();
-  EXPECT_TRUE(eventually([&] { return rig.engine.runtime().context() != nullptr; }));
+  EXPECT_TRUE(eventually([&] { return rig.runtime.context() != nullptr; }));
 }
 
 TEST(Engine, WaitsForTheStartOnlyIfTheJobRepaysIt) {
@@ -56,7 +56,7 @@ INSTANTIATE_TEST_SUITE_P(On, CostModel, each_backend(), backend_name);
 TEST_P(CostModel, MeasuresTheDeviceWithinAMemoryCap) {
   Rig rig({.device_memory = 4 * kMiB}, platform());
   ASSERT_TRUE(rig.sorter.warm_up());
-  EXPECT_LE(rig.engine.runtime().open().held().device_bytes, 4 * kMiB);
+  EXPECT_LE(rig.runtime.open().held().device_bytes, 4 * kMiB);
   const Decision decision = sort_ints(rig.sorter, 1000);
   EXPECT_EQ(decision.reason, Reason::kCpuFaster);
   EXPECT_GT(decision.estimates.gpu_ms, decision.estimates.cpu_ms);
@@ -82,20 +82,20 @@ TEST(CostModelOnCuda, CalibratesBetweenLargeCallsWithoutASecondBlock) {
     return rig.engine.run({kInt, keys.size()}, {Reason::kFaster}, {&array});
   };
   ASSERT_TRUE(sort().on_gpu());
-  const std::size_t one_call = rig.engine.runtime().open().held().pinned_bytes;
+  const std::size_t one_call = rig.runtime.open().held().pinned_bytes;
   const std::jthread calibration([&] { rig.sorter.warm_up(); });
   for (int call = 0; call < 30; ++call) {
     std::this_thread::sleep_for(std::chrono::milliseconds(3));
     ASSERT_TRUE(sort().on_gpu());
   }
-  EXPECT_EQ(rig.engine.runtime().open().held().pinned_bytes, one_call);
+  EXPECT_EQ(rig.runtime.open().held().pinned_bytes, one_call);
 }
 
 TEST(CostModelOnCuda, FillsThePoolsInTheBackgroundForAJobThatWinsOnlyWithThem) {
   if (devices().empty()) GTEST_SKIP() << "no GPU";
   Rig rig({.idle_timeout = std::chrono::seconds(1)}, cuda_platform(), CpuSort::kJdkScalar);
   ASSERT_TRUE(rig.sorter.warm_up());
-  GpuContext& context = rig.engine.runtime().open();
+  GpuContext& context = rig.runtime.open();
   ASSERT_TRUE(eventually([&] { return context.held().pinned_bytes == 0; }));
   const SortJob job{kInt, 30'000};
   EXPECT_EQ(rig.engine.plan(job).reason, Reason::kWarmingUp);

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "offload/sort.hpp"
-#include "sort/sort_engine.hpp"
+#include "sort/standalone_sorts.hpp"
 #include "support/host_platform.hpp"
 
 namespace offload {
@@ -30,12 +30,14 @@ namespace offload::test {
 inline const Options kEnforced{.mode = Mode::kEnforce};
 inline constexpr KeyType kInt = KeyType::of<std::int32_t>();
 
-/// A Sorter, with its engine in view.
+/// A Sorter, with its runtime and its engine in view.
 struct Rig {
   Rig(const Options& options, std::unique_ptr<Platform> platform, CpuSort cpu = CpuSort::kVqsort)
-      : Rig(std::make_unique<SortEngine>(options, cpu, std::move(platform))) {}
-  explicit Rig(std::unique_ptr<SortEngine> owned) : engine(*owned), sorter(std::move(owned)) {}
+      : Rig(std::make_unique<StandaloneSorts>(options, cpu, std::move(platform))) {}
+  explicit Rig(std::unique_ptr<StandaloneSorts> owned)
+      : runtime(owned->runtime()), engine(owned->engine()), sorter(std::move(owned)) {}
 
+  Runtime& runtime;
   SortEngine& engine;
   Sorter sorter;
 };

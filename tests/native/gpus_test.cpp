@@ -75,9 +75,8 @@ TEST_F(Gpus, UnderTheCostModelNoCallWaitsForASecondToOpen) {
   Rig rig({}, host_platform(held(2)));
   start(rig, 5000);
   start(rig, 5000);
-  EXPECT_TRUE(eventually([&] {
-    return rig.engine.runtime().lease(0, Runtime::Start::kInBackground).device_index() == 1;
-  }));
+  EXPECT_TRUE(eventually(
+      [&] { return rig.runtime.lease(0, Runtime::Start::kInBackground).device_index() == 1; }));
   start(rig, 5000);
   EXPECT_THAT(finish(), ElementsAre(0, 0, 1));
 }
@@ -117,19 +116,19 @@ TEST(AFailedGpu, IsLeftOutAndTheOthersGoOn) {
       first.fail_at(2, fatal);
       EXPECT_FALSE(sort_ints(rig.sorter, 5000).on_gpu());
     }
-    EXPECT_EQ(rig.engine.runtime().failure(), nullptr);
+    EXPECT_EQ(rig.runtime.failure(), nullptr);
     EXPECT_EQ(explain(sort_ints(rig.sorter, 5000)), "gpu (enforced) on device 1");
 
     second.fail_at(2, true);
     EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kDeviceLost);
-    EXPECT_NE(rig.engine.runtime().failure(), nullptr);
+    EXPECT_NE(rig.runtime.failure(), nullptr);
   }
 }
 
 TEST(ACrowdedGpu, YieldsEvenToABusyOne) {
   for (const std::size_t left : {0 * kMiB, 3 * kMiB}) {
     Rig rig(kEnforced, host_platform({.devices = 2, .memory_bytes = 64 * kMiB}));
-    Runtime& runtime = rig.engine.runtime();
+    Runtime& runtime = rig.runtime;
     Device& first = runtime.open().device();
     DevicePointer others = first.allocate(64 * kMiB - left);
     const Decision crowded = sort_ints(rig.sorter, 500'000);

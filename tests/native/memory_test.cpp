@@ -82,7 +82,7 @@ INSTANTIATE_TEST_SUITE_P(On, Memory, each_backend(), backend_name);
 TEST_P(Memory, IsGivenBackWhenIdle) {
   Rig rig({.mode = Mode::kEnforce, .idle_timeout = std::chrono::milliseconds(200)}, platform());
   ASSERT_TRUE(sort_ints(rig.sorter, 100'000).on_gpu());
-  const GpuContext& context = rig.engine.runtime().open();
+  const GpuContext& context = rig.runtime.open();
   EXPECT_TRUE(eventually(
       [&] { return context.held().device_bytes == 0 && context.held().pinned_bytes == 0; }));
   EXPECT_TRUE(sort_ints(rig.sorter, 100'000).on_gpu());
@@ -93,7 +93,7 @@ TEST_P(Memory, OfACallIsAboutTwiceTheKeysOnTheDeviceAndOnceOnTheHost) {
   for (const std::size_t count : {std::size_t{100'000'000}, kMaxDeviceKeys}) {
     const std::size_t bytes = count * sizeof(double);
     const Footprint needed =
-        whole_footprint(rig.engine.runtime().open().device(), {KeyType::of<double>(), count});
+        whole_footprint(rig.runtime.open().device(), {KeyType::of<double>(), count});
     EXPECT_THAT(needed.device_bytes,
                 ::testing::AllOf(::testing::Ge(2 * bytes), ::testing::Le(2 * bytes + bytes / 10)));
     EXPECT_LE(needed.pinned_bytes, bytes + 66 * kMiB);

@@ -24,7 +24,7 @@ TEST_P(Pieces, StayUnderTheCapWhateverTheOrderOfTheKeys) {
     EXPECT_GT(decision.pieces, 15);
     EXPECT_THAT(explain(decision), HasSubstr(" pieces"));
   }
-  EXPECT_LE(rig.engine.runtime().open().held().device_bytes, kMiB);
+  EXPECT_LE(rig.runtime.open().held().device_bytes, kMiB);
 }
 
 TEST_P(Pieces, AFaultAtAnyOperationKeepsPairsTogetherAndStable) {
@@ -58,7 +58,7 @@ TEST_P(Pieces, KeysThatAreOnlyReadGoThroughARing) {
   std::vector<Index> permutation(keys.size());
   ASSERT_TRUE(rig.sorter.argsort(std::span(keys), permutation).on_gpu());
   EXPECT_TRUE(std::ranges::equal(permutation, keys));
-  EXPECT_LT(rig.engine.runtime().open().held().pinned_bytes, 110 * kMiB);
+  EXPECT_LT(rig.runtime.open().held().pinned_bytes, 110 * kMiB);
 }
 
 TEST_P(Pieces, OfATopKBringBackOnlyTheirOwnTop) {
@@ -72,7 +72,7 @@ TEST_P(Pieces, OfATopKBringBackOnlyTheirOwnTop) {
 
 TEST(PiecesOnASharedCard, FitWhatOthersHaveLeft) {
   Rig rig(kEnforced, host_platform({.memory_bytes = 64 * kMiB}));
-  Device& device = rig.engine.runtime().open().device();
+  Device& device = rig.runtime.open().device();
   DevicePointer others = device.allocate(58 * kMiB);
   EXPECT_GT(sort_ints(rig.sorter, 1'000'000).pieces, 1);
   device.free(others);
@@ -84,7 +84,7 @@ TEST(PiecesBeyondTheLimit, AreRefusedWithTheSetting) {
   const Decision at_once = rig.engine.plan({kInt, 1'000'000});
   EXPECT_EQ(at_once.reason, Reason::kDeviceMemory);
   EXPECT_THAT(at_once.problem, HasSubstr("gpu.memory"));
-  EXPECT_EQ(rig.engine.runtime().context(), nullptr);
+  EXPECT_EQ(rig.runtime.context(), nullptr);
   // Only the device knows that this needs a few pieces too many.
   EXPECT_THAT(sort_ints(rig.sorter, kMostPieces * 4096).problem, HasSubstr("gpu.memory"));
   EXPECT_TRUE(sort_ints(rig.sorter, kMostPieces * 3500).on_gpu());
@@ -101,11 +101,11 @@ TEST(ThePinnedCap, SendsLargerJobsToTheCpuWithThatReason) {
   const Decision at_once = sort_ints(rig.sorter, 1'100'000);
   EXPECT_EQ(at_once.reason, Reason::kHostMemory);
   EXPECT_THAT(at_once.problem, HasSubstr("gpu.pinned"));
-  EXPECT_EQ(rig.engine.runtime().context(), nullptr);
+  EXPECT_EQ(rig.runtime.context(), nullptr);
   // The undo copy fits, but the ring does not.
   EXPECT_THAT(sort_ints(rig.sorter, 600'000).problem, HasSubstr("gpu.pinned"));
   EXPECT_TRUE(sort_ints(rig.sorter, 500'000).on_gpu());
-  EXPECT_LE(rig.engine.runtime().open().held().pinned_bytes, 5 * kMiB);
+  EXPECT_LE(rig.runtime.open().held().pinned_bytes, 5 * kMiB);
 }
 
 TEST(ThePinnedCap, LeavesAContainersHeapRoomToGrow) {

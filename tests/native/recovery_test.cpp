@@ -112,7 +112,7 @@ TEST_P(Recovery, ACrowdedDeviceTakesWhatFitsInPieces) {
   Rig rig(kEnforced,
           GetParam() == Backend::kCuda ? platform() : host_platform({.memory_bytes = 200 * kMiB}));
   ASSERT_TRUE(sort_ints(rig.sorter, 1000).on_gpu());
-  Device& device = rig.engine.runtime().open().device();
+  Device& device = rig.runtime.open().device();
   DevicePointer reserve = device.allocate(16 * kMiB);
   std::vector<DevicePointer> hoard;
   for (std::size_t bytes = 16384 * kMiB; bytes >= 2 * kMiB;) {
@@ -136,7 +136,7 @@ TEST_P(Recovery, ACrowdedDeviceTakesWhatFitsInPieces) {
 TEST(Refusal, ToPinLeavesTheSortToTheCpu) {
   Rig rig(kEnforced, host_platform({.refuses_pinning = true}));
   EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kHostMemory);
-  EXPECT_EQ(rig.engine.runtime().open().held().pinned_bytes, 0);
+  EXPECT_EQ(rig.runtime.open().held().pinned_bytes, 0);
 }
 
 TEST(Refusal, OfOneDeviceMovesOnToTheNext) {

@@ -72,7 +72,7 @@ TEST_P(Sort, ServesMoreCallersThanThereAreLanes) {
 TEST_P(Sort, NeedsNoHelperThread) {
   Rig rig({.mode = Mode::kEnforce, .threads = 1}, platform());
   EXPECT_TRUE(sort_ints(rig.sorter, 500'000).on_gpu());
-  EXPECT_EQ(rig.engine.runtime().open().copy_pool().helpers(), 0);
+  EXPECT_EQ(rig.runtime.open().copy_pool().helpers(), 0);
 }
 
 TEST_P(Sort, ReportsItsPhases) {
@@ -94,7 +94,7 @@ TEST(CpuFallBack, GivesJavasOrderForEveryType) {
 
 TEST(CpuFallBack, SamplesHowOftenKeysRepeat) {
   const auto shape_with = [](std::uint32_t values) {
-    std::vector keys = random_keys<std::uint32_t>(kSmallestCandidate);
+    std::vector keys = random_keys<std::uint32_t>(tuning::kSmallestCandidate);
     for (std::uint32_t& key : keys) key %= values;
     return sample_shape(KeyType::of<std::uint32_t>(), std::as_bytes(std::span(keys)));
   };

@@ -15,6 +15,7 @@
 #include "monitor/nvml.hpp"
 #include "profile/cupti_library.hpp"
 #include "runtime/device_choice.hpp"
+#include "sort/standalone_sorts.hpp"
 
 namespace offload::cli {
 namespace {
@@ -77,10 +78,10 @@ std::vector<DeviceInfo> allowed_cards(const Survey& survey, const Jvm& jvm, Outc
 void check_card(const Survey& survey, const DeviceInfo& card, Platform& platform, bool can_compile,
                 Findings& findings) {
   // With no cache, so that the kernel is really compiled.
-  SortEngine engine({.mode = Mode::kEnforce, .kernel_cache = ""}, CpuSort::kVqsort,
-                    narrowed_to(platform, card));
+  StandaloneSorts trial({.mode = Mode::kEnforce, .kernel_cache = ""}, CpuSort::kVqsort,
+                        narrowed_to(platform, card));
   const auto known = survey.problem_of(card);
-  const std::optional<Decision> problem = known ? known->decision() : engine.warm_up();
+  const std::optional<Decision> problem = known ? known->decision() : trial.engine().warm_up();
   const bool has_code = !problem || problem->reason != Reason::kUnsupportedDevice;
   findings.add("code",
                has_code ? Outcome{Status::kOk, "this build has code for compute capability " +
@@ -91,12 +92,12 @@ void check_card(const Survey& survey, const DeviceInfo& card, Platform& platform
   const Outcome sort = !has_code ? needs("code for the GPU")
                        : known   ? needs("a driver that works with this build")
                        : problem ? Outcome{Status::kFailed, problem->problem}
-                                 : try_sort(engine);
+                                 : try_sort(trial.engine());
   const bool sorts = findings.add("sort", sort, card.index);
   findings.add("kernel",
                !sorts         ? needs("a GPU that sorts")
                : !can_compile ? needs("NVRTC")
-                              : try_kernel(engine.runtime()),
+                              : try_kernel(trial.runtime()),
                card.index);
 }
 

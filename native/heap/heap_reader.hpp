@@ -1,0 +1,82 @@
+// What a walk needs of a JVM.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <span>
+
+#include "compiler/object_graph.hpp"
+#include "device/immovable.hpp"
+
+namespace offload {
+
+/// Thrown by a walk that would outlast the time that it is allowed, or the call itself.
+struct WalkTooLong : std::exception {};
+
+/// A reference to an object on the heap, or null. Two handles of one object may differ.
+using Handle = struct OpaqueObject*;
+
+/// The live heap, as one call can reach it. For one thread. Every handle that it returns is local
+/// to that thread and must be dropped, except those from `keep`.
+class HeapReader : Immovable {
+ public:
+  struct Row {
+    /// Negative for null.
+    std::int32_t length;
+    std::int32_t identity_hash;
+  };
+
+  virtual ~HeapReader() = default;
+
+  /// Precedes all other use. Returns whether another thread is running the call, which then cannot
+  /// return before `close`. Throws WalkTooLong if it has ended already.
+  virtual bool open() = 0;
+  virtual void close() noexcept = 0;
+  /// Whether that other thread is waiting to return.
+  virtual bool call_has_ended() = 0;
+
+  virtual Handle source() = 0;
+  virtual Handle function(std::size_t stage) = 0;
+  /// The holder of the class's static fields. Null once the class is unloaded.
+  virtual Handle statics(const compiler::Class& type) = 0;
+
+  virtual Handle element(Handle array, int index) = 0;
+  virtual Handle reference_field(Handle object, const compiler::Field& field) = 0;
+  /// The value lies in the first bytes of the result.
+  virtual std::uint64_t primitive_field(Handle object, const compiler::Field& field) = 0;
+  /// Fills in `rows` from an array of primitive arrays, starting at `from`. Returns a new array of
+  /// just those rows, in which no other thread can replace one. Throws std::bad_alloc.
+  virtual Handle describe_rows(Handle array, int from, std::span<Row> rows) = 0;
+
+  /// The candidate that has the object's class, or null.
+  virtual const compiler::Node* node_of(Handle object,
+                                        std::span<compiler::Node* const> candidates) = 0;
+  /// Of an array or a DeviceArray of that class.
+  virtual int length(Handle array, const compiler::Class& type) = 0;
+  virtual std::int32_t identity_hash(Handle object) = 0;
+  virtual bool same(Handle one, Handle other) = 0;
+
+  virtual void drop(Handle local) noexcept = 0;
+  /// Returns a handle that any thread may use until it is released. Throws std::bad_alloc.
+  virtual Handle keep(Handle object) = 0;
+  /// Ignores nulls.
+  virtual void release(std::span<const Handle> kept) noexcept = 0;
+};
+
+/// Drops a local handle at the end of its scope.
+class LocalHandle : Immovable {
+ public:
+  LocalHandle(HeapReader& heap, Handle handle) : heap_(heap), handle_(handle) {}
+  ~LocalHandle() {
+    if (handle_ != nullptr) heap_.drop(handle_);
+  }
+
+  operator Handle() const { return handle_; }
+
+ private:
+  HeapReader& heap_;
+  Handle handle_;
+};
+
+}  // namespace offload

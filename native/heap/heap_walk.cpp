@@ -1,0 +1,326 @@
+#include "heap/heap_walk.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "device/units.hpp"
+#include "generated/launch_block.hpp"
+#include "plan/tuning.hpp"
+
+namespace offload {
+namespace {
+
+using compiler::Node;
+using compiler::Place;
+using compiler::Reach;
+using compiler::Slot;
+using compiler::Type;
+using Kind = HeapImage::Kind;
+
+// In HotSpot, a slot and its share of a block's header.
+constexpr std::size_t kBytesPerGlobalReference = 10;
+
+/// Any other object may as well be sent once for each reference to it, which spares hashing it.
+bool needs_identity(const compiler::ObjectGraph& graph, const Node& node) {
+  return node.is_array() || graph.compares_references || graph.shares_references ||
+         !node.written_fields.empty() ||
+         std::ranges::any_of(node.fields, [](const Slot& slot) { return slot.place != nullptr; });
+}
+
+bool has_primitives(const Node& node) {
+  return node.is_array() && node.element_type != Type::kReference;
+}
+
+/// Such as double[][], whose elements can be of only one class.
+bool has_rows(const Node& node) {
+  const std::string& name = node.type->name();
+  return name.size() == 3 && name.starts_with("[[");
+}
+
+/// Whether no index wraps round for any of the call's elements.
+bool stays_an_int(const Reach& reach, const WalkScope& scope) {
+  const auto are_ints = [](auto... values) { return (std::in_range<std::int32_t>(values) && ...); };
+  if (scope.count == 0 ||
+      !are_ints(scope.first, scope.count, reach.stride, reach.least, reach.most))
+    return false;
+  const std::int64_t last = scope.first + static_cast<std::int64_t>(scope.count) - 1;
+  return are_ints(last) &&
+         are_ints(reach.stride * scope.first + reach.least, reach.stride * last + reach.most);
+}
+
+template <class T>
+void reserve_more(std::pmr::vector<T>& vector, std::size_t more) {
+  // Twice as much, since one array of rows often comes with another like it.
+  if (vector.size() + more > vector.capacity()) vector.reserve(2 * (vector.size() + more));
+}
+
+}  // namespace
+
+HeapWalk::Hold::~Hold() {
+  heap_.release(kept_);
+  heap_.close();
+}
+
+Handle HeapWalk::Hold::keep(Handle object) {
+  memory_.count(kBytesPerGlobalReference);
+  // The room comes first, so that no kept handle is lost for want of it.
+  Handle& kept = kept_.emplace_back();
+  return kept = heap_.keep(object);
+}
+
+void HeapWalk::Hold::check_call_runs() const {
+  if (call_runs_elsewhere_ && heap_.call_has_ended()) throw WalkTooLong();
+}
+
+HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner)
+    : heap_(scope.heap),
+      memory_(scope.host_memory),
+      graph_(map.graph),
+      learner_(learner),
+      time_left_(std::max(scope.allowed_time, tuning::kWalkAlwaysAllowed)) {
+  image_.inputs.resize(round_up(map.input_bytes, alignof(java::Launch)));
+  follow_root(heap_.source(), map.source);
+  const bool has_source = !found_.empty();
+  for (std::size_t stage = 0; stage < map.functions.size(); ++stage) {
+    follow_root(heap_.function(stage), *map.functions[stage]);
+  }
+  for (const Node* statics : graph_.statics()) {
+    const LocalHandle holder(heap_, heap_.statics(*statics->type));
+    if (holder == nullptr) note_misfit();
+    if (stopped()) return;
+    const std::size_t index = add({hold_.keep(holder), statics}, 0);
+    pending_.emplace_back(index, statics);
+    if (const auto input = statics->place->input) image_.links_in_inputs.push_back({*input, index});
+  }
+  for (; !pending_.empty() && !stopped(); pending_.pop_front()) {
+    const auto [index, node] = pending_.front();
+    visit(found_[index].handle, index, *node);
+  }
+  if (!fits_) return;
+  narrow_arrays(scope, has_source);
+  image_.lay_out();
+}
+
+void HeapWalk::narrow_arrays(const WalkScope& scope, bool has_source) {
+  for (std::size_t index = 0; index < found_.size(); ++index) {
+    const FoundObject& array = found_[index];
+    const bool is_source = index == 0 && has_source;
+    const std::optional<Reach> reach = is_source ? Reach{.stride = 1} : array.node->reach;
+    // A reach tells only of the accesses through one node.
+    if (!reach || array.met_as_other || !stays_an_int(*reach, scope)) continue;
+    if (image_.objects[index].written && reach->most - reach->least < reach->stride)
+      ++written_apart_;
+    const auto width = static_cast<std::int64_t>(compiler::width(array.node->element_type));
+    const std::int64_t first = reach->stride * scope.first;
+    image_.narrow({index, reach->stride * width, (first + reach->least) * width,
+                   (first + reach->most + 1) * width},
+                  scope.count, graph_.compares_references);
+  }
+}
+
+bool HeapWalk::note_misfit() {
+  fits_ = false;
+  return learner_ != nullptr;
+}
+
+void HeapWalk::note_shared_reference() {
+  if (!graph_.shares_references && note_misfit()) graph_.shares_references = true;
+}
+
+void HeapWalk::count_references(std::size_t more, Nanos each) {
+  references_ += more;
+  time_left_ -= each * static_cast<double>(more);
+  if (time_left_ < Nanos::zero()) throw WalkTooLong();
+  if (references_ > kMostReferences) {
+    throw compiler::Refusal("the objects that the code reaches hold over " +
+                            std::to_string(kMostReferences) + " references");
+  }
+}
+
+void HeapWalk::note_null(Place& place) {
+  if (!place.contents[compiler::kNull] && note_misfit()) place.contents.set(compiler::kNull);
+}
+
+void HeapWalk::follow_root(Handle object, Place& place) {
+  const std::optional<std::size_t> index = follow(object, place);
+  if (index && place.input) image_.links_in_inputs.push_back({*place.input, *index});
+}
+
+std::optional<std::size_t> HeapWalk::follow(Handle object, Place& place) {
+  const LocalHandle owned(heap_, object);
+  if (object == nullptr) {
+    note_null(place);
+    return std::nullopt;
+  }
+  const Node* node = classify(object, place);
+  return node == nullptr ? std::nullopt : std::optional(meet(object, *node));
+}
+
+const Node* HeapWalk::classify(Handle object, Place& place) {
+  if (const Node* node = heap_.node_of(object, place.found)) return node;
+  return note_misfit() ? &graph_.add_found(place, learner_->class_of(object)) : nullptr;
+}
+
+std::size_t HeapWalk::meet(Handle object, const Node& node) {
+  if (!needs_identity(graph_, node)) {
+    const std::size_t index = add({nullptr, &node}, 0);
+    visit(object, index, node);
+    return index;
+  }
+  const std::int32_t hash = heap_.identity_hash(object);
+  if (const auto known = find({object, &node}, hash)) {
+    meet_again(*known, node);
+    return *known;
+  }
+  const int length = node.is_array() ? heap_.length(object, *node.type) : 0;
+  const std::size_t index = add({hold_.keep(object), &node}, length);
+  by_hash_.add(hash, index);
+  visit_soon(index, node);
+  return index;
+}
+
+template <class Use>
+auto HeapWalk::with_object(const FoundObject& object, const Use& use) const {
+  if (!object.row) return use(object.handle);
+  return use(LocalHandle(heap_, heap_.element(object.handle, *object.row)));
+}
+
+std::optional<std::size_t> HeapWalk::find(const FoundObject& object, std::int32_t hash) const {
+  return by_hash_.find(hash, [&](std::size_t index) {
+    return with_object(object, [&](Handle one) {
+      return with_object(found_[index], [&](Handle other) { return heap_.same(one, other); });
+    });
+  });
+}
+
+void HeapWalk::meet_again(std::size_t index, const Node& node) {
+  if (found_[index].node == &node) return;
+  found_[index].met_as_other = true;
+  if (has_primitives(node) || later_meetings_.emplace(index, &node).second) visit_soon(index, node);
+}
+
+std::size_t HeapWalk::add(const FoundObject& found, int length) {
+  const Node& node = *found.node;
+  hold_.check_call_runs();
+  found_.push_back(found);
+  HeapImage::Object& added = image_.objects.emplace_back();
+  added.class_id = node.class_id;
+  added.bytes = node.record_bytes;
+  added.written = !node.written_fields.empty();
+  if (node.is_array()) {
+    added.length = length;
+    added.bytes = static_cast<std::size_t>(length) * compiler::width(node.element_type);
+    if (has_primitives(node)) added.kind = node.is_resident() ? Kind::kResident : Kind::kArray;
+  } else {
+    added.start = image_.records.size();
+    image_.records.resize(added.start + added.bytes);
+  }
+  return image_.objects.size() - 1;
+}
+
+void HeapWalk::visit_soon(std::size_t index, const Node& node) {
+  if (has_primitives(node)) return visit_primitives(index, node);
+  pending_.emplace_back(index, &node);
+}
+
+void HeapWalk::visit(Handle object, std::size_t index, const Node& node) {
+  if (node.is_array()) return visit_references(object, index, node);
+  for (const Slot& slot : node.fields) {
+    if (slot.read) visit_field(object, index, slot);
+  }
+}
+
+void HeapWalk::visit_primitives(std::size_t index, const Node& node) {
+  const Slot& elements = node.elements;
+  HeapImage::Object& object = image_.objects[index];
+  object.read |= elements.read;
+  object.written |= elements.written;
+  const bool constant = found_[index].taken_for_constant |= elements.read && !elements.written;
+  if (constant && object.written && !graph_.aliased && note_misfit()) graph_.aliased = true;
+}
+
+void HeapWalk::visit_references(Handle array, std::size_t index, const Node& node) {
+  if (!node.elements.read) return;
+  Place& place = *node.elements.place;
+  HeapImage::Object& object = image_.objects[index];
+  const int length = object.length;
+  const auto count = static_cast<std::size_t>(length);
+  const bool batched = length >= tuning::kLeastBatchedRows && has_rows(node);
+  count_references(count, batched ? tuning::kTimePerBatchedRow : tuning::kTimePerReference);
+  if (std::exchange(object.read, true)) {
+    note_shared_reference();
+  } else {
+    object.start = image_.records.size();
+    image_.records.resize(object.start + object.bytes);
+  }
+  const auto at = [start = object.start](int position) {
+    return start + static_cast<std::size_t>(position) * sizeof(java::Ref);
+  };
+  reserve_more(found_, count);
+  reserve_more(image_.objects, count);
+  reserve_more(image_.links_in_records, count);
+  if (batched) {
+    by_hash_.reserve(count);
+    for (int from = 0; from < length && !stopped(); from += tuning::kMostBatchedRows) {
+      visit_rows(array, from, std::min(length - from, tuning::kMostBatchedRows), at(from), place);
+    }
+    return;
+  }
+  for (int position = 0; position < length && !stopped(); ++position) {
+    if (const auto found = follow(heap_.element(array, position), place))
+      image_.links_in_records.push_back({at(position), *found});
+  }
+}
+
+void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Place& place) {
+  constexpr std::size_t kLookAhead = 8;
+  std::vector<HeapReader::Row> rows(static_cast<std::size_t>(count));
+  Handle holder = hold_.keep(LocalHandle(heap_, heap_.describe_rows(array, from, rows)));
+  for (std::size_t position = 0; position < rows.size(); ++position, at += sizeof(java::Ref)) {
+    if (position + kLookAhead < rows.size())
+      by_hash_.prefetch(rows[position + kLookAhead].identity_hash);
+    const auto [length, hash] = rows[position];
+    if (length < 0) {
+      note_null(place);
+      continue;
+    }
+    FoundObject row{holder, nullptr, static_cast<int>(position)};
+    row.node = place.found.empty()
+                   ? with_object(row, [&](Handle first) { return classify(first, place); })
+                   : place.found.front();
+    if (row.node == nullptr) return;
+    std::optional<std::size_t> index = find(row, hash);
+    if (index) {
+      meet_again(*index, *row.node);
+    } else {
+      index = add(row, length);
+      by_hash_.add(hash, *index);
+      visit_primitives(*index, *row.node);
+    }
+    image_.links_in_records.push_back({at, *index});
+  }
+}
+
+void HeapWalk::visit_field(Handle object, std::size_t index, const Slot& slot) {
+  const std::size_t in_records = image_.objects[index].start + slot.offset.value_or(0);
+  image_.objects[index].read |= slot.offset.has_value();
+  if (slot.place == nullptr) {
+    const std::uint64_t value = heap_.primitive_field(object, *slot.field);
+    const std::size_t width = compiler::width(slot.field->type());
+    if (slot.input) std::memcpy(&image_.inputs[*slot.input], &value, width);
+    if (slot.offset) std::memcpy(&image_.records[in_records], &value, width);
+    return;
+  }
+  const std::optional<std::size_t> found =
+      follow(heap_.reference_field(object, *slot.field), *slot.place);
+  count_references(1, tuning::kTimePerReference);
+  if (found && found_[index].met_as_other && !found_[*found].node->is_array()) {
+    note_shared_reference();
+  }
+  if (found && slot.input) image_.links_in_inputs.push_back({*slot.input, *found});
+  if (found && slot.offset) image_.links_in_records.push_back({in_records, *found});
+}
+
+}  // namespace offload

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "generated/launch_block.hpp"
+#include "heap/heap_image.hpp"
+#include "transfer/copy_pool.hpp"
+
+namespace offload {
+
+/// Brings back exactly what a kernel wrote, since another thread may own the rest of an array. The
+/// heap is untouched until all of it has reached the host, so a fault on the way loses nothing.
+class WriteBack {
+ public:
+  /// Each on the device and in pinned memory.
+  struct Buffer {
+    DevicePointer device;
+    std::span<std::byte> host;
+  };
+  using Chunks = std::span<const java::Chunk>;
+
+  /// `data` is the image's written range, and `bitmap` has a bit for each granule of that.
+  WriteBack(const HeapImage& image, std::size_t granule, Buffer data, Buffer bitmap);
+
+  [[nodiscard]] std::size_t chunk_count() const { return requested_.size(); }
+
+  // These queue downloads. No chunk's data comes down twice.
+  /// The data of the chunks that lie wholly in a range of the image, which is not written again.
+  void request_within(Queue& queue, HeapImage::Range range);
+  void request_all(Queue& queue);
+  /// What `commit` still lacks.
+  void request_written(Queue& queue, Chunks chunks);
+
+  /// Cannot fail once it has begun to write.
+  void commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const;
+
+ private:
+  template <class Wanted>
+  void request_data(Queue& queue, HeapImage::Range chunks, const Wanted& wanted);
+  void commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps,
+                    CopyStyle style) const noexcept;
+  /// The first offset in the written range, from `offset` up to `end`, whose bit is `value`.
+  [[nodiscard]] std::size_t find(bool value, std::size_t offset, std::size_t end) const;
+
+  const HeapImage& image_;
+  std::size_t granule_;
+  Buffer data_;
+  Buffer bitmap_;
+  std::vector<bool> requested_;
+};
+
+}  // namespace offload

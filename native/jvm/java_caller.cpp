@@ -1,0 +1,43 @@
+#include "jvm/java_caller.hpp"
+
+#include "jvm/device_arrays.hpp"
+#include "jvm/java_heap_access.hpp"
+#include "jvm/java_vm.hpp"
+#include "jvm/jvm_classes.hpp"
+
+namespace offload::jvm {
+namespace {
+
+jarray new_array(JNIEnv* env, compiler::Type type, jsize length) {
+  if (type == compiler::Type::kInt) return env->NewIntArray(length);
+  if (type == compiler::Type::kLong) return env->NewLongArray(length);
+  return type == compiler::Type::kFloat ? static_cast<jarray>(env->NewFloatArray(length))
+                                        : env->NewDoubleArray(length);
+}
+
+}  // namespace
+
+std::unique_ptr<ClassSet> JavaCaller::new_class_set() { return std::make_unique<JvmClasses>(); }
+
+std::unique_ptr<HeapAccess> JavaCaller::access(const HeapWalk& walk) {
+  return std::make_unique<JavaHeapAccess>(env_, walk);
+}
+
+HostArray& JavaCaller::make_array(compiler::Type elements, std::size_t length) {
+  const auto count = static_cast<jsize>(length);
+  made_array_ = unless_out_of_room(env_, new_array(env_, elements, count));
+  return made_elements_.emplace(env_, made_array_, ElementType::of(static_cast<jchar>(elements)), 0,
+                                count);
+}
+
+Caller::Acquired JavaCaller::acquire(Handle device_array, bool writes) {
+  const Acquired acquired = acquire_device_array(env_, object_of(device_array), writes);
+  if (acquired.busy) busy_array_ = env_->NewLocalRef(object_of(device_array));
+  return acquired;
+}
+
+void JavaCaller::release(Handle device_array, bool writes, bool written) noexcept {
+  release_device_array(env_, object_of(device_array), writes, written);
+}
+
+}  // namespace offload::jvm

@@ -1,0 +1,133 @@
+#include "jvm/java_heap_reader.hpp"
+
+#include <bit>
+#include <new>
+
+#include "jvm/device_arrays.hpp"
+#include "jvm/java_fields.hpp"
+#include "jvm/java_vm.hpp"
+#include "jvm/jvm_classes.hpp"
+
+namespace offload::jvm {
+namespace {
+
+struct RootFields {
+  jfieldID source;
+  jfieldID functions;
+  jfieldID lent;
+  jfieldID recalled;
+};
+
+const RootFields& root_fields(JNIEnv* env) {
+  static const RootFields found = [&] {
+    const FieldFinder field(env, "dev/offload/Pipeline");
+    return RootFields{field("source"), field("functions", "[Ljava/lang/Object;"),
+                      field("lent", "Z"), field("recalled", "Z")};
+  }();
+  return found;
+}
+
+jclass weak_class(const compiler::Class& type) { return static_cast<const JvmClass&>(type).weak(); }
+
+}  // namespace
+
+bool JavaHeapReader::open() {
+  lent_ = env_->GetBooleanField(pipeline_, root_fields(env_).lent) == JNI_TRUE;
+  if (!lent_) return false;
+  if (env_->MonitorEnter(pipeline_) != JNI_OK) throw std::bad_alloc();
+  if (!call_has_ended()) return true;
+  close();
+  throw WalkTooLong();
+}
+
+void JavaHeapReader::close() noexcept {
+  if (lent_) env_->MonitorExit(pipeline_);
+}
+
+bool JavaHeapReader::call_has_ended() {
+  return env_->GetBooleanField(pipeline_, root_fields(env_).recalled) == JNI_TRUE;
+}
+
+Handle JavaHeapReader::source() {
+  return handle_of(env_->GetObjectField(pipeline_, root_fields(env_).source));
+}
+
+Handle JavaHeapReader::function(std::size_t stage) {
+  const LocalRef<jobjectArray> all(env_,
+                                   env_->GetObjectField(pipeline_, root_fields(env_).functions));
+  return handle_of(env_->GetObjectArrayElement(all, static_cast<jsize>(stage)));
+}
+
+Handle JavaHeapReader::statics(const compiler::Class& type) {
+  return handle_of(env_->NewLocalRef(weak_class(type)));
+}
+
+Handle JavaHeapReader::element(Handle array, int index) {
+  return handle_of(env_->GetObjectArrayElement(static_cast<jobjectArray>(object_of(array)), index));
+}
+
+Handle JavaHeapReader::reference_field(Handle object, const compiler::Field& field) {
+  return handle_of(get_field(env_, object_of(object), field).l);
+}
+
+std::uint64_t JavaHeapReader::primitive_field(Handle object, const compiler::Field& field) {
+  return std::bit_cast<std::uint64_t>(get_field(env_, object_of(object), field));
+}
+
+/// Java gathers the facts, since asking through JNI takes several calls for each row.
+Handle JavaHeapReader::describe_rows(Handle array, int from, std::span<Row> rows) {
+  JNIEnv* env = env_;
+  const LocalRef<jclass> type(env,
+                              unless_out_of_room(env, env->FindClass("dev/offload/NativeLambdas")));
+  static auto* const describe = unless_out_of_room(
+      env,
+      env->GetStaticMethodID(type, "describeRows", "([Ljava/lang/Object;I[I)[Ljava/lang/Object;"));
+  const auto ints = static_cast<jsize>(rows.size_bytes() / sizeof(jint));
+  const LocalRef<jintArray> facts(env, unless_out_of_room(env, env->NewIntArray(ints)));
+  jobject holder = unless_out_of_room(
+      env, env->CallStaticObjectMethod(type, describe, object_of(array), from, facts.get()));
+  env->GetIntArrayRegion(facts, 0, ints, reinterpret_cast<jint*>(rows.data()));
+  return handle_of(unless_out_of_room(env, holder));
+}
+
+const compiler::Node* JavaHeapReader::node_of(Handle object,
+                                              std::span<compiler::Node* const> candidates) {
+  const LocalRef<jclass> type(env_, env_->GetObjectClass(object_of(object)));
+  for (const compiler::Node* node : candidates) {
+    if (env_->IsSameObject(type, weak_class(*node->type)) == JNI_TRUE) return node;
+  }
+  return nullptr;
+}
+
+int JavaHeapReader::length(Handle array, const compiler::Class& type) {
+  return type.resident_elements() != compiler::Type::kVoid
+             ? device_array_length(env_, object_of(array))
+             : env_->GetArrayLength(static_cast<jarray>(object_of(array)));
+}
+
+/// HotSpot gives JVMTI the same hash as System.identityHashCode.
+std::int32_t JavaHeapReader::identity_hash(Handle object) {
+  jint hash = 0;
+  jvmti().GetObjectHashCode(object_of(object), &hash);
+  return hash;
+}
+
+bool JavaHeapReader::same(Handle one, Handle other) {
+  return env_->IsSameObject(object_of(one), object_of(other)) == JNI_TRUE;
+}
+
+void JavaHeapReader::drop(Handle local) noexcept { env_->DeleteLocalRef(object_of(local)); }
+
+Handle JavaHeapReader::keep(Handle object) {
+  jobject kept = env_->NewGlobalRef(object_of(object));
+  if (kept == nullptr) throw std::bad_alloc();
+  return handle_of(kept);
+}
+
+void JavaHeapReader::release(std::span<const Handle> kept) noexcept {
+  for (Handle handle : kept) {
+    if (handle != nullptr) env_->DeleteGlobalRef(object_of(handle));
+  }
+}
+
+}  // namespace offload::jvm

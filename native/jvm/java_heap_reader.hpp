@@ -1,0 +1,48 @@
+#pragma once
+
+#include <jni.h>
+
+#include "heap/heap_reader.hpp"
+
+namespace offload::jvm {
+
+inline jobject object_of(Handle handle) { return reinterpret_cast<jobject>(handle); }
+inline Handle handle_of(jobject object) { return reinterpret_cast<Handle>(object); }
+
+/// Reads the heap through JNI, from the source and the functions of a dev.offload.Pipeline. Its
+/// handles are local and global references.
+class JavaHeapReader final : public HeapReader {
+ public:
+  JavaHeapReader(JNIEnv* env, jobject pipeline) : env_(env), pipeline_(pipeline) {}
+
+  bool open() override;
+  void close() noexcept override;
+  bool call_has_ended() override;
+
+  Handle source() override;
+  Handle function(std::size_t stage) override;
+  Handle statics(const compiler::Class& type) override;
+
+  Handle element(Handle array, int index) override;
+  Handle reference_field(Handle object, const compiler::Field& field) override;
+  std::uint64_t primitive_field(Handle object, const compiler::Field& field) override;
+  Handle describe_rows(Handle array, int from, std::span<Row> rows) override;
+
+  const compiler::Node* node_of(Handle object,
+                                std::span<compiler::Node* const> candidates) override;
+  int length(Handle array, const compiler::Class& type) override;
+  std::int32_t identity_hash(Handle object) override;
+  bool same(Handle one, Handle other) override;
+
+  void drop(Handle local) noexcept override;
+  Handle keep(Handle object) override;
+  void release(std::span<const Handle> kept) noexcept override;
+
+ private:
+  JNIEnv* env_;
+  jobject pipeline_;
+  /// Another thread is running the call, and takes the pipeline's monitor before it returns.
+  bool lent_ = false;
+};
+
+}  // namespace offload::jvm

@@ -1,0 +1,30 @@
+#include "jvm/java_vm.hpp"
+
+#include <string>
+
+namespace offload::jvm {
+namespace {
+
+JavaVM* java_vm;
+// Kept, because once the JVM is destroyed GetEnv fails, while an old JNIEnv parks its thread.
+thread_local JNIEnv* thread_env;
+
+}  // namespace
+
+void remember_vm(JavaVM* vm) { java_vm = vm; }
+
+JNIEnv* current_env() noexcept {
+  void* found = nullptr;
+  if (java_vm->GetEnv(&found, kJniVersion) == JNI_OK) thread_env = static_cast<JNIEnv*>(found);
+  return thread_env;
+}
+
+bool attach_copy_thread() {
+  std::string name = "offload-copy";
+  JavaVMAttachArgs arguments{kJniVersion, name.data(), nullptr};
+  void* env = nullptr;
+  return java_vm->AttachCurrentThreadAsDaemon(&env, &arguments) == JNI_OK &&
+         current_env() != nullptr;
+}
+
+}  // namespace offload::jvm

@@ -1,0 +1,89 @@
+// Small helpers over the JNI function table.
+#pragma once
+
+#include <jni.h>
+
+#include <exception>
+#include <new>
+
+#include "device/immovable.hpp"
+
+namespace offload::jvm {
+
+inline constexpr jint kJniVersion = JNI_VERSION_10;
+
+constexpr jboolean as_jboolean(bool value) { return value ? JNI_TRUE : JNI_FALSE; }
+
+/// Unwinds to the boundary when a JNI call has left a Java exception pending.
+struct PendingJavaException : std::exception {};
+
+/// Passes on the result of a JNI call, unless the call raised an exception.
+template <class T>
+T checked(JNIEnv* env, T result) {
+  if (env->ExceptionCheck() == JNI_TRUE) throw PendingJavaException();
+  return result;
+}
+
+/// The same, for a call that fails only for want of heap or stack. The JVM can still do the job, so
+/// that error is not the application's to see.
+template <class T>
+T unless_out_of_room(JNIEnv* env, T result) {
+  if (env->ExceptionCheck() == JNI_FALSE) return result;
+  env->ExceptionClear();
+  throw std::bad_alloc();
+}
+
+/// Deletes a local reference, which would otherwise last until the native method returns.
+template <class T>
+class LocalRef : Immovable {
+ public:
+  LocalRef(JNIEnv* env, jobject reference) : env_(env), reference_(static_cast<T>(reference)) {}
+  ~LocalRef() {
+    if (reference_ != nullptr) env_->DeleteLocalRef(reference_);
+  }
+
+  [[nodiscard]] T get() const { return reference_; }
+  operator T() const { return reference_; }
+
+ private:
+  JNIEnv* env_;
+  T reference_;
+};
+
+/// Lets JNI be used while it lasts, and then raises again any exception that was pending.
+class ExceptionSetAside : Immovable {
+ public:
+  explicit ExceptionSetAside(JNIEnv* env) : env_(env), pending_(env, env->ExceptionOccurred()) {
+    env->ExceptionClear();
+  }
+  ~ExceptionSetAside() {
+    if (pending_ != nullptr) env_->Throw(pending_);
+  }
+
+ private:
+  JNIEnv* env_;
+  LocalRef<jthrowable> pending_;
+};
+
+/// Looks up the fields of one class.
+class FieldFinder {
+ public:
+  FieldFinder(JNIEnv* env, const char* class_name)
+      : env_(env), type_(checked(env, env->FindClass(class_name))) {}
+
+  jfieldID operator()(const char* name, const char* descriptor = "Ljava/lang/Object;") const {
+    return checked(env_, env_->GetFieldID(type_, name, descriptor));
+  }
+
+ private:
+  JNIEnv* env_;
+  jclass type_;
+};
+
+void remember_vm(JavaVM* vm);
+/// The calling thread must be attached.
+JNIEnv* current_env() noexcept;
+/// As a daemon, so that the thread never keeps the JVM alive.
+bool attach_copy_thread();
+
+}  // namespace offload::jvm

@@ -1,0 +1,95 @@
+// The compiler's view of the JVM's classes, through JVMTI.
+#pragma once
+
+#include <jni.h>
+#include <jvmti.h>
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/classes.hpp"
+#include "heap/class_set.hpp"
+#include "jvm/java_vm.hpp"
+
+namespace offload::jvm {
+
+/// Throws compiler::Refusal if this JVM does not show its bytecode.
+jvmtiEnv& jvmti();
+
+/// The pending exception is the application's own, from a static initialiser.
+struct InitialiserThrew : PendingJavaException {};
+
+class JvmClasses;
+
+class JvmClass final : public compiler::Class {
+ public:
+  JvmClass(JvmClasses& classes, jclass type, std::string signature);
+  ~JvmClass() override;
+
+  /// It may have been cleared, once JvmClasses::let_go has been called.
+  [[nodiscard]] jclass weak() const { return weak_; }
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  std::string source_file() override;
+  bool is_interface() override;
+  bool is_initialised() override;
+  bool is_subtype_of(Class& other) override;
+  [[nodiscard]] compiler::Type resident_elements() const override { return resident_elements_; }
+  Class* superclass() override;
+  std::vector<Class*> interfaces() override;
+  const std::vector<compiler::Field>& fields() override;
+  const std::vector<compiler::Method>& methods() override;
+  std::vector<std::uint8_t> constant_pool() override;
+  compiler::MethodBody body(const compiler::Method& method) override;
+  const compiler::MachineCode* machine_code(const compiler::Method& method) override;
+  Class& resolve(const std::string& name) override;
+
+ private:
+  friend class JvmClasses;
+
+  void link();
+  void note_code_read();
+  jclass for_name(JNIEnv* env, const std::string& name, bool initialise) const;
+
+  JvmClasses& classes_;
+  jclass strong_;
+  jclass weak_;
+  std::string name_;
+  bool hidden_ = false;
+  compiler::Type resident_elements_ = compiler::Type::kVoid;
+  /// How often it had been redefined when its code was first read.
+  std::optional<jint> redefinitions_;
+  std::optional<std::vector<compiler::Field>> fields_;
+  std::optional<std::vector<compiler::Method>> methods_;
+  std::optional<std::string> source_file_;
+  std::optional<bool> is_interface_;
+  std::atomic<bool> known_initialised_;
+  std::optional<Class*> superclass_;
+  std::optional<std::vector<Class*>> interfaces_;
+  std::map<const Class*, std::optional<bool>> is_subtype_;
+  std::map<std::string, std::optional<Class*>> resolved_;
+};
+
+/// Its thread must be attached.
+class JvmClasses final : public ClassSet {
+ public:
+  JvmClass& of(jclass type);
+
+  compiler::Class& class_of(Handle object) override;
+  void let_go() override;
+  [[nodiscard]] bool have_changed() const override;
+  /// Throws InitialiserThrew.
+  void initialise(const compiler::Class& type, bool ignore_error) const override;
+
+ private:
+  std::multimap<std::string, std::unique_ptr<JvmClass>> by_signature_;
+  std::vector<const JvmClass*> with_code_read_;
+
+  friend class JvmClass;
+};
+
+}  // namespace offload::jvm

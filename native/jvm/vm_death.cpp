@@ -1,0 +1,47 @@
+#include "jvm/vm_death.hpp"
+
+#include <jvmti.h>
+
+#include <atomic>
+#include <mutex>
+
+#include "device/exit_gate.hpp"
+#include "jvm/java_vm.hpp"
+
+namespace offload::jvm {
+namespace {
+
+std::atomic<void (*)()> last_action;
+
+void watch_for_death() {
+  JavaVM* vm = nullptr;
+  void* found = nullptr;
+  current_env()->GetJavaVM(&vm);
+  const jint status = vm->GetEnv(&found, JVMTI_VERSION_11);
+  // An attached thread gets this answer from a JVM that has already ended.
+  if (status == JNI_EDETACHED) ExitGate::close();
+  if (status != JNI_OK) return;
+
+  auto* tools = static_cast<jvmtiEnv*>(found);
+  jvmtiEventCallbacks callbacks{};
+  callbacks.VMDeath = [](jvmtiEnv* /*unused*/, JNIEnv* /*unused*/) {
+    ExitGate::close();
+    if (const auto action = last_action.load()) action();
+  };
+  tools->SetEventCallbacks(&callbacks, sizeof callbacks);
+  if (tools->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, nullptr) ==
+      JVMTI_ERROR_WRONG_PHASE) {
+    ExitGate::close();
+  }
+}
+
+}  // namespace
+
+void after_gate_closes(void (*action)()) { last_action = action; }
+
+void close_gate_at_vm_death() {
+  static std::once_flag once;
+  std::call_once(once, watch_for_death);
+}
+
+}  // namespace offload::jvm

@@ -1,0 +1,125 @@
+#include "lambda/lambda_site.hpp"
+
+#include <algorithm>
+
+#include "device/large_stack.hpp"
+
+namespace offload {
+namespace {
+
+constexpr std::size_t kMostVariants = 32;
+// Each round follows at least one more reference from the roots, or finds one more class.
+constexpr int kMostRounds = 64;
+// The compiler recurses once for each nested call, of which there are at most kDeepestCall.
+constexpr std::size_t kTranslatorStackBytes = 4 * kMiB;
+
+WalkMap map_of(compiler::Compilation& compilation, std::size_t input_bytes) {
+  return {compilation.graph(), compilation.source_root(), compilation.function_roots(),
+          input_bytes};
+}
+
+LambdaEngine::Kernel translate(compiler::Compilation& compilation, ClassSet& classes,
+                               const WalkScope& scope) {
+  for (int round = 0; !HeapWalk(map_of(compilation, 0), scope, &classes).fits(); ++round) {
+    if (round == kMostRounds) {
+      throw compiler::Refusal("the code's objects are nested over " + std::to_string(kMostRounds) +
+                              " deep");
+    }
+    run_with_stack(kTranslatorStackBytes, [&] { compilation.update(); });
+  }
+  LambdaEngine::Kernel kernel;
+  run_with_stack(kTranslatorStackBytes,
+                 [&] { kernel = std::make_shared<LambdaKernel>(compilation.finish()); });
+  classes.let_go();
+  return kernel;
+}
+
+LambdaModel model_of(const compiler::Work& work) {
+  return LambdaModel(work.statements, work.accesses / std::max(work.statements, 1.0));
+}
+
+/// Its sizes are set only if its walk fits.
+Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scope) {
+  const compiler::Program& program = variant->kernel->program();
+  const auto start = Clock::now();
+  // Not an initialiser list: if the walk threw, GCC 12 would destroy the base twice.
+  Match match;
+  match.variant = variant;
+  match.walk = std::make_unique<HeapWalk>(map_of(variant->compilation, program.input_bytes), scope);
+  match.walk_time = Clock::now() - start;
+  if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);
+  return match;
+}
+
+}  // namespace
+
+Variant::Variant(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope)
+    : classes(caller.new_class_set()),
+      compilation(pipeline),
+      kernel(translate(compilation, *classes, scope)),
+      history{model_of(kernel->program().work)} {}
+
+bool Variant::is_stale() const {
+  return classes->have_changed() ||
+         std::ranges::any_of(compilation.stops(), [&](compiler::TrapId id) {
+           compiler::Class* awaited = compilation.traps()[id].awaited;
+           return awaited != nullptr && awaited->is_initialised();
+         });
+}
+
+Demand Fit::demand() const {
+  const LambdaKernel& kernel = *variant->kernel;
+  const std::optional<compiler::InnerLoop>& loop = kernel.program().inner_loop;
+  return {.count = sizes.count,
+          .bytes_up = sizes.sent_bytes,
+          .bytes_down = sizes.written_bytes + kernel.terminal().output_bytes(sizes.count),
+          .walk = walk_time,
+          .arrays_up = sizes.sent_arrays,
+          .arrays_down = sizes.written_arrays,
+          .lanes = loop && !loop->repeats_loops ? sizes.iterations : 1};
+}
+
+Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller,
+                        const WalkScope& scope) {
+  // No lock is held while the JVM loads a class, since its loader may run this very site.
+  std::unique_lock lock(mutex_);
+  const std::vector<Fit> known = variants_;
+  lock.unlock();
+  for (const Fit& fit : known) {
+    if (fit.variant->kernel->program().pipeline != pipeline) continue;
+    if (fit.variant->is_stale()) {
+      forget(*fit.variant);
+    } else if (Match match = try_variant(fit.variant, scope); match.walk->fits()) {
+      remember(match);
+      return match;
+    }
+  }
+  Match match = try_variant(std::make_shared<Variant>(pipeline, caller, scope), scope);
+  if (!match.walk->fits() || match.variant->classes->have_changed()) {
+    throw compiler::Refusal("the code or its objects changed while they were being read");
+  }
+  remember(match);
+  return match;
+}
+
+void LambdaSite::remember(const Fit& fit) {
+  const std::scoped_lock lock(mutex_);
+  if (fit.variant->number == 0) fit.variant->number = ++last_number_;
+  std::erase_if(variants_, [&](const Fit& other) { return other.variant == fit.variant; });
+  variants_.insert(variants_.begin(), fit);
+  if (variants_.size() > kMostVariants) variants_.pop_back();
+}
+
+void LambdaSite::forget(const Variant& variant) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(variants_, [&](const Fit& fit) { return fit.variant.get() == &variant; });
+}
+
+Fit LambdaSite::last_fit(int number) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::find_if(
+      variants_, [&](const Fit& fit) { return fit.variant->number == number; });
+  return found == variants_.end() ? Fit{} : *found;
+}
+
+}  // namespace offload

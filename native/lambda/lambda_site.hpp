@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "compiler/compilation.hpp"
+#include "lambda/caller.hpp"
+#include "lambda/lambda_engine.hpp"
+#include "plan/lambda_plan.hpp"
+
+namespace offload {
+
+/// A site's code, compiled for the classes that some call brought along.
+struct Variant : Immovable {
+  /// Translates the call. Throws compiler::Refusal, compiler::Unsupported, or as a HeapWalk does.
+  Variant(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope);
+
+  /// Whether a class has changed, or been initialised, so that it would now compile differently.
+  [[nodiscard]] bool is_stale() const;
+
+  /// Positive, once the site knows it.
+  int number = 0;
+  const std::unique_ptr<ClassSet> classes;
+  compiler::Compilation compilation;
+  const LambdaEngine::Kernel kernel;
+  /// Only for use inside LambdaSite::with_history.
+  KernelHistory history;
+};
+
+/// A variant, and what a call that it fitted came to.
+struct Fit {
+  std::shared_ptr<Variant> variant;
+  CallSizes sizes{};
+  /// Without any translation.
+  Nanos walk_time{};
+
+  [[nodiscard]] Demand demand() const;
+};
+
+/// The same, with that call's objects.
+struct Match : Fit {
+  std::unique_ptr<HeapWalk> walk;
+};
+
+/// One place where a program runs lambdas. Thread-safe.
+class LambdaSite : Immovable {
+ public:
+  /// Translates the call if no variant fits, and throws as that does.
+  Match match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope);
+  /// The last call that the variant with this number fitted. Its variant is null if there is none.
+  Fit last_fit(int number);
+
+  /// Calls `use` with the site's history, under the lock that guards its variants' too.
+  template <class Use>
+  auto with_history(const Use& use) {
+    const std::scoped_lock lock(history_mutex_);
+    return use(history_);
+  }
+
+ private:
+  void remember(const Fit& fit);
+  void forget(const Variant& variant);
+
+  std::mutex mutex_;
+  /// The last used comes first.
+  std::vector<Fit> variants_;
+  int last_number_ = 0;
+
+  std::mutex history_mutex_;
+  SiteHistory history_;
+};
+
+}  // namespace offload

@@ -1,0 +1,55 @@
+// What a call with lambdas asks, and what comes of it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "compiler/program.hpp"
+#include "device/units.hpp"
+#include "lambda/terminal.hpp"
+#include "offload/decision.hpp"
+
+namespace offload {
+
+/// It holds none of the call's objects: those are reached through the Caller.
+struct LambdaRequest {
+  compiler::Pipeline pipeline;
+  /// The part of the source, or of the numbers, that the call covers.
+  std::int64_t first = 0;
+  std::size_t count = 0;
+  /// Of a reduction, in the form of TerminalResult::value.
+  std::optional<std::int64_t> identity{};
+  /// The JVM would run all elements on one thread, so they may share what they write.
+  bool on_one_thread = false;
+};
+
+/// How one try at a request is to be decided.
+struct OfferTerms {
+  /// The reason for which the call skips the cost model, if it does.
+  std::optional<Reason> forced{};
+  /// A walk that would take longer is given up.
+  Nanos expected_jvm_time{};
+  /// The caller keeps other threads from some array, so no class's initialiser may be run.
+  bool holds_arrays = false;
+};
+
+/// In place of a variant's number: for a call that has not been looked at, and for one that was
+/// left to the JVM with no variant.
+inline constexpr int kNotLookedAt = 0;
+inline constexpr int kUnseen = -1;
+
+struct LambdaOutcome {
+  /// Unless it is on_gpu(), the JVM can run the call from its start.
+  Decision decision;
+  /// Which of the site's variants fits the call.
+  int variant = kUnseen;
+  bool translated = false;
+  /// If the call ran on the GPU.
+  TerminalResult result{};
+  /// If it was explained.
+  std::string kernel_source{};
+};
+
+}  // namespace offload

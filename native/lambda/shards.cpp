@@ -1,0 +1,63 @@
+#include "lambda/shards.hpp"
+
+#include "device/units.hpp"
+
+namespace offload {
+namespace {
+
+// Arrays are cut at multiples of this in the image, so every part holds whole elements.
+constexpr std::size_t kCutBytes = 4 * kKiB;
+
+}  // namespace
+
+Shards::Shards(const HeapImage& image, std::size_t elements, std::size_t length)
+    : image_(image), elements_(elements), length_(length), needs_(divide_up(elements, length)) {
+  struct Unsent {
+    const HeapImage::Affine* array;
+    Range range;
+  };
+  std::vector<Unsent> unsent;
+  for (const HeapImage::Affine& array : image.affine()) {
+    const HeapImage::Object& object = image.objects[array.object];
+    if (count() == 1 || !object.read) continue;
+    const std::size_t end = object.offset + object.bytes;
+    unsent.push_back({&array, {round_up(object.offset, kCutBytes), end - end % kCutBytes}});
+  }
+  std::ranges::sort(unsent, {}, [](const Unsent& one) { return one.range.start; });
+
+  std::size_t start = image.sent().start;
+  for (const Unsent& one : unsent) {
+    send_next({start, one.range.start});
+    start = one.range.end;
+  }
+  send_next({start, image.sent().end});
+
+  for (std::size_t shard = 0; shard < count(); ++shard) {
+    for (auto& [array, range] : unsent) {
+      const std::size_t touched = image.touched(*array, this->elements(shard)).end;
+      const std::size_t cut =
+          shard + 1 == count() ? range.end
+                               : std::clamp(round_up(touched, kCutBytes), range.start, range.end);
+      send_next({range.start, cut});
+      range.start = cut;
+    }
+    needs_[shard] = sent();
+  }
+}
+
+void Shards::send_next(Range range) {
+  if (range.bytes() > 0) parts_.push_back({range.end, sent() + range.bytes()});
+}
+
+std::vector<Shards::Range> Shards::finished_by(std::size_t shard) const {
+  std::vector<Range> finished;
+  for (const HeapImage::Affine& array : image_.affine()) {
+    const HeapImage::Object& object = image_.objects[array.object];
+    if (!object.written) continue;
+    const Range later{elements(shard).end, elements_};
+    finished.push_back({object.offset, image_.touched(array, later).start});
+  }
+  return finished;
+}
+
+}  // namespace offload

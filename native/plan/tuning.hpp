@@ -1,0 +1,204 @@
+// Every number that tunes speed and never changes a result. Limits, and the coefficients of the
+// JDK's sorts in cpu_model.cpp, stay with their code. Each comment starts with the origin:
+//
+//   Measured   seen on the host of docs/performance.md: an H100 on PCIe 5, with 16 Xeon cores
+//   Estimate   a round figure for a cost, which no benchmark pins down
+//   Budget     how much may be lost or spent
+//   Derived    follows from the other numbers or facts named
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include "device/units.hpp"
+
+namespace offload::tuning {
+
+using std::chrono::microseconds;
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+
+// Starting up.
+
+/// Measured: creating a context, and destroying it at exit. A process cannot time it unpaid.
+inline constexpr milliseconds kStartUp{550};
+/// Measured: a first kernel through NVRTC. The same holds.
+inline constexpr milliseconds kCompilation{400};
+/// Estimate: one allocation of device or pinned memory, apart from touching its pages.
+inline constexpr milliseconds kAllocationLatency{1};
+/// Budget: a process that has sorted fewer keys than this, all told, is spared a CUDA context.
+inline constexpr std::size_t kKeysWorthStarting = 1U << 16U;
+/// Budget: the warm-up waits this long after a sort, to spare a program that sorts once and exits.
+inline constexpr milliseconds kWarmUpGrace{100};
+/// Budget: a kernel is compiled once the JVM has spent this long on its calls.
+inline constexpr milliseconds kWorthCompiling{4};
+
+// The side of a sort.
+
+/// Measured: with fewer keys a CPU sort ends before a GPU could answer.
+inline constexpr std::size_t kSmallestCandidate = 1000;
+/// Estimate: until calibration, a slow link, few cores, and kernels still to be loaded.
+inline constexpr milliseconds kUnmeasuredLatency{5};
+inline constexpr Nanos kUnmeasuredPerByte{0.5};
+/// Estimate: the fastest card and link. CUB sorts a few thousand keys in one launch, and needs
+/// about ten for more.
+inline constexpr std::size_t kMostBytesInOneLaunch = 20 * kKiB;
+inline constexpr microseconds kBestLatencyOfOneLaunch{25};
+inline constexpr microseconds kBestLatency{50};
+inline constexpr Nanos kBestPerByte{0.04};
+/// Estimate: a job's time over that of a plain sort which moves as many bytes.
+inline constexpr double kCostOfPairs = 1.25;
+inline constexpr double kCostOfSegmentsOrSelection = 1.6;
+/// Derived: a sort in pieces crosses the link twice, the second time in small transfers.
+inline constexpr double kCostInPieces = 2.5;
+/// Estimate: one of those transfers.
+inline constexpr microseconds kPerTransfer{10};
+/// Estimate: finding a row in the Java heap and copying it twice, shared among the copy threads.
+inline constexpr Nanos kPerSortedRow{50};
+/// Estimate: no warm CPU is slower than this, relative to the model. Interpreted code is.
+inline constexpr double kMostCpuCorrection = 6;
+/// Budget: a GPU that beats even the best-case CPU by this factor needs no measurement to prove it.
+inline constexpr double kSureWin = 2.5;
+/// Budget: any other leaves this many calls to the CPU, since the first may be cold.
+inline constexpr std::size_t kCpuTimesNeeded = 2;
+/// Budget: the losing side is tried again at a cost of at most one part in this many.
+inline constexpr double kSortRetryFactor = 40;
+/// Budget: a calibration is in doubt if it loses a job that the best GPU would win by this factor.
+inline constexpr double kEasyWin = 4;
+/// Budget: the least time between calibrations. It grows, so that a slow card is left in peace.
+inline constexpr seconds kFirstCalibrationInterval{1};
+inline constexpr int kCalibrationIntervalGrowth = 4;
+/// Budget: memory that was refused is not asked for again for this long.
+inline constexpr seconds kShortageLasts{1};
+/// Budget: for this long after a GPU had no room, any other comes first.
+inline constexpr seconds kCrowdedFor{10};
+
+// Calibration.
+
+/// Estimate: large enough to leave the caches and fill the link.
+inline constexpr std::size_t kLargestCalibrated = 32 * kMiB;
+/// Budget: the best of this many runs counts.
+inline constexpr int kCalibrationRuns = 3;
+/// Derived: over kPollWhenIdle, so that the copy threads are asleep, as real calls find them.
+inline constexpr microseconds kPauseBetweenRuns{200};
+/// Budget: after this long, calibration stops waiting for gaps between calls.
+inline constexpr seconds kLongestWaitForGaps{3};
+
+// The side of a lambda.
+
+/// Estimate: the fixed cost of a call on the GPU.
+inline constexpr microseconds kLaunchAndWait{50};
+/// Measured: bytes for each nanosecond, on the link and by one copy thread.
+inline constexpr double kLinkRate = 45;
+inline constexpr double kCopyRatePerThread = 5;
+/// Estimate: results are copied twice, one step after the other.
+inline constexpr double kDownloadSlowness = 1.6;
+/// Estimate: for one copy thread to get at an array in the Java heap, and to link it in the image.
+inline constexpr Nanos kTimePerArray{300};
+/// Estimate: an upload of less says more of the latency than of the link.
+inline constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
+/// Estimate: compiled and vectorised, so that the JVM is not taken for slower than it can be.
+inline constexpr Nanos kLeastStatementTime{0.15};
+/// Estimate: until a kernel has been timed, how much slower than a core one GPU thread is at
+/// arithmetic, and at waiting for memory where the core uses vectors.
+inline constexpr double kArithmeticSlowness = 15;
+inline constexpr double kMemorySlowness = 600;
+/// Estimate: until then too, how much faster than all cores a full GPU is.
+inline constexpr double kFullSpeedUp = 20;
+/// Budget: how much slower the JVM must be, against a guess and against a measurement.
+inline constexpr double kMarginOverGuess = 1.25;
+inline constexpr double kMarginOverMeasured = 1.08;
+/// Measured: a run on the JVM is often this much too slow while its code is being compiled. A
+/// stencil's first was 40 times too slow.
+inline constexpr double kColdSlowness = 5;
+/// Estimate: the JVM is still warming up if a run takes less than this share of its best.
+inline constexpr double kStillFalling = 2.0 / 3;
+/// Budget: the losing side is timed again at a cost of at most one part in this many.
+inline constexpr double kLambdaRetryFactor = 50;
+/// Budget: the share of the JVM's time that may go on looking at calls which then stay there: once
+/// that is settled, while it is not, and where they cannot be translated.
+inline constexpr double kShareForWalking = 1.0 / 200;
+inline constexpr double kShareWhileUndecided = 1.0 / 10;
+inline constexpr double kShareForRefusals = 1.0 / 50;
+/// Budget: after a setback the JVM runs this many times as long as was lost, and twice that after
+/// each further one.
+inline constexpr double kBackOffAfterSetback = 10;
+inline constexpr int kMostDoublings = 20;
+/// Budget: the classes that one call may initialise, each of which costs a compilation.
+inline constexpr int kMostInitialisations = 16;
+
+// The Java heap.
+
+/// Measured: the walk's time for a reference through JNI, and for a row in a batch.
+inline constexpr Nanos kTimePerReference{400};
+inline constexpr Nanos kTimePerBatchedRow{160};
+/// Budget: so short a walk is never given up.
+inline constexpr Nanos kWalkAlwaysAllowed = 256 * kTimePerReference;
+/// Estimate: a batch of fewer rows costs more than it saves.
+inline constexpr int kLeastBatchedRows = 16;
+/// Derived: few enough that a batch's two Java arrays are ordinary young objects.
+inline constexpr int kMostBatchedRows = 4096;
+/// Estimate: for fewer bytes, a region copy is quicker than a critical section.
+inline constexpr std::size_t kLeastInCriticalSection = 1024;
+/// Estimate: streaming stores need whole cache lines, and a fence after them.
+inline constexpr std::size_t kLeastStreamedRun = 4096;
+/// Estimate: a thread that a critical section stalled retries its allocation well within this time.
+inline constexpr milliseconds kQuietAfterCollection{500};
+
+// A lambda on the GPU.
+
+/// Estimate: with more, the last shard's kernel and download are too short to matter.
+inline constexpr std::size_t kMostShards = 16;
+/// Estimate: the link is slow on smaller parts of an array.
+inline constexpr std::size_t kLeastShardBytes = 2 * kMiB;
+/// Derived: what was written is not yet known, so no more is asked for than keeps the link busy.
+inline constexpr std::size_t kMostFetchesQueued = 2;
+/// Estimate: up to this size, fetching all that may be written is quicker than asking what was.
+inline constexpr std::size_t kFetchedUnasked = 256 * kKiB;
+/// Estimate: a full chunk needs no bits, but those of this many cost less than one more transfer.
+inline constexpr std::size_t kBridgedChunks = 16;
+/// Budget: a thread's arena at first, and at most; and all arenas together.
+inline constexpr std::size_t kFirstArenaBytes = 256;
+inline constexpr std::size_t kMostArenaBytes = 4 * kMiB;
+inline constexpr std::size_t kMostArenaInAll = 1024 * kMiB;
+
+// A sort on the GPU.
+
+/// Derived: the late keys are then still enough to be copied in pieces of whole tiles.
+inline constexpr std::size_t kLeastStartedEarly = 64 * kMiB;
+/// Measured: sorting these takes about as long as uploading the rest.
+inline constexpr std::size_t kEarlyTenths = 7;
+/// Estimate: larger pieces are no faster, so the rest of a card is left to others.
+inline constexpr std::size_t kEnoughForPieces = 1024 * kMiB;
+/// Measured: the bytes of keys that one thread narrows in a nanosecond.
+inline constexpr double kNarrowingRate = 4.5;
+/// Derived: up to here, ints from the whole range lie too far apart even when sorted. It is
+/// kLargestCalibrated, so the cost model counts on no gain.
+inline constexpr std::size_t kMostAlwaysPlain = kLargestCalibrated;
+
+// Transfers.
+
+/// Derived: more threads than this cannot beat the link.
+inline constexpr unsigned kMostCopyThreads = 16;
+/// Estimate: smaller transfers cost the link more in overhead than they gain in promptness.
+inline constexpr std::size_t kLeastUpload = 256 * kKiB;
+/// Derived: the device writes slowly to lines that a core still caches, so a download's ring must
+/// outlast all the cores' L2 caches together.
+inline constexpr std::size_t kRingBytes = 64 * kMiB;
+/// Measured: small enough to stay in a large shared cache. At half this size, uploads slow down.
+inline constexpr std::size_t kUploadRingBytes = 32 * kMiB;
+/// Estimate: waking a thread takes about as long as copying this much.
+inline constexpr std::size_t kBytesPerHelper = 128 * kKiB;
+/// Estimate: the least that is worth sharing among threads, and that is worth streaming stores.
+inline constexpr std::size_t kLeastShared = 512 * kKiB;
+inline constexpr std::size_t kLeastStreamed = kMiB;
+/// Budget: an outlier among narrow keys widens this much of an upload.
+inline constexpr std::size_t kStretchBytes = kMiB;
+/// Budget: how long a helper with nothing to do polls before it sleeps: while some call waits for
+/// the device, and once none does. The second bridges the gap between an upload and its download.
+inline constexpr microseconds kPollWhileOpen{1000};
+inline constexpr microseconds kPollWhenIdle{150};
+/// Estimate: the time that a woken helper takes to start running.
+inline constexpr microseconds kWakeLatency{200};
+
+}  // namespace offload::tuning
