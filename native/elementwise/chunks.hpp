@@ -7,12 +7,12 @@
 
 #include "device/host_os.hpp"
 #include "offload/elementwise.hpp"
+#include "runtime/double_buffer.hpp"
 #include "runtime/gpu_context.hpp"
 #include "transfer/pipeline.hpp"
 
 namespace offload::chunked {
 
-inline constexpr std::size_t kLanes = 2;
 // A whole chunk fits a Download's ring, so it comes down while the caller sends up the next.
 inline constexpr std::size_t kMostChunkBytes = 32 * kMiB;
 // So that a chunk of any type is whole pages, and keeps aligned whatever lies behind it.
@@ -24,7 +24,7 @@ struct Chunks {
   std::size_t size;
 
   [[nodiscard]] std::size_t count() const { return divide_up(elements, size); }
-  [[nodiscard]] std::size_t lanes() const { return std::min(count(), kLanes); }
+  [[nodiscard]] std::size_t slots() const { return std::min(count(), double_buffer::kSlots); }
   [[nodiscard]] std::size_t length(std::size_t chunk) const {
     return std::min(size, elements - chunk * size);
   }

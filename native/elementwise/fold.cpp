@@ -28,7 +28,7 @@ class Fold {
         chunks_(choose_chunks(context, elements.count(), elements.width(),
                               [&](const Chunks& chunks) { return device_bytes(chunks); })),
         workspace_(context, {device_bytes(chunks_),
-                             chunks_.lanes() * chunk_bytes(chunks_) + os::kPageBytes}),
+                             chunks_.slots() * chunk_bytes(chunks_) + os::kPageBytes}),
         device_(workspace_) {}
 
   void run() {
@@ -51,11 +51,10 @@ class Fold {
   }
 
  private:
-  struct Lane {
+  struct Slot {
     std::span<std::byte> staging;
     DevicePointer elements = nullptr;
     DevicePointer passes = nullptr;
-    Fence uploaded = 0;
   };
 
   [[nodiscard]] std::size_t chunk_bytes(const Chunks& chunks) const {
@@ -65,29 +64,26 @@ class Fold {
     return round_up(chunks.count() * total_.width(), kDeviceAlignment);
   }
   [[nodiscard]] std::size_t device_bytes(const Chunks& chunks) const {
-    return chunks.lanes() * (chunk_bytes(chunks) + pass_bytes(chunks.size, total_.width())) +
+    return chunks.slots() * (chunk_bytes(chunks) + pass_bytes(chunks.size, total_.width())) +
            totals_bytes(chunks) + pass_bytes(chunks.count(), total_.width()) + kDeviceAlignment;
   }
 
   /// Returns when the total of every chunk is in place.
   void fold_chunks(DevicePointer totals) {
-    std::array<Lane, kLanes> lanes;
-    for (Lane& lane : std::span(lanes).first(chunks_.lanes())) {
-      lane = {workspace_.take_pinned(chunk_bytes(chunks_)), device_.take(chunk_bytes(chunks_)),
+    std::array<Slot, double_buffer::kSlots> slots;
+    for (Slot& slot : std::span(slots).first(chunks_.slots())) {
+      slot = {workspace_.take_pinned(chunk_bytes(chunks_)), device_.take(chunk_bytes(chunks_)),
               device_.take(pass_bytes(chunks_.size, total_.width()))};
     }
-    for (std::size_t chunk = 0; chunk < chunks_.count(); ++chunk) {
-      Lane& lane = lanes.at(chunk % kLanes);
-      Queue& queue = workspace_.queue(chunk % kLanes);
-      wait_for(queue, lane.uploaded);
-      lane.uploaded =
-          send(context_, queue, chunks_.part(elements_, chunk), lane.staging, lane.elements);
-      queue_passes(queue, fold_elements_, lane.elements, chunks_.length(chunk), lane.passes,
+    double_buffer::feed(workspace_, chunks_.count(), [&](std::size_t chunk) {
+      const Slot& slot = slots.at(double_buffer::slot_of(chunk));
+      Queue& queue = workspace_.queue(double_buffer::slot_of(chunk));
+      const Fence uploaded =
+          send(context_, queue, chunks_.part(elements_, chunk), slot.staging, slot.elements);
+      queue_passes(queue, fold_elements_, slot.elements, chunks_.length(chunk), slot.passes,
                    totals + chunk * total_.width());
-    }
-    for (std::size_t lane = 0; lane < chunks_.lanes(); ++lane) {
-      wait_for(workspace_.queue(lane), workspace_.queue(lane).mark());
-    }
+      return uploaded;
+    });
   }
 
   /// Folds `count` values into the one at `total`.

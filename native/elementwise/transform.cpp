@@ -23,14 +23,14 @@ class Transform {
                               [&](const Chunks& chunks) { return device_bytes(chunks); })),
         workspace_(context, {device_bytes(chunks_), pinned_bytes()}) {
     DeviceParts device(workspace_);
-    for (Lane& lane : std::span(lanes_).first(chunks_.lanes())) {
+    for (Slot& slot : std::span(slots_).first(chunks_.slots())) {
       for (std::size_t index = 0; index < inputs_.size(); ++index) {
         const std::size_t bytes = chunks_.size * inputs_[index].width();
-        lane.inputs.at(index) = device.take(bytes);
-        if (!overwritten(inputs_[index])) lane.staging.at(index) = workspace_.take_pinned(bytes);
+        slot.inputs.at(index) = device.take(bytes);
+        if (!overwritten(inputs_[index])) slot.staging.at(index) = workspace_.take_pinned(bytes);
       }
-      lane.results = device.take(chunks_.size * results_.width());
-      lane.ring = workspace_.take_pinned(chunks_.size * results_.width());
+      slot.results = device.take(chunks_.size * results_.width());
+      slot.ring = workspace_.take_pinned(chunks_.size * results_.width());
     }
     undo_copy_ = {results_.type, workspace_.take_pinned(undo_bytes())};
   }
@@ -38,14 +38,15 @@ class Transform {
   void run() {
     std::size_t started = 0;
     try {
-      for (std::size_t finished = 0; finished < chunks_.count(); ++finished) {
-        for (; started < std::min(finished + kLanes, chunks_.count()); ++started) start(started);
-        std::optional<Download>& download = lanes_.at(finished % kLanes).download;
-        if (download) download->finish();
-        download.reset();
-      }
+      double_buffer::stream(
+          chunks_.count(),
+          [&](std::size_t chunk) {
+            start(chunk);
+            ++started;
+          },
+          [&](std::size_t chunk) { finish(chunk); });
     } catch (...) {
-      for (Lane& lane : lanes_) lane.download.reset();
+      for (Slot& slot : slots_) slot.download.reset();
       for (std::size_t chunk = 0; chunk < started && !undo_copy_.bytes.empty(); ++chunk) {
         SpanArray array(chunks_.part(results_, chunk));
         restore(chunks_.part(undo_copy_, chunk), array);
@@ -55,7 +56,7 @@ class Transform {
   }
 
  private:
-  struct Lane {
+  struct Slot {
     std::array<std::span<std::byte>, 2> staging;
     std::array<DevicePointer, 2> inputs{};
     DevicePointer results = nullptr;
@@ -78,7 +79,7 @@ class Transform {
   [[nodiscard]] std::size_t device_bytes(const Chunks& chunks) const {
     std::size_t widths = results_.width();
     for (const detail::Input& input : inputs_) widths += input.width();
-    return chunks.lanes() * chunks.size * widths;
+    return chunks.slots() * chunks.size * widths;
   }
 
   /// An input that will be overwritten is staged in full, and that is its undo copy.
@@ -88,23 +89,29 @@ class Transform {
 
   [[nodiscard]] std::size_t pinned_bytes() const {
     if (undo_bytes() == 0) return device_bytes(chunks_);
-    return device_bytes(chunks_) - chunks_.lanes() * chunks_.size * results_.width() +
+    return device_bytes(chunks_) - chunks_.slots() * chunks_.size * results_.width() +
            round_up(undo_bytes(), os::kPageBytes);
   }
 
   void start(std::size_t chunk) {
-    Lane& lane = lanes_.at(chunk % kLanes);
-    Queue& queue = workspace_.queue(chunk % kLanes);
+    Slot& slot = slots_.at(double_buffer::slot_of(chunk));
+    Queue& queue = workspace_.queue(double_buffer::slot_of(chunk));
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
       const detail::Input& input = inputs_[index];
       send(context_, queue, chunks_.part(input, chunk),
-           overwritten(input) ? chunks_.part(undo_copy_, chunk) : lane.staging.at(index),
-           lane.inputs.at(index));
+           overwritten(input) ? chunks_.part(undo_copy_, chunk) : slot.staging.at(index),
+           slot.inputs.at(index));
     }
-    queue_transform(queue, entry_, lane.inputs[0], lane.inputs.at(inputs_.size() - 1), lane.results,
+    queue_transform(queue, entry_, slot.inputs[0], slot.inputs.at(inputs_.size() - 1), slot.results,
                     chunks_.length(chunk));
-    lane.download.emplace(context_.copy_pool(), queue, lane.results, lane.ring,
-                          lane.target.emplace(chunks_.part(results_, chunk)));
+    slot.download.emplace(context_.copy_pool(), queue, slot.results, slot.ring,
+                          slot.target.emplace(chunks_.part(results_, chunk)));
+  }
+
+  void finish(std::size_t chunk) {
+    std::optional<Download>& download = slots_.at(double_buffer::slot_of(chunk)).download;
+    if (download) download->finish();
+    download.reset();
   }
 
   GpuContext& context_;
@@ -114,7 +121,7 @@ class Transform {
   const Chunks chunks_;
   GpuContext::Workspace workspace_;
   detail::Output undo_copy_{};
-  std::array<Lane, kLanes> lanes_;
+  std::array<Slot, double_buffer::kSlots> slots_;
 };
 
 }  // namespace

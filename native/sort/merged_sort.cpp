@@ -6,14 +6,13 @@
 #include <vector>
 
 #include "device/host_os.hpp"
+#include "runtime/double_buffer.hpp"
 #include "sort/device_steps.hpp"
 #include "sort/sorted_runs.hpp"
 #include "transfer/pipeline.hpp"
 
 namespace offload {
 namespace {
-
-constexpr std::size_t kLanes = 2;
 
 /// The values 0, 1, 2 and so on, with which an argsort is a sort of pairs.
 class Numbering final : public HostArray {
@@ -58,7 +57,7 @@ Columns<std::size_t> run_bytes(const SortJob& job, std::size_t piece_keys) {
   return piece_of(job, kept).input_bytes();
 }
 
-/// Each lane has a ring for each column, for the way up and later for the way down.
+/// Each slot has a ring for each column, for the way up and later for the way down.
 Columns<std::size_t> ring_bytes(const SortJob& piece) {
   return {Partition(piece.input_bytes()[0]).ring_bytes(),
           Partition(piece.input_bytes()[1]).ring_bytes()};
@@ -79,11 +78,11 @@ class MergedSort {
       runs_.at(column) = workspace_.take_pinned(run_bytes(job, piece_keys).at(column));
     }
     const SortJob piece = piece_of(job, piece_keys);
-    const std::size_t lane_bytes = device_bytes(context.device(), piece);
-    for (std::size_t index = 0; index < kLanes; ++index) {
-      lanes_.push_back(
+    const std::size_t slot_bytes = device_bytes(context.device(), piece);
+    for (std::size_t index = 0; index < double_buffer::kSlots; ++index) {
+      slots_.push_back(
           {.queue = workspace_.queue(index),
-           .memory = workspace_.device_memory().subspan(index * lane_bytes, lane_bytes),
+           .memory = workspace_.device_memory().subspan(index * slot_bytes, slot_bytes),
            .rings = {workspace_.take_pinned(ring_bytes(piece)[0]),
                      workspace_.take_pinned(ring_bytes(piece)[1])}});
     }
@@ -103,23 +102,23 @@ class MergedSort {
     Numbering numbering(job_.count);
     const Columns<HostArray*> inputs{data_.keys,
                                      data_.values != nullptr ? data_.values : &numbering};
-    for (std::size_t first = 0; first < job_.count; first += piece_keys_) {
+    double_buffer::feed(workspace_, divide_up(job_.count, piece_keys_), [&](std::size_t piece) {
+      const std::size_t first = piece * piece_keys_;
       const std::size_t count = std::min(piece_keys_, job_.count - first);
-      Lane& lane = lane_of(first);
-      wait_for(lane.queue, lane.rings_free);
-      sort_on(lane, count, [&](std::size_t column, DevicePointer to) {
-        Window piece(*inputs.at(column), first * widths_.at(column), count * widths_.at(column));
-        lane.rings_free =
-            upload(context_.copy_pool(), lane.queue, piece, lane.rings.at(column), to);
+      Slot& slot = slot_of(piece);
+      Fence rings_free = 0;
+      sort_on(slot, count, [&](std::size_t column, DevicePointer to) {
+        Window input(*inputs.at(column), first * widths_.at(column), count * widths_.at(column));
+        rings_free = upload(context_.copy_pool(), slot.queue, input, slot.rings.at(column), to);
         return kernels::kAllBits;
       });
-      const std::size_t run = first / piece_keys_ * kept_of(job_, piece_keys_);
+      const std::size_t run = piece * kept_of(job_, piece_keys_);
       for (std::size_t column = 0; column < columns_; ++column) {
-        lane.queue.download(lane.results.at(column),
-                            slice(column, run, run + kept_of(job_, count)));
+        slot.queue.download(slot.results.at(column),
+                            part_of_runs(column, run, run + kept_of(job_, count)));
       }
-    }
-    for (const Lane& lane : lanes_) wait_for(lane.queue, lane.queue.mark());
+      return rings_free;
+    });
   }
 
   void write_results() {
@@ -135,68 +134,72 @@ class MergedSort {
     }
   }
 
-  struct Lane {
+  struct Slot {
     Queue& queue;
     std::span<std::byte> memory;
     Columns<std::span<std::byte>> rings;
-    Fence rings_free = 0;
     Columns<DevicePointer> results{};
   };
 
   /// Writes the first `wanted` of the merged runs.
   void merge(const SortedRuns& runs, std::size_t wanted) {
     std::vector<std::size_t> cuts = runs.cut(0);
-    const auto start_piece = [&](std::size_t first) {
-      const std::size_t count = std::min(piece_keys_, wanted - first);
-      const std::vector<std::size_t> starts = std::exchange(cuts, runs.cut(first + count));
-      Lane& lane = lane_of(first);
-      sort_on(lane, count, [&](std::size_t column, DevicePointer to) {
+    const auto count_of = [&](std::size_t piece) {
+      return std::min(piece_keys_, wanted - piece * piece_keys_);
+    };
+    bool begun = false;
+    const auto start_piece = [&](std::size_t piece) {
+      const std::size_t count = count_of(piece);
+      const std::vector<std::size_t> starts =
+          std::exchange(cuts, runs.cut(piece * piece_keys_ + count));
+      Slot& slot = slot_of(piece);
+      sort_on(slot, count, [&](std::size_t column, DevicePointer to) {
         for (std::size_t run = 0; run < cuts.size(); ++run) {
-          const std::span part = slice(column, starts[run], cuts[run]);
-          if (!part.empty()) lane.queue.upload(part, to);
+          const std::span part = part_of_runs(column, starts[run], cuts[run]);
+          if (!part.empty()) slot.queue.upload(part, to);
           to += part.size();
         }
         return kernels::kAllBits;
       });
+      begun = true;
     };
 
     const Columns<HostArray*> outputs = job_.operation == Operation::kArgsort
                                             ? Columns<HostArray*>{nullptr, data_.result}
                                             : data_.outputs();
-    start_piece(0);
     try {
-      for (std::size_t first = 0; first < wanted; first += piece_keys_) {
-        if (first + piece_keys_ < wanted) start_piece(first + piece_keys_);
-        bring_down(outputs, first, std::min(piece_keys_, wanted - first));
-      }
+      double_buffer::stream(divide_up(wanted, piece_keys_), start_piece, [&](std::size_t piece) {
+        bring_down(outputs, piece, count_of(piece));
+      });
     } catch (...) {
-      for (std::size_t column = 0; job_.in_place() && column < columns_; ++column) {
+      for (std::size_t column = 0; begun && job_.in_place() && column < columns_; ++column) {
         restore(runs_.at(column), *outputs.at(column));
       }
       throw;
     }
   }
 
-  void bring_down(const Columns<HostArray*>& outputs, std::size_t first, std::size_t count) {
-    const Lane& lane = lane_of(first);
+  void bring_down(const Columns<HostArray*>& outputs, std::size_t piece, std::size_t count) {
+    const Slot& slot = slot_of(piece);
+    const std::size_t first = piece * piece_keys_;
     for (std::size_t column = 0; column < columns_; ++column) {
       if (outputs.at(column) == nullptr) continue;
-      Window piece(*outputs.at(column), first * widths_.at(column), count * widths_.at(column));
-      Download(context_.copy_pool(), lane.queue, lane.results.at(column), lane.rings.at(column),
-               piece)
+      Window output(*outputs.at(column), first * widths_.at(column), count * widths_.at(column));
+      Download(context_.copy_pool(), slot.queue, slot.results.at(column), slot.rings.at(column),
+               output)
           .finish();
     }
   }
 
-  void sort_on(Lane& lane, std::size_t count, const Fetch& fetch) {
-    lane.results = queue_steps(context_.device(), lane.queue, lane.memory, piece_of(job_, count),
+  void sort_on(Slot& slot, std::size_t count, const Fetch& fetch) {
+    slot.results = queue_steps(context_.device(), slot.queue, slot.memory, piece_of(job_, count),
                                data_, fetch);
   }
 
-  Lane& lane_of(std::size_t first_key) { return lanes_[first_key / piece_keys_ % kLanes]; }
+  Slot& slot_of(std::size_t piece) { return slots_[double_buffer::slot_of(piece)]; }
 
-  [[nodiscard]] std::span<std::byte> slice(std::size_t column, std::size_t first,
-                                           std::size_t end) const {
+  [[nodiscard]] std::span<std::byte> part_of_runs(std::size_t column, std::size_t first,
+                                                  std::size_t end) const {
     return runs_.at(column).subspan(first * widths_.at(column), (end - first) * widths_.at(column));
   }
 
@@ -209,7 +212,7 @@ class MergedSort {
   GpuContext::Workspace workspace_;
   /// For a job that works in place, they are the undo copy too.
   Columns<std::span<std::byte>> runs_;
-  std::vector<Lane> lanes_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace
@@ -221,9 +224,9 @@ Footprint merged_footprint(Device& device, const SortJob& job, std::size_t piece
     pinned += round_up(bytes, os::kPageBytes);
   }
   for (const std::size_t bytes : ring_bytes(piece)) {
-    pinned += kLanes * round_up(bytes, os::kPageBytes);
+    pinned += double_buffer::kSlots * round_up(bytes, os::kPageBytes);
   }
-  return {kLanes * device_bytes(device, piece), pinned};
+  return {double_buffer::kSlots * device_bytes(device, piece), pinned};
 }
 
 Phases sort_merged(GpuContext& context, const SortJob& job, const SortData& data,
