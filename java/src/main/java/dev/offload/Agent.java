@@ -9,7 +9,7 @@ import java.util.List;
  * it uses no lambda and no stream.
  */
 final class Agent {
-  static volatile boolean started;
+  private static volatile boolean started;
 
   private Agent() {}
 

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
+import java.util.Comparator;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +19,18 @@ import org.jspecify.annotations.Nullable;
  * until that call's results have come down. So a transfer gives those parts the values they had.
  */
 final class ArrayCopies {
+  /** From {@link #tryAcquire}. */
+  private static final long BUSY = -1;
+
+  private static final AtomicLong MADE = new AtomicLong();
+
+  /** The native library names a busy array by its {@link DeviceArray}, which hides its copies. */
+  private static final ThreadLocal<@Nullable ArrayCopies> FOUND_BUSY = new ThreadLocal<>();
+
   final ElementType type;
   final int length;
   private final String name;
+  private final long rank = MADE.getAndIncrement();
 
   // Written under the lock. get and set read them without it, so that they cost no more than a
   // field: a thread that sees the mirror sees its elements, as it reaches them through the field.
@@ -54,6 +65,18 @@ final class ArrayCopies {
     }
   }
 
+  /** A call waits for its arrays in this order, so that no two calls wait for each other. */
+  static Comparator<ArrayCopies> waitingOrder() {
+    return Comparator.comparingLong(array -> array.rank);
+  }
+
+  /** Returns the array that this thread's last {@link #tryAcquire} found busy, and forgets it. */
+  static ArrayCopies takeBusy() {
+    ArrayCopies busy = requireNonNull(FOUND_BUSY.get());
+    FOUND_BUSY.remove();
+    return busy;
+  }
+
   @Override
   public String toString() {
     return name;
@@ -65,6 +88,7 @@ final class ArrayCopies {
     }
   }
 
+  /** Whether the JVM could read the elements with no transfer. */
   boolean isMirrored() {
     return readable != null;
   }
@@ -86,7 +110,11 @@ final class ArrayCopies {
     }
   }
 
-  /** See {@link DeviceArray#acquire}. */
+  /**
+   * Makes the device's copy current, and keeps it until this thread calls {@link #release}. A call
+   * that writes keeps other writers and all transfers waiting. Returns the address of the native
+   * ResidentArray; or 0, and holds nothing, if the array cannot be used on the GPU now.
+   */
   @SuppressWarnings("LockNotBeforeTry") // A writer keeps it until it is released.
   long acquire(boolean writes) {
     boolean keepsContents = false;
@@ -113,11 +141,15 @@ final class ArrayCopies {
     }
   }
 
-  /** See {@link DeviceArray#tryAcquire}. */
+  /**
+   * The same, but returns {@link #BUSY} rather than wait. A virtual thread that waited in native
+   * code would keep its carrier from the thread that it waits for.
+   */
   long tryAcquire(boolean writes) {
     boolean mayTry = contents.isHeldByCurrentThread() || !contents.hasQueuedThreads();
     if (!mayTry || !contents.tryLock()) {
-      return DeviceArray.BUSY;
+      FOUND_BUSY.set(this);
+      return BUSY;
     }
     try {
       return acquire(writes);
@@ -136,7 +168,10 @@ final class ArrayCopies {
     }
   }
 
-  /** See {@link DeviceArray#release}. */
+  /**
+   * The call's work on the device must have ended. If it has not succeeded, a current mirror undoes
+   * its writes.
+   */
   void release(boolean writes, boolean succeeded) {
     synchronized (lock) {
       if (writes && succeeded) {

@@ -1,6 +1,7 @@
 package dev.offload;
 
 import java.lang.reflect.Array;
+import java.util.Arrays;
 
 /** Sorts a range of an array. */
 final class ArraySort extends Job {
@@ -21,7 +22,7 @@ final class ArraySort extends Job {
    */
   static ArraySort borrow(
       Call call, ElementType type, Object array, int from, int count, int parallelism) {
-    ArraySort job = call.spareSort;
+    ArraySort job = (ArraySort) call.spareSort;
     if (job == null) {
       job = new ArraySort(type, array, from, count, Order.ASCENDING);
     } else {
@@ -50,10 +51,48 @@ final class ArraySort extends Job {
   void runOnJvm() {
     insideJdk = true;
     if (parallelism > 1) {
-      ElementType.parallelSortOnJvm(keys, from, from + count);
+      parallelSort(keys, from, from + count);
     } else {
-      sortOnJvm(keys, from, from + count);
+      sortOnJvm(this, keys, from, from + count);
     }
     insideJdk = false;
+  }
+
+  /** Sorts a range of an array of the job's type, in the job's order. */
+  static void sortOnJvm(Job job, Object array, int from, int to) {
+    sortAscending(array, from, to);
+    if (job.descending) {
+      Elements.reverse(array, from, to);
+    }
+  }
+
+  private static void parallelSort(Object array, int from, int to) {
+    if (array instanceof int[] a) {
+      Arrays.parallelSort(a, from, to);
+    } else if (array instanceof long[] a) {
+      Arrays.parallelSort(a, from, to);
+    } else if (array instanceof float[] a) {
+      Arrays.parallelSort(a, from, to);
+    } else {
+      Arrays.parallelSort((double[]) array, from, to); // Narrower types are never split.
+    }
+  }
+
+  private static void sortAscending(Object array, int from, int to) {
+    if (array instanceof int[] a) {
+      Arrays.sort(a, from, to);
+    } else if (array instanceof long[] a) {
+      Arrays.sort(a, from, to);
+    } else if (array instanceof float[] a) {
+      Arrays.sort(a, from, to);
+    } else if (array instanceof double[] a) {
+      Arrays.sort(a, from, to);
+    } else if (array instanceof short[] a) {
+      Arrays.sort(a, from, to);
+    } else if (array instanceof char[] a) {
+      Arrays.sort(a, from, to);
+    } else {
+      Arrays.sort((byte[]) array, from, to);
+    }
   }
 }

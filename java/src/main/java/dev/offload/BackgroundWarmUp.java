@@ -37,7 +37,9 @@ final class BackgroundWarmUp implements Runnable {
   public void run() {
     try {
       boolean unused = sortedAgain.await(GRACE_MILLIS, TimeUnit.MILLISECONDS);
-      Engine.warmUp();
+      if (Engine.warmUp()) {
+        Floors.current(); // Spares the next sort the native calls.
+      }
     } catch (InterruptedException | OutOfMemoryError e) {
       allowAnotherTry();
     }

@@ -73,7 +73,7 @@ final class BufferSort extends Job {
       start = above;
     }
     Buffers.transfer((Buffer) keys, start, array, end - start, true);
-    sortOnJvm(array, 0, end - start);
+    ArraySort.sortOnJvm(this, array, 0, end - start);
     Buffers.transfer((Buffer) keys, start, array, end - start, false);
   }
 

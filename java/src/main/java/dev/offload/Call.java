@@ -1,7 +1,6 @@
 package dev.offload;
 
 import java.util.Locale;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A thread's current or last call. It is reused, so that a plain sort allocates nothing. */
@@ -10,8 +9,10 @@ final class Call {
   private static final int UNDECIDED = -1;
 
   private final CallCounts counts = CallCounts.ofThisThread();
-  final Streak streak = new Streak();
-  @Nullable ArraySort spareSort;
+  // What the sorts keep between calls. It lies here to spare them a second thread-local.
+  @Nullable Object streak;
+  @Nullable Job spareSort;
+
   private long elements;
 
   // Ordinals, since storing a reference would add the collector's barrier to every call.
@@ -55,22 +56,14 @@ final class Call {
     return call;
   }
 
+  static boolean isOnGpu(Reason reason) {
+    return reason == Reason.FASTER || reason == Reason.ENFORCED || reason == Reason.ABOVE_THRESHOLD;
+  }
+
   /** Records a call that goes to the JVM without being considered. */
   void pass(Operation operation, long elements, Reason reason) {
     begin();
     end(operation, elements, reason);
-  }
-
-  /**
-   * Returns whether a plain sort is left to the JVM as part of a {@link Streak}, and records that.
-   * A streak may be under way when a recording starts, which is to have every decision.
-   */
-  boolean passInStreak(ElementType type, int count, int parallelism) {
-    boolean skipped = streak.skips(type, count, parallelism) && !Jfr.recording();
-    if (skipped) {
-      pass(Operation.SORT, count, Reason.CPU_FASTER);
-    }
-    return skipped;
   }
 
   void begin() {
@@ -112,21 +105,22 @@ final class Call {
     return cpuEstimateMs > 0;
   }
 
-  Optional<Decision> decision() {
+  /** Null while the call is undecided. */
+  @Nullable Verdict verdict() {
     if (reason == UNDECIDED) {
-      return Optional.empty();
+      return null;
     }
     Reason decided = Reason.values()[reason];
     String label = Operation.values()[operation].label;
-    return Optional.of(new Decision(label, elements, decided, detail(decided)));
+    return new Verdict(label, elements, decided, detail(decided));
   }
 
   String detail(Reason reason) {
     if (problem != null) {
       return problem;
     }
-    String summary = reason.summary;
-    if (reason.onGpu()) {
+    String summary = Summaries.of(reason);
+    if (isOnGpu(reason)) {
       summary +=
           (remark != null ? "; " + remark : "")
               + (device > 0 ? "; on device " + device : "")

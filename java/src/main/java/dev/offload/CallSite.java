@@ -21,7 +21,7 @@ final class CallSite {
     String name = outermostClass(frame);
     return isAmong(name, GpuArrays.class, DeviceArray.class, GpuKernel.class)
         || name.equals("java.util.DualPivotQuicksort")
-        || name.equals(StreamBridge.NAME.replace('/', '.'));
+        || name.equals("java.util.stream.OffloadStreamBridge");
   }
 
   /** These lie between the user's call and a sort or a transfer that is made on its behalf. */
@@ -30,10 +30,8 @@ final class CallSite {
     return name.startsWith("java.")
         || name.startsWith("jdk.")
         || name.startsWith("sun.")
-        || isEntry(frame)
-        || isAmong(name, StreamHook.class, StreamJob.class, LambdaRouter.class, NativeLambdas.class)
-        || isAmong(name, Elementwise.class, Chunks.class, Fold.class)
-        || isAmong(name, ResidentSort.class, KernelArgument.class);
+        || name.startsWith("dev.offload.internal.")
+        || isEntry(frame);
   }
 
   private static boolean isAmong(String name, Class<?>... types) {

@@ -1,5 +1,6 @@
 package dev.offload;
 
+import java.util.Objects;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
@@ -84,20 +85,20 @@ final class DecisionEvent extends Event {
     if (!shouldCommit()) {
       return;
     }
-    Decision decision = thread.decision().orElseThrow();
-    operation = decision.operation();
-    elements = decision.elementCount();
+    Verdict verdict = Objects.requireNonNull(thread.verdict());
+    operation = verdict.operation();
+    elements = verdict.elements();
     site = span.site();
-    side = decision.side();
-    reason = decision.reason().code();
-    detail = decision.detail();
+    side = verdict.side();
+    reason = verdict.reason().code();
+    detail = verdict.detail();
 
     Call call = span.call;
     if (call.estimated()) {
       gpuEstimate = nanos(call.gpuEstimateMs);
       cpuEstimate = nanos(call.cpuEstimateMs);
     }
-    boolean timed = decision.ranOnGpu() || call.uploadStartNanos != 0;
+    boolean timed = verdict.ranOnGpu() || call.uploadStartNanos != 0;
     if (timed) {
       upload = nanos(call.uploadMs);
       kernel = nanos(call.kernelMs);

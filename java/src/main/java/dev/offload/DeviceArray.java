@@ -1,8 +1,6 @@
 package dev.offload;
 
 import java.lang.reflect.Array;
-import java.util.Comparator;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,22 +18,15 @@ import org.jspecify.annotations.Nullable;
  * thrown after {@link #close()}, and if the only copy of the elements was on a GPU that is lost.
  */
 public abstract sealed class DeviceArray implements AutoCloseable {
-  /** From {@link #tryAcquire}. */
-  static final long BUSY = -1;
 
-  private static final AtomicLong MADE = new AtomicLong();
-
-  final ElementType type;
   final int length;
   final ArrayCopies copies;
-
-  private final long rank = MADE.getAndIncrement();
 
   private DeviceArray(ElementType type, int length, @Nullable Object elements) {
     if (length < 0) {
       throw new NegativeArraySizeException(Integer.toString(length));
     }
-    this.type = type;
+
     this.length = length;
     String name = "DeviceArray." + getClass().getSimpleName() + "[" + length + "]";
     copies = new ArrayCopies(name, type, length, elements == null);
@@ -108,47 +99,17 @@ public abstract sealed class DeviceArray implements AutoCloseable {
     return copies.toString();
   }
 
-  /** A call waits for its arrays in this order, so that no two calls wait for each other. */
-  static Comparator<DeviceArray> waitingOrder() {
-    return Comparator.comparingLong(array -> array.rank);
-  }
-
-  static boolean anyOnDevice() {
-    return DeviceMemory.anyLive();
-  }
-
-  /**
-   * Makes the device's copy current, and keeps it until this thread calls {@link #release}. A call
-   * that writes keeps other writers and all transfers waiting. Returns the address of the native
-   * ResidentArray; or 0, and holds nothing, if the array cannot be used on the GPU now.
-   */
-  final long acquire(boolean writes) {
-    return copies.acquire(writes);
-  }
-
-  /**
-   * The same, but returns {@link #BUSY} rather than wait. A virtual thread that waited in native
-   * code would keep its carrier from the thread that it waits for.
-   */
+  // The native library calls these two.
   final long tryAcquire(boolean writes) {
     return copies.tryAcquire(writes);
   }
 
-  /**
-   * The call's work on the device must have ended. If it has not succeeded, a current mirror undoes
-   * its writes.
-   */
   final void release(boolean writes, boolean succeeded) {
     copies.release(writes, succeeded);
   }
 
-  /** Whether the JVM could read the elements with no transfer. */
-  final boolean isMirrored() {
-    return copies.isMirrored();
-  }
-
   final Object toHeapArray() {
-    Object elements = type.newArray(length);
+    Object elements = copies.type.newArray(length);
     read(0, elements, 0, length);
     return elements;
   }

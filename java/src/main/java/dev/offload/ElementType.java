@@ -9,7 +9,6 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
-import java.util.Arrays;
 
 /** The primitive types that can be sorted. */
 enum ElementType {
@@ -68,35 +67,5 @@ enum ElementType {
   /** Whether the JDK sorts this type by counting, which takes linear time on any input. */
   boolean sortedByCounting() {
     return bytes <= 2;
-  }
-
-  static void parallelSortOnJvm(Object array, int from, int to) {
-    if (array instanceof int[] a) {
-      Arrays.parallelSort(a, from, to);
-    } else if (array instanceof long[] a) {
-      Arrays.parallelSort(a, from, to);
-    } else if (array instanceof float[] a) {
-      Arrays.parallelSort(a, from, to);
-    } else {
-      Arrays.parallelSort((double[]) array, from, to); // Narrower types are never split.
-    }
-  }
-
-  static void sortOnJvm(Object array, int from, int to) {
-    if (array instanceof int[] a) {
-      Arrays.sort(a, from, to);
-    } else if (array instanceof long[] a) {
-      Arrays.sort(a, from, to);
-    } else if (array instanceof float[] a) {
-      Arrays.sort(a, from, to);
-    } else if (array instanceof double[] a) {
-      Arrays.sort(a, from, to);
-    } else if (array instanceof short[] a) {
-      Arrays.sort(a, from, to);
-    } else if (array instanceof char[] a) {
-      Arrays.sort(a, from, to);
-    } else {
-      Arrays.sort((byte[]) array, from, to);
-    }
   }
 }

@@ -3,6 +3,7 @@ package dev.offload;
 import dev.offload.Pipeline.Step;
 import java.util.Objects;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The calls of {@link GpuArrays} that take a lambda. Each {@code body} does the work for one index,
@@ -35,24 +36,25 @@ final class Elementwise {
 
   /** The GPU reads {@code source}, and the JVM the same elements through {@code fold}. */
   static Number reduce(Object source, Fold fold, Number start) {
-    LambdaJob job =
-        new FoldJob(Operation.REDUCE, Step.REDUCE, source, fold) {
+    var job =
+        new FoldJob(Operation.REDUCE, Step.REDUCE, source, fold, start) {
+          Number total = start;
+
           @Override
           void runOnJvm() {
-            value =
-                encode(count == 0 ? start : fold.combine(start, runningTotals()[chunks.count - 1]));
+            if (fold.length > 0) {
+              total = fold.combine(start, runningTotals()[chunks.count - 1]);
+            }
           }
         };
-    job.hasIdentity = true;
-    job.identity = LambdaJob.encode(start);
-    LambdaRouter.run(job);
-    return LambdaJob.decode(fold.type, job.value);
+    Outcome outcome = LambdaRouter.run(job);
+    return outcome.ranOnGpu ? outcome.valueAs(fold.type) : job.total;
   }
 
   /** As for {@link #reduce}. */
   static void prefixSum(Object source, Fold fold) {
     LambdaRouter.run(
-        new FoldJob(Operation.PREFIX_SUM, Step.PREFIX, source, fold) {
+        new FoldJob(Operation.PREFIX_SUM, Step.PREFIX, source, fold, null) {
           @Override
           void runOnJvm() {
             Number[] totals = runningTotals();
@@ -74,11 +76,13 @@ final class Elementwise {
 
   private static void loop(Operation operation, int from, int to, Object f, IntConsumer body) {
     Objects.requireNonNull(f, "the function is null");
+    Pipeline pipeline =
+        new Pipeline(null, 'I', from, (long) to - from, null, false).then(Step.FOR_EACH, 'I', body);
     LambdaJob job =
-        new LambdaJob(Feature.ELEMENTWISE, operation, f) {
+        new LambdaJob(Feature.ELEMENTWISE, operation, pipeline, f, null) {
           @Override
           void runOnJvm() {
-            Chunks chunks = new Chunks(first, count);
+            Chunks chunks = new Chunks(pipeline.first, pipeline.count);
             chunks.forEach(
                 chunk -> {
                   for (int i = chunks.start(chunk), end = chunks.start(chunk + 1); i < end; i++) {
@@ -87,28 +91,24 @@ final class Elementwise {
                 });
           }
         };
-    job.first = from;
-    job.count = (long) to - from;
-    setTerminal(job, 'I', Step.FOR_EACH, body);
     LambdaRouter.run(job);
-  }
-
-  private static void setTerminal(Pipeline job, char type, Step terminal, Object function) {
-    job.sourceType = type;
-    job.append(terminal, type, function);
   }
 
   private abstract static class FoldJob extends LambdaJob {
     final Fold fold;
     final Chunks chunks;
 
-    FoldJob(Operation operation, Step terminal, Object source, Fold fold) {
-      super(Feature.ELEMENTWISE, operation, fold.operator);
+    FoldJob(
+        Operation operation, Step terminal, Object source, Fold fold, @Nullable Number identity) {
+      super(
+          Feature.ELEMENTWISE,
+          operation,
+          new Pipeline(source, fold.type, 0, fold.length, identity, false)
+              .then(terminal, fold.type, fold.operator),
+          fold.operator,
+          null);
       this.fold = fold;
       this.chunks = new Chunks(0, fold.length);
-      this.source = source;
-      count = fold.length;
-      setTerminal(this, fold.type, terminal, fold.operator);
     }
 
     /** For each chunk, all the elements up to its end, combined. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The native runtime's life: not loaded, loaded, warm, or out of use for a reason. */
@@ -13,14 +14,14 @@ final class Engine {
   /** Indexed by {@link Call#nativeReason}; empty until the library is loaded. */
   private static volatile Reason[] nativeReasons = {};
 
-  private static volatile @Nullable Floors floors;
+  private static volatile boolean warm;
   private static volatile @Nullable Problem problem;
 
   private Engine() {}
 
-  /** Null until the GPU has been measured. */
-  static @Nullable Floors floors() {
-    return floors;
+  /** Whether the GPU has been measured. */
+  static boolean isWarm() {
+    return warm;
   }
 
   static @Nullable Problem problem() {
@@ -69,7 +70,7 @@ final class Engine {
 
   private static @Nullable Problem loadForShutdownHooks() {
     if (startLibrary() != null) {
-      return new Problem(Reason.SHUTTING_DOWN, Reason.SHUTTING_DOWN.summary);
+      return new Problem(Reason.SHUTTING_DOWN, Summaries.of(Reason.SHUTTING_DOWN));
     }
     NativeRuntime.closeAfterHooks();
     return null;
@@ -98,7 +99,7 @@ final class Engine {
       }
       List<Reason> reasons = new ArrayList<>();
       for (String code; (code = NativeRuntime.reasonCode(reasons.size())) != null; ) {
-        reasons.add(Reason.ofCode(code));
+        reasons.add(Reason.valueOf(code.toUpperCase(Locale.ROOT).replace('-', '_')));
       }
       nativeReasons = reasons.toArray(new Reason[0]);
       return null;
@@ -122,8 +123,8 @@ final class Engine {
     if (!NativeRuntime.warmUp(outcome)) {
       Reason reason = nativeReasons[outcome.nativeReason];
       retire(new Problem(reason, outcome.detail(reason)));
-    } else if (floors == null) {
-      floors = new Floors();
+    } else {
+      warm = true;
     }
     return problem == null;
   }

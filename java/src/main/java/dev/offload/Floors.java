@@ -1,19 +1,33 @@
 package dev.offload;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * For each type and shape, the count below which the native planner never picks the GPU for a plain
  * sort. Other jobs take long enough to afford asking it.
  */
 final class Floors {
+  private static volatile @Nullable Floors known;
+
   private final int[][] counts = new int[ElementType.values().length][Shape.values().length];
 
-  Floors() {
+  private Floors() {
     for (ElementType type : ElementType.values()) {
       for (Shape shape : Shape.values()) {
         counts[type.ordinal()][shape.ordinal()] =
             NativeRuntime.floor(type.descriptor, shape.ordinal());
       }
     }
+  }
+
+  /** Null until the GPU has been measured. */
+  static @Nullable Floors current() {
+    Floors floors = known;
+    if (floors == null && Engine.isWarm()) {
+      floors = new Floors();
+      known = floors;
+    }
+    return floors;
   }
 
   int of(Job job, Shape shape) {

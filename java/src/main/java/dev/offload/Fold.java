@@ -25,28 +25,28 @@ abstract class Fold {
   abstract Number run(Number start, int from, int to, boolean store);
 
   /** The operator must suit the array. The mirror is fetched only if the JVM does the work. */
-  static Fold of(DeviceArray array, Object op) {
+  static Fold of(ArrayCopies array, Object op) {
     return new Fold(array.type.descriptor, array.length, op) {
       @Override
       Number get(int index) {
-        return over(array.copies.forReading()).get(index);
+        return over(array.forReading()).get(index);
       }
 
       @Override
       Number combine(Number left, Number right) {
-        return over(array.copies.forReading()).combine(left, right);
+        return over(array.forReading()).combine(left, right);
       }
 
       @Override
       Number run(Number start, int from, int to, boolean store) {
         if (!store) {
-          return over(array.copies.forReading()).run(start, from, to, false);
+          return over(array.forReading()).run(start, from, to, false);
         }
-        Object mirror = array.copies.borrowMirror();
+        Object mirror = array.borrowMirror();
         try {
           return over(mirror).run(start, from, to, true);
         } finally {
-          array.copies.giveBack();
+          array.giveBack();
         }
       }
 

@@ -19,7 +19,8 @@ public final class Gpu {
 
   /** Returns where the current thread's last {@link GpuArrays} call or hooked call ran, and why. */
   public static Optional<Decision> lastDecision() {
-    return Call.ofThisThread().decision();
+    Verdict verdict = Call.ofThisThread().verdict();
+    return verdict == null ? Optional.empty() : Optional.of(new Decision(verdict));
   }
 
   /** Returns how many calls, on all threads, have been decided for this reason. */

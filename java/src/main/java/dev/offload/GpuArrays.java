@@ -141,22 +141,22 @@ public final class GpuArrays {
 
   /** Sorts the array into ascending order, with no transfer if it is on the GPU. */
   public static void sort(DeviceArray a) {
-    ResidentSort.sort(a, 0, a.length, Order.ASCENDING);
+    ResidentSort.sort(a.copies, 0, a.length, Order.ASCENDING);
   }
 
   /** As {@link #sort(DeviceArray)}, for a range. */
   public static void sort(DeviceArray a, int fromIndex, int toIndex) {
-    ResidentSort.sort(a, fromIndex, toIndex, Order.ASCENDING);
+    ResidentSort.sort(a.copies, fromIndex, toIndex, Order.ASCENDING);
   }
 
   /** As {@link #sort(DeviceArray)}, into the exact reverse of ascending order. */
   public static void sortDescending(DeviceArray a) {
-    ResidentSort.sort(a, 0, a.length, Order.DESCENDING);
+    ResidentSort.sort(a.copies, 0, a.length, Order.DESCENDING);
   }
 
   /** As {@link #sortDescending(DeviceArray)}, for a range. */
   public static void sortDescending(DeviceArray a, int fromIndex, int toIndex) {
-    ResidentSort.sort(a, fromIndex, toIndex, Order.DESCENDING);
+    ResidentSort.sort(a.copies, fromIndex, toIndex, Order.DESCENDING);
   }
 
   /** Sorts the array into the exact reverse of ascending order. */
@@ -927,23 +927,23 @@ public final class GpuArrays {
 
   /** As {@link #reduce(int[], int, IntBinaryOperator)}. */
   public static int reduce(DeviceArray.OfInt array, int identity, IntBinaryOperator op) {
-    return Elementwise.reduce(array, Fold.of(array, op), identity).intValue();
+    return Elementwise.reduce(array, Fold.of(array.copies, op), identity).intValue();
   }
 
   /** As {@link #reduce(long[], long, LongBinaryOperator)}. */
   public static long reduce(DeviceArray.OfLong array, long identity, LongBinaryOperator op) {
-    return Elementwise.reduce(array, Fold.of(array, op), identity).longValue();
+    return Elementwise.reduce(array, Fold.of(array.copies, op), identity).longValue();
   }
 
   /** As {@link #reduce(float[], float, FloatBinaryOperator)}. */
   public static float reduce(DeviceArray.OfFloat array, float identity, FloatBinaryOperator op) {
-    return Elementwise.reduce(array, Fold.of(array, op), identity).floatValue();
+    return Elementwise.reduce(array, Fold.of(array.copies, op), identity).floatValue();
   }
 
   /** As {@link #reduce(double[], double, DoubleBinaryOperator)}. */
   public static double reduce(
       DeviceArray.OfDouble array, double identity, DoubleBinaryOperator op) {
-    return Elementwise.reduce(array, Fold.of(array, op), identity).doubleValue();
+    return Elementwise.reduce(array, Fold.of(array.copies, op), identity).doubleValue();
   }
 
   /** Replaces each element by the sum of those up to and including it. */
@@ -1010,21 +1010,21 @@ public final class GpuArrays {
 
   /** As {@link #prefixSum(int[], IntBinaryOperator)}. */
   public static void prefixSum(DeviceArray.OfInt array, IntBinaryOperator op) {
-    Elementwise.prefixSum(array, Fold.of(array, op));
+    Elementwise.prefixSum(array, Fold.of(array.copies, op));
   }
 
   /** As {@link #prefixSum(long[], LongBinaryOperator)}. */
   public static void prefixSum(DeviceArray.OfLong array, LongBinaryOperator op) {
-    Elementwise.prefixSum(array, Fold.of(array, op));
+    Elementwise.prefixSum(array, Fold.of(array.copies, op));
   }
 
   /** As {@link #prefixSum(float[], FloatBinaryOperator)}. */
   public static void prefixSum(DeviceArray.OfFloat array, FloatBinaryOperator op) {
-    Elementwise.prefixSum(array, Fold.of(array, op));
+    Elementwise.prefixSum(array, Fold.of(array.copies, op));
   }
 
   /** As {@link #prefixSum(double[], DoubleBinaryOperator)}. */
   public static void prefixSum(DeviceArray.OfDouble array, DoubleBinaryOperator op) {
-    Elementwise.prefixSum(array, Fold.of(array, op));
+    Elementwise.prefixSum(array, Fold.of(array.copies, op));
   }
 }

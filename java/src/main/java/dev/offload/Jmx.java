@@ -45,7 +45,7 @@ final class Jmx implements Runnable {
 
   private static boolean mayStartServer() {
     return (Engine.loaded() || Metrics.INSTANCE.getCpuCalls() > 0)
-        && (!Agent.started || ProgramLogging.isSettled());
+        && (!Log.isUnderAgent() || ProgramLogging.isSettled());
   }
 
   private static void giveUp(String cause) {

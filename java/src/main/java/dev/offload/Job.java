@@ -39,7 +39,7 @@ abstract class Job {
   /** The pool threads that the JVM would use, as for {@code parallelSort}. */
   int parallelism;
 
-  /** A {@link Shape}'s ordinal, once the keys have been sampled. */
+  /** A {@code Shape}'s ordinal, once the keys have been sampled. */
   int shape;
 
   boolean done;
@@ -61,17 +61,4 @@ abstract class Job {
 
   /** Also finishes what the GPU has begun, since that leaves the same result to be reached. */
   abstract void runOnJvm();
-
-  /** Needs at least {@link Settings#SMALLEST_CANDIDATE} elements. */
-  Shape sample(boolean withCare) {
-    return withCare ? Shape.withCare(keys, from, count) : Shape.of(keys, from, count);
-  }
-
-  /** Sorts a range of an array of this job's type, in this job's order. */
-  final void sortOnJvm(Object array, int start, int end) {
-    ElementType.sortOnJvm(array, start, end);
-    if (descending) {
-      Elements.reverse(array, start, end);
-    }
-  }
 }

@@ -1,6 +1,7 @@
 package dev.offload;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -20,7 +21,8 @@ final class KernelArguments implements AutoCloseable {
 
   /** The values must suit the parameters. */
   void take(List<KernelParameter> parameters, Object[] values) {
-    Map<DeviceArray, List<KernelArgument>> uses = new TreeMap<>(DeviceArray.waitingOrder());
+    Map<DeviceArray, List<KernelArgument>> uses =
+        new TreeMap<>(Comparator.comparing(array -> array.copies, ArrayCopies.waitingOrder()));
     for (int i = 0; i < all.length; i++) {
       all[i] = new KernelArgument(parameters.get(i).writable());
       if (values[i] instanceof DeviceArray array) {
@@ -38,10 +40,10 @@ final class KernelArguments implements AutoCloseable {
       writes |= use.written;
     }
     Object mirror = null;
-    long address = array.acquire(writes);
+    long address = array.copies.acquire(writes);
     if (address != 0) {
       boolean asWriter = writes;
-      releases.add(() -> array.release(asWriter, succeeded));
+      releases.add(() -> array.copies.release(asWriter, succeeded));
     } else if (writes) {
       mirror = array.copies.borrowMirror();
       releases.add(array.copies::giveBack);

@@ -41,7 +41,7 @@ record KernelParameter(char passing, char descriptor) {
     } else if (passing == 'v') {
       return matches(MethodType.methodType(argument.getClass()).unwrap().returnType());
     } else if (argument instanceof DeviceArray array) {
-      return descriptor == FOREIGN || descriptor == array.type.descriptor;
+      return descriptor == FOREIGN || descriptor == array.copies.type.descriptor;
     }
     Class<?> element = argument.getClass().componentType();
     return element != null

@@ -2,44 +2,33 @@ package dev.offload;
 
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Pipeline}, with what {@link LambdaRouter} needs to know of it. */
-abstract class LambdaJob extends Pipeline {
+/**
+ * A {@link Pipeline}, with what {@link LambdaRouter} needs to know of it and the JVM's way to run
+ * it.
+ */
+abstract class LambdaJob {
   final Feature feature;
-  Operation operation;
+  final Operation operation;
+  final Pipeline pipeline;
 
   /** The last function that the user wrote, whose class stands for the call site. */
-  @Nullable Object userFunction;
+  final @Nullable Object userFunction;
 
   /** Why no kernel can do the job, if that is plain without translating it. */
-  @Nullable String refusal;
+  final @Nullable String refusal;
 
-  boolean ranOnGpu;
-
-  /** What the application must get in place of a result. */
-  @Nullable Throwable failure;
-
-  LambdaJob(Feature feature, Operation operation, @Nullable Object userFunction) {
+  LambdaJob(
+      Feature feature,
+      Operation operation,
+      Pipeline pipeline,
+      @Nullable Object userFunction,
+      @Nullable String refusal) {
     this.feature = feature;
     this.operation = operation;
+    this.pipeline = pipeline;
     this.userFunction = userFunction;
+    this.refusal = refusal;
   }
 
   abstract void runOnJvm();
-
-  /** Gives a number the form of {@link #value}. */
-  static long encode(Number number) {
-    return number instanceof Double || number instanceof Float
-        ? Double.doubleToRawLongBits(number.doubleValue())
-        : number.longValue();
-  }
-
-  /** Undoes {@link #encode}, for the type with this descriptor. */
-  static Number decode(char type, long encoded) {
-    return switch (type) {
-      case 'I' -> Integer.valueOf((int) encoded);
-      case 'J' -> Long.valueOf(encoded);
-      case 'F' -> Float.valueOf((float) Double.longBitsToDouble(encoded));
-      default -> Double.valueOf(Double.longBitsToDouble(encoded));
-    };
-  }
 }

@@ -30,30 +30,36 @@ final class LambdaRouter {
   private static final AtomicBoolean warnedOfCompiler = new AtomicBoolean();
 
   private final LambdaJob job;
+  private final long count;
   private final Mode mode;
+  private final Outcome outcome;
 
   /** The thread's record, which calls inside the job's functions overwrite. */
   private final Call thread = Call.ofThisThread();
 
   /** The details of this job's decision, if it has any. */
-  private @Nullable Call outcome;
+  private @Nullable Call details;
 
-  private LambdaRouter(LambdaJob job) {
+  private LambdaRouter(LambdaJob job, Outcome outcome) {
     this.job = job;
+    this.outcome = outcome;
+    this.count = job.pipeline.count;
     this.mode = SETTINGS.mode(job.feature);
   }
 
   /** Does the job, on one side or the other, and throws what its functions throw. */
-  static void run(LambdaJob job) {
-    consider(job);
-    if (job.failure != null) {
-      throw Failures.rethrow(job.failure);
+  static Outcome run(LambdaJob job) {
+    Outcome outcome = new Outcome();
+    consider(job, outcome);
+    if (outcome.failure != null) {
+      throw Failures.rethrow(outcome.failure);
     }
+    return outcome;
   }
 
-  /** As {@link #run}, but leaves in {@link LambdaJob#failure} what the application must get. */
-  static void consider(LambdaJob job) {
-    new LambdaRouter(job).consider();
+  /** As {@link #run}, but leaves in {@link Outcome#failure} what the application must get. */
+  static void consider(LambdaJob job, Outcome outcome) {
+    new LambdaRouter(job, outcome).consider();
   }
 
   private void consider() {
@@ -62,21 +68,22 @@ final class LambdaRouter {
     boolean nested = thread.inProgress;
     thread.inProgress = true;
     try {
-      if (job.count < SETTINGS.smallestConsidered(job.feature)
+      if (count < SETTINGS.smallestConsidered(job.feature)
           && !mayBeSmallCallOnDevice()
           && !hasHeavyRows()) {
         pass(nested);
         return;
       }
       if (REPORTED || Jfr.recording()) {
-        span = Reporting.begin(outcome(), job.operation, job.count);
+        span = Reporting.begin(details(), job.operation, count);
       }
       site = Site.of(job);
-      Reason reason = route(site);
-      if (job.ranOnGpu) {
+      Routing routing = new Routing();
+      Reason reason = route(site, routing);
+      if (outcome.ranOnGpu) {
         Watcher.noteGpuStarted();
-      } else if (job.failure == null) {
-        timeOnJvm(site, reason, nested);
+      } else if (outcome.failure == null) {
+        timeOnJvm(site, routing, reason, nested);
       }
       record(reason, span);
     } finally {
@@ -89,25 +96,25 @@ final class LambdaRouter {
   }
 
   /** Chooses a side and returns why. */
-  private Reason route(Site site) {
+  private Reason route(Site site, Routing routing) {
     if (mode == Mode.OFF) {
       return Reason.DISABLED;
-    } else if (job.count < SETTINGS.threshold) {
+    } else if (count < SETTINGS.threshold) {
       return Reason.BELOW_THRESHOLD;
     } else if (job.refusal != null) {
-      outcome().problem = job.refusal;
+      details().problem = job.refusal;
       return Reason.UNTRANSLATABLE;
     } else if (!byCost()
         || Engine.problem() != null
-        || job.count >= COUNT_WORTH_LOADING
+        || count >= COUNT_WORTH_LOADING
         || anyArrayOnDevice()) {
-      return offer(site);
+      return offer(site, routing);
     }
-    boolean quick = site.predictedNanos(job.count) < QUICK_NANOS;
+    boolean quick = site.predictedNanos(count) < QUICK_NANOS;
     boolean costly = !quick && site.spentNanos() >= WORTH_TRANSLATING_NANOS;
-    if (Engine.loaded() && (costly || job.count >= COUNT_WORTH_TRANSLATING)) {
-      job.expectedNanos = site.predictedNanos(job.count);
-      return offer(site);
+    if (Engine.loaded() && (costly || count >= COUNT_WORTH_TRANSLATING)) {
+      routing.expectedNanos = site.predictedNanos(count);
+      return offer(site, routing);
     }
     return quick && !site.isNew() ? Reason.CPU_FASTER : Reason.WARMING_UP;
   }
@@ -118,17 +125,17 @@ final class LambdaRouter {
 
   /** The JVM would have to fetch such an array, however quick the call. */
   private static boolean anyArrayOnDevice() {
-    return DeviceArray.anyOnDevice();
+    return DeviceMemory.anyLive();
   }
 
   /** Such as the edge of a grid, for which the JVM would fetch and send back the whole grid. */
   private boolean mayBeSmallCallOnDevice() {
-    return job.feature == Feature.ELEMENTWISE && job.count > 0 && byCost() && anyArrayOnDevice();
+    return job.feature == Feature.ELEMENTWISE && count > 0 && byCost() && anyArrayOnDevice();
   }
 
   /** Each index may stand for a row, whose inner loop a kernel can spread over threads. */
   private boolean mayBeRows() {
-    return job.operation == Operation.FOR_EACH && job.count >= FEWEST_ROWS && byCost();
+    return job.operation == Operation.FOR_EACH && count >= FEWEST_ROWS && byCost();
   }
 
   private boolean hasHeavyRows() {
@@ -137,7 +144,7 @@ final class LambdaRouter {
     }
     Site site = Site.of(job);
     return site.spentNanos() >= ROWS_WORTH_CONSIDERING_NANOS
-        && site.predictedNanos(job.count) >= WORTH_TRANSLATING_NANOS;
+        && site.predictedNanos(count) >= WORTH_TRANSLATING_NANOS;
   }
 
   /** Runs a call that is too small to be considered. */
@@ -146,90 +153,96 @@ final class LambdaRouter {
     long start = timed ? System.nanoTime() : 0;
     runOnJvm(nested);
     long nanos = timed ? System.nanoTime() - start : 0;
-    if (nanos >= WORTH_TRANSLATING_NANOS && job.failure == null) {
-      Site.of(job).recordJvmTime(job.count, nanos);
+    if (nanos >= WORTH_TRANSLATING_NANOS && outcome.failure == null) {
+      Site.of(job).recordJvmTime(count, nanos);
     }
-    thread.pass(job.operation, job.count, SETTINGS.whyNotConsidered(job.feature));
+    thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
   }
 
   /** Leaves the choice to the native library. */
-  private Reason offer(Site site) {
-    Call call = outcome();
+  private Reason offer(Site site, Routing routing) {
+    Call call = details();
     boolean loaded = Engine.load();
     Problem known = Engine.problem();
     if (known != null && !(loaded && SETTINGS.explain)) {
       call.problem = known.detail();
       return known.reason();
     }
-    job.site = site.handle();
+    routing.site = site.handle();
     boolean usable;
     try {
-      usable = offerOnce();
-      if (job.busyArray != null) {
-        usable = offerWhenFree();
+      usable = offerOnce(routing);
+      if (outcome.busy) {
+        usable = offerWhenFree(routing);
       }
     } catch (Throwable e) {
-      job.failure = e; // Such as a static initialiser's, which would not throw it a second time.
+      outcome.failure =
+          e; // Such as a static initialiser's, which would not throw it a second time.
       call.problem = "the call threw " + e.getClass().getName();
       return Reason.TRAP;
     } finally {
       CallCounts.addBytes(call);
     }
     Reason reason = Engine.reasonOf(call);
-    job.ranOnGpu = reason.onGpu();
+    outcome.ranOnGpu = Call.isOnGpu(reason);
     if (!usable && !SETTINGS.explain) {
       Engine.warmUp(); // Fails at once, and so records the problem.
     }
     return reason;
   }
 
-  private boolean offerOnce() {
-    return NativeLambdas.offer(job, outcome(), mode == Mode.ENFORCED, SETTINGS.explain);
+  private boolean offerOnce(Routing routing) {
+    return NativeLambdas.offer(
+        job.pipeline, routing, outcome, details(), mode == Mode.ENFORCED, SETTINGS.explain);
   }
 
   /** Each try holds all the arrays that have been busy, so there are no more tries than arrays. */
-  private boolean offerWhenFree() {
-    Set<DeviceArray> awaited = new TreeSet<>(DeviceArray.waitingOrder());
-    job.holdsArrays = true;
+  private boolean offerWhenFree(Routing routing) {
+    Set<ArrayCopies> awaited = new TreeSet<>(ArrayCopies.waitingOrder());
+    routing.holdsArrays = true;
     boolean usable = true;
-    while (job.busyArray != null) {
-      awaited.add(job.busyArray);
-      job.busyArray = null;
-      usable = offerHolding(awaited.iterator());
+    while (outcome.busy) {
+      awaited.add(ArrayCopies.takeBusy());
+      usable = offerHolding(awaited.iterator(), routing);
     }
     return usable;
   }
 
-  private boolean offerHolding(Iterator<DeviceArray> arrays) {
-    return arrays.hasNext() ? arrays.next().copies.alone(() -> offerHolding(arrays)) : offerOnce();
+  private boolean offerHolding(Iterator<ArrayCopies> arrays, Routing routing) {
+    return arrays.hasNext()
+        ? arrays.next().alone(() -> offerHolding(arrays, routing))
+        : offerOnce(routing);
   }
 
-  private void timeOnJvm(Site site, Reason reason, boolean nested) {
-    Watcher.Run watched = deservesWatching(site, reason) ? Watcher.watch(job, site) : null;
+  private void timeOnJvm(Site site, Routing routing, Reason reason, boolean nested) {
+    Watcher.Run watched =
+        deservesWatching(site, routing, reason)
+            ? Watcher.watch(job.pipeline, routing.variant, site)
+            : null;
     long start = System.nanoTime();
     runOnJvm(nested);
     long nanos = System.nanoTime() - start;
     if (watched != null) {
-      job.variant = Watcher.end(watched, nanos);
+      routing.variant = Watcher.end(watched, nanos);
     }
-    if (job.failure == null) {
-      site.recordJvmTime(job.count, nanos);
-      if (job.variant != 0 && !SETTINGS.explain) {
-        job.site = site.handle();
-        NativeLambdas.noteJvmTime(job, nanos, true);
+    if (outcome.failure == null) {
+      site.recordJvmTime(count, nanos);
+      if (routing.variant != 0 && !SETTINGS.explain) {
+        routing.site = site.handle();
+        NativeLambdas.noteFinished(job.pipeline, routing, nanos);
       }
     }
   }
 
-  private boolean deservesWatching(Site site, Reason reason) {
+  private boolean deservesWatching(Site site, Routing routing, Reason reason) {
     boolean byChoice =
         reason == Reason.WARMING_UP || reason == Reason.CPU_FASTER || reason == Reason.MEASURING;
-    if (job.variant == Pipeline.UNSEEN) {
+    if (routing.variant == Routing.UNSEEN) {
       return false; // The library would ignore the report, and waking a thread slows a busy pool.
     }
     // Until the library is loaded, calls too short to be caught running still add up.
     long least = Engine.loaded() ? WORTH_TRANSLATING_NANOS : QUICK_NANOS;
-    return byChoice && byCost() && (site.isNew() || site.predictedNanos(job.count) >= least);
+    return byChoice && byCost() && (site.isNew() || site.predictedNanos(count) >= least);
   }
 
   /** Sorts and streams inside the job's functions get decisions of their own. */
@@ -238,29 +251,29 @@ final class LambdaRouter {
     try {
       job.runOnJvm();
     } catch (Throwable e) {
-      job.failure = e;
+      outcome.failure = e;
     }
     thread.inProgress = true;
   }
 
   private void record(Reason reason, @Nullable Span span) {
     thread.begin();
-    if (outcome != null) {
-      thread.copyDetails(outcome);
+    if (details != null) {
+      thread.copyDetails(details);
     }
-    thread.end(job.operation, job.count, reason);
+    thread.end(job.operation, count, reason);
     if (reason == Reason.NO_COMPILER && !warnedOfCompiler.getAndSet(true)) {
       Log.warn("lambdas stay on the JVM (" + reason.code() + "): " + thread.detail(reason));
     }
     if (span != null) {
-      Reporting.end(span, thread, job);
+      Reporting.end(span, thread, outcome);
     }
   }
 
-  private Call outcome() {
-    if (outcome == null) {
-      outcome = new Call();
+  private Call details() {
+    if (details == null) {
+      details = new Call();
     }
-    return outcome;
+    return details;
   }
 }

@@ -13,6 +13,7 @@ final class Log {
   private static final Set<String> givenInPremain = new HashSet<>();
 
   private static boolean inPremain;
+  private static volatile boolean underAgent;
 
   private Log() {}
 
@@ -22,10 +23,16 @@ final class Log {
    */
   static synchronized void beginPremain() {
     inPremain = true;
+    underAgent = true;
   }
 
   static synchronized void endPremain() {
     inPremain = false;
+  }
+
+  /** Whether the program may know nothing of Offload. */
+  static boolean isUnderAgent() {
+    return underAgent;
   }
 
   static void warn(String message) {

@@ -12,17 +12,22 @@ final class Metrics implements GpuMXBean {
 
   @Override
   public long getGpuCalls() {
-    return calls(Reason::onGpu);
+    return calls(Call::isOnGpu);
   }
 
   @Override
   public long getCpuCalls() {
-    return calls(reason -> !reason.onGpu());
+    return calls(reason -> !Call.isOnGpu(reason));
   }
 
   @Override
   public long getFallBacks() {
-    return calls(Reason::isFallBack);
+    return calls(Metrics::isFallBack);
+  }
+
+  /** Whether the GPU could not take the call. */
+  private static boolean isFallBack(Reason reason) {
+    return reason.compareTo(Reason.UNTRANSLATABLE) >= 0;
   }
 
   private static long calls(Predicate<Reason> wanted) {
@@ -36,7 +41,7 @@ final class Metrics implements GpuMXBean {
 
   @Override
   public Map<String, Long> getFallBacksByReason() {
-    return CallCounts.byCode(Reason::isFallBack);
+    return CallCounts.byCode(Metrics::isFallBack);
   }
 
   @Override

@@ -20,16 +20,43 @@ final class NativeLambdas {
    * whether the GPU is still usable. It may load classes. Where the kernel needs a class
    * initialised and that fails, it throws what the JVM would have thrown.
    */
-  static native boolean offer(Pipeline pipeline, Call call, boolean enforced, boolean explain);
+  static boolean offer(
+      Pipeline pipeline,
+      Routing routing,
+      Outcome outcome,
+      Call call,
+      boolean enforced,
+      boolean explain) {
+    PipelineFrame frame = new PipelineFrame(pipeline, routing);
+    try {
+      return offer(frame, call, enforced, explain);
+    } finally {
+      frame.copyTo(routing, outcome);
+    }
+  }
+
+  private static native boolean offer(
+      PipelineFrame frame, Call call, boolean enforced, boolean explain);
+
+  /** Reports how long the JVM took over a call that the native library has looked at. */
+  static void noteFinished(Pipeline pipeline, Routing routing, long nanos) {
+    noteJvmTime(new PipelineFrame(pipeline, routing), nanos, true);
+  }
+
+  /** Reports on a call that is still running. Returns whether once more would be in vain. */
+  static boolean noteRunning(PipelineFrame lent, long site, long nanos) {
+    lent.site = site;
+    return noteJvmTime(lent, nanos, false);
+  }
 
   /**
    * Reports how long the JVM has spent on a call, which need not have finished. If the GPU looks
    * better, the kernel is compiled and the GPU started in the background. Quick if {@link
-   * Pipeline#variant} is set; otherwise it translates the call first, and sets that.
+   * Routing#variant} is set; otherwise it translates the call first, and sets that.
    *
    * @return whether there is no need to report on this call again before it finishes
    */
-  static native boolean noteJvmTime(Pipeline pipeline, long nanos, boolean finished);
+  private static native boolean noteJvmTime(PipelineFrame frame, long nanos, boolean finished);
 
   /**
    * Called by the walk of the heap. Returns a copy of the rows from {@code from} on, and fills

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds and loads the native library. The only Java code that knows about platforms. */
 final class NativeLibrary {
-  private static final String RESOURCE = "linux-x86_64/liboffload-jni.so";
+  private static final String RESOURCE = "dev/offload/linux-x86_64/liboffload-jni.so";
 
   private NativeLibrary() {}
 
@@ -66,12 +66,11 @@ final class NativeLibrary {
           Reason.NO_LIBRARY,
           "java.io.tmpdir is \"%s\"; expected %s".formatted(folder, PropertyReader.GARBLED_CURE));
     }
-    try (InputStream library = NativeLibrary.class.getResourceAsStream(RESOURCE)) {
+    try (InputStream library = NativeLibrary.class.getResourceAsStream("/" + RESOURCE)) {
       if (library == null) {
         return new Problem(
             Reason.NO_LIBRARY,
-            "dev/offload/%s is not in the jar; keep it when repackaging, or set gpu.library"
-                .formatted(RESOURCE));
+            RESOURCE + " is not in the jar; keep it when repackaging, or set gpu.library");
       }
       loadCopy(library);
       return null;

@@ -26,7 +26,7 @@ final class ProgramLogging {
   private static boolean isChosen() {
     try {
       return System.getProperty("java.util.logging.manager") != null
-          || (isConfigured() && !Agent.started)
+          || (isConfigured() && !Log.isUnderAgent())
           || Finder.IS_INSTALLED;
     } catch (SecurityException e) {
       return false;

@@ -30,7 +30,7 @@ final class Reporting {
   }
 
   /** Reports the thread's last decision. A sort has no {@code lambdas}. */
-  static void end(Span span, Call thread, @Nullable Pipeline lambdas) {
+  static void end(Span span, Call thread, @Nullable Outcome lambdas) {
     try {
       Reports.CURRENT.end(span, thread, lambdas);
     } catch (VirtualMachineError | NoClassDefFoundError | BootstrapMethodError e) {

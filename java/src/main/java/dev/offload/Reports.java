@@ -1,6 +1,7 @@
 package dev.offload;
 
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class Reports {
   }
 
   /** Reports the thread's last decision. A sort has no {@code lambdas}. */
-  void end(Span span, Call thread, @Nullable Pipeline lambdas) {
+  void end(Span span, Call thread, @Nullable Outcome lambdas) {
     span.end();
     if (span.event != null) {
       span.event.report(span, thread);
@@ -40,28 +41,28 @@ final class Reports {
     if (!verbose && !explain && trace == null && profile == null) {
       return;
     }
-    Decision decision = thread.decision().orElseThrow();
-    String reason = decision.reason().code();
+    Verdict verdict = Objects.requireNonNull(thread.verdict());
+    String reason = verdict.reason().code();
     if (profile != null) {
-      profile.write(span, decision.ranOnGpu(), reason, decision.detail());
+      profile.write(span, verdict.ranOnGpu(), reason, verdict.detail());
     }
     double millis = (double) span.nanos() / 1e6;
     Boolean translated = lambdas == null ? null : lambdas.translated;
     String source = lambdas == null ? null : lambdas.kernelSource;
-    boolean news = explain && lambdas != null && isNews(decision, span.site(), source);
+    boolean news = explain && lambdas != null && isNews(verdict, span.site(), source);
     if (verbose || news) {
-      Log.info(String.format(Locale.ROOT, "%s, %.3f ms: %s", span.site(), millis, decision));
+      Log.info(String.format(Locale.ROOT, "%s, %.3f ms: %s", span.site(), millis, verdict));
     }
     if (trace != null) {
       String site = span.site(); // Outside the file's lock.
       trace.write(
           json -> {
-            json.name("op").value(decision.operation());
-            json.name("n").value(decision.elementCount());
+            json.name("op").value(verdict.operation());
+            json.name("n").value(verdict.elements());
             json.name("site").value(site);
-            json.name("ran").value(decision.side());
+            json.name("ran").value(verdict.side());
             json.name("reason").value(reason);
-            json.name("detail").value(decision.detail());
+            json.name("detail").value(verdict.detail());
             json.name("ms").value(millis);
             json.name("translated").value(translated);
             json.name("source").value(news ? source : null);
@@ -69,10 +70,10 @@ final class Reports {
     }
   }
 
-  private boolean isNews(Decision decision, String site, @Nullable String source) {
+  private boolean isNews(Verdict verdict, String site, @Nullable String source) {
     // Other details hold figures that change from call to call.
-    String cause = decision.reason() == Reason.UNTRANSLATABLE ? decision.detail() : "";
+    String cause = verdict.reason() == Reason.UNTRANSLATABLE ? verdict.detail() : "";
     return explained.add(
-        String.join(" ", site, decision.operation(), decision.reason().code(), cause, source));
+        String.join(" ", site, verdict.operation(), verdict.reason().code(), cause, source));
   }
 }

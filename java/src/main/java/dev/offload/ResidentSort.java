@@ -10,9 +10,9 @@ final class ResidentSort {
 
   private ResidentSort() {}
 
-  static void sort(DeviceArray array, int from, int to, Order order) {
+  static void sort(ArrayCopies array, int from, int to, Order order) {
     Arguments.checkRange(array.length, from, to);
-    array.copies.checkOpen();
+    array.checkOpen();
     int count = to - from;
     if (count == 0) {
       Call.ofThisThread().pass(Operation.SORT, 0, Reason.TOO_SMALL);
@@ -22,16 +22,16 @@ final class ResidentSort {
   }
 
   /** As any heap array, which the GPU may still take in pieces. */
-  private static void sortMirror(DeviceArray array, int from, int count, Order order) {
-    Object mirror = array.copies.borrowMirror();
+  private static void sortMirror(ArrayCopies array, int from, int count, Order order) {
+    Object mirror = array.borrowMirror();
     try {
       Router.run(new ArraySort(array.type, mirror, from, count, order));
     } finally {
-      array.copies.giveBack();
+      array.giveBack();
     }
   }
 
-  private static boolean belongsOnDevice(DeviceArray array, int count) {
+  private static boolean belongsOnDevice(ArrayCopies array, int count) {
     Settings settings = Settings.CURRENT;
     if (!settings.usesCostModel(Feature.SORT)) {
       return settings.mode(Feature.SORT) != Mode.OFF && count >= settings.threshold;
@@ -40,7 +40,7 @@ final class ResidentSort {
         || count >= Math.max(LEAST_TO_LEAVE_THE_MIRROR, array.length / SMALLEST_PART);
   }
 
-  private static boolean sortOnDevice(DeviceArray array, int from, int count, Order order) {
+  private static boolean sortOnDevice(ArrayCopies array, int from, int count, Order order) {
     Call call = Call.ofThisThread();
     try (Span span = Router.begin(call, Operation.SORT, count)) {
       long address = array.acquire(true);

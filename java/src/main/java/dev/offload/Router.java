@@ -29,7 +29,7 @@ final class Router {
     if (count < SMALLEST_CONSIDERED) {
       call.pass(Operation.SORT, count, WHY_NOT_CONSIDERED);
       return false;
-    } else if (!SortHook.installed && call.passInStreak(type, count, 0)) {
+    } else if (!SortHook.installed && Streak.pass(call, type, count, 0)) {
       return false;
     }
     ArraySort job = ArraySort.borrow(call, type, array, from, count, 0);
@@ -51,6 +51,8 @@ final class Router {
 
   /** Makes the job's one decision. {@link Job#done} says whether the work is done too. */
   static void consider(Job job, Call call, boolean mustFinish) {
+    Streak streak =
+        Streak.of(call); // First, since a sort that is done must not fail for want of heap.
     boolean nested = call.inProgress;
     call.inProgress = true;
     try (Span span = begin(call, job.operation, job.count)) {
@@ -60,7 +62,7 @@ final class Router {
       }
       end(call, span, job.operation, job.count, reason);
       if (span == null) {
-        call.streak.note(job, reason);
+        streak.note(job, reason);
       }
     } finally {
       call.inProgress = nested;
@@ -91,7 +93,7 @@ final class Router {
       return offer(job, Shape.RANDOM, call);
     }
 
-    Floors floors = Engine.floors();
+    Floors floors = Floors.current();
     if (floors == null) {
       Reason reason = routeWhileCold(job, call);
       finishOnJvm(job);
@@ -100,7 +102,7 @@ final class Router {
     } else if (job.count < floors.of(job, Shape.RANDOM)) {
       return Reason.CPU_FASTER;
     }
-    Shape shape = job.sample(false);
+    Shape shape = Shape.of(job, false);
     Reason reason = job.count < floors.of(job, shape) ? Reason.CPU_FASTER : offer(job, shape, call);
     return reason == Reason.CPU_FASTER && shape.ordered() ? Reason.PRESORTED : reason;
   }
@@ -109,7 +111,7 @@ final class Router {
   private static Reason routeWhileCold(Job job, Call call) {
     long leastRandom = leastToRepayTheStart(job);
     if (job.count >= leastRandom) {
-      Shape shape = job.sample(true);
+      Shape shape = Shape.of(job, true);
       // The JVM is about ten times quicker on any other unordered shape.
       if (shape == Shape.RANDOM || (!shape.ordered() && job.count / 10 >= leastRandom)) {
         return offer(job, shape, call);
@@ -136,7 +138,7 @@ final class Router {
   private static Reason offer(Job job, Shape shape, Call call) {
     job.shape = shape.ordinal();
     Reason reason = Engine.offer(job, call);
-    job.done = reason.onGpu();
+    job.done = Call.isOnGpu(reason);
     if (!job.done && call.estimated()) {
       long start = System.nanoTime();
       finishOnJvm(job);

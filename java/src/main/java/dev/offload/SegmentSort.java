@@ -72,15 +72,14 @@ final class SegmentSort extends Job {
   @Override
   void runOnJvm() {
     for (int part = 0; part < parts; part++) {
-      sortOnJvm(array(part), start(part), start(part) + length(part));
+      ArraySort.sortOnJvm(this, array(part), start(part), start(part) + length(part));
     }
   }
 
   /**
    * The middle one of the shapes of a few segments, with long segments the likelier to be asked.
    */
-  @Override
-  Shape sample(boolean withCare) {
+  Shape sample() {
     Shape[] shapes = new Shape[SAMPLED_SEGMENTS];
     for (int i = 0; i < shapes.length; i++) {
       int found = Arrays.binarySearch(offsets, from + count / (shapes.length + 1) * (i + 1));

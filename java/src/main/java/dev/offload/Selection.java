@@ -53,7 +53,7 @@ final class Selection extends Job {
         || parts > (ranks == null ? count / SMALL_SHARE : FEW_RANKS)) {
       Object sorted = type.newArray(count);
       System.arraycopy(keys, 0, sorted, 0, count);
-      sortOnJvm(sorted, 0, count);
+      ArraySort.sortOnJvm(this, sorted, 0, count);
       fill(part -> Elements.get(sorted, ranks == null ? part : ranks[part]));
     } else if (ranks == null) {
       long[] first = firstCodes(codes);

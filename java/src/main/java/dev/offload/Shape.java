@@ -36,6 +36,13 @@ enum Shape {
   }
 
   /** Needs at least {@link Settings#SMALLEST_CANDIDATE} elements. */
+  static Shape of(Job job, boolean withCare) {
+    if (job.operation == Operation.SORT_SEGMENTS || job.operation == Operation.SORT_ROWS) {
+      return ((SegmentSort) job).sample();
+    }
+    return withCare ? withCare(job.keys, job.from, job.count) : of(job.keys, job.from, job.count);
+  }
+
   static Shape of(Object array, int from, int count) {
     long first = rank(array, from);
     long last = rank(array, from + count - 1);

@@ -36,7 +36,7 @@ final class Site {
         : BY_FUNCTION.get(job.userFunction.getClass());
   }
 
-  /** For {@link Pipeline#site}. Valid only while this object is reachable. */
+  /** For {@link Routing#site}. Valid only while this object is reachable. */
   synchronized long handle() {
     if (handle == 0) {
       handle = NativeLambdas.newSite();

@@ -13,8 +13,8 @@ final class SortHook implements BiFunction<Object, int[], Object> {
    * Takes a valid range of at least {@link Settings#smallestConsidered} elements.
    *
    * @param arguments the parallelism as the JDK passes it (0 from {@code sort}), from and to
-   * @return whether the range is sorted, or else a throwable that the application must get. {@link
-   *     SortBridge} drops whatever is thrown.
+   * @return whether the range is sorted, or else a throwable that the application must get. The
+   *     bridge drops whatever is thrown.
    */
   @Override
   public Object apply(Object array, int[] arguments) {
@@ -30,7 +30,7 @@ final class SortHook implements BiFunction<Object, int[], Object> {
     ArraySort job = null;
     try {
       ElementType type = ElementType.ofArray(array);
-      if (call.passInStreak(type, to - from, parallelism)) {
+      if (Streak.pass(call, type, to - from, parallelism)) {
         return false;
       }
       job = ArraySort.borrow(call, type, array, from, to - from, parallelism);

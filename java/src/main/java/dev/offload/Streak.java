@@ -14,6 +14,25 @@ final class Streak {
   private int length;
   private int skipsLeft;
 
+  static Streak of(Call call) {
+    if (call.streak == null) {
+      call.streak = new Streak();
+    }
+    return (Streak) call.streak;
+  }
+
+  /**
+   * Returns whether a plain sort is left to the JVM as part of the thread's streak, and records
+   * that. A streak may be under way when a recording starts, which is to have every decision.
+   */
+  static boolean pass(Call call, ElementType type, int count, int parallelism) {
+    boolean skipped = of(call).skips(type, count, parallelism) && !Jfr.recording();
+    if (skipped) {
+      call.pass(Operation.SORT, count, Reason.CPU_FASTER);
+    }
+    return skipped;
+  }
+
   /** Whether this sort should go to the JVM unseen. */
   boolean skips(ElementType type, int count, int parallelism) {
     if (skipsLeft == 0 || kind != kindOf(type, count, parallelism)) {

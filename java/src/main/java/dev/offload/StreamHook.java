@@ -25,7 +25,7 @@ final class StreamHook implements BiFunction<Object, @Nullable Object[], @Nullab
    *
    * @param arguments the terminal's name, its identity or null, and its function or null
    * @return its result, or a throwable that the application must get, or null if the JDK is to run
-   *     it. {@link StreamBridge} drops whatever is thrown.
+   *     it. The bridge drops whatever is thrown.
    */
   @Override
   public @Nullable Object apply(Object stream, @Nullable Object[] arguments) {
@@ -35,6 +35,7 @@ final class StreamHook implements BiFunction<Object, @Nullable Object[], @Nullab
     }
     StreamReader streams = null;
     StreamJob job = null;
+    Outcome outcome = null;
     try {
       call.inProgress = true;
       streams = reader();
@@ -44,7 +45,8 @@ final class StreamHook implements BiFunction<Object, @Nullable Object[], @Nullab
       }
       call.inProgress = false;
       if (job != null) {
-        LambdaRouter.consider(job);
+        outcome = new Outcome();
+        LambdaRouter.consider(job, outcome);
       }
     } catch (ThreadDeath stop) {
       return stop;
@@ -53,18 +55,18 @@ final class StreamHook implements BiFunction<Object, @Nullable Object[], @Nullab
     } finally {
       call.inProgress = false;
     }
-    return streams == null || job == null ? null : outcome(streams, job);
+    return streams == null || job == null || outcome == null ? null : result(streams, job, outcome);
   }
 
-  private static @Nullable Object outcome(StreamReader streams, StreamJob job) {
+  private static @Nullable Object result(StreamReader streams, StreamJob job, Outcome outcome) {
     try {
-      if (!job.enteredJdk && (job.ranOnGpu || job.failure != null)) {
+      if (!job.enteredJdk && (outcome.ranOnGpu || outcome.failure != null)) {
         streams.consume(job.stream);
       }
-      if (job.failure != null) {
-        return job.failure;
+      if (outcome.failure != null) {
+        return outcome.failure;
       }
-      return job.ranOnGpu ? StreamResults.of(job) : job.jdkResult;
+      return outcome.ranOnGpu ? StreamResults.of(job, outcome) : job.jdkResult;
     } catch (Throwable e) {
       return e; // The work is done, and must not be done again.
     }

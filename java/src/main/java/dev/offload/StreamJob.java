@@ -1,5 +1,6 @@
 package dev.offload;
 
+import dev.offload.Pipeline.Step;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleConsumer;
 import java.util.function.IntBinaryOperator;
@@ -20,20 +21,23 @@ final class StreamJob extends LambdaJob {
 
   final Object stream;
   final Operation terminal;
+
+  /** Of use only to a terminal that takes one. */
   private final @Nullable Object function;
 
   boolean enteredJdk;
   @Nullable Object jdkResult;
 
   StreamJob(
-      Object stream, Operation terminal, @Nullable Number identity, @Nullable Object function) {
-    super(Feature.STREAMS, terminal, null);
+      Object stream,
+      Operation operation,
+      Pipeline pipeline,
+      @Nullable Object userFunction,
+      @Nullable String refusal) {
+    super(Feature.STREAMS, operation, pipeline, userFunction, refusal);
     this.stream = stream;
-    this.terminal = terminal;
-    this.function = function;
-    this.onOneThread = StreamPool.hasOneThread();
-    this.hasIdentity = identity != null;
-    this.identity = identity == null ? 0 : encode(identity);
+    this.terminal = operation == Operation.PARALLEL_SET_ALL ? Operation.FOR_EACH : operation;
+    this.function = pipeline.lastFunction();
   }
 
   /** Each terminal's operation has its method's name. */
@@ -45,34 +49,16 @@ final class StreamJob extends LambdaJob {
     return OPERATIONS[index];
   }
 
-  void add(Step step, char type, @Nullable Object stepFunction) {
-    append(step, type, stepFunction);
-    if (stepFunction != null) {
-      userFunction = stepFunction;
-    }
-  }
-
-  void addTerminal(char type) {
-    Step step =
-        switch (terminal) {
-          case FOR_EACH -> Step.FOR_EACH;
-          case TO_ARRAY -> Step.TO_ARRAY;
-          case COUNT -> Step.COUNT;
-          case SUM, AVERAGE -> Step.SUM;
-          case MIN, MAX -> Step.EXTREMES;
-          case REDUCE -> Step.REDUCE;
-          default -> Step.STATISTICS;
-        };
-    add(step, type, function);
-  }
-
-  boolean has(Step step) {
-    for (int ordinal : steps) {
-      if (ordinal == step.ordinal()) {
-        return true;
-      }
-    }
-    return false;
+  static Step stepOf(Operation terminal) {
+    return switch (terminal) {
+      case FOR_EACH -> Step.FOR_EACH;
+      case TO_ARRAY -> Step.TO_ARRAY;
+      case COUNT -> Step.COUNT;
+      case SUM, AVERAGE -> Step.SUM;
+      case MIN, MAX -> Step.EXTREMES;
+      case REDUCE -> Step.REDUCE;
+      default -> Step.STATISTICS;
+    };
   }
 
   /** Calls the terminal again, past the hook. */
@@ -108,8 +94,8 @@ final class StreamJob extends LambdaJob {
       case MIN -> ints.min();
       case MAX -> ints.max();
       case REDUCE ->
-          hasIdentity
-              ? ints.reduce((int) identity, (IntBinaryOperator) function)
+          pipeline.identity != null
+              ? ints.reduce(pipeline.identity.intValue(), (IntBinaryOperator) function)
               : ints.reduce((IntBinaryOperator) function);
       default -> ints.summaryStatistics();
     };
@@ -128,8 +114,8 @@ final class StreamJob extends LambdaJob {
       case MIN -> longs.min();
       case MAX -> longs.max();
       case REDUCE ->
-          hasIdentity
-              ? longs.reduce(identity, (LongBinaryOperator) function)
+          pipeline.identity != null
+              ? longs.reduce(pipeline.identity.longValue(), (LongBinaryOperator) function)
               : longs.reduce((LongBinaryOperator) function);
       default -> longs.summaryStatistics();
     };
@@ -148,8 +134,8 @@ final class StreamJob extends LambdaJob {
       case MIN -> doubles.min();
       case MAX -> doubles.max();
       case REDUCE ->
-          hasIdentity
-              ? doubles.reduce(Double.longBitsToDouble(identity), (DoubleBinaryOperator) function)
+          pipeline.identity != null
+              ? doubles.reduce(pipeline.identity.doubleValue(), (DoubleBinaryOperator) function)
               : doubles.reduce((DoubleBinaryOperator) function);
       default -> doubles.summaryStatistics();
     };

@@ -38,7 +38,17 @@ final class StreamReader {
 
   /** A kind of spliterator: a range has {@code last}, and an array has {@code array}. */
   private record Source(
-      VarHandle position, VarHandle end, @Nullable VarHandle last, @Nullable VarHandle array) {}
+      VarHandle position, VarHandle end, @Nullable VarHandle last, @Nullable VarHandle array) {
+    long positionOf(Spliterator<?> spliterator) {
+      return position.varType() == long.class
+          ? (long) position.get(spliterator)
+          : (long) (int) position.get(spliterator);
+    }
+
+    @Nullable Object arrayOf(Spliterator<?> spliterator) {
+      return array == null ? null : (Object) array.get(spliterator);
+    }
+  }
 
   /** A kind of stage. One with neither a step nor a refusal changes at most the type. */
   private record Stage(
@@ -67,27 +77,32 @@ final class StreamReader {
       return null;
     }
 
-    StreamJob job = new StreamJob(stream, operation, identity, function);
-    job.sourceType = typeOf(head);
-    if (!readSource(job, spliterator)) {
+    long count;
+    boolean sized;
+    try {
+      count = spliterator.estimateSize();
+      sized = spliterator.hasCharacteristics(Spliterator.SIZED);
+    } catch (RuntimeException e) {
+      return null; // It will throw for the JDK too.
+    }
+    Source source = sized ? sourceOf(spliterator.getClass()) : null;
+    Pipeline start =
+        new Pipeline(
+            source == null ? null : source.arrayOf(spliterator),
+            typeOf(head),
+            source == null ? 0 : source.positionOf(spliterator),
+            count,
+            identity,
+            StreamPool.hasOneThread());
+    if (source != null) {
+      return readStages(stream, start, operation, function);
+    } else if (!sized && count == Long.MAX_VALUE) {
       return null;
     }
-    readStages(job, head);
-    if (job.refusal == null && !job.has(Step.FILTER)) {
-      if (operation == Operation.COUNT) {
-        return null; // The JDK knows the answer, and runs no function.
-      } else if (operation == Operation.TO_ARRAY && job.count >= TOO_LONG_FOR_ARRAY) {
-        job.refusal = "the stream is too long for an array";
-      }
-    }
-    job.addTerminal(typeOf(stream));
-    if (function != null && isInParallelSetAll(function.getClass())) {
-      // That function is the JDK's, and the same for all callers.
-      VarHandle generator = stageOf(function.getClass()).function();
-      job.operation = Operation.PARALLEL_SET_ALL;
-      job.userFunction = generator == null ? function : (Object) generator.get(function);
-    }
-    return job;
+    String refusal =
+        "the source is neither a range nor an array of primitives, but a "
+            + spliterator.getClass().getName();
+    return withTerminal(stream, start, operation, function, refusal);
   }
 
   /** Leaves a stream that {@link #read} accepted as the JDK's terminal would. */
@@ -110,50 +125,55 @@ final class StreamReader {
     }
   }
 
-  /** Returns false if the size is unknown, or the spliterator throws, as it will for the JDK. */
-  private boolean readSource(StreamJob job, Spliterator<?> spliterator)
+  private @Nullable StreamJob readStages(
+      Object stream, Pipeline start, Operation terminal, @Nullable Object function)
       throws ReflectiveOperationException {
-    boolean sized;
-    try {
-      job.count = spliterator.estimateSize();
-      sized = spliterator.hasCharacteristics(Spliterator.SIZED);
-    } catch (RuntimeException e) {
-      return false;
-    }
-    Source source = sourceOf(spliterator.getClass());
-    if (source == null || !sized) {
-      job.refusal =
-          "the source is neither a range nor an array of primitives, but a "
-              + spliterator.getClass().getName();
-      return sized || job.count != Long.MAX_VALUE;
-    }
-    VarHandle position = source.position();
-    job.first =
-        position.varType() == long.class
-            ? (long) position.get(spliterator)
-            : (long) (int) position.get(spliterator);
-    job.source = source.array() == null ? null : (Object) source.array().get(spliterator);
-    return true;
-  }
-
-  private void readStages(StreamJob job, Object head) throws ReflectiveOperationException {
+    Object head = (Object) sourceStage.get(stream);
     Deque<Object> inOrder = new ArrayDeque<>();
-    for (Object stage = job.stream; stage != head; stage = (Object) previousStage.get(stage)) {
+    for (Object stage = stream; stage != head; stage = (Object) previousStage.get(stage)) {
       inOrder.push(stage);
     }
-    char type = job.sourceType;
-    while (job.refusal == null && !inOrder.isEmpty()) {
+    Pipeline pipeline = start;
+    while (!inOrder.isEmpty()) {
       Object stage = inOrder.pop();
       Stage kind = stageOf(stage.getClass());
       if (kind.refusal() != null) {
-        job.refusal = kind.refusal();
+        return withTerminal(stream, pipeline, terminal, function, kind.refusal());
       } else if (kind.step() != null && kind.function() != null) {
-        job.add(kind.step(), typeOf(stage), (Object) kind.function().get(stage));
-      } else if (typeOf(stage) != type) {
-        job.add(Step.WIDEN, typeOf(stage), null);
+        pipeline = pipeline.then(kind.step(), typeOf(stage), (Object) kind.function().get(stage));
+      } else if (typeOf(stage) != pipeline.lastType()) {
+        pipeline = pipeline.then(Step.WIDEN, typeOf(stage), null);
       }
-      type = typeOf(stage);
     }
+    boolean keepsSize = !pipeline.has(Step.FILTER);
+    if (keepsSize && terminal == Operation.COUNT) {
+      return null; // The JDK knows the answer, and runs no function.
+    }
+    boolean tooLong =
+        keepsSize && terminal == Operation.TO_ARRAY && pipeline.count >= TOO_LONG_FOR_ARRAY;
+    return withTerminal(
+        stream,
+        pipeline,
+        terminal,
+        function,
+        tooLong ? "the stream is too long for an array" : null);
+  }
+
+  private StreamJob withTerminal(
+      Object stream,
+      Pipeline steps,
+      Operation terminal,
+      @Nullable Object function,
+      @Nullable String refusal)
+      throws ReflectiveOperationException {
+    Pipeline pipeline = steps.then(StreamJob.stepOf(terminal), typeOf(stream), function);
+    if (function == null || !isInParallelSetAll(function.getClass())) {
+      return new StreamJob(stream, terminal, pipeline, pipeline.lastFunction(), refusal);
+    }
+    // That function is the JDK's, and the same for all callers.
+    VarHandle generator = stageOf(function.getClass()).function();
+    Object userFunction = generator == null ? function : (Object) generator.get(function);
+    return new StreamJob(stream, Operation.PARALLEL_SET_ALL, pipeline, userFunction, refusal);
   }
 
   private static char typeOf(Object stage) {

@@ -32,15 +32,15 @@ final class Watcher implements Runnable {
 
   /** One call on the JVM. */
   static final class Run {
-    private final LentPipeline call;
+    private final PipelineFrame call;
     private final Site site;
     private final long start = System.nanoTime();
 
     /** Guarded by LOCK. */
     private long dueAt;
 
-    private Run(LambdaJob job, Site site) {
-      this.call = new LentPipeline(job);
+    private Run(PipelineFrame call, Site site) {
+      this.call = call;
       this.site = site;
     }
   }
@@ -52,8 +52,8 @@ final class Watcher implements Runnable {
   }
 
   /** The caller must pass the result to {@link #end}. */
-  static Run watch(LambdaJob job, Site site) {
-    Run run = new Run(job, site);
+  static Run watch(Pipeline pipeline, int variant, Site site) {
+    Run run = new Run(PipelineFrame.lend(pipeline, variant), site);
     synchronized (LOCK) {
       run.dueAt = run.start + Math.max(LambdaRouter.WORTH_TRANSLATING_NANOS, patienceLeft());
       runs.add(run);
@@ -62,9 +62,9 @@ final class Watcher implements Runnable {
     return run;
   }
 
-  /** Takes back a call that has ended, and returns its {@link Pipeline#variant}. */
+  /** Takes back a call that has ended, and returns its {@link Routing#variant}. */
   static int end(Run run, long nanos) {
-    run.call.recall();
+    int variant = run.call.recall();
     synchronized (LOCK) {
       runs.remove(run);
       spentNanos += nanos;
@@ -74,11 +74,11 @@ final class Watcher implements Runnable {
         wakeBy(System.nanoTime());
       }
     }
-    return run.call.variant;
+    return variant;
   }
 
   private static long patienceLeft() {
-    boolean started = gpuStarted || Engine.floors() != null;
+    boolean started = gpuStarted || Engine.isWarm();
     return (started ? LambdaRouter.WORTH_TRANSLATING_NANOS : WORTH_LOADING_NANOS) - spentNanos;
   }
 
@@ -134,8 +134,7 @@ final class Watcher implements Runnable {
   /** Returns whether there is no need to report on the call again. */
   private static boolean report(Run run) {
     try {
-      run.call.site = run.site.handle();
-      return NativeLambdas.noteJvmTime(run.call, System.nanoTime() - run.start, false);
+      return NativeLambdas.noteRunning(run.call, run.site.handle(), System.nanoTime() - run.start);
     } catch (RuntimeException | Error e) {
       return true; // The call itself meets whatever concerns the application.
     } finally {

@@ -147,7 +147,7 @@ abstract class AgentFixture {
     System.arraycopy(array, 0, expected, 0, length);
     long before = decisions();
     Call.ofThisThread().inProgress = true; // Keeps the reference from the hook.
-    ElementType.sortOnJvm(expected, from, to);
+    Keys.sort(Arrays.class, expected, from, to);
     Call.ofThisThread().inProgress = false;
     try {
       sort.sort(array);

@@ -61,7 +61,7 @@ class DecisionTest {
         .run(
             () -> {
               Keys.assertSorts(Reason.WARMING_UP, int.class, 1_000_000);
-              while (Engine.floors() == null) {
+              while (!Engine.isWarm()) {
                 Thread.sleep(10);
               }
               Decision decision = Keys.checkedSort(int.class, 1_000_000);
@@ -91,7 +91,7 @@ class DecisionTest {
             () -> {
               GpuArrays.sort(new SplittableRandom(1).longs(8_000_000, 0, 200).toArray());
               Decision decision = Gpu.lastDecision().orElseThrow();
-              assertEquals(Reason.WARMING_UP.summary, decision.detail());
+              assertEquals(Summaries.of(Reason.WARMING_UP), decision.detail());
             });
   }
 

@@ -35,7 +35,7 @@ class DeviceArrayTest {
   @Test
   void itBehavesTheSameWithTheGpuOff() {
     behavesAsAnArray(Reason.DISABLED);
-    assertFalse(DeviceArray.anyOnDevice());
+    assertFalse(DeviceMemory.anyLive());
   }
 
   @Test
@@ -53,7 +53,7 @@ class DeviceArrayTest {
       sortsLikeTheJdk(type, 3000, 3, 2990, sorts);
     }
     eachTypeStartsAsZerosAndKeepsWhatIsSet();
-    anyMixOfAccessesAgreesWithAHeapArray(sorts.onGpu());
+    anyMixOfAccessesAgreesWithAHeapArray(Call.isOnGpu(sorts));
     manyThreadsFetchAndWriteAtOnce();
     badUseIsRefusedAndChangesNothing();
   }
@@ -79,8 +79,8 @@ class DeviceArrayTest {
       long[] expected = Keys.canonicalBits(keys, from, to);
       assertArrayEquals(expected, Keys.canonicalBits(up.toHeapArray(), from, to));
       assertArrayEquals(expected, Keys.canonicalBits(reversed, from, to));
-      assertEquals(reason.onGpu(), up.isOnDevice());
-      assertEquals(reason.onGpu(), !up.isMirrored());
+      assertEquals(Call.isOnGpu(reason), up.isOnDevice());
+      assertEquals(Call.isOnGpu(reason), !up.copies.isMirrored());
     }
   }
 
@@ -205,7 +205,7 @@ class DeviceArrayTest {
         array::toArray,
         () -> array.copyFrom(new int[3]),
         () -> GpuArrays.sort(array));
-    assertEquals(0, array.acquire(true));
+    assertEquals(0, array.copies.acquire(true));
     assertFalse(array.isOnDevice());
   }
 
@@ -226,17 +226,17 @@ class DeviceArrayTest {
               forgottenArraysMakeRoom();
               smallArraysTakeLittle();
               anArrayBeyondTheCapLivesOnTheHeap();
-              assertFalse(DeviceArray.anyOnDevice());
+              assertFalse(DeviceMemory.anyLive());
             });
   }
 
   private static void closeWaitsForACallInFlight() {
     var held = DeviceArray.ofInts(5 * INTS_IN_A_MIB);
-    assertNotEquals(0, held.acquire(true));
+    assertNotEquals(0, held.copies.acquire(true));
     held.close();
-    assertTrue(DeviceArray.anyOnDevice());
-    held.release(true, true);
-    assertFalse(DeviceArray.anyOnDevice());
+    assertTrue(DeviceMemory.anyLive());
+    held.copies.release(true, true);
+    assertFalse(DeviceMemory.anyLive());
 
     for (int round = 0; round < 20; round++) {
       var array = DeviceArray.ofInts(5000);
@@ -260,7 +260,7 @@ class DeviceArrayTest {
       assertTrue(DeviceArray.ofInts(5 * INTS_IN_A_MIB).isOnDevice());
     }
     // With no allocation to prompt it, the Cleaner frees the last.
-    while (DeviceArray.anyOnDevice()) {
+    while (DeviceMemory.anyLive()) {
       System.gc();
       Thread.sleep(5);
     }
@@ -279,9 +279,9 @@ class DeviceArrayTest {
     int[] keys = IntStream.range(0, 5 * INTS_IN_A_MIB + 3).map(i -> -i).toArray();
     try (var first = DeviceArray.of(keys);
         var second = DeviceArray.of(keys)) {
-      assertTrue(first.isOnDevice() && !first.isMirrored());
+      assertTrue(first.isOnDevice() && !first.copies.isMirrored());
       assertFalse(second.isOnDevice());
-      assertEquals(0, second.acquire(true));
+      assertEquals(0, second.copies.acquire(true));
       // It is larger than all pinned memory, and leaves no room to be sorted where it is.
       assertArrayEquals(keys, first.toArray());
       GpuArrays.sort(first);
@@ -331,7 +331,7 @@ class DeviceArrayTest {
       assertArrayEquals(new int[] {3, 4}, mirrored.toArray());
       assertFalse(mirrored.isOnDevice());
 
-      assertEquals(0, onlyThere.acquire(true));
+      assertEquals(0, onlyThere.copies.acquire(true));
       String message =
           assertThrows(IllegalStateException.class, () -> onlyThere.get(0)).getMessage();
       assertTrue(message.contains("device-lost"), message);

@@ -78,7 +78,7 @@ class DeviceLambdaTest {
       assertRan(reason);
       assertEquals(N * N, GpuArrays.reduce(b, 0, Math::max));
       assertRan(reason);
-      assertEquals(reason.onGpu(), !a.isMirrored() && !b.isMirrored());
+      assertEquals(Call.isOnGpu(reason), !a.copies.isMirrored() && !b.copies.isMirrored());
       assertArrayEquals(IntStream.rangeClosed(1, N).map(i -> i * i).toArray(), b.toArray());
       try (var shorter = DeviceArray.ofInts(N - 1)) {
         assertThrows(IllegalArgumentException.class, () -> GpuArrays.map(a, shorter, x -> x));
@@ -113,7 +113,7 @@ class DeviceLambdaTest {
         double[] old = expected.clone();
         Arrays.setAll(expected, i -> i % (N - 1) == 0 ? old[i] : (old[i - 1] + old[i + 1]) / 2);
       }
-      assertEquals(reason.onGpu(), !a.isMirrored());
+      assertEquals(Call.isOnGpu(reason), !a.copies.isMirrored());
       assertArrayEquals(expected, a.toArray());
     }
     var closed = DeviceArray.ofDoubles(N);
@@ -125,7 +125,7 @@ class DeviceLambdaTest {
     try (var a = DeviceArray.of(indices())) {
       assertEquals(N * (N - 1) / 2, IntStream.range(0, N).parallel().map(a::get).sum());
       assertRan(Reason.ENFORCED);
-      assertFalse(a.isMirrored());
+      assertFalse(a.copies.isMirrored());
     }
   }
 
@@ -176,7 +176,7 @@ class DeviceLambdaTest {
                   var beyondTheCap = DeviceArray.ofDoubles(1 << 20)) {
                 sweep(small, small);
                 assertRan(Reason.FASTER);
-                assertFalse(small.isMirrored() || beyondTheCap.isOnDevice());
+                assertFalse(small.copies.isMirrored() || beyondTheCap.isOnDevice());
                 assertArrayEquals(new double[] {2, 3, 4}, small.toArray());
                 beyondTheCap.set(2, 10);
                 sweep(beyondTheCap, small);
@@ -184,7 +184,7 @@ class DeviceLambdaTest {
                 assertArrayEquals(new double[] {2, 5, 4}, small.toArray());
               }
               closingEndsAnotherThreadsCalls();
-              assertFalse(DeviceArray.anyOnDevice());
+              assertFalse(DeviceMemory.anyLive());
             });
   }
 

@@ -141,7 +141,7 @@ class GpuKernelTest {
       a.set(0, 10);
       add.launch(n, a, b, twice, n);
       add.launch(n, a, b, b, n);
-      assertTrue(a.isMirrored() && !b.isMirrored() && b.isOnDevice());
+      assertTrue(a.copies.isMirrored() && !b.copies.isMirrored() && b.isOnDevice());
       assertEquals(List.of(21, 5, 12), List.of(b.get(0), b.get(n - 1), twice[0]));
     }
 
@@ -182,7 +182,7 @@ class GpuKernelTest {
     closed.close();
     assertSays(IllegalStateException.class, "closed", () -> add.launch(1, a, open, closed, 1));
     open.close();
-    assertFalse(DeviceArray.anyOnDevice());
+    assertFalse(DeviceMemory.anyLive());
     assertEquals(1, a[0]);
   }
 

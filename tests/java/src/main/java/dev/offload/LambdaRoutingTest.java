@@ -52,7 +52,7 @@ class LambdaRoutingTest extends AgentFixture {
               await(
                   () -> {
                     increment(small);
-                    return Decided.last().detail().equals(Reason.CPU_FASTER.summary);
+                    return Decided.last().detail().equals(Summaries.of(Reason.CPU_FASTER));
                   });
             });
   }
