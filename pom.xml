@@ -207,6 +207,7 @@
                 </newVersion>
                 <parameter>
                   <excludes>
+                    <exclude>dev.offload.internal</exclude>
                     <exclude>dev.offload.shaded</exclude>
                   </excludes>
                   <onlyModified>true</onlyModified>
@@ -244,6 +245,7 @@
               </goals>
               <configuration>
                 <sourcepath>src/main/java</sourcepath>
+                <excludePackageNames>dev.offload.internal.*</excludePackageNames>
                 <!-- The sources have no module-info.java. -->
                 <legacyMode>true</legacyMode>
                 <doclint>all,-missing</doclint>

@@ -1,5 +1,7 @@
 package dev.offload;
 
+import dev.offload.internal.bridge.Verdict;
+
 /** Where one call ran, and why. */
 public final class Decision {
   private final Verdict verdict;

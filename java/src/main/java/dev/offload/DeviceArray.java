@@ -1,5 +1,8 @@
 package dev.offload;
 
+import dev.offload.internal.bridge.ElementType;
+import dev.offload.internal.memory.ArrayCopies;
+import dev.offload.internal.memory.WritePermit;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * thrown after {@link #close()}, and if the only copy of the elements was on a GPU that is lost.
  */
 public abstract sealed class DeviceArray implements AutoCloseable {
-
   final int length;
   final ArrayCopies copies;
 
@@ -26,7 +28,6 @@ public abstract sealed class DeviceArray implements AutoCloseable {
     if (length < 0) {
       throw new NegativeArraySizeException(Integer.toString(length));
     }
-
     this.length = length;
     String name = "DeviceArray." + getClass().getSimpleName() + "[" + length + "]";
     copies = new ArrayCopies(name, type, length, elements == null);

@@ -1,5 +1,17 @@
 package dev.offload;
 
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.CallCounts;
+import dev.offload.internal.bridge.ElementType;
+import dev.offload.internal.bridge.Engine;
+import dev.offload.internal.bridge.NativeDevices;
+import dev.offload.internal.bridge.NativeProfile;
+import dev.offload.internal.bridge.NativeRuntime;
+import dev.offload.internal.bridge.Verdict;
+import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Mode;
+import dev.offload.internal.config.Settings;
+import dev.offload.internal.report.Metrics;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;

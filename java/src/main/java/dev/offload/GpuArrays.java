@@ -1,5 +1,17 @@
 package dev.offload;
 
+import dev.offload.internal.bridge.ElementType;
+import dev.offload.internal.sort.Argsort;
+import dev.offload.internal.sort.ArraySort;
+import dev.offload.internal.sort.BufferSort;
+import dev.offload.internal.sort.ObjectSorts;
+import dev.offload.internal.sort.PairSort;
+import dev.offload.internal.sort.ResidentSort;
+import dev.offload.internal.sort.Router;
+import dev.offload.internal.sort.SegmentSort;
+import dev.offload.internal.sort.Selection;
+import dev.offload.internal.stream.Elementwise;
+import dev.offload.internal.stream.Fold;
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.List;

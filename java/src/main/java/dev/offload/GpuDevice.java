@@ -3,6 +3,11 @@ package dev.offload;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.stream.JsonReader;
+import dev.offload.internal.bridge.ElementType;
+import dev.offload.internal.bridge.NativeDevices;
+import dev.offload.internal.bridge.NativeRuntime;
+import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Settings;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;

@@ -1,5 +1,7 @@
 package dev.offload;
 
+import dev.offload.internal.bridge.Problem;
+
 /** The GPU could not do something that the JVM cannot do for it. The message gives the cure. */
 public final class GpuException extends RuntimeException {
   private static final long serialVersionUID = 1;

@@ -2,6 +2,16 @@ package dev.offload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Engine;
+import dev.offload.internal.bridge.NativeKernels;
+import dev.offload.internal.bridge.Problem;
+import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Mode;
+import dev.offload.internal.config.Settings;
+import dev.offload.internal.memory.DeviceMemory;
+import dev.offload.internal.memory.SharedCleaner;
+import dev.offload.internal.report.Errand;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.offload;
 
+import dev.offload.internal.bridge.KernelArgument;
+import dev.offload.internal.memory.ArrayCopies;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

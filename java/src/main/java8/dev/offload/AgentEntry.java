@@ -1,5 +1,6 @@
 package dev.offload;
 
+import dev.offload.internal.agent.Agent;
 import java.lang.instrument.Instrumentation;
 
 /**

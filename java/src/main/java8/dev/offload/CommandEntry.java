@@ -3,6 +3,7 @@ package dev.offload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.stream.JsonWriter;
+import dev.offload.internal.bridge.NativeCommand;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;

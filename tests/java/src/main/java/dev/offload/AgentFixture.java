@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import app.PlainApp;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.offload.internal.bridge.Call;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Array;

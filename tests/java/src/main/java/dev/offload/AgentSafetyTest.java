@@ -12,6 +12,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import app.CheckedApp;
 import app.OtherAgent;
 import app.PrintingFinder;
+import dev.offload.internal.agent.BridgeNames;
+import dev.offload.internal.sort.SortHook;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -56,12 +58,6 @@ class AgentSafetyTest extends AgentFixture {
                 });
     assertEquals(1, messages(output).size(), output);
     assertTrue(output.contains("does not know JDK") && output.contains("sort([BII)V"), output);
-  }
-
-  @Test
-  void aLaterJdkIsUnknown() throws Exception {
-    JdkPatch.checkVersion(25);
-    assertThrows(UnknownJdkException.class, () -> JdkPatch.checkVersion(26));
   }
 
   @Test
@@ -117,8 +113,8 @@ class AgentSafetyTest extends AgentFixture {
               assertThrows(
                   IllegalAccessException.class,
                   () -> MethodHandles.privateLookupIn(Arrays.class, MethodHandles.lookup()));
-              Class<?> bridge = Class.forName(SortBridge.NAME.replace('/', '.'));
-              assertFalse(bridge.getDeclaredField(Bridges.HOOK).trySetAccessible());
+              Class<?> bridge = Class.forName(BridgeNames.SORT);
+              assertFalse(bridge.getDeclaredField(BridgeNames.HOOK).trySetAccessible());
               assertEquals(
                   ClassLoader.getSystemClassLoader(),
                   Thread.currentThread().getContextClassLoader());

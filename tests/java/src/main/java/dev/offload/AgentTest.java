@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.MixedApp;
 import app.PlainApp;
+import dev.offload.internal.agent.BridgeNames;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -150,9 +151,7 @@ class AgentTest extends AgentFixture {
             .run(
                 () -> {
                   assertNotHooked();
-                  assertThrows(
-                      ClassNotFoundException.class,
-                      () -> Class.forName(SortBridge.NAME.replace('/', '.')));
+                  assertThrows(ClassNotFoundException.class, () -> Class.forName(BridgeNames.SORT));
                 });
     assertEquals("", output);
   }
@@ -180,7 +179,7 @@ class AgentTest extends AgentFixture {
   @Test
   void smallSortsLoadNoClassOfOffload() throws Exception {
     assertFalse(classesLoadedToSort(16, 999).contains("dev.offload"));
-    assertTrue(classesLoadedToSort(1000).contains("dev.offload.Router"));
+    assertTrue(classesLoadedToSort(1000).contains("dev.offload.internal.sort.Router"));
   }
 
   private static boolean libraryIsLoaded() throws Exception {

@@ -3,6 +3,7 @@ package dev.offload;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.offload.internal.sort.SortInternals;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -59,18 +60,18 @@ class BufferTest {
     Object expected = Keys.copy(keys);
     Keys.sort(Arrays.class, expected, from, to);
     for (Order order : Order.values()) {
-      Buffers.transfer(buffer, 0, keys, length, false);
+      SortInternals.transfer(buffer, 0, keys, length, false);
       buffer.limit(to).position(from);
       if (order == Order.ASCENDING) {
         GpuArrays.sort(buffer);
       } else {
         GpuArrays.sortDescending(buffer);
-        Elements.reverse(buffer, from, to);
+        SortInternals.reverse(buffer, from, to);
       }
       route.assertTaken("sort");
       assertEquals(List.of(from, to), List.of(buffer.position(), buffer.limit()));
       Object actual = Keys.copy(keys);
-      Buffers.transfer(buffer.clear(), 0, actual, length, true);
+      SortInternals.transfer(buffer.clear(), 0, actual, length, true);
       assertArrayEquals(
           Keys.canonicalBits(expected, from, to), Keys.canonicalBits(actual, from, to));
     }

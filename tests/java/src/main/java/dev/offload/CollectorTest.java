@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.offload.internal.sort.SortInternals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -68,10 +69,10 @@ class CollectorTest {
             () -> {
               Integer[] source = IntStream.range(0, 20_000).boxed().toArray(Integer[]::new);
               int[] indices = IntStream.range(0, 20_000).map(i -> 19_999 - i).toArray();
-              ObjectSorts.gather(source, indices, source.clone());
+              SortInternals.gather(source, indices, source.clone());
               Integer[] target = source.clone();
               Object[] ballast = fillTheHeap();
-              ObjectSorts.gather(source, indices, target);
+              SortInternals.gather(source, indices, target);
               ballast[0] = null;
               assertArrayEquals(IntStream.of(indices).boxed().toArray(), target);
             });

@@ -188,8 +188,11 @@ class CommandTest {
   void anOldJdkIsAFinding(@TempDir Path folder) throws Exception {
     assertEquals(52, ByteBuffer.wrap(classFile("CommandEntry")).getShort(6));
     Files.write(
-        Files.createDirectories(folder.resolve("dev/offload")).resolve("NativeCommand.class"),
-        ByteBuffer.wrap(classFile("NativeCommand")).putShort(6, (short) 999).array());
+        Files.createDirectories(folder.resolve("dev/offload/internal/bridge"))
+            .resolve("NativeCommand.class"),
+        ByteBuffer.wrap(classFile("internal/bridge/NativeCommand"))
+            .putShort(6, (short) 999)
+            .array());
     String output =
         new ChildJvm()
             .expectingExit(1)

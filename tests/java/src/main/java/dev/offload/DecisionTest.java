@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.offload.internal.bridge.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,7 +92,9 @@ class DecisionTest {
             () -> {
               GpuArrays.sort(new SplittableRandom(1).longs(8_000_000, 0, 200).toArray());
               Decision decision = Gpu.lastDecision().orElseThrow();
-              assertEquals(Summaries.of(Reason.WARMING_UP), decision.detail());
+              assertEquals(
+                  "the GPU is not ready, and this call would not repay the wait",
+                  decision.detail());
             });
   }
 
@@ -194,6 +197,22 @@ class DecisionTest {
               assertTrue(device.memoryBytes() > 1 << 30 && device.multiprocessors() > 0);
               assertTrue(device.computeCapability().matches("\\d+\\.\\d"));
               assertTrue(device.toString().contains(device.name()));
+            });
+  }
+
+  @Test
+  void aSortThatIsNotLookedAtIsStillDoneAndCounted() throws Exception {
+    Backend.HOST
+        .jvm("-Dgpu.enable=sort")
+        .run(
+            () -> {
+              assertTrue(Gpu.warmUp());
+              for (int call = 0; call < 8; call++) {
+                GpuArrays.sort(new long[5000]);
+              }
+              Keys.assertSorts(Reason.CPU_FASTER, long.class, 5000);
+              assertEquals(8, Gpu.callCount(Reason.PRESORTED));
+              assertEquals(1, Gpu.callCount(Reason.CPU_FASTER));
             });
   }
 }

@@ -7,6 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.memory.DeviceMemory;
+import dev.offload.internal.sort.SortInternals;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -75,7 +78,7 @@ class DeviceArrayTest {
       assertEquals(reason, decision.reason(), decision::toString);
       assertEquals(to - from, decision.elements());
       Object reversed = down.toHeapArray();
-      Elements.reverse(reversed, from, to);
+      SortInternals.reverse(reversed, from, to);
       long[] expected = Keys.canonicalBits(keys, from, to);
       assertArrayEquals(expected, Keys.canonicalBits(up.toHeapArray(), from, to));
       assertArrayEquals(expected, Keys.canonicalBits(reversed, from, to));

@@ -171,11 +171,17 @@ class ElementwiseTest {
     Runnable step =
         () -> {
           if (Thread.currentThread() != caller) {
-            throw Failures.rethrow(own);
+            throw unchecked(own);
           }
           LockSupport.parkNanos(20_000_000);
         };
     assertSame(own, assertThrows(IOException.class, () -> GpuArrays.forEach(500, i -> step.run())));
+  }
+
+  /** As a lambda of another language may. */
+  @SuppressWarnings("unchecked")
+  private static <T extends Throwable> AssertionError unchecked(Throwable failure) throws T {
+    throw (T) failure;
   }
 
   private static final class Table {

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.GpuKernel.CompileException;
 import dev.offload.GpuKernel.Grid;
+import dev.offload.internal.memory.DeviceMemory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -11,7 +11,7 @@ import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 
 /** Jars as maps from names to bytes. */
-final class Jars {
+public final class Jars {
   private Jars() {}
 
   static Map<String, byte[]> read(Path jar) throws IOException {
@@ -25,7 +25,7 @@ final class Jars {
   }
 
   /** Uncompressed, as a nested jar must be. */
-  static Path write(Path jar, Map<String, byte[]> entries) throws IOException {
+  public static Path write(Path jar, Map<String, byte[]> entries) throws IOException {
     try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(jar))) {
       out.setMethod(ZipOutputStream.STORED);
       for (Map.Entry<String, byte[]> file : entries.entrySet()) {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.MixedApp;
 import app.OtherAgent;
+import dev.offload.internal.report.Jfr;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;

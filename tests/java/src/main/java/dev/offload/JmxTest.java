@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.MeteredApp;
 import dev.offload.GpuMXBean.Vitals;
+import dev.offload.internal.bridge.Engine;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Map;

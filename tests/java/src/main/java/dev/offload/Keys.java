@@ -3,6 +3,7 @@ package dev.offload;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.offload.internal.bridge.ElementType;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
@@ -14,14 +15,14 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
 /** Makes arrays of any type from raw bits, and checks a sort of them against the JDK's. */
-final class Keys {
-  static final List<Class<?>> TYPES =
+public final class Keys {
+  public static final List<Class<?>> TYPES =
       List.of(
           int.class, long.class, float.class, double.class, short.class, char.class, byte.class);
 
   private Keys() {}
 
-  static Object of(Class<?> type, int length, IntToLongFunction bits) {
+  public static Object of(Class<?> type, int length, IntToLongFunction bits) {
     Object array = Array.newInstance(type, length);
     for (int i = 0; i < length; i++) {
       setBits(array, i, bits.applyAsLong(i));
@@ -30,7 +31,7 @@ final class Keys {
   }
 
   /** Random bits, and one key in eight special: zeros, extremes, infinities and NaNs. */
-  static Object random(Class<?> type, int length, SplittableRandom random) {
+  public static Object random(Class<?> type, int length, SplittableRandom random) {
     int width = 8 * ElementType.of(type).bytes;
     long sign = 1L << (width - 1);
     long infinity = type == float.class ? 0x7F800000L : 0x7FF0000000000000L;
@@ -72,7 +73,7 @@ final class Keys {
     assertEquals(reason, decision.reason(), decision::toString);
   }
 
-  static void sort(Class<?> owner, Object array, int... range) {
+  public static void sort(Class<?> owner, Object array, int... range) {
     if (range.length == 0) {
       call(owner, "sort", array);
     } else {

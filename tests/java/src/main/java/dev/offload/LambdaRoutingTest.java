@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.offload.internal.bridge.Engine;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -52,7 +53,7 @@ class LambdaRoutingTest extends AgentFixture {
               await(
                   () -> {
                     increment(small);
-                    return Decided.last().detail().equals(Summaries.of(Reason.CPU_FASTER));
+                    return Decided.last().detail().equals("the JVM is faster");
                   });
             });
   }

@@ -3,6 +3,7 @@ package dev.offload;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.offload.internal.bridge.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.offload.internal.bridge.Engine;
+import dev.offload.internal.config.Settings;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Properties;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -181,19 +182,6 @@ class ProfileCallsTest extends AgentFixture {
     assertFalse(records("jvm").get(0).get("enabled_by_profiler").getAsBoolean());
     assertEquals(List.of("sort disabled"), calls("op", "reason"));
     assertEquals(List.of(), records("totals"));
-  }
-
-  @Test
-  void theProfilerGivesWayToEachWayOfEnabling() {
-    for (String key : List.of("gpu.enable", "gpu.enforce", "com.ibm.gpu.enable", "gpu.disable")) {
-      Properties properties = new Properties();
-      properties.setProperty("offload.profile.enable", "true");
-      properties.setProperty(key, "sort");
-      assertEquals(
-          key.equals("gpu.disable") ? Mode.ENABLED : Mode.OFF,
-          new Settings(properties, List.of()).mode(Feature.STREAMS),
-          key);
-    }
   }
 
   @Test

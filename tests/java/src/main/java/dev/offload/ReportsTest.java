@@ -1,16 +1,13 @@
 package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,16 +86,6 @@ class ReportsTest {
       String output =
           new ChildJvm().with("-Dgpu.trace=" + path).run(ReportsTest::sortThreeSizesAndHalt);
       assertEquals(1, output.lines().filter(line -> line.contains("gpu.trace")).count(), output);
-    }
-  }
-
-  @Test
-  void theTraceNeverReplacesCode() throws Exception {
-    Path jar = Jars.write(folder.resolve("app.jar"), Map.of("a", new byte[1]));
-    Path script = Files.writeString(folder.resolve("run"), "#!/bin/sh");
-    Path link = Files.createSymbolicLink(folder.resolve("link"), jar);
-    for (Path file : List.of(jar, script, link)) {
-      assertThrows(IOException.class, () -> InputFiles.checkIsNone(file.toFile()));
     }
   }
 

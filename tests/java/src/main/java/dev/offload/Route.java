@@ -2,6 +2,7 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.offload.internal.bridge.ElementType;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 

@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.OtherAgent;
+import dev.offload.internal.agent.BridgeNames;
+import dev.offload.internal.stream.Blocks;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,8 +105,8 @@ class StreamHookTest extends AgentFixture {
     assertThrows(
         IllegalAccessException.class,
         () -> MethodHandles.privateLookupIn(IntStream.class, MethodHandles.lookup()));
-    Class<?> bridge = Class.forName(StreamBridge.NAME.replace('/', '.'));
-    assertFalse(bridge.getDeclaredField(Bridges.HOOK).trySetAccessible());
+    Class<?> bridge = Class.forName(BridgeNames.STREAM);
+    assertFalse(bridge.getDeclaredField(BridgeNames.HOOK).trySetAccessible());
   }
 
   @Test

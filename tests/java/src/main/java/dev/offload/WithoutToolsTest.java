@@ -36,7 +36,7 @@ class WithoutToolsTest extends AgentFixture {
                   assertEquals(4, Gpu.metrics().getGpuCalls());
                 });
     assertEquals(
-        List.of("dev.offload.Jfr", "jdk.jfr.FlightRecorder"),
+        List.of("dev.offload.internal.report.Jfr", "jdk.jfr.FlightRecorder"),
         output
             .lines()
             .map(line -> line.split(" ", -1)[0])

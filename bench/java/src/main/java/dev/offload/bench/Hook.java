@@ -22,7 +22,7 @@ final class Hook {
   }
 
   Hook() throws ReflectiveOperationException {
-    Class<?> callClass = Class.forName("dev.offload.Call");
+    Class<?> callClass = Class.forName("dev.offload.internal.bridge.Call");
     Method ofThisThread = callClass.getDeclaredMethod("ofThisThread");
     ofThisThread.setAccessible(true);
     call = ofThisThread.invoke(null);

@@ -1,8 +1,0 @@
-package dev.offload;
-
-/** How a {@link Feature} is switched. */
-enum Mode {
-  OFF,
-  ENABLED,
-  ENFORCED
-}

@@ -1,0 +1,72 @@
+package dev.offload.internal.agent;
+
+import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Log;
+import dev.offload.internal.config.Mode;
+import dev.offload.internal.config.PropertyReader;
+import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.UnknownJdkException;
+import java.lang.instrument.Instrumentation;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Installs the hooks that the settings ask for. All that runs from here delays the application, so
+ * it uses no lambda and no stream.
+ */
+public final class Agent {
+  private static volatile boolean started;
+
+  private Agent() {}
+
+  public static void start(Instrumentation instrumentation) {
+    if (started) {
+      return; // Given twice. All copies of the jar share the class path, and so this class.
+    }
+    started = true;
+    Log.beginPremain();
+    try {
+      hookWhatIsEnabled(instrumentation);
+    } finally {
+      Log.endPremain();
+    }
+  }
+
+  /** Leaves {@link Settings} unread if it can, since the application may yet set them itself. */
+  private static void hookWhatIsEnabled(Instrumentation instrumentation) {
+    List<String> warnings = new ArrayList<>();
+    PropertyReader reader = new PropertyReader(System.getProperties(), warnings);
+    boolean byProfiler = reader.enabledByProfiler();
+    boolean needsSettings =
+        !reader.features("enable").isEmpty()
+            || !reader.features("enforce").isEmpty()
+            || reader.flag("explain")
+            || (byProfiler
+                && (!reader.features("disable").isEmpty() || reader.count("threshold", 0) >= 0));
+    for (String warning : warnings) {
+      Log.warn(warning);
+    }
+    for (Feature feature : new Feature[] {Feature.SORT, Feature.STREAMS}) {
+      if (needsSettings && Settings.CURRENT.mode(feature) != Mode.OFF) {
+        hook(instrumentation, feature, Settings.CURRENT.smallestConsidered(feature));
+      } else if (!needsSettings && byProfiler) {
+        hook(instrumentation, feature, Settings.SMALLEST_CANDIDATE);
+      }
+    }
+  }
+
+  private static void hook(Instrumentation instrumentation, Feature feature, int smallest) {
+    String subject = feature == Feature.SORT ? "Arrays.sort is" : "parallel streams are";
+    try {
+      if (feature == Feature.SORT) {
+        SortPatch.install(instrumentation, smallest);
+      } else {
+        StreamPatch.install(instrumentation);
+      }
+    } catch (UnknownJdkException e) {
+      Log.warn(e.warning(subject));
+    } catch (Throwable e) {
+      Log.warn(subject + " not hooked: " + e);
+    }
+  }
+}

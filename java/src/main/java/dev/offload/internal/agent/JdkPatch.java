@@ -1,0 +1,149 @@
+package dev.offload.internal.agent;
+
+import dev.offload.internal.config.UnknownJdkException;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+
+/** Puts a prologue into some methods of one class of java.base: into all of them, or none. */
+abstract class JdkPatch implements ClassFileTransformer {
+  /** Matching signatures do not prove that a later JDK means the same by them. */
+  private static final int NEWEST_KNOWN_JDK = 25;
+
+  final String internalName;
+  private final List<String> entries;
+  private volatile boolean patched;
+  private volatile @Nullable Throwable failure;
+
+  /** Each entry is a method's name and descriptor. */
+  JdkPatch(String internalName, List<String> entries) {
+    this.internalName = internalName;
+    this.entries = entries;
+  }
+
+  abstract boolean isEntryAccess(int access);
+
+  /**
+   * May use four slots of the stack. It returns, or goes on to {@code original} with the stack
+   * empty.
+   */
+  abstract void writePrologue(MethodVisitor code, String name, String descriptor, Label original);
+
+  static void checkVersion(int jdk) throws UnknownJdkException {
+    if (jdk > NEWEST_KNOWN_JDK) {
+      throw new UnknownJdkException("the newest that it knows is " + NEWEST_KNOWN_JDK);
+    }
+  }
+
+  /** Loads or reloads the class with the change. If this throws, the class is as it was. */
+  final void apply(Instrumentation instrumentation) throws Throwable {
+    // What an ordinary transformer did outlasts other agents' retransformations. So it can be
+    // removed at once, and the JVM need not show it every class that loads.
+    Class<?> target;
+    instrumentation.addTransformer(this, false);
+    try {
+      target = Class.forName(internalName.replace('/', '.'), false, null);
+    } catch (ClassNotFoundException e) {
+      throw new UnknownJdkException("it has no " + e.getMessage());
+    } finally {
+      instrumentation.removeTransformer(this);
+    }
+    if (!patched && failure == null) {
+      retransform(instrumentation, target);
+    }
+    Throwable cause = failure;
+    if (cause != null) {
+      throw cause;
+    } else if (!patched) {
+      throw new UnknownJdkException("it does not show " + target.getName() + " to agents");
+    }
+  }
+
+  /** For a class that was loaded already. Each retransformation starts anew, so this one stays. */
+  private void retransform(Instrumentation instrumentation, Class<?> target) {
+    instrumentation.addTransformer(this, true);
+    try {
+      instrumentation.retransformClasses(target);
+    } catch (Throwable e) {
+      failure = e;
+    }
+    if (failure != null) {
+      instrumentation.removeTransformer(this);
+    }
+  }
+
+  @Override
+  public final byte @Nullable [] transform(
+      Module module,
+      @Nullable ClassLoader loader,
+      @Nullable String name,
+      @Nullable Class<?> redefined,
+      @Nullable ProtectionDomain domain,
+      byte[] classFile) {
+    if (loader != null || !internalName.equals(name)) {
+      return null;
+    }
+    try {
+      byte[] changed = patch(classFile);
+      patched = true;
+      return changed;
+    } catch (Throwable e) {
+      failure = e; // The JVM would drop it in silence.
+      return null;
+    }
+  }
+
+  private byte[] patch(byte[] classFile) throws UnknownJdkException {
+    ClassReader reader = new ClassReader(classFile);
+    ClassWriter writer = new ClassWriter(reader, 0); // Copies the other methods unparsed.
+    List<String> missing = new ArrayList<>(entries);
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access,
+              String name,
+              String descriptor,
+              @Nullable String signature,
+              String @Nullable [] exceptions) {
+            MethodVisitor method =
+                super.visitMethod(access, name, descriptor, signature, exceptions);
+            boolean isEntry = isEntryAccess(access) && missing.remove(name + descriptor);
+            return isEntry ? withPrologue(method, name, descriptor) : method;
+          }
+        },
+        0);
+    if (!missing.isEmpty()) {
+      throw new UnknownJdkException(internalName + " has no " + missing.get(0));
+    }
+    return writer.toByteArray();
+  }
+
+  private MethodVisitor withPrologue(MethodVisitor method, String name, String descriptor) {
+    return new MethodVisitor(Opcodes.ASM9, method) {
+      @Override
+      public void visitCode() {
+        Label original = new Label();
+        super.visitCode();
+        writePrologue(this, name, descriptor, original);
+        visitLabel(original);
+        visitFrame(Opcodes.F_SAME, 0, null, 0, null);
+        visitInsn(Opcodes.NOP); // The original code may begin with a frame of its own.
+      }
+
+      @Override
+      public void visitMaxs(int stack, int locals) {
+        super.visitMaxs(Math.max(stack, 4), locals);
+      }
+    };
+  }
+}

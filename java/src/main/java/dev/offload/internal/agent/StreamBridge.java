@@ -1,0 +1,44 @@
+package dev.offload.internal.agent;
+
+import dev.offload.internal.stream.StreamHook;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+
+/**
+ * Writes the class through which the hooked terminals reach {@link StreamHook}:
+ *
+ * <pre>{@code
+ * static Object tryRun(Object stream, Object terminal, Object identity, Object function) {
+ *   return callHook(stream, new Object[] {terminal, identity, function});
+ * }
+ * }</pre>
+ */
+final class StreamBridge {
+  static final String NAME = "java/util/stream/OffloadStreamBridge";
+  static final String METHOD = "tryRun";
+  static final String DESCRIPTOR =
+      "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+
+  private StreamBridge() {}
+
+  static ClassWriter write() {
+    ClassWriter writer = Bridges.newClass(NAME);
+    MethodVisitor code = writer.visitMethod(Opcodes.ACC_STATIC, METHOD, DESCRIPTOR, null, null);
+    Label caught = Bridges.pushHook(code, NAME);
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitInsn(Opcodes.ICONST_3);
+    code.visitTypeInsn(Opcodes.ANEWARRAY, Bridges.OBJECT);
+    for (int i = 0; i < 3; i++) {
+      code.visitInsn(Opcodes.DUP);
+      code.visitInsn(Opcodes.ICONST_0 + i);
+      code.visitVarInsn(Opcodes.ALOAD, 1 + i);
+      code.visitInsn(Opcodes.AASTORE);
+    }
+    Bridges.callHook(code, caught);
+    code.visitInsn(Opcodes.ARETURN);
+    code.visitMaxs(6, 4);
+    return writer;
+  }
+}

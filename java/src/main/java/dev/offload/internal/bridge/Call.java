@@ -1,0 +1,146 @@
+package dev.offload.internal.bridge;
+
+import dev.offload.Reason;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** A thread's current or last call. It is reused, so that a plain sort allocates nothing. */
+public final class Call {
+  private static final ThreadLocal<@Nullable Call> OF_THREAD = new ThreadLocal<>();
+  private static final int UNDECIDED = -1;
+
+  private final CallCounts counts = CallCounts.ofThisThread();
+  // What the sorts keep between calls. It lies here to spare them a second thread-local.
+  public @Nullable Object streak;
+  public @Nullable Job spareSort;
+
+  private long elements;
+
+  // Ordinals, since storing a reference would add the collector's barrier to every call.
+  private int operation;
+  private int reason = UNDECIDED;
+
+  /** While this is set, the agent's hooks leave the thread's sorts and streams to the JDK. */
+  public boolean inProgress;
+
+  /** A stream that has had its decision, and whose terminal the JDK is to run. */
+  public @Nullable Object decidedStream;
+
+  // Under a profile, the native library reads these: the id is 0 for a call with no record.
+  public long profileId;
+  public @Nullable String profileSite;
+
+  // The native library writes these.
+  int nativeReason;
+  public @Nullable String problem;
+  @Nullable String remark;
+  public double cpuEstimateMs;
+  public double gpuEstimateMs;
+  public int device;
+  int pieces;
+  public double uploadMs;
+  public double kernelMs;
+  public double downloadMs;
+  public long uploadStartNanos;
+
+  // It adds to these, whether or not the call then ends on the GPU.
+  public long bytesUp;
+  public long bytesDown;
+  public long profilerNanos;
+
+  public static Call ofThisThread() {
+    Call call = OF_THREAD.get();
+    if (call == null) {
+      call = new Call();
+      OF_THREAD.set(call);
+    }
+    return call;
+  }
+
+  public static boolean isOnGpu(Reason reason) {
+    return reason == Reason.FASTER || reason == Reason.ENFORCED || reason == Reason.ABOVE_THRESHOLD;
+  }
+
+  /** Records a call that goes to the JVM without being considered. */
+  public void pass(Operation operation, long elements, Reason reason) {
+    begin();
+    end(operation, elements, reason);
+  }
+
+  public void begin() {
+    reason = UNDECIDED;
+    if (problem != null) {
+      problem = null;
+    }
+    cpuEstimateMs = 0;
+  }
+
+  /** Apart from {@link #begin}, since most calls reach neither the native library nor a report. */
+  public void clearGpuWork() {
+    remark = null;
+    device = pieces = 0;
+    uploadMs = kernelMs = downloadMs = 0;
+    uploadStartNanos = bytesUp = bytesDown = profilerNanos = 0;
+  }
+
+  public void copyDetails(Call other) {
+    problem = other.problem;
+    remark = other.remark;
+    cpuEstimateMs = other.cpuEstimateMs;
+    gpuEstimateMs = other.gpuEstimateMs;
+    device = other.device;
+    pieces = other.pieces;
+    uploadMs = other.uploadMs;
+    kernelMs = other.kernelMs;
+    downloadMs = other.downloadMs;
+  }
+
+  public void end(Operation operation, long elements, Reason reason) {
+    this.operation = operation.ordinal();
+    this.elements = elements;
+    this.reason = reason.ordinal();
+    counts.add(reason);
+  }
+
+  public boolean estimated() {
+    return cpuEstimateMs > 0;
+  }
+
+  /** Null while the call is undecided. */
+  public @Nullable Verdict verdict() {
+    if (reason == UNDECIDED) {
+      return null;
+    }
+    Reason decided = Reason.values()[reason];
+    String label = Operation.values()[operation].label;
+    return new Verdict(label, elements, decided, detail(decided));
+  }
+
+  public String detail(Reason reason) {
+    if (problem != null) {
+      return problem;
+    }
+    String summary = Summaries.of(reason);
+    if (isOnGpu(reason)) {
+      summary +=
+          (remark != null ? "; " + remark : "")
+              + (device > 0 ? "; on device " + device : "")
+              + (pieces > 1 ? "; in " + pieces + " pieces" : "")
+              + String.format(
+                  Locale.ROOT,
+                  "; upload %.3f ms, kernel %.3f ms, download %.3f ms",
+                  uploadMs,
+                  kernelMs,
+                  downloadMs);
+    }
+    if (!estimated()) {
+      return summary;
+    }
+    return String.format(
+        Locale.ROOT,
+        "%s; expected %.3f ms on the GPU and %.3f ms on the JVM",
+        summary,
+        gpuEstimateMs,
+        cpuEstimateMs);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.offload.internal.bridge;
+
+/**
+ * The native library's entry points for arrays on the device. {@link Engine#load()} must have
+ * succeeded. On trouble, each that takes a {@link Call} says why there, and returns 0 or false.
+ */
+public final class NativeArrays {
+  private NativeArrays() {}
+
+  /** Returns the address of a native ResidentArray. Opens the GPU if need be. */
+  public static native long allocate(long bytes, boolean zeroed, Call call);
+
+  public static native void free(long address);
+
+  /** Whether the array's GPU is still in use. */
+  public static native boolean usable(long address);
+
+  /** Whether {@link #fenceAllThreads} works here. */
+  public static native boolean canFenceAllThreads();
+
+  /** Has the effect of a full fence in every thread. */
+  public static native void fenceAllThreads();
+
+  public static native boolean copy(
+      boolean toDevice,
+      long address,
+      int index,
+      char type,
+      Object heap,
+      int heapIndex,
+      int count,
+      Call call);
+
+  /** If it fails and the device lives, the range is as it was, or sorted. */
+  public static native boolean sort(
+      long address, char type, int from, int count, boolean descending, Call call);
+}

@@ -1,0 +1,123 @@
+package dev.offload.internal.bridge;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One call with lambdas: a source of primitives, steps, and a terminal. Immutable. */
+public final class Pipeline {
+  /** The native library has the same values in the same order. */
+  public enum Step {
+    /** Has a function with {@code applyAsInt}, {@code applyAsLong} and so on. */
+    MAP,
+    /** Has a function with {@code test}. */
+    FILTER,
+    /** Has a function with {@code accept}. */
+    PEEK,
+    /** A widening conversion. */
+    WIDEN,
+    /** Has a function with {@code accept}. This and all later values are terminals. */
+    FOR_EACH,
+    /** Gives {@link Outcome#array}. */
+    TO_ARRAY,
+    /** Gives {@link Outcome#passed}, as all down to {@link #REDUCE} do. */
+    COUNT,
+    /** Gives the sum in {@link Outcome#value}: as a long for int and long, else as a double. */
+    SUM,
+    /** Gives {@link Outcome#least} and {@link Outcome#greatest}. */
+    EXTREMES,
+    /** Both {@link #SUM} and {@link #EXTREMES}. */
+    STATISTICS,
+    /** Has a binary operator, and perhaps an {@link #identity}. Gives {@link Outcome#value}. */
+    REDUCE,
+    /** Has a binary operator. Overwrites the source with its inclusive scan; no other step. */
+    PREFIX
+  }
+
+  /** A primitive array or a DeviceArray, or null for a range of numbers. */
+  final @Nullable Object source;
+
+  /** The descriptor of the source's elements: I, J, F or D. */
+  final char sourceType;
+
+  /** The first number of a range, or the first index of an array. */
+  public final long first;
+
+  public final long count;
+  public final @Nullable Number identity;
+
+  /** The JVM would run all elements on one thread, so they may share what they write. */
+  final boolean onOneThread;
+
+  /** The ordinals of the steps, of which the last is the terminal. */
+  final int[] steps;
+
+  /** For each step, the descriptor of the elements after it; a terminal repeats its input's. */
+  final char[] types;
+
+  /** For each step, its function or null. */
+  final @Nullable Object[] functions;
+
+  /** Makes one with no steps yet. */
+  public Pipeline(
+      @Nullable Object source,
+      char sourceType,
+      long first,
+      long count,
+      @Nullable Number identity,
+      boolean onOneThread) {
+    this.source = source;
+    this.sourceType = sourceType;
+    this.first = first;
+    this.count = count;
+    this.identity = identity;
+    this.onOneThread = onOneThread;
+    steps = new int[0];
+    types = new char[0];
+    functions = new Object[0];
+  }
+
+  private Pipeline(Pipeline start, Step step, char type, @Nullable Object function) {
+    source = start.source;
+    sourceType = start.sourceType;
+    first = start.first;
+    count = start.count;
+    identity = start.identity;
+    onOneThread = start.onOneThread;
+    int index = start.steps.length;
+    steps = Arrays.copyOf(start.steps, index + 1);
+    types = Arrays.copyOf(start.types, index + 1);
+    functions = Arrays.copyOf(start.functions, index + 1);
+    steps[index] = step.ordinal();
+    types[index] = type;
+    functions[index] = function;
+  }
+
+  /** Returns this pipeline with one more step. */
+  public Pipeline then(Step step, char type, @Nullable Object function) {
+    return new Pipeline(this, step, type, function);
+  }
+
+  public boolean has(Step step) {
+    for (int ordinal : steps) {
+      if (ordinal == step.ordinal()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The descriptor of the elements after the last step. */
+  public char lastType() {
+    return types.length == 0 ? sourceType : types[types.length - 1];
+  }
+
+  /** Null if no step has one. */
+  public @Nullable Object lastFunction() {
+    for (int step = functions.length - 1; step >= 0; step--) {
+      if (functions[step] != null) {
+        return functions[step];
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.offload.internal.sort;
+
+import dev.offload.Reason;
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.ElementType;
+import dev.offload.internal.bridge.Job;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.report.Jfr;
+
+/**
+ * Notices that a thread keeps sorting short arrays of one kind on which the JVM wins. Looking at
+ * such an array can cost a third of sorting it, so from then on only one in eight is looked at.
+ */
+final class Streak {
+  /** Beyond this many elements, a look is cheap beside even the JVM's quickest case. */
+  private static final int LARGEST = 1 << 18;
+
+  private static final int LENGTH = 8;
+
+  private int kind;
+  private int length;
+  private int skipsLeft;
+
+  static Streak of(Call call) {
+    if (call.streak == null) {
+      call.streak = new Streak();
+    }
+    return (Streak) call.streak;
+  }
+
+  /**
+   * Returns whether a plain sort is left to the JVM as part of the thread's streak, and records
+   * that. A streak may be under way when a recording starts, which is to have every decision.
+   */
+  static boolean pass(Call call, ElementType type, int count, int parallelism) {
+    boolean skipped = of(call).skips(type, count, parallelism) && !Jfr.recording();
+    if (skipped) {
+      call.pass(Operation.SORT, count, Reason.CPU_FASTER);
+    }
+    return skipped;
+  }
+
+  /** Whether this sort should go to the JVM unseen. */
+  boolean skips(ElementType type, int count, int parallelism) {
+    if (skipsLeft == 0 || kind != kindOf(type, count, parallelism)) {
+      return false;
+    }
+    skipsLeft--;
+    return true;
+  }
+
+  void note(Job job, Reason reason) {
+    if (job.operation != Operation.SORT || job.count > LARGEST) {
+      return;
+    }
+    int before = kind;
+    kind = kindOf(job.type, job.count, job.parallelism);
+    boolean jvmWon = reason == Reason.CPU_FASTER || reason == Reason.PRESORTED;
+    length = !jvmWon ? 0 : kind == before ? Math.min(length + 1, LENGTH) : 1;
+    skipsLeft = length == LENGTH ? LENGTH - 1 : 0;
+  }
+
+  private static int kindOf(ElementType type, int count, int parallelism) {
+    int quarterOctave = Float.floatToRawIntBits((float) count) >>> 21;
+    return quarterOctave << 4 | type.ordinal() << 1 | (parallelism > 1 ? 1 : 0);
+  }
+}

@@ -1,0 +1,133 @@
+package dev.offload.internal.stream;
+
+import dev.offload.GpuArrays;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.bridge.Pipeline;
+import dev.offload.internal.bridge.Pipeline.Step;
+import dev.offload.internal.config.Feature;
+import java.util.Objects;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls of {@link GpuArrays} that take a lambda. Each {@code body} does the work for one index,
+ * by calling the user's function {@code f}.
+ */
+public final class Elementwise {
+  private Elementwise() {}
+
+  public static void map(int srcLength, int dstLength, Object f, IntConsumer body) {
+    checkLength("src", srcLength, dstLength);
+    loop(Operation.MAP, 0, dstLength, f, body);
+  }
+
+  public static void zip(int aLength, int bLength, int dstLength, Object f, IntConsumer body) {
+    checkLength("a", aLength, dstLength);
+    checkLength("b", bLength, dstLength);
+    loop(Operation.ZIP, 0, dstLength, f, body);
+  }
+
+  public static void setAll(int length, Object f, IntConsumer body) {
+    loop(Operation.SET_ALL, 0, length, f, body);
+  }
+
+  public static void forEach(int from, int to, IntConsumer action) {
+    if (from > to) {
+      throw new IllegalArgumentException("from(" + from + ") > to(" + to + ")");
+    }
+    loop(Operation.FOR_EACH, from, to, action, action);
+  }
+
+  /** The GPU reads {@code source}, and the JVM the same elements through {@code fold}. */
+  public static Number reduce(Object source, Fold fold, Number start) {
+    var job =
+        new FoldJob(Operation.REDUCE, Step.REDUCE, source, fold, start) {
+          Number total = start;
+
+          @Override
+          void runOnJvm() {
+            if (fold.length > 0) {
+              total = fold.combine(start, runningTotals()[chunks.count - 1]);
+            }
+          }
+        };
+    Outcome outcome = LambdaRouter.run(job);
+    return outcome.ranOnGpu ? outcome.valueAs(fold.type) : job.total;
+  }
+
+  /** As for {@link #reduce}. */
+  public static void prefixSum(Object source, Fold fold) {
+    LambdaRouter.run(
+        new FoldJob(Operation.PREFIX_SUM, Step.PREFIX, source, fold, null) {
+          @Override
+          void runOnJvm() {
+            Number[] totals = runningTotals();
+            chunks.forEach(
+                chunk -> {
+                  Number carry = chunk == 0 ? fold.get(0) : totals[chunk - 1];
+                  fold.run(carry, Math.max(1, chunks.start(chunk)), chunks.start(chunk + 1), true);
+                });
+          }
+        });
+  }
+
+  private static void checkLength(String name, int length, int dstLength) {
+    if (length != dstLength) {
+      throw new IllegalArgumentException(
+          name + ".length(" + length + ") != dst.length(" + dstLength + ")");
+    }
+  }
+
+  private static void loop(Operation operation, int from, int to, Object f, IntConsumer body) {
+    Objects.requireNonNull(f, "the function is null");
+    Pipeline pipeline =
+        new Pipeline(null, 'I', from, (long) to - from, null, false).then(Step.FOR_EACH, 'I', body);
+    LambdaJob job =
+        new LambdaJob(Feature.ELEMENTWISE, operation, pipeline, f, null) {
+          @Override
+          void runOnJvm() {
+            Chunks chunks = new Chunks(pipeline.first, pipeline.count);
+            chunks.forEach(
+                chunk -> {
+                  for (int i = chunks.start(chunk), end = chunks.start(chunk + 1); i < end; i++) {
+                    body.accept(i);
+                  }
+                });
+          }
+        };
+    LambdaRouter.run(job);
+  }
+
+  private abstract static class FoldJob extends LambdaJob {
+    final Fold fold;
+    final Chunks chunks;
+
+    FoldJob(
+        Operation operation, Step terminal, Object source, Fold fold, @Nullable Number identity) {
+      super(
+          Feature.ELEMENTWISE,
+          operation,
+          new Pipeline(source, fold.type, 0, fold.length, identity, false)
+              .then(terminal, fold.type, fold.operator),
+          fold.operator,
+          null);
+      this.fold = fold;
+      this.chunks = new Chunks(0, fold.length);
+    }
+
+    /** For each chunk, all the elements up to its end, combined. */
+    final Number[] runningTotals() {
+      Number[] totals = new Number[chunks.count];
+      chunks.forEach(
+          chunk -> {
+            int from = chunks.start(chunk);
+            totals[chunk] = fold.run(fold.get(from), from + 1, chunks.start(chunk + 1), false);
+          });
+      for (int chunk = 1; chunk < totals.length; chunk++) {
+        totals[chunk] = fold.combine(totals[chunk - 1], totals[chunk]);
+      }
+      return totals;
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.offload.internal.stream;
+
+import dev.offload.internal.bridge.NativeLambdas;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.bridge.Routing;
+import dev.offload.internal.memory.SharedCleaner;
+
+/** What is known of one place that makes calls with lambdas. It lives as long as their class. */
+final class Site {
+  /** Different work can share a site, so a slow call is forgotten only by degrees. */
+  private static final double DECAY = 0.75;
+
+  private static final ClassValue<Site> BY_FUNCTION =
+      new ClassValue<>() {
+        @Override
+        protected Site computeValue(Class<?> function) {
+          return new Site();
+        }
+      };
+
+  /** For calls with no function, such as the sum of an array. */
+  private static final Site[] BY_OPERATION = new Site[Operation.values().length];
+
+  static {
+    for (int i = 0; i < BY_OPERATION.length; i++) {
+      BY_OPERATION[i] = new Site();
+    }
+  }
+
+  private long handle;
+
+  // Racing callers may lose a sample, which does no harm.
+  private volatile double nanosPerElement;
+  private volatile long spentNanos;
+
+  private Site() {}
+
+  static Site of(LambdaJob job) {
+    return job.userFunction == null
+        ? BY_OPERATION[job.operation.ordinal()]
+        : BY_FUNCTION.get(job.userFunction.getClass());
+  }
+
+  /** For {@link Routing#site}. Valid only while this object is reachable. */
+  synchronized long handle() {
+    if (handle == 0) {
+      handle = NativeLambdas.newSite();
+      SharedCleaner.INSTANCE.register(this, new Release(handle));
+    }
+    return handle;
+  }
+
+  boolean isNew() {
+    return spentNanos == 0;
+  }
+
+  long spentNanos() {
+    return spentNanos;
+  }
+
+  double predictedNanos(long count) {
+    return nanosPerElement * (double) count;
+  }
+
+  void recordJvmTime(long count, long nanos) {
+    nanosPerElement = Math.max((double) nanos / (double) count, DECAY * nanosPerElement);
+    spentNanos = spentNanos() + Math.max(1, nanos);
+  }
+
+  private record Release(long handle) implements Runnable {
+    @Override
+    public void run() {
+      NativeLambdas.freeSite(handle);
+    }
+  }
+}

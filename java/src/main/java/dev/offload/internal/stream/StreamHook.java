@@ -1,0 +1,105 @@
+package dev.offload.internal.stream;
+
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.config.Log;
+import dev.offload.internal.config.UnknownJdkException;
+import java.lang.invoke.MethodHandles.Lookup;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the agent's hook hands over a parallel stream. Only the bridge refers to this object, so
+ * the application cannot reach its access to the JDK.
+ */
+public final class StreamHook implements BiFunction<Object, @Nullable Object[], @Nullable Object> {
+  /** Null while the hook is off. */
+  private volatile @Nullable Lookup inJdk;
+
+  private volatile @Nullable StreamReader reader;
+  private boolean warned;
+
+  public void open(Lookup inJdk) {
+    this.inJdk = inJdk;
+  }
+
+  /**
+   * Runs a terminal, on one side or the other.
+   *
+   * @param arguments the terminal's name, its identity or null, and its function or null
+   * @return its result, or a throwable that the application must get, or null if the JDK is to run
+   *     it. The bridge drops whatever is thrown.
+   */
+  @Override
+  public @Nullable Object apply(Object stream, @Nullable Object[] arguments) {
+    Call call = Call.ofThisThread();
+    if (call.inProgress || call.decidedStream == stream) {
+      return null; // A stream of code that Offload itself has called, or a fall-back.
+    }
+    StreamReader streams = null;
+    StreamJob job = null;
+    Outcome outcome = null;
+    try {
+      call.inProgress = true;
+      streams = reader();
+      if (streams != null) {
+        String terminal = (String) Objects.requireNonNull(arguments[0]);
+        job = streams.read(stream, terminal, (Number) arguments[1], arguments[2]);
+      }
+      call.inProgress = false;
+      if (job != null) {
+        outcome = new Outcome();
+        LambdaRouter.consider(job, outcome);
+      }
+    } catch (ThreadDeath stop) {
+      return stop;
+    } catch (Throwable e) {
+      warnOnce(e);
+    } finally {
+      call.inProgress = false;
+    }
+    return streams == null || job == null || outcome == null ? null : result(streams, job, outcome);
+  }
+
+  private static @Nullable Object result(StreamReader streams, StreamJob job, Outcome outcome) {
+    try {
+      if (!job.enteredJdk && (outcome.ranOnGpu || outcome.failure != null)) {
+        streams.consume(job.stream);
+      }
+      if (outcome.failure != null) {
+        return outcome.failure;
+      }
+      return outcome.ranOnGpu ? StreamResults.of(job, outcome) : job.jdkResult;
+    } catch (Throwable e) {
+      return e; // The work is done, and must not be done again.
+    }
+  }
+
+  private @Nullable StreamReader reader() {
+    StreamReader known = reader;
+    return known != null || inJdk == null ? known : makeReader();
+  }
+
+  private synchronized @Nullable StreamReader makeReader() {
+    Lookup lookup = inJdk;
+    if (reader == null && lookup != null) {
+      try {
+        reader = new StreamReader(lookup);
+      } catch (ReflectiveOperationException e) {
+        inJdk = null;
+        Log.warnWithoutLogger(
+            new UnknownJdkException(e.toString()).warning("parallel streams are"));
+      }
+    }
+    return reader;
+  }
+
+  private void warnOnce(Throwable e) {
+    // A lack of stack or heap is the application's affair, and passes.
+    if (!warned && !(e instanceof VirtualMachineError)) {
+      warned = true;
+      Log.warnWithoutLogger("the hook failed, and left a stream to the JDK: " + e);
+    }
+  }
+}
