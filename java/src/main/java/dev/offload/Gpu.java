@@ -1,5 +1,17 @@
 package dev.offload;
 
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.CallCounts;
+import dev.offload.internal.bridge.ElementType;
+import dev.offload.internal.bridge.Engine;
+import dev.offload.internal.bridge.NativeDevices;
+import dev.offload.internal.bridge.NativeProfile;
+import dev.offload.internal.bridge.NativeRuntime;
+import dev.offload.internal.bridge.Verdict;
+import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Mode;
+import dev.offload.internal.config.Settings;
+import dev.offload.internal.report.Metrics;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -19,7 +31,8 @@ public final class Gpu {
 
   /** Returns where the current thread's last {@link GpuArrays} call or hooked call ran, and why. */
   public static Optional<Decision> lastDecision() {
-    return Call.ofThisThread().decision();
+    Verdict verdict = Call.ofThisThread().verdict();
+    return verdict == null ? Optional.empty() : Optional.of(new Decision(verdict));
   }
 
   /** Returns how many calls, on all threads, have been decided for this reason. */
