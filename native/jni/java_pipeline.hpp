@@ -1,4 +1,5 @@
-// dev.offload.Pipeline, in which a call with lambdas comes from Java and its outcome returns.
+// dev.offload.internal.bridge.PipelineFrame, in which a call with lambdas comes from Java and its
+// outcome returns.
 #pragma once
 
 #include <jni.h>

@@ -10,7 +10,7 @@
 
 namespace offload::jvm {
 
-/// The JVM's side of one call of a native method with a dev.offload.Pipeline.
+/// The JVM's side of one call of a native method with a dev.offload.internal.bridge.PipelineFrame.
 class JavaCaller final : public Caller {
  public:
   JavaCaller(JNIEnv* env, jobject pipeline) : env_(env), heap_(env, pipeline) {}

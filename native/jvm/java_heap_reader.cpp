@@ -20,7 +20,7 @@ struct RootFields {
 
 const RootFields& root_fields(JNIEnv* env) {
   static const RootFields found = [&] {
-    const FieldFinder field(env, "dev/offload/Pipeline");
+    const FieldFinder field(env, "dev/offload/internal/bridge/PipelineFrame");
     return RootFields{field("source"), field("functions", "[Ljava/lang/Object;"),
                       field("lent", "Z"), field("recalled", "Z")};
   }();
@@ -77,8 +77,8 @@ std::uint64_t JavaHeapReader::primitive_field(Handle object, const compiler::Fie
 /// Java gathers the facts, since asking through JNI takes several calls for each row.
 Handle JavaHeapReader::describe_rows(Handle array, int from, std::span<Row> rows) {
   JNIEnv* env = env_;
-  const LocalRef<jclass> type(env,
-                              unless_out_of_room(env, env->FindClass("dev/offload/NativeLambdas")));
+  const LocalRef<jclass> type(
+      env, unless_out_of_room(env, env->FindClass("dev/offload/internal/bridge/NativeLambdas")));
   static auto* const describe = unless_out_of_room(
       env,
       env->GetStaticMethodID(type, "describeRows", "([Ljava/lang/Object;I[I)[Ljava/lang/Object;"));

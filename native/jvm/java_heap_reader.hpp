@@ -9,8 +9,8 @@ namespace offload::jvm {
 inline jobject object_of(Handle handle) { return reinterpret_cast<jobject>(handle); }
 inline Handle handle_of(jobject object) { return reinterpret_cast<Handle>(object); }
 
-/// Reads the heap through JNI, from the source and the functions of a dev.offload.Pipeline. Its
-/// handles are local and global references.
+/// Reads the heap through JNI, from the source and the functions of a
+/// dev.offload.internal.bridge.PipelineFrame. Its handles are local and global references.
 class JavaHeapReader final : public HeapReader {
  public:
   JavaHeapReader(JNIEnv* env, jobject pipeline) : env_(env), pipeline_(pipeline) {}
