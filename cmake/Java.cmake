@@ -71,6 +71,14 @@ endfunction()
 # Each waits for the one before, as all three write to Maven's folder for the library.
 offload_jar(offload java offload-jni)
 if(OFFLOAD_DEVELOPMENT)
+  # Tuning.java is checked in, so that Maven and an IDE need no C++ to compile the Java.
+  set(java_tuning ${PROJECT_SOURCE_DIR}/java/src/main/java/dev/offload/internal/config/Tuning.java)
+  add_executable(offload-java-tuning native/plan/java_tuning_main.cpp)
+  target_link_libraries(offload-java-tuning PRIVATE offload_core)
+  add_custom_target(update-java-tuning offload-java-tuning write ${java_tuning} VERBATIM)
+  add_custom_target(check-java-tuning offload-java-tuning check ${java_tuning} VERBATIM)
+  add_dependencies(offload-jar check-java-tuning)
+
   offload_jar(offload-tests tests/java offload-jar ${PROJECT_BINARY_DIR}/offload.jar)
   offload_jar(offload-benchmarks bench/java offload-tests-jar ${PROJECT_BINARY_DIR}/offload.jar)
 

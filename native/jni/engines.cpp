@@ -10,21 +10,18 @@ Engines* the_engines;
 
 }  // namespace
 
-Engines::Engines(const Options& options, CpuSort jdk_sort)
-    : runtime_(options, make_platform(), jvm::attach_copy_thread), sorts_(runtime_, jdk_sort) {}
-
-LambdaEngine& Engines::lambdas(unsigned processors) {
-  static auto* const made = new LambdaEngine(runtime_, processors);
-  return *made;
-}
+Engines::Engines(const Options& options, CpuSort jdk_sort, unsigned processors)
+    : runtime_(options, make_platform(), jvm::attach_copy_thread),
+      sorts_(runtime_, jdk_sort),
+      lambdas_(runtime_, processors) {}
 
 Runtime::Lease Engines::lease_home(std::size_t bytes) {
   static const int home = runtime_.lease(0, Runtime::Start::kInBackground).device_index();
   return runtime_.lease_on(home, bytes);
 }
 
-void start_engines(const Options& options, CpuSort jdk_sort) {
-  the_engines = new Engines(options, jdk_sort);
+void start_engines(const Options& options, CpuSort jdk_sort, unsigned processors) {
+  the_engines = new Engines(options, jdk_sort, processors);
   library_started = true;
 }
 

@@ -12,12 +12,12 @@ namespace offload::jni {
 /// threads may still be using it when the process exits.
 class Engines : Immovable {
  public:
-  Engines(const Options& options, CpuSort jdk_sort);
+  Engines(const Options& options, CpuSort jdk_sort, unsigned processors);
   ~Engines() = delete;
 
   [[nodiscard]] Runtime& runtime() { return runtime_; }
   [[nodiscard]] SortEngine& sorts() { return sorts_; }
-  [[nodiscard]] LambdaEngine& lambdas(unsigned processors);
+  [[nodiscard]] LambdaEngine& lambdas() { return lambdas_; }
 
   /// The one GPU that holds all DeviceArrays, so that a kernel can reach any of them. The first
   /// call chooses and opens it. Throws DeviceError if it is out of use.
@@ -26,10 +26,11 @@ class Engines : Immovable {
  private:
   Runtime runtime_;
   SortEngine sorts_;
+  LambdaEngine lambdas_;
 };
 
 /// Called once, before Java makes any call that needs `engines`.
-void start_engines(const Options& options, CpuSort jdk_sort);
+void start_engines(const Options& options, CpuSort jdk_sort, unsigned processors);
 Engines& engines();
 
 }  // namespace offload::jni

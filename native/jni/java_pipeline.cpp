@@ -5,119 +5,99 @@
 namespace offload::jni {
 namespace {
 
-using compiler::Step;
-using compiler::Type;
-
 struct Fields {
-  explicit Fields(JNIEnv* env) : find(env, "dev/offload/internal/bridge/PipelineFrame") {}
+  explicit Fields(JNIEnv* env)
+      : of_pipeline(env, "dev/offload/internal/bridge/Pipeline"),
+        of_routing(env, "dev/offload/internal/bridge/Routing"),
+        of_outcome(env, "dev/offload/internal/bridge/Outcome") {}
 
   // Of use only during construction.
-  FieldFinder find;
+  FieldFinder of_pipeline;
+  FieldFinder of_routing;
+  FieldFinder of_outcome;
 
-  jfieldID source = find("source");
-  jfieldID source_type = find("sourceType", "C");
-  jfieldID first = find("first", "J");
-  jfieldID count = find("count", "J");
-  jfieldID steps = find("steps", "[I");
-  jfieldID types = find("types", "[C");
-  jfieldID on_one_thread = find("onOneThread", "Z");
-  jfieldID busy_array = find("busyArray", "Ldev/offload/DeviceArray;");
-  jfieldID holds_arrays = find("holdsArrays", "Z");
-  jfieldID has_identity = find("hasIdentity", "Z");
-  jfieldID identity = find("identity", "J");
-  jfieldID value = find("value", "J");
-  jfieldID least = find("least", "J");
-  jfieldID greatest = find("greatest", "J");
-  jfieldID passed = find("passed", "J");
-  jfieldID array = find("array", "Ljava/lang/Object;");
-  jfieldID site = find("site", "J");
-  jfieldID expected_nanos = find("expectedNanos", "D");
-  jfieldID processors = find("processors", "I");
-  jfieldID variant = find("variant", "I");
-  jfieldID translated = find("translated", "Z");
-  jfieldID kernel_source = find("kernelSource", "Ljava/lang/String;");
+  jfieldID from_array = of_pipeline("fromArray", "Z");
+  jfieldID source_type = of_pipeline("sourceType", "C");
+  jfieldID first = of_pipeline("first", "J");
+  jfieldID count = of_pipeline("count", "J");
+  jfieldID steps = of_pipeline("steps", "[I");
+  jfieldID types = of_pipeline("types", "[C");
+  jfieldID on_one_thread = of_pipeline("onOneThread", "Z");
+  jfieldID has_identity = of_pipeline("hasIdentity", "Z");
+  jfieldID identity = of_pipeline("encodedIdentity", "J");
+
+  jfieldID expected_nanos = of_routing("expectedNanos", "D");
+  jfieldID holds_arrays = of_routing("holdsArrays", "Z");
+  jfieldID variant = of_routing("variant", "I");
+
+  jfieldID value = of_outcome("value", "J");
+  jfieldID least = of_outcome("least", "J");
+  jfieldID greatest = of_outcome("greatest", "J");
+  jfieldID passed = of_outcome("passed", "J");
+  jfieldID array = of_outcome("array");
+  jfieldID busy = of_outcome("busy");
+  jfieldID translated = of_outcome("translated", "Z");
+  jfieldID kernel_source = of_outcome("kernelSource", "Ljava/lang/String;");
 };
 
-/// Looked up on first use, so that a program that only sorts never loads the class.
+/// Looked up on first use, so that a program that only sorts never loads the classes.
 const Fields& fields() {
   static const Fields found(jvm::current_env());
   return found;
 }
 
-compiler::Pipeline read_shape(JNIEnv* env, jobject pipeline) {
-  const bool from_array =
-      LocalRef<jobject>(env, env->GetObjectField(pipeline, fields().source)) != nullptr;
+std::vector<compiler::Stage> read_stages(JNIEnv* env, jobject pipeline) {
   const LocalRef<jintArray> steps(env, env->GetObjectField(pipeline, fields().steps));
   const LocalRef<jcharArray> types(env, env->GetObjectField(pipeline, fields().types));
-  compiler::Pipeline shape{from_array,
-                           static_cast<Type>(env->GetCharField(pipeline, fields().source_type))};
+  std::vector<compiler::Stage> stages;
   for (jsize index = 0, end = env->GetArrayLength(steps); index < end; ++index) {
     jint step = 0;
     jchar type = 0;
     env->GetIntArrayRegion(steps, index, 1, &step);
     env->GetCharArrayRegion(checked(env, types.get()), index, 1, &type);
-    shape.stages.push_back({static_cast<Step>(step), static_cast<Type>(checked(env, type))});
+    stages.push_back(
+        {static_cast<compiler::Step>(step), static_cast<compiler::Type>(checked(env, type))});
   }
-  return shape;
+  return stages;
 }
 
 }  // namespace
 
 LambdaRequest read_request(JNIEnv* env, jobject pipeline) {
-  const auto flag = [&](jfieldID field) {
-    return env->GetBooleanField(pipeline, field) == JNI_TRUE;
-  };
-  LambdaRequest request{.pipeline = read_shape(env, pipeline),
-                        .first = env->GetLongField(pipeline, fields().first),
-                        .count = read_count(env, pipeline),
-                        .on_one_thread = flag(fields().on_one_thread)};
-  if (flag(fields().has_identity))
-    request.identity = env->GetLongField(pipeline, fields().identity);
+  const Fields& field = fields();
+  const auto flag = [&](jfieldID id) { return env->GetBooleanField(pipeline, id) == JNI_TRUE; };
+  LambdaRequest request;
+  request.pipeline.from_array = flag(field.from_array);
+  request.pipeline.source =
+      static_cast<compiler::Type>(env->GetCharField(pipeline, field.source_type));
+  request.pipeline.stages = read_stages(env, pipeline);
+  request.first = env->GetLongField(pipeline, field.first);
+  request.count = static_cast<std::size_t>(env->GetLongField(pipeline, field.count));
+  if (flag(field.has_identity)) request.identity = env->GetLongField(pipeline, field.identity);
+  request.on_one_thread = flag(field.on_one_thread);
   return request;
 }
 
-OfferTerms read_terms(JNIEnv* env, jobject pipeline, std::optional<Reason> forced) {
-  return {forced, Nanos(env->GetDoubleField(pipeline, fields().expected_nanos)),
-          env->GetBooleanField(pipeline, fields().holds_arrays) == JNI_TRUE};
+OfferTerms read_terms(JNIEnv* env, jobject routing, std::optional<Reason> forced) {
+  return {forced, Nanos(env->GetDoubleField(routing, fields().expected_nanos)),
+          env->GetBooleanField(routing, fields().holds_arrays) == JNI_TRUE};
 }
 
-LambdaSite& read_site(JNIEnv* env, jobject pipeline) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): Java holds the address.
-  return *reinterpret_cast<LambdaSite*>(env->GetLongField(pipeline, fields().site));
-}
-
-std::size_t read_count(JNIEnv* env, jobject pipeline) {
-  return static_cast<std::size_t>(env->GetLongField(pipeline, fields().count));
-}
-
-unsigned read_processors(JNIEnv* env, jobject pipeline) {
-  return static_cast<unsigned>(env->GetIntField(pipeline, fields().processors));
-}
-
-int read_variant(JNIEnv* env, jobject pipeline) {
-  return env->GetIntField(pipeline, fields().variant);
-}
-
-void write_variant(JNIEnv* env, int variant, jobject pipeline) {
-  env->SetIntField(pipeline, fields().variant, variant);
-}
-
-void write_outcome(JNIEnv* env, const LambdaOutcome& outcome, const jvm::JavaCaller& caller,
-                   jobject pipeline) {
-  write_variant(env, outcome.variant, pipeline);
-  env->SetBooleanField(pipeline, fields().translated, as_jboolean(outcome.translated));
-  if (caller.busy_array() != nullptr) {
-    env->SetObjectField(pipeline, fields().busy_array, caller.busy_array());
+void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller& caller,
+                   jobject routing, jobject outcome) {
+  const Fields& field = fields();
+  env->SetIntField(routing, field.variant, done.variant);
+  env->SetBooleanField(outcome, field.translated, as_jboolean(done.translated));
+  env->SetObjectField(outcome, field.busy, caller.busy_copies());
+  if (!done.kernel_source.empty()) {
+    env->SetObjectField(outcome, field.kernel_source, to_java(env, done.kernel_source));
   }
-  if (!outcome.kernel_source.empty()) {
-    env->SetObjectField(pipeline, fields().kernel_source, to_java(env, outcome.kernel_source));
-  }
-  if (!outcome.decision.on_gpu()) return;
-  env->SetLongField(pipeline, fields().passed, outcome.result.passed);
-  env->SetLongField(pipeline, fields().value, outcome.result.value);
-  env->SetLongField(pipeline, fields().least, outcome.result.least);
-  env->SetLongField(pipeline, fields().greatest, outcome.result.greatest);
-  env->SetObjectField(pipeline, fields().array, caller.made_array());
+  if (!done.decision.on_gpu()) return;
+  env->SetLongField(outcome, field.passed, done.result.passed);
+  env->SetLongField(outcome, field.value, done.result.value);
+  env->SetLongField(outcome, field.least, done.result.least);
+  env->SetLongField(outcome, field.greatest, done.result.greatest);
+  env->SetObjectField(outcome, field.array, caller.made_array());
 }
 
 }  // namespace offload::jni

@@ -1,25 +1,17 @@
-// dev.offload.internal.bridge.PipelineFrame, in which a call with lambdas comes from Java and its
-// outcome returns.
+// Java's Pipeline, Routing and Outcome: a call with lambdas, its policy state, and its result.
 #pragma once
 
 #include <jni.h>
 
 #include "jvm/java_caller.hpp"
-#include "lambda/lambda_site.hpp"
 #include "lambda/request.hpp"
 
 namespace offload::jni {
 
 LambdaRequest read_request(JNIEnv* env, jobject pipeline);
-OfferTerms read_terms(JNIEnv* env, jobject pipeline, std::optional<Reason> forced);
-LambdaSite& read_site(JNIEnv* env, jobject pipeline);
-std::size_t read_count(JNIEnv* env, jobject pipeline);
-unsigned read_processors(JNIEnv* env, jobject pipeline);
-int read_variant(JNIEnv* env, jobject pipeline);
-
-void write_variant(JNIEnv* env, int variant, jobject pipeline);
-/// All but the decision.
-void write_outcome(JNIEnv* env, const LambdaOutcome& outcome, const jvm::JavaCaller& caller,
-                   jobject pipeline);
+OfferTerms read_terms(JNIEnv* env, jobject routing, std::optional<Reason> forced);
+/// All but the decision. Allocates nothing for a call that ran on the GPU.
+void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller& caller,
+                   jobject routing, jobject outcome);
 
 }  // namespace offload::jni

@@ -27,52 +27,58 @@ jlong new_site(JNIEnv* env, jclass /*unused*/) {
   return boundary(env, [] { return reinterpret_cast<jlong>(new LambdaSite()); });
 }
 
-void free_site(JNIEnv* /*unused*/, jclass /*unused*/, jlong site) {
-  delete reinterpret_cast<LambdaSite*>(site);  // NOLINT(performance-no-int-to-ptr)
+LambdaSite& site_at(jlong address) {
+  return *reinterpret_cast<LambdaSite*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jobject job, jobject call, jboolean enforced,
+void free_site(JNIEnv* /*unused*/, jclass /*unused*/, jlong site) { delete &site_at(site); }
+
+jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jlong site, jobject pipeline,
+                       jobject routing, jobject outcome, jobject call, jboolean enforced,
                        jboolean explain) {
   return boundary(env, [&]() -> jboolean {
     const CallAccount account(env, call);
-    Runtime& runtime = engines().runtime();
+    const Runtime& runtime = engines().runtime();
     if (const DeviceError* failure = explain == JNI_TRUE ? nullptr : lack_of_gpu()) {
       write_decision(env, failure->decision(), call);
       return JNI_FALSE;
     }
-    jvm::JavaCaller caller(env, job);
-    const LambdaRequest request = read_request(env, job);
-    LambdaOffer offer(engines().lambdas(read_processors(env, job)), read_site(env, job), caller,
-                      request,
-                      read_terms(env, job, forced_reason(enforced == JNI_TRUE, runtime.options())));
+    jvm::JavaCaller caller(env, {.pipeline = pipeline});
+    const LambdaRequest request = read_request(env, pipeline);
+    const auto forced = forced_reason(enforced == JNI_TRUE, runtime.options());
+    LambdaOffer offer(engines().lambdas(), site_at(site), caller, request,
+                      read_terms(env, routing, forced));
     try {
-      const LambdaOutcome outcome = explain == JNI_TRUE ? offer.explain() : offer.decide();
-      write_outcome(env, outcome, caller, job);
-      write_decision(env, outcome.decision, call);
+      const LambdaOutcome done = explain == JNI_TRUE ? offer.explain() : offer.decide();
+      write_outcome(env, done, caller, routing, outcome);
+      write_decision(env, done.decision, call);
     } catch (const jvm::InitialiserThrew&) {
       const jvm::ExceptionSetAside error(env);
-      write_outcome(env, {.decision = {}, .translated = true}, caller, job);
+      write_outcome(env, {.decision = {}, .translated = true}, caller, routing, outcome);
     }
     return as_jboolean(runtime.failure() == nullptr);
   });
 }
 
-jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos,
-                       jboolean finished) {
-  return boundary(env, [&]() -> jboolean {
-    LambdaEngine& engine = engines().lambdas(read_processors(env, job));
-    LambdaSite& site = read_site(env, job);
-    JvmTime report{read_variant(env, job), read_count(env, job), std::chrono::nanoseconds(nanos),
-                   finished == JNI_TRUE};
-    if (report.variant == kNotLookedAt) {
-      jvm::JavaCaller caller(env, job);
-      const LambdaRequest request = read_request(env, job);
-      const std::optional<int> variant =
-          LambdaOffer(engine, site, caller, request, {.expected_jvm_time = report.time}).look();
-      if (!variant) return JNI_FALSE;
-      write_variant(env, report.variant = *variant, job);
-    }
-    return as_jboolean(report_jvm_time(engine, site, report));
+jboolean look_at(JNIEnv* env, jclass /*unused*/, jlong site, jobject outline, jobject loan,
+                 jlong nanos) {
+  return boundary(env, [&] {
+    jvm::JavaCaller caller(env, {.loan = loan});
+    const LambdaRequest request = read_request(env, outline);
+    const OfferTerms terms{.expected_jvm_time = std::chrono::nanoseconds(nanos)};
+    const std::optional<int> variant =
+        LambdaOffer(engines().lambdas(), site_at(site), caller, request, terms).look();
+    if (variant) jvm::set_lent_variant(env, loan, *variant);
+    return as_jboolean(variant.has_value());
+  });
+}
+
+jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jlong site, jint variant, jlong count,
+                       jlong nanos, jboolean finished) {
+  return boundary(env, [&] {
+    const JvmTime report{variant, static_cast<std::size_t>(count), std::chrono::nanoseconds(nanos),
+                         finished == JNI_TRUE};
+    return as_jboolean(report_jvm_time(engines().lambdas(), site_at(site), report));
   });
 }
 
@@ -80,12 +86,18 @@ jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos,
 
 void bind_lambdas(JNIEnv* env) {
   const std::array methods{
-      method("lookForGpu", "()Z", look_for_gpu), method("newSite", "()J", new_site),
+      method("lookForGpu", "()Z", look_for_gpu),
+      method("newSite", "()J", new_site),
       method("freeSite", "(J)V", free_site),
       method("offer",
-             "(Ldev/offload/internal/bridge/PipelineFrame;Ldev/offload/internal/bridge/Call;ZZ)Z",
+             "(JLdev/offload/internal/bridge/Pipeline;Ldev/offload/internal/bridge/Routing;"
+             "Ldev/offload/internal/bridge/Outcome;Ldev/offload/internal/bridge/Call;ZZ)Z",
              offer_lambdas),
-      method("noteJvmTime", "(Ldev/offload/internal/bridge/PipelineFrame;JZ)Z", note_jvm_time)};
+      method(
+          "look",
+          "(JLdev/offload/internal/bridge/Pipeline;Ldev/offload/internal/bridge/LentPipeline;J)Z",
+          look_at),
+      method("noteJvmTime", "(JIJJZ)Z", note_jvm_time)};
   register_methods(env, "dev/offload/internal/bridge/NativeLambdas", methods);
 }
 

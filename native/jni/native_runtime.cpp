@@ -39,8 +39,8 @@ std::optional<std::size_t> pinned_cap(jlong pinned, jlong largest_heap) {
 }
 
 void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold, jlong memory,
-               jlong pinned, jlong largest_heap, jint threads, jboolean vectorised_jdk,
-               jbyteArray kernel_cache, jbyteArray devices) {
+               jlong pinned, jlong largest_heap, jint threads, jint processors,
+               jboolean vectorised_jdk, jbyteArray kernel_cache, jbyteArray devices) {
   boundary(env, [&] {
     const Options options{.mode = enforce == JNI_TRUE ? Mode::kEnforce : Mode::kAuto,
                           .threshold = setting<std::size_t>(threshold),
@@ -49,7 +49,7 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
                           .pinned_memory = pinned_cap(pinned, largest_heap),
                           .kernel_cache = text_if_given(env, kernel_cache),
                           .devices = text_if_given(env, devices)};
-    start_engines(options, jdk_sort(vectorised_jdk == JNI_TRUE));
+    start_engines(options, jdk_sort(vectorised_jdk == JNI_TRUE), static_cast<unsigned>(processors));
   });
 }
 
@@ -131,7 +131,7 @@ void bind_runtime(JNIEnv* env) {
   bind_job_fields(env);
 
   const std::array methods{
-      method("configure", "(ZJJJJIZ[B[B)V", configure),
+      method("configure", "(ZJJJJIIZ[B[B)V", configure),
       method("reasonCode", "(I)Ljava/lang/String;", reason_code),
       method("warmUp", "(Ldev/offload/internal/bridge/Call;)Z", warm_up),
       method("offer", "(Ldev/offload/internal/bridge/Job;Ldev/offload/internal/bridge/Call;)Z",

@@ -5,11 +5,12 @@
 namespace offload::jvm {
 namespace {
 
-// DeviceArray.BUSY.
+// ArrayCopies.BUSY.
 constexpr jlong kBusy = -1;
 
 struct DeviceArrayMembers {
   jfieldID length;
+  jfieldID copies;
   jmethodID acquire;
   jmethodID release;
 };
@@ -17,9 +18,11 @@ struct DeviceArrayMembers {
 const DeviceArrayMembers& device_array_members(JNIEnv* env) {
   static const DeviceArrayMembers found = [&] {
     const LocalRef<jclass> type(env, checked(env, env->FindClass("dev/offload/DeviceArray")));
-    return DeviceArrayMembers{checked(env, env->GetFieldID(type, "length", "I")),
-                              checked(env, env->GetMethodID(type, "tryAcquire", "(Z)J")),
-                              checked(env, env->GetMethodID(type, "release", "(ZZ)V"))};
+    return DeviceArrayMembers{
+        checked(env, env->GetFieldID(type, "length", "I")),
+        checked(env, env->GetFieldID(type, "copies", "Ldev/offload/internal/memory/ArrayCopies;")),
+        checked(env, env->GetMethodID(type, "tryAcquire", "(Z)J")),
+        checked(env, env->GetMethodID(type, "release", "(ZZ)V"))};
   }();
   return found;
 }
@@ -28,6 +31,10 @@ const DeviceArrayMembers& device_array_members(JNIEnv* env) {
 
 jsize device_array_length(JNIEnv* env, jobject array) {
   return env->GetIntField(array, device_array_members(env).length);
+}
+
+jobject device_array_copies(JNIEnv* env, jobject array) {
+  return env->GetObjectField(array, device_array_members(env).copies);
 }
 
 Caller::Acquired acquire_device_array(JNIEnv* env, jobject array, bool writes) {

@@ -14,6 +14,8 @@ inline ResidentArray& resident_array(jlong address) {
 }
 
 jsize device_array_length(JNIEnv* env, jobject array);
+/// Gives a local reference.
+jobject device_array_copies(JNIEnv* env, jobject array);
 
 // As Caller's two. The second leaves any pending exception as it is.
 Caller::Acquired acquire_device_array(JNIEnv* env, jobject array, bool writes);

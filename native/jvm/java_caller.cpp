@@ -32,7 +32,7 @@ HostArray& JavaCaller::make_array(compiler::Type elements, std::size_t length) {
 
 Caller::Acquired JavaCaller::acquire(Handle device_array, bool writes) {
   const Acquired acquired = acquire_device_array(env_, object_of(device_array), writes);
-  if (acquired.busy) busy_array_ = env_->NewLocalRef(object_of(device_array));
+  if (acquired.busy) busy_copies_ = device_array_copies(env_, object_of(device_array));
   return acquired;
 }
 

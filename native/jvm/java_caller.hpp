@@ -10,10 +10,10 @@
 
 namespace offload::jvm {
 
-/// The JVM's side of one call of a native method with a dev.offload.internal.bridge.PipelineFrame.
+/// It lasts for one call of a native method.
 class JavaCaller final : public Caller {
  public:
-  JavaCaller(JNIEnv* env, jobject pipeline) : env_(env), heap_(env, pipeline) {}
+  JavaCaller(JNIEnv* env, CallRoots roots) : env_(env), heap_(env, roots) {}
 
   HeapReader& heap() override { return heap_; }
   std::unique_ptr<ClassSet> new_class_set() override;
@@ -24,15 +24,15 @@ class JavaCaller final : public Caller {
 
   // Local references, or null.
   [[nodiscard]] jobject made_array() const { return made_array_; }
-  /// The DeviceArray for which the call would have had to wait.
-  [[nodiscard]] jobject busy_array() const { return busy_array_; }
+  /// The ArrayCopies of the DeviceArray for which the call would have had to wait.
+  [[nodiscard]] jobject busy_copies() const { return busy_copies_; }
 
  private:
   JNIEnv* env_;
   JavaHeapReader heap_;
   jarray made_array_ = nullptr;
   std::optional<JavaArray> made_elements_;
-  jobject busy_array_ = nullptr;
+  jobject busy_copies_ = nullptr;
 };
 
 }  // namespace offload::jvm

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <new>
+#include <utility>
 
 #include "jvm/device_arrays.hpp"
 #include "jvm/java_fields.hpp"
@@ -14,15 +15,27 @@ namespace {
 struct RootFields {
   jfieldID source;
   jfieldID functions;
-  jfieldID lent;
+};
+
+struct LoanFields {
+  jfieldID pipeline;
   jfieldID recalled;
+  jfieldID variant;
 };
 
 const RootFields& root_fields(JNIEnv* env) {
   static const RootFields found = [&] {
-    const FieldFinder field(env, "dev/offload/internal/bridge/PipelineFrame");
-    return RootFields{field("source"), field("functions", "[Ljava/lang/Object;"),
-                      field("lent", "Z"), field("recalled", "Z")};
+    const FieldFinder field(env, "dev/offload/internal/bridge/Pipeline");
+    return RootFields{field("source"), field("functions", "[Ljava/lang/Object;")};
+  }();
+  return found;
+}
+
+const LoanFields& loan_fields(JNIEnv* env) {
+  static const LoanFields found = [&] {
+    const FieldFinder field(env, "dev/offload/internal/bridge/LentPipeline");
+    return LoanFields{field("pipeline", "Ldev/offload/internal/bridge/Pipeline;"),
+                      field("recalled", "Z"), field("variant", "I")};
   }();
   return found;
 }
@@ -31,21 +44,28 @@ jclass weak_class(const compiler::Class& type) { return static_cast<const JvmCla
 
 }  // namespace
 
+void set_lent_variant(JNIEnv* env, jobject loan, int variant) {
+  env->SetIntField(loan, loan_fields(env).variant, variant);
+}
+
 bool JavaHeapReader::open() {
-  lent_ = env_->GetBooleanField(pipeline_, root_fields(env_).lent) == JNI_TRUE;
-  if (!lent_) return false;
-  if (env_->MonitorEnter(pipeline_) != JNI_OK) throw std::bad_alloc();
+  if (loan_ == nullptr) return false;
+  const LoanFields& fields = loan_fields(env_);
+  if (env_->MonitorEnter(loan_) != JNI_OK) throw std::bad_alloc();
+  pipeline_ = env_->GetObjectField(loan_, fields.pipeline);
   if (!call_has_ended()) return true;
   close();
   throw WalkTooLong();
 }
 
 void JavaHeapReader::close() noexcept {
-  if (lent_) env_->MonitorExit(pipeline_);
+  if (loan_ == nullptr) return;
+  env_->DeleteLocalRef(std::exchange(pipeline_, nullptr));
+  env_->MonitorExit(loan_);
 }
 
 bool JavaHeapReader::call_has_ended() {
-  return env_->GetBooleanField(pipeline_, root_fields(env_).recalled) == JNI_TRUE;
+  return env_->GetBooleanField(loan_, loan_fields(env_).recalled) == JNI_TRUE;
 }
 
 Handle JavaHeapReader::source() {

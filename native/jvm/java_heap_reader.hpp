@@ -9,11 +9,21 @@ namespace offload::jvm {
 inline jobject object_of(Handle handle) { return reinterpret_cast<jobject>(handle); }
 inline Handle handle_of(jobject object) { return reinterpret_cast<Handle>(object); }
 
-/// Reads the heap through JNI, from the source and the functions of a
-/// dev.offload.internal.bridge.PipelineFrame. Its handles are local and global references.
+/// Where a call's source and functions are. One of the two is null.
+struct CallRoots {
+  /// A Java Pipeline.
+  jobject pipeline = nullptr;
+  /// A LentPipeline, if another thread is running the call. That takes its monitor to return.
+  jobject loan = nullptr;
+};
+
+void set_lent_variant(JNIEnv* env, jobject loan, int variant);
+
+/// Reads the heap through JNI. Its handles are local and global references.
 class JavaHeapReader final : public HeapReader {
  public:
-  JavaHeapReader(JNIEnv* env, jobject pipeline) : env_(env), pipeline_(pipeline) {}
+  JavaHeapReader(JNIEnv* env, CallRoots roots)
+      : env_(env), pipeline_(roots.pipeline), loan_(roots.loan) {}
 
   bool open() override;
   void close() noexcept override;
@@ -40,9 +50,9 @@ class JavaHeapReader final : public HeapReader {
 
  private:
   JNIEnv* env_;
+  /// That of a loan is held only from `open` to `close`.
   jobject pipeline_;
-  /// Another thread is running the call, and takes the pipeline's monitor before it returns.
-  bool lent_ = false;
+  jobject loan_;
 };
 
 }  // namespace offload::jvm

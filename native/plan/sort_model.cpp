@@ -94,4 +94,15 @@ std::optional<std::size_t> SortModel::floor(KeyType type, Shape shape) const {
   });
 }
 
+std::optional<std::size_t> SortModel::least_to_repay(Nanos wait, SortJob job) const {
+  const auto repays = [&](std::size_t count) {
+    job.count = count;
+    return estimate(job, {}).repays(wait);
+  };
+  std::optional<std::size_t> least = first_count(repays);
+  // That may be an eighth too many.
+  while (least && repays(*least - *least / 256 - 1)) *least -= *least / 256 + 1;
+  return least;
+}
+
 }  // namespace offload

@@ -33,6 +33,8 @@ class SortModel {
   /// The count below which the fastest GPU loses to the slowest CPU, so that callers need not ask.
   /// It never changes.
   [[nodiscard]] std::optional<std::size_t> floor(KeyType type, Shape shape) const;
+  /// The count from which a job like this one repays a wait for the GPU.
+  [[nodiscard]] std::optional<std::size_t> least_to_repay(Nanos wait, SortJob job) const;
 
  private:
   /// Ratios of measured to modelled time.

@@ -1,5 +1,5 @@
-// Every number that tunes speed and never changes a result. Limits, and the coefficients of the
-// JDK's sorts in cpu_model.cpp, stay with their code. Each comment starts with the origin:
+// The numbers that choose a side or tune a transfer, and never change a result. Limits, and the
+// coefficients in cpu_model.cpp, stay with their code. Each comment starts with the origin:
 //
 //   Measured   seen on the host of docs/performance.md: an H100 on PCIe 5, with 16 Xeon cores
 //   Estimate   a round figure for a cost, which no benchmark pins down
@@ -32,6 +32,38 @@ inline constexpr std::size_t kKeysWorthStarting = 1U << 16U;
 inline constexpr milliseconds kWarmUpGrace{100};
 /// Budget: a kernel is compiled once the JVM has spent this long on its calls.
 inline constexpr milliseconds kWorthCompiling{4};
+
+// What Java settles without the library. java_tuning_main.cpp passes these on.
+
+/// Estimate: before the GPU has started, a selection of fewer keys is not offered.
+inline constexpr std::size_t kLeastColdSelection = 500'000'000;
+/// Estimate: how much quicker than on one random array the JVM is on segments, and on any other
+/// unordered shape.
+inline constexpr int kColdFactorForSegments = 4;
+inline constexpr int kColdFactorForRepeats = 10;
+/// Estimate: beyond this many keys, a sample is cheap beside even the JVM's quickest case.
+inline constexpr std::size_t kLargestInStreak = 1U << 18U;
+/// Budget: once the JVM has won this many short sorts in a row, one in as many is sampled.
+inline constexpr int kStreakLength = 8;
+/// Estimate: with fewer keys, the JVM sorts a DeviceArray's mirror before the GPU could answer.
+inline constexpr std::size_t kLeastToLeaveTheMirror = 1U << 13U;
+/// Estimate: nor is a range worth a transfer of the whole array if it is less than this part of it.
+inline constexpr int kSmallestPartToSend = 64;
+/// Derived: twice kLaunchAndWait. A GPU cannot beat a call that the JVM finishes sooner.
+inline constexpr microseconds kQuickCall{100};
+/// Budget: a site is translated once it has spent this long on the JVM.
+inline constexpr milliseconds kWorthTranslating{2};
+/// Budget: a process whose watched calls take less than this, all told, is spared the library.
+inline constexpr milliseconds kWorthLoading{100};
+/// Budget: a call of so many elements need wait for neither.
+inline constexpr std::size_t kCountWorthTranslating = std::size_t{1} << 22U;
+inline constexpr std::size_t kCountWorthLoading = std::size_t{1} << 31U;
+/// Estimate: a forEach under kSmallestCandidate, but of this many indices, may be over heavy rows.
+inline constexpr int kFewestRows = 32;
+/// Budget: its site must first take more than one cold call does, to keep light calls untraced.
+inline constexpr milliseconds kRowsWorthConsidering{100};
+/// Estimate: different work can share a site, so a slow call is forgotten only at this rate.
+inline constexpr double kSiteTimeDecay = 0.75;
 
 // The side of a sort.
 

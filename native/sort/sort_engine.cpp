@@ -94,11 +94,6 @@ Decision SortEngine::plan_with_setup(const SortJob& job, const Verdict& verdict)
   return std::move(plan.decision);
 }
 
-void SortEngine::warm_up_soon() {
-  if (warm_up_posted_.exchange(true)) return;
-  attempt(0, [&] { runtime_.background().post(tuning::kWarmUpGrace, [this] { warm_up(); }); });
-}
-
 void SortEngine::calibrate_again_if_due() {
   const std::scoped_lock lock(mutex_);
   if (Clock::now() < next_calibration_) return;
@@ -133,10 +128,7 @@ Decision SortEngine::run(const SortJob& job, Decision plan, const SortData& data
   });
   if (failure) return *failure;
 
-  if (!by_cost()) return plan;
-  if (!calibrated_) {
-    warm_up_soon();
-  } else if (call.alone() && plan.pieces == 1) {
+  if (by_cost() && calibrated_ && call.alone() && plan.pieces == 1) {
     const std::scoped_lock lock(mutex_);
     model_.record_gpu_time(job, Millis(plan.phases.total_ms()));
   }
@@ -145,10 +137,6 @@ Decision SortEngine::run(const SortJob& job, Decision plan, const SortData& data
 
 void SortEngine::record_cpu_time(const SortJob& job, Nanos time) {
   const ForkGuard guard;
-  if (!calibrated_ &&
-      keys_while_cold_.fetch_add(job.count) + job.count >= tuning::kKeysWorthStarting) {
-    warm_up_soon();
-  }
   const std::scoped_lock lock(mutex_);
   model_.record_cpu_time(job, time);
 }

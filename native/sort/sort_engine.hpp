@@ -33,7 +33,8 @@ class SortEngine : Immovable {
   /// Reports how long the CPU took over a job that the cost model left to it.
   void record_cpu_time(const SortJob& job, Nanos time);
 
-  /// Opens the GPU and, for the cost model, measures it. Returns what keeps it out of use.
+  /// Opens the GPU and, for the cost model, measures it. Returns what keeps it out of use. When to
+  /// do so is for the caller to say, since Java does before it has loaded the library.
   std::optional<Decision> warm_up();
 
   /// The count from which random keys go to the GPU.
@@ -54,7 +55,6 @@ class SortEngine : Immovable {
   Decision plan_by_cost(const SortJob& job);
   Decision plan_with_setup(const SortJob& job, const Verdict& verdict);
   void calibrate_now();
-  void warm_up_soon();
   void calibrate_again_if_due();
   void fill_pools_soon(const SortJob& job, const Footprint& footprint);
   /// As offload::attempt, and remembers a shortage of memory.
@@ -75,8 +75,6 @@ class SortEngine : Immovable {
   std::mutex calibration_mutex_;
   Traffic traffic_;
   std::atomic<bool> calibrated_;
-  std::atomic<std::size_t> keys_while_cold_;
-  std::atomic<bool> warm_up_posted_;
   std::atomic<bool> filling_pools_;
 };
 

@@ -38,12 +38,14 @@ Decision Sorter::run(detail::Request request) {
                            .positions = request.positions,
                            .order = request.order,
                            .byte_order = request.byte_order});
-    if (decision.on_gpu()) return decision;
   }
   const bool estimated = decision.estimates.cpu_ms > 0;
-  const auto start = estimated ? Clock::now() : Clock::time_point();
-  run_on_cpu(job, request);
-  if (estimated) engine.record_cpu_time(job, Clock::now() - start);
+  if (!decision.on_gpu()) {
+    const auto start = estimated ? Clock::now() : Clock::time_point();
+    run_on_cpu(job, request);
+    if (estimated) engine.record_cpu_time(job, Clock::now() - start);
+  }
+  if (estimated) sorts_->count_towards_warm_up(job);
   return decision;
 }
 

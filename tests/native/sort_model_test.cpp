@@ -134,6 +134,15 @@ TEST(SortModel, WeighsEachOperationByItsOwnCosts) {
   EXPECT_EQ(choice(Operation::kSortRows, 5'000'000), Reason::kCpuFaster);
 }
 
+TEST(SortModel, KnowsHowManyKeysRepayAWait) {
+  SortModel model(CpuSort::kJdkScalar);
+  const Millis wait(500);
+  const std::size_t least = model.least_to_repay(wait, {kInt, 0}).value_or(0);
+  EXPECT_TRUE(model.choose({kInt, least}, 0).repays(wait));
+  EXPECT_FALSE(model.choose({kInt, least / 100 * 99}, 0).repays(wait));
+  EXPECT_EQ(model.least_to_repay(wait, {kByte, 0}), std::nullopt);
+}
+
 TEST(SortModel, NeverPicksTheGpuBelowTheFloor) {
   SortModel planner = planner_for(CpuSort::kJdkAvx2);
   const std::size_t floor = planner.floor(kInt, Shape::kAscending).value_or(0);

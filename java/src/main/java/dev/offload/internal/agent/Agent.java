@@ -5,6 +5,7 @@ import dev.offload.internal.config.Log;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.PropertyReader;
 import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.config.UnknownJdkException;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
@@ -50,7 +51,7 @@ public final class Agent {
       if (needsSettings && Settings.CURRENT.mode(feature) != Mode.OFF) {
         hook(instrumentation, feature, Settings.CURRENT.smallestConsidered(feature));
       } else if (!needsSettings && byProfiler) {
-        hook(instrumentation, feature, Settings.SMALLEST_CANDIDATE);
+        hook(instrumentation, feature, Tuning.SMALLEST_CANDIDATE);
       }
     }
   }

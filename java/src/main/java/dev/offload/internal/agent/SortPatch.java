@@ -1,7 +1,7 @@
 package dev.offload.internal.agent;
 
 import dev.offload.internal.bridge.Call;
-import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.sort.SortHook;
 import java.lang.instrument.Instrumentation;
 import java.util.List;
@@ -42,7 +42,7 @@ final class SortPatch extends JdkPatch {
   /** Leads sorts of at least {@code smallest} elements to {@link SortHook}. */
   static void install(Instrumentation instrumentation, int smallest) throws Throwable {
     checkVersion(Runtime.version().feature());
-    if (smallest < Settings.SMALLEST_CANDIDATE) {
+    if (smallest < Tuning.SMALLEST_CANDIDATE) {
       // A class loader or another agent may sort a few elements while the hook's guard is loading.
       Call.ofThisThread();
     }

@@ -88,6 +88,8 @@ public final class Engine {
     if (failure != null) {
       return failure;
     }
+    // The JVM's count respects a container's CPU quota.
+    int processors = Runtime.getRuntime().availableProcessors();
     try {
       NativeRuntime.configure(
           settings.mode(Feature.SORT) == Mode.ENFORCED,
@@ -95,8 +97,8 @@ public final class Engine {
           settings.memory,
           settings.pinned,
           Runtime.getRuntime().maxMemory(),
-          // The JVM's count respects a container's CPU quota.
-          Math.min(settings.threads, Runtime.getRuntime().availableProcessors()),
+          Math.min(settings.threads, processors),
+          processors,
           NativeRuntime.VECTORISED_JDK,
           utf8(settings.cache),
           utf8(Settings.devices()));

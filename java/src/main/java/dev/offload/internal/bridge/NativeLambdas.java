@@ -20,43 +20,39 @@ public final class NativeLambdas {
    * whether the GPU is still usable. It may load classes. Where the kernel needs a class
    * initialised and that fails, it throws what the JVM would have thrown.
    */
-  public static boolean offer(
+  public static native boolean offer(
+      long site,
       Pipeline pipeline,
       Routing routing,
       Outcome outcome,
       Call call,
       boolean enforced,
-      boolean explain) {
-    PipelineFrame frame = new PipelineFrame(pipeline, routing);
-    try {
-      return offer(frame, call, enforced, explain);
-    } finally {
-      frame.copyTo(routing, outcome);
-    }
-  }
-
-  private static native boolean offer(
-      PipelineFrame frame, Call call, boolean enforced, boolean explain);
-
-  /** Reports how long the JVM took over a call that the native library has looked at. */
-  public static void noteFinished(Pipeline pipeline, Routing routing, long nanos) {
-    noteJvmTime(new PipelineFrame(pipeline, routing), nanos, true);
-  }
+      boolean explain);
 
   /** Reports on a call that is still running. Returns whether once more would be in vain. */
-  public static boolean noteRunning(PipelineFrame lent, long site, long nanos) {
-    lent.site = site;
-    return noteJvmTime(lent, nanos, false);
+  public static boolean noteRunning(long site, LentPipeline call, long nanos) {
+    Pipeline outline = call.outline();
+    if (outline == null) {
+      return true;
+    }
+    return (call.variant != 0 || look(site, outline, call, nanos))
+        && noteJvmTime(site, call.variant, outline.count, nanos, false);
   }
 
   /**
+   * Translates a running call, and sets its variant. Returns false if the call has been too short
+   * so far to repay that.
+   */
+  private static native boolean look(long site, Pipeline outline, LentPipeline call, long nanos);
+
+  /**
    * Reports how long the JVM has spent on a call, which need not have finished. If the GPU looks
-   * better, the kernel is compiled and the GPU started in the background. Quick if {@link
-   * Routing#variant} is set; otherwise it translates the call first, and sets that.
+   * better, the kernel is compiled and the GPU started in the background.
    *
    * @return whether there is no need to report on this call again before it finishes
    */
-  private static native boolean noteJvmTime(PipelineFrame frame, long nanos, boolean finished);
+  public static native boolean noteJvmTime(
+      long site, int variant, long count, long nanos, boolean finished);
 
   /**
    * Called by the walk of the heap. Returns a copy of the rows from {@code from} on, and fills

@@ -25,6 +25,7 @@ public final class NativeRuntime {
       long pinned,
       long largestHeap,
       int threads,
+      int processors,
       boolean vectorisedJdk,
       byte @Nullable [] kernelCache,
       byte @Nullable [] devices);

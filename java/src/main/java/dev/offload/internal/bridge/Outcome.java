@@ -28,8 +28,8 @@ public final class Outcome {
   /** The generated CUDA C++, under {@code gpu.explain}. */
   public @Nullable String kernelSource;
 
-  /** Nothing was done or decided, since another thread has one of the call's DeviceArrays. */
-  public boolean busy;
+  /** If set, nothing was done or decided, since another thread has this {@code ArrayCopies}. */
+  public @Nullable Object busy;
 
   /** Returns {@link #value} as the type with this descriptor. */
   public Number valueAs(char type) {

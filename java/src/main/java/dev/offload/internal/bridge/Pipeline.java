@@ -36,6 +36,8 @@ public final class Pipeline {
   /** A primitive array or a DeviceArray, or null for a range of numbers. */
   final @Nullable Object source;
 
+  final boolean fromArray;
+
   /** The descriptor of the source's elements: I, J, F or D. */
   final char sourceType;
 
@@ -44,6 +46,10 @@ public final class Pipeline {
 
   public final long count;
   public final @Nullable Number identity;
+
+  // The identity for the native library, in the form of Outcome.value.
+  final boolean hasIdentity;
+  final long encodedIdentity;
 
   /** The JVM would run all elements on one thread, so they may share what they write. */
   final boolean onOneThread;
@@ -71,30 +77,55 @@ public final class Pipeline {
     this.count = count;
     this.identity = identity;
     this.onOneThread = onOneThread;
+    fromArray = source != null;
+    hasIdentity = identity != null;
+    encodedIdentity = identity == null ? 0 : encode(identity);
     steps = new int[0];
     types = new char[0];
     functions = new Object[0];
   }
 
-  private Pipeline(Pipeline start, Step step, char type, @Nullable Object function) {
-    source = start.source;
-    sourceType = start.sourceType;
-    first = start.first;
-    count = start.count;
-    identity = start.identity;
-    onOneThread = start.onOneThread;
-    int index = start.steps.length;
-    steps = Arrays.copyOf(start.steps, index + 1);
-    types = Arrays.copyOf(start.types, index + 1);
-    functions = Arrays.copyOf(start.functions, index + 1);
-    steps[index] = step.ordinal();
-    types[index] = type;
-    functions[index] = function;
+  private Pipeline(
+      Pipeline like,
+      @Nullable Object source,
+      int[] steps,
+      char[] types,
+      @Nullable Object[] functions) {
+    this.source = source;
+    this.steps = steps;
+    this.types = types;
+    this.functions = functions;
+    fromArray = like.fromArray;
+    sourceType = like.sourceType;
+    first = like.first;
+    count = like.count;
+    identity = like.identity;
+    hasIdentity = like.hasIdentity;
+    encodedIdentity = like.encodedIdentity;
+    onOneThread = like.onOneThread;
   }
 
   /** Returns this pipeline with one more step. */
   public Pipeline then(Step step, char type, @Nullable Object function) {
-    return new Pipeline(this, step, type, function);
+    int index = steps.length;
+    int[] moreSteps = Arrays.copyOf(steps, index + 1);
+    char[] moreTypes = Arrays.copyOf(types, index + 1);
+    @Nullable Object[] moreFunctions = Arrays.copyOf(functions, index + 1);
+    moreSteps[index] = step.ordinal();
+    moreTypes[index] = type;
+    moreFunctions[index] = function;
+    return new Pipeline(this, source, moreSteps, moreTypes, moreFunctions);
+  }
+
+  /** Returns a copy that keeps neither the source nor the functions alive. */
+  Pipeline withoutObjects() {
+    return new Pipeline(this, null, steps, types, new Object[steps.length]);
+  }
+
+  private static long encode(Number number) {
+    return number instanceof Double || number instanceof Float
+        ? Double.doubleToRawLongBits(number.doubleValue())
+        : number.longValue();
   }
 
   public boolean has(Step step) {

@@ -5,9 +5,6 @@ public final class Routing {
   /** The {@link #variant} of a call that the native library left to the JVM without a look. */
   public static final int UNSEEN = -1;
 
-  /** From {@link NativeLambdas#newSite}. */
-  public long site;
-
   /** How long the JVM should take. No time is spent on a call that this shows to be in vain. */
   public double expectedNanos = Double.POSITIVE_INFINITY;
 

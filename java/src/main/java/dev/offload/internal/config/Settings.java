@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code gpu.*} system properties, read once. */
 public final class Settings {
-  public static final int SMALLEST_CANDIDATE = 1000;
   public static final Settings CURRENT = fromSystemProperties();
 
   private final Set<Feature> enabled;
@@ -129,8 +128,8 @@ public final class Settings {
       return 1;
     }
     return threshold < 0
-        ? SMALLEST_CANDIDATE
-        : (int) Math.max(1, Math.min(threshold, SMALLEST_CANDIDATE));
+        ? Tuning.SMALLEST_CANDIDATE
+        : (int) Math.max(1, Math.min(threshold, Tuning.SMALLEST_CANDIDATE));
   }
 
   public Reason whyNotConsidered(Feature feature) {

@@ -27,9 +27,6 @@ public final class ArrayCopies {
 
   private static final AtomicLong MADE = new AtomicLong();
 
-  /** The native library names a busy array by its {@link DeviceArray}, which hides its copies. */
-  private static final ThreadLocal<@Nullable ArrayCopies> FOUND_BUSY = new ThreadLocal<>();
-
   public final ElementType type;
   public final int length;
   private final String name;
@@ -71,13 +68,6 @@ public final class ArrayCopies {
   /** A call waits for its arrays in this order, so that no two calls wait for each other. */
   public static Comparator<ArrayCopies> waitingOrder() {
     return Comparator.comparingLong(array -> array.rank);
-  }
-
-  /** Returns the array that this thread's last {@link #tryAcquire} found busy, and forgets it. */
-  public static ArrayCopies takeBusy() {
-    ArrayCopies busy = requireNonNull(FOUND_BUSY.get());
-    FOUND_BUSY.remove();
-    return busy;
   }
 
   @Override
@@ -151,7 +141,6 @@ public final class ArrayCopies {
   public long tryAcquire(boolean writes) {
     boolean mayTry = contents.isHeldByCurrentThread() || !contents.hasQueuedThreads();
     if (!mayTry || !contents.tryLock()) {
-      FOUND_BUSY.set(this);
       return BUSY;
     }
     try {

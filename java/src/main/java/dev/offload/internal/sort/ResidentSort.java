@@ -12,16 +12,12 @@ import dev.offload.internal.bridge.Problem;
 import dev.offload.internal.config.Feature;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.ArrayCopies;
 import dev.offload.internal.report.Span;
 
 /** Sorts a range of a {@link DeviceArray} where it lies. */
 public final class ResidentSort {
-  /** With fewer elements, the JVM sorts a mirror in the time that the GPU takes to answer. */
-  private static final int LEAST_TO_LEAVE_THE_MIRROR = 1 << 13;
-
-  /** Nor is a range worth a transfer of the whole array if it is less than this part of it. */
-  private static final int SMALLEST_PART = 64;
 
   private ResidentSort() {}
 
@@ -52,7 +48,9 @@ public final class ResidentSort {
       return settings.mode(Feature.SORT) != Mode.OFF && count >= settings.threshold;
     }
     return !array.isMirrored()
-        || count >= Math.max(LEAST_TO_LEAVE_THE_MIRROR, array.length / SMALLEST_PART);
+        || count
+            >= Math.max(
+                Tuning.LEAST_TO_LEAVE_THE_MIRROR, array.length / Tuning.SMALLEST_PART_TO_SEND);
   }
 
   private static boolean sortOnDevice(ArrayCopies array, int from, int count, Order order) {

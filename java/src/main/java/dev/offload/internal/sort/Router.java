@@ -10,6 +10,7 @@ import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.config.Feature;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.report.Jfr;
 import dev.offload.internal.report.Reporting;
 import dev.offload.internal.report.Span;
@@ -125,8 +126,8 @@ public final class Router {
     long leastRandom = leastToRepayTheStart(job);
     if (job.count >= leastRandom) {
       Shape shape = Shape.of(job, true);
-      // The JVM is about ten times quicker on any other unordered shape.
-      if (shape == Shape.RANDOM || (!shape.ordered() && job.count / 10 >= leastRandom)) {
+      if (shape == Shape.RANDOM
+          || (!shape.ordered() && job.count / Tuning.COLD_FACTOR_FOR_REPEATS >= leastRandom)) {
         return offer(job, shape, call);
       }
     }
@@ -137,12 +138,14 @@ public final class Router {
   private static long leastToRepayTheStart(Job job) {
     boolean vectorised = NativeRuntime.VECTORISED_JDK && job.type.bytes == Integer.BYTES;
     long sorted =
-        job.type.sortedByCounting() ? Integer.MAX_VALUE : vectorised ? 40_000_000 : 7_000_000;
+        job.type.sortedByCounting()
+            ? Tuning.LEAST_COLD_COUNTING_SORT
+            : vectorised ? Tuning.LEAST_COLD_VECTORISED_SORT : Tuning.LEAST_COLD_SCALAR_SORT;
     return switch (job.operation) {
       case SORT -> sorted * Math.max(1, job.parallelism / 2);
-      case ARGSORT, SORT_BY, SORT_PAIRS -> 7_000_000;
-      case SORT_SEGMENTS, SORT_ROWS -> 4 * sorted;
-      case TOP_K, SELECT -> 500_000_000;
+      case ARGSORT, SORT_BY, SORT_PAIRS -> Tuning.LEAST_COLD_ARGSORT;
+      case SORT_SEGMENTS, SORT_ROWS -> Tuning.COLD_FACTOR_FOR_SEGMENTS * sorted;
+      case TOP_K, SELECT -> Tuning.LEAST_COLD_SELECTION;
       default -> throw new IllegalArgumentException(job.operation.label + " is not a sort");
     };
   }

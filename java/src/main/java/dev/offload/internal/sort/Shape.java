@@ -2,7 +2,7 @@ package dev.offload.internal.sort;
 
 import dev.offload.internal.bridge.Job;
 import dev.offload.internal.bridge.Operation;
-import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -38,7 +38,7 @@ enum Shape {
     return this == ASCENDING || this == DESCENDING || this == CONSTANT;
   }
 
-  /** Needs at least {@link Settings#SMALLEST_CANDIDATE} elements. */
+  /** Needs at least {@link Tuning#SMALLEST_CANDIDATE} elements. */
   static Shape of(Job job, boolean withCare) {
     if (job.operation == Operation.SORT_SEGMENTS || job.operation == Operation.SORT_ROWS) {
       return ((SegmentSort) job).sample();
@@ -58,7 +58,7 @@ enum Shape {
 
   /** Of a short range it tells only whether that looks ordered. */
   static Shape ofAnyLength(Object array, int from, int count) {
-    if (count >= Settings.SMALLEST_CANDIDATE) {
+    if (count >= Tuning.SMALLEST_CANDIDATE) {
       return of(array, from, count);
     }
     int stride = count / NEIGHBOURS | 1;

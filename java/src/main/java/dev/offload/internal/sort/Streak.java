@@ -5,6 +5,7 @@ import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.ElementType;
 import dev.offload.internal.bridge.Job;
 import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.report.Jfr;
 
 /**
@@ -12,10 +13,6 @@ import dev.offload.internal.report.Jfr;
  * such an array can cost a third of sorting it, so from then on only one in eight is looked at.
  */
 final class Streak {
-  /** Beyond this many elements, a look is cheap beside even the JVM's quickest case. */
-  private static final int LARGEST = 1 << 18;
-
-  private static final int LENGTH = 8;
 
   private int kind;
   private int length;
@@ -50,14 +47,14 @@ final class Streak {
   }
 
   void note(Job job, Reason reason) {
-    if (job.operation != Operation.SORT || job.count > LARGEST) {
+    if (job.operation != Operation.SORT || job.count > Tuning.LARGEST_IN_STREAK) {
       return;
     }
     int before = kind;
     kind = kindOf(job.type, job.count, job.parallelism);
     boolean jvmWon = reason == Reason.CPU_FASTER || reason == Reason.PRESORTED;
-    length = !jvmWon ? 0 : kind == before ? Math.min(length + 1, LENGTH) : 1;
-    skipsLeft = length == LENGTH ? LENGTH - 1 : 0;
+    length = !jvmWon ? 0 : kind == before ? Math.min(length + 1, Tuning.STREAK_LENGTH) : 1;
+    skipsLeft = length == Tuning.STREAK_LENGTH ? Tuning.STREAK_LENGTH - 1 : 0;
   }
 
   private static int kindOf(ElementType type, int count, int parallelism) {

@@ -13,6 +13,7 @@ import dev.offload.internal.config.Feature;
 import dev.offload.internal.config.Log;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.ArrayCopies;
 import dev.offload.internal.memory.DeviceMemory;
 import dev.offload.internal.report.Jfr;
@@ -30,18 +31,6 @@ import org.jspecify.annotations.Nullable;
  * paying to load it, or to translate code that is quick anyway.
  */
 final class LambdaRouter {
-  /** A GPU cannot beat a call that the JVM finishes sooner than this. */
-  static final long QUICK_NANOS = 100_000;
-
-  /** A site is translated once it has spent this long on the JVM. */
-  static final long WORTH_TRANSLATING_NANOS = 2_000_000;
-
-  /** More than one cold call takes, so that light calls stay out of the trace. */
-  private static final long ROWS_WORTH_CONSIDERING_NANOS = 100_000_000;
-
-  private static final int FEWEST_ROWS = 32;
-  private static final long COUNT_WORTH_TRANSLATING = 1L << 22;
-  private static final long COUNT_WORTH_LOADING = 1L << 31;
 
   private static final Settings SETTINGS = Settings.CURRENT;
   private static final boolean REPORTED = Reporting.isSetFor(Feature.STREAMS);
@@ -124,13 +113,13 @@ final class LambdaRouter {
       return Reason.UNTRANSLATABLE;
     } else if (!byCost()
         || Engine.problem() != null
-        || count >= COUNT_WORTH_LOADING
+        || count >= Tuning.COUNT_WORTH_LOADING
         || anyArrayOnDevice()) {
       return offer(site, routing);
     }
-    boolean quick = site.predictedNanos(count) < QUICK_NANOS;
-    boolean costly = !quick && site.spentNanos() >= WORTH_TRANSLATING_NANOS;
-    if (Engine.loaded() && (costly || count >= COUNT_WORTH_TRANSLATING)) {
+    boolean quick = site.predictedNanos(count) < Tuning.QUICK_NANOS;
+    boolean costly = !quick && site.spentNanos() >= Tuning.WORTH_TRANSLATING_NANOS;
+    if (Engine.loaded() && (costly || count >= Tuning.COUNT_WORTH_TRANSLATING)) {
       routing.expectedNanos = site.predictedNanos(count);
       return offer(site, routing);
     }
@@ -153,7 +142,7 @@ final class LambdaRouter {
 
   /** Each index may stand for a row, whose inner loop a kernel can spread over threads. */
   private boolean mayBeRows() {
-    return job.operation == Operation.FOR_EACH && count >= FEWEST_ROWS && byCost();
+    return job.operation == Operation.FOR_EACH && count >= Tuning.FEWEST_ROWS && byCost();
   }
 
   private boolean hasHeavyRows() {
@@ -161,8 +150,8 @@ final class LambdaRouter {
       return false;
     }
     Site site = Site.of(job);
-    return site.spentNanos() >= ROWS_WORTH_CONSIDERING_NANOS
-        && site.predictedNanos(count) >= WORTH_TRANSLATING_NANOS;
+    return site.spentNanos() >= Tuning.ROWS_WORTH_CONSIDERING_NANOS
+        && site.predictedNanos(count) >= Tuning.WORTH_TRANSLATING_NANOS;
   }
 
   /** Runs a call that is too small to be considered. */
@@ -171,7 +160,7 @@ final class LambdaRouter {
     long start = timed ? System.nanoTime() : 0;
     runOnJvm(nested);
     long nanos = timed ? System.nanoTime() - start : 0;
-    if (nanos >= WORTH_TRANSLATING_NANOS && outcome.failure == null) {
+    if (nanos >= Tuning.WORTH_TRANSLATING_NANOS && outcome.failure == null) {
       Site.of(job).recordJvmTime(count, nanos);
     }
     thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
@@ -186,16 +175,16 @@ final class LambdaRouter {
       call.problem = known.detail();
       return known.reason();
     }
-    routing.site = site.handle();
+    long handle = site.handle();
     boolean usable;
     try {
-      usable = offerOnce(routing);
-      if (outcome.busy) {
-        usable = offerWhenFree(routing);
+      usable = offerOnce(handle, routing);
+      if (outcome.busy != null) {
+        usable = offerWhenFree(handle, routing);
       }
     } catch (Throwable e) {
-      outcome.failure =
-          e; // Such as a static initialiser's, which would not throw it a second time.
+      // Such as a static initialiser's, which would not throw it a second time.
+      outcome.failure = e;
       call.problem = "the call threw " + e.getClass().getName();
       return Reason.TRAP;
     } finally {
@@ -209,27 +198,28 @@ final class LambdaRouter {
     return reason;
   }
 
-  private boolean offerOnce(Routing routing) {
+  private boolean offerOnce(long handle, Routing routing) {
     return NativeLambdas.offer(
-        job.pipeline, routing, outcome, details(), mode == Mode.ENFORCED, SETTINGS.explain);
+        handle, job.pipeline, routing, outcome, details(), mode == Mode.ENFORCED, SETTINGS.explain);
   }
 
   /** Each try holds all the arrays that have been busy, so there are no more tries than arrays. */
-  private boolean offerWhenFree(Routing routing) {
+  private boolean offerWhenFree(long handle, Routing routing) {
     Set<ArrayCopies> awaited = new TreeSet<>(ArrayCopies.waitingOrder());
     routing.holdsArrays = true;
     boolean usable = true;
-    while (outcome.busy) {
-      awaited.add(ArrayCopies.takeBusy());
-      usable = offerHolding(awaited.iterator(), routing);
+    while (outcome.busy instanceof ArrayCopies busy) {
+      awaited.add(busy);
+      outcome.busy = null;
+      usable = offerHolding(awaited.iterator(), handle, routing);
     }
     return usable;
   }
 
-  private boolean offerHolding(Iterator<ArrayCopies> arrays, Routing routing) {
+  private boolean offerHolding(Iterator<ArrayCopies> arrays, long handle, Routing routing) {
     return arrays.hasNext()
-        ? arrays.next().alone(() -> offerHolding(arrays, routing))
-        : offerOnce(routing);
+        ? arrays.next().alone(() -> offerHolding(arrays, handle, routing))
+        : offerOnce(handle, routing);
   }
 
   private void timeOnJvm(Site site, Routing routing, Reason reason, boolean nested) {
@@ -246,8 +236,7 @@ final class LambdaRouter {
     if (outcome.failure == null) {
       site.recordJvmTime(count, nanos);
       if (routing.variant != 0 && !SETTINGS.explain) {
-        routing.site = site.handle();
-        NativeLambdas.noteFinished(job.pipeline, routing, nanos);
+        NativeLambdas.noteJvmTime(site.handle(), routing.variant, count, nanos, true);
       }
     }
   }
@@ -259,7 +248,7 @@ final class LambdaRouter {
       return false; // The library would ignore the report, and waking a thread slows a busy pool.
     }
     // Until the library is loaded, calls too short to be caught running still add up.
-    long least = Engine.loaded() ? WORTH_TRANSLATING_NANOS : QUICK_NANOS;
+    long least = Engine.loaded() ? Tuning.WORTH_TRANSLATING_NANOS : Tuning.QUICK_NANOS;
     return byChoice && byCost() && (site.isNew() || site.predictedNanos(count) >= least);
   }
 

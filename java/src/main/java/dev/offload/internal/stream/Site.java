@@ -2,13 +2,11 @@ package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Operation;
-import dev.offload.internal.bridge.Routing;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.SharedCleaner;
 
 /** What is known of one place that makes calls with lambdas. It lives as long as their class. */
 final class Site {
-  /** Different work can share a site, so a slow call is forgotten only by degrees. */
-  private static final double DECAY = 0.75;
 
   private static final ClassValue<Site> BY_FUNCTION =
       new ClassValue<>() {
@@ -41,7 +39,7 @@ final class Site {
         : BY_FUNCTION.get(job.userFunction.getClass());
   }
 
-  /** For {@link Routing#site}. Valid only while this object is reachable. */
+  /** From {@link NativeLambdas#newSite}. Valid only while this object is reachable. */
   synchronized long handle() {
     if (handle == 0) {
       handle = NativeLambdas.newSite();
@@ -63,7 +61,8 @@ final class Site {
   }
 
   void recordJvmTime(long count, long nanos) {
-    nanosPerElement = Math.max((double) nanos / (double) count, DECAY * nanosPerElement);
+    nanosPerElement =
+        Math.max((double) nanos / (double) count, Tuning.SITE_TIME_DECAY * nanosPerElement);
     spentNanos = spentNanos() + Math.max(1, nanos);
   }
 

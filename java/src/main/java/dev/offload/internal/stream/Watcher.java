@@ -4,11 +4,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Engine;
+import dev.offload.internal.bridge.LentPipeline;
 import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Pipeline;
-import dev.offload.internal.bridge.PipelineFrame;
 import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.bridge.Threads;
+import dev.offload.internal.config.Tuning;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * objects once the call has ended.
  */
 final class Watcher implements Runnable {
-  /** A process whose watched calls take less than this, all told, is spared the library. */
-  private static final long WORTH_LOADING_NANOS = 100_000_000;
 
   /** The thread then ends, since on JDK 17 it holds the class loaders of whoever started it. */
   private static final long IDLE_NANOS = 1_000_000_000;
@@ -39,14 +38,14 @@ final class Watcher implements Runnable {
 
   /** One call on the JVM. */
   static final class Run {
-    private final PipelineFrame call;
+    private final LentPipeline call;
     private final Site site;
     private final long start = System.nanoTime();
 
     /** Guarded by LOCK. */
     private long dueAt;
 
-    private Run(PipelineFrame call, Site site) {
+    private Run(LentPipeline call, Site site) {
       this.call = call;
       this.site = site;
     }
@@ -60,9 +59,9 @@ final class Watcher implements Runnable {
 
   /** The caller must pass the result to {@link #end}. */
   static Run watch(Pipeline pipeline, int variant, Site site) {
-    Run run = new Run(PipelineFrame.lend(pipeline, variant), site);
+    Run run = new Run(new LentPipeline(pipeline, variant), site);
     synchronized (LOCK) {
-      run.dueAt = run.start + Math.max(LambdaRouter.WORTH_TRANSLATING_NANOS, patienceLeft());
+      run.dueAt = run.start + Math.max(Tuning.WORTH_TRANSLATING_NANOS, patienceLeft());
       runs.add(run);
       wakeBy(run.dueAt);
     }
@@ -86,7 +85,7 @@ final class Watcher implements Runnable {
 
   private static long patienceLeft() {
     boolean started = gpuStarted || Engine.isWarm();
-    return (started ? LambdaRouter.WORTH_TRANSLATING_NANOS : WORTH_LOADING_NANOS) - spentNanos;
+    return (started ? Tuning.WORTH_TRANSLATING_NANOS : Tuning.WORTH_LOADING_NANOS) - spentNanos;
   }
 
   private static void wakeBy(long dueAt) {
@@ -141,7 +140,7 @@ final class Watcher implements Runnable {
   /** Returns whether there is no need to report on the call again. */
   private static boolean report(Run run) {
     try {
-      return NativeLambdas.noteRunning(run.call, run.site.handle(), System.nanoTime() - run.start);
+      return NativeLambdas.noteRunning(run.site.handle(), run.call, System.nanoTime() - run.start);
     } catch (RuntimeException | Error e) {
       return true; // The call itself meets whatever concerns the application.
     } finally {

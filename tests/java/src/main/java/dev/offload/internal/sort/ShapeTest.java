@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.offload.Keys;
-import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
@@ -64,7 +64,7 @@ class ShapeTest {
 
   @Test
   void readsOnlyItsRangeAtEverySize() {
-    for (int count = Settings.SMALLEST_CANDIDATE; count < 8000; count++) {
+    for (int count = Tuning.SMALLEST_CANDIDATE; count < 8000; count++) {
       int[] twoValues = IntStream.range(0, count).map(i -> i / 300 % 2).toArray();
       assertEquals(Shape.FEW_VALUES, Shape.of(twoValues, 0, count));
     }

@@ -1,0 +1,32 @@
+package dev.offload.internal.config;
+
+/**
+ * Generated from native/plan/tuning.hpp, which explains each number; do not edit. A sort that is
+ * smaller than its {@code LEAST_COLD} count would not repay the GPU's start.
+ */
+public final class Tuning {
+  public static final int SMALLEST_CANDIDATE = 1000;
+  public static final int KEYS_WORTH_STARTING = 65536;
+  public static final long WARM_UP_GRACE_NANOS = 100000000L;
+  public static final long LEAST_COLD_SCALAR_SORT = 7000000L;
+  public static final long LEAST_COLD_VECTORISED_SORT = 40000000L;
+  public static final long LEAST_COLD_COUNTING_SORT = 2147483647L;
+  public static final long LEAST_COLD_ARGSORT = 7000000L;
+  public static final long LEAST_COLD_SELECTION = 500000000L;
+  public static final int COLD_FACTOR_FOR_SEGMENTS = 4;
+  public static final int COLD_FACTOR_FOR_REPEATS = 10;
+  public static final int LARGEST_IN_STREAK = 262144;
+  public static final int STREAK_LENGTH = 8;
+  public static final int LEAST_TO_LEAVE_THE_MIRROR = 8192;
+  public static final int SMALLEST_PART_TO_SEND = 64;
+  public static final long QUICK_NANOS = 100000L;
+  public static final long WORTH_TRANSLATING_NANOS = 2000000L;
+  public static final long WORTH_LOADING_NANOS = 100000000L;
+  public static final long COUNT_WORTH_TRANSLATING = 4194304L;
+  public static final long COUNT_WORTH_LOADING = 2147483648L;
+  public static final int FEWEST_ROWS = 32;
+  public static final long ROWS_WORTH_CONSIDERING_NANOS = 100000000L;
+  public static final double SITE_TIME_DECAY = 0.75;
+
+  private Tuning() {}
+}
