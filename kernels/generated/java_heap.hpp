@@ -9,13 +9,15 @@ namespace java {
 /// The state of one element's work.
 struct Work {
   const Launch& launch;
-  /// See `load`.
+  /// See `clamped_load`.
   bool out_of_bounds = false;
   unsigned long long arena_used = 0;
   /// See java_lanes.hpp.
   unsigned lane = 0;
-  unsigned open_turns = 0;
+  unsigned open_iterations = 0;
 };
+
+inline constexpr int kWarp = 32;
 
 JAVA_FUNCTION jlong thread_index() { return jlong(blockIdx.x) * blockDim.x + threadIdx.x; }
 JAVA_FUNCTION jlong thread_count() { return jlong(gridDim.x) * blockDim.x; }
@@ -40,7 +42,7 @@ JAVA_FUNCTION void require(const Work& work, bool condition, int trap_number) {
   if (__builtin_expect(!condition, 0)) trap(work, trap_number);
 }
 
-/// Traps if an earlier `load` was out of bounds.
+/// Traps if an earlier `clamped_load` was out of bounds.
 JAVA_FUNCTION void settle(Work& work) {
   require(work, !work.out_of_bounds, kDeferredBounds);
   work.out_of_bounds = false;
@@ -48,6 +50,9 @@ JAVA_FUNCTION void settle(Work& work) {
 
 /// It is not null, and nothing else is ever asked of it.
 JAVA_FUNCTION Ref string_constant() { return {nullptr, 0, -1}; }
+
+JAVA_FUNCTION Ref value_object(jint class_id) { return {nullptr, 0, class_id}; }
+JAVA_FUNCTION bool has_address(const Ref& reference) { return reference.data != nullptr; }
 
 JAVA_FUNCTION bool is_set(const Ref& reference) { return reference.class_id != 0; }
 JAVA_FUNCTION bool is_same(const Ref& a, const Ref& b) {
@@ -64,20 +69,29 @@ JAVA_FUNCTION bool in_bounds(const Ref& array, jint index) {
   return wrapping(index) < wrapping(array.length);
 }
 
-JAVA_FUNCTION bool in_bounds(const Ref& array, jint from, jint count) {
+JAVA_FUNCTION bool range_in_bounds(const Ref& array, jint from, jint count) {
   return from >= 0 && count >= 0 && count <= array.length - from;
 }
 
-/// Converts between Ref and the structs derived from it, which also carry objects by value.
-template <class To, class From>
-JAVA_FUNCTION To as(const From& from) {
-  if constexpr (__is_base_of(To, From)) {
-    return from;
-  } else {
-    To to{};
-    static_cast<From&>(to) = from;
-    return to;
-  }
+/// An index that leaves the array cannot wrap back into it with its next step.
+JAVA_FUNCTION bool stays_in_bounds(const Ref& array, jint first, jint stride, jint trips) {
+  const jlong last = first + jlong(stride) * (wrapping(trips) - 1);
+  return trips == 0 || (in_bounds(array, first) && wrapping(last) < wrapping(array.length));
+}
+
+/// Trip counts are unsigned.
+JAVA_FUNCTION jint distance(jint low, jint high) { return low < high ? sub(high, low) : 0; }
+
+JAVA_FUNCTION jint trip_count(const Work& work, jint start, jint bound, jint step, bool descends,
+                              bool inclusive) {
+  const jlong ahead = (descends ? jlong(start) - bound : jlong(bound) - start) + inclusive;
+  if (ahead <= 0) return 0;
+  const jlong length = descends ? -jlong(step) : step;
+  require(work, length > 0, kLoopWraps);
+  const unsigned all_but_last = unsigned(ahead - 1) / unsigned(length);
+  const jlong end = start + (all_but_last + 1LL) * step;
+  require(work, end == jint(end), kLoopWraps);
+  return jint(all_but_last + 1);
 }
 
 /// What is known of the memory that an access can reach.
@@ -86,16 +100,31 @@ enum Memory {
   kTracked,   ///< The heap's image, where each write is flagged so that it is copied back.
   kPlain,     ///< A DeviceArray, or an object that the kernel made.
   kEither,    ///< Tracked or plain.
+  /// An arena whose every word is followed by the same word of the warp's other threads.
+  kInterleaved,
 };
 
-template <class T>
-JAVA_FUNCTION T* element(const Ref& array, jint index) {
-  return reinterpret_cast<T*>(array.data) + wrapping(index);
+inline constexpr int kWord = 8;
+
+template <Memory kMemory>
+JAVA_FUNCTION char* byte_at(char* start, unsigned long long offset) {
+  return start + (kMemory == kInterleaved ? offset / kWord * kWord * kWarp + offset % kWord : offset);
 }
 
-template <class T>
+template <Memory kMemory, class T>
+JAVA_FUNCTION T* element(const Ref& array, jint index) {
+  if constexpr (kMemory != kInterleaved) return reinterpret_cast<T*>(array.data) + wrapping(index);
+  return reinterpret_cast<T*>(byte_at<kMemory>(array.data, sizeof(T) * wrapping(index)));
+}
+
+template <Memory kMemory, class T>
 JAVA_FUNCTION T* field(const Ref& object, int offset) {
-  return reinterpret_cast<T*>(object.data + offset);
+  return reinterpret_cast<T*>(byte_at<kMemory>(object.data, offset));
+}
+
+/// The second word of an interleaved Ref.
+JAVA_FUNCTION jint* length_and_class(const Ref* address) {
+  return reinterpret_cast<jint*>(const_cast<Ref*>(address)) + kWord * kWarp / sizeof(jint);
 }
 
 template <Memory kMemory, class T>
@@ -108,6 +137,10 @@ JAVA_FUNCTION T read(const T* address) {
 
 template <Memory kMemory>
 JAVA_FUNCTION Ref read(const Ref* address) {
+  if constexpr (kMemory == kInterleaved) {
+    const jint* rest = length_and_class(address);
+    return {*reinterpret_cast<char* const*>(address), rest[0], rest[1]};
+  }
   if constexpr (kMemory != kConstant) return *address;
   return {reinterpret_cast<char*>(read<kMemory>(reinterpret_cast<const jlong*>(address))),
           read<kMemory>(&address->length), read<kMemory>(&address->class_id)};
@@ -117,9 +150,25 @@ JAVA_FUNCTION Ref read(const Ref* address) {
 /// that loads can overlap: a bad index reads that spare element, and the thread traps at its next
 /// `settle`, before the value can do any harm.
 template <Memory kMemory, class T>
-JAVA_FUNCTION T load(Work& work, const Ref& array, jint index) {
+JAVA_FUNCTION T clamped_load(Work& work, const Ref& array, jint index) {
   work.out_of_bounds |= !in_bounds(array, index);
-  return read<kMemory>(element<T>(array, least(wrapping(index), wrapping(array.length))));
+  return read<kMemory>(element<kMemory, T>(array, least(wrapping(index), wrapping(array.length))));
+}
+
+template <Memory kMemory, class T>
+JAVA_FUNCTION void assign(T* address, T value) {
+  *address = value;
+}
+
+template <Memory kMemory>
+JAVA_FUNCTION void assign(Ref* address, Ref value) {
+  if constexpr (kMemory == kInterleaved) {
+    *reinterpret_cast<char**>(address) = value.data;
+    length_and_class(address)[0] = value.length;
+    length_and_class(address)[1] = value.class_id;
+  } else {
+    *address = value;
+  }
 }
 
 template <int kCount>
@@ -130,8 +179,8 @@ struct alignas(kCount) Flags {
 /// A granule is the width of the kernel's narrowest tracked write.
 template <Memory kMemory, class Thread, class T>
 JAVA_FUNCTION void write(const Thread& thread, T* address, T value) {
-  *address = value;
-  if constexpr (kMemory != kPlain) {
+  assign<kMemory>(address, value);
+  if constexpr (kMemory == kTracked || kMemory == kEither) {
     const Launch& launch = thread.launch;
     const auto at = reinterpret_cast<unsigned long long>(address);
     const auto start = reinterpret_cast<unsigned long long>(launch.written);
@@ -143,84 +192,32 @@ JAVA_FUNCTION void write(const Thread& thread, T* address, T value) {
 }
 
 /// As System.arraycopy, once the ranges are checked.
-template <Memory kMemory, class T, class Thread>
+template <Memory kFrom, Memory kTo, class T, class Thread>
 JAVA_FUNCTION void copy_range(const Thread& thread, const Ref& from, jint from_index, const Ref& to,
                               jint to_index, jint count) {
   const bool backwards = is_same(from, to) && to_index > from_index;
   for (jint done = 0; done < count; ++done) {
     const jint step = backwards ? count - 1 - done : done;
-    write<kMemory>(thread, element<T>(to, to_index + step), *element<T>(from, from_index + step));
+    write<kTo>(thread, element<kTo, T>(to, to_index + step), read<kFrom>(element<kFrom, T>(from, from_index + step)));
   }
 }
 
 /// Shell's sort, which needs no stack, and for a few elements is an insertion sort.
 template <Memory kMemory, class T, class Thread>
 JAVA_FUNCTION void sort_range(const Thread& thread, const Ref& array, jint from, jint count) {
-  T* const keys = element<T>(array, from);
+  const auto at = [&](jint index) { return element<kMemory, T>(array, from + index); };
   jint gap = 1;
   while (gap < count / 9) gap = 3 * gap + 1;
   for (; gap > 0; gap /= 3) {
     for (jint next = gap; next < count; ++next) {
-      const T key = keys[next];
+      const T key = *at(next);
       jint hole = next;
-      for (; hole >= gap && sorts_before(key, keys[hole - gap]); hole -= gap) {
-        write<kMemory>(thread, keys + hole, keys[hole - gap]);
+      for (; hole >= gap && sorts_before(key, *at(hole - gap)); hole -= gap) {
+        write<kMemory>(thread, at(hole), *at(hole - gap));
       }
-      if (hole != next) write<kMemory>(thread, keys + hole, key);
+      if (hole != next) write<kMemory>(thread, at(hole), key);
     }
   }
-}
-
-/// Room that lasts until the element is done. Even an empty object has an address of its own.
-JAVA_FUNCTION char* take_from_arena(Work& work, unsigned long long bytes) {
-  const Launch& launch = work.launch;
-  const unsigned long long start = work.arena_used;
-  work.arena_used += bytes == 0 ? sizeof(Ref) : (bytes + sizeof(Ref) - 1) & -sizeof(Ref);
-  if (work.arena_used > launch.arena_bytes_per_thread) {
-    launch.status->arena_wanted = work.arena_used;
-    trap(work, kArenaFull);
-  }
-  asm volatile("" ::: "memory");  // The last element may have used the room for other types.
-  return launch.arena + thread_index() * launch.arena_bytes_per_thread + start;
-}
-
-/// The room of an allocation whose last object is dead when it makes the next.
-struct Reused {
-  char* data = nullptr;
-  unsigned long long bytes = 0;
-
-  JAVA_FUNCTION char* take(Work& work, unsigned long long wanted) {
-    if (data == nullptr || wanted > bytes) {
-      bytes = greatest(wanted, 2 * bytes);
-      data = take_from_arena(work, bytes);
-    }
-    return data;
-  }
-};
-
-template <class T>
-JAVA_FUNCTION Ref new_array(char* room, jint count, int class_id) {
-  const Ref array{room, count, class_id};
-  for (jint index = 0; index < count; ++index) *element<T>(array, index) = T{};
-  return array;
-}
-
-/// Makes the rows of a two-dimensional array in one room.
-template <class T>
-JAVA_FUNCTION Ref with_rows(const Ref& array, Work& work, Reused& room, jint count, int class_id) {
-  // One more, so that even empty rows have addresses of their own. The product cannot wrap.
-  const unsigned long long row_bytes = least(sizeof(T) * (count + 1ULL), 1ULL << 31);
-  char* const first = room.take(work, row_bytes * array.length);
-  for (jint index = 0; index < array.length; ++index) {
-    *element<Ref>(array, index) = new_array<T>(first + index * row_bytes, count, class_id);
-  }
-  return array;
-}
-
-template <class MakeRow>
-JAVA_FUNCTION Ref with_rows(const Ref& array, MakeRow make_row) {
-  for (jint index = 0; index < array.length; ++index) *element<Ref>(array, index) = make_row();
-  return array;
 }
 
 }  // namespace java

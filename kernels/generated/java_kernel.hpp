@@ -2,16 +2,15 @@
 //
 //   Inputs    the kernel's argument, derived from Launch
 //   Element   the type that reaches the terminal
-//   bool run(inputs, position, Element& out)     takes one element through the steps; false if a
-//                                                filter drops it
-//   Element combine(inputs, a, b)                a reduction's operator
-//   void put(inputs, position, value)            writes a prefix sum's result
+//   run(inputs, position, out)          takes one element through the steps; false if it is dropped
+//   combine(inputs, a, b, out)          a reduction's operator
+//   put(inputs, position, value)        writes a prefix sum's result
 //
-// Threads never wait for each other, so one that traps can simply end. A reduction leaves Totals
-// for each thread, and further launches fold those.
+// Elements never wait for each other, so a thread that traps can simply end. A reduction leaves
+// Totals for each thread, and further launches fold those.
 #pragma once
 
-#include "java_heap.hpp"
+#include "java_arena.hpp"
 
 // Cards before Volta lack it. A thread there may work on its own copy of the inputs.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
@@ -36,21 +35,49 @@ JAVA_FUNCTION void interleaved(const Launch& launch, Action action) {
   }
 }
 
-JAVA_FUNCTION jlong share_size(const Launch& launch) {
-  return (launch.count + thread_count() - 1) / thread_count();
+/// Where the order matters, the lanes of a worker take one stretch together.
+JAVA_FUNCTION jlong stretch_length(const Launch& launch) {
+  const jlong workers = thread_count() >> launch.lane_bits;
+  return (launch.count + workers - 1) / workers;
 }
 
-/// Each thread takes one stretch, for where the order matters.
+JAVA_FUNCTION jlong stretch_start(const Launch& launch) {
+  return (thread_index() >> launch.lane_bits) * stretch_length(launch);
+}
+
 template <class Action>
-JAVA_FUNCTION void in_order(const Launch& launch, Action action) {
-  const jlong start = thread_index() * share_size(launch);
-  const jlong end = least(start + share_size(launch), launch.count);
+JAVA_FUNCTION void along_stretch(const Launch& launch, Action action) {
+  const jlong start = stretch_start(launch);
+  const jlong end = least(start + stretch_length(launch), launch.count);
 #pragma unroll 1
   for (jlong position = start; position < end; ++position) {
     if ((position - start) % 1024 == 1023 && has_trapped(launch)) return;
     action(position);
   }
 }
+
+/// Runs each element in one thread, and gives `take` the position and value of those that pass.
+template <class Pipeline>
+struct OneThreadEach {
+  using Inputs = typename Pipeline::Inputs;
+  using Element = typename Pipeline::Element;
+
+  template <class Take>
+  static JAVA_FUNCTION void in_any_order(const Inputs& in, Take take) {
+    interleaved(in, [&](jlong position) { run(in, position, take); });
+  }
+
+  template <class Take>
+  static JAVA_FUNCTION void in_order(const Inputs& in, Take take) {
+    along_stretch(in, [&](jlong position) { run(in, position, take); });
+  }
+
+ private:
+  template <class Take>
+  static JAVA_FUNCTION void run(const Inputs& in, jlong position, Take take) {
+    if (Element value{}; Pipeline::run(in, position, value)) take(position, value);
+  }
+};
 
 template <class T>
 JAVA_FUNCTION Totals::Number number(T value) {
@@ -102,58 +129,51 @@ struct Reduction {
 
   static JAVA_FUNCTION void join(const typename Pipeline::Inputs& in, Totals& all,
                                  const Totals& more) {
-    all.value =
-        all.count == 0
-            ? more.value
-            : number(Pipeline::combine(in, value_of<T>(all.value), value_of<T>(more.value)));
+    T value = value_of<T>(more.value);
+    if (all.count != 0) Pipeline::combine(in, value_of<T>(all.value), value, value);
+    all.value = number(value);
     all.count += more.count;
   }
 };
 
-template <class Pipeline, class Joiner>
-JAVA_FUNCTION void add_element(const typename Pipeline::Inputs& in, jlong position, Totals& all) {
-  typename Pipeline::Element value{};
-  if (!Pipeline::run(in, position, value)) return;
-  Joiner::join(in, all, {1, number(value), number(value), number(value), 0});
+template <class T>
+JAVA_FUNCTION Totals totals_of(T value) {
+  return {1, number(value), number(value), number(value), 0};
 }
 
-template <class Pipeline>
-JAVA_FUNCTION void for_each(const typename Pipeline::Inputs& in) {
-  interleaved(in, [&](jlong position) {
-    typename Pipeline::Element value;
-    Pipeline::run(in, position, value);
-  });
+// The first passes. `Elements` is OneThreadEach or LanesEach.
+
+template <class Elements>
+JAVA_FUNCTION void for_each(const typename Elements::Inputs& in) {
+  Elements::in_any_order(in, [](jlong, auto) {});
 }
 
-template <class Pipeline>
-JAVA_FUNCTION void to_array(const typename Pipeline::Inputs& in) {
-  auto* output = reinterpret_cast<typename Pipeline::Element*>(in.output);
-  interleaved(in, [&](jlong position) { Pipeline::run(in, position, output[position]); });
+template <class Elements>
+JAVA_FUNCTION void to_array(const typename Elements::Inputs& in) {
+  auto* output = reinterpret_cast<typename Elements::Element*>(in.output);
+  Elements::in_any_order(in, [&](jlong position, auto value) { output[position] = value; });
 }
 
-template <class Pipeline, class Joiner>
-JAVA_FUNCTION void total_in_any_order(const typename Pipeline::Inputs& in) {
+template <class Elements, class Joiner>
+JAVA_FUNCTION void total_in_any_order(const typename Elements::Inputs& in) {
   Totals all{};
-  interleaved(in, [&](jlong position) { add_element<Pipeline, Joiner>(in, position, all); });
+  Elements::in_any_order(in, [&](jlong, auto value) { Joiner::join(in, all, totals_of(value)); });
   in.totals[thread_index()] = all;
 }
 
-template <class Pipeline, class Joiner>
-JAVA_FUNCTION void total_in_order(const typename Pipeline::Inputs& in) {
+template <class Elements, class Joiner>
+JAVA_FUNCTION void total_in_order(const typename Elements::Inputs& in) {
   Totals all = thread_index() == 0 ? in.identity : Totals{};
-  in_order(in, [&](jlong position) { add_element<Pipeline, Joiner>(in, position, all); });
+  Elements::in_order(in, [&](jlong, auto value) { Joiner::join(in, all, totals_of(value)); });
   in.totals[thread_index()] = all;
 }
 
-/// The first pass of toArray after a filter.
-template <class Pipeline>
-JAVA_FUNCTION void collect(const typename Pipeline::Inputs& in) {
-  using T = typename Pipeline::Element;
-  T* share = reinterpret_cast<T*>(in.unpacked) + thread_index() * share_size(in);
+/// For toArray after a filter.
+template <class Elements>
+JAVA_FUNCTION void collect(const typename Elements::Inputs& in) {
+  auto* share = reinterpret_cast<typename Elements::Element*>(in.unpacked) + stretch_start(in);
   Totals all{};
-  in_order(in, [&](jlong position) {
-    if (T value; Pipeline::run(in, position, value)) share[all.count++] = value;
-  });
+  Elements::in_order(in, [&](jlong, auto value) { share[all.count++] = value; });
   in.totals[thread_index()] = all;
 }
 
@@ -195,7 +215,7 @@ JAVA_FUNCTION void close_gaps(const typename Pipeline::Inputs& in) {
   if (has_trapped(in)) return;
   const jlong thread = thread_index();
   const Totals& next = thread + 1 < thread_count() ? in.totals[thread + 1] : in.status->totals;
-  const T* share = reinterpret_cast<T*>(in.unpacked) + thread * share_size(in);
+  const T* share = reinterpret_cast<T*>(in.unpacked) + stretch_start(in);
   for (jlong index = in.totals[thread].count; index < next.count; ++index) {
     reinterpret_cast<T*>(in.output)[index] = *share++;
   }
@@ -206,8 +226,8 @@ template <class Pipeline>
 JAVA_FUNCTION void write_prefixes(const typename Pipeline::Inputs& in) {
   if (has_trapped(in)) return;
   Totals all = in.totals[thread_index()];
-  in_order(in, [&](jlong position) {
-    add_element<Pipeline, Reduction<Pipeline>>(in, position, all);
+  OneThreadEach<Pipeline>::in_order(in, [&](jlong position, auto value) {
+    Reduction<Pipeline>::join(in, all, totals_of(value));
     Pipeline::put(in, position, value_of<typename Pipeline::Element>(all.value));
   });
 }
@@ -222,8 +242,8 @@ JAVA_FUNCTION void pack(const Launch& launch) {
   const auto gather = [](unsigned long long flags) { return flags * 0x0102040810204080ULL >> 56; };
   const auto* groups = reinterpret_cast<const Group*>(
       launch.flags_origin + reinterpret_cast<unsigned long long>(launch.written) / kGranule);
-  for (unsigned turn = 0; turn < 4; ++turn) {
-    const unsigned long long index = (4ULL * blockIdx.x + turn) * blockDim.x + threadIdx.x;
+  for (unsigned nth = 0; nth < 4; ++nth) {
+    const unsigned long long index = (4ULL * blockIdx.x + nth) * blockDim.x + threadIdx.x;
     const unsigned long long offset = index * sizeof(Group) * kGranule;
     if (offset >= launch.written_bytes) return;
     const Group group = groups[index];

@@ -1,111 +1,90 @@
-// Several threads for each element, which share out the turns of its inner loops. They are its
-// lanes; native/compiler/lanes.hpp says when that is right. The pipeline has one more member:
+// Several threads for each element, which share out the iterations of its inner loops. They are its
+// lanes; native/compiler/analysis/ownership.hpp says when that is right. The pipeline has one more
+// member, which sets `again` if it must run once more for further iterations:
 //
-//   bool run_lane(inputs, position, lane)    true if the code must run again for a further turn
+//   run_in_lanes(inputs, position, lane, again, out)
 #pragma once
 
 #include "java_kernel.hpp"
 
-/// Starts the body of a spread loop. If it were called, its variables would leave the registers.
-#define JAVA_TURN [&]() __attribute__((always_inline))
+/// Starts the body of a loop. If it were called, its variables would leave the registers.
+#define JAVA_ITERATION [&](jint iteration) __attribute__((always_inline))
 
 namespace java {
 
-inline constexpr int kWarp = 32;
+inline constexpr int kWarpBits = 5;
 /// A thread takes some tenths of a second over these.
-inline constexpr unsigned kMostOpenTurns = 1U << 24;
+inline constexpr unsigned kMostOpenIterations = 1U << 24;
 
 JAVA_FUNCTION unsigned lane_count(const Launch& launch) { return 1U << launch.lane_bits; }
 
-/// For each turn of a loop that might never end. The JVM may not get this far, if a turn of another
-/// lane throws. That lane may not get to its trap while this one runs: it can be waiting for its
-/// warp to converge, or for room on the card. So this one gives up in the end.
+/// For each iteration of a loop that might never end. The JVM may not get this far, if an iteration
+/// of another lane throws. That lane may not get to its trap while this one runs: it can be waiting
+/// for its warp to converge, or for room on the card. So this one gives up in the end.
 JAVA_FUNCTION void heed_other_lanes(Work& work) {
-  if (++work.open_turns % 1024 != 0) return;
+  if (++work.open_iterations % 1024 != 0) return;
   if (has_trapped(work.launch)) end_thread();
-  require(work, work.open_turns < kMostOpenTurns, kLoopRunsOn);
+  require(work, work.open_iterations < kMostOpenIterations, kLoopRunsOn);
 }
 
-/// A loop's turns. `kStride` is the most that an index moves from one to the next.
-template <int kStep, bool kInclusive, int kStride>
-JAVA_FUNCTION unsigned count_turns(const Work& work, jint start, jint bound, jint shift) {
-  if constexpr (!kInclusive && kStride == 1 && (kStep == 1 || kStep == -1)) {
-    const jint low = kStep > 0 ? start : bound;
-    const jint high = kStep > 0 ? bound : start;
-    return low < high ? wrapping(sub(high, low)) : 0;
-  } else {
-    constexpr jlong kLength = kStep > 0 ? jlong(kStep) : -jlong(kStep);
-    const jlong distance = (kStep > 0 ? jlong(bound) - start : jlong(start) - bound) + kInclusive;
-    if (distance <= 0) return 0;
-    const jlong turns = (distance + kLength - 1) / kLength;
-    const jlong end = start + turns * kStep;
-    require(work, end == jint(end) && absolute(jlong(shift)) + turns < (1LL << 31) / kStride,
-            kLoopWraps);
-    return unsigned(turns);
+JAVA_FUNCTION bool stride_fits(jint trips, jint shift, jint stride) {
+  const jlong steps = least(absolute(jlong(shift)) + wrapping(trips), 1LL << 31);
+  return trips == 0 || steps * absolute(jlong(stride)) < 1LL << 31;
+}
+
+/// Runs `body` for those of a loop's iterations that are this lane's.
+template <class Body>
+JAVA_FUNCTION void spread_loop(Work& work, unsigned trips, jint shift, jint apart, Body body) {
+  const int bits = apart != 0 ? work.launch.lane_bits : 0;
+  unsigned next = (work.lane - wrapping(shift)) & ((1U << bits) - 1);
+  if (next >= trips || (apart == 0 && work.lane != 0)) return;
+  const unsigned open_outside = work.open_iterations;
+  for (unsigned left = ((trips - next - 1) >> bits) + 1; left > 0; --left, next += 1U << bits) {
+    body(jint(next));
+    work.open_iterations = open_outside;
   }
 }
 
-/// Runs `body` for those of a loop's turns that are this lane's.
-template <int kStep, class Body>
-JAVA_FUNCTION void take_turns(Work& work, unsigned turns, jint shift, jint& counter, Body body) {
-  settle(work);
-  const int bits = work.launch.lane_bits;
-  const unsigned first = (work.lane - wrapping(shift)) & (lane_count(work.launch) - 1);
-  jint next = add(counter, mul(jint(first), kStep));
-  const unsigned open_turns_outside = work.open_turns;
-  for (unsigned left = first < turns ? ((turns - first - 1) >> bits) + 1 : 0; left > 0; --left) {
-    counter = next;
-    next = add(next, shl(kStep, bits));
-    body();
-    work.open_turns = open_turns_outside;
-  }
-}
-
-/// For code that is run anew for every `kAtOnce` turns, each of which uses one array element again
-/// and again. Those are held in registers until the code ends. Their bounds are checked as in
-/// `load`.
+/// For code that is run anew for every `kAtOnce` iterations, each of which uses one array element
+/// again and again. Those are held in registers until the code ends.
 template <class T, int kAtOnce>
 class Kept {
  public:
-  template <int kStep, class Body>
-  JAVA_FUNCTION void take_turns(const Work& work, unsigned turns, jint& counter, Body body) {
-    most_turns_ = greatest(most_turns_, turns);
-    const auto first = unsigned(first_turn(work.lane));
-    const jint start = add(counter, mul(jint(first), kStep));
-    // With no branch between the turns, their loads overlap.
-    if (kAtOnce > 1 && all_written_ && first + (kAtOnce - 1) * kWarp < turns) {
+  template <class Body>
+  JAVA_FUNCTION void spread_loop(const Work& work, unsigned trips, Body body) {
+    most_trips_ = greatest(most_trips_, trips);
+    const auto first = unsigned(first_iteration(work.lane));
+    // With no branch between the iterations, their loads overlap.
+    if (kAtOnce > 1 && all_written_ && first + (kAtOnce - 1) * kWarp < trips) {
 #pragma unroll
-      for (int nth = 0; nth < kAtOnce; ++nth) take<kStep>(nth, true, start, counter, body);
+      for (int nth = 0; nth < kAtOnce; ++nth) take(nth, true, first, body);
       return;
     }
     all_written_ = true;
 #pragma unroll
     for (int nth = 0; nth < kAtOnce; ++nth) {
-      if (first + nth * kWarp < turns) take<kStep>(nth, false, start, counter, body);
+      if (first + nth * kWarp < trips) take(nth, false, first, body);
       all_written_ &= elements_[nth].address != nullptr;
     }
   }
 
-  JAVA_FUNCTION T get(Work& work, const Ref& array, jint index) const {
-    if (known_written_ || current_.address != nullptr) return current_.value;
-    return load<kTracked, T>(work, array, index);
+  JAVA_FUNCTION T load(const T* address) const {
+    return known_written_ || current_.address != nullptr ? current_.value : *address;
   }
 
-  JAVA_FUNCTION void set(Work& work, const Ref& array, jint index, T value) {
+  JAVA_FUNCTION void store(T* address, T value) {
     current_.value = value;
-    if (known_written_) return;
-    work.out_of_bounds |= !in_bounds(array, index);
-    current_.address = element<T>(array, index);
+    if (!known_written_) current_.address = address;
   }
 
-  /// After `settle`. Returns whether the lane has further turns.
+  /// Returns whether the lane has further iterations.
   template <Memory kMemory, class Thread>
   JAVA_FUNCTION bool put_back(const Thread& thread) const {
 #pragma unroll
     for (const Element& held : elements_) {
       if (held.address != nullptr) write<kMemory>(thread, held.address, held.value);
     }
-    return first_turn(jlong(thread.lane) + lane_count(thread.launch)) < most_turns_;
+    return first_iteration(jlong(thread.lane) + lane_count(thread.launch)) < most_trips_;
   }
 
  private:
@@ -115,17 +94,16 @@ class Kept {
     T value;
   };
 
-  /// A lane's turns lie a warp apart, so that neighbouring lanes have neighbouring ones.
-  static JAVA_FUNCTION jlong first_turn(jlong lane) {
+  /// A lane's iterations lie a warp apart, so that neighbouring lanes have neighbouring ones.
+  static JAVA_FUNCTION jlong first_iteration(jlong lane) {
     return lane / kWarp * kWarp * kAtOnce + lane % kWarp;
   }
 
-  template <int kStep, class Body>
-  JAVA_FUNCTION void take(int nth, bool known_written, jint start, jint& counter, Body body) {
-    counter = add(start, mul(nth * kWarp, kStep));
+  template <class Body>
+  JAVA_FUNCTION void take(int nth, bool known_written, unsigned first, Body body) {
     known_written_ = known_written;
     current_ = elements_[nth];
-    body();
+    body(jint(first + nth * kWarp));
     elements_[nth] = current_;
   }
 
@@ -134,29 +112,53 @@ class Kept {
   /// Of the current element. The compiler knows it in each copy of the loop's body.
   bool known_written_ = false;
   bool all_written_ = false;
-  unsigned most_turns_ = 0;
+  unsigned most_trips_ = 0;
 };
 
-/// A tile is a block's worth of threads: up to a warp of lanes, for each of a few neighbouring
-/// elements. So a warp's accesses coalesce, and the elements share what they read in the cache.
+/// As OneThreadEach. All lanes of an element give it the same value, and the first takes that.
 template <class Pipeline>
-JAVA_FUNCTION void for_each_in_lanes(const typename Pipeline::Inputs& in) {
-  if (in.lane_bits == 0) return for_each<Pipeline>(in);
-  const int width_bits = least(in.lane_bits, 5);
-  const int across_bits = in.lane_bits - width_bits;
+struct LanesEach {
+  using Inputs = typename Pipeline::Inputs;
+  using Element = typename Pipeline::Element;
+
+  /// A tile is a block's worth of threads: up to a warp of lanes, for each of a few neighbouring
+  /// elements. So a warp's accesses coalesce, and the elements share what they read in the cache.
+  template <class Take>
+  static JAVA_FUNCTION void in_any_order(const Inputs& in, Take take) {
+    const int width_bits = least(in.lane_bits, kWarpBits);
+    const int across_bits = in.lane_bits - width_bits;
 #pragma unroll 1
-  for (jlong thread = thread_index();; thread += thread_count()) {
-    const jlong tile = thread / kMostThreadsPerBlock;
-    const unsigned within = thread % kMostThreadsPerBlock;
-    const jlong top = (tile >> across_bits) * (kMostThreadsPerBlock >> width_bits);
-    if (top >= in.count) return;
-    const jlong position = top + (within >> width_bits);
-    if (position >= in.count) continue;
-    unsigned lane =
-        (unsigned(tile) << width_bits | (within & ((1U << width_bits) - 1))) & (lane_count(in) - 1);
-#pragma unroll 1
-    while (Pipeline::run_lane(in, position, lane)) lane += lane_count(in);
+    for (jlong thread = thread_index();; thread += thread_count()) {
+      const jlong tile = thread / kMostThreadsPerBlock;
+      const unsigned within = thread % kMostThreadsPerBlock;
+      const jlong top = (tile >> across_bits) * (kMostThreadsPerBlock >> width_bits);
+      if (top >= in.count) return;
+      const jlong position = top + (within >> width_bits);
+      if (position >= in.count) continue;
+      run(in, position, unsigned(tile) << width_bits | (within & ((1U << width_bits) - 1)), take);
+    }
   }
-}
+
+  /// There must be no more lanes than a warp has.
+  template <class Take>
+  static JAVA_FUNCTION void in_order(const Inputs& in, Take take) {
+    along_stretch(in, [&](jlong position) { run(in, position, threadIdx.x, take); });
+  }
+
+ private:
+  template <class Take>
+  static JAVA_FUNCTION void run(const Inputs& in, jlong position, unsigned rank, Take take) {
+    unsigned lane = rank & (lane_count(in) - 1);
+    bool again = true;
+#pragma unroll 1
+    for (; again; lane += lane_count(in)) {
+      again = false;
+      Element value{};
+      if (Pipeline::run_in_lanes(in, position, lane, again, value) && lane == 0) {
+        take(position, value);
+      }
+    }
+  }
+};
 
 }  // namespace java

@@ -78,7 +78,11 @@ template <class T> JAVA_FUNCTION jint compare_nan_less(T a, T b) { return a > b 
 template <class T> JAVA_FUNCTION jint compare_nan_greater(T a, T b) { return a < b ? -1 : a == b ? 0 : 1; }
 JAVA_FUNCTION jint compare(jlong a, jlong b) { return compare_nan_less(a, b); }
 template <class T> JAVA_FUNCTION bool is_not_zero(T x) { return x != 0; }
-JAVA_FUNCTION bool is_not_negative(jint x) { return x >= 0; }
+JAVA_FUNCTION bool is_zero(jint x) { return x == 0; }
+template <class T> JAVA_FUNCTION bool equal(T a, T b) { return a == b; }
+template <class T> JAVA_FUNCTION bool less(T a, T b) { return a < b; }
+template <class T> JAVA_FUNCTION bool less_or_equal(T a, T b) { return a <= b; }
+template <class T> JAVA_FUNCTION T select(jint condition, T a, T b) { return condition != 0 ? a : b; }
 // clang-format on
 
 /// MIN_VALUE / -1 wraps. An integer divisor has been checked for zero.

@@ -5,7 +5,7 @@ namespace java {
 
 /// A reference. It carries what every use needs, so that none has to be fetched.
 struct alignas(16) Ref {
-  /// An array's elements or an object's fields. Null also for an object that is held by value.
+  /// An array's elements or an object's fields. Null also for an object that lies nowhere.
   char* data;
   int length;
   /// 0 for null.
@@ -84,7 +84,7 @@ struct alignas(16) Launch {
   char* output;
   char* unpacked;
 
-  /// Each element has two to this power of threads, in a kernel that can spread inner loops.
+  /// Each element has two to this power of threads, which are its lanes.
   int lane_bits;
 };
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "compiler/frontend/stages.hpp"
 #include "compiler/program.hpp"
-#include "compiler/translator.hpp"
 
 namespace offload::compiler {
 
@@ -11,37 +11,27 @@ namespace offload::compiler {
 /// graph, and calls `update`, until a walk finds nothing new. Then it calls `finish`.
 class Compilation : Immovable {
  public:
-  explicit Compilation(Pipeline pipeline);
+  explicit Compilation(Pipeline pipeline) : stages_(std::move(pipeline), graph_) {}
 
   [[nodiscard]] ObjectGraph& graph() { return graph_; }
-  [[nodiscard]] Place& source_root() { return source_; }
+  [[nodiscard]] Place& source_root() { return stages_.source_root(); }
   /// For each stage, the root of its function.
-  [[nodiscard]] const std::vector<Place*>& function_roots() const { return roots_; }
+  [[nodiscard]] const std::vector<Place*>& function_roots() const { return stages_.function_roots(); }
 
   /// These two throw Refusal or Unsupported.
-  void update();
+  void update() { stages_.update(); }
   Program finish();
 
-  [[nodiscard]] const std::vector<Trap>& traps() const { return translator_.traps(); }
-  [[nodiscard]] bool has_handlers() const { return translator_.has_handlers(); }
+  [[nodiscard]] const std::vector<Trap>& traps() const { return stages_.translator().traps(); }
+  [[nodiscard]] bool has_handlers() const { return stages_.translator().has_handlers(); }
   /// After `finish`: the traps at which paths end, and so not those of checks.
-  [[nodiscard]] const std::vector<TrapId>& stops() const { return stops_; }
+  [[nodiscard]] const std::vector<TrapId>& stops() const { return stages_.stops(); }
   /// After `finish`: why no element can get through, or null.
-  [[nodiscard]] const Trap* obstacle() const { return obstacle_; }
+  [[nodiscard]] const Trap* obstacle() const { return stages_.obstacle(); }
 
  private:
-  [[nodiscard]] Type input_of(std::size_t stage) const;
-  const Method& function_method(std::size_t stage, Class& type) const;
-
-  const Pipeline pipeline_;
   ObjectGraph graph_;
-  Translator translator_;
-  Place& source_;
-  std::vector<Place*> roots_;
-  /// For each stage; null where it has no function.
-  std::vector<const Function*> functions_;
-  std::vector<TrapId> stops_;
-  const Trap* obstacle_ = nullptr;
+  Stages stages_;
 };
 
 }  // namespace offload::compiler

@@ -25,14 +25,20 @@ int nestings(const Node& node) {
 NodeSet contents_of(const Node& node) {
   NodeSet all = node.elements.place == nullptr ? NodeSet() : node.elements.place->contents;
   for (const Slot& field : node.fields) {
-    if (field.place != nullptr) all |= field.place->contents;
+    if (field.place != nullptr) all.insert(field.place->contents);
   }
   return all;
 }
 
 ObjectGraph::ObjectGraph() : nodes_(kOpaque + 1) {}
 
-Place& ObjectGraph::add_root() { return places_.emplace_back(Place{.single = true}); }
+Place& ObjectGraph::add_root() {
+  return *roots_.emplace_back(&places_.emplace_back(Place{.single = true}));
+}
+
+std::size_t ObjectGraph::number_of_root(const Place& root) const {
+  return static_cast<std::size_t>(std::ranges::find(roots_, &root) - roots_.begin());
+}
 
 Node& ObjectGraph::add_node(Node::Origin origin, Class& type, Place* place) {
   if (nodes_.size() == kMostNodes) {
@@ -48,7 +54,7 @@ Node& ObjectGraph::add_node(Node::Origin origin, Class& type, Place* place) {
                                .place = place});
   if (origin != Node::Origin::kStatics) node.element_type = type.elements();
   if (place != nullptr) {
-    place->contents.set(node.id);
+    place->contents.insert(node.id);
     place->found.push_back(&node);
   }
   return node;
@@ -84,7 +90,7 @@ Slot& ObjectGraph::elements(Node& array) {
 }
 
 Place& ObjectGraph::place_in(const Node& owner, const Field* field) {
-  if (owner.is_new()) return places_.emplace_back(Place{.contents = only(kNull)});
+  if (owner.is_new()) return places_.emplace_back(Place{.contents = {kNull}});
   if (field == nullptr) {
     // An Object[] may hold itself.
     for (const Node* above = parent(owner); above != nullptr; above = parent(*above)) {
@@ -102,17 +108,19 @@ Place& ObjectGraph::place_in(const Node& owner, const Field* field) {
 
 std::vector<Node*> ObjectGraph::nodes_in(const NodeSet& set) {
   std::vector<Node*> found;
-  for (NodeId id = kOpaque + 1; id < nodes_.size(); ++id) {
-    if (set[id]) found.push_back(&nodes_[id]);
+  for (const NodeId id : set) {
+    if (id > kOpaque) found.push_back(&nodes_[id]);
   }
   return found;
 }
 
 NodeSet ObjectGraph::reachable_from(NodeSet set) {
-  for (NodeSet known; known != set;) {
-    known = set;
-    for (const Node* node : nodes_in(known)) {
-      if (node->is_new()) set |= contents_of(*node);
+  for (std::vector<Node*> pending = nodes_in(set); !pending.empty();) {
+    const Node& node = *pending.back();
+    pending.pop_back();
+    if (!node.is_new()) continue;
+    for (Node* next : nodes_in(contents_of(node))) {
+      if (set.insert(next->id)) pending.push_back(next);
     }
   }
   return set;

@@ -6,29 +6,21 @@
 // kernel is right for every heap whose walk would add nothing.
 #pragma once
 
-#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include "compiler/classes.hpp"
+#include "compiler/node_set.hpp"
 
 namespace offload::compiler {
 
 inline constexpr std::size_t kMostNodes = 1024;
-
-using NodeId = std::size_t;
-using NodeSet = std::bitset<kMostNodes>;
-
-inline constexpr NodeId kNull = 0;
-/// String constants, which may be passed around and nothing else.
-inline constexpr NodeId kOpaque = 1;
-
-inline NodeSet only(NodeId node) { return NodeSet().set(node); }
 
 struct Node;
 
@@ -66,17 +58,18 @@ struct Reach {
 };
 
 struct Node {
-  enum class Origin : std::uint8_t { kNone, kHeap, kStatics, kNew };
+  enum class Origin : std::uint8_t { kNowhere, kHeap, kStatics, kNew };
   /// Where the objects of a `new` are kept.
   enum class Storage : std::uint8_t {
-    kValue,   ///< Nowhere: a reference carries the fields.
+    kUndecided,
+    kValue,   ///< Nowhere: each field is a value of its own.
     kLocal,   ///< In one variable of the thread, since no two are alive at once.
     kReused,  ///< The same, but in the thread's arena, since the size is large or varies.
     kArena,   ///< Each in new room in the arena.
   };
 
   NodeId id = 0;
-  Origin origin = Origin::kNone;
+  Origin origin = Origin::kNowhere;
   Class* type = nullptr;
   /// What references carry for the class; never 0.
   int class_id = 0;
@@ -95,21 +88,31 @@ struct Node {
 
   // For a `new`.
   bool needs_address = false;
+  /// For an array of several dimensions, the node of the next.
+  Node* next_dimension = nullptr;
   /// It stands for all the rows of a two-dimensional array.
   bool rows = false;
   /// What the code still holds when it allocates.
   NodeSet held{};
-  /// What else a reference to it may turn out to be.
-  NodeSet company{};
   std::optional<int> constant_length{};
-  Storage storage = Storage::kValue;
+  Storage storage = Storage::kUndecided;
 
   [[nodiscard]] bool is_array() const { return element_type != Type::kVoid; }
   [[nodiscard]] bool is_new() const { return origin == Origin::kNew; }
-  [[nodiscard]] bool is_value() const { return is_new() && storage == Storage::kValue; }
+  /// Other threads can reach it.
+  [[nodiscard]] bool is_shared() const { return !is_new(); }
+  [[nodiscard]] bool is_value() const { return storage == Storage::kValue; }
+  [[nodiscard]] bool is_in_arena() const {
+    return storage == Storage::kReused || storage == Storage::kArena;
+  }
   [[nodiscard]] bool is_resident() const { return type->resident_elements() != Type::kVoid; }
   /// Whether a write must be flagged, to be copied back.
   [[nodiscard]] bool is_tracked() const { return !is_new() && !is_resident(); }
+  /// Of one object of a `new`, whose length must be constant if it is an array.
+  [[nodiscard]] std::size_t fixed_bytes() const {
+    return is_array() ? static_cast<std::size_t>(constant_length.value_or(0)) * width(element_type)
+                      : record_bytes;
+  }
   [[nodiscard]] bool is_single() const { return place != nullptr && place->single; }
 };
 
@@ -121,6 +124,8 @@ class ObjectGraph : Immovable {
   ObjectGraph();
 
   Place& add_root();
+  [[nodiscard]] Place& root(std::size_t number) { return *roots_.at(number); }
+  [[nodiscard]] std::size_t number_of_root(const Place& root) const;
   /// The holder of a class's static fields.
   Node& statics_of(Class& type);
   /// The node for the objects of `type` that a walk finds at `place`.
@@ -137,6 +142,8 @@ class ObjectGraph : Immovable {
   [[nodiscard]] std::vector<Node*> nodes_in(const NodeSet& set);
   /// `set`, and all that it leads to through objects that the kernel makes.
   [[nodiscard]] NodeSet reachable_from(NodeSet set);
+  /// The graph's one copy of the set.
+  const NodeSet* intern(const NodeSet& set) { return &*sets_.insert(set).first; }
 
   /// The code compares references, so each object must be sent once.
   bool compares_references = false;
@@ -152,6 +159,8 @@ class ObjectGraph : Immovable {
 
   std::deque<Node> nodes_;
   std::deque<Place> places_;
+  std::vector<Place*> roots_;
+  std::set<NodeSet> sets_;
   std::map<Class*, int> class_ids_;
   std::vector<Node*> statics_;
   std::map<const Field*, Place*> shared_places_;

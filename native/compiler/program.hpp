@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "compiler/types.hpp"
@@ -65,20 +64,21 @@ struct Work {
   double statements = 0;
   /// Those of them that load or store an element.
   double accesses = 0;
-
-  void add(const Work& more, double times = 1) {
-    statements += more.statements * times;
-    accesses += more.accesses * times;
-  }
 };
 
-/// A loop in an element's code that writes to the caller's arrays.
+/// A loop in an element's code that several threads might run together.
 struct InnerLoop {
-  /// From the counter's start to its bound: a constant, plus ints among the kernel's inputs, each
-  /// with its offset and its factor.
+  /// From the counter's start to its bound: a constant, plus multiples of the kernel's inputs.
   struct Distance {
+    struct Term {
+      std::size_t offset;
+      std::int32_t factor;
+      /// The input is an array, and not an int.
+      bool is_length;
+    };
+
     std::int64_t constant = 0;
-    std::vector<std::pair<std::size_t, std::int32_t>> inputs{};
+    std::vector<Term> terms{};
   };
 
   /// Such as "Blur.java:22".
@@ -87,7 +87,7 @@ struct InnerLoop {
   std::string obstacle{};
   /// Each of those threads would run other loops in full.
   bool repeats_loops = false;
-  /// How far the counter moves in a turn, and how far an index.
+  /// How far the counter moves in an iteration, and how far an index.
   std::int64_t step = 1;
   std::int64_t stride = 1;
   std::optional<Distance> distance{};
@@ -95,6 +95,7 @@ struct InnerLoop {
 
 /// The names of a program's kernels. Each exists only if the pipeline needs it.
 inline constexpr const char* kRunKernel = "java_run";
+inline constexpr const char* kRunInLanesKernel = "java_run_in_lanes";
 inline constexpr const char* kFoldKernel = "java_fold";
 inline constexpr const char* kSpreadKernel = "java_spread";
 inline constexpr const char* kFinishKernel = "java_finish";
@@ -112,7 +113,10 @@ struct Program {
   bool traps_where_java_throws = false;
   /// Of one element.
   Work work{};
+  /// One that writes to the caller's arrays, and that lanes can split if it has no obstacle.
   std::optional<InnerLoop> inner_loop{};
+  /// One that only accumulates, and that the lanes of a warp can share.
+  std::optional<InnerLoop> reduction{};
 
   // For a profiler.
   /// The application's methods that it was made from.

@@ -103,7 +103,7 @@ CallLayout::CallLayout(const compiler::Program& program, const CallSizes& sizes,
   }
   if (program.uses_arena)
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
-  lanes = lane_count(program, sizes.count, sizes.turns, card_threads);
+  lanes = lane_count(program, sizes.count, sizes.turns, device);
   backs_up = sizes.resident_written_bytes > 0 && !can_be_run_over(program, sizes, lanes);
   slice_length = length_of_slices(program, sizes, lanes, card_threads);
   grid = first_grid(threads_for(slice_length, lanes), multiprocessors, most_threads);

@@ -15,12 +15,12 @@ constexpr std::size_t kFetchedUnasked = 256 * kKiB;
 constexpr int kMostTriesToUndo = 3;
 
 profile::Work work_of(const compiler::Program& program, const LoadedProgram& kernels,
-                      const LambdaCall& call, const Slices& slices) {
+                      const LambdaCall& call, const Slices& slices, std::size_t lanes) {
   const std::size_t bytes = CallSizes{.count = call.count}.output_bytes(program) +
                             call.image.read_tally().bytes + call.image.written_tally().bytes;
   return {.name = program.methods.empty() ? "stream" : program.methods.c_str(),
           .has_kernels = true,
-          .main_kernel = compiler::kRunKernel,
+          .main_kernel = lanes == 1 ? compiler::kRunKernel : compiler::kRunInLanesKernel,
           .java_methods = program.methods,
           .array_bytes = bytes,
           .element_bytes = program.widest_element,
@@ -39,7 +39,7 @@ class Run : Immovable {
         call_(call),
         outcome_(outcome),
         slices_(call.image, call.count, layout.slice_length),
-        workspace_(context, layout.footprint, work_of(program, kernels, call, slices_)),
+        workspace_(context, layout.footprint, work_of(program, kernels, call, slices_, layout.lanes)),
         report_(workspace_.take_pinned(layout.report_bytes)),
         written_(call.image.written()),
         write_back_(call.image, program.granule,
@@ -140,7 +140,7 @@ class Run : Immovable {
     slice.first += static_cast<long long>(elements.start);
     slice.count = static_cast<long long>(elements.end - elements.start);
     slice.output += CallSizes{.count = elements.start}.output_bytes(program_);
-    launch(queue, kernels_.run, layout_.grid, slice);
+    launch(queue, layout_.lanes == 1 ? kernels_.run : kernels_.run_in_lanes, layout_.grid, slice);
   }
 
   void fold() {
@@ -240,6 +240,7 @@ class Run : Immovable {
 LoadedProgram::LoadedProgram(std::unique_ptr<Module> loaded)
     : module(std::move(loaded)),
       run(module->entry(compiler::kRunKernel)),
+      run_in_lanes(module->entry(compiler::kRunInLanesKernel)),
       fold(module->entry(compiler::kFoldKernel)),
       spread(module->entry(compiler::kSpreadKernel)),
       finish(module->entry(compiler::kFinishKernel)),

@@ -12,6 +12,7 @@ struct LoadedProgram {
 
   std::unique_ptr<Module> module;
   const Entry* run;
+  const Entry* run_in_lanes;
   const Entry* fold;
   const Entry* spread;
   const Entry* finish;

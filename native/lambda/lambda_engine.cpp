@@ -26,14 +26,13 @@ constexpr std::size_t kMostElements = std::size_t{1} << 44U;
 constexpr double kRestAfterSetback = 10;
 
 Demand demand_of(const LambdaKernel& kernel, const CallSizes& sizes, Nanos walk) {
-  const std::optional<compiler::InnerLoop>& loop = kernel.program().inner_loop;
   return {.count = sizes.count,
           .bytes_up = sizes.sent_bytes,
           .bytes_down = sizes.written_bytes + sizes.output_bytes(kernel.program()),
           .walk = walk,
           .arrays_up = sizes.sent_arrays,
           .arrays_down = sizes.written_arrays,
-          .lanes = loop && !loop->repeats_loops ? sizes.turns : 1};
+          .lanes = useful_lanes(kernel.program(), sizes.turns)};
 }
 
 }  // namespace

@@ -10,69 +10,140 @@
 namespace offload {
 namespace {
 
+using compiler::InnerLoop;
+using compiler::Program;
+
 // Fewer neighbours than this do not fill a sector of memory.
 constexpr std::size_t kFewestLanes = 8;
 // Up to this share of its threads a card mostly waits, and work that lanes repeat costs no time.
 constexpr std::size_t kIdleShare = 4;
-// Beyond that, a lane must have this many turns to pay for what it repeats.
-constexpr std::size_t kTurnsForEachLane = 4;
+// Beyond that, a lane must have this many iterations to pay for what it repeats.
+constexpr std::size_t kIterationsForEachLane = 4;
 // With this many times the card's threads, the last of them hardly leave it idle.
 constexpr std::size_t kMostWaves = 16;
 
-std::size_t distance_of(const compiler::InnerLoop::Distance& distance, const HeapImage& image) {
-  auto sum = static_cast<std::uint32_t>(distance.constant);
-  for (const auto& [offset, coefficient] : distance.inputs) {
-    std::uint32_t input = 0;
-    std::memcpy(&input, &image.inputs[offset], sizeof input);
-    sum += input * static_cast<std::uint32_t>(coefficient);
+// A team lies in one warp.
+constexpr std::size_t kLargestTeam = 32;
+// Its lanes all add every term, which a smaller team does not make up for. Nor is the time of a
+// shorter loop worth its meetings.
+constexpr std::size_t kSmallestTeam = 4;
+constexpr std::size_t kShortestSharedLoop = 32;
+// A warp's threads can wait for some of each other from Volta on.
+constexpr int kFirstMajorWithTeams = 7;
+
+std::uint32_t value_of(const InnerLoop::Distance::Term& term, const HeapImage& image) {
+  std::uint32_t value = 0;
+  if (!term.is_length) {
+    std::memcpy(&value, &image.inputs[term.offset], sizeof value);
+    return value;
   }
-  return static_cast<std::size_t>(std::max(static_cast<std::int32_t>(sum), 0));
+  const auto link = std::ranges::find(image.links_in_inputs, term.offset, &HeapImage::Link::at);
+  if (link == image.links_in_inputs.end()) return 0;
+  return static_cast<std::uint32_t>(image.objects[link->object].length);
 }
 
-/// A written array is one element's row, or else the elements share it.
-std::size_t written_by_each(const HeapImage& image, std::size_t count) {
-  const HeapImage::Tally written = image.written_tally();
-  return written.elements / std::max({written.objects, count, std::size_t{1}});
+/// Where its bounds are not among the inputs, an array is one element's row, or else the elements
+/// share it.
+std::size_t iterations_of(const InnerLoop& loop, const HeapImage& image,
+                          const HeapImage::Tally& arrays, std::size_t count) {
+  if (!loop.distance) {
+    return arrays.elements / std::max({arrays.objects, count, std::size_t{1}}) /
+           static_cast<std::size_t>(loop.stride);
+  }
+  auto sum = static_cast<std::uint32_t>(loop.distance->constant);
+  for (const InnerLoop::Distance::Term& term : loop.distance->terms) {
+    sum += value_of(term, image) * static_cast<std::uint32_t>(term.factor);
+  }
+  return static_cast<std::size_t>(std::max(static_cast<std::int32_t>(sum), 0) / loop.step);
 }
 
-std::string one_thread(const compiler::InnerLoop& loop, const std::string& why) {
+const InnerLoop* spread_loop(const Program& program) {
+  return program.inner_loop && program.inner_loop->obstacle.empty() ? &*program.inner_loop : nullptr;
+}
+
+std::size_t lanes_to_spread(const InnerLoop& loop, std::size_t count, std::size_t iterations,
+                            std::size_t card_threads) {
+  const std::size_t at_no_cost = std::min(iterations, card_threads / kIdleShare / count);
+  const std::size_t at_a_cost =
+      std::min(iterations / kIterationsForEachLane, card_threads * kMostWaves / count);
+  const bool pays = !loop.repeats_loops && at_a_cost >= kFewestLanes;
+  return std::max({at_no_cost, pays ? at_a_cost : 1, std::size_t{1}});
+}
+
+/// A team only fills a card that would be idle.
+std::size_t lanes_to_share(const InnerLoop& loop, std::size_t count, std::size_t iterations,
+                           std::size_t card_threads) {
+  const std::size_t room = card_threads / (loop.repeats_loops ? kIdleShare : 1) / count;
+  const std::size_t lanes = std::min({room, iterations / kIterationsForEachLane, kLargestTeam});
+  return lanes < kSmallestTeam ? 1 : lanes;
+}
+
+std::string one_thread(const InnerLoop& loop, const std::string& why) {
   return fmt::format("inner loop at {} left to one thread, since {}", loop.place, why);
+}
+
+/// Of a program that spreads no loop.
+std::string with_obstacle(const Program& program, const std::string& of_reduction) {
+  if (!program.inner_loop) return of_reduction;
+  return one_thread(*program.inner_loop, program.inner_loop->obstacle) +
+         (of_reduction.empty() ? "" : "; ") + of_reduction;
 }
 
 }  // namespace
 
-std::size_t expected_turns(const compiler::Program& program, const HeapImage& image,
-                           std::size_t count) {
-  if (!program.inner_loop || !program.inner_loop->obstacle.empty()) return 1;
-  const compiler::InnerLoop& loop = *program.inner_loop;
-  const std::size_t turns =
-      loop.distance ? distance_of(*loop.distance, image) / static_cast<std::size_t>(loop.step)
-                    : written_by_each(image, count) / static_cast<std::size_t>(loop.stride);
-  return turns < kFewestLanes ? 1 : turns;
+std::size_t expected_turns(const Program& program, const HeapImage& image, std::size_t count) {
+  if (const InnerLoop* loop = spread_loop(program)) {
+    const std::size_t iterations = iterations_of(*loop, image, image.written_tally(), count);
+    return iterations < kFewestLanes ? 1 : iterations;
+  }
+  if (!program.reduction) return 1;
+  const std::size_t iterations = iterations_of(*program.reduction, image, image.read_tally(), count);
+  return iterations < kShortestSharedLoop ? 1 : iterations;
 }
 
-std::size_t lane_count(const compiler::Program& program, std::size_t count, std::size_t turns,
-                       std::size_t card_threads) {
-  if (!program.inner_loop || count == 0) return 1;
-  const std::size_t at_no_cost = std::min(turns, card_threads / kIdleShare / count);
-  const std::size_t at_a_cost =
-      std::min(turns / kTurnsForEachLane, card_threads * kMostWaves / count);
-  const bool pays = !program.inner_loop->repeats_loops && at_a_cost >= kFewestLanes;
-  return std::bit_floor(std::max({at_no_cost, pays ? at_a_cost : 1, std::size_t{1}}));
+std::size_t useful_lanes(const Program& program, std::size_t iterations) {
+  const InnerLoop* loop = spread_loop(program);
+  if (loop == nullptr) {
+    const bool shares = program.reduction && !program.reduction->repeats_loops;
+    return shares ? std::clamp<std::size_t>(iterations / kIterationsForEachLane, 1, kLargestTeam) : 1;
+  }
+  if (loop->repeats_loops) return 1;
+  return program.pipeline.folds() ? std::min(iterations, kLargestTeam) : iterations;
 }
 
-std::string lane_remark(const compiler::Program& program, std::size_t lanes) {
-  if (!program.inner_loop) return {};
-  const compiler::InnerLoop& loop = *program.inner_loop;
-  if (!loop.obstacle.empty()) return one_thread(loop, loop.obstacle);
-  if (lanes == 1) return one_thread(loop, "it is short or the indices are many");
-  return fmt::format("inner loop at {} spread over {} threads for each index", loop.place, lanes);
+std::size_t lane_count(const Program& program, std::size_t count, std::size_t iterations,
+                       const DeviceInfo& device) {
+  if (count == 0) return 1;
+  const auto card_threads = static_cast<std::size_t>(device.multiprocessors) *
+                            static_cast<std::size_t>(device.threads_per_multiprocessor);
+  if (const InnerLoop* loop = spread_loop(program)) {
+    const std::size_t lanes = lanes_to_spread(*loop, count, iterations, card_threads);
+    // See LanesEach::in_order.
+    return std::bit_floor(program.pipeline.folds() ? std::min(lanes, kLargestTeam) : lanes);
+  }
+  if (!program.reduction || device.compute_major < kFirstMajorWithTeams) return 1;
+  return std::bit_floor(lanes_to_share(*program.reduction, count, iterations, card_threads));
 }
 
-std::string lane_remark(const compiler::Program& program) {
-  if (!program.inner_loop || !program.inner_loop->obstacle.empty()) return lane_remark(program, 1);
-  return fmt::format("inner loop at {} has independent turns, which threads can share",
-                     program.inner_loop->place);
+std::string lane_remark(const Program& program, std::size_t lanes) {
+  if (const InnerLoop* loop = spread_loop(program)) {
+    if (lanes == 1) return one_thread(*loop, "it is short or the indices are many");
+    return fmt::format("inner loop at {} spread over {} threads for each index", loop->place, lanes);
+  }
+  return with_obstacle(program, program.reduction && lanes > 1
+                                    ? fmt::format("reduction at {} shared by {} threads for each index",
+                                                  program.reduction->place, lanes)
+                                    : "");
+}
+
+std::string lane_remark(const Program& program) {
+  if (const InnerLoop* loop = spread_loop(program)) {
+    return fmt::format("inner loop at {} has independent turns, which threads can share", loop->place);
+  }
+  return with_obstacle(program, program.reduction
+                                    ? fmt::format("reduction at {} has terms that threads can share",
+                                                  program.reduction->place)
+                                    : "");
 }
 
 }  // namespace offload

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/constant_pool.hpp"
-#include "compiler/control_flow.hpp"
+#include "compiler/classfile/constant_pool.hpp"
+#include "compiler/classfile/control_flow.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -71,8 +71,9 @@ void check_block(const ControlFlow& flow, BlockId id) {
   require(!block.doomed || !last.returns(), "a doomed block does not return");
   require(last.opcode != kLookupswitch || last.targets.size() == last.keys.size() + 1,
           "a switch has a target for each key, and a default");
-  require(!block.closes_counted_loop || block.loops > 0, "a counted loop is a loop");
-  require(block.live_after(last) == block.live_at_end, "nothing follows the last instruction");
+  const Instruction& first = block.instructions.front();
+  require(!first.reads_local() || block.live_at_start.contains(first.operand),
+          "a local that is read at once is live");
 }
 
 void check_code(Bytes bytes) {

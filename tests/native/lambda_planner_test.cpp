@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "compiler/constant_pool.hpp"
-#include "compiler/control_flow.hpp"
+#include "compiler/classfile/constant_pool.hpp"
+#include "compiler/classfile/control_flow.hpp"
 #include "plan/rest.hpp"
 
 namespace offload::test {

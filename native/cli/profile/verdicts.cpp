@@ -43,7 +43,8 @@ bool keeps_order(const CallSite& site, const SiteKernel& kernel) {
 bool is_cuda(const CallSite& site) { return site.op == "launch"; }
 
 bool is_the_users(const CallSite& site, const SiteKernel& kernel) {
-  return is_cuda(site) || kernel.name == compiler::kRunKernel;
+  return is_cuda(site) || kernel.name == compiler::kRunKernel ||
+         kernel.name == compiler::kRunInLanesKernel;
 }
 
 std::string subject_of(const CallSite& site, const SiteKernel& kernel) {

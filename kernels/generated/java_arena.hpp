@@ -1,0 +1,74 @@
+// The temporary objects that are kept in a thread's arena. `kMemory` is kPlain or kInterleaved.
+#pragma once
+
+#include "java_heap.hpp"
+
+namespace java {
+
+/// Room that lasts until the element is done. Even an empty object has an address of its own.
+template <Memory kMemory>
+JAVA_FUNCTION char* take_from_arena(Work& work, unsigned long long bytes) {
+  const Launch& launch = work.launch;
+  const unsigned long long start = work.arena_used;
+  work.arena_used += bytes == 0 ? sizeof(Ref) : (bytes + sizeof(Ref) - 1) & -sizeof(Ref);
+  if (work.arena_used > launch.arena_bytes_per_thread) {
+    launch.status->arena_wanted = work.arena_used;
+    trap(work, kArenaFull);
+  }
+  asm volatile("" ::: "memory");  // The last element may have used the room for other types.
+  const unsigned rank = kMemory == kInterleaved ? threadIdx.x % kWarp : 0;
+  char* const own =
+      launch.arena + (thread_index() - rank) * launch.arena_bytes_per_thread + rank * kWord;
+  return byte_at<kMemory>(own, start);
+}
+
+/// The room of an allocation whose last object is dead when it makes the next.
+template <Memory kMemory>
+struct Reused {
+  char* data = nullptr;
+  unsigned long long bytes = 0;
+
+  JAVA_FUNCTION char* take(Work& work, unsigned long long wanted) {
+    if (data == nullptr || wanted > bytes) {
+      bytes = greatest(wanted, 2 * bytes);
+      data = take_from_arena<kMemory>(work, bytes);
+    }
+    return data;
+  }
+};
+
+template <Memory kMemory, class T>
+JAVA_FUNCTION Ref new_array(char* room, jint count, int class_id) {
+  const Ref array{room, count, class_id};
+  for (jint index = 0; index < count; ++index) {
+    assign<kMemory>(element<kMemory, T>(array, index), T{});
+  }
+  return array;
+}
+
+/// Makes the rows of a two-dimensional array in one room.
+template <Memory kOfArray, class T, Memory kMemory>
+JAVA_FUNCTION Ref with_rows(const Ref& array, Work& work, Reused<kMemory>& room, jint count,
+                            int class_id) {
+  // More words than it needs, so that even empty rows have addresses of their own. The product
+  // cannot wrap.
+  constexpr unsigned long long kUnit = sizeof(T) > kWord ? sizeof(T) : kWord;
+  const unsigned long long row_bytes = least((sizeof(T) * count / kUnit + 1) * kUnit, 1ULL << 31);
+  char* const first = room.take(work, row_bytes * array.length);
+  for (jint index = 0; index < array.length; ++index) {
+    assign<kOfArray>(
+        element<kOfArray, Ref>(array, index),
+        new_array<kMemory, T>(byte_at<kMemory>(first, index * row_bytes), count, class_id));
+  }
+  return array;
+}
+
+template <Memory kOfArray, class MakeRow>
+JAVA_FUNCTION Ref with_rows(const Ref& array, MakeRow make_row) {
+  for (jint index = 0; index < array.length; ++index) {
+    assign<kOfArray>(element<kOfArray, Ref>(array, index), make_row());
+  }
+  return array;
+}
+
+}  // namespace java

@@ -1,0 +1,108 @@
+// What the front end knows of a method. Each call site has a copy of its callee, so every reference
+// is known by the few nodes that it can point to there.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "compiler/classfile/control_flow.hpp"
+#include "compiler/ir/function.hpp"
+#include "compiler/object_graph.hpp"
+
+namespace offload::compiler {
+
+/// What a local or a place on the operand stack holds.
+struct Operand {
+  enum class Role : std::uint8_t {
+    kPlain,
+    kFresh,  ///< The object of the `new` at `offset`, until it is constructed.
+    kSelf,   ///< A constructor's `this`.
+  };
+
+  Type type = Type::kVoid;
+  /// In the Fragment that is being written.
+  ValueId value = kNone;
+  NodeSet nodes{};
+  Role role = Role::kPlain;
+  int offset = 0;
+
+  [[nodiscard]] bool has_role_of(const Operand& other) const {
+    return role == other.role && offset == other.offset;
+  }
+};
+
+struct Frame {
+  /// Only the live ones.
+  std::map<int, Operand> locals;
+  /// One operand for each value, whatever its width.
+  std::vector<Operand> stack;
+
+  /// In the order of a block's parameters.
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    for (auto& [slot, local] : locals) visit(local);
+    for (Operand& operand : stack) visit(operand);
+  }
+};
+
+struct Activation;
+
+struct CallTarget {
+  Activation* callee;
+  /// The receivers' classes, where there is a choice.
+  std::vector<int> class_ids{};
+};
+
+/// One basic block of bytecode as IR. A value's id is its place in `code`, and its site is its line.
+struct Fragment {
+  /// The parameters come first. The last is a terminator, or a call that never returns.
+  std::vector<Value> code;
+  /// To the method's blocks.
+  std::vector<Edge> edges;
+  /// By the immediate of each kCall.
+  std::vector<std::vector<CallTarget>> calls;
+};
+
+struct Activation {
+  const Method* method = nullptr;
+  const ControlFlow* code = nullptr;
+  Activation* caller = nullptr;
+  int call_line = 0;
+  int depth = 0;
+  /// It is a further copy of a method that is running already.
+  bool recursive = false;
+
+  /// Of all the first arguments that it has had.
+  NodeSet receivers{};
+  /// What its callers hold while it runs.
+  NodeSet held{};
+  /// The arguments that it reads, which are the parameters of its first block.
+  std::vector<std::size_t> live_arguments{};
+  NodeSet returned{};
+  bool can_return = false;
+
+  // For each block.
+  std::vector<std::optional<Frame>> entries{};
+  std::vector<Fragment> fragments{};
+  std::vector<bool> reachable{};
+
+  std::set<BlockId> pending{};
+  int round = 0;
+  /// By the offset of the instruction, and then by method or dimension.
+  std::map<std::pair<int, const Method*>, Activation*> callees{};
+  std::map<std::tuple<int, std::size_t, Class*>, Node*> allocations{};
+
+  /// A constructor returns its `this`, which is therefore live throughout.
+  [[nodiscard]] bool is_self(int slot) const { return slot == 0 && method->is_constructor(); }
+  /// Adds a way into the block, and returns the edge for it.
+  Edge flow_to(BlockId block, Frame frame);
+  /// A block may stop leading anywhere once more is known of its operands.
+  void find_reachable();
+};
+
+}  // namespace offload::compiler

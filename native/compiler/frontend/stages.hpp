@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/frontend/inliner.hpp"
+#include "compiler/frontend/translator.hpp"
+
+namespace offload::compiler {
+
+/// A pipeline's stages, with the user's function of each.
+class Stages : Immovable {
+ public:
+  Stages(Pipeline pipeline, ObjectGraph& graph);
+
+  [[nodiscard]] Place& source_root() { return source_; }
+  [[nodiscard]] const std::vector<Place*>& function_roots() const { return roots_; }
+  [[nodiscard]] const Translator& translator() const { return translator_; }
+
+  /// Brings the translation up to date with the graph.
+  void update();
+  /// Joins all stages into the kernel's functions.
+  Kernel build();
+
+  /// These two hold after `build`. See Compilation.
+  [[nodiscard]] const std::vector<TrapId>& stops() const { return stops_; }
+  [[nodiscard]] const Trap* obstacle() const { return obstacle_; }
+
+ private:
+  [[nodiscard]] Type input_of(std::size_t stage) const;
+  const Method& function_method(std::size_t stage, Class& type) const;
+  ValueId root(Inliner& code, const Place& place);
+  ValueId call(Inliner& code, std::size_t stage, std::vector<ValueId> arguments);
+  Value source_access(Inliner& code, Op op);
+  void build_run(Kernel& kernel);
+
+  const Pipeline pipeline_;
+  ObjectGraph& graph_;
+  Translator translator_;
+  Place& source_;
+  std::vector<Place*> roots_;
+  /// For each stage; null where it has no function.
+  std::vector<Activation*> functions_;
+  std::vector<TrapId> stops_;
+  const Trap* obstacle_ = nullptr;
+};
+
+}  // namespace offload::compiler

@@ -1,0 +1,285 @@
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <sstream>
+#include <stdexcept>
+
+#include "compiler/ir/text.hpp"
+#include "compiler/ir/words.hpp"
+
+namespace offload::compiler {
+namespace {
+
+/// The words of one line. Commas only part them, and a comment starts with a semicolon.
+class Words {
+ public:
+  explicit Words(std::string_view line) {
+    std::string spaced;
+    // An array class's name may end in a semicolon.
+    if (line.starts_with(';')) return;
+    line = line.substr(0, line.find(" ;"));
+    for (std::size_t at = 0; at < line.size(); ++at) {
+      const char letter = line[at];
+      const bool ends_a_name = letter == ':' && (at + 1 == line.size() || line[at + 1] == ' ');
+      if (letter == ',' || ends_a_name) {
+        spaced += ' ';
+      } else if (std::string_view("(){}").find(letter) != std::string_view::npos) {
+        spaced += {' ', letter, ' '};
+      } else {
+        spaced += letter;
+      }
+    }
+    std::istringstream stream(spaced);
+    for (std::string word; stream >> word;) words_.push_back(word);
+  }
+
+  [[nodiscard]] bool done() const { return next_ == words_.size(); }
+  [[nodiscard]] const std::string& peek() const {
+    if (done()) throw std::invalid_argument("the line ends early");
+    return words_[next_];
+  }
+  std::string take() {
+    std::string word = peek();
+    ++next_;
+    return word;
+  }
+  bool skip(std::string_view word) {
+    if (done() || peek() != word) return false;
+    ++next_;
+    return true;
+  }
+  void expect(const std::string& word) {
+    if (!skip(word)) throw std::invalid_argument("'" + word + "' is missing");
+  }
+
+  /// The enumerator that the next word stands for, or else the first.
+  template <class Enum, std::size_t Size>
+  Enum one_of(const std::array<std::string_view, Size>& words) {
+    for (std::size_t index = 1; index < Size; ++index) {
+      if (skip(words[index])) return static_cast<Enum>(index);
+    }
+    return Enum{};
+  }
+
+  Type type() {
+    for (const auto& [type, word] : kTypeWords) {
+      if (skip(word)) return type;
+    }
+    throw std::invalid_argument("'" + peek() + "' is no type");
+  }
+
+  Op op() {
+    const std::string name = take();
+    const std::optional<Op> op = op_named(name);
+    if (!op) throw std::invalid_argument("'" + name + "' is no operation");
+    return *op;
+  }
+
+  NodeSet set() {
+    NodeSet set;
+    for (expect("{"); !skip("}");) set.insert(std::stoul(take()));
+    return set;
+  }
+
+ private:
+  std::vector<std::string> words_;
+  std::size_t next_ = 0;
+};
+
+bool is_numbered(const std::string& word, char prefix) {
+  return word.size() > 1 && word[0] == prefix && word[1] >= '0' && word[1] <= '9';
+}
+
+bool is_operand(const std::string& word) {
+  return is_numbered(word, 'v') || is_numbered(word, '-') || (word[0] >= '0' && word[0] <= '9') ||
+         word == "null" || word == "string";
+}
+
+class Parser {
+ public:
+  Parser(const ClassFinder& find_class, Kernel& kernel)
+      : find_class_(find_class), kernel_(kernel), graph_(kernel.graph) {}
+
+  void parse_line(Words words) {
+    if (words.done()) return;
+    if (words.skip("node")) {
+      node(words);
+    } else if (words.skip("function")) {
+      start_function(words.take());
+    } else if (function_ != nullptr && is_numbered(words.peek(), 'b')) {
+      start_block(words);
+    } else if (block_ != kNone) {
+      instruction(words);
+    }
+    if (!words.done()) throw std::invalid_argument("'" + words.peek() + "' is out of place");
+  }
+
+ private:
+  void node(Words& words) {
+    if (std::stoul(words.take()) != graph_.nodes().size()) {
+      throw std::invalid_argument("nodes are numbered from 2, in order");
+    }
+    words.expect("=");
+    const auto origin = words.one_of<Node::Origin>(kOriginWords);
+    Class& type = find_class_(words.take());
+    Node& node = origin == Node::Origin::kNew       ? graph_.add_allocation(type)
+                 : origin == Node::Origin::kStatics ? graph_.statics_of(type)
+                                                    : graph_.add_found(graph_.add_root(), type);
+    if (node.place != nullptr) node.place->single = words.skip("single");
+    node.needs_address = words.skip("addressed");
+    if (words.skip("held")) node.held = words.set();
+    node.storage = words.one_of<Node::Storage>(kStorageWords);
+    if (words.skip("reach")) {
+      node.reach = {std::stoll(words.take()), std::stoll(words.take()), std::stoll(words.take())};
+    }
+  }
+
+  void start_function(const std::string& name) {
+    function_ = name == "run"            ? &kernel_.run
+                : name == "run_in_lanes" ? &kernel_.run_in_lanes.emplace()
+                : name == "combine"      ? &kernel_.combine.emplace()
+                : name == "put"          ? &kernel_.put.emplace()
+                                         : nullptr;
+    if (function_ == nullptr) throw std::invalid_argument("no kernel has a function " + name);
+    values_.clear();
+    blocks_.clear();
+    block_ = kNone;
+  }
+
+  void start_block(Words& words) {
+    block_ = block(words.take());
+    if (!words.skip("(")) return;
+    while (!words.skip(")")) {
+      Value parameter{.op = Op::kParameter};
+      const ValueId id = declaration(words, parameter);
+      function_->blocks[block_].parameters.push_back(id);
+      (*function_)[id] = std::move(parameter);
+    }
+  }
+
+  BlockId block(const std::string& name) {
+    if (!blocks_.contains(name)) blocks_[name] = function_->add_block();
+    return blocks_[name];
+  }
+
+  /// A name may be used before the line that defines it. Until then its value lies in no block.
+  ValueId value(const std::string& word) {
+    Function& function = *function_;
+    if (word[0] == 'v') {
+      if (!values_.contains(word)) values_[word] = function.add(kNone, {.op = Op::kParameter});
+      return values_[word];
+    }
+    if (word == "null" || word == "string") {
+      return function.constant(Type::kReference, word == "null" ? 0 : 1);
+    }
+    if (word.back() == 'F') {
+      return function.constant(Type::kFloat, std::bit_cast<std::int32_t>(std::stof(word)));
+    }
+    if (word.back() == 'D') {
+      return function.constant(Type::kDouble, std::bit_cast<std::int64_t>(std::stod(word)));
+    }
+    return function.constant(word.back() == 'L' ? Type::kLong : Type::kInt, std::stoll(word));
+  }
+
+  std::vector<ValueId> operands(Words& words) {
+    std::vector<ValueId> all;
+    while (!words.done() && is_operand(words.peek())) all.push_back(value(words.take()));
+    return all;
+  }
+
+  ValueId declaration(Words& words, Value& declared) {
+    const ValueId id = value(words.take());
+    declared.block = block_;
+    declared.type = words.type();
+    if (declared.type == Type::kReference) declared.points_to = nodes(words);
+    return id;
+  }
+
+  const NodeSet* nodes(Words& words) {
+    const NodeSet set = words.set();
+    if (std::ranges::any_of(set, [&](NodeId id) { return id >= graph_.nodes().size(); })) {
+      throw std::invalid_argument("a set names a node that is not declared");
+    }
+    return graph_.intern(set);
+  }
+
+  const Field& field(const std::string& name) {
+    const std::size_t dot = name.rfind('.');
+    const std::vector<Field>& fields = find_class_(name.substr(0, dot)).fields();
+    const auto found = std::ranges::find(fields, name.substr(dot + 1), &Field::name);
+    if (found == fields.end()) throw std::invalid_argument("there is no field " + name);
+    return *found;
+  }
+
+  /// The graph learns of the access, as it would from the front end.
+  Access access(Words& words, const Value& value, bool writes) {
+    const Access access{nodes(words), words.one_of<Memory>(kMemoryWords)};
+    for (Node* node : kernel_.nodes(access)) {
+      Slot& slot =
+          value.field == nullptr ? graph_.elements(*node) : graph_.slot(*node, *value.field);
+      (writes ? slot.written : slot.read) = true;
+      if (slot.place != nullptr && value.op != Op::kInitField && value.points_to != nullptr) {
+        slot.place->contents.insert(*value.points_to);
+      }
+    }
+    return access;
+  }
+
+  void attributes(Words& words, Value& value) {
+    if (words.skip("by")) value.immediate = static_cast<std::int64_t>(words.op());
+    if (!words.done() && words.peek()[0] == '#') value.immediate = std::stoll(&words.take()[1]);
+    if (!words.done() && words.peek()[0] == '@') {
+      value.field = &field(words.take().substr(1));
+      value.stored = value.field->type();
+    }
+    if (words.skip("as")) value.stored = words.type();
+    if (words.skip("reads")) value.reads = access(words, value, false);
+    if (words.skip("writes")) value.writes = access(words, value, true);
+    if (words.skip("if")) value.predicate = this->value(words.take());
+  }
+
+  void instruction(Words& words) {
+    Value parsed{.block = block_};
+    const bool has_result = is_numbered(words.peek(), 'v');
+    const ValueId id = has_result ? declaration(words, parsed) : function_->add(block_, {});
+    if (has_result) words.expect("=");
+    parsed.op = words.op();
+    parsed.operands = operands(words);
+    attributes(words, parsed);
+    (*function_)[id] = std::move(parsed);
+    function_->blocks[block_].code.push_back(id);
+    if (!words.skip("->")) return;
+    while (!words.done()) {
+      Edge edge{block(words.take())};
+      if (words.skip("(")) {
+        edge.arguments = operands(words);
+        words.expect(")");
+      }
+      function_->blocks[block_].edges.push_back(std::move(edge));
+    }
+  }
+
+  const ClassFinder& find_class_;
+  Kernel& kernel_;
+  ObjectGraph& graph_;
+  Function* function_ = nullptr;
+  BlockId block_ = kNone;
+  std::map<std::string, ValueId> values_;
+  std::map<std::string, BlockId> blocks_;
+};
+
+}  // namespace
+
+void parse(std::string_view text, const ClassFinder& find_class, Kernel& kernel) {
+  Parser parser(find_class, kernel);
+  std::istringstream lines{std::string(text)};
+  for (std::string line; std::getline(lines, line);) {
+    try {
+      parser.parse_line(Words(line));
+    } catch (const std::logic_error& error) {
+      throw std::invalid_argument(error.what() + (", in: " + line));
+    }
+  }
+}
+
+}  // namespace offload::compiler

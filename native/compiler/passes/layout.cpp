@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <utility>
+
+#include "compiler/passes/passes.hpp"
+#include "device/units.hpp"
+
+namespace offload::compiler {
+namespace {
+
+using Storage = Node::Storage;
+
+// Each level multiplies the values that stand for an object, and a list has no last level.
+constexpr int kDeepestValue = 3;
+// Beyond this the driver sets more memory aside for every thread that the card can run.
+constexpr std::size_t kMostLocalBytes = 768;
+
+class Layout : Immovable {
+ public:
+  explicit Layout(Kernel& kernel) : kernel_(kernel), graph_(kernel.graph) {
+    for (Node& node : graph_.nodes()) {
+      if (node.type != nullptr) (node.is_new() ? made_ : shared_).push_back(&node);
+    }
+  }
+
+  void run() {
+    lay_out_records();
+    note_writes();
+    read_code();
+    do choose_values();
+    while (!values_are_shallow());
+    choose_storage();
+    keep_locals_apart();
+    kernel_.program.uses_arena = std::ranges::any_of(made_, &Node::is_in_arena);
+    kernel_.program.traps_where_java_throws &= !kernel_.program.uses_arena;
+  }
+
+ private:
+  void lay_out_records() {
+    for (const Node& node : graph_.nodes()) {
+      for (const Slot& slot : node.fields) kernel_.offsets[slot.field] = 0;
+    }
+    for (Node& node : graph_.nodes()) {
+      if (node.type == nullptr || node.is_array()) continue;
+      node.record_bytes = record_bytes(*node.type, node.origin == Node::Origin::kStatics);
+    }
+  }
+
+  /// Only the fields that the code uses take room. Those of a superclass come first.
+  std::size_t record_bytes(Class& type, bool statics) {
+    std::size_t end =
+        statics || type.superclass() == nullptr ? 0 : record_bytes(*type.superclass(), false);
+    // They lie in one vector, so the map has them in the order of their declaration.
+    for (auto& [field, offset] : kernel_.offsets) {
+      if (field->owner != &type || field->is(kStatic) != statics) continue;
+      offset = round_up(end, width(field->type()));
+      end = offset + width(field->type());
+    }
+    return end;
+  }
+
+  void note_writes() {
+    std::size_t& granule = kernel_.program.granule;
+    const auto note = [&](Type type) {
+      granule = granule == 0 ? width(type) : std::min(granule, width(type));
+    };
+    std::set<const Field*> written;
+    for (const Node* node : shared_) {
+      if (node->elements.written && node->is_tracked()) note(node->element_type);
+      for (const Slot& slot : node->fields) {
+        if (slot.written) written.insert(slot.field);
+      }
+    }
+    for (const Field* field : written) {
+      note(field->type());
+      for (Node* node : shared_) {
+        if (has_field(*node, *field)) {
+          node->written_fields.emplace_back(field, kernel_.offsets.at(field));
+        }
+      }
+    }
+  }
+
+  static bool has_field(const Node& node, const Field& field) {
+    if (node.origin == Node::Origin::kStatics) return field.is(kStatic) && field.owner == node.type;
+    return !field.is(kStatic) && !node.is_array() && node.type->is_subtype_of(*field.owner);
+  }
+
+  /// Finds the lengths of new arrays, and the points-to sets that there are.
+  void read_code() {
+    for (Node* node : made_) node->constant_length = 0;
+    for (const Function* function : kernel_.functions()) {
+      for (const BlockId block : function->reverse_postorder()) {
+        for (const ValueId id : function->blocks[block].parameters) {
+          sets_.insert((*function)[id].points_to);
+        }
+      }
+      for (const ValueId id : function->instructions()) {
+        const Value& value = (*function)[id];
+        sets_.insert({value.points_to, value.reads.nodes, value.writes.nodes});
+        if (value.op == Op::kNewArray) note_lengths(*function, value);
+      }
+    }
+    sets_.erase(nullptr);
+  }
+
+  void note_lengths(const Function& function, const Value& allocation) {
+    Node* node = &graph_.nodes()[allocation.number()];
+    for (const ValueId operand : allocation.operands) {
+      const std::int64_t length = function.constant_of(operand).value_or(-1);
+      node->constant_length = length < 0 ? std::nullopt : std::optional(static_cast<int>(length));
+      node = node->next_dimension;
+    }
+  }
+
+  /// An object that never changes, and whose identity is never asked for, need lie nowhere.
+  void choose_values() {
+    NodeSet in_memory;
+    for (const Node* node : made_) {
+      if (node->needs_address || node->is_array()) in_memory.insert(node->id);
+    }
+    in_memory = graph_.reachable_from(in_memory);
+    for (Node* node : made_) {
+      node->storage = in_memory.contains(node->id) ? Storage::kArena : Storage::kValue;
+    }
+  }
+
+  /// Otherwise it gives an address to those that nest too deep.
+  bool values_are_shallow() {
+    std::vector<Node*> deeper = made_;
+    std::erase_if(deeper, [](const Node* node) { return !node->is_value(); });
+    for (int depth = 0; depth < kDeepestValue; ++depth) {
+      NodeSet below;
+      for (const Node* node : deeper) below.insert(node->id);
+      std::erase_if(deeper, [&](const Node* node) { return !contents_of(*node).meets(below); });
+    }
+    for (Node* node : deeper) node->needs_address = true;
+    return deeper.empty();
+  }
+
+  void choose_storage() {
+    std::size_t local_bytes = 0;
+    for (Node* node : made_) {
+      if (node->is_value() || graph_.reachable_from(node->held).contains(node->id)) continue;
+      const bool fixed = !node->is_array() || (node->constant_length && !node->rows);
+      const bool local = fixed && local_bytes + node->fixed_bytes() <= kMostLocalBytes;
+      node->storage = local ? Storage::kLocal : Storage::kReused;
+      if (local) local_bytes += node->fixed_bytes();
+    }
+  }
+
+  /// NVRTC 13.0 can take a pointer that is either local or global for a global one, and the kernel
+  /// then faults. So no local address may meet one of another kind, or pass through memory.
+  void keep_locals_apart() {
+    const auto is_local = [](const Node* node) { return node->storage == Storage::kLocal; };
+    const auto move_to_arena = [&](const NodeSet& set) {
+      std::vector<Node*> nodes = graph_.nodes_in(set);
+      std::erase_if(nodes, std::not_fn(is_local));
+      for (Node* node : nodes) node->storage = Storage::kReused;
+      return !nodes.empty();
+    };
+    NodeSet stored;
+    for (const Node* node : made_) {
+      if (!node->is_value()) stored.insert(contents_of(*node));
+    }
+    move_to_arena(graph_.reachable_from(stored));
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (const NodeSet* set : sets_) {
+        if (!std::ranges::all_of(graph_.nodes_in(*set), is_local)) changed |= move_to_arena(*set);
+      }
+    }
+  }
+
+  Kernel& kernel_;
+  ObjectGraph& graph_;
+  std::vector<Node*> made_;
+  std::vector<Node*> shared_;
+  std::set<const NodeSet*> sets_;
+};
+
+}  // namespace
+
+void lay_out(Kernel& kernel) { Layout(kernel).run(); }
+
+}  // namespace offload::compiler

@@ -1,0 +1,49 @@
+// The passes. None changes a result, and a kernel traps wherever Java would throw.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "compiler/ir/kernel.hpp"
+
+namespace offload::compiler {
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Kernel&);
+};
+
+/// In their order.
+std::span<const Pass> all_passes();
+/// Verifies the IR afterwards, and throws Refusal if it is broken.
+void run_pass(const Pass& pass, Kernel& kernel);
+
+/// Folds constants and branches, turns branches to traps into guards, joins blocks, and removes
+/// what is dead. Canonical loops stay so.
+void simplify(Kernel& kernel);
+void simplify(Function& function, const Kernel& kernel);
+/// Gives each loop one preheader and one latch.
+void make_loops_canonical(Kernel& kernel);
+
+/// Decides where each temporary object is kept, and where the fields of all objects lie.
+void lay_out(Kernel& kernel);
+/// Gives each field of an object that lies nowhere a value of its own.
+void replace_objects_by_values(Kernel& kernel);
+/// Turns roots and their fields into inputs, and gives all other accesses their offsets and memory.
+void lower_accesses(Kernel& kernel);
+/// Lets the threads of a warp share the sectors of their arenas, if no access may also lead elsewhere.
+void interleave_arenas(Kernel& kernel);
+
+/// Gives each induction variable one step, and works out its last value before its loop.
+void find_induction_variables(Kernel& kernel);
+/// Makes `run_in_lanes`, if the loops that write to shared arrays have independent iterations.
+void spread_loops(Kernel& kernel);
+/// Lets the lanes of a warp work out a reduction's terms together, and add them in Java's order.
+void share_reductions(Kernel& kernel);
+/// Checks before a counted loop what each of its iterations would, and moves constant loads there.
+void hoist_guards(Kernel& kernel);
+/// A guard's branch keeps loads from overlapping. So a load clamps its index and sets a flag, and
+/// the thread traps at the next point where a wrong value could do harm.
+void defer_guards(Kernel& kernel);
+
+}  // namespace offload::compiler
