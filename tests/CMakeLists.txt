@@ -3,11 +3,18 @@ find_package(GTest REQUIRED)
 add_library(offload_test_devices STATIC
   support/faulty_platform.cpp
   support/host_compiler.cpp
+  support/host_fiber.cpp
+  support/host_grid.cpp
   support/host_kernels.cpp
   support/host_module.cpp
-  support/host_platform.cpp)
-offload_embed_headers(offload_test_devices host_headers
-  ${CMAKE_CURRENT_SOURCE_DIR}/support/host_prelude.inc)
+  support/host_platform.cpp
+  support/host_rendezvous.cpp
+  support/host_shared_memory.cpp)
+# The sanitizers cannot follow a change of stacks.
+set_source_files_properties(support/host_fiber.cpp support/host_grid.cpp support/host_rendezvous.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+file(GLOB prelude CONFIGURE_DEPENDS support/prelude/*)
+offload_embed_headers(offload_test_devices host_headers ${prelude})
 target_include_directories(offload_test_devices PUBLIC .)
 target_link_libraries(offload_test_devices PUBLIC offload offload_core)
 
@@ -31,7 +38,8 @@ add_executable(offload-tests
   native/recovery_test.cpp
   native/slices_test.cpp
   native/sort_test.cpp
-  native/versions_test.cpp)
+  native/versions_test.cpp
+  native/warp_test.cpp)
 target_link_libraries(offload-tests PRIVATE
   offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)
 target_compile_options(offload-tests PRIVATE -O1)

@@ -35,14 +35,12 @@ extern "C" __global__ void visit(int* numbers) {
   atomicAdd(&numbers[block * blockDim.x * blockDim.y * blockDim.z + thread], 1);
 }
 extern "C" __global__ void die() { __trap(); }
-#ifdef __CUDA_ARCH__
 extern "C" __global__ void through_shared(int* numbers) {
   extern __shared__ int shared[];
   shared[15000 + threadIdx.x] = threadIdx.x;
   __syncthreads();
   numbers[threadIdx.x] = shared[15000 + blockDim.x - 1 - threadIdx.x];
 }
-#endif
 )";
 
 constexpr std::size_t kCount = 360;
@@ -142,7 +140,6 @@ TEST_P(Launch, SurvivesABadLaunch) {
 }
 
 TEST_P(Launch, GivesABlockMoreThan48KiBOfSharedMemory) {
-  if (GetParam() == Backend::kHost) GTEST_SKIP() << "the host test device has no shared memory";
   Bench bench(platform());
   bench.queue.launch(*bench.module->entry("through_shared"),
                      {.threads{kCount, 1, 1}, .shared_bytes = 64'000}, bytes_of(bench.numbers));

@@ -8,6 +8,7 @@
 
 #include <map>
 #include <regex>
+#include <set>
 #include <vector>
 
 #include "device/exit_gate.hpp"
@@ -16,11 +17,13 @@
 namespace offload::test {
 namespace {
 
-// Without the C++ library, since the linker would spend most of its time on that.
-constexpr std::string_view kBuild =
+constexpr std::string_view kCompile =
     "g++ -std=c++17 -O1 -ffp-contract=off -fno-strict-aliasing -fno-exceptions -fno-rtti "
-    "-fno-threadsafe-statics -fno-gnu-unique -fvisibility=hidden -w -pipe -fPIC -shared -s "
-    "-nostdlib -Wl,--no-undefined -include host_prelude.inc kernel.cpp -lm -lc -lgcc -o kernel.so";
+    "-fno-threadsafe-statics -fno-extern-tls-init -fno-gnu-unique -fvisibility=hidden -w -pipe "
+    "-fPIC -include host_prelude.inc kernel.cpp";
+// Without the C++ library, since the linker would spend most of its time on that.
+constexpr std::string_view kLink =
+    "-shared -s -nostdlib -Wl,--no-undefined -lm -lc -lgcc -o kernel.so";
 constexpr std::string_view kPreprocess =
     "g++ -std=c++17 -w -E -P -DOFFLOAD_FINDING_ENTRIES -include host_prelude.inc kernel.cpp "
     "-o kernel.ii";
@@ -66,10 +69,34 @@ std::string exports_of(const std::string& text) {
   return exports;
 }
 
+bool has_dynamic_shared(const std::string& preprocessed) {
+  return preprocessed.find("@shared") != std::string::npos &&
+         std::regex_search(preprocessed, std::regex(R"(@shared[^;\[]*\[\s*\])"));
+}
+
+/// All `extern __shared__` arrays are the same memory, which C++ cannot say inside a template. They
+/// are the thread-local symbols that the assembly uses and does not define.
+std::string with_dynamic_shared(const std::string& assembly) {
+  const std::regex use(R"(\s(\w+)@tlsgd)");
+  std::set<std::string> symbols;
+  for (std::sregex_iterator at(assembly.begin(), assembly.end(), use), end; at != end; ++at) {
+    symbols.insert(at->str(1));
+  }
+  std::string aliases;
+  for (const std::string& symbol : symbols) {
+    if (assembly.find(fmt::format("\n{}:", symbol)) == std::string::npos) {
+      aliases += fmt::format(".set {}, offload_dynamic_shared\n", symbol);
+    }
+  }
+  return assembly + aliases;
+}
+
 class HostCompiler final : public KernelCompiler {
  public:
   std::string identity(const DeviceInfo& /*device*/, Arithmetic /*arithmetic*/) override {
-    return fmt::format("{} {} {}", __VERSION__, kBuild, host_headers().front().text);
+    std::string identity = fmt::format("{} {} {}", __VERSION__, kCompile, kLink);
+    for (const KernelHeader& header : host_headers()) identity += header.text;
+    return identity;
   }
 
   Image compile(const std::string& source, std::span<const KernelHeader> headers,
@@ -82,8 +109,15 @@ class HostCompiler final : public KernelCompiler {
     const std::string named = "#line 1 \"kernel.cu\"\n" + source + "\n\n";
     write_file(folder / "kernel.cpp", named);
     run_in(folder, kPreprocess);
-    write_file(folder / "kernel.cpp", named + exports_of(read_file(folder / "kernel.ii")));
-    run_in(folder, kBuild);
+    const std::string preprocessed = read_file(folder / "kernel.ii");
+    write_file(folder / "kernel.cpp", named + exports_of(preprocessed));
+    if (has_dynamic_shared(preprocessed)) {
+      run_in(folder, fmt::format("{} -DOFFLOAD_DYNAMIC_SHARED -S -o kernel.s", kCompile));
+      write_file(folder / "kernel.s", with_dynamic_shared(read_file(folder / "kernel.s")));
+      run_in(folder, fmt::format("g++ kernel.s {}", kLink));
+    } else {
+      run_in(folder, fmt::format("{} {}", kCompile, kLink));
+    }
     const std::string library = read_file(folder / "kernel.so");
     const auto bytes = std::as_bytes(std::span(library));
     return {bytes.begin(), bytes.end()};

@@ -6,7 +6,7 @@
 
 namespace offload {
 
-/// host_prelude.inc, which CMake embeds.
+/// The files of prelude/, which CMake embeds.
 std::span<const KernelHeader> host_headers();
 
 }  // namespace offload

@@ -10,11 +10,13 @@
 
 #include "device/device.hpp"
 #include "device/units.hpp"
+#include "support/host_grid.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace offload::test {
 namespace {
 
+using offload_host::Exported;
 using Library = std::shared_ptr<void>;
 
 bool within(const std::array<unsigned, 3>& sizes, const std::array<unsigned, 3>& limits) {
@@ -24,15 +26,6 @@ bool within(const std::array<unsigned, 3>& sizes, const std::array<unsigned, 3>&
 
 class HostEntry final : public Entry {
  public:
-  /// The same as in host_prelude.inc.
-  struct Exported {
-    unsigned most_threads;
-    unsigned parameter_count;
-    const std::size_t* sizes;
-    const std::size_t* alignments;
-    bool (*run)(const unsigned* blocks, const unsigned* threads, const void* const* arguments);
-  };
-
   HostEntry(Library library, const Exported& exported)
       : library_(std::move(library)), exported_(exported) {
     std::size_t end = 0;
@@ -45,21 +38,20 @@ class HostEntry final : public Entry {
   [[nodiscard]] std::vector<Parameter> parameters() const override { return parameters_; }
   [[nodiscard]] unsigned most_threads_per_block() const override { return exported_.most_threads; }
 
-  [[nodiscard]] std::function<bool()> prepare(const Grid& grid,
-                                              std::span<const std::byte> arguments) const {
+  [[nodiscard]] HostLaunch prepare(const Grid& grid, std::span<const std::byte> arguments) const {
     check_arguments(parameters_, arguments);
     if (!within(grid.blocks, {0x7FFFFFFF, 0xFFFF, 0xFFFF}) ||
         !within(grid.threads, {1024, 1024, 64}) ||
         grid.threads[0] * grid.threads[1] * grid.threads[2] > exported_.most_threads ||
-        grid.shared_bytes > 227 * kKiB) {
+        grid.shared_bytes > offload_host::kMostSharedBytes) {
       throw DeviceError(Reason::kDeviceFault, "the host test device refuses the kernel's grid");
     }
-    return [library = library_, run = exported_.run, parameters = parameters_, grid,
+    return [library = library_, kernel = exported_, parameters = parameters_, grid,
             copy = std::vector(arguments.begin(), arguments.end())] {
       std::vector<const void*> addresses(parameters.size());
       std::ranges::transform(parameters, addresses.begin(),
                              [&](const Parameter& parameter) { return &copy[parameter.offset]; });
-      return run(grid.blocks.data(), grid.threads.data(), addresses.data());
+      return run_grid(kernel, grid, addresses.data());
     };
   }
 
@@ -84,7 +76,7 @@ class HostModule final : public Module {
     const void* exported = dlsym(library_.get(), ("offload_entry_" + name).c_str());
     if (exported == nullptr || name.find('\0') != std::string::npos) return nullptr;
     const std::scoped_lock lock(mutex_);
-    return &entries_.try_emplace(name, library_, *static_cast<const HostEntry::Exported*>(exported))
+    return &entries_.try_emplace(name, library_, *static_cast<const Exported*>(exported))
                 .first->second;
   }
 
@@ -100,8 +92,8 @@ std::unique_ptr<Module> load_host_module(const Image& image) {
   return std::make_unique<HostModule>(image);
 }
 
-std::function<bool()> prepare_host_launch(const Entry& entry, const Grid& grid,
-                                          std::span<const std::byte> arguments) {
+HostLaunch prepare_host_launch(const Entry& entry, const Grid& grid,
+                               std::span<const std::byte> arguments) {
   return dynamic_cast<const HostEntry&>(entry).prepare(grid, arguments);
 }
 

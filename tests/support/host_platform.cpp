@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <future>
 #include <iostream>
 #include <map>
@@ -57,13 +58,18 @@ class Ranges {
 struct Memory {
   Ranges allocated;
   Ranges& pinned;
-  /// Set by a kernel that calls __trap().
-  std::atomic<bool> lost{};
+  /// As on a GPU, the first kernel that fails makes every later operation fail.
+  std::atomic<bool> failed{};
+  std::once_flag failing{};
+  std::exception_ptr failure{};
 
-  void throw_if_lost() const {
-    if (lost)
-      throw DeviceError(Reason::kDeviceLost,
-                        "the GPU was lost: a kernel killed the host test device");
+  void fail(const DeviceError& error) {
+    std::call_once(failing, [&] { failure = std::make_exception_ptr(error); });
+    failed = true;
+  }
+
+  void throw_if_failed() const {
+    if (failed) std::rethrow_exception(failure);
   }
 };
 
@@ -96,7 +102,7 @@ class HostQueue final : public Queue {
   void launch(const Entry& entry, const Grid& grid, std::span<const std::byte> arguments) override {
     post([this, run = prepare_host_launch(entry, grid, arguments)] {
       before_kernel_();
-      if (!run()) memory_.lost = true;
+      if (const std::optional<DeviceError> error = run()) memory_.fail(*error);
     });
   }
 
@@ -119,7 +125,7 @@ class HostQueue final : public Queue {
   }
 
   bool reached(Fence fence) override {
-    memory_.throw_if_lost();
+    memory_.throw_if_failed();
     return reached_ >= fence;
   }
 
@@ -131,9 +137,9 @@ class HostQueue final : public Queue {
 
  private:
   void post(Background::Task task) {
-    memory_.throw_if_lost();
+    memory_.throw_if_failed();
     thread_.post({}, [this, work = std::move(task)] {
-      if (!memory_.lost) work();
+      if (!memory_.failed) work();
     });
   }
 
@@ -169,10 +175,10 @@ class HostDevice final : public Device {
 
   [[nodiscard]] int index() const override { return index_; }
   [[nodiscard]] double link_rate() const override { return 1; }
-  void capture(bool /*on*/) override { memory_.throw_if_lost(); }
+  void capture(bool /*on*/) override { memory_.throw_if_failed(); }
 
   DevicePointer allocate(std::size_t bytes) override {
-    memory_.throw_if_lost();
+    memory_.throw_if_failed();
     if (used_.fetch_add(bytes) + bytes > config_.memory_bytes) {
       used_ -= bytes;
       throw DeviceError(Reason::kDeviceMemory, "the host test device is full");
@@ -188,19 +194,19 @@ class HostDevice final : public Device {
   }
 
   std::size_t free_bytes() override {
-    memory_.throw_if_lost();
+    memory_.throw_if_failed();
     return config_.memory_bytes - std::min(config_.memory_bytes, used_.load());
   }
 
   void pin(std::span<std::byte> host) override {
-    memory_.throw_if_lost();
+    memory_.throw_if_failed();
     if (config_.refuses_pinning) throw DeviceError(Reason::kHostMemory, "pinning is refused");
     memory_.pinned.add(host);
   }
 
   void unpin(std::span<std::byte> host) noexcept override { memory_.pinned.remove(host.data()); }
   std::unique_ptr<Queue> create_queue() override {
-    memory_.throw_if_lost();
+    memory_.throw_if_failed();
     return std::make_unique<HostQueue>(memory_, [this] {
       if (config_.on_kernel) config_.on_kernel(index_);
     });
@@ -211,7 +217,7 @@ class HostDevice final : public Device {
   }
 
   std::unique_ptr<Module> load(const Image& image) override {
-    memory_.throw_if_lost();
+    memory_.throw_if_failed();
     return load_host_module(image);
   }
 
