@@ -18,7 +18,7 @@ using Index = std::uint32_t;
 
 namespace detail {
 
-/// dev.offload.Operation has the same values in the same order.
+/// dev.offload.internal.bridge.Operation has the same values in the same order.
 enum class Operation : std::uint8_t {
   kSort,
   kArgsort,

@@ -12,7 +12,8 @@
 
 namespace offload::compiler {
 
-/// dev.offload.Pipeline.Step has the same values in the same order, and explains them.
+/// dev.offload.internal.bridge.Pipeline.Step has the same values in the same order, and explains
+/// them.
 enum class Step : std::uint8_t {
   kMap,
   kFilter,

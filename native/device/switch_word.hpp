@@ -10,7 +10,7 @@
 namespace offload {
 
 /// Whether the word is one that people type for on, or for off; absent if it is neither. None of
-/// them is taken for a path. dev.offload.PropertyReader knows the same ones.
+/// them is taken for a path. dev.offload.internal.config.PropertyReader knows the same ones.
 inline std::optional<bool> switch_word(const std::string& word) {
   const auto is_among = [&](std::initializer_list<const char*> words) {
     return std::ranges::any_of(

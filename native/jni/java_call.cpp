@@ -80,7 +80,7 @@ CallAccount::~CallAccount() {
 }
 
 void bind_call_fields(JNIEnv* env) {
-  const FieldFinder field(env, "dev/offload/Call");
+  const FieldFinder field(env, "dev/offload/internal/bridge/Call");
   call_fields = {field("nativeReason", "I"),
                  field("problem", "Ljava/lang/String;"),
                  field("remark", "Ljava/lang/String;"),

@@ -1,4 +1,4 @@
-// dev.offload.Call, in which a decision and its costs return to Java.
+// dev.offload.internal.bridge.Call, in which a decision and its costs return to Java.
 #pragma once
 
 #include <jni.h>

@@ -61,7 +61,7 @@ std::unique_ptr<HostArray> direct_buffer(JNIEnv* env, jobject buffer, jint from,
 }  // namespace
 
 void bind_job_fields(JNIEnv* env) {
-  const FieldFinder field(env, "dev/offload/Job");
+  const FieldFinder field(env, "dev/offload/internal/bridge/Job");
   job_fields = {.operation = field("operationCode", "I"),
                 .key_type = field("keyDescriptor", "C"),
                 .value_type = field("valueDescriptor", "C"),

@@ -1,4 +1,4 @@
-// Reads a dev.offload.Job.
+// Reads a dev.offload.internal.bridge.Job.
 #pragma once
 
 #include <jni.h>

@@ -13,7 +13,7 @@ using compiler::Step;
 using compiler::Type;
 
 struct Fields {
-  explicit Fields(JNIEnv* env) : find(env, "dev/offload/Pipeline") {}
+  explicit Fields(JNIEnv* env) : find(env, "dev/offload/internal/bridge/PipelineFrame") {}
 
   // Of use only during construction.
   FieldFinder find;

@@ -11,7 +11,7 @@
 
 namespace offload::jni {
 
-/// A dev.offload.Pipeline.
+/// A dev.offload.internal.bridge.PipelineFrame.
 class JavaPipeline : Immovable {
  public:
   JavaPipeline(JNIEnv* env, jobject pipeline, PinnedMemory& host_memory);

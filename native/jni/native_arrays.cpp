@@ -73,14 +73,14 @@ Runtime::Lease lease_home(std::size_t bytes) {
 
 void bind_arrays(JNIEnv* env) {
   const std::array methods{
-      method("allocate", "(JZLdev/offload/Call;)J", allocate),
+      method("allocate", "(JZLdev/offload/internal/bridge/Call;)J", allocate),
       method("free", "(J)V", free_array),
       method("usable", "(J)Z", array_usable),
       method("canFenceAllThreads", "()Z", can_fence),
       method("fenceAllThreads", "()V", fence),
-      method("copy", "(ZJICLjava/lang/Object;IILdev/offload/Call;)Z", copy_array),
-      method("sort", "(JCIIZLdev/offload/Call;)Z", sort_array)};
-  register_methods(env, "dev/offload/NativeArrays", methods);
+      method("copy", "(ZJICLjava/lang/Object;IILdev/offload/internal/bridge/Call;)Z", copy_array),
+      method("sort", "(JCIIZLdev/offload/internal/bridge/Call;)Z", sort_array)};
+  register_methods(env, "dev/offload/internal/bridge/NativeArrays", methods);
 }
 
 }  // namespace offload::jni

@@ -1,4 +1,4 @@
-// The native methods of dev.offload.NativeArrays.
+// The native methods of dev.offload.internal.bridge.NativeArrays.
 #pragma once
 
 #include <jni.h>

@@ -50,7 +50,7 @@ jint run_command(JNIEnv* env, jclass /*unused*/, jobjectArray words, jobjectArra
 
 void bind_command(JNIEnv* env) {
   const std::array methods{method("run", "([[B[[B)I", run_command)};
-  register_methods(env, "dev/offload/NativeCommand", methods);
+  register_methods(env, "dev/offload/internal/bridge/NativeCommand", methods);
 }
 
 }  // namespace offload::jni

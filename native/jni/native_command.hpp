@@ -1,4 +1,4 @@
-// The native methods of dev.offload.NativeCommand.
+// The native methods of dev.offload.internal.bridge.NativeCommand.
 #pragma once
 
 #include <jni.h>

@@ -46,7 +46,7 @@ jintArray measure_thresholds(JNIEnv* env, jclass /*unused*/, jint index, jboolea
 void bind_devices(JNIEnv* env) {
   const std::array methods{method("facts", "()Ljava/lang/String;", describe_cards),
                            method("measureThresholds", "(IZ[B)[I", measure_thresholds)};
-  register_methods(env, "dev/offload/NativeDevices", methods);
+  register_methods(env, "dev/offload/internal/bridge/NativeDevices", methods);
 }
 
 }  // namespace offload::jni

@@ -1,4 +1,4 @@
-// The native methods of dev.offload.NativeDevices.
+// The native methods of dev.offload.internal.bridge.NativeDevices.
 #pragma once
 
 #include <jni.h>

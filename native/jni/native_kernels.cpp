@@ -14,7 +14,7 @@
 namespace offload::jni {
 namespace {
 
-/// Of dev.offload.KernelArgument.
+/// Of dev.offload.internal.bridge.KernelArgument.
 struct ArgumentFields {
   jfieldID bits;
   jfieldID resident;
@@ -132,16 +132,19 @@ jboolean launch(JNIEnv* env, jclass /*unused*/, jlong address, jintArray grid,
 }  // namespace
 
 void bind_kernels(JNIEnv* env) {
-  const FieldFinder field(env, "dev/offload/KernelArgument");
+  const FieldFinder field(env, "dev/offload/internal/bridge/KernelArgument");
   argument_fields = {field("bits", "J"), field("resident", "Ldev/offload/DeviceArray;"),
                      field("array", "Ljava/lang/Object;"), field("descriptor", "C"),
                      field("written", "Z")};
   const std::array methods{
-      method("compile", "([B[BLdev/offload/Call;)J", compile), method("free", "(J)V", free_kernel),
-      method("signature", "(J)Ljava/lang/String;", signature),
+      method("compile", "([B[BLdev/offload/internal/bridge/Call;)J", compile),
+      method("free", "(J)V", free_kernel), method("signature", "(J)Ljava/lang/String;", signature),
       method("mostThreadsPerBlock", "(J)I", most_threads_per_block),
-      method("launch", "(J[I[Ldev/offload/KernelArgument;Ldev/offload/Call;)Z", launch)};
-  register_methods(env, "dev/offload/NativeKernels", methods);
+      method(
+          "launch",
+          "(J[I[Ldev/offload/internal/bridge/KernelArgument;Ldev/offload/internal/bridge/Call;)Z",
+          launch)};
+  register_methods(env, "dev/offload/internal/bridge/NativeKernels", methods);
 }
 
 }  // namespace offload::jni

@@ -1,4 +1,4 @@
-// The native methods of dev.offload.NativeKernels.
+// The native methods of dev.offload.internal.bridge.NativeKernels.
 #pragma once
 
 #include <jni.h>

@@ -79,9 +79,11 @@ void bind_lambdas(JNIEnv* env) {
   const std::array methods{
       method("lookForGpu", "()Z", look_for_gpu), method("newSite", "()J", new_site),
       method("freeSite", "(J)V", free_site),
-      method("offer", "(Ldev/offload/Pipeline;Ldev/offload/Call;ZZ)Z", offer_lambdas),
-      method("noteJvmTime", "(Ldev/offload/Pipeline;JZ)Z", note_jvm_time)};
-  register_methods(env, "dev/offload/NativeLambdas", methods);
+      method("offer",
+             "(Ldev/offload/internal/bridge/PipelineFrame;Ldev/offload/internal/bridge/Call;ZZ)Z",
+             offer_lambdas),
+      method("noteJvmTime", "(Ldev/offload/internal/bridge/PipelineFrame;JZ)Z", note_jvm_time)};
+  register_methods(env, "dev/offload/internal/bridge/NativeLambdas", methods);
 }
 
 }  // namespace offload::jni

@@ -4,7 +4,7 @@
 
 namespace offload::jni {
 
-/// Registers the native methods of dev.offload.NativeLambdas.
+/// Registers the native methods of dev.offload.internal.bridge.NativeLambdas.
 void bind_lambdas(JNIEnv* env);
 
 }  // namespace offload::jni

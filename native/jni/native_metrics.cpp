@@ -63,7 +63,7 @@ void bind_metrics(JNIEnv* env) {
   const std::array methods{method("devicePoolBytes", "()J", device_pool_bytes),
                            method("pinnedPoolBytes", "()J", pinned_pool_bytes),
                            method("vitals", "(I)Ldev/offload/GpuMXBean$Vitals;", read_vitals)};
-  register_methods(env, "dev/offload/NativeMetrics", methods);
+  register_methods(env, "dev/offload/internal/bridge/NativeMetrics", methods);
 }
 
 }  // namespace offload::jni

@@ -1,4 +1,4 @@
-// The native methods of dev.offload.NativeMetrics.
+// The native methods of dev.offload.internal.bridge.NativeMetrics.
 #pragma once
 
 #include <jni.h>

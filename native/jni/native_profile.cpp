@@ -39,7 +39,7 @@ void flush_profile() {
 void bind_profile(JNIEnv* env) {
   const std::array methods{method("record", "([BZ)V", record_profile),
                            method("capture", "(Z)V", capture)};
-  register_methods(env, "dev/offload/NativeProfile", methods);
+  register_methods(env, "dev/offload/internal/bridge/NativeProfile", methods);
 }
 
 }  // namespace offload::jni

@@ -1,4 +1,4 @@
-// The native methods of dev.offload.NativeProfile.
+// The native methods of dev.offload.internal.bridge.NativeProfile.
 #pragma once
 
 #include <jni.h>

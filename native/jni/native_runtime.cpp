@@ -1,4 +1,4 @@
-// The native methods of dev.offload.NativeRuntime.
+// The native methods of dev.offload.internal.bridge.NativeRuntime.
 #include <jni.h>
 
 #include <algorithm>
@@ -127,17 +127,19 @@ void bind_runtime(JNIEnv* env) {
   bind_call_fields(env);
   bind_job_fields(env);
 
-  const std::array methods{method("configure", "(ZJJJJIZ[B[B)V", configure),
-                           method("reasonCode", "(I)Ljava/lang/String;", reason_code),
-                           method("warmUp", "(Ldev/offload/Call;)Z", warm_up),
-                           method("offer", "(Ldev/offload/Job;Ldev/offload/Call;)Z", offer_sort),
-                           method("usable", "()Z", usable),
-                           method("whyLeftOut", "(I)Ljava/lang/String;", why_left_out),
-                           method("recordJvmTime", "(Ldev/offload/Job;J)V", record_jvm_time),
-                           method("floor", "(CI)I", floor),
-                           method("threshold", "(C)I", threshold),
-                           method("closeAfterHooks", "()V", close_after_hooks)};
-  register_methods(env, "dev/offload/NativeRuntime", methods);
+  const std::array methods{
+      method("configure", "(ZJJJJIZ[B[B)V", configure),
+      method("reasonCode", "(I)Ljava/lang/String;", reason_code),
+      method("warmUp", "(Ldev/offload/internal/bridge/Call;)Z", warm_up),
+      method("offer", "(Ldev/offload/internal/bridge/Job;Ldev/offload/internal/bridge/Call;)Z",
+             offer_sort),
+      method("usable", "()Z", usable),
+      method("whyLeftOut", "(I)Ljava/lang/String;", why_left_out),
+      method("recordJvmTime", "(Ldev/offload/internal/bridge/Job;J)V", record_jvm_time),
+      method("floor", "(CI)I", floor),
+      method("threshold", "(C)I", threshold),
+      method("closeAfterHooks", "()V", close_after_hooks)};
+  register_methods(env, "dev/offload/internal/bridge/NativeRuntime", methods);
 }
 
 }  // namespace

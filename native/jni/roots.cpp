@@ -16,7 +16,7 @@ struct RootFields {
 
 const RootFields& root_fields(JNIEnv* env) {
   static const RootFields found = [&] {
-    const FieldFinder field(env, "dev/offload/Pipeline");
+    const FieldFinder field(env, "dev/offload/internal/bridge/PipelineFrame");
     return RootFields{field("source"), field("functions", "[Ljava/lang/Object;"),
                       field("lent", "Z"), field("recalled", "Z")};
   }();

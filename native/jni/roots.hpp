@@ -16,7 +16,7 @@ struct WalkTooLong : std::exception {};
 
 /// Where the walks of one call start, and what they may spend. It holds none of the call's objects.
 struct Roots {
-  /// A dev.offload.Pipeline.
+  /// A dev.offload.internal.bridge.PipelineFrame.
   jobject pipeline;
   /// The part of the source, or of the numbers, that the call covers.
   std::int64_t first;

@@ -4,8 +4,8 @@ namespace offload::jni {
 namespace {
 
 jobject describe_rows(JNIEnv* env, jobject array, jsize from, std::span<RowBatch::Row> rows) {
-  const LocalRef<jclass> type(env,
-                              unless_out_of_room(env, env->FindClass("dev/offload/NativeLambdas")));
+  const LocalRef<jclass> type(
+      env, unless_out_of_room(env, env->FindClass("dev/offload/internal/bridge/NativeLambdas")));
   static auto* const describe = unless_out_of_room(
       env,
       env->GetStaticMethodID(type, "describeRows", "([Ljava/lang/Object;I[I)[Ljava/lang/Object;"));

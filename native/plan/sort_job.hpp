@@ -10,7 +10,8 @@
 namespace offload {
 
 /// What a sample says about the keys. A radix sort hardly cares, but a CPU sort's time varies
-/// several hundredfold with it. dev.offload.Shape has the same values in the same order.
+/// several hundredfold with it. dev.offload.internal.sort.Shape has the same values in the same
+/// order.
 enum class Shape : std::uint8_t {
   kRandom,
   kRepeats,    ///< Up to some dozens of values, or a skewed distribution.

@@ -12,7 +12,7 @@ namespace offload::cli {
 namespace {
 
 constexpr int kOldestJdk = 17;
-/// As dev.offload.JdkPatch has it.
+/// As dev.offload.internal.agent.JdkPatch has it.
 constexpr int kNewestJdk = 25;
 
 /// From what -XshowSettings prints.
@@ -72,7 +72,7 @@ Outcome check_temp_folder(const Jvm& jvm) {
   const std::error_code error = try_folder(folder, FileUse::kWriteAndExecute);
   if (!error) return {Status::kOk, folder + " allows writing and execution"};
   const bool noexec = !try_folder(folder, FileUse::kWrite);
-  // In the words of dev.offload.NativeLibrary, which must do without this library.
+  // In the words of dev.offload.internal.bridge.NativeLibrary, which must do without this library.
   return {Status::kFailed,
           fmt::format("the native library could not be loaded from {} ({}); point java.io.tmpdir "
                       "at a writable folder that allows execution, or set gpu.library",
@@ -114,7 +114,7 @@ Outcome check_cache_folder(const Jvm& jvm) {
 Outcome check_settings(const Jvm& jvm) {
   std::error_code ignored;
   if (!jvm.library.empty() && !is_regular_file(jvm.library, ignored)) {
-    // In the words of dev.offload.NativeLibrary.
+    // In the words of dev.offload.internal.bridge.NativeLibrary.
     return {Status::kFailed,
             fmt::format("gpu.library could not be loaded ({} is not a file); name a library of "
                         "this version, or unset it",
