@@ -14,6 +14,7 @@ bool is_glue(const Class& type) {
   const std::string& name = type.name();
   constexpr std::string_view kOurs = "dev/offload/";
   return is_in_jdk(type) || name.find("$$Lambda") != std::string::npos ||
+         name.starts_with("dev/offload/internal/") ||
          (name.starts_with(kOurs) && name.rfind('/') + 1 == kOurs.size());
 }
 
