@@ -12,3 +12,12 @@ add_executable(offload-kernel-peers native/kernel_peers.cu)
 offload_device_code(offload-kernel-peers ${peer_arch})
 # Java rounds each product and each sum.
 target_compile_options(offload-kernel-peers PRIVATE --fmad=false)
+
+if(OFFLOAD_JAVA)
+  # Built only when named, since it fetches third parties' libraries.
+  add_custom_target(benchmark-programs
+    COMMAND ${MAVEN} ${maven_quiet} -Doffload.build=${PROJECT_BINARY_DIR}
+            --file bench/programs/pom.xml package
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
+endif()
