@@ -1,25 +1,27 @@
 #!/usr/bin/env python3
-"""Host-to-host sort times of CuPy and PyTorch: an ordinary array in, the same array sorted.
+"""Times a sort of ints by CuPy or PyTorch: an ordinary array in, the same array sorted.
 
-Usage: sort_peers.py [N ...]     Prints the median of five runs after one warm-up, in milliseconds.
+It prints CSV with the median of five runs after one warm-up, in milliseconds.
 """
+import argparse
 import statistics
-import sys
 import time
 from collections.abc import Callable
 
-import cupy
 import numpy
-import torch
 
 
 def with_cupy(keys: numpy.ndarray) -> None:
+    import cupy  # A host may have only one of the two.
+
     device = cupy.asarray(keys)
     device.sort()
     device.get(out=keys)
 
 
 def with_torch(keys: numpy.ndarray) -> None:
+    import torch
+
     host = torch.from_numpy(keys)
     host.copy_(torch.sort(host.cuda()).values)
 
@@ -35,10 +37,18 @@ def median_ms(sort: Callable[[numpy.ndarray], None], source: numpy.ndarray) -> f
     return statistics.median(times[1:])
 
 
-for n in [int(float(word)) for word in sys.argv[1:]] or [10**5, 10**6, 10**7, 10**8]:
-    for dtype in (numpy.int32, numpy.int64):
-        limits = numpy.iinfo(dtype)
-        source = numpy.random.default_rng(1).integers(limits.min, limits.max, n, dtype)
-        peers = {"cupy": with_cupy, "torch": with_torch}
-        figures = " ".join(f"{name}={median_ms(sort, source):.3f}" for name, sort in peers.items())
-        print(f"n={n} {dtype.__name__} {figures}", flush=True)
+def main() -> None:
+    peers = {"cupy": with_cupy, "torch": with_torch}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peer", choices=peers)
+    parser.add_argument("sizes", type=float, nargs="+")
+    arguments = parser.parse_args()
+    limits = numpy.iinfo(numpy.int32)
+    print("n,ms")
+    for size in map(int, arguments.sizes):
+        source = numpy.random.default_rng(1).integers(limits.min, limits.max, size, numpy.int32)
+        print(f"{size},{median_ms(peers[arguments.peer], source):.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -13,7 +13,8 @@ write_basic_package_version_file(package/offload-config-version.cmake
   COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 
-install(FILES README.md CHANGELOG.md java/src/main/resources/META-INF/NOTICE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md java/src/main/resources/META-INF/NOTICE
+  TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(OFFLOAD_COMMAND)
   install(TARGETS offload-command)

@@ -1,0 +1,1 @@
+"""Measures the figures of the docs, and writes their tables and chart."""
