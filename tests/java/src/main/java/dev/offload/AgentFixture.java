@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import app.PlainApp;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.offload.internal.bridge.Call;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Array;
@@ -147,7 +148,7 @@ abstract class AgentFixture {
     System.arraycopy(array, 0, expected, 0, length);
     long before = decisions();
     Call.ofThisThread().inProgress = true; // Keeps the reference from the hook.
-    ElementType.sortOnJvm(expected, from, to);
+    Keys.sort(Arrays.class, expected, from, to);
     Call.ofThisThread().inProgress = false;
     try {
       sort.sort(array);

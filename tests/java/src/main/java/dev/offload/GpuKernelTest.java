@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.GpuKernel.CompileException;
 import dev.offload.GpuKernel.Grid;
+import dev.offload.internal.memory.DeviceMemory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -141,7 +142,7 @@ class GpuKernelTest {
       a.set(0, 10);
       add.launch(n, a, b, twice, n);
       add.launch(n, a, b, b, n);
-      assertTrue(a.isMirrored() && !b.isMirrored() && b.isOnDevice());
+      assertTrue(a.copies.isMirrored() && !b.copies.isMirrored() && b.isOnDevice());
       assertEquals(List.of(21, 5, 12), List.of(b.get(0), b.get(n - 1), twice[0]));
     }
 
@@ -182,7 +183,7 @@ class GpuKernelTest {
     closed.close();
     assertSays(IllegalStateException.class, "closed", () -> add.launch(1, a, open, closed, 1));
     open.close();
-    assertFalse(DeviceArray.anyOnDevice());
+    assertFalse(DeviceMemory.anyLive());
     assertEquals(1, a[0]);
   }
 
