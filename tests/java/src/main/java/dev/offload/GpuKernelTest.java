@@ -287,8 +287,9 @@ class GpuKernelTest {
     assertSays(GpuException.class, "device-lost", () -> GpuKernel.compile(ADD, "add"));
   }
 
-  @Test
-  void blocksShareMemory() throws Exception {
+  @ParameterizedTest
+  @EnumSource
+  void blocksShareMemory(Backend backend) throws Exception {
     String source =
         """
         extern "C" __global__ void reverse(int* values, int n) {
@@ -297,7 +298,7 @@ class GpuKernelTest {
           __syncthreads();
           for (int i = threadIdx.x; i < n; i += blockDim.x) values[i] = copy[n - 1 - i];
         }""";
-    Backend.CUDA
+    backend
         .jvm(ENABLED)
         .run(
             () -> {

@@ -2,15 +2,12 @@ package dev.offload.bench;
 
 import dev.offload.GpuArrays;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Runs {@code Speed}, from the workloads beside this jar, in new JVMs. */
 final class Workloads {
@@ -49,57 +46,28 @@ final class Workloads {
 
   private Workloads() {}
 
-  static List<String> names() throws IOException, InterruptedException {
-    return Job.parse(Launches.launch(speed(List.of(), 0, List.of())).output()).stream()
-        .map(Job::name)
-        .toList();
-  }
-
-  static List<Job> plain(List<String> jobs, String... options)
-      throws IOException, InterruptedException {
-    return Job.parse(Launches.launch(speed(List.of(options), scale(), jobs)).output());
-  }
-
-  /** With an empty kernel cache, and with this JVM's {@code gpu.*} properties. */
-  static List<Job> withAgent(List<String> jobs, String... options)
-      throws IOException, InterruptedException {
-    return withAgentUnder(List.of(), jobs, options);
-  }
-
-  /** As {@link #withAgent}, with the launcher's words before {@code java}. */
+  /** Under the launcher, with no kernel cache, and with this JVM's {@code gpu.*} properties. */
   static List<Job> withAgentUnder(List<String> launcher, List<String> jobs, String... options)
       throws IOException, InterruptedException {
     List<String> all = new ArrayList<>();
     all.add("-javaagent:" + Launches.jarOf(GpuArrays.class));
     all.add("-Dgpu.enable=all");
+    all.add("-Dgpu.cache=off");
     for (String name : System.getProperties().stringPropertyNames()) {
       if (name.startsWith("gpu.")) {
         all.add("-D" + name + "=" + System.getProperty(name));
       }
     }
     all.addAll(List.of(options));
-    ProcessBuilder command = speed(all, scale(), jobs);
+    ProcessBuilder command = Launches.java(all, CLASSES, "Speed");
     command.command().addAll(0, launcher);
-    Path cache = Files.createTempDirectory("offload-cache");
-    command.environment().put("XDG_CACHE_HOME", cache.toString());
-    try {
-      return Job.parse(Launches.launch(command).output());
-    } finally {
-      try (Stream<Path> files = Files.walk(cache)) {
-        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
-      }
-    }
+    command.command().add(String.valueOf(scale()));
+    command.command().addAll(jobs);
+    return Job.parse(Launches.launch(command).output());
   }
 
   /** Speed's scale, from {@code -Dscale}. 0 is a smoke test. */
   static int scale() {
     return Integer.getInteger("scale", 1);
-  }
-
-  private static ProcessBuilder speed(List<String> options, int scale, List<String> jobs) {
-    ProcessBuilder command = Launches.java(options, CLASSES, "Speed");
-    command.command().add(String.valueOf(scale));
-    command.command().addAll(jobs);
-    return command;
   }
 }
