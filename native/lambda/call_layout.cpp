@@ -73,7 +73,7 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
     sizes.bytes_per_affine += image.touched(array, {0, count}).bytes();
   }
   sizes.bytes_per_affine /= std::max<std::size_t>(image.affine().size(), 1);
-  sizes.iterations = expected_turns(program, image, count);
+  sizes.iterations = expected_iterations(program, image, count);
   return sizes;
 }
 
@@ -89,7 +89,7 @@ CallLayout::CallLayout(const compiler::Program& program, const Terminal& termina
   std::size_t most_threads = has_memory_per_thread ? card_threads : kMostThreads;
   if (program.uses_arena)
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
-  lanes = lane_count(program, sizes.count, sizes.iterations, card_threads);
+  lanes = lane_count(program, sizes.count, sizes.iterations, device);
   backs_up = sizes.resident_written_bytes > 0 && !can_be_run_over(program, terminal, sizes, lanes);
   // Two shards may run at once, so they can share no arena, Totals or backup.
   const bool stays_whole = has_memory_per_thread || sizes.resident_written_bytes > 0;

@@ -25,7 +25,7 @@ struct CallSizes {
   std::size_t written_arrays = 0;
   /// The mean of what the call touches in each of HeapImage::affine.
   std::size_t bytes_per_affine = 0;
-  /// See expected_turns.
+  /// See expected_iterations.
   std::size_t iterations = 1;
 
   static CallSizes of(const compiler::Program& program, const HeapImage& image, std::size_t count);

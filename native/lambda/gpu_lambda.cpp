@@ -15,12 +15,12 @@ constexpr int kMostTriesToUndo = 3;
 
 profile::Work work_of(const compiler::Program& program, const Terminal& terminal,
                       const LoadedProgram& kernels, const GatheredCall& call,
-                      const Shards& shards) {
+                      const Shards& shards, std::size_t lanes) {
   const std::size_t bytes = terminal.output_bytes(call.request.count) +
                             call.image.read_tally().bytes + call.image.written_tally().bytes;
   return {.name = program.methods.empty() ? "stream" : program.methods.c_str(),
           .has_kernels = true,
-          .main_kernel = compiler::kRunKernel,
+          .main_kernel = lanes == 1 ? compiler::kRunKernel : compiler::kRunInLanesKernel,
           .java_methods = program.methods,
           .array_bytes = bytes,
           .element_bytes = program.widest_element,
@@ -46,7 +46,7 @@ class Run final : Partials {
         layout_(layout),
         call_(call),
         shards_(call.image, call.request.count, layout.shard_length),
-        workspace_(context, layout.footprint, work_of(program, terminal, kernels, call, shards_)),
+        workspace_(context, layout.footprint, work_of(program, terminal, kernels, call, shards_, layout.lanes)),
         report_(workspace_.take_pinned(layout.report_bytes)),
         written_(call.image.written()),
         write_back_(call.image, program.granule,
@@ -155,7 +155,7 @@ class Run final : Partials {
     shard.first += static_cast<long long>(elements.start);
     shard.count = static_cast<long long>(elements.end - elements.start);
     shard.output += terminal_.output_bytes(elements.start);
-    launch(queue, kernels_.run, layout_.grid, shard);
+    launch(queue, layout_.lanes == 1 ? kernels_.run : kernels_.run_in_lanes, layout_.grid, shard);
   }
 
   void fold() override {
@@ -249,6 +249,7 @@ class Run final : Partials {
 LoadedProgram::LoadedProgram(std::unique_ptr<Module> loaded)
     : module(std::move(loaded)),
       run(module->entry(compiler::kRunKernel)),
+      run_in_lanes(module->entry(compiler::kRunInLanesKernel)),
       fold(module->entry(compiler::kFoldKernel)),
       spread(module->entry(compiler::kSpreadKernel)),
       finish(module->entry(compiler::kFinishKernel)),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/large_stack.hpp"
+#include "lambda/lane_count.hpp"
 
 namespace offload {
 namespace {
@@ -69,14 +70,13 @@ bool Variant::is_stale() const {
 
 Demand Fit::demand() const {
   const LambdaKernel& kernel = *variant->kernel;
-  const std::optional<compiler::InnerLoop>& loop = kernel.program().inner_loop;
   return {.count = sizes.count,
           .bytes_up = sizes.sent_bytes,
           .bytes_down = sizes.written_bytes + kernel.terminal().output_bytes(sizes.count),
           .walk = walk_time,
           .arrays_up = sizes.sent_arrays,
           .arrays_down = sizes.written_arrays,
-          .lanes = loop && !loop->repeats_loops ? sizes.iterations : 1};
+          .lanes = useful_lanes(kernel.program(), sizes.iterations)};
 }
 
 Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller,

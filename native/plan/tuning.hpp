@@ -194,6 +194,22 @@ inline constexpr std::size_t kFirstArenaBytes = 256;
 inline constexpr std::size_t kMostArenaBytes = 4 * kMiB;
 inline constexpr std::size_t kMostArenaInAll = 1024 * kMiB;
 
+// The lanes of an inner loop.
+
+/// Derived: fewer neighbours than this do not fill a sector of memory.
+inline constexpr std::size_t kFewestLanes = 8;
+/// Estimate: up to this share of its threads a card mostly waits, and work that lanes repeat costs
+/// no time.
+inline constexpr std::size_t kIdleShare = 4;
+/// Estimate: beyond that, a lane must have this many iterations to pay for what it repeats.
+inline constexpr std::size_t kIterationsForEachLane = 4;
+/// Estimate: with this many times the card's threads, the last of them hardly leave it idle.
+inline constexpr std::size_t kMostWaves = 16;
+/// Estimate: a team's lanes all add every term, which a smaller team does not make up for.
+inline constexpr std::size_t kSmallestTeam = 4;
+/// Estimate: nor is the time of a shorter loop worth a team's meetings.
+inline constexpr std::size_t kShortestSharedLoop = 32;
+
 // A sort on the GPU.
 
 /// Derived: the late keys are then still enough to be copied in pieces of whole tiles.

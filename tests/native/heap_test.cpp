@@ -103,7 +103,7 @@ class Heap : public ::testing::Test {
   PinnedMemory host_memory{4 * kMiB};
   std::vector<std::byte> device;
 
-  void SetUp() override { source.contents.set(compiler::kNull); }
+  void SetUp() override { source.contents.insert(compiler::kNull); }
 };
 
 TEST_F(Heap, AnArrayThatIsReadGoesUpAndOneThatIsOnlyWrittenDoesNot) {
@@ -133,11 +133,11 @@ TEST_F(Heap, AClassOrANullThatTheGraphLacksIsAMisfitUntilItIsLearnt) {
   Place& a = capture("a", ints(1));
   Place& b = capture("b", nullptr);
   EXPECT_FALSE(walk()->fits());
-  EXPECT_TRUE(a.contents.none());
+  EXPECT_TRUE(a.contents == compiler::NodeSet());
   EXPECT_FALSE(walk(&heap)->fits());
   ASSERT_EQ(a.found.size(), 1);
   EXPECT_EQ(a.found[0]->type, &int_array);
-  EXPECT_TRUE(b.contents[compiler::kNull]);
+  EXPECT_TRUE(b.contents.contains(compiler::kNull));
   EXPECT_TRUE(walk()->fits());
 }
 
@@ -181,7 +181,7 @@ TEST_F(Heap, StaticFieldsAreReadUntilTheirClassIsUnloaded) {
 
 TEST_F(Heap, RowsKeepTheirNullsAndIdentitiesOneByOneAndInBatches) {
   Place& place = captured_rows({});
-  place.contents.set(compiler::kNull);
+  place.contents.insert(compiler::kNull);
   std::vector<FakeObject*>& rows = heap.function_root->references["a"]->elements;
   for (const int length : {tuning::kLeastBatchedRows - 1, tuning::kMostBatchedRows + 3}) {
     rows.clear();

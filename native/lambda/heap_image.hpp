@@ -1,4 +1,0 @@
-// For lane_count.hpp.
-#pragma once
-
-#include "heap/heap_image.hpp"
