@@ -14,8 +14,8 @@ namespace {
 constexpr int kMostTriesToUndo = 3;
 
 profile::Work work_of(const compiler::Program& program, const Terminal& terminal,
-                      const LoadedProgram& kernels, const GatheredCall& call,
-                      const Shards& shards, std::size_t lanes) {
+                      const LoadedProgram& kernels, const GatheredCall& call, const Shards& shards,
+                      std::size_t lanes) {
   const std::size_t bytes = terminal.output_bytes(call.request.count) +
                             call.image.read_tally().bytes + call.image.written_tally().bytes;
   return {.name = program.methods.empty() ? "stream" : program.methods.c_str(),
@@ -46,7 +46,8 @@ class Run final : Partials {
         layout_(layout),
         call_(call),
         shards_(call.image, call.request.count, layout.shard_length),
-        workspace_(context, layout.footprint, work_of(program, terminal, kernels, call, shards_, layout.lanes)),
+        workspace_(context, layout.footprint,
+                   work_of(program, terminal, kernels, call, shards_, layout.lanes)),
         report_(workspace_.take_pinned(layout.report_bytes)),
         written_(call.image.written()),
         write_back_(call.image, program.granule,

@@ -137,12 +137,12 @@ Match LambdaOffer::gather() {
 std::optional<LambdaOutcome> LambdaOffer::try_once(bool may_initialise) {
   const Match match = gather();
   Variant& variant = *match.variant;
-  const LambdaFacts facts{.demand = match.demand(),
-                          .host = engine_.host(),
-                          .forced = terms_.forced,
-                          .uses_device_arrays = !match.walk->image().residents().empty(),
-                          .obstacle = obstacle_of(variant.compilation),
-                          .refusal = engine_.refusal(*variant.kernel, request_.count)};
+  LambdaFacts facts{.demand = match.demand(),
+                    .host = engine_.host(),
+                    .forced = terms_.forced,
+                    .uses_device_arrays = !match.walk->image().residents().empty(),
+                    .obstacle = obstacle_of(variant.compilation)};
+  if (!facts.waits()) facts.refusal = engine_.refusal(*variant.kernel, request_.count);
   Decision planned = plan(match, facts);
   if (!planned.on_gpu()) {
     site_.with_history(

@@ -34,7 +34,7 @@ struct LambdaFacts {
   bool uses_device_arrays = false;
   /// Why no element can get through the kernel. It is kWarmingUp if an initialiser may cure that.
   std::optional<Decision> obstacle{};
-  /// Why no GPU can take the call.
+  /// Why no GPU can take the call. One that `waits` finds that out by trying.
   std::optional<Decision> refusal{};
 
   /// Whether it waits for the GPU, its kernel and its classes. With DeviceArrays, the JVM would

@@ -33,6 +33,10 @@ public final class Pipeline {
     PREFIX
   }
 
+  private static final int[] NO_STEPS = {};
+  private static final char[] NO_TYPES = {};
+  private static final @Nullable Object[] NO_FUNCTIONS = {};
+
   /** A primitive array or a DeviceArray, or null for a range of numbers. */
   final @Nullable Object source;
 
@@ -80,9 +84,9 @@ public final class Pipeline {
     fromArray = source != null;
     hasIdentity = identity != null;
     encodedIdentity = identity == null ? 0 : encode(identity);
-    steps = new int[0];
-    types = new char[0];
-    functions = new Object[0];
+    steps = NO_STEPS;
+    types = NO_TYPES;
+    functions = NO_FUNCTIONS;
   }
 
   private Pipeline(

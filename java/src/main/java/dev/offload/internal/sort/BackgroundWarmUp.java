@@ -10,7 +10,6 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Warms the GPU on a thread of its own, once the process has shown that it sorts enough. */
 final class BackgroundWarmUp implements Runnable {
-
   private static final AtomicLong coldElements = new AtomicLong();
   private static final AtomicBoolean underWay = new AtomicBoolean();
   private static final CountDownLatch sortedAgain = new CountDownLatch(1);

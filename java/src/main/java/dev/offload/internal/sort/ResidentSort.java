@@ -18,7 +18,6 @@ import dev.offload.internal.report.Span;
 
 /** Sorts a range of a {@link DeviceArray} where it lies. */
 public final class ResidentSort {
-
   private ResidentSort() {}
 
   public static void sort(ArrayCopies array, int from, int to, Order order) {

@@ -13,7 +13,6 @@ import dev.offload.internal.report.Jfr;
  * such an array can cost a third of sorting it, so from then on only one in eight is looked at.
  */
 final class Streak {
-
   private int kind;
   private int length;
   private int skipsLeft;

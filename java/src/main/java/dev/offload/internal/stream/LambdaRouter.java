@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * paying to load it, or to translate code that is quick anyway.
  */
 final class LambdaRouter {
-
   private static final Settings SETTINGS = Settings.CURRENT;
   private static final boolean REPORTED = Reporting.isSetFor(Feature.STREAMS);
   private static final AtomicBoolean warnedOfCompiler = new AtomicBoolean();

@@ -7,7 +7,6 @@ import dev.offload.internal.memory.SharedCleaner;
 
 /** What is known of one place that makes calls with lambdas. It lives as long as their class. */
 final class Site {
-
   private static final ClassValue<Site> BY_FUNCTION =
       new ClassValue<>() {
         @Override

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * objects once the call has ended.
  */
 final class Watcher implements Runnable {
-
   /** The thread then ends, since on JDK 17 it holds the class loaders of whoever started it. */
   private static final long IDLE_NANOS = 1_000_000_000;
 
