@@ -138,7 +138,7 @@ std::string lane_remark(const Program& program, std::size_t lanes) {
 
 std::string lane_remark(const Program& program) {
   if (const InnerLoop* loop = spread_loop(program)) {
-    return fmt::format("inner loop at {} has independent turns, which threads can share", loop->place);
+    return fmt::format("inner loop at {} has independent iterations, which threads can share", loop->place);
   }
   return with_obstacle(program, program.reduction
                                     ? fmt::format("reduction at {} has terms that threads can share",

@@ -142,7 +142,7 @@ std::string judge_thread_count(const CallSite& site, const SiteKernel& kernel) {
       subject_of(site, kernel), count_text(use.shape.threads()), count_text(kernel.device.threads),
       is_cuda(site) ? "thread" : "index",
       site.op == "forEach"
-          ? " Or make the turns of the inner loop independent, so that threads can "
+          ? " Or make the iterations of the inner loop independent, so that threads can "
             "share them; -Dgpu.explain says what is in the way."
           : "");
 }

@@ -25,7 +25,6 @@ class OwnershipProof : Immovable {
   OwnershipProof(const Kernel& kernel, const Affine& affine)
       : kernel_(kernel), affine_(affine), function_(affine.function()), loops_(affine.loops()) {
     for (const Node& node : kernel.graph.nodes()) {
-      
       if (node.elements.written && node.is_shared()) written_types_.insert(node.element_type);
     }
   }
@@ -45,7 +44,7 @@ class OwnershipProof : Immovable {
       spread.push_back(loop.loop);
     }
     if (!scratch_is_private(kernel_, affine_, spread)) {
-      throw Obstacle("its turns change an object that was made before them");
+      throw Obstacle("an iteration may read what another left in a temporary object");
     }
     return std::move(found_);
   }
@@ -80,7 +79,7 @@ class OwnershipProof : Immovable {
       return as_induction(function_, loops_, loop, id).has_value();
     };
     if (!std::ranges::all_of(header.parameters, is_induction)) {
-      throw Obstacle("a variable carries a value out of a turn");
+      throw Obstacle("a variable carries a value out of an iteration");
     }
     return *iterations;
   }

@@ -22,7 +22,7 @@ struct Obstacle : std::runtime_error {
 };
 
 inline constexpr const char* kIterationsMeet =
-    "two turns may use the same element of a written array";
+    "two iterations may use the same element of a written array";
 
 struct Ownership {
   struct SpreadLoop {

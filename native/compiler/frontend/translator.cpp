@@ -28,7 +28,7 @@ Translator::Translator(ObjectGraph& graph)
              {Trap::Kind::kException, "an array index out of bounds"},
              {Trap::Kind::kArenaFull, "temporary objects that take too much memory"},
              {Trap::Kind::kUnsupported, "an inner loop whose counter or index may overflow"},
-             {Trap::Kind::kUnsupported, "a loop that had not ended after 2^24 turns"}} {}
+             {Trap::Kind::kUnsupported, "a loop that had not ended after 2^24 iterations"}} {}
 
 Activation& Translator::add_entry(const Method& method, const Node& receiver) {
   std::vector<Operand> arguments{{.type = Type::kReference, .nodes = {receiver.id}}};

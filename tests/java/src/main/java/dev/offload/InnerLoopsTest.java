@@ -6,68 +6,18 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.Arrays;
-import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Inner loops that are spread over threads, and those that must not be. */
-class InnerLoopsTest {
-  // Neither fills its last tile, and a lane has several turns.
-  private static final int ROWS = 21;
-  private static final int WIDTH = 75;
-
-  private static final String SPREAD = " spread over ";
-  private static final String TURNS_MEET = "two turns may use the same element";
+class InnerLoopsTest extends RowCases {
+  private static final String ITERATIONS_MEET = "two iterations may use the same element";
   private static final String CARRIED = "a variable carries a value";
-
-  /** Each new one has the same contents. */
-  private static final class Data {
-    final SplittableRandom random = new SplittableRandom(1);
-    final double[][] a = matrix(ROWS);
-    final double[][] b = matrix(WIDTH);
-    final double[][] out = matrix(ROWS);
-    final int[] pixels = random.ints(4 * ROWS * WIDTH, 0, 256).toArray();
-    final int[] image = random.ints(4 * ROWS * WIDTH, 0, 256).toArray();
-    int width = WIDTH;
-    short narrowWidth = WIDTH;
-
-    double[][] matrix(int rows) {
-      double[][] matrix = new double[rows][];
-      Arrays.setAll(matrix, row -> random.doubles(WIDTH, -1, 1).toArray());
-      return matrix;
-    }
-
-    Object[] arrays() {
-      return new Object[] {a, b, out, pixels, image};
-    }
-  }
-
-  private interface Body {
-    void run(Data data, int row);
-  }
-
-  private static void check(String detail, Body body) {
-    check(detail, data -> {}, body);
-  }
-
-  private static void check(String detail, Consumer<Data> change, Body body) {
-    Data expected = new Data();
-    Data actual = new Data();
-    change.accept(expected);
-    change.accept(actual);
-    IntStream.range(0, ROWS).forEach(row -> body.run(expected, row));
-    Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(ROWS, row -> body.run(actual, row)));
-    assertArrayEquals(expected.arrays(), actual.arrays());
-    Decided.assertDetailHas("inner loop at InnerLoopsTest.java:", detail);
-    assertEquals(detail.equals(SPREAD), Decided.last().detail().contains("spread"));
-  }
-
-  private static void run(Backend backend, ChildJvm.Scenario scenario) throws Exception {
-    assertEquals("", backend.jvm("-Dgpu.enforce=elementwise").run(scenario));
-  }
 
   private static void product(Data d, int i) {
     double[] out = d.out[i];
@@ -80,7 +30,7 @@ class InnerLoopsTest {
     }
   }
 
-  /** Enough for a lane to take several turns at once, and to do so more than once. */
+  /** Enough for a lane to take several iterations at once, and to do so more than once. */
   private static void widen(Data d) {
     Arrays.setAll(d.b, k -> d.random.doubles(700, -1, 1).toArray());
     Arrays.setAll(d.out, i -> d.random.doubles(700 - 13 * i, -1, 1).toArray());
@@ -100,18 +50,125 @@ class InnerLoopsTest {
 
   @ParameterizedTest
   @EnumSource
-  void independentTurnsAreSpread(Backend backend) throws Exception {
+  void independentIterationsAreSpread(Backend backend) throws Exception {
     run(
         backend,
         () -> {
           grids();
           images();
           rowsInSlices();
-          openEndedTurns();
+          openEndedIterations();
+          inductionVariables();
+          variableStrides();
         });
   }
 
-  private static void openEndedTurns() {
+  private static void inductionVariables() {
+    check(
+        SPREAD,
+        (d, i) -> {
+          int j = 0;
+          for (; j < d.width; j++) {
+            d.out[i][j] = 1;
+          }
+          for (int x = 0; x < d.width; x++) {
+            d.image[i * d.width + x] = j;
+          }
+        });
+    check(
+        SPREAD,
+        (d, i) -> {
+          int value;
+          for (int j = 0; j < (value = d.width); j++) {
+            d.out[i][j] = value;
+            value = j;
+          }
+        });
+    // The second loop reads on from where the first stopped.
+    check(
+        SPREAD,
+        (d, y) -> {
+          int from = y;
+          for (int line = 0; line < d.width / 4; line++) {
+            int to = y * d.width;
+            int end = from + d.width;
+            while (from < end) {
+              d.image[to++] += d.pixels[from++];
+            }
+          }
+        });
+    check(
+        SPREAD,
+        (d, y) -> {
+          int to = 3 * y * d.width;
+          long wide = Long.MAX_VALUE - 1000;
+          for (int x = 0; x < d.width; x++, wide += 99) {
+            d.image[to++] = x;
+            d.image[to++] = (int) (wide >> 33);
+            to++;
+          }
+        });
+  }
+
+  private static void column(Data d, int x) {
+    for (int y = 0, at = x; y < d.width; y++, at += d.stride) {
+      d.image[at] = 31 * d.image[at] + y;
+    }
+  }
+
+  private static void variableStrides() {
+    check(SPREAD, d -> d.stride = ROWS, InnerLoopsTest::column);
+    // All iterations then meet one element, and one lane must run them in order.
+    check(SPREAD, d -> d.stride = 0, InnerLoopsTest::column);
+    Body stepping =
+        (d, i) -> {
+          for (int j = 0; j < d.width; j += d.stride) {
+            d.out[i][j] += j;
+          }
+        };
+    check(SPREAD, d -> d.stride = 3, stepping);
+    checkThrows(ArrayIndexOutOfBoundsException.class, d -> d.stride = -1, stepping);
+    checkThrows(
+        ArrayIndexOutOfBoundsException.class, d -> d.stride = 1 << 30, InnerLoopsTest::column);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void everyTerminalSpreads(Backend backend) throws Exception {
+    assertEquals(
+        "",
+        backend
+            .jvm(AgentFixture.AGENT, "-Dgpu.enforce=streams")
+            .run(
+                () -> {
+                  checkTerminal(LongStream::sum);
+                  checkTerminal(values -> values.summaryStatistics().toString());
+                  checkTerminal(values -> values.reduce((first, second) -> second));
+                  checkTerminal(values -> Arrays.toString(values.toArray()));
+                  checkTerminal(values -> Arrays.toString(values.filter(v -> v % 3 != 0).toArray()));
+                }));
+  }
+
+  private static LongStream stencilRows(IntStream rows, Data d) {
+    return rows.mapToLong(
+        i -> {
+          stencil(d, i);
+          return 7L * i + 1;
+        });
+  }
+
+  private static void checkTerminal(Function<LongStream, Object> terminal) {
+    Data expected = new Data();
+    Data actual = new Data();
+    LongStream values = stencilRows(IntStream.range(0, ROWS).parallel(), actual);
+    assertEquals(
+        terminal.apply(stencilRows(IntStream.range(0, ROWS), expected)),
+        Decided.get(Reason.ENFORCED, () -> terminal.apply(values)));
+    Decided.assertDetailHas(SPREAD);
+    assertArrayEquals(expected.arrays(), actual.arrays());
+  }
+
+  private static void openEndedIterations() {
     int width = 4096;
     int[] bits = new int[2 * width];
     IntConsumer count =
@@ -137,7 +194,7 @@ class InnerLoopsTest {
     check(SPREAD, InnerLoopsTest::product);
     check(SPREAD, d -> Arrays.setAll(d.out, i -> new double[3 * i]), InnerLoopsTest::product);
     check(SPREAD, InnerLoopsTest::widen, InnerLoopsTest::product);
-    // Which turns there are, and which of them write, changes with k.
+    // Which iterations there are, and which of them write, changes with k.
     check(
         SPREAD,
         InnerLoopsTest::widen,
@@ -224,7 +281,7 @@ class InnerLoopsTest {
             }
           }
         });
-    // The lines of a band overlap, so a pixel is in a different turn each time.
+    // The lines of a band overlap, so a pixel is in a different iteration each time.
     check(
         SPREAD,
         (d, band) -> {
@@ -252,7 +309,7 @@ class InnerLoopsTest {
 
   @ParameterizedTest
   @EnumSource
-  void dependentTurnsAreNot(Backend backend) throws Exception {
+  void dependentIterationsAreNot(Backend backend) throws Exception {
     run(
         backend,
         () -> {
@@ -273,21 +330,11 @@ class InnerLoopsTest {
     check(
         CARRIED,
         (d, i) -> {
-          int j = 0;
-          for (; j < d.width; j++) {
-            d.out[i][j] = 1;
-          }
-          for (int x = 0; x < d.width; x++) {
-            d.image[i * d.width + x] = j;
-          }
-        });
-    check(
-        CARRIED,
-        (d, i) -> {
-          int value;
-          for (int j = 0; j < (value = d.width); j++) {
-            d.out[i][j] = value;
-            value = j;
+          int kept = 0;
+          for (int j = 0; j < d.width; j++) {
+            if (d.a[i][j] > 0) {
+              d.out[i][kept++] = d.a[i][j];
+            }
           }
         });
     check(
@@ -307,34 +354,25 @@ class InnerLoopsTest {
             d.out[i][j] = 1;
           }
         });
-    check(
-        "an object that was made before",
-        (d, i) -> {
-          double[] last = new double[1];
-          for (int j = 0; j < d.width; j++) {
-            d.out[i][j] = last[0];
-            last[0] = d.a[i][j];
-          }
-        });
   }
 
   private static void dependentElements() {
     check(
-        TURNS_MEET,
+        ITERATIONS_MEET,
         (d, i) -> {
           for (int j = 1; j < d.width; j++) {
             d.out[i][j] += d.out[i][j - 1];
           }
         });
     check(
-        TURNS_MEET,
+        ITERATIONS_MEET,
         (d, y) -> {
           for (int x = 0; x < d.width; x++) {
             d.out[y][d.pixels[y * d.width + x] % 8] = x;
           }
         });
     check(
-        TURNS_MEET,
+        ITERATIONS_MEET,
         (d, y) -> {
           for (int x = 0; x < d.width; x++) {
             for (int c = 0; c <= 3; c++) {
@@ -352,7 +390,7 @@ class InnerLoopsTest {
         });
     // Two arrays that are both written may be one.
     check(
-        TURNS_MEET,
+        ITERATIONS_MEET,
         d -> System.arraycopy(d.out, 0, d.a, 0, ROWS),
         (d, i) -> {
           for (int j = 1; j < d.width; j++) {
@@ -382,21 +420,9 @@ class InnerLoopsTest {
 
   private static void rowsThatAlias() {
     check(SPREAD, d -> d.a[3] = d.a[4], InnerLoopsTest::stencil);
-    check(TURNS_MEET, d -> d.out[7] = d.a[7], InnerLoopsTest::stencil);
+    check(ITERATIONS_MEET, d -> d.out[7] = d.a[7], InnerLoopsTest::stencil);
     check(SPREAD, InnerLoopsTest::stencil);
-    check(TURNS_MEET, d -> d.out[7] = d.a[7], InnerLoopsTest::product);
-  }
-
-  private static void checkThrows(
-      Class<? extends Throwable> type, Consumer<Data> change, Body body) {
-    Data expected = new Data();
-    Data actual = new Data();
-    change.accept(expected);
-    change.accept(actual);
-    assertThrows(type, () -> body.run(expected, 9));
-    IntConsumer action = row -> body.run(actual, row);
-    Decided.run(Reason.TRAP, () -> assertThrows(type, () -> GpuArrays.forEach(9, 10, action)));
-    assertArrayEquals(expected.arrays(), actual.arrays());
+    check(ITERATIONS_MEET, d -> d.out[7] = d.a[7], InnerLoopsTest::product);
   }
 
   private static void faults() {
@@ -407,7 +433,7 @@ class InnerLoopsTest {
     checkThrows(outOfBounds, d -> d.a[9] = new double[30], InnerLoopsTest::product);
     checkThrows(outOfBounds, d -> d.out[9] = new double[30], InnerLoopsTest::stencil);
     checkThrows(NullPointerException.class, d -> d.b[40] = null, InnerLoopsTest::product);
-    // The JVM throws before it gets to a turn that would never end.
+    // The JVM throws before it gets to an iteration that would never end.
     checkThrows(
         ArithmeticException.class,
         d -> Arrays.setAll(d.pixels, x -> x == 20 ? -1 : 0),
@@ -471,7 +497,7 @@ class InnerLoopsTest {
     }
   }
 
-  /** Past the limit on turns, the JVM starts again from an unchanged array. */
+  /** Past the limit on iterations, the JVM starts again from an unchanged array. */
   private static void loopsThatRunOn() {
     int width = WIDTH;
     int[] ends = new int[width];
@@ -479,11 +505,11 @@ class InnerLoopsTest {
       IntConsumer count =
           y -> {
             for (int x = 0; x < width; x++) {
-              int turns = 0;
-              while (turns != ends[x]) {
-                turns++;
+              int iterations = 0;
+              while (iterations != ends[x]) {
+                iterations++;
               }
-              totals.set(x, totals.get(x) + turns);
+              totals.set(x, totals.get(x) + iterations);
             }
           };
       Arrays.fill(ends, 1);
@@ -492,7 +518,7 @@ class InnerLoopsTest {
       Decided.assertDetailHas(SPREAD);
       ends[7] = 1 << 25;
       Decided.run(Reason.TRAP, () -> GpuArrays.forEach(1, count));
-      Decided.assertDetailHas("2^24 turns");
+      Decided.assertDetailHas("2^24 iterations");
       assertArrayEquals(
           IntStream.range(0, width).map(x -> x == 7 ? 5 << 23 : 2).toArray(), totals.toArray());
     }

@@ -35,13 +35,17 @@ final class Calls {
   /** A call that runs these statements once for each of some indices {@code i} below n. */
   static String forEachIndex(Source source, String statements) {
     Calls calls = new Calls(source);
-    if (source.dice.percent(8)) {
+    if (source.dice.percent(25)) {
+      String range = calls.indexRange();
+      calls.type = LONG;
+      boolean filtered = source.dice.percent(30);
+      String terminal = calls.terminal(filtered);
       return """
       IntConsumer action = i -> {
       %s};
-      return %s.map(i -> { action.accept(i); return i; }).%s();
+      return %s%s.mapToLong(i -> { action.accept(i); return mix(1, i); })%s;
       """
-          .formatted(statements, calls.indexRange(), source.dice.pick("sum", "toArray"));
+          .formatted(statements, range, filtered ? ".filter(i -> i % 3 != 1)" : "", terminal);
     }
     return calls.forEach(() -> "i -> {\n" + statements + "}");
   }

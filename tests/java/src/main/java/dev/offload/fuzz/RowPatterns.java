@@ -16,7 +16,7 @@ import java.util.List;
  * </ul>
  */
 final class RowPatterns {
-  /** No turn depends on another. */
+  /** No iteration depends on another. */
   static final List<String> INDEPENDENT =
       """
       each(0, w) { out[j] <- in[j]; }
@@ -36,7 +36,56 @@ final class RowPatterns {
       each(0, w) { int v = 0; for (long u = mix(j, in[j]) & 63; u != 0; u >>= 1) { v++; } out[j] <- v; }
       for (int k = 0; k < 3; k++) { each(0, w) { band[k * w + j] <- in[j]; } }
       each(0, w) { for (int k = 0; k < 3; k++) { band[3 * j + k] <- in[j]; } }
+      int v = 0; each(0, w) { out[v] <- in[j]; v++; }
+      int v = 0; each(0, w) { band[v] <- in[j]; v++; band[v] <- j; v += 2; }
+      int v = 0; each(0, w) { band[v] <- in[j]; v += d + 1; }
+      int v = w; each(0, w) { v--; out[v] <- in[j]; }
+      long v = -7; each(0, w) { out[j] <- v; v += 0x100000001L * d; }
+      long[] v = new long[2]; each(0, w) { v[0] = j; v[1] = mix(j, in[j]); out[j] <- v[j & 1]; }
+      long[] v = new long[d + 2]; each(0, w) { for (int k = 0; k < v.length; k++) { v[k] = mix(k, in[j]); } out[j] <- v[j % v.length]; }
+      Cell v = new Cell(); each(0, w) { v.value = j; out[j] <- v.next(); }
       """
+          .lines()
+          .toList();
+
+  /** Loops that accumulate. Whether or not lanes can share one, the order of its terms shows. */
+  static final List<String> REDUCTIONS =
+      """
+      float v = 0; each(0, w) { v += REAL; } slot <- v;
+      float v = i; each(0, w) { v = REAL + v; } out[0] <- v;
+      double v = 1e9; each(0, w) { v -= REAL * 1e-3; } field = (int) mix(0, v);
+      float v = 1; each(0, w) { v *= 1 + REAL * 1e-9f; } slot <- v;
+      long v = 0; each(0, w) { v ^= mix(j, in[j]); } slot <- v;
+      float v = 0; each(0, w) { v = Math.max(v, oneIn(300, i, j) ? Float.NaN : REAL); } slot <- v;
+      float v = -0f; each(0, w) { if (oneIn(3, i, j)) v += REAL; } slot <- v;
+      float v = -0f; each(0, w) { if (oneIn(w, i, j)) v += -0f; } slot <- v;
+      float v = 0; each(0, w) { if (oneIn(2, i, j)) v += REAL; else v += 0.1f; } slot <- v;
+      float v = 0; int u = 0; each(0, w) { if (oneIn(4, i, j)) continue; v += REAL; u++; } slot <- v / u;
+      float v = 0; int u = 0; each(0, w) { v += mix(0, in[u]) % 1000 * 0.37f; u++; } slot <- v + u;
+      float v = 0; each(0, w) { v += REAL; } each(0, w) { out[j] <- v; }
+      float v = 0; each(0, w) { v += REAL; } float u = 0; each(0, w) { u += REAL - v; } slot <- u;
+      for (int k = 0; k < 3; k++) { float v = k; each(0, w) { v += REAL; } out[k] <- v; }
+      float v = 0; for (int k = 0; k < 3; k++) { each(0, w) { v += REAL * k; } } slot <- v;
+      float v = 0; each(0, w) { float u = 0; for (int k = 0; k < d; k++) { u += REAL; } v += u; } slot <- v;
+      float v = 0; each(0, w) { float[] u = {REAL, j}; v += u[j & 1]; } slot <- v;
+      float[] u = new float[w]; each(0, w) { u[j] = REAL; } float v = 0; each(0, w) { v += u[j]; } slot <- v;
+      out[3] <- i; float v = 0; each(0, w) { v += mix(0, out[j]) % 1000 * 0.37f; } out[4] <- v;
+      field++; float v = field; each(0, w) { v += REAL; } field += (int) v;
+      if (oneIn(2, i, 0)) return; float v = 0; each(0, w) { v += REAL; } slot <- v;
+      float v = 0; each(0, ragged.length) { v += mix(0, ragged[j]) % 1000 * 0.37f; } slot <- v;
+      float v = 0; each(0, w) { v += mix(0, cut[j]) % 1000 * 0.37f; } slot <- v;
+      float v = 0; each(0, w) { v += w / (oneIn(n * w, i, j) ? 0 : 1) * 0.37f; } slot <- v;
+      float v = 0; each(0, w) { v = REAL - v; } slot <- v;
+      float v = 0; each(0, w) { v += v * 1e-3f + REAL; } slot <- v;
+      float v = 0; each(0, w) { v += REAL; v += 0.1f; } slot <- v;
+      float v = 1; each(0, w) { if (oneIn(9, i, j)) v *= 0.5f; else v += REAL; } slot <- v;
+      float v = 0; each(0, w) { if (v < 1e5f) v += REAL; } slot <- v;
+      float v = 0; each(0, w) { if (oneIn(30, i, j)) v = 0; v += REAL; } slot <- v;
+      float v = 0; each(0, w) { v += REAL; if (oneIn(40, i, j)) break; } slot <- v;
+      float v = 0; float u = 0; each(0, w) { v += REAL; u += v; } slot <- u;
+      float[] u = {0}; float v = 0; each(0, w) { v += u[0]; u[0] = REAL; } slot <- v;
+      """
+          .replace("REAL", "mix(j, in[j]) % 100000 * 0.37f")
           .lines()
           .toList();
 
@@ -45,7 +94,6 @@ final class RowPatterns {
       long v = 1; each(0, w) { v = mix(v, in[j]); out[j] <- v; }
       long v = 1; each(0, w) { out[j] <- v; v = mix(0, in[j]); }
       long v = 1; each(0, w) { if (oneIn(3, i, j)) v = j; out[j] <- v; }
-      int v = 0; each(0, w) { out[v] <- in[j]; v++; }
       int v = 0; each(0, w) { if (oneIn(2, i, j)) { out[v] <- j; v++; } }
       long v = 1; for (int k = 0; k < 3; k++) { long u = v; each(0, w) { out[j] <- u; v = j; } }
       each(0, w) { slot <- in[j]; out[j] <- j; }
@@ -58,6 +106,36 @@ final class RowPatterns {
       Cell v = new Cell(); each(0, w) { out[j] <- v.next(); }
       Cell v = new Cell(); each(0, w) { Cell u = new Cell(); u.value = j; out[j] <- v.value; v = u; }
       """;
+  private static final String STRIDES =
+      """
+      int v = 0; each(0, w) { band[v] <- in[j]; v += d; }
+      int v = 0; each(0, w) { band[v] <- in[j]; band[v + 1] <- j; v += d; }
+      int v = 0; each(0, w) { band[v] <- in[j]; v += j & 1; }
+      int v = 0; each(0, w) { out[v] <- j; v++; } each(0, w) { v--; out[v] <- in[j]; }
+      int v = 0; each(0, w) { band[v] <- j; v += d; } each(0, w) { band[j] <- in[j]; }
+      int v = 0; for (int k = 0; k < 3; k++) { each(0, w) { band[v] <- k; v++; } }
+      int v = 0; for (int k = 0; k < 3; k++) { each(0, w) { band[v] <- k; v++; } v -= v / 3; }
+      int v = 0; each(0, w) { out[v >>> 30] <- in[j]; v += 0x40000000; }
+      int v = 0; each(0, w) { out[j] <- v; v += 0x7654321 * i; } slot <- v;
+      short v = 32760; each(0, w) { out[j] <- v; v++; }
+      """;
+
+  private static final String SCRATCH =
+      """
+      long[] v = new long[2]; each(0, w) { v[0] = j; out[j] <- v[j & 1]; v[1] = j; }
+      long[] v = new long[2]; each(0, w) { if (oneIn(2, i, j)) v[0] = j; out[j] <- v[0]; }
+      long[] v = new long[2]; each(0, w) { v[0] = j; out[j] <- v[0]; } slot <- v[0];
+      long[] v = new long[2]; each(0, w) { v[0] = j; out[j] <- v[0]; } each(0, w) { also[j] <- v[0]; }
+      long[] v = new long[4]; each(0, w) { for (int k = 0; k < 1 + j % 4; k++) { v[k] = j; } out[j] <- v[2]; }
+      long[] v = new long[4]; each(0, w) { for (int k = 1; k < 4; k++) { v[k] = v[k - 1] + j; } v[0] = j; out[j] <- v[3]; }
+      long[] v = new long[4]; each(0, w) { for (int k = 0; k < 4; k += 2) { v[k] = j; } out[j] <- v[j & 3]; v[1] = j; }
+      long[] v = new long[4]; each(0, w) { for (int k = 0; k < 4; k++) { if (oneIn(5, j, k)) break; v[k] = j; } out[j] <- v[j & 3]; }
+      long[] v = new long[5]; each(0, w) { for (int k = 0; k < 5; k++) { v[k] = mix(k, in[j]); } Arrays.sort(v); out[j] <- v[2]; }
+      long[] v = new long[d + 3]; each(0, w) { Arrays.fill(v, j); v[j % 3]++; out[j] <- v[1]; }
+      byte[][] v = new byte[2][w]; each(0, w) { v[j & 1][j] = (byte) j; out[j] <- v[0][j / 2]; }
+      int[] v = new int[w]; each(0, w) { v[j] = j; } int[] u = Arrays.copyOf(v, w + d); each(0, w) { out[j] <- u[w - 1 - j]; }
+      """;
+
   private static final String USED_AFTERWARDS =
       """
       long v = 1; each(0, w) { out[j] <- j; v = mix(j, in[j]); } slot <- v;
@@ -166,7 +244,7 @@ final class RowPatterns {
       each(0, w) { out[j] <- cut[j]; }
       """;
 
-  /** After a handler the arrays are compared too, so a turn that ran past the throw shows. */
+  /** After a handler the arrays are compared too, so an iteration that ran past the throw shows. */
   private static final String EXCEPTIONS =
       """
       each(0, w) { cut[j == 5 && i == n - 2 ? -1 : j] <- j; }
@@ -183,6 +261,8 @@ final class RowPatterns {
   /** Each differs from an independent loop in one thing, which may or may not matter. */
   static final List<String> SUBTLE =
       (CARRIED
+              + STRIDES
+              + SCRATCH
               + USED_AFTERWARDS
               + OTHER_CELLS
               + SEVERAL_LOOPS

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 
 /**
  * Writes a row program: one index for each row of some grids, and {@link RowPatterns} inside, among
- * further loops. Half of them have one pattern that is subtle.
+ * further loops. The main pattern is independent, subtle or a reduction.
  */
 final class Rows {
   private static final int MOST_LOOPS = 3;
@@ -48,7 +48,12 @@ final class Rows {
     this.source = source;
     dice = source.dice;
     reach = dice.percent(50) ? Reach.CAPTURED : dice.pick(List.of(Reach.STATIC, Reach.INSTANCE));
-    mainPattern = dice.pick(dice.percent(50) ? RowPatterns.SUBTLE : RowPatterns.INDEPENDENT);
+    mainPattern =
+        dice.pick(
+            dice.either(3, () -> RowPatterns.SUBTLE)
+                .or(2, () -> RowPatterns.INDEPENDENT)
+                .or(2, () -> RowPatterns.REDUCTIONS)
+                .roll());
     large = dice.percent(10) && !mainPattern.matches(".*(ragged|sparse|cut).*");
     sweep = large ? Sweep.whole(dice) : Sweep.any(dice);
     spareLongLoop = !large && dice.percent(25);
