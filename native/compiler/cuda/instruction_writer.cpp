@@ -65,8 +65,9 @@ std::string write_expression(const Kernel& kernel, const Value& value,
   switch (value.op) {
     case Op::kElement:
       return fmt::format("{}(add(in.first, position))", type_name(value.type));
-    case Op::kInput:
-      return "in." + input_name(kernel, value.number());
+    case Op::kInput:  // A plus sign widens a narrow one to an int.
+      return fmt::format("{}in.{}", kernel.inputs[value.number()].type == value.type ? "" : "+",
+                         input_name(kernel, value.number()));
     case Op::kIteration:
       return "iteration";
     case Op::kMachineCall:
