@@ -108,7 +108,8 @@ inline constexpr int kWord = 8;
 
 template <Memory kMemory>
 JAVA_FUNCTION char* byte_at(char* start, unsigned long long offset) {
-  return start + (kMemory == kInterleaved ? offset / kWord * kWord * kWarp + offset % kWord : offset);
+  return start +
+         (kMemory == kInterleaved ? offset / kWord * kWord * kWarp + offset % kWord : offset);
 }
 
 template <Memory kMemory, class T>
@@ -198,7 +199,8 @@ JAVA_FUNCTION void copy_range(const Thread& thread, const Ref& from, jint from_i
   const bool backwards = is_same(from, to) && to_index > from_index;
   for (jint done = 0; done < count; ++done) {
     const jint step = backwards ? count - 1 - done : done;
-    write<kTo>(thread, element<kTo, T>(to, to_index + step), read<kFrom>(element<kFrom, T>(from, from_index + step)));
+    write<kTo>(thread, element<kTo, T>(to, to_index + step),
+               read<kFrom>(element<kFrom, T>(from, from_index + step)));
   }
 }
 

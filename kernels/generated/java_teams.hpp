@@ -46,12 +46,12 @@ JAVA_FUNCTION T broadcast(Work& work, T value) {
   return __shfl_sync(team.mask, value, team.leader);
 }
 
-#define JAVA_OPERATOR(name)                     \
-  struct by_##name {                            \
-    template <class T>                          \
+#define JAVA_OPERATOR(name)                       \
+  struct by_##name {                              \
+    template <class T>                            \
     static JAVA_FUNCTION T apply(T all, T term) { \
-      return name(all, term);                   \
-    }                                           \
+      return name(all, term);                     \
+    }                                             \
   };
 JAVA_OPERATOR(add)
 JAVA_OPERATOR(sub)

@@ -16,7 +16,9 @@ class Compilation : Immovable {
   [[nodiscard]] ObjectGraph& graph() { return graph_; }
   [[nodiscard]] Place& source_root() { return stages_.source_root(); }
   /// For each stage, the root of its function.
-  [[nodiscard]] const std::vector<Place*>& function_roots() const { return stages_.function_roots(); }
+  [[nodiscard]] const std::vector<Place*>& function_roots() const {
+    return stages_.function_roots();
+  }
 
   /// These two throw Refusal or Unsupported.
   void update() { stages_.update(); }

@@ -152,7 +152,8 @@ void HeapWalk::count_references(std::size_t more, Nanos each) {
 }
 
 void HeapWalk::note_null(Place& place) {
-  if (!place.contents.contains(compiler::kNull) && note_misfit()) place.contents.insert(compiler::kNull);
+  if (!place.contents.contains(compiler::kNull) && note_misfit())
+    place.contents.insert(compiler::kNull);
 }
 
 void HeapWalk::follow_root(jobject object, Place& place) {

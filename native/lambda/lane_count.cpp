@@ -58,7 +58,8 @@ std::size_t iterations_of(const InnerLoop& loop, const HeapImage& image,
 }
 
 const InnerLoop* spread_loop(const Program& program) {
-  return program.inner_loop && program.inner_loop->obstacle.empty() ? &*program.inner_loop : nullptr;
+  return program.inner_loop && program.inner_loop->obstacle.empty() ? &*program.inner_loop
+                                                                    : nullptr;
 }
 
 std::size_t lanes_to_spread(const InnerLoop& loop, std::size_t count, std::size_t iterations,
@@ -97,7 +98,8 @@ std::size_t expected_turns(const Program& program, const HeapImage& image, std::
     return iterations < kFewestLanes ? 1 : iterations;
   }
   if (!program.reduction) return 1;
-  const std::size_t iterations = iterations_of(*program.reduction, image, image.read_tally(), count);
+  const std::size_t iterations =
+      iterations_of(*program.reduction, image, image.read_tally(), count);
   return iterations < kShortestSharedLoop ? 1 : iterations;
 }
 
@@ -105,7 +107,8 @@ std::size_t useful_lanes(const Program& program, std::size_t iterations) {
   const InnerLoop* loop = spread_loop(program);
   if (loop == nullptr) {
     const bool shares = program.reduction && !program.reduction->repeats_loops;
-    return shares ? std::clamp<std::size_t>(iterations / kIterationsForEachLane, 1, kLargestTeam) : 1;
+    return shares ? std::clamp<std::size_t>(iterations / kIterationsForEachLane, 1, kLargestTeam)
+                  : 1;
   }
   if (loop->repeats_loops) return 1;
   return program.pipeline.folds() ? std::min(iterations, kLargestTeam) : iterations;
@@ -128,22 +131,25 @@ std::size_t lane_count(const Program& program, std::size_t count, std::size_t it
 std::string lane_remark(const Program& program, std::size_t lanes) {
   if (const InnerLoop* loop = spread_loop(program)) {
     if (lanes == 1) return one_thread(*loop, "it is short or the indices are many");
-    return fmt::format("inner loop at {} spread over {} threads for each index", loop->place, lanes);
+    return fmt::format("inner loop at {} spread over {} threads for each index", loop->place,
+                       lanes);
   }
-  return with_obstacle(program, program.reduction && lanes > 1
-                                    ? fmt::format("reduction at {} shared by {} threads for each index",
-                                                  program.reduction->place, lanes)
-                                    : "");
+  return with_obstacle(program,
+                       program.reduction && lanes > 1
+                           ? fmt::format("reduction at {} shared by {} threads for each index",
+                                         program.reduction->place, lanes)
+                           : "");
 }
 
 std::string lane_remark(const Program& program) {
   if (const InnerLoop* loop = spread_loop(program)) {
-    return fmt::format("inner loop at {} has independent iterations, which threads can share", loop->place);
+    return fmt::format("inner loop at {} has independent iterations, which threads can share",
+                       loop->place);
   }
-  return with_obstacle(program, program.reduction
-                                    ? fmt::format("reduction at {} has terms that threads can share",
-                                                  program.reduction->place)
-                                    : "");
+  return with_obstacle(
+      program, program.reduction ? fmt::format("reduction at {} has terms that threads can share",
+                                               program.reduction->place)
+                                 : "");
 }
 
 }  // namespace offload

@@ -7,7 +7,8 @@
 
 namespace offload::compiler {
 
-/// The dominator tree of the blocks that the entry leads to, by Cooper, Harvey and Kennedy's method.
+/// The dominator tree of the blocks that the entry leads to, by Cooper, Harvey and Kennedy's
+/// method.
 class Dominators {
  public:
   explicit Dominators(const Function& function);

@@ -38,7 +38,8 @@ class OwnershipProof : Immovable {
     std::vector<const Loop*> spread;
     for (const auto& [header, loop] : found_.loops) {
       const auto& stride = found_.variable_stride;
-      if (found_.round(loop.loop->outer) != nullptr || (stride && !loop.strides.contains(*stride))) {
+      if (found_.round(loop.loop->outer) != nullptr ||
+          (stride && !loop.strides.contains(*stride))) {
         throw Obstacle(kIterationsMeet);
       }
       spread.push_back(loop.loop);
@@ -105,7 +106,8 @@ class OwnershipProof : Immovable {
         affine_.varies_in(first, access.block) == loop) {
       throw Obstacle(kIterationsMeet);
     }
-    if (!stride.constant() && std::exchange(found_.variable_stride, stride).value_or(stride) != stride) {
+    if (!stride.constant() &&
+        std::exchange(found_.variable_stride, stride).value_or(stride) != stride) {
       throw Obstacle(kIterationsMeet);
     }
     if (!found_.loops.contains(loop->header)) {

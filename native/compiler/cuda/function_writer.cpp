@@ -95,7 +95,8 @@ class FunctionWriter : Immovable {
   /// The body of a loop that runs in lanes is a lambda in its header.
   [[nodiscard]] bool lies_in_lambda(BlockId block) const {
     for (const Loop* loop = loops_.around(block); loop != nullptr; loop = loop->outer) {
-      if (loop->header != block && runs_in_lanes(function_.terminator(loop->header).op)) return true;
+      if (loop->header != block && runs_in_lanes(function_.terminator(loop->header).op))
+        return true;
     }
     return false;
   }
@@ -130,7 +131,8 @@ class FunctionWriter : Immovable {
                          : fmt::format("if ({}) {};", name(value.predicate), expression));
     }
     const std::string type = type_name(value.type);
-    if (!always) expression = fmt::format("{} ? {} : {}{{}}", name(value.predicate), expression, type);
+    if (!always)
+      expression = fmt::format("{} ? {} : {}{{}}", name(value.predicate), expression, type);
     line(fmt::format("{}{} = {};", outlasts_block_[id] ? "" : "const " + type + " ", name(id),
                      expression));
     if (value.op != Op::kNewObject) return;
@@ -181,7 +183,7 @@ class FunctionWriter : Immovable {
 
   void write_loop_in_lanes(const Value& header, std::span<const std::string> operands) {
     const bool shares = header.op == Op::kShare;
-    const std::string start = shares                     ? fmt::format("share<{}>", header.immediate)
+    const std::string start = shares ? fmt::format("share<{}>", header.immediate)
                               : header.op == Op::kSpread ? "spread_loop"
                                                          : "kept.spread_loop";
     const std::size_t before_body = shares ? 1 : operands.size();

@@ -29,10 +29,10 @@ std::string room_for(const Kernel& kernel, const Node& node, const std::string& 
 std::string new_array(const Kernel& kernel, const Node& node, Names lengths) {
   const std::string_view memory = memory_name(kernel.memory_of(node));
   const std::string type = type_name(node.element_type);
-  std::string array = fmt::format(
-      "new_array<{}, {}>({}, {}, {})", memory, type,
-      room_for(kernel, node, fmt::format("sizeof({}) * {}", type, lengths[0])), lengths[0],
-      node.class_id);
+  std::string array =
+      fmt::format("new_array<{}, {}>({}, {}, {})", memory, type,
+                  room_for(kernel, node, fmt::format("sizeof({}) * {}", type, lengths[0])),
+                  lengths[0], node.class_id);
   if (lengths.size() == 1) return array;
   const Node& rows = *node.next_dimension;
   if (rows.storage == Node::Storage::kReused) {
@@ -122,10 +122,9 @@ std::vector<std::string> write_clearing(const Kernel& kernel, const Node& node,
   statements.reserve(node.fields.size());
   // Field by field, each by its own type.
   for (const Slot& slot : node.fields) {
-    statements.push_back(fmt::format("assign<{0}>(field<{0}, {1}>({2}, {3}), {1}{{}});",
-                                     memory_name(kernel.memory_of(node)),
-                                     type_name(slot.field->type()), object,
-                                     kernel.offsets.at(slot.field)));
+    statements.push_back(fmt::format(
+        "assign<{0}>(field<{0}, {1}>({2}, {3}), {1}{{}});", memory_name(kernel.memory_of(node)),
+        type_name(slot.field->type()), object, kernel.offsets.at(slot.field)));
   }
   return statements;
 }

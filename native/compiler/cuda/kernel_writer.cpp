@@ -136,7 +136,8 @@ std::string write_cuda(const Kernel& kernel) {
   Kernel::for_each_function(kernel, [&](std::string_view name, const Function& function) {
     functions += member_function(kernel, name, function);
   });
-  return fmt::format(R"({}
+  return fmt::format(
+      R"({}
 namespace java {{
 
 struct Inputs : Launch {{
@@ -157,11 +158,9 @@ using Joiner = {};
 
 using namespace java;
 {})",
-                     preamble(kernel), input_members(kernel),
-                     round_up(program.input_bytes, alignof(java::Launch)),
-                     std::max<std::size_t>(program.granule, 1),
-                     type_name(program.pipeline.terminal().type), functions, terminal.joiner,
-                     entries(kernel, terminal));
+      preamble(kernel), input_members(kernel), round_up(program.input_bytes, alignof(java::Launch)),
+      std::max<std::size_t>(program.granule, 1), type_name(program.pipeline.terminal().type),
+      functions, terminal.joiner, entries(kernel, terminal));
 }
 
 }  // namespace offload::compiler

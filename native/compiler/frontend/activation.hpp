@@ -58,7 +58,8 @@ struct CallTarget {
   std::vector<int> class_ids{};
 };
 
-/// One basic block of bytecode as IR. A value's id is its place in `code`, and its site is its line.
+/// One basic block of bytecode as IR. A value's id is its place in `code`, and its site is its
+/// line.
 struct Fragment {
   /// The parameters come first. The last is a terminator, or a call that never returns.
   std::vector<Value> code;

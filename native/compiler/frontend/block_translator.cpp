@@ -73,9 +73,7 @@ void BlockTranslator::translate(const Instruction& instruction) {
   throw Unsupported("a synchronized block");
 }
 
-void BlockTranslator::push(Operand operand) {
-  frame_.stack.push_back(std::move(operand));
-}
+void BlockTranslator::push(Operand operand) { frame_.stack.push_back(std::move(operand)); }
 
 Operand& BlockTranslator::peek(std::size_t below_top) {
   if (below_top >= frame_.stack.size()) throw Refusal("an operand stack runs empty");
@@ -158,7 +156,10 @@ void BlockTranslator::shuffle() {
 }
 
 void BlockTranslator::guard(const Operand& condition, Trap cause) {
-  emit({Op::kGuard, Type::kVoid, {condition.value}, static_cast<std::int64_t>(trap(std::move(cause)))});
+  emit({Op::kGuard,
+        Type::kVoid,
+        {condition.value},
+        static_cast<std::int64_t>(trap(std::move(cause)))});
 }
 
 void BlockTranslator::require(const Operand& condition, std::string construct) {

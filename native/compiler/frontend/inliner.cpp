@@ -12,7 +12,8 @@ ValueId Inliner::call(const Value& call, const std::vector<CallTarget>& targets)
   for (const CallTarget& target : targets) {
     if (&target == &targets.back()) break;
     Value test{.op = Op::kHasClass, .type = Type::kInt, .operands = {call.operands[0]}};
-    for (const int id : target.class_ids) test.operands.push_back(function_.constant(Type::kInt, id));
+    for (const int id : target.class_ids)
+      test.operands.push_back(function_.constant(Type::kInt, id));
     test.site = call.site;
     append({.op = Op::kBranch, .operands = {append(std::move(test))}, .site = call.site});
     const BlockId chosen = function_.add_block();
@@ -55,11 +56,11 @@ void Inliner::copy(const Activation& callee, const Fragment& fragment,
     if (value.op == Op::kReturn) {
       return function_.end_with_jump(block_, {after, value.operands}, value.site);
     }
-    copies.push_back(
-        value.op == Op::kConstant    ? function_.constant(value.type, value.immediate)
-        : value.op == Op::kParameter ? function_.add_parameter(block_, value.type, value.points_to)
-        : value.op == Op::kCall      ? call(value, fragment.calls[value.number()])
-                                     : append(value));
+    copies.push_back(value.op == Op::kConstant ? function_.constant(value.type, value.immediate)
+                     : value.op == Op::kParameter
+                         ? function_.add_parameter(block_, value.type, value.points_to)
+                     : value.op == Op::kCall ? call(value, fragment.calls[value.number()])
+                                             : append(value));
   }
   for (Edge edge : fragment.edges) {
     edge.to = blocks[edge.to];
@@ -73,7 +74,8 @@ SiteId Inliner::site(const Activation& activation, int line) {
   const auto [entry, added] =
       sites_.try_emplace({&method, line, activation.recursive}, kernel_.sites.size());
   if (added) {
-    kernel_.sites.push_back({full_name(method), method.owner->source_file(), line, activation.recursive});
+    kernel_.sites.push_back(
+        {full_name(method), method.owner->source_file(), line, activation.recursive});
   }
   return entry->second;
 }

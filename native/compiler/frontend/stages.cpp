@@ -143,7 +143,8 @@ Kernel Stages::build() {
     code.append({Op::kReturn});
   }
   for (const TrapId id : stops_) {
-    if (translator_.traps()[id].kind == Trap::Kind::kInitialiser) kernel.initialiser_traps.insert(id);
+    if (translator_.traps()[id].kind == Trap::Kind::kInitialiser)
+      kernel.initialiser_traps.insert(id);
   }
   kernel.program.methods = user_methods(functions_);
   kernel.program.traps_where_java_throws =

@@ -9,7 +9,8 @@ namespace {
 
 // All in the order of the opcodes.
 constexpr std::array kForFourTypes{Op::kAdd, Op::kSub, Op::kMul, Op::kDiv, Op::kRem, Op::kNeg};
-constexpr std::array kForIntegers{Op::kShl, Op::kShr, Op::kUshr, Op::kBitAnd, Op::kBitOr, Op::kBitXor};
+constexpr std::array kForIntegers{Op::kShl,    Op::kShr,   Op::kUshr,
+                                  Op::kBitAnd, Op::kBitOr, Op::kBitXor};
 constexpr std::array kComparisons{Op::kCompare, Op::kCompareNanLess, Op::kCompareNanGreater,
                                   Op::kCompareNanLess, Op::kCompareNanGreater};
 constexpr std::string_view kConversionTargets = "JFDIFDIJDIJFBCS";

@@ -7,7 +7,8 @@ namespace offload::compiler {
 
 void BlockTranslator::leave(Value terminator, bool swapped) {
   emit(std::move(terminator));
-  for (const BlockId next : block_.successors) out_.edges.push_back(function_.flow_to(next, frame_));
+  for (const BlockId next : block_.successors)
+    out_.edges.push_back(function_.flow_to(next, frame_));
   if (swapped) std::swap(out_.edges[0], out_.edges[1]);
 }
 

@@ -19,8 +19,8 @@ int nesting(const Activation& caller, const Method& method, const std::vector<Op
   int count = 0;
   for (const Activation* above = &caller; above != nullptr; above = above->caller) {
     if (above->method != &method) continue;
-    const bool on_same_object = method.is(kStatic) || method.is_constructor() ||
-                                above->receivers.meets(arguments[0].nodes);
+    const bool on_same_object =
+        method.is(kStatic) || method.is_constructor() || above->receivers.meets(arguments[0].nodes);
     count += on_same_object ? 1 : 0;
   }
   return count;
@@ -73,7 +73,7 @@ void BlockTranslator::invoke() {
 }
 
 CallTarget BlockTranslator::call_target(const Method& method,
-                                              const std::vector<Operand>& arguments) {
+                                        const std::vector<Operand>& arguments) {
   Activation*& callee = function_.callees[{instruction_->offset, &method}];
   if (callee == nullptr) {
     callee = &translator_.activate(method, &function_, instruction_->line,
@@ -84,7 +84,7 @@ CallTarget BlockTranslator::call_target(const Method& method,
 }
 
 std::vector<CallTarget> BlockTranslator::dispatch(const Method& resolved,
-                                                        std::vector<Operand> arguments) {
+                                                  std::vector<Operand> arguments) {
   struct Choice {
     const Method* method;
     NodeSet receivers{};

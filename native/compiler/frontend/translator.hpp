@@ -1,5 +1,5 @@
-// Bytecode to fragments of IR. It interprets the code over types and nodes in place of values, and writes each
-// block anew whenever it learns more, until nothing changes.
+// Bytecode to fragments of IR. It interprets the code over types and nodes in place of values, and
+// writes each block anew whenever it learns more, until nothing changes.
 #pragma once
 
 #include <deque>

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compiler/frontend/intrinsics.hpp"
 #include "compiler/classfile/linker.hpp"
+#include "compiler/frontend/intrinsics.hpp"
 
 namespace offload::compiler {
 namespace {

@@ -33,13 +33,14 @@ std::string constant_text(const Value& value) {
 std::string access_text(std::string_view verb, const Access& access) {
   if (access.nodes == nullptr) return {};
   const std::string_view memory = kMemoryWords.at(static_cast<std::size_t>(access.memory));
-  return fmt::format(" {} {}{}{}", verb, set_text(*access.nodes), memory.empty() ? "" : " ", memory);
+  return fmt::format(" {} {}{}{}", verb, set_text(*access.nodes), memory.empty() ? "" : " ",
+                     memory);
 }
 
 std::string node_text(const Node& node) {
-  std::string text = fmt::format("node {} = {} {}", node.id,
-                                 kOriginWords.at(static_cast<std::size_t>(node.origin)),
-                                 node.type->name());
+  std::string text =
+      fmt::format("node {} = {} {}", node.id,
+                  kOriginWords.at(static_cast<std::size_t>(node.origin)), node.type->name());
   if (node.is_single()) text += " single";
   if (node.needs_address) text += " addressed";
   if (node.held != NodeSet()) text += " held " + set_text(node.held);
@@ -101,8 +102,9 @@ class FunctionPrinter {
 
   [[nodiscard]] std::string declaration(ValueId id) const {
     const Value& value = function_[id];
-    return fmt::format("{}: {}{}", name(id), word_for(value.type),
-                       value.points_to == nullptr ? "" : fmt::format(" {}", set_text(*value.points_to)));
+    return fmt::format(
+        "{}: {}{}", name(id), word_for(value.type),
+        value.points_to == nullptr ? "" : fmt::format(" {}", set_text(*value.points_to)));
   }
 
   [[nodiscard]] std::string parameters(const Block& block) const {

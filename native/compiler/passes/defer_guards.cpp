@@ -57,8 +57,8 @@ void add_settles(const Kernel& kernel, Function& function) {
     for (const ValueId instruction : std::exchange(block.code, {})) {
       const Value& value = function[instruction];
       // What goes into a device array stays there, even after a trap.
-      if ((value.op == Op::kStore && kernel.writes_device_array(value)) || value.op == Op::kPutBack ||
-          value.op == Op::kReturn || value.op == Op::kDrop ||
+      if ((value.op == Op::kStore && kernel.writes_device_array(value)) ||
+          value.op == Op::kPutBack || value.op == Op::kReturn || value.op == Op::kDrop ||
           (enters_loop && value.effect() == Effect::kTerminator)) {
         function.append(id, {.op = Op::kSettle, .site = value.site});
       }

@@ -48,9 +48,10 @@ class GuardHoisting : Immovable {
 
   void require_an_iteration(Value& value) {
     if (function_.constant_of(trips_).value_or(0) != 0) return;
-    value.predicate = value.predicate == kNone
-                          ? trips_
-                          : before_.int_of(Op::kSelect, {trips_, value.predicate, before_.number(0)});
+    value.predicate =
+        value.predicate == kNone
+            ? trips_
+            : before_.int_of(Op::kSelect, {trips_, value.predicate, before_.number(0)});
   }
 
   bool check_all_indices(const Value& guard) {
@@ -62,8 +63,8 @@ class GuardHoisting : Immovable {
     const std::optional<Line> index = line_of(test.operands[1], kDeepestIndex);
     if (!index) return false;
     Value hoisted = guard;
-    hoisted.operands = {
-        before_.int_of(Op::kStaysInBounds, {test.operands[0], index->first, index->stride, trips_})};
+    hoisted.operands = {before_.int_of(Op::kStaysInBounds,
+                                       {test.operands[0], index->first, index->stride, trips_})};
     function_.insert_before_terminator(loop_.preheader, std::move(hoisted));
     return true;
   }
@@ -82,7 +83,8 @@ class GuardHoisting : Immovable {
     if (value.op == Op::kMul && hoister_.is_invariant(sides[0])) std::swap(sides[0], sides[1]);
     if (!adds && !hoister_.is_invariant(sides[1])) return std::nullopt;
     const std::optional<Line> left = line_of(sides[0], depth - 1);
-    const std::optional<Line> right = adds ? line_of(sides[1], depth - 1) : Line{sides[1], sides[1]};
+    const std::optional<Line> right =
+        adds ? line_of(sides[1], depth - 1) : Line{sides[1], sides[1]};
     if (!left || !right) return std::nullopt;
     return Line{before_.apply(value.op, {left->first, right->first}),
                 before_.apply(value.op, {left->stride, right->stride})};
@@ -98,8 +100,9 @@ class GuardHoisting : Immovable {
 
 bool writes_device_array(const Kernel& kernel, const Function& function, const Loop& loop) {
   return std::ranges::any_of(loop.blocks, [&](BlockId block) {
-    return std::ranges::any_of(function.blocks[block].code,
-                               [&](ValueId id) { return kernel.writes_device_array(function[id]); });
+    return std::ranges::any_of(function.blocks[block].code, [&](ValueId id) {
+      return kernel.writes_device_array(function[id]);
+    });
   });
 }
 

@@ -41,9 +41,11 @@ void Hoister::hoist_guarded(BlockId block, const std::function<bool(Value&, bool
     if (move_if(invariant && is_safe_anywhere(value), id)) continue;
 
     const bool is_guard = value.op == Op::kGuard;
-    blocked_ |= is_guard ? kernel_.initialiser_traps.contains(value.number())
-                         : kernel_.must_trap_in_place(function_) && kernel_.writes_device_array(value);
-    const bool can_move = !blocked_ && (is_guard || (invariant && value.effect() == Effect::kPartial));
+    blocked_ |= is_guard
+                    ? kernel_.initialiser_traps.contains(value.number())
+                    : kernel_.must_trap_in_place(function_) && kernel_.writes_device_array(value);
+    const bool can_move =
+        !blocked_ && (is_guard || (invariant && value.effect() == Effect::kPartial));
     if (can_move && adapt && adapt(value, invariant)) continue;
     if (!move_if(can_move && invariant, id)) code.push_back(id);
   }

@@ -57,7 +57,9 @@ class InductionVariables : Immovable {
         as_induction(function_, loops_, loop, variable)) {
       return;
     }
-    const auto is_invariant = [&](ValueId id) { return !loops_.contains(loop, function_[id].block); };
+    const auto is_invariant = [&](ValueId id) {
+      return !loops_.contains(loop, function_[id].block);
+    };
     std::vector<std::pair<Op, ValueId>> steps;
     for (ValueId at = incoming(function_, loop, variable).next; at != variable;) {
       const Value& value = function_[at];

@@ -86,7 +86,8 @@ bool repeats_loops(const Kernel& kernel, const Affine& affine,
 }
 
 bool has_inner_loops(const Loops& loops, const Loop& loop) {
-  return std::ranges::any_of(loop.blocks, [&](BlockId block) { return loops.around(block) != &loop; });
+  return std::ranges::any_of(loop.blocks,
+                             [&](BlockId block) { return loops.around(block) != &loop; });
 }
 
 }  // namespace offload::compiler

@@ -31,7 +31,8 @@ void lay_out(Kernel& kernel);
 void replace_objects_by_values(Kernel& kernel);
 /// Turns roots and their fields into inputs, and gives all other accesses their offsets and memory.
 void lower_accesses(Kernel& kernel);
-/// Lets the threads of a warp share the sectors of their arenas, if no access may also lead elsewhere.
+/// Lets the threads of a warp share the sectors of their arenas, if no access may also lead
+/// elsewhere.
 void interleave_arenas(Kernel& kernel);
 
 /// Gives each induction variable one step, and works out its last value before its loop.

@@ -116,8 +116,8 @@ class Sharing : Immovable {
       for (const ValueId id : std::exchange(code, {})) {
         Value& value = function_[id];
         if (writes_shared_memory(value)) {
-          value.predicate =
-              function_.append(block, {.op = Op::kIsLeader, .type = Type::kInt, .site = value.site});
+          value.predicate = function_.append(
+              block, {.op = Op::kIsLeader, .type = Type::kInt, .site = value.site});
         } else if (reads_changing_memory(value)) {
           const ValueId own = function_.append(block, value);
           value = {Op::kBroadcast, value.type, {own}};
@@ -145,13 +145,15 @@ class Sharing : Immovable {
 
     const BlockId after = function_.add_block();
     Edge& exit = *std::ranges::find(function_.blocks[loop.header].edges, counted.exit, &Edge::to);
-    function_.end_with_jump(after, std::exchange(exit, {after}), function_.terminator(loop.header).site);
+    function_.end_with_jump(after, std::exchange(exit, {after}),
+                            function_.terminator(loop.header).site);
     for (const Reduction& reduction : shared.reductions) {
       const Type type = function_[reduction.variable].type;
-      const ValueId accumulator =
-          Builder(function_, loop.preheader)
-              .emit({Op::kAccumulator, type, {incoming(function_, loop, reduction.variable).first},
-                     static_cast<std::int64_t>(reduction.op)});
+      const ValueId accumulator = Builder(function_, loop.preheader)
+                                      .emit({Op::kAccumulator,
+                                             type,
+                                             {incoming(function_, loop, reduction.variable).first},
+                                             static_cast<std::int64_t>(reduction.op)});
       terminator.operands.push_back(accumulator);
       offer_terms(loop, reduction, accumulator, replacements);
       replacements.add(reduction.variable,

@@ -48,7 +48,8 @@ class Simplifier : Immovable {
   }
 
   /// A parameter that only ever gets one value is that value.
-  void fold_parameters(Block& block, const std::vector<Edge*>& ways_in, Replacements& replacements) {
+  void fold_parameters(Block& block, const std::vector<Edge*>& ways_in,
+                       Replacements& replacements) {
     for (std::size_t index = 0; index < block.parameters.size(); ++index) {
       const ValueId parameter = block.parameters[index];
       ValueId only = kNone;
@@ -79,9 +80,10 @@ class Simplifier : Immovable {
 
   void guard(BlockId block, ValueId condition, const Edge& to_trap) {
     const Value& trap = function_.terminator(to_trap.to);
-    function_.insert_before_terminator(
-        block,
-        {.op = Op::kGuard, .operands = {condition}, .immediate = trap.immediate, .site = trap.site});
+    function_.insert_before_terminator(block, {.op = Op::kGuard,
+                                               .operands = {condition},
+                                               .immediate = trap.immediate,
+                                               .site = trap.site});
     changed_ = true;
   }
 
@@ -114,7 +116,8 @@ class Simplifier : Immovable {
   /// A case that traps then seems to go on as another does, so it is no way out of a loop.
   void guard_cases(BlockId block) {
     std::vector<Edge>& edges = function_.blocks[block].edges;
-    const auto other = std::ranges::find_if(edges, [&](const Edge& edge) { return !only_traps(edge); });
+    const auto other =
+        std::ranges::find_if(edges, [&](const Edge& edge) { return !only_traps(edge); });
     if (other == edges.end()) return;
     for (Edge& edge : edges) {
       if (!only_traps(edge)) continue;

@@ -52,8 +52,8 @@ class Spreading : Immovable {
 
   /// The deepest loop should do most of the work.
   [[nodiscard]] InnerLoop describe_deepest() const {
-    const ValueId deepest =
-        std::ranges::max(ownership_.accesses, {}, [&](ValueId id) { return depth_of(loop_of(id)); });
+    const ValueId deepest = std::ranges::max(ownership_.accesses, {},
+                                             [&](ValueId id) { return depth_of(loop_of(id)); });
     const Ownership::SpreadLoop& spread = *ownership_.round(loop_of(deepest));
     InnerLoop facts = describe(kernel_, affine_, *spread.loop);
     facts.repeats_loops = repeats_loops(
@@ -74,8 +74,9 @@ class Spreading : Immovable {
       return array == affine_.of(first.operands[0]) &&
              affine_.varies_in(array, access.block) == nullptr &&
              ownership_.round(loop_of(id))->shift == Polynomial() &&
-             std::ranges::all_of(kernel_.nodes(access.op == Op::kLoad ? access.reads : access.writes),
-                                 &Node::is_shared);
+             std::ranges::all_of(
+                 kernel_.nodes(access.op == Op::kLoad ? access.reads : access.writes),
+                 &Node::is_shared);
     };
     const auto writes_again = [&](ValueId id) {
       return function_[id].op == Op::kStore && depth_of(loop_of(id)) > 1;

@@ -145,7 +145,8 @@ class InnerLoopsTest extends RowCases {
                   checkTerminal(values -> values.summaryStatistics().toString());
                   checkTerminal(values -> values.reduce((first, second) -> second));
                   checkTerminal(values -> Arrays.toString(values.toArray()));
-                  checkTerminal(values -> Arrays.toString(values.filter(v -> v % 3 != 0).toArray()));
+                  checkTerminal(
+                      values -> Arrays.toString(values.filter(v -> v % 3 != 0).toArray()));
                 }));
   }
 

@@ -68,8 +68,7 @@ abstract class RowCases {
     assertEquals("", backend.jvm("-Dgpu.enforce=elementwise").run(scenario));
   }
 
-  static void checkThrows(
-      Class<? extends Throwable> type, Consumer<Data> change, Body body) {
+  static void checkThrows(Class<? extends Throwable> type, Consumer<Data> change, Body body) {
     Data expected = new Data();
     Data actual = new Data();
     change.accept(expected);
