@@ -1,49 +1,37 @@
-// An element's lanes in one warp are a team. They work out the terms of a reduction side by side,
-// and then each of them adds all the terms, in Java's order.
+// A warp whose threads are all lanes of one element is a team. They work out the terms of a
+// reduction side by side, and then each of them adds all the terms, in Java's order.
 #pragma once
 
 #include "java_lanes.hpp"
 
 namespace java {
 
-// Before Volta, a warp's threads cannot wait for some of each other. A team then has one lane.
+/// Otherwise the lane does all the work itself. Before Volta, no thread can wait for another.
+JAVA_FUNCTION bool has_team([[maybe_unused]] const Work& work) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
-inline constexpr bool kHasTeams = false;
+  return false;
 #else
-inline constexpr bool kHasTeams = true;
+  return work.launch.lane_bits >= kWarpBits;
 #endif
+}
 
-struct Team {
-  JAVA_FUNCTION explicit Team(const Launch& launch)
-      : size(kHasTeams ? 1U << least(launch.lane_bits, kWarpBits) : 1),
-        rank(threadIdx.x & (size - 1)),
-        leader(threadIdx.x % kWarp - rank),
-        mask(~0U >> (kWarp - size) << leader) {}
+inline constexpr unsigned kWholeTeam = ~0U;
 
-  /// Orders the lanes' accesses to memory. If one has trapped, the others end too, since their
-  /// values could differ from here on, and they might then wait for each other at different places.
-  JAVA_FUNCTION void meet(Work& work) const {
-    settle(work);
-    if constexpr (kHasTeams) {
-      __syncwarp(mask);
-      if (__ballot_sync(mask, true) != mask) end_thread();
-    }
-  }
-
-  unsigned size;
-  unsigned rank;
-  /// Its place in the warp.
-  unsigned leader;
-  unsigned mask;
-};
+/// Orders the lanes' accesses to memory. If one has trapped, the others end too, since their values
+/// could differ from here on, and they might then wait for each other at different places.
+JAVA_FUNCTION void meet(Work& work) {
+  settle(work);
+  if (!has_team(work)) return;
+  __syncwarp();
+  if (__ballot_sync(kWholeTeam, true) != kWholeTeam) end_thread();
+}
 
 JAVA_FUNCTION bool is_leader(const Work& work) { return work.lane == 0; }
 
 template <class T>
 JAVA_FUNCTION T broadcast(Work& work, T value) {
-  const Team team(work.launch);
-  team.meet(work);
-  return __shfl_sync(team.mask, value, team.leader);
+  meet(work);
+  return has_team(work) ? __shfl_sync(kWholeTeam, value, 0) : value;
 }
 
 #define JAVA_OPERATOR(name)                       \
@@ -63,6 +51,16 @@ JAVA_OPERATOR(bit_or)
 JAVA_OPERATOR(bit_xor)
 #undef JAVA_OPERATOR
 
+/// Where a team's lanes leave their terms. One load then fetches several, and a shuffle only one.
+template <class T>
+JAVA_FUNCTION T* terms_of_team() {
+  struct alignas(16) Terms {
+    T of_lane[kWarp];
+  };
+  __shared__ Terms of_warp[kMostThreadsPerBlock / kWarp];
+  return of_warp[threadIdx.x / kWarp].of_lane;
+}
+
 template <class T, class Operator, int kAtOnce>
 struct Accumulator {
   struct Term {
@@ -77,27 +75,24 @@ struct Accumulator {
     latest.offered = false;
   }
 
-  JAVA_FUNCTION void add_terms(const Team& team, int nth) {
+  JAVA_FUNCTION void add_terms(const Work& work, int nth) {
     const Term own = aside[nth];
-    if constexpr (kHasTeams) {
-      unsigned offers = __ballot_sync(team.mask, own.offered);
-      if (offers == ~0U) {
-#pragma unroll
-        for (int from = 0; from < kWarp; ++from) add_term(__shfl_sync(~0U, own.value, from));
-      } else if (offers == team.mask) {
-#pragma unroll 4
-        for (unsigned from = 0; from < team.size; ++from) {
-          add_term(__shfl_sync(team.mask, own.value, team.leader + from));
-        }
-      } else {
-#pragma unroll 1
-        for (; offers != 0; offers &= offers - 1) {
-          add_term(__shfl_sync(team.mask, own.value, trailing_zeros(jint(offers))));
-        }
-      }
-    } else if (own.offered) {
-      add_term(own.value);
+    if (!has_team(work)) {
+      if (own.offered) add_term(own.value);
+      return;
     }
+    T* const terms = terms_of_team<T>();
+    terms[threadIdx.x % kWarp] = own.value;
+    __syncwarp();
+    unsigned offers = __ballot_sync(kWholeTeam, own.offered);
+    if (offers == kWholeTeam) {
+#pragma unroll
+      for (int lane = 0; lane < kWarp; ++lane) add_term(terms[lane]);
+    } else {
+#pragma unroll 1
+      for (; offers != 0; offers &= offers - 1) add_term(terms[trailing_zeros(jint(offers))]);
+    }
+    __syncwarp();
   }
 
   JAVA_FUNCTION void add_term(T term) { total = Operator::apply(total, term); }
@@ -110,28 +105,29 @@ struct Accumulator {
 /// A lane runs `kAtOnce` iterations before any term is added, so that their loads overlap.
 template <int kAtOnce, class Body, class... Accumulators>
 JAVA_FUNCTION void share(Work& work, unsigned trips, Body body, Accumulators&... accumulators) {
-  const Team team(work.launch);
-  team.meet(work);
+  meet(work);
+  const unsigned size = has_team(work) ? kWarp : 1;
+  const unsigned rank = threadIdx.x & (size - 1);
   unsigned done = 0;
-  if constexpr (kAtOnce > 1) {
+  if (kAtOnce > 1 && has_team(work)) {
 #pragma unroll 1
-    for (; trips - done >= kAtOnce * team.size; done += kAtOnce * team.size) {
+    for (; trips - done >= kAtOnce * kWarp; done += kAtOnce * kWarp) {
 #pragma unroll
       for (int nth = 0; nth < kAtOnce; ++nth) {
-        body(jint(done + nth * team.size + team.rank));
+        body(jint(done + nth * kWarp + rank));
         (accumulators.set_aside(nth), ...);
       }
 #pragma unroll
-      for (int nth = 0; nth < kAtOnce; ++nth) (accumulators.add_terms(team, nth), ...);
+      for (int nth = 0; nth < kAtOnce; ++nth) (accumulators.add_terms(work, nth), ...);
     }
   }
 #pragma unroll 1
-  for (; done < trips; done += least(team.size, trips - done)) {
-    if (team.rank < trips - done) body(jint(done + team.rank));
+  for (; done < trips; done += least(size, trips - done)) {
+    if (rank < trips - done) body(jint(done + rank));
     (accumulators.set_aside(0), ...);
-    (accumulators.add_terms(team, 0), ...);
+    (accumulators.add_terms(work, 0), ...);
   }
-  team.meet(work);
+  meet(work);
 }
 
 }  // namespace java

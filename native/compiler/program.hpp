@@ -92,6 +92,8 @@ struct InnerLoop {
   std::int64_t step = 1;
   std::int64_t stride = 1;
   std::optional<Distance> distance{};
+  /// Of all the terms that an iteration of a reduction adds.
+  std::size_t term_bytes = 0;
 };
 
 /// The names of a program's kernels. Each exists only if the pipeline needs it.

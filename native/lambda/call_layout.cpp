@@ -17,7 +17,7 @@ constexpr std::size_t kWarp = 32;
 // Beyond this, threads take several elements, and so can notice a trap and stop.
 constexpr std::size_t kMostThreads = std::size_t{1} << 26U;
 
-/// See for_each_in_lanes.
+/// See LanesEach::in_any_order.
 std::size_t elements_in_a_tile(std::size_t lanes) {
   return java::kMostThreadsPerBlock / std::min(lanes, kWarp);
 }

@@ -76,7 +76,7 @@ Demand Fit::demand() const {
           .walk = walk_time,
           .arrays_up = sizes.sent_arrays,
           .arrays_down = sizes.written_arrays,
-          .lanes = useful_lanes(kernel.program(), sizes.iterations)};
+          .lanes = useful_lanes(kernel.program(), sizes.count, sizes.iterations)};
 }
 
 Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller,

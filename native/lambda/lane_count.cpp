@@ -15,8 +15,8 @@ namespace {
 using compiler::InnerLoop;
 using compiler::Program;
 
-// A team lies in one warp.
-constexpr std::size_t kLargestTeam = 32;
+// A team is one warp.
+constexpr std::size_t kTeam = 32;
 // A warp's threads can wait for some of each other from Volta on.
 constexpr int kFirstMajorWithTeams = 7;
 
@@ -62,11 +62,11 @@ std::size_t lanes_to_spread(const InnerLoop& loop, std::size_t count, std::size_
 
 /// A team only fills a card that would be idle.
 std::size_t lanes_to_share(const InnerLoop& loop, std::size_t count, std::size_t iterations,
-                           std::size_t card_threads) {
-  const std::size_t room = card_threads / (loop.repeats_loops ? tuning::kIdleShare : 1) / count;
-  const std::size_t lanes =
-      std::min({room, iterations / tuning::kIterationsForEachLane, kLargestTeam});
-  return lanes < tuning::kSmallestTeam ? 1 : lanes;
+                           int multiprocessors) {
+  const std::size_t room = static_cast<std::size_t>(multiprocessors) *
+                           tuning::kMostTermBytesPerMultiprocessor /
+                           (loop.repeats_loops ? tuning::kIdleShare : 1);
+  return iterations >= tuning::kShortestSharedLoop && count * loop.term_bytes <= room ? kTeam : 1;
 }
 
 std::string one_thread(const InnerLoop& loop, const std::string& why) {
@@ -88,21 +88,17 @@ std::size_t expected_iterations(const Program& program, const HeapImage& image, 
     return iterations < tuning::kFewestLanes ? 1 : iterations;
   }
   if (!program.reduction) return 1;
-  const std::size_t iterations =
-      iterations_of(*program.reduction, image, image.read_tally(), count);
-  return iterations < tuning::kShortestSharedLoop ? 1 : iterations;
+  return iterations_of(*program.reduction, image, image.read_tally(), count);
 }
 
-std::size_t useful_lanes(const Program& program, std::size_t iterations) {
+std::size_t useful_lanes(const Program& program, std::size_t count, std::size_t iterations) {
   const InnerLoop* loop = spread_loop(program);
   if (loop == nullptr) {
-    const bool shares = program.reduction && !program.reduction->repeats_loops;
-    return shares ? std::clamp<std::size_t>(iterations / tuning::kIterationsForEachLane, 1,
-                                            kLargestTeam)
-                  : 1;
+    if (!program.reduction || program.reduction->repeats_loops) return 1;
+    return lanes_to_share(*program.reduction, count, iterations, tuning::kUsualMultiprocessors);
   }
   if (loop->repeats_loops) return 1;
-  return program.pipeline.folds() ? std::min(iterations, kLargestTeam) : iterations;
+  return program.pipeline.folds() ? std::min(iterations, kTeam) : iterations;
 }
 
 std::size_t lane_count(const Program& program, std::size_t count, std::size_t iterations,
@@ -113,10 +109,10 @@ std::size_t lane_count(const Program& program, std::size_t count, std::size_t it
   if (const InnerLoop* loop = spread_loop(program)) {
     const std::size_t lanes = lanes_to_spread(*loop, count, iterations, card_threads);
     // See LanesEach::in_order.
-    return std::bit_floor(program.pipeline.folds() ? std::min(lanes, kLargestTeam) : lanes);
+    return std::bit_floor(program.pipeline.folds() ? std::min(lanes, kTeam) : lanes);
   }
   if (!program.reduction || device.compute_major < kFirstMajorWithTeams) return 1;
-  return std::bit_floor(lanes_to_share(*program.reduction, count, iterations, card_threads));
+  return lanes_to_share(*program.reduction, count, iterations, device.multiprocessors);
 }
 
 std::string lane_remark(const Program& program, std::size_t lanes) {

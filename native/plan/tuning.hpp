@@ -205,9 +205,12 @@ inline constexpr std::size_t kIdleShare = 4;
 inline constexpr std::size_t kIterationsForEachLane = 4;
 /// Estimate: with this many times the card's threads, the last of them hardly leave it idle.
 inline constexpr std::size_t kMostWaves = 16;
-/// Estimate: a team's lanes all add every term, which a smaller team does not make up for.
-inline constexpr std::size_t kSmallestTeam = 4;
-/// Estimate: nor is the time of a shorter loop worth a team's meetings.
+/// Estimate: a team's lanes all add every term, at a cycle of its multiprocessor for every ten
+/// bytes. With more bytes than this in one iteration of all teams there, lone threads are as fast.
+inline constexpr std::size_t kMostTermBytesPerMultiprocessor = 512;
+/// Estimate: a card's multiprocessors, for a plan that is made before any card is open.
+inline constexpr int kUsualMultiprocessors = 64;
+/// Estimate: the time of a shorter loop is not worth a team's meetings.
 inline constexpr std::size_t kShortestSharedLoop = 32;
 
 // A sort on the GPU.

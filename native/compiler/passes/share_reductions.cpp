@@ -1,5 +1,5 @@
-// The lanes of an element that lie in one warp are a team. They run the code in step, and so have
-// the same value of everything outside the loops that they share.
+// The lanes of an element that fill a warp are a team. They run the code in step, and so have the
+// same value of everything outside the loops that they share.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -11,7 +11,7 @@
 namespace offload::compiler {
 namespace {
 
-// Each costs every lane a shuffle for every iteration.
+// Each costs every lane a load and an addition for every iteration.
 constexpr std::size_t kMostReductions = 8;
 // A larger body is not copied for iterations that overlap.
 constexpr std::size_t kMostInstructionsToCopy = 40;
@@ -133,6 +133,9 @@ class Sharing : Immovable {
     const SharedLoop& deepest = *std::ranges::max_element(
         shared_, {}, [](const SharedLoop& shared) { return shared.loop->depth; });
     InnerLoop& facts = kernel_.program.reduction.emplace(describe(kernel_, affine_, *deepest.loop));
+    for (const Reduction& reduction : deepest.reductions) {
+      facts.term_bytes += width(function_[reduction.variable].type);
+    }
     facts.repeats_loops =
         repeats_loops(kernel_, affine_, [&](const Loop& loop) { return in_lanes_[loop.header]; });
   }
