@@ -1,14 +1,35 @@
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <map>
 #include <sstream>
 #include <stdexcept>
 
 #include "compiler/ir/text.hpp"
 #include "compiler/ir/words.hpp"
+#include "device/units.hpp"
+#include "generated/launch_block.hpp"
 
 namespace offload::compiler {
 namespace {
+
+template <class Number, class... Base>
+Number number_in(std::string_view word, Base... base) {
+  Number number{};
+  const char* end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, number, base...);
+  if (error != std::errc() || stop != end) {
+    throw std::invalid_argument("'" + std::string(word) + "' is no number that fits");
+  }
+  return number;
+}
+
+template <class Real, class Bits>
+std::int64_t bits_in(std::string_view word) {
+  return static_cast<std::int64_t>(word.starts_with(kNanWord)
+                                       ? number_in<Bits>(word.substr(kNanWord.size()), 16)
+                                       : std::bit_cast<Bits>(number_in<Real>(word)));
+}
 
 /// The words of one line. Commas only part them, and a comment starts with a semicolon.
 class Words {
@@ -42,6 +63,10 @@ class Words {
     std::string word = peek();
     ++next_;
     return word;
+  }
+  template <class Number>
+  Number number() {
+    return number_in<Number>(take());
   }
   bool skip(std::string_view word) {
     if (done() || peek() != word) return false;
@@ -77,7 +102,7 @@ class Words {
 
   NodeSet set() {
     NodeSet set;
-    for (expect("{"); !skip("}");) set.insert(std::stoul(take()));
+    for (expect("{"); !skip("}");) set.insert(number<NodeId>());
     return set;
   }
 
@@ -91,8 +116,9 @@ bool is_numbered(const std::string& word, char prefix) {
 }
 
 bool is_operand(const std::string& word) {
-  return is_numbered(word, 'v') || is_numbered(word, '-') || (word[0] >= '0' && word[0] <= '9') ||
-         word == "null" || word == "string";
+  return is_numbered(word, 'v') || (word[0] == '-' && word != "->") ||
+         (word[0] >= '0' && word[0] <= '9') || word.starts_with("inf") ||
+         word.starts_with(kNanWord) || word == "null" || word == "string";
 }
 
 class Parser {
@@ -116,11 +142,12 @@ class Parser {
 
  private:
   void node(Words& words) {
-    if (std::stoul(words.take()) != graph_.nodes().size()) {
+    if (words.number<NodeId>() != graph_.nodes().size()) {
       throw std::invalid_argument("nodes are numbered from 2, in order");
     }
     words.expect("=");
     const auto origin = words.one_of<Node::Origin>(kOriginWords);
+    if (origin == Node::Origin::kNowhere) throw std::invalid_argument("the origin is missing");
     Class& type = find_class_(words.take());
     Node& node = origin == Node::Origin::kNew       ? graph_.add_allocation(type)
                  : origin == Node::Origin::kStatics ? graph_.statics_of(type)
@@ -130,7 +157,8 @@ class Parser {
     if (words.skip("held")) node.held = words.set();
     node.storage = words.one_of<Node::Storage>(kStorageWords);
     if (words.skip("reach")) {
-      node.reach = {std::stoll(words.take()), std::stoll(words.take()), std::stoll(words.take())};
+      node.reach = {words.number<std::int64_t>(), words.number<std::int64_t>(),
+                    words.number<std::int64_t>()};
     }
   }
 
@@ -147,7 +175,11 @@ class Parser {
   }
 
   void start_block(Words& words) {
-    block_ = block(words.take());
+    const std::string name = words.take();
+    block_ = block(name);
+    if (!function_->blocks[block_].code.empty()) {
+      throw std::invalid_argument(name + " is defined twice");
+    }
     if (!words.skip("(")) return;
     while (!words.skip(")")) {
       Value parameter{.op = Op::kParameter};
@@ -172,13 +204,17 @@ class Parser {
     if (word == "null" || word == "string") {
       return function.constant(Type::kReference, word == "null" ? 0 : 1);
     }
-    if (word.back() == 'F') {
-      return function.constant(Type::kFloat, std::bit_cast<std::int32_t>(std::stof(word)));
+    const std::string_view digits(word.data(), word.size() - 1);
+    switch (word.back()) {
+      case 'F':
+        return function.constant(Type::kFloat, bits_in<float, std::uint32_t>(digits));
+      case 'D':
+        return function.constant(Type::kDouble, bits_in<double, std::uint64_t>(digits));
+      case 'L':
+        return function.constant(Type::kLong, number_in<std::int64_t>(digits));
+      default:
+        return function.constant(Type::kInt, number_in<std::int32_t>(word));
     }
-    if (word.back() == 'D') {
-      return function.constant(Type::kDouble, std::bit_cast<std::int64_t>(std::stod(word)));
-    }
-    return function.constant(word.back() == 'L' ? Type::kLong : Type::kInt, std::stoll(word));
   }
 
   std::vector<ValueId> operands(Words& words) {
@@ -188,7 +224,10 @@ class Parser {
   }
 
   ValueId declaration(Words& words, Value& declared) {
-    const ValueId id = value(words.take());
+    const std::string name = words.take();
+    if (!is_numbered(name, 'v')) throw std::invalid_argument("'" + name + "' is no value's name");
+    const ValueId id = value(name);
+    if ((*function_)[id].block != kNone) throw std::invalid_argument(name + " is defined twice");
     declared.block = block_;
     declared.type = words.type();
     if (declared.type == Type::kReference) declared.points_to = nodes(words);
@@ -218,16 +257,47 @@ class Parser {
       Slot& slot =
           value.field == nullptr ? graph_.elements(*node) : graph_.slot(*node, *value.field);
       (writes ? slot.written : slot.read) = true;
-      if (slot.place != nullptr && value.op != Op::kInitField && value.points_to != nullptr) {
-        slot.place->contents.insert(*value.points_to);
+      const Value& moved =
+          writes && !value.operands.empty() ? (*function_)[value.operands.back()] : value;
+      if (slot.place != nullptr && moved.points_to != nullptr) {
+        slot.place->contents.insert(*moved.points_to);
       }
     }
     return access;
   }
 
+  /// The dimensions of an array have nodes that follow each other.
+  void note_allocation(const Value& value) {
+    const std::size_t dimensions = std::max<std::size_t>(value.operands.size(), 1);
+    std::deque<Node>& nodes = graph_.nodes();
+    for (NodeId id = value.number(); id - value.number() < dimensions; ++id) {
+      if (id >= nodes.size() || !nodes[id].is_new()) {
+        throw std::invalid_argument("an allocation needs a new node");
+      }
+      if (id == value.number()) continue;
+      nodes[id - 1].next_dimension = &nodes[id];
+      nodes[id].rows = dimensions == 2;
+      if (Place* place = graph_.elements(nodes[id - 1]).place) place->contents.insert(id);
+    }
+  }
+
+  /// An input that no earlier line has named lies behind the others.
+  void note_input(const Value& value) {
+    if (value.number() < kernel_.inputs.size()) return;
+    if (value.number() > kernel_.inputs.size() || value.type == Type::kVoid) {
+      throw std::invalid_argument("inputs have a type, and are numbered from 0, in order");
+    }
+    std::size_t& end = kernel_.program.input_bytes;
+    end = round_up(std::max(end, sizeof(java::Launch)), width(value.type));
+    kernel_.inputs.push_back({value.type, end});
+    end += width(value.type);
+  }
+
   void attributes(Words& words, Value& value) {
     if (words.skip("by")) value.immediate = static_cast<std::int64_t>(words.op());
-    if (!words.done() && words.peek()[0] == '#') value.immediate = std::stoll(&words.take()[1]);
+    if (!words.done() && words.peek()[0] == '#') {
+      value.immediate = number_in<std::int64_t>(words.take().substr(1));
+    }
     if (!words.done() && words.peek()[0] == '@') {
       value.field = &field(words.take().substr(1));
       value.stored = value.field->type();
@@ -246,6 +316,8 @@ class Parser {
     parsed.op = words.op();
     parsed.operands = operands(words);
     attributes(words, parsed);
+    if (parsed.op == Op::kNewObject || parsed.op == Op::kNewArray) note_allocation(parsed);
+    if (parsed.op == Op::kInput) note_input(parsed);
     (*function_)[id] = std::move(parsed);
     function_->blocks[block_].code.push_back(id);
     if (!words.skip("->")) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "compiler/ir/text.hpp"
 #include "compiler/ir/words.hpp"
@@ -15,14 +16,21 @@ std::string_view word_for(Type type) {
 
 std::string set_text(const NodeSet& set) { return fmt::format("{{{}}}", fmt::join(set, ",")); }
 
+template <class Real, class Bits>
+std::string real_text(std::int64_t immediate) {
+  const auto bits = static_cast<Bits>(immediate);
+  const auto real = std::bit_cast<Real>(bits);
+  return std::isnan(real) ? fmt::format("{}{:x}", kNanWord, bits) : fmt::format("{}", real);
+}
+
 std::string constant_text(const Value& value) {
   switch (value.type) {
     case Type::kLong:
       return fmt::format("{}L", value.immediate);
     case Type::kFloat:
-      return fmt::format("{}F", std::bit_cast<float>(static_cast<std::int32_t>(value.immediate)));
+      return real_text<float, std::uint32_t>(value.immediate) + "F";
     case Type::kDouble:
-      return fmt::format("{}D", std::bit_cast<double>(value.immediate));
+      return real_text<double, std::uint64_t>(value.immediate) + "D";
     case Type::kReference:
       return value.number() == kNull ? "null" : "string";
     default:

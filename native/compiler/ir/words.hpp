@@ -21,6 +21,9 @@ inline constexpr auto kTypeWords =
                                                       {Type::kDouble, "double"},
                                                       {Type::kReference, "ref"}});
 
+/// Before a NaN's bits, in hexadecimal.
+inline constexpr std::string_view kNanWord = "nan.";
+
 // Each in the order of its enum.
 inline constexpr auto kMemoryWords =
     std::to_array<std::string_view>({"", "constant", "tracked", "plain", "either", "interleaved"});
