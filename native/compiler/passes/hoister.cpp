@@ -5,6 +5,21 @@
 
 namespace offload::compiler {
 
+Hoister::Hoister(const Kernel& kernel, Function& function, const Loops& loops, const Loop& loop)
+    : kernel_(kernel), function_(function), loops_(loops), loop_(loop) {
+  for (const BlockId block : loop.blocks) {
+    if (loops.around(block) == &loop && loops.dominators().dominates(block, loop.latch)) continue;
+    for (const ValueId id : function.blocks[block].code) {
+      if (function[id].op != Op::kGuard) continue;
+      const Value* test = &function[function[id].operands[0]];
+      if (test->op == Op::kIsZero) test = &function[test->operands[0]];
+      if (test->op == Op::kIsSet || test->op == Op::kHasClass) {
+        checked_in_branches_.insert(test->operands[0]);
+      }
+    }
+  }
+}
+
 bool Hoister::has_invariant_operands(const Value& value) const {
   bool all = true;
   for_each_use(value, [&](ValueId use) { all &= is_invariant(use); });
@@ -44,8 +59,9 @@ void Hoister::hoist_guarded(BlockId block, const std::function<bool(Value&, bool
     blocked_ |= is_guard
                     ? kernel_.initialiser_traps.contains(value.number())
                     : kernel_.must_trap_in_place(function_) && kernel_.writes_device_array(value);
-    const bool can_move =
-        !blocked_ && (is_guard || (invariant && value.effect() == Effect::kPartial));
+    const bool follows_its_guards = invariant && value.effect() == Effect::kPartial &&
+                                    !checked_in_branches_.contains(value.operands[0]);
+    const bool can_move = !blocked_ && (is_guard || follows_its_guards);
     if (can_move && adapt && adapt(value, invariant)) continue;
     if (!move_if(can_move && invariant, id)) code.push_back(id);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "compiler/analysis/loops.hpp"
 #include "compiler/ir/kernel.hpp"
@@ -11,8 +12,7 @@ namespace offload::compiler {
 /// every iteration runs, in their order, so that an instruction's guards go before it does.
 class Hoister : Immovable {
  public:
-  Hoister(const Kernel& kernel, Function& function, const Loops& loops, const Loop& loop)
-      : kernel_(kernel), function_(function), loops_(loops), loop_(loop) {}
+  Hoister(const Kernel& kernel, Function& function, const Loops& loops, const Loop& loop);
 
   [[nodiscard]] bool is_invariant(ValueId id) const {
     return !loops_.contains(loop_, function_[id].block);
@@ -34,6 +34,9 @@ class Hoister : Immovable {
   Function& function_;
   const Loops& loops_;
   const Loop& loop_;
+  /// The references whose class or nullness a guard checks in a block that not every iteration
+  /// runs. If all paths have one, a later read has no guard of its own that could move with it.
+  std::set<ValueId> checked_in_branches_;
   /// An instruction has been met that no guard may pass.
   bool blocked_ = false;
 };
