@@ -47,10 +47,28 @@ Affine::Affine(const Function& function)
   }
   for (const BlockId block : loops_.dominators().order()) {
     describe_parameters(block);
+    note_later_uses(block);
     for (const ValueId id : function.blocks[block].code) {
       if (function[id].type != Type::kVoid) polynomials_[id] = describe(id);
     }
   }
+}
+
+void Affine::note_later_uses(BlockId block) {
+  const auto note = [&](ValueId use, BlockId at) {
+    const Loop* loop = loops_.around(function_[use].block);
+    if (loop != nullptr && !loops_.contains(*loop, at)) used_after_loop_.insert(use);
+  };
+  for (const ValueId id : function_.blocks[block].code) {
+    for_each_use(function_[id], [&](ValueId use) { note(use, block); });
+  }
+  for (const Edge& edge : function_.blocks[block].edges) {
+    for (const ValueId argument : edge.arguments) note(argument, edge.to);
+  }
+}
+
+bool Affine::is_local_induction(const Loop& loop, ValueId parameter) const {
+  return as_induction(function_, loops_, loop, parameter) && !used_after_loop_.contains(parameter);
 }
 
 Polynomial Affine::opaque(ValueId id) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -56,6 +57,9 @@ class Affine : Immovable {
   [[nodiscard]] const Iterations* iterations(const Loop& loop) const;
   [[nodiscard]] bool is_short(const Loop& loop) const;
   [[nodiscard]] bool always_ends(const Loop& loop) const;
+  /// Whether a header's parameter is an induction variable that is not used after its loop, so
+  /// that lanes can work it out from the iteration.
+  [[nodiscard]] bool is_local_induction(const Loop& loop, ValueId parameter) const;
 
   /// The innermost loop round the block in which the value may change, or null.
   [[nodiscard]] const Loop* varies_in(const Polynomial& value, BlockId block) const;
@@ -65,6 +69,7 @@ class Affine : Immovable {
 
  private:
   void describe_parameters(BlockId block);
+  void note_later_uses(BlockId block);
   Polynomial describe(ValueId id);
   Polynomial opaque(ValueId id);
 
@@ -73,6 +78,7 @@ class Affine : Immovable {
   std::vector<Polynomial> polynomials_;
   std::vector<Atom> atoms_;
   std::map<const Loop*, Iterations> iterations_;
+  std::set<ValueId> used_after_loop_;
   using Computation =
       std::tuple<Op, Type, Type, std::int64_t, const Loop*, std::vector<Polynomial>>;
   std::map<Computation, AtomId> numbered_;

@@ -76,9 +76,7 @@ class OwnershipProof : Immovable {
     if (iterations == nullptr || header.code.size() > 2) {
       throw Obstacle("it does not count in equal steps to a fixed bound");
     }
-    const auto is_induction = [&](ValueId id) {
-      return as_induction(function_, loops_, loop, id).has_value();
-    };
+    const auto is_induction = [&](ValueId id) { return affine_.is_local_induction(loop, id); };
     if (!std::ranges::all_of(header.parameters, is_induction)) {
       throw Obstacle("a variable carries a value out of an iteration");
     }

@@ -66,7 +66,8 @@ class Sharing : Immovable {
     }
     SharedLoop shared{&loop, {}};
     for (const ValueId id : header.parameters) {
-      if (as_induction(function_, loops_, loop, id)) continue;
+      if (affine_.is_local_induction(loop, id)) continue;
+      if (as_induction(function_, loops_, loop, id)) return;
       std::optional<Reduction> reduction = as_reduction(function_, loops_, loop, id);
       if (!reduction) return;
       shared.reductions.push_back(*std::move(reduction));
