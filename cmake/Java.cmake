@@ -102,7 +102,12 @@ if(OFFLOAD_DEVELOPMENT)
     COMMAND ${JAVAC} --release 17 -d ${samples}/17 ${sample}
     DEPENDS ${sample}
     VERBATIM)
-  add_custom_target(samples ALL DEPENDS ${samples}/17/Sample.class)
+  file(GLOB compiler_samples CONFIGURE_DEPENDS tests/compiler/java/*.java)
+  add_custom_command(OUTPUT ${samples}/compiler/Example.class
+    COMMAND ${JAVAC} --release 17 -d ${samples}/compiler ${compiler_samples}
+    DEPENDS ${compiler_samples}
+    VERBATIM)
+  add_custom_target(samples ALL DEPENDS ${samples}/17/Sample.class ${samples}/compiler/Example.class)
 
   set(batch ${PROJECT_BINARY_DIR}/random-lambdas)
   file(GLOB generator_sources CONFIGURE_DEPENDS tests/java/src/main/java/dev/offload/fuzz/*)

@@ -68,6 +68,18 @@ target_compile_options(offload-command-tests PRIVATE -O0)
 offload_embed_headers(offload-command-tests troubleshooting_page
   ${PROJECT_SOURCE_DIR}/docs/troubleshooting.md)
 
+add_executable(offload-compiler-tests
+  compiler/case_file.cpp
+  compiler/fake_classes.cpp
+  compiler/file_test.cpp
+  compiler/kernel_parts.cpp)
+target_link_libraries(offload-compiler-tests PRIVATE offload_compiler GTest::gmock GTest::gtest_main)
+target_include_directories(offload-compiler-tests PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(offload-compiler-tests PRIVATE -O0)
+file(GLOB case_files CONFIGURE_DEPENDS compiler/cases/*.ir)
+offload_embed_headers(offload-compiler-tests compiler_test_files ${case_files}
+  ${PROJECT_SOURCE_DIR}/docs/worked-example.md ${CMAKE_CURRENT_SOURCE_DIR}/compiler/java/Example.java)
+
 add_library(offload_listing_driver MODULE support/listing_driver.cpp)
 target_include_directories(offload_listing_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 set_target_properties(offload_listing_driver PROPERTIES
@@ -80,6 +92,13 @@ set_target_properties(offload_mock_nvml PROPERTIES
 add_dependencies(offload-command-tests offload_mock_nvml)
 
 if(OFFLOAD_JAVA)
+  # These read the class files of the target `samples`.
+  target_sources(offload-compiler-tests PRIVATE
+    compiler/class_files.cpp
+    compiler/compiled_lambda.cpp
+    compiler/frontend_test.cpp
+    compiler/worked_example_test.cpp)
+
   offload_jni_library(offload-jni-test support/jni_test_platform.cpp)
   target_link_libraries(offload-jni-test PRIVATE offload_test_devices)
 
