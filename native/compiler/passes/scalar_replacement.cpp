@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <utility>
 
@@ -25,9 +26,10 @@ class ScalarReplacement : Immovable {
         }
       }
     }
+    // In this order, an object that is itself a field has its arguments before its own fields.
     while (!unfilled_.empty()) {
-      const auto [object, field] = unfilled_.back();
-      unfilled_.pop_back();
+      const auto [object, field] = unfilled_.front();
+      unfilled_.pop_front();
       fill_arguments(object, *field);
     }
     for (const BlockId block : dominators_.order()) {
@@ -129,7 +131,7 @@ class ScalarReplacement : Immovable {
   Replacements replacements_;
   using FieldOfObject = std::pair<ValueId, const Field*>;
   std::map<FieldOfObject, ValueId> parameters_;
-  std::vector<FieldOfObject> unfilled_;
+  std::deque<FieldOfObject> unfilled_;
 };
 
 }  // namespace
