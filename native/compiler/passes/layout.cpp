@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -31,6 +32,7 @@ class Layout : Immovable {
     do choose_values();
     while (!values_are_shallow());
     choose_storage();
+    note_sets_of_fields();
     keep_locals_apart();
     kernel_.program.uses_arena = std::ranges::any_of(made_, &Node::is_in_arena);
     kernel_.program.traps_where_java_throws &= !kernel_.program.uses_arena;
@@ -147,6 +149,25 @@ class Layout : Immovable {
       const bool local = fixed && local_bytes + node->fixed_bytes() <= kMostLocalBytes;
       node->storage = local ? Storage::kLocal : Storage::kReused;
       if (local) local_bytes += node->fixed_bytes();
+    }
+  }
+
+  /// Where objects that lie nowhere meet, so do the values of each of their fields.
+  void note_sets_of_fields() {
+    for (std::vector pending(sets_.begin(), sets_.end()); !pending.empty();) {
+      std::map<const Field*, NodeSet> by_field;
+      for (const Node* node : graph_.nodes_in(*pending.back())) {
+        for (const Slot& slot : node->fields) {
+          if (node->is_value() && slot.place != nullptr) {
+            by_field[slot.field].insert(slot.place->contents);
+          }
+        }
+      }
+      pending.pop_back();
+      for (const auto& [field, contents] : by_field) {
+        const auto [set, added] = sets_.insert(graph_.intern(contents));
+        if (added) pending.push_back(*set);
+      }
     }
   }
 
