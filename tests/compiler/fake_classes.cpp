@@ -62,8 +62,8 @@ FakeClasses::FakeClasses(Loader loader) : loader_(std::move(loader)) {
                                {"hashCode", "()I", kPublic | kNative}}});
 }
 
-Class& FakeClasses::define(const std::string& name, ClassDefinition definition) {
-  return classes_.try_emplace(name, *this, name, std::move(definition)).first->second;
+Class& FakeClasses::define(const std::string& name, const ClassDefinition& definition) {
+  return classes_.try_emplace(name, *this, name, definition).first->second;
 }
 
 Class& FakeClasses::find(const std::string& name) {

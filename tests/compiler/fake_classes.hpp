@@ -68,7 +68,7 @@ class FakeClasses : Immovable {
   /// Without a loader, any other class that has not been defined throws std::invalid_argument.
   explicit FakeClasses(Loader loader = {});
 
-  Class& define(const std::string& name, ClassDefinition definition);
+  Class& define(const std::string& name, const ClassDefinition& definition);
   Class& find(const std::string& name);
 
  private:

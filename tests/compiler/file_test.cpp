@@ -36,7 +36,7 @@ class FileTest : public ::testing::TestWithParam<FileCase> {
       for (std::size_t at = 2; at < given.size(); ++at) {
         definition.fields.push_back(field_from(given[at]));
       }
-      classes_.define(given.at(1), std::move(definition));
+      classes_.define(given.at(1), definition);
     } else if (what == "steps") {
       std::vector<Stage>& stages = kernel_.program.pipeline.stages = {};
       for (std::size_t at = 1; at < given.size(); ++at) {
@@ -68,7 +68,7 @@ class FileTest : public ::testing::TestWithParam<FileCase> {
     }
   }
 
-  std::string broken_rules() const {
+  [[nodiscard]] std::string broken_rules() const {
     std::string text;
     Kernel::for_each_function(kernel_, [&](std::string_view, const Function& function) {
       if (const std::string rule = broken_rule(function); !rule.empty()) text += rule + "\n";
@@ -77,7 +77,7 @@ class FileTest : public ::testing::TestWithParam<FileCase> {
   }
 
   /// Each kernel's name, and the line that calls the device library.
-  std::string cuda_kernels() const {
+  [[nodiscard]] std::string cuda_kernels() const {
     std::string text;
     std::istringstream lines(write_cuda(kernel_));
     for (std::string line; std::getline(lines, line);) {

@@ -2,6 +2,7 @@
 #include <bit>
 #include <charconv>
 #include <map>
+#include <memory>
 #include <sstream>
 #include <stdexcept>
 
@@ -16,8 +17,8 @@ namespace {
 template <class Number, class... Base>
 Number number_in(std::string_view word, Base... base) {
   Number number{};
-  const char* end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, number, base...);
+  const char* end = std::to_address(word.end());
+  const auto [stop, error] = std::from_chars(std::to_address(word.begin()), end, number, base...);
   if (error != std::errc() || stop != end) {
     throw std::invalid_argument("'" + std::string(word) + "' is no number that fits");
   }
