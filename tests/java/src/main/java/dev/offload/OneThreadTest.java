@@ -78,9 +78,9 @@ class OneThreadTest extends AgentFixture {
     assertEquals(N, counter.count);
 
     int[] overlapping = new int[N + 1];
-    staysOnTheJvm(() -> range().forEach(i -> overlapping[i + 1] += overlapping[i] * 0 + 1));
+    staysOnTheJvm(() -> range().forEach(i -> overlapping[i + 1] += (overlapping[i] >>> 31) + 1));
     int[] alias = overlapping;
-    staysOnTheJvm(() -> range().forEach(i -> overlapping[i + 1] += alias[i] * 0 + 1));
+    staysOnTheJvm(() -> range().forEach(i -> overlapping[i + 1] += (alias[i] >>> 31) + 1));
     assertEquals(2 * N, IntStream.of(overlapping).sum());
 
     int[] own = new int[N];
