@@ -50,7 +50,7 @@ struct Pipeline {
   }
   /// Whether the first kernel leaves Totals to be folded.
   [[nodiscard]] bool folds() const {
-    return terminal().step > Step::kToArray || (terminal().step == Step::kToArray && filters());
+    return terminal().step == Step::kToArray ? filters() : terminal().step != Step::kForEach;
   }
   /// Whether each thread must then learn what came before it, for a last pass.
   [[nodiscard]] bool spreads() const {

@@ -58,7 +58,7 @@ inline constexpr milliseconds kWorthLoading{100};
 /// Budget: a call of so many elements need wait for neither.
 inline constexpr std::size_t kCountWorthTranslating = std::size_t{1} << 22U;
 inline constexpr std::size_t kCountWorthLoading = std::size_t{1} << 31U;
-/// Estimate: a forEach under kSmallestCandidate, but of this many indices, may be over heavy rows.
+/// Estimate: a call under kSmallestCandidate, but of this many indices, may be over heavy rows.
 inline constexpr int kFewestRows = 32;
 /// Budget: its site must first take more than one cold call does, to keep light calls untraced.
 inline constexpr milliseconds kRowsWorthConsidering{100};

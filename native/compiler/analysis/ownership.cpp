@@ -57,7 +57,7 @@ class OwnershipProof : Immovable {
       return node->is_shared() && written_types_.contains(node->element_type) &&
              (node->elements.written || (node->is_array() && kernel_.graph.aliased));
     };
-    return std::ranges::any_of(kernel_.nodes(access.writes), &Node::is_shared) ||
+    return kernel_.writes_shared_memory(access) ||
            std::ranges::any_of(kernel_.nodes(access.reads), is_written);
   }
 
@@ -68,17 +68,29 @@ class OwnershipProof : Immovable {
     }
   }
 
+  [[nodiscard]] bool writes_shared_memory(const Loop& loop) const {
+    return std::ranges::any_of(loop.blocks, [&](BlockId block) {
+      return std::ranges::any_of(function_.blocks[block].code, [&](ValueId id) {
+        return kernel_.writes_shared_memory(function_[id]);
+      });
+    });
+  }
+
   [[nodiscard]] const Iterations& check_iterations(const Loop& loop) const {
-    if (loop.exits_early) throw Obstacle("it can end early");
+    // The remark names a loop that writes, so it must not get the cause of one that only reads.
+    const auto obstacle = [&](const char* cause) {
+      return Obstacle(writes_shared_memory(loop) ? cause : kUsedOutside);
+    };
+    if (loop.exits_early) throw obstacle("it can end early");
     const Iterations* iterations = affine_.iterations(loop);
     const Block& header = function_.blocks[loop.header];
     // The test and the branch.
     if (iterations == nullptr || header.code.size() > 2) {
-      throw Obstacle("it does not count in equal steps to a fixed bound");
+      throw obstacle("it does not count in equal steps to a fixed bound");
     }
     const auto is_induction = [&](ValueId id) { return affine_.is_local_induction(loop, id); };
     if (!std::ranges::all_of(header.parameters, is_induction)) {
-      throw Obstacle("a variable carries a value out of an iteration");
+      throw obstacle("a variable carries a value out of an iteration");
     }
     return *iterations;
   }

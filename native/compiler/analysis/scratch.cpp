@@ -1,6 +1,7 @@
 #include "compiler/analysis/scratch.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -91,6 +92,44 @@ class Coverage : Immovable {
     return start >= 0 && start < kShortLoop;
   }
 
+  /// Only of a loop that always runs all of a few iterations, whose number is a constant.
+  [[nodiscard]] std::optional<std::int64_t> fixed_trip_count(const Loop& loop) const {
+    if (!affine_.is_short(loop) || loop.exits_early) return std::nullopt;
+    const Iterations& iterations = *affine_.iterations(loop);
+    const Induction& counter = iterations.counted.counter;
+    const bool cannot_wrap =
+        std::abs(function_.constant_of(counter.start).value_or(kShortLoop)) < kShortLoop &&
+        function_.constant_of(counter.step) == 1;
+    return cannot_wrap ? iterations.most : std::nullopt;
+  }
+
+  /// For a store in such loops that end before the read, as over the lines and columns of a window.
+  [[nodiscard]] std::optional<Section> swept_by_nest(const Value& store, BlockId read_block) const {
+    const Dominators& dominators = loops_.dominators();
+    Polynomial first = affine_.of(store.operands[1]);
+    std::multimap<std::int64_t, std::int64_t> trips_by_stride;
+    BlockId inner = store.block;
+    for (const Loop* loop = loops_.around(inner); !loops_.contains(*loop, read_block);
+         loop = loop->outer) {
+      const std::optional<std::int64_t> trips = fixed_trip_count(*loop);
+      if (!trips || inner == loop->header || !dominators.dominates(inner, loop->latch)) {
+        return std::nullopt;
+      }
+      const AtomId number = affine_.iterations(*loop)->number;
+      const std::int64_t stride = first.coefficient({number});
+      first += Polynomial(-stride, {number});
+      if (lies_in(affine_.varies_in(first, store.block), *loop)) return std::nullopt;
+      trips_by_stride.emplace(stride, *trips);
+      inner = loop->header;
+    }
+    if (trips_by_stride.empty() || !dominators.dominates(inner, read_block)) return std::nullopt;
+    std::int64_t count = 1;
+    for (const auto& [stride, trips] : trips_by_stride) {
+      if (stride != count || !std::in_range<std::int32_t>(count *= trips)) return std::nullopt;
+    }
+    return Section{first, Polynomial(count)};
+  }
+
   /// What a copy, or a whole inner loop of stores, has written by the time of the read.
   [[nodiscard]] std::optional<Section> written_before(ValueId write_id, ValueId read_id,
                                                       const Loop& spread) const {
@@ -101,9 +140,10 @@ class Coverage : Immovable {
         loops_.contains(*loop, read_block)) {
       return Section{affine_.of(write.operands[3]), affine_.of(write.operands[4])};
     }
+    if (write.op != Op::kStore) return std::nullopt;
+    if (std::optional<Section> window = swept_by_nest(write, read_block)) return window;
     const Dominators& dominators = loops_.dominators();
-    if (write.op != Op::kStore || loop == &spread || loop->exits_early ||
-        !dominators.dominates(write.block, loop->latch) ||
+    if (loop == &spread || loop->exits_early || !dominators.dominates(write.block, loop->latch) ||
         !dominators.dominates(loop->header, read_block) || loops_.contains(*loop, read_block) ||
         !loops_.contains(*loop->outer, read_block)) {
       return std::nullopt;

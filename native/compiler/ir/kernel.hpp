@@ -88,6 +88,10 @@ struct Kernel {
   [[nodiscard]] std::vector<Node*> nodes(const Access& access) const {
     return access.nodes == nullptr ? std::vector<Node*>() : graph.nodes_in(*access.nodes);
   }
+  [[nodiscard]] bool writes_shared_memory(const Value& value) const {
+    return std::ranges::any_of(nodes(value.writes), &Node::is_shared);
+  }
+
   [[nodiscard]] bool writes_device_array(const Value& value) const {
     return std::ranges::any_of(nodes(value.writes), &Node::is_resident);
   }

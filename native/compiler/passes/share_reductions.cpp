@@ -98,15 +98,11 @@ class Sharing : Immovable {
            std::ranges::any_of(kernel_.nodes(value.reads), &Node::is_shared);
   }
 
-  [[nodiscard]] bool writes_shared_memory(const Value& value) const {
-    return std::ranges::any_of(kernel_.nodes(value.writes), &Node::is_shared);
-  }
-
   /// Each lane has its own temporary objects, so all must write those, and with the same values.
   [[nodiscard]] bool leader_can_do(const Value& value) const {
     if (in_lanes_[value.block] || value.writes.nodes == nullptr) return true;
     return std::ranges::all_of(kernel_.nodes(value.writes), &Node::is_shared) ||
-           (!writes_shared_memory(value) && !reads_changing_memory(value));
+           (!kernel_.writes_shared_memory(value) && !reads_changing_memory(value));
   }
 
   /// Even if other elements race with this one, its lanes then never disagree.
@@ -116,7 +112,7 @@ class Sharing : Immovable {
       std::vector<ValueId>& code = function_.blocks[block].code;
       for (const ValueId id : std::exchange(code, {})) {
         Value& value = function_[id];
-        if (writes_shared_memory(value)) {
+        if (kernel_.writes_shared_memory(value)) {
           value.predicate = function_.append(
               block, {.op = Op::kIsLeader, .type = Type::kInt, .site = value.site});
         } else if (reads_changing_memory(value)) {

@@ -28,6 +28,7 @@ class Spreading : Immovable {
     const InnerLoop facts = describe_deepest();
     const std::optional<Kept> kept = facts.repeats_loops ? std::nullopt : choose_kept();
     std::vector<Value> terminators;
+    terminators.reserve(ownership_.loops.size());
     for (const auto& [header, spread] : ownership_.loops) {
       terminators.push_back(prepare(spread, kept.has_value()));
     }
@@ -194,7 +195,7 @@ std::optional<std::string> first_writing_loop(const Kernel& kernel) {
   for (const ValueId id : kernel.run.instructions()) {
     const Value& value = kernel.run[id];
     const Loop* loop = loops.around(value.block);
-    if (loop != nullptr && std::ranges::any_of(kernel.nodes(value.writes), &Node::is_shared)) {
+    if (loop != nullptr && kernel.writes_shared_memory(value)) {
       return kernel.sites[kernel.run.terminator(loop->header).site].place();
     }
   }

@@ -389,6 +389,17 @@ class InnerLoopsTest extends RowCases {
             d.out[i][j] /= first;
           }
         });
+    check(
+        "also used outside the loop",
+        (d, i) -> {
+          double total = 0;
+          for (int j = 0; j < d.width; j++) {
+            total += d.out[i][j];
+          }
+          for (int j = 0; j < d.width; j++) {
+            d.out[i][j] /= total;
+          }
+        });
     // Two arrays that are both written may be one.
     check(
         ITERATIONS_MEET,

@@ -46,11 +46,21 @@ class LambdaFootprintTest extends AgentFixture {
               for (int millis = 0; millis < 60; millis += 3) {
                 WeakReference<?> array = fillAndDrop(millis);
                 assertTrue(ForkJoinPool.commonPool().awaitQuiescence(1, TimeUnit.MINUTES));
-                System.gc();
+                collectOnce();
                 assertNull(array.get(), "after " + millis + " ms");
               }
               assertTrue(Engine.loaded());
             });
+  }
+
+  /**
+   * Before JDK 21, a request is ignored while a thread inflates, as one that unpacks a jar does.
+   */
+  private static void collectOnce() {
+    WeakReference<?> garbage = new WeakReference<>(new Object());
+    do {
+      System.gc();
+    } while (!garbage.refersTo(null));
   }
 
   private static WeakReference<?> fillAndDrop(int millis) {

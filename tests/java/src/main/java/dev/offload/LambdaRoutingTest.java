@@ -2,6 +2,7 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,6 +86,14 @@ class LambdaRoutingTest extends AgentFixture {
               Decided.run(Reason.TOO_SMALL, () -> GpuArrays.forEach(300, heavy));
               Decided.run(Reason.WARMING_UP, () -> GpuArrays.forEach(300, heavy));
               Decided.run(Reason.TOO_SMALL, () -> GpuArrays.forEach(20, heavy));
+              IntUnaryOperator heavyValue =
+                  i -> {
+                    heavy.accept(i);
+                    return i;
+                  };
+              Decided.run(Reason.TOO_SMALL, () -> GpuArrays.setAll(new int[300], heavyValue));
+              GpuArrays.setAll(new int[300], heavyValue);
+              assertNotEquals(Reason.TOO_SMALL, Decided.last().reason());
               for (int call = 0; call < 3; call++) {
                 Decided.run(Reason.TOO_SMALL, () -> GpuArrays.forEach(300, i -> {}));
               }

@@ -36,6 +36,21 @@ class ScratchArraysTest extends RowCases {
         });
     check(
         SPREAD,
+        (d, y) -> {
+          int[] window = new int[9];
+          for (int x = 1; x < d.width - 1; x++) {
+            int filled = 0;
+            for (int dy = -1; dy <= 1; dy++) {
+              for (int dx = -1; dx <= 1; dx++) {
+                window[filled++] = d.pixels[(y + 1 + dy) * d.width + x + dx];
+              }
+            }
+            Arrays.sort(window);
+            d.image[y * d.width + x] = window[4];
+          }
+        });
+    check(
+        SPREAD,
         (d, i) -> {
           double[] pair = new double[2];
           for (int j = 0; j < d.width; j++) {
@@ -47,6 +62,21 @@ class ScratchArraysTest extends RowCases {
   }
 
   private static void carried() {
+    // The lines overlap, so the last element keeps what a sort put there.
+    check(
+        LEFT_BEHIND,
+        (d, y) -> {
+          int[] window = new int[8];
+          for (int x = 0; x < d.width; x++) {
+            for (int dy = 0; dy < 3; dy++) {
+              for (int dx = 0; dx < 3; dx++) {
+                window[2 * dy + dx] = d.pixels[(y + dy) * d.width + x + dx];
+              }
+            }
+            Arrays.sort(window);
+            d.image[y * d.width + x] = window[6];
+          }
+        });
     check(
         LEFT_BEHIND,
         (d, i) -> {

@@ -141,7 +141,7 @@ final class LambdaRouter {
 
   /** Each index may stand for a row, whose inner loop a kernel can spread over threads. */
   private boolean mayBeRows() {
-    return job.operation == Operation.FOR_EACH && count >= Tuning.FEWEST_ROWS && byCost();
+    return job.operation != Operation.PREFIX_SUM && count >= Tuning.FEWEST_ROWS && byCost();
   }
 
   private boolean hasHeavyRows() {

@@ -132,6 +132,9 @@ final class RowPatterns {
       long[] v = new long[4]; each(0, w) { for (int k = 0; k < 4; k++) { if (oneIn(5, j, k)) break; v[k] = j; } out[j] <- v[j & 3]; }
       long[] v = new long[5]; each(0, w) { for (int k = 0; k < 5; k++) { v[k] = mix(k, in[j]); } Arrays.sort(v); out[j] <- v[2]; }
       long[] v = new long[d + 3]; each(0, w) { Arrays.fill(v, j); v[j % 3]++; out[j] <- v[1]; }
+      long[] v = new long[6]; each(0, w) { for (int k = 0; k < 2; k++) { for (int u = 0; u < 3; u++) { v[2 * u + k] = mix(k, j); } } out[j] <- v[j % 6]; }
+      long[] v = new long[6]; each(0, w) { for (int k = 0; k < 2; k++) { for (int u = 0; u < 3; u++) { v[2 * k + u] = mix(k, j); } } out[j] <- v[j % 6]; v[5] = j; }
+      long[] v = new long[6]; each(0, w) { for (int k = 0; k < 2; k++) { if (oneIn(3, j, k)) continue; for (int u = 0; u < 3; u++) { v[3 * k + u] = j; } } out[j] <- v[j % 6]; }
       byte[][] v = new byte[2][w]; each(0, w) { v[j & 1][j] = (byte) j; out[j] <- v[0][j / 2]; }
       int[] v = new int[w]; each(0, w) { v[j] = j; } int[] u = Arrays.copyOf(v, w + d); each(0, w) { out[j] <- u[w - 1 - j]; }
       """;
