@@ -125,7 +125,9 @@ class Coverage : Immovable {
     if (trips_by_stride.empty() || !dominators.dominates(inner, read_block)) return std::nullopt;
     std::int64_t count = 1;
     for (const auto& [stride, trips] : trips_by_stride) {
-      if (stride != count || !std::in_range<std::int32_t>(count *= trips)) return std::nullopt;
+      if (stride != count) return std::nullopt;
+      count *= trips;
+      if (!std::in_range<std::int32_t>(count)) return std::nullopt;
     }
     return Section{first, Polynomial(count)};
   }
