@@ -24,12 +24,15 @@ template <class T>
 class Result : Immovable {
  public:
   Result() = default;
-  ~Result() { jvmti().Deallocate(reinterpret_cast<unsigned char*>(data)); }
+  ~Result() { tools_.Deallocate(reinterpret_cast<unsigned char*>(data)); }
 
   [[nodiscard]] std::span<T> items() const { return {data, static_cast<std::size_t>(count)}; }
 
   T* data = nullptr;
   jint count = 0;
+
+ private:
+  jvmtiEnv& tools_ = jvmti();  // It may refuse, which the destructor must not.
 };
 
 void check(jvmtiError error) {
