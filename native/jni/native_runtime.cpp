@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "device/host_os.hpp"
@@ -55,7 +56,7 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
 
 jstring reason_code(JNIEnv* env, jclass /*unused*/, jint reason) {
   return boundary(env, [&]() -> jstring {
-    if (static_cast<std::size_t>(reason) >= kReasonCount) return nullptr;
+    if (reason < 0 || std::cmp_greater_equal(reason, kReasonCount)) return nullptr;
     return to_java(env, code(static_cast<Reason>(reason)));
   });
 }

@@ -36,7 +36,7 @@ std::vector<Arguments> sample_arguments() {
     for (const double y : edges) all.push_back({x, y});
   }
 
-  std::mt19937_64 random;  // NOLINT(cert-msc51-cpp)
+  std::mt19937_64 random;  // NOLINT(bugprone-random-generator-seed): a trial must repeat.
   const auto up_to = [&](double most) { return (real(random() >> 12U | word(2.0)) - 3) * most; };
   for (Word step = 0; step < 2048; ++step) {
     const double of_any_size = real(step << 52U | (random() & ~(Word{0x7FF} << 52U)));

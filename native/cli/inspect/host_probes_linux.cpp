@@ -33,6 +33,7 @@ std::error_code try_folder(const std::filesystem::path& folder, FileUse use) {
 
 JavaAnswer ask_java() {
   // The shell expands the variable, so it needs no quoting. A JVM may be told to await a debugger.
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant.
   std::FILE* java = popen(
       "command -pv timeout >/dev/null || exit 125; "
       R"(command -p timeout --foreground -k 1 20 "${JAVA_HOME:+$JAVA_HOME/bin/}java" )"

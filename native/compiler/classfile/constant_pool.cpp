@@ -70,7 +70,8 @@ ConstantPool::ConstantPool(std::span<const std::uint8_t> bytes) : entries_(1) {
   }
 }
 
-const ConstantPool::Entry& ConstantPool::entry(int index, int least_tag, int greatest_tag) const {
+const ConstantPool::Entry& ConstantPool::entry(int index, std::uint8_t least_tag,
+                                               std::uint8_t greatest_tag) const {
   const auto at = static_cast<std::size_t>(index);
   if (at >= entries_.size() || entries_[at].tag < least_tag || entries_[at].tag > greatest_tag) {
     throw Refusal("a constant pool lacks an entry");

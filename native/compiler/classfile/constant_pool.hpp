@@ -44,7 +44,8 @@ class ConstantPool {
     std::string text{};
   };
 
-  [[nodiscard]] const Entry& entry(int index, int least_tag, int greatest_tag) const;
+  [[nodiscard]] const Entry& entry(int index, std::uint8_t least_tag,
+                                   std::uint8_t greatest_tag) const;
   [[nodiscard]] const std::string& text(int index) const;
 
   std::vector<Entry> entries_;
