@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <vector>
 
@@ -24,6 +25,15 @@ struct Loop {
 /// Whether `inner`, which may be null, is `outer` or lies in it.
 bool lies_in(const Loop* inner, const Loop& outer);
 inline int depth_of(const Loop* loop) { return loop == nullptr ? 0 : loop->depth; }
+
+/// In the loop, or in those that lie in it.
+template <class Test>
+bool any_instruction(const Function& function, const Loop& loop, const Test& test) {
+  return std::ranges::any_of(loop.blocks, [&](BlockId block) {
+    return std::ranges::any_of(function.blocks[block].code,
+                               [&](ValueId id) { return test(function[id]); });
+  });
+}
 
 /// Holds as long as the edges do. Instructions may come, go and move.
 class Loops : Immovable {

@@ -69,11 +69,8 @@ class OwnershipProof : Immovable {
   }
 
   [[nodiscard]] bool writes_shared_memory(const Loop& loop) const {
-    return std::ranges::any_of(loop.blocks, [&](BlockId block) {
-      return std::ranges::any_of(function_.blocks[block].code, [&](ValueId id) {
-        return kernel_.writes_shared_memory(function_[id]);
-      });
-    });
+    return any_instruction(function_, loop,
+                           [&](const Value& value) { return kernel_.writes_shared_memory(value); });
   }
 
   [[nodiscard]] const Iterations& check_iterations(const Loop& loop) const {

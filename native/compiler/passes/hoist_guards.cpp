@@ -99,11 +99,8 @@ class GuardHoisting : Immovable {
 };
 
 bool writes_device_array(const Kernel& kernel, const Function& function, const Loop& loop) {
-  return std::ranges::any_of(loop.blocks, [&](BlockId block) {
-    return std::ranges::any_of(function.blocks[block].code, [&](ValueId id) {
-      return kernel.writes_device_array(function[id]);
-    });
-  });
+  return any_instruction(function, loop,
+                         [&](const Value& value) { return kernel.writes_device_array(value); });
 }
 
 }  // namespace
