@@ -30,12 +30,11 @@ void free_array(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
 }
 
 jboolean array_usable(JNIEnv* /*unused*/, jclass /*unused*/, jlong address) {
-  return engines().runtime().in_use(jvm::resident_array(address).device_index()) ? JNI_TRUE
-                                                                                 : JNI_FALSE;
+  return as_jboolean(engines().runtime().in_use(jvm::resident_array(address).device_index()));
 }
 
 jboolean can_fence(JNIEnv* /*unused*/, jclass /*unused*/) {
-  return os::can_fence_all_threads() ? JNI_TRUE : JNI_FALSE;
+  return as_jboolean(os::can_fence_all_threads());
 }
 
 void fence(JNIEnv* /*unused*/, jclass /*unused*/) { os::fence_all_threads(); }

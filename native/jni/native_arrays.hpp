@@ -22,7 +22,7 @@ jboolean at_home(JNIEnv* env, jobject call, std::size_t bytes, const Action& act
     const CallAccount account(env, call);
     const auto failure = attempt([&] { with_lease(engines().lease_home(bytes), action); });
     if (failure) write_decision(env, *failure, call);
-    return failure ? JNI_FALSE : JNI_TRUE;
+    return as_jboolean(!failure);
   });
 }
 

@@ -19,8 +19,7 @@ const DeviceError* lack_of_gpu() {
 }
 
 jboolean look_for_gpu(JNIEnv* env, jclass /*unused*/) {
-  return boundary(env,
-                  []() -> jboolean { return lack_of_gpu() == nullptr ? JNI_TRUE : JNI_FALSE; });
+  return boundary(env, [] { return as_jboolean(lack_of_gpu() == nullptr); });
 }
 
 jlong new_site(JNIEnv* env, jclass /*unused*/) {

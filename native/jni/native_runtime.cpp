@@ -65,7 +65,7 @@ jboolean warm_up(JNIEnv* env, jclass /*unused*/, jobject call) {
   return boundary(env, [&]() -> jboolean {
     const auto failure = engines().sorts().warm_up();
     if (failure) write_decision(env, *failure, call);
-    return failure ? JNI_FALSE : JNI_TRUE;
+    return as_jboolean(!failure);
   });
 }
 
@@ -84,12 +84,12 @@ jboolean offer_sort(JNIEnv* env, jclass /*unused*/, jobject job, jobject call) {
       }
     }
     write_decision(env, decision, call);
-    return engines().runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+    return as_jboolean(engines().runtime().failure() == nullptr);
   });
 }
 
 jboolean usable(JNIEnv* /*unused*/, jclass /*unused*/) {
-  return engines().runtime().failure() == nullptr ? JNI_TRUE : JNI_FALSE;
+  return as_jboolean(engines().runtime().failure() == nullptr);
 }
 
 jstring why_left_out(JNIEnv* env, jclass /*unused*/, jint index) {

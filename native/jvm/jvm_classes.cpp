@@ -287,8 +287,8 @@ jclass JvmClass::for_name(JNIEnv* env, const std::string& name, bool initialise)
   const LocalRef<jobject> text(env, env->NewStringUTF(compiler::dotted(name).c_str()));
   if (text == nullptr) return nullptr;
   const Reflection& members = reflection(env);
-  return static_cast<jclass>(env->CallStaticObjectMethod(
-      members.type, members.for_name, text.get(), initialise ? JNI_TRUE : JNI_FALSE, loader.get()));
+  return static_cast<jclass>(env->CallStaticObjectMethod(members.type, members.for_name, text.get(),
+                                                         as_jboolean(initialise), loader.get()));
 }
 
 compiler::Class& JvmClass::resolve(const std::string& name) {
