@@ -34,6 +34,7 @@ add_library(offload_core STATIC
   runtime/pinned_memory.cpp
   runtime/resident_array.cpp
   runtime/runtime.cpp
+  runtime/shard_flow.cpp
   runtime/user_kernel.cpp
   sort/calibration.cpp
   sort/device_steps.cpp
@@ -104,12 +105,12 @@ add_library(offload_lambdas STATIC
   heap/write_back.cpp
   lambda/call_layout.cpp
   lambda/gpu_lambda.cpp
+  lambda/image_flow.cpp
   lambda/lambda_engine.cpp
   lambda/lambda_offer.cpp
   lambda/lambda_site.cpp
   lambda/lane_count.cpp
   lambda/resident_holds.cpp
-  lambda/shard_flow.cpp
   lambda/shards.cpp
   lambda/terminal.cpp
   math/decoder.cpp

@@ -37,6 +37,7 @@ add_executable(offload-tests
   native/narrow_test.cpp
   native/pieces_test.cpp
   native/recovery_test.cpp
+  native/shard_flow_test.cpp
   native/shards_test.cpp
   native/sort_model_test.cpp
   native/sort_plan_test.cpp

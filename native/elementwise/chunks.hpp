@@ -7,8 +7,8 @@
 
 #include "device/host_os.hpp"
 #include "offload/elementwise.hpp"
-#include "runtime/double_buffer.hpp"
 #include "runtime/gpu_context.hpp"
+#include "runtime/shard_flow.hpp"
 #include "transfer/pipeline.hpp"
 
 namespace offload::chunked {
@@ -24,7 +24,7 @@ struct Chunks {
   std::size_t size;
 
   [[nodiscard]] std::size_t count() const { return divide_up(elements, size); }
-  [[nodiscard]] std::size_t slots() const { return std::min(count(), double_buffer::kSlots); }
+  [[nodiscard]] std::size_t slots() const { return std::min(count(), ShardFlow::kSlots); }
   [[nodiscard]] std::size_t length(std::size_t chunk) const {
     return std::min(size, elements - chunk * size);
   }

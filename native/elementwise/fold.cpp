@@ -70,20 +70,22 @@ class Fold {
 
   /// Returns when the total of every chunk is in place.
   void fold_chunks(DevicePointer totals) {
-    std::array<Slot, double_buffer::kSlots> slots;
+    std::array<Slot, ShardFlow::kSlots> slots;
     for (Slot& slot : std::span(slots).first(chunks_.slots())) {
       slot = {workspace_.take_pinned(chunk_bytes(chunks_)), device_.take(chunk_bytes(chunks_)),
               device_.take(pass_bytes(chunks_.size, total_.width()))};
     }
-    double_buffer::feed(workspace_, chunks_.count(), [&](std::size_t chunk) {
-      const Slot& slot = slots.at(double_buffer::slot_of(chunk));
-      Queue& queue = workspace_.queue(double_buffer::slot_of(chunk));
+    const auto start = [&](Queue& queue, std::size_t chunk) {
+      const Slot& slot = slots.at(ShardFlow::slot_of(chunk));
       const Fence uploaded =
           send(context_, queue, chunks_.part(elements_, chunk), slot.staging, slot.elements);
       queue_passes(queue, fold_elements_, slot.elements, chunks_.length(chunk), slot.passes,
                    totals + chunk * total_.width());
       return uploaded;
-    });
+    };
+    ShardFlow flow(workspace_, chunks_.count(), {.start = start});
+    flow.run();
+    flow.drain();
   }
 
   /// Folds `count` values into the one at `total`.

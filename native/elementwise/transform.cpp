@@ -37,14 +37,14 @@ class Transform {
 
   void run() {
     std::size_t started = 0;
+    const auto start_chunk = [&](Queue& queue, std::size_t chunk) {
+      start(queue, chunk);
+      ++started;
+      return Fence{};
+    };
+    const auto finish_chunk = [&](std::size_t chunk) { finish(chunk); };
     try {
-      double_buffer::stream(
-          chunks_.count(),
-          [&](std::size_t chunk) {
-            start(chunk);
-            ++started;
-          },
-          [&](std::size_t chunk) { finish(chunk); });
+      ShardFlow(workspace_, chunks_.count(), {start_chunk, finish_chunk}).run();
     } catch (...) {
       for (Slot& slot : slots_) slot.download.reset();
       for (std::size_t chunk = 0; chunk < started && !undo_copy_.bytes.empty(); ++chunk) {
@@ -93,9 +93,8 @@ class Transform {
            round_up(undo_bytes(), os::kPageBytes);
   }
 
-  void start(std::size_t chunk) {
-    Slot& slot = slots_.at(double_buffer::slot_of(chunk));
-    Queue& queue = workspace_.queue(double_buffer::slot_of(chunk));
+  void start(Queue& queue, std::size_t chunk) {
+    Slot& slot = slots_.at(ShardFlow::slot_of(chunk));
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
       const detail::Input& input = inputs_[index];
       send(context_, queue, chunks_.part(input, chunk),
@@ -109,7 +108,7 @@ class Transform {
   }
 
   void finish(std::size_t chunk) {
-    std::optional<Download>& download = slots_.at(double_buffer::slot_of(chunk)).download;
+    std::optional<Download>& download = slots_.at(ShardFlow::slot_of(chunk)).download;
     if (download) download->finish();
     download.reset();
   }
@@ -121,7 +120,7 @@ class Transform {
   const Chunks chunks_;
   GpuContext::Workspace workspace_;
   detail::Output undo_copy_{};
-  std::array<Slot, double_buffer::kSlots> slots_;
+  std::array<Slot, ShardFlow::kSlots> slots_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "heap/write_back.hpp"
-#include "lambda/shard_flow.hpp"
+#include "lambda/image_flow.hpp"
 #include "plan/tuning.hpp"
 #include "transfer/pipeline.hpp"
 
@@ -73,7 +73,7 @@ class Run final : Partials {
   void attempt_call() {
     const auto start = Clock::now();
     call_.image.link(at(0));
-    workspace_.queue().clear(at(layout_.status), layout_.bitmap - layout_.status);
+    flow_.upload_queue().clear(at(layout_.status), layout_.bitmap - layout_.status);
     flow_.send(context_.copy_pool(), call_.image, call_.heap,
                workspace_.take_pinned(layout_.upload_ring_bytes), at(0));
     terminal_.merge(*this);
@@ -237,7 +237,7 @@ class Run final : Partials {
   const std::span<std::byte> report_;
   const HeapImage::Range written_;
   WriteBack write_back_;
-  ShardFlow flow_;
+  ImageFlow flow_;
   /// For all that follows the shards.
   Queue& queue_;
   java::Launch launch_;

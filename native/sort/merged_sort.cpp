@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "device/host_os.hpp"
-#include "runtime/double_buffer.hpp"
+#include "runtime/shard_flow.hpp"
 #include "sort/device_steps.hpp"
 #include "sort/sorted_runs.hpp"
 #include "transfer/pipeline.hpp"
@@ -79,7 +79,7 @@ class MergedSort {
     }
     const SortJob piece = piece_of(job, piece_keys);
     const std::size_t slot_bytes = device_bytes(context.device(), piece);
-    for (std::size_t index = 0; index < double_buffer::kSlots; ++index) {
+    for (std::size_t index = 0; index < ShardFlow::kSlots; ++index) {
       slots_.push_back(
           {.queue = workspace_.queue(index),
            .memory = workspace_.device_memory().subspan(index * slot_bytes, slot_bytes),
@@ -102,23 +102,26 @@ class MergedSort {
     Numbering numbering(job_.count);
     const Columns<HostArray*> inputs{data_.keys,
                                      data_.values != nullptr ? data_.values : &numbering};
-    double_buffer::feed(workspace_, divide_up(job_.count, piece_keys_), [&](std::size_t piece) {
+    const auto start_piece = [&](Queue& queue, std::size_t piece) {
       const std::size_t first = piece * piece_keys_;
       const std::size_t count = std::min(piece_keys_, job_.count - first);
       Slot& slot = slot_of(piece);
       Fence rings_free = 0;
       sort_on(slot, count, [&](std::size_t column, DevicePointer to) {
         Window input(*inputs.at(column), first * widths_.at(column), count * widths_.at(column));
-        rings_free = upload(context_.copy_pool(), slot.queue, input, slot.rings.at(column), to);
+        rings_free = upload(context_.copy_pool(), queue, input, slot.rings.at(column), to);
         return kernels::kAllBits;
       });
       const std::size_t run = piece * kept_of(job_, piece_keys_);
       for (std::size_t column = 0; column < columns_; ++column) {
-        slot.queue.download(slot.results.at(column),
-                            part_of_runs(column, run, run + kept_of(job_, count)));
+        queue.download(slot.results.at(column),
+                       part_of_runs(column, run, run + kept_of(job_, count)));
       }
       return rings_free;
-    });
+    };
+    ShardFlow flow(workspace_, divide_up(job_.count, piece_keys_), {.start = start_piece});
+    flow.run();
+    flow.drain();
   }
 
   void write_results() {
@@ -148,29 +151,30 @@ class MergedSort {
       return std::min(piece_keys_, wanted - piece * piece_keys_);
     };
     bool begun = false;
-    const auto start_piece = [&](std::size_t piece) {
+    const auto start_piece = [&](Queue& queue, std::size_t piece) {
       const std::size_t count = count_of(piece);
       const std::vector<std::size_t> starts =
           std::exchange(cuts, runs.cut(piece * piece_keys_ + count));
-      Slot& slot = slot_of(piece);
-      sort_on(slot, count, [&](std::size_t column, DevicePointer to) {
+      sort_on(slot_of(piece), count, [&](std::size_t column, DevicePointer to) {
         for (std::size_t run = 0; run < cuts.size(); ++run) {
           const std::span part = part_of_runs(column, starts[run], cuts[run]);
-          if (!part.empty()) slot.queue.upload(part, to);
+          if (!part.empty()) queue.upload(part, to);
           to += part.size();
         }
         return kernels::kAllBits;
       });
       begun = true;
+      return Fence{};
     };
 
     const Columns<HostArray*> outputs = job_.operation == Operation::kArgsort
                                             ? Columns<HostArray*>{nullptr, data_.result}
                                             : data_.outputs();
+    const auto finish_piece = [&](std::size_t piece) {
+      bring_down(outputs, piece, count_of(piece));
+    };
     try {
-      double_buffer::stream(divide_up(wanted, piece_keys_), start_piece, [&](std::size_t piece) {
-        bring_down(outputs, piece, count_of(piece));
-      });
+      ShardFlow(workspace_, divide_up(wanted, piece_keys_), {start_piece, finish_piece}).run();
     } catch (...) {
       for (std::size_t column = 0; begun && job_.in_place() && column < columns_; ++column) {
         restore(runs_.at(column), *outputs.at(column));
@@ -196,7 +200,7 @@ class MergedSort {
                                data_, fetch);
   }
 
-  Slot& slot_of(std::size_t piece) { return slots_[double_buffer::slot_of(piece)]; }
+  Slot& slot_of(std::size_t piece) { return slots_[ShardFlow::slot_of(piece)]; }
 
   [[nodiscard]] std::span<std::byte> part_of_runs(std::size_t column, std::size_t first,
                                                   std::size_t end) const {
@@ -224,9 +228,9 @@ Footprint merged_footprint(Device& device, const SortJob& job, std::size_t piece
     pinned += round_up(bytes, os::kPageBytes);
   }
   for (const std::size_t bytes : ring_bytes(piece)) {
-    pinned += double_buffer::kSlots * round_up(bytes, os::kPageBytes);
+    pinned += ShardFlow::kSlots * round_up(bytes, os::kPageBytes);
   }
-  return {double_buffer::kSlots * device_bytes(device, piece), pinned};
+  return {ShardFlow::kSlots * device_bytes(device, piece), pinned};
 }
 
 Phases sort_merged(GpuContext& context, const SortJob& job, const SortData& data,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/host_os.hpp"
+#include "runtime/shard_flow.hpp"
 #include "sort/device_steps.hpp"
 #include "sort/early_sort.hpp"
 #include "sort/key_link.hpp"
@@ -62,10 +63,16 @@ class WholeSort : Immovable {
   DevicePointer queue_early_sort() {
     EarlySort sort(memory_, job_, key_code(job_, data_.order, data_.byte_order));
     const std::size_t early = sort.early_bytes();
-    sort.queue_early(queue_, send_keys(queue_, sort.keys(), 0, early));
-    Queue& beside = workspace_.queue(1);
-    const std::uint64_t varying_bits = send_keys(beside, sort.keys(), early, job_.bytes() - early);
-    wait_for(beside, beside.mark());
+    std::uint64_t varying_bits = 0;
+    const auto start = [&](Queue& queue, std::size_t shard) {
+      if (shard == 0) {
+        sort.queue_early(queue, send_keys(queue, sort.keys(), 0, early));
+        return Fence{};
+      }
+      varying_bits = send_keys(queue, sort.keys(), early, job_.bytes() - early);
+      return queue.mark();
+    };
+    ShardFlow(workspace_, 2, {.start = start}).run();
     upload_end_ = Clock::now();
     uploaded_ = 0;
     return sort.queue_rest(queue_, varying_bits);

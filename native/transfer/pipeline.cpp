@@ -132,13 +132,8 @@ Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<s
 
 void Download::finish() {
   const NvtxRange range("download");
-  for (SpinWait wait; copies_.finished() < partition_.pieces;) {
-    if (release_arrived() || request_next() || copies_.run_one_piece()) {
-      wait.reset();
-    } else {
-      wait.pause();
-    }
-  }
+  poll_until([&] { return copies_.finished() == partition_.pieces; },
+             [&] { return release_arrived() || request_next() || copies_.run_one_piece(); });
 }
 
 bool Download::request_next() {

@@ -32,4 +32,16 @@ class SpinWait {
   Clock::duration waited_{};
 };
 
+/// `step` does some work if there is any, and returns whether there was.
+template <class Condition, class Step>
+void poll_until(const Condition& condition, const Step& step) {
+  for (SpinWait wait; !condition();) {
+    if (step()) {
+      wait.reset();
+    } else {
+      wait.pause();
+    }
+  }
+}
+
 }  // namespace offload

@@ -1,4 +1,4 @@
-#include "lambda/shard_flow.hpp"
+#include "lambda/image_flow.hpp"
 
 #include <exception>
 #include <utility>
@@ -36,22 +36,36 @@ class SentImage final : public HostArray {
   HeapAccess& heap_;
 };
 
-Queue& own_queue(GpuContext::Workspace& workspace, const Shards& shards, std::size_t index) {
-  return workspace.queue(shards.count() == 1 ? 0 : index);
+Queue& transfer_queue(GpuContext::Workspace& workspace, const Shards& shards, std::size_t nth) {
+  return workspace.queue(shards.count() == 1 ? 0 : ShardFlow::kSlots + nth);
 }
 
 }  // namespace
 
-ShardFlow::ShardFlow(GpuContext::Workspace& workspace, const Shards& shards, WriteBack& write_back,
+ImageFlow::ImageFlow(GpuContext::Workspace& workspace, const Shards& shards, WriteBack& write_back,
                      Start start)
     : shards_(shards),
       write_back_(write_back),
       start_(std::move(start)),
-      up_(workspace.queue()),
-      runs_{&own_queue(workspace, shards, 1), &own_queue(workspace, shards, 2)},
-      down_(own_queue(workspace, shards, 3)) {}
+      up_(transfer_queue(workspace, shards, 0)),
+      down_(transfer_queue(workspace, shards, 1)),
+      flow_(workspace, shards.count(), stages()) {}
 
-void ShardFlow::send(CopyPool& pool, const HeapImage& image, HeapAccess& heap,
+/// The last shard's end is for the caller to await, and its results to fetch.
+ShardFlow::Stages ImageFlow::stages() {
+  const auto start = [this](Queue& queue, std::size_t shard) {
+    start_(queue, shards_.elements(shard));
+    return is_last(shard) ? 0 : queue.mark();
+  };
+  const auto has_arrived = [this](std::size_t shard) {
+    return shard < arrivals_.size() && (shards_.count() == 1 || up_.reached(arrivals_[shard]));
+  };
+  return {.start = start,
+          .finish = [this](std::size_t shard) { ended_ += is_last(shard) ? 0U : 1U; },
+          .may_start = has_arrived};
+}
+
+void ImageFlow::send(CopyPool& pool, const HeapImage& image, HeapAccess& heap,
                      std::span<std::byte> ring, DevicePointer base) {
   note_sent(0);
   if (SentImage sent(image, shards_, heap); sent.bytes() > 0) {
@@ -64,20 +78,20 @@ void ShardFlow::send(CopyPool& pool, const HeapImage& image, HeapAccess& heap,
       }
     });
   }
-  advance_until([&] { return started_ == shards_.count(); });
+  poll_until([&] { return flow_.all_started(); }, [&] { return advance(); });
 }
 
-void ShardFlow::wait_for_upload() { wait_for(up_, arrivals_.back()); }
+void ImageFlow::wait_for_upload() { wait_for(up_, arrivals_.back()); }
 
-void ShardFlow::wait_for_all_but_last() {
-  advance_until([&] { return ended_ == ends_.size(); });
+void ImageFlow::wait_for_all_but_last() {
+  poll_until([&] { return flow_.all_finished(); }, [&] { return advance(); });
 }
 
-void ShardFlow::wait_for_downloads() {
+void ImageFlow::wait_for_downloads() {
   if (!fetches_.empty()) wait_for(down_, fetches_.back());
 }
 
-void ShardFlow::note_sent(std::size_t bytes) {
+void ImageFlow::note_sent(std::size_t bytes) {
   std::size_t served = arrivals_.size();
   while (served < shards_.count() && shards_.needs(served) <= bytes) ++served;
   if (served == arrivals_.size()) return;
@@ -85,22 +99,7 @@ void ShardFlow::note_sent(std::size_t bytes) {
   arrivals_.resize(served, bytes == 0 && shards_.count() == 1 ? 0 : up_.mark());
 }
 
-bool ShardFlow::start_next() {
-  if (started_ == arrivals_.size()) return false;
-  Queue& queue = queue_of(started_);
-  if (&queue != &up_ && !up_.reached(arrivals_[started_])) return false;
-  start_(queue, shards_.elements(started_));
-  if (++started_ < shards_.count()) ends_.push_back(queue.mark());
-  return true;
-}
-
-bool ShardFlow::end_next() {
-  if (ended_ == ends_.size() || !queue_of(ended_).reached(ends_[ended_])) return false;
-  ++ended_;
-  return true;
-}
-
-bool ShardFlow::fetch_next() {
+bool ImageFlow::fetch_next() {
   const std::size_t shard = fetches_.size();
   if (shard == ended_) return false;
   if (shard >= tuning::kMostFetchesQueued &&
@@ -110,17 +109,6 @@ bool ShardFlow::fetch_next() {
     write_back_.request_within(down_, range);
   fetches_.push_back(down_.mark());
   return true;
-}
-
-template <class Condition>
-void ShardFlow::advance_until(const Condition& condition) {
-  for (SpinWait wait; !condition();) {
-    if (advance()) {
-      wait.reset();
-    } else {
-      wait.pause();
-    }
-  }
 }
 
 }  // namespace offload
