@@ -26,10 +26,7 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Routes one call with lambdas. The cost model is in the native library; this keeps callers from
- * paying to load it, or to translate code that is quick anyway.
- */
+/** Routes one call with lambdas, as {@link Screening} and then the native library decide. */
 final class LambdaRouter {
   private static final Settings SETTINGS = Settings.CURRENT;
   private static final boolean REPORTED = Reporting.isSetFor(Feature.STREAMS);
@@ -116,13 +113,12 @@ final class LambdaRouter {
         || anyArrayOnDevice()) {
       return offer(site, routing);
     }
-    boolean quick = site.predictedNanos(count) < Tuning.QUICK_NANOS;
-    boolean costly = !quick && site.spentNanos() >= Tuning.WORTH_TRANSLATING_NANOS;
-    if (Engine.loaded() && (costly || count >= Tuning.COUNT_WORTH_TRANSLATING)) {
-      routing.expectedNanos = site.predictedNanos(count);
-      return offer(site, routing);
+    Reason unasked = Screening.whyNotOffered(site.times(), count, Engine.loaded());
+    if (unasked != null) {
+      return unasked;
     }
-    return quick && !site.isNew() ? Reason.CPU_FASTER : Reason.WARMING_UP;
+    routing.expectedNanos = site.times().predictedNanos(count);
+    return offer(site, routing);
   }
 
   private boolean byCost() {
@@ -145,12 +141,7 @@ final class LambdaRouter {
   }
 
   private boolean hasHeavyRows() {
-    if (!mayBeRows()) {
-      return false;
-    }
-    Site site = Site.of(job);
-    return site.spentNanos() >= Tuning.ROWS_WORTH_CONSIDERING_NANOS
-        && site.predictedNanos(count) >= Tuning.WORTH_TRANSLATING_NANOS;
+    return mayBeRows() && Screening.hasHeavyRows(Site.of(job).times(), count);
   }
 
   /** Runs a call that is too small to be considered. */
@@ -241,14 +232,10 @@ final class LambdaRouter {
   }
 
   private boolean deservesWatching(Site site, Routing routing, Reason reason) {
-    boolean byChoice =
-        reason == Reason.WARMING_UP || reason == Reason.CPU_FASTER || reason == Reason.MEASURING;
     if (routing.variant == Routing.UNSEEN) {
       return false; // The library would ignore the report, and waking a thread slows a busy pool.
     }
-    // Until the library is loaded, calls too short to be caught running still add up.
-    long least = Engine.loaded() ? Tuning.WORTH_TRANSLATING_NANOS : Tuning.QUICK_NANOS;
-    return byChoice && byCost() && (site.isNew() || site.predictedNanos(count) >= least);
+    return byCost() && Screening.deservesWatching(site.times(), count, reason, Engine.loaded());
   }
 
   /** Sorts and streams inside the job's functions get decisions of their own. */

@@ -2,8 +2,8 @@ package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Operation;
-import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.SharedCleaner;
+import dev.offload.internal.stream.Screening.JvmTimes;
 
 /** What is known of one place that makes calls with lambdas. It lives as long as their class. */
 final class Site {
@@ -27,8 +27,7 @@ final class Site {
   private long handle;
 
   // Racing callers may lose a sample, which does no harm.
-  private volatile double nanosPerElement;
-  private volatile long spentNanos;
+  private volatile JvmTimes times = JvmTimes.NONE;
 
   private Site() {}
 
@@ -47,22 +46,12 @@ final class Site {
     return handle;
   }
 
-  boolean isNew() {
-    return spentNanos == 0;
-  }
-
-  long spentNanos() {
-    return spentNanos;
-  }
-
-  double predictedNanos(long count) {
-    return nanosPerElement * (double) count;
+  JvmTimes times() {
+    return times;
   }
 
   void recordJvmTime(long count, long nanos) {
-    nanosPerElement =
-        Math.max((double) nanos / (double) count, Tuning.SITE_TIME_DECAY * nanosPerElement);
-    spentNanos = spentNanos() + Math.max(1, nanos);
+    times = times().after(count, nanos);
   }
 
   private record Release(long handle) implements Runnable {

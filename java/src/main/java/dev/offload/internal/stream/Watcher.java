@@ -83,8 +83,7 @@ final class Watcher implements Runnable {
   }
 
   private static long patienceLeft() {
-    boolean started = gpuStarted || Engine.isWarm();
-    return (started ? Tuning.WORTH_TRANSLATING_NANOS : Tuning.WORTH_LOADING_NANOS) - spentNanos;
+    return Screening.patienceLeft(spentNanos, gpuStarted || Engine.isWarm());
   }
 
   private static void wakeBy(long dueAt) {
