@@ -17,8 +17,6 @@ struct Work {
   unsigned open_iterations = 0;
 };
 
-inline constexpr int kWarp = 32;
-
 JAVA_FUNCTION jlong thread_index() { return jlong(blockIdx.x) * blockDim.x + threadIdx.x; }
 JAVA_FUNCTION jlong thread_count() { return jlong(gridDim.x) * blockDim.x; }
 

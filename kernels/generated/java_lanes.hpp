@@ -12,7 +12,6 @@
 
 namespace java {
 
-inline constexpr int kWarpBits = 5;
 /// A thread takes some tenths of a second over these.
 inline constexpr unsigned kMostOpenIterations = 1U << 24;
 

@@ -43,6 +43,8 @@ struct Status {
   Totals totals;
 };
 
+inline constexpr int kWarpBits = 5;
+inline constexpr int kWarp = 1 << kWarpBits;
 inline constexpr int kMostThreadsPerBlock = 256;
 /// How many Totals one thread of `fold` or `spread` takes.
 inline constexpr int kFanIn = 32;

@@ -52,10 +52,6 @@ struct Pipeline {
   [[nodiscard]] bool folds() const {
     return terminal().step == Step::kToArray ? filters() : terminal().step != Step::kForEach;
   }
-  /// Whether each thread must then learn what came before it, for a last pass.
-  [[nodiscard]] bool spreads() const {
-    return folds() && (terminal().step == Step::kToArray || terminal().step == Step::kPrefix);
-  }
 
   bool operator==(const Pipeline&) const = default;
 };

@@ -23,8 +23,8 @@ struct Fields {
   jfieldID steps = of_pipeline("steps", "[I");
   jfieldID types = of_pipeline("types", "[C");
   jfieldID on_one_thread = of_pipeline("onOneThread", "Z");
-  jfieldID has_identity = of_pipeline("hasIdentity", "Z");
-  jfieldID identity = of_pipeline("encodedIdentity", "J");
+  jfieldID identity = of_pipeline("identity", "Ljava/lang/Number;");
+  jfieldID encoded_identity = of_pipeline("encodedIdentity", "J");
 
   jfieldID expected_nanos = of_routing("expectedNanos", "D");
   jfieldID holds_arrays = of_routing("holdsArrays", "Z");
@@ -73,7 +73,9 @@ LambdaRequest read_request(JNIEnv* env, jobject pipeline) {
   request.pipeline.stages = read_stages(env, pipeline);
   request.first = env->GetLongField(pipeline, field.first);
   request.count = static_cast<std::size_t>(env->GetLongField(pipeline, field.count));
-  if (flag(field.has_identity)) request.identity = env->GetLongField(pipeline, field.identity);
+  if (LocalRef<jobject>(env, env->GetObjectField(pipeline, field.identity)).get() != nullptr) {
+    request.identity = env->GetLongField(pipeline, field.encoded_identity);
+  }
   request.on_one_thread = flag(field.on_one_thread);
   return request;
 }

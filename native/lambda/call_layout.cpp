@@ -13,7 +13,7 @@
 namespace offload {
 namespace {
 
-constexpr std::size_t kWarp = 32;
+constexpr std::size_t kWarp = java::kWarp;
 // Beyond this, threads take several elements, and so can notice a trap and stop.
 constexpr std::size_t kMostThreads = std::size_t{1} << 26U;
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "generated/launch_block.hpp"
 #include "plan/tuning.hpp"
 
 namespace offload {
@@ -16,7 +17,7 @@ using compiler::InnerLoop;
 using compiler::Program;
 
 // A team is one warp.
-constexpr std::size_t kTeam = 32;
+constexpr std::size_t kTeam = java::kWarp;
 // A warp's threads can wait for some of each other from Volta on.
 constexpr int kFirstMajorWithTeams = 7;
 

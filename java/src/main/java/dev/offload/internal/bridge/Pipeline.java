@@ -51,8 +51,7 @@ public final class Pipeline {
   public final long count;
   public final @Nullable Number identity;
 
-  // The identity for the native library, in the form of Outcome.value.
-  final boolean hasIdentity;
+  /** The identity for the native library, in the form of {@link Outcome#value}. */
   final long encodedIdentity;
 
   /** The JVM would run all elements on one thread, so they may share what they write. */
@@ -82,7 +81,6 @@ public final class Pipeline {
     this.identity = identity;
     this.onOneThread = onOneThread;
     fromArray = source != null;
-    hasIdentity = identity != null;
     encodedIdentity = identity == null ? 0 : encode(identity);
     steps = NO_STEPS;
     types = NO_TYPES;
@@ -104,7 +102,6 @@ public final class Pipeline {
     first = like.first;
     count = like.count;
     identity = like.identity;
-    hasIdentity = like.hasIdentity;
     encodedIdentity = like.encodedIdentity;
     onOneThread = like.onOneThread;
   }
