@@ -56,7 +56,7 @@ class InnerLoopsTest extends RowCases {
         () -> {
           grids();
           images();
-          rowsInSlices();
+          rowsInShards();
           openEndedIterations();
           inductionVariables();
           variableStrides();
@@ -292,8 +292,8 @@ class InnerLoopsTest extends RowCases {
         });
   }
 
-  /** Enough rows for two slices whose lanes each fill the largest card. */
-  private static void rowsInSlices() {
+  /** Enough rows for two shards whose lanes each fill the largest card. */
+  private static void rowsInShards() {
     int rows = 2001;
     int[] from = IntStream.range(0, 2048 * rows).toArray();
     int[] to = new int[from.length];
@@ -389,8 +389,9 @@ class InnerLoopsTest extends RowCases {
             d.out[i][j] /= first;
           }
         });
-    check(
+    checkSharedOrNot(
         "also used outside the loop",
+        d -> {},
         (d, i) -> {
           double total = 0;
           for (int j = 0; j < d.width; j++) {

@@ -2,7 +2,6 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.Arrays;
@@ -53,6 +52,12 @@ abstract class RowCases {
   }
 
   static void check(String detail, Consumer<Data> change, Body body) {
+    checkSharedOrNot(detail, change, body);
+    assertEquals(detail.equals(SHARED), Decided.last().detail().contains(SHARED));
+  }
+
+  /** For a reduction beside a loop that is not spread: the card's size decides if it is shared. */
+  static void checkSharedOrNot(String detail, Consumer<Data> change, Body body) {
     Data expected = new Data();
     Data actual = new Data();
     change.accept(expected);
@@ -62,8 +67,6 @@ abstract class RowCases {
     assertArrayEquals(expected.arrays(), actual.arrays());
     Decided.assertDetailHas(detail.isEmpty() ? "" : " at " + fileOf(body), detail);
     assertEquals(detail.equals(SPREAD), Decided.last().detail().contains(SPREAD));
-    // Beside a loop that is not spread, the card's size decides whether another is shared.
-    assertFalse(detail.isEmpty() && Decided.last().detail().contains(SHARED));
   }
 
   static void run(Backend backend, ChildJvm.Scenario scenario) throws Exception {

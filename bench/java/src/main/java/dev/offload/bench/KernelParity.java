@@ -14,7 +14,7 @@ import java.util.Locale;
  * Compares the kernels generated for three jobs of {@code Speed 1} with the same loops in CUDA,
  * from {@code offload-kernel-peers}, without transfers. The checksums must be equal.
  *
- * <p>The peer's time is its best. A generated kernel runs in slices, so {@code offload profile}
+ * <p>The peer's time is its best. A generated kernel runs in shards, so {@code offload profile}
  * gives two bounds for its mean: the call's kernel phase leaves out what hides behind the upload,
  * and the sum of its launches counts twice the time for which two run at once.
  */

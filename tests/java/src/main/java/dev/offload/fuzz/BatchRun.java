@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 /**
  * Runs the programs of a {@link Batch} through Offload and on the JVM alone, and prints the counts
  * by outcome, then how many row programs had a loop spread over threads or a reduction shared, and
- * how many programs ran in slices. It needs the agent and {@code -Dgpu.enforce=all}. A failure
+ * how many programs ran in shards. It needs the agent and {@code -Dgpu.enforce=all}. A failure
  * prints its seed, the first few also their source, and the exit status is 1.
  *
  * <p>Usage: {@code BatchRun FOLDER [SEED...]}, with {@code -Dthreads=N} for fewer than one a core.
@@ -61,7 +61,7 @@ public final class BatchRun {
   private final ClassLoader programs;
   private final Set<Long> spread = ConcurrentHashMap.newKeySet();
   private final Set<Long> shared = ConcurrentHashMap.newKeySet();
-  private final Set<Long> sliced = ConcurrentHashMap.newKeySet();
+  private final Set<Long> sharded = ConcurrentHashMap.newKeySet();
   private int sourcesPrinted;
 
   private BatchRun(ClassLoader programs) {
@@ -93,7 +93,7 @@ public final class BatchRun {
     System.out.println("row programs spread: " + spread);
     System.out.println("row programs not spread: " + (rowSeeds.size() - spread));
     System.out.println("programs with a shared reduction: " + run.shared.size());
-    System.out.println("programs in slices: " + run.sliced.size());
+    System.out.println("programs in shards: " + run.sharded.size());
     System.exit(seeds.isEmpty() || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
   }
 
@@ -118,7 +118,7 @@ public final class BatchRun {
         report(seed, round, verdict);
       }
       if (verdict.outcome == Outcome.EQUAL_ON_GPU) {
-        Map.of(" spread ", spread, " shared by ", shared, " pieces", sliced)
+        Map.of(" spread ", spread, " shared by ", shared, " pieces", sharded)
             .forEach(
                 (words, seeds) -> {
                   if (verdict.detail.contains(words)) {

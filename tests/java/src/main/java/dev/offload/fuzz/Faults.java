@@ -52,8 +52,13 @@ final class Faults {
   private static String nullPointer(Scope scope, String when) {
     Term object = References.anyObject(scope, false);
     Term variable = new Term(object.type(), scope.source.name("v"));
-    return "%s = %s ? null : %s;\n".formatted(variable.declaration(), when, object)
-        + Statements.observe(scope, variable);
+    String read = Statements.observe(scope, variable);
+    // After a check in each branch the last read has none, and so must stay in the loop.
+    String reads =
+        scope.dice.percent(50)
+            ? read
+            : Loops.around(scope, scope.fill("if ($Z) {\n%1$s} else {\nh++;\n%1$s}\n%1$s", read));
+    return "%s = %s ? null : %s;\n".formatted(variable.declaration(), when, object) + reads;
   }
 
   private static String outOfBounds(Scope scope, String when) {

@@ -29,6 +29,7 @@ interface Kind {
         .or(2, () -> NodeKind.declare(scope))
         .orIf(!known.isEmpty(), 10, () -> new ArrayKind(new Reference(dice.pick(known), false)))
         .orIf(!known.isEmpty(), 5, () -> new HolderKind(dice.pick(known)))
+        .orIf(!known.isEmpty(), 8, () -> new PairKind(dice.pick(known)))
         .orIf(!known.isEmpty(), 2, () -> new ListKind(dice.pick(known)))
         .orIf(withMethods, 9, () -> Classes.hierarchy(scope))
         .orIf(withMethods, 7, () -> Classes.records(scope))

@@ -19,6 +19,8 @@ public final class Library {
     }
   }
 
+  public record Pair<T>(T first, T second) {}
+
   /** An object that changes. */
   public static final class Cell {
     public int value;

@@ -35,7 +35,7 @@ final class Rows {
   private final String mainPattern;
   private final Grids grids;
 
-  /** Millions of cells in flat arrays of a fixed width, as only such a call travels in slices. */
+  /** Millions of cells in flat arrays of a fixed width, as only such a call travels in shards. */
   private final boolean large;
 
   /** Whether one loop other than a sweep may still be as long as a row. */
@@ -72,7 +72,7 @@ final class Rows {
         : (32 << dice.between(0, 3)) + dice.between(-1, 1);
   }
 
-  /** Narrow rows keep one thread each, and wide ones are spread and sliced at once. */
+  /** Narrow rows keep one thread each, and wide ones are spread and sharded at once. */
   private int extremeWidth() {
     return dice.percent(40) ? dice.between(6, 17) : dice.between(1023, 1500);
   }

@@ -12,9 +12,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Arrays that a lambda indexes in step with its range travel in slices, and only in part. */
-class SlicesTest {
-  /** Enough for two slices that each fill the largest card. */
+/** Arrays that a lambda indexes in step with its range travel in shards, and only in part. */
+class ShardsTest {
+  /** Enough for two shards that each fill the largest card. */
   private static final int COUNT = 900_001;
 
   private static final int FAR = 200_000;
@@ -31,16 +31,16 @@ class SlicesTest {
 
   @ParameterizedTest
   @EnumSource
-  void slicedCallsGiveTheJvmsResults(Backend backend) throws Exception {
+  void shardedCallsGiveTheJvmsResults(Backend backend) throws Exception {
     String output =
         backend
             .jvmWithFaults(AgentFixture.AGENT, "-Dgpu.enforce=streams,elementwise")
             .run(
                 () -> {
-                  alignedArraysAreSliced();
+                  alignedArraysAreSharded();
                   othersAreNot();
                   onlyThePartInReachTravels();
-                  aTrapInAnySliceLosesNothing();
+                  aTrapInAnyShardLosesNothing();
                   aFaultAtAnyOperationLosesNothing();
                 });
     assertEquals("", output);
@@ -53,8 +53,8 @@ class SlicesTest {
     return values;
   }
 
-  private static void assertSliced(boolean sliced) {
-    assertEquals(sliced, Decided.last().detail().contains(" pieces"), Decided.last()::toString);
+  private static void assertSharded(boolean sharded) {
+    assertEquals(sharded, Decided.last().detail().contains(" pieces"), Decided.last()::toString);
   }
 
   private static Reason compare(long[] a, long[] b, int from, int to, Body body) {
@@ -67,16 +67,16 @@ class SlicesTest {
     return Decided.last().reason();
   }
 
-  private static void check(boolean sliced, long[] a, long[] b, int from, int to, Body body) {
+  private static void check(boolean sharded, long[] a, long[] b, int from, int to, Body body) {
     assertEquals(Reason.ENFORCED, compare(a, b, from, to, body), Decided.last()::toString);
-    assertSliced(sliced);
+    assertSharded(sharded);
   }
 
-  private static void check(boolean sliced, int length, int from, int to, Body body) {
-    check(sliced, random(length), random(length), from, to, body);
+  private static void check(boolean sharded, int length, int from, int to, Body body) {
+    check(sharded, random(length), random(length), from, to, body);
   }
 
-  private static void alignedArraysAreSliced() {
+  private static void alignedArraysAreSharded() {
     check(true, COUNT, 0, COUNT, ADD);
     check(true, COUNT + FAR + 9, 7, COUNT, STENCIL);
     // The reach passes both ends of the array, and whole chunks are left unwritten, or in part.
@@ -101,7 +101,7 @@ class SlicesTest {
     byte[] expected = bytes.clone();
     IntStream.range(0, COUNT).forEach(i -> rotate(expected, 7 * i));
     Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(COUNT, i -> rotate(bytes, 7 * i)));
-    assertSliced(true);
+    assertSharded(true);
     assertArrayEquals(expected, bytes);
 
     long[] source = random(COUNT);
@@ -110,7 +110,7 @@ class SlicesTest {
         Decided.get(
             Reason.ENFORCED,
             () -> Arrays.stream(source, 1001, COUNT).parallel().map(x -> x / 3).toArray()));
-    assertSliced(true);
+    assertSharded(true);
   }
 
   private static void rotate(byte[] bytes, int at) {
@@ -135,15 +135,15 @@ class SlicesTest {
         Decided.get(
             Reason.ENFORCED,
             () -> IntStream.range(0, COUNT).parallel().mapToLong(i -> a[i]).sum()));
-    assertSliced(false);
+    assertSharded(false);
     assertArrayEquals(
         Arrays.stream(a).filter(x -> x > 0).toArray(),
         Decided.get(
             Reason.ENFORCED, () -> Arrays.stream(a).parallel().filter(x -> x > 0).toArray()));
-    assertSliced(false);
+    assertSharded(false);
     try (var onDevice = DeviceArray.ofLongs(COUNT)) {
       Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(COUNT, i -> onDevice.set(i, a[i])));
-      assertSliced(false);
+      assertSharded(false);
       assertArrayEquals(a, onDevice.toArray());
     }
     // An array whose length varies lies in the arena.
@@ -172,7 +172,7 @@ class SlicesTest {
     check(false, 5000, 1024, 2048, (a, b) -> i -> b[i] = a == b ? 0 : a[i - 1024]);
   }
 
-  private static void aTrapInAnySliceLosesNothing() {
+  private static void aTrapInAnyShardLosesNothing() {
     for (int bad : new int[] {0, COUNT - 1}) {
       long[] a = random(COUNT);
       long[] b = random(COUNT);
@@ -207,7 +207,7 @@ class SlicesTest {
       TestDevice.failAt(0, false);
       assertEquals(fired ? Reason.DEVICE_FAULT : Reason.ENFORCED, reason, "at " + operation);
       if (!fired) {
-        assertSliced(true);
+        assertSharded(true);
         assertTrue(operation > 25, "operations: " + operation);
         return;
       }
