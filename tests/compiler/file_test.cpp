@@ -43,7 +43,9 @@ class FileTest : public ::testing::TestWithParam<FileCase> {
         stages.push_back({step_names.at(given[at]), Type::kInt});
       }
     } else if (what == "initialiser") {
-      kernel_.initialiser_traps.insert(std::stoul(given.at(1)));
+      kernel_.stops.emplace(std::stoul(given.at(1)), Trap::Kind::kInitialiser);
+    } else if (what == "unsupported") {
+      kernel_.stops.emplace(std::stoul(given.at(1)), Trap::Kind::kUnsupported);
     } else if (what == "traps-in-place") {
       kernel_.program.traps_where_java_throws = true;
     } else if (what == "from-array") {

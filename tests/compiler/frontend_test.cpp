@@ -10,11 +10,13 @@
 namespace offload::compiler::test {
 namespace {
 
+using ::testing::_;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
+using ::testing::Pair;
 using ::testing::SizeIs;
 using ::testing::StartsWith;
 using ::testing::ThrowsMessage;
@@ -180,7 +182,7 @@ TEST(Initialisers, AreAwaited) {
   ASSERT_NE(obstacle, nullptr);
   EXPECT_EQ(obstacle->kind, Trap::Kind::kInitialiser);
   EXPECT_EQ(obstacle->awaited->name(), "Lambdas$Late");
-  EXPECT_THAT(lambda.kernel().initialiser_traps, SizeIs(1));
+  EXPECT_THAT(lambda.kernel().stops, ElementsAre(Pair(_, Trap::Kind::kInitialiser)));
 }
 
 TEST(Obstacles, NameTheConstructAndItsPlace) {

@@ -142,10 +142,7 @@ Kernel Stages::build() {
     code.append(std::move(store));
     code.append({Op::kReturn});
   }
-  for (const TrapId id : stops_) {
-    if (translator_.traps()[id].kind == Trap::Kind::kInitialiser)
-      kernel.initialiser_traps.insert(id);
-  }
+  for (const TrapId id : stops_) kernel.stops.emplace(id, translator_.traps()[id].kind);
   kernel.program.methods = user_methods(functions_);
   kernel.program.traps_where_java_throws =
       !translator_.has_handlers() && stops_.empty() && kernel.routines.empty();

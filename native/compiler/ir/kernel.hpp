@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -61,8 +60,8 @@ struct Kernel {
   /// The first is for instructions that come from no method.
   std::vector<Site> sites{1};
   std::vector<const MachineCode*> routines{};
-  /// The traps that may run a class's initialiser, and so must be met just where Java would.
-  std::set<TrapId> initialiser_traps{};
+  /// The traps at which translation stopped. Any other is one of Java's checks.
+  std::map<TrapId, Trap::Kind> stops{};
 
   /// Of the fields that the code uses, in their objects.
   std::map<const Field*, std::size_t> offsets{};
@@ -83,6 +82,12 @@ struct Kernel {
     std::vector<Function*> all;
     for_each_function(*this, [&](std::string_view, Function& one) { all.push_back(&one); });
     return all;
+  }
+
+  /// Of a guard or a trap. One that may run an initialiser must be met just where Java would.
+  [[nodiscard]] Trap::Kind trap_kind(const Value& value) const {
+    const auto stop = stops.find(value.number());
+    return stop == stops.end() ? Trap::Kind::kException : stop->second;
   }
 
   [[nodiscard]] std::vector<Node*> nodes(const Access& access) const {

@@ -57,7 +57,7 @@ void Hoister::hoist_guarded(BlockId block, const std::function<bool(Value&, bool
 
     const bool is_guard = value.op == Op::kGuard;
     blocked_ |= is_guard
-                    ? kernel_.initialiser_traps.contains(value.number())
+                    ? kernel_.trap_kind(value) == Trap::Kind::kInitialiser
                     : kernel_.must_trap_in_place(function_) && kernel_.writes_device_array(value);
     const bool follows_its_guards = invariant && value.effect() == Effect::kPartial &&
                                     !checked_in_branches_.contains(value.operands[0]);
