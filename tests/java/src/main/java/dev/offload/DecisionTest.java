@@ -14,10 +14,12 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Isolated("The planner goes by the times that it measures")
 class DecisionTest {
   private static boolean libraryIsLoaded() throws IOException {
     return Files.readString(Path.of("/proc/self/maps")).contains("liboffload-jni");
