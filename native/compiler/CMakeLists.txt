@@ -9,6 +9,7 @@ add_library(offload_compiler STATIC
   analysis/reach.cpp
   analysis/reduction.cpp
   analysis/scratch.cpp
+  analysis/sections.cpp
   analysis/work.cpp
   classfile/bytecode.cpp
   classfile/constant_pool.cpp
@@ -48,6 +49,7 @@ add_library(offload_compiler STATIC
   passes/lane_loops.cpp
   passes/layout.cpp
   passes/lower_accesses.cpp
+  passes/overwritten_arrays.cpp
   passes/passes.cpp
   passes/scalar_replacement.cpp
   passes/share_reductions.cpp

@@ -81,6 +81,8 @@ struct Node {
   /// For a primitive array on the heap or a DeviceArray, where that is proved. The stride is
   /// positive.
   std::optional<Reach> reach{};
+  /// For a primitive array on the heap: no read sees what it held before the call.
+  bool overwritten = false;
   std::size_t record_bytes = 0;
   /// The fields of this class that are written on the heap, at this node or another, and where
   /// they lie in the record.

@@ -236,7 +236,7 @@ void HeapWalk::visit(Handle object, std::size_t index, const Node& node) {
 void HeapWalk::visit_primitives(std::size_t index, const Node& node) {
   const Slot& elements = node.elements;
   HeapImage::Object& object = image_.objects[index];
-  object.read |= elements.read;
+  object.read |= elements.read && !node.overwritten;
   object.written |= elements.written;
   const bool constant = found_[index].taken_for_constant |= elements.read && !elements.written;
   if (constant && object.written && !graph_.aliased && note_misfit()) graph_.aliased = true;

@@ -5,16 +5,10 @@
 #include <map>
 #include <set>
 
+#include "compiler/analysis/sections.hpp"
+
 namespace offload::compiler {
 namespace {
-
-/// The elements from `first` on. A count that may be negative stands for none.
-struct Section {
-  Polynomial first;
-  Polynomial count;
-  /// Of the loop that takes them, if one does.
-  std::optional<Polynomial> bound{};
-};
 
 bool is_at_least(const Polynomial& a, const Polynomial& b) {
   // A small difference, so that neither side can have wrapped while the other is an index.
@@ -25,14 +19,13 @@ bool is_at_least(const Polynomial& a, const Polynomial& b) {
 /// Judges the reads of one allocation's objects.
 class Coverage : Immovable {
  public:
-  Coverage(const Affine& affine, ValueId allocation, const std::vector<ValueId>& writes,
-           const std::vector<std::size_t>& positions)
-      : affine_(affine),
-        function_(affine.function()),
-        loops_(affine.loops()),
+  Coverage(const Sections& sections, ValueId allocation, const std::vector<ValueId>& writes)
+      : sections_(sections),
+        affine_(sections.affine()),
+        function_(affine_.function()),
+        loops_(affine_.loops()),
         allocation_(allocation),
-        writes_(writes),
-        positions_(positions) {}
+        writes_(writes) {}
 
   /// Whether an iteration of `loop` has written all that the instruction reads.
   [[nodiscard]] bool covers(ValueId id, const Loop& loop) const {
@@ -41,8 +34,9 @@ class Coverage : Immovable {
     for (const ValueId write_id : writes_) {
       const Value& write = function_[write_id];
       if (!loops_.contains(loop, write.block) || written_object(write) != allocation_) continue;
-      if (comes_before(write_id, id)) {
-        if (writes_same_place(write, read)) return true;
+      if (sections_.stores_loaded_index(write_id, id)) return true;
+      if (sections_.comes_before(write_id, id)) {
+        if (write.op == Op::kPutField && write.field == read.field) return true;
         if (write.op == Op::kStore) {
           constant_indices.insert(affine_.of(write.operands[1]).constant().value_or(-1));
         }
@@ -60,30 +54,9 @@ class Coverage : Immovable {
     return write.operands[write.op == Op::kCopyRange ? 2 : 0];
   }
 
-  [[nodiscard]] bool comes_before(ValueId a, ValueId b) const {
-    return positions_[a] < positions_[b] &&
-           loops_.dominators().dominates(function_[a].block, function_[b].block);
-  }
-
-  [[nodiscard]] bool writes_same_place(const Value& write, const Value& read) const {
-    if (write.op == Op::kPutField) return write.field == read.field;
-    // After a loop, the index of its last write may not be what the polynomial says.
-    const Loop* loop = loops_.around(write.block);
-    return write.op == Op::kStore && read.op == Op::kLoad && loops_.contains(*loop, read.block) &&
-           affine_.of(write.operands[1]) == affine_.of(read.operands[1]);
-  }
-
-  /// For an access that takes one element after another in a counted loop.
   [[nodiscard]] std::optional<Section> swept_by(const Value& access, const Loop& loop) const {
-    const Iterations* iterations = affine_.iterations(loop);
-    if (iterations == nullptr || access.block == loop.header) return std::nullopt;
-    const CountedLoop& counted = iterations->counted;
-    const auto [stride, first] = affine_.of(access.operands[1]).split(iterations->number);
-    if (function_.constant_of(counted.counter.step) != 1 || stride != Polynomial(1) ||
-        !starts_low(counted) || lies_in(affine_.varies_in(first, access.block), loop)) {
-      return std::nullopt;
-    }
-    return Section{first, iterations->distance, affine_.of(counted.bound)};
+    const std::optional<Section> section = sections_.swept_by(access, loop);
+    return section && starts_low(affine_.iterations(loop)->counted) ? section : std::nullopt;
   }
 
   /// Then the loop's distance is its trip count unless the bound is far below zero.
@@ -138,18 +111,13 @@ class Coverage : Immovable {
     const Value& write = function_[write_id];
     const BlockId read_block = function_[read_id].block;
     const Loop* loop = loops_.around(write.block);
-    if (write.op == Op::kCopyRange && comes_before(write_id, read_id) &&
+    if (write.op == Op::kCopyRange && sections_.comes_before(write_id, read_id) &&
         loops_.contains(*loop, read_block)) {
       return Section{affine_.of(write.operands[3]), affine_.of(write.operands[4])};
     }
     if (write.op != Op::kStore) return std::nullopt;
     if (std::optional<Section> window = swept_by_nest(write, read_block)) return window;
-    const Dominators& dominators = loops_.dominators();
-    if (loop == &spread || loop->exits_early || !dominators.dominates(write.block, loop->latch) ||
-        !dominators.dominates(loop->header, read_block) || loops_.contains(*loop, read_block) ||
-        !loops_.contains(*loop->outer, read_block)) {
-      return std::nullopt;
-    }
+    if (loop == &spread || !sections_.sweeps_before(write, read_block)) return std::nullopt;
     return swept_by(write, *loop);
   }
 
@@ -177,12 +145,12 @@ class Coverage : Immovable {
            is_at_least(written.first + written.count, wanted->first + wanted->count);
   }
 
+  const Sections& sections_;
   const Affine& affine_;
   const Function& function_;
   const Loops& loops_;
   const ValueId allocation_;
   const std::vector<ValueId>& writes_;
-  const std::vector<std::size_t>& positions_;
 };
 
 /// What the code does with the objects of one `new`.
@@ -219,9 +187,7 @@ bool scratch_is_private(const Kernel& kernel, const Affine& affine,
     for (const BlockId block : loop->blocks) round[block] = loop;
   }
   const auto loop_of = [&](ValueId id) { return round[function[id].block]; };
-  std::vector<std::size_t> positions(function.values.size());
-  std::size_t position = 0;
-  for (const ValueId id : function.instructions()) positions[id] = position++;
+  const Sections sections(affine);
 
   return std::ranges::all_of(uses_of_temporaries(kernel, function), [&](const auto& entry) {
     const Uses& uses = entry.second;
@@ -229,7 +195,7 @@ bool scratch_is_private(const Kernel& kernel, const Affine& affine,
       return loop_of(write) != nullptr && loop_of(write) != loop_of(uses.allocation);
     };
     if (std::ranges::none_of(uses.writes, changes_older)) return true;
-    const Coverage coverage(affine, uses.allocation, uses.writes, positions);
+    const Coverage coverage(sections, uses.allocation, uses.writes);
     return std::ranges::all_of(uses.reads, [&](ValueId read) {
       return loop_of(read) != nullptr && function[read].operands[0] == uses.allocation &&
              coverage.covers(read, *loop_of(read));

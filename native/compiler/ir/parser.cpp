@@ -161,6 +161,7 @@ class Parser {
       node.reach = {words.number<std::int64_t>(), words.number<std::int64_t>(),
                     words.number<std::int64_t>()};
     }
+    node.overwritten = words.skip("overwritten");
   }
 
   void start_function(const std::string& name) {

@@ -58,6 +58,7 @@ std::string node_text(const Node& node) {
   if (const auto& reach = node.reach) {
     text += fmt::format(" reach {} {} {}", reach->stride, reach->least, reach->most);
   }
+  if (node.overwritten) text += " overwritten";
   return text + "\n";
 }
 

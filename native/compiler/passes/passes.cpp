@@ -21,6 +21,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"work", estimate_work},
     {"induction-variables", find_induction_variables},
     {"reach", find_reaches},
+    {"overwritten-arrays", find_overwritten_arrays},
     {"spread-loops", spread_loops},
     {"share-reductions", share_reductions},
     {"hoist-guards", hoist_guards},

@@ -37,6 +37,9 @@ void interleave_arenas(Kernel& kernel);
 
 /// Gives each induction variable one step, and works out its last value before its loop.
 void find_induction_variables(Kernel& kernel);
+/// Marks the arrays that need no upload, since each element of the call reads only what it has
+/// written there, as when it clears a row and then adds to it.
+void find_overwritten_arrays(Kernel& kernel);
 /// Makes `run_in_lanes`, if the loops that write to shared arrays have independent iterations.
 void spread_loops(Kernel& kernel);
 /// Lets the lanes of a warp work out a reduction's terms together, and add them in Java's order.

@@ -9,7 +9,8 @@ import java.util.List;
  * <ul>
  *   <li>{@code each(a, b)} is a loop whose {@code j} takes some of the values from a up to b. All
  *       of a program's go the same way, and {@code other(a, b)} goes its own.
- *   <li>{@code place <- x;} stores or adds something that depends on x.
+ *   <li>{@code place <- x;} stores or adds something that depends on x. With {@code :=} it only
+ *       stores.
  *   <li>{@code in[x]} is a cell that nothing writes, and {@code out[x]} one of this row. {@link
  *       Grids} has the other grids.
  *   <li>{@code slot} is a long on the heap, and {@code field} an int, that belong to this row.
@@ -86,6 +87,31 @@ final class RowPatterns {
       float[] u = {0}; float v = 0; each(0, w) { v += u[0]; u[0] = REAL; } slot <- v;
       """
           .replace("REAL", "mix(j, in[j]) % 100000 * 0.37f")
+          .lines()
+          .toList();
+
+  /** The first six read only what they have stored. The rest need the row's old contents. */
+  static final List<String> OVERWRITES =
+      """
+      each(0, w) { out[j] := j; } each(0, w) { out[j] <- out[j]; }
+      each(0, w) { out[j] := j; for (int k = 0; k < d; k++) { out[j] <- out[j]; } }
+      each(d, w) { out[j] := j; } for (int k = 0; k < 3; k++) { each(d, w) { out[j] <- out[j]; } }
+      each(0, w) { out[j] := in[j]; } long v = 0; each(0, w) { v = mix(v, out[j]); } slot := v;
+      out[d] := i; each(0, w) { out[d] <- mix(mix(0, out[d]), in[j]); }
+      each(0, w) { out[j] := j; } each(0, w) { if (oneIn(2, i, j)) { also[j] := out[j]; } }
+      each(1, w) { out[j] := j; } each(0, w) { out[j] <- out[j]; }
+      each(0, w - 1) { out[j] := j; } each(0, w - 1) { out[j] <- out[j + 1]; }
+      each(0, w - d) { out[j] := j; } each(0, w) { out[j] <- out[j]; }
+      each(0, w) { out[j] := j; } other(0, w) { out[j] <- out[j]; }
+      each(0, w) { if (oneIn(9, i, j)) continue; out[j] := j; } each(0, w) { out[j] <- out[j]; }
+      each(0, w) { if (oneIn(40, i, j)) break; out[j] := j; } each(0, w) { out[j] <- out[j]; }
+      if (oneIn(2, i, 0)) { each(0, w) { out[j] := j; } } each(0, w) { out[j] <- out[j]; }
+      for (int k = 0; k < d; k++) { each(0, w) { out[j] := k; } } each(0, w) { out[j] <- out[j]; }
+      for (int k = 0; k < 2; k++) { each(0, w) { slot <- out[j]; } each(0, w) { out[j] := k; } }
+      each(0, w) { twin[j] := j; } each(0, w) { out[j] <- out[j]; }
+      each(0, w) { out[j] := twin[j]; } each(0, w) { out[j] <- out[j]; }
+      int v = 0; for (; v < d; v++) { out[v] := v; } slot <- out[v];
+      """
           .lines()
           .toList();
 

@@ -13,13 +13,13 @@ import java.util.regex.Pattern;
 
 /**
  * Writes a row program: one index for each row of some grids, and {@link RowPatterns} inside, among
- * further loops. The main pattern is independent, subtle or a reduction.
+ * further loops. The main pattern is independent, subtle, a reduction or an overwrite.
  */
 final class Rows {
   private static final int MOST_LOOPS = 3;
   private static final Pattern LOOP = Pattern.compile("\\b(each|other|for|do)\\b");
   private static final Pattern SWEEP = Pattern.compile("(each|other)\\((\\w+), ([^{]+)\\) \\{");
-  private static final Pattern STORE = Pattern.compile("(\\w+)(?:\\[([^;{]+?)])? <- ([^;]+);");
+  private static final Pattern STORE = Pattern.compile("(\\w+)(?:\\[([^;{]+?)])? (<-|:=) ([^;]+);");
   private static final Pattern INPUT = Pattern.compile("\\bin\\[([^]]+)]");
   private static final Pattern ROW =
       Pattern.compile("\\b(" + Grids.NAMES + ")\\b(?:\\[([^]]+)]|(\\.length))?");
@@ -53,6 +53,7 @@ final class Rows {
             dice.either(3, () -> RowPatterns.SUBTLE)
                 .or(2, () -> RowPatterns.INDEPENDENT)
                 .or(2, () -> RowPatterns.REDUCTIONS)
+                .or(1, () -> RowPatterns.OVERWRITES)
                 .roll());
     large = dice.percent(10) && !mainPattern.matches(".*(ragged|sparse|cut).*");
     sweep = large ? Sweep.whole(dice) : Sweep.any(dice);
@@ -169,7 +170,11 @@ final class Rows {
             : grids.row(store.group(1)).cell(dice, column);
     // The column may lie beyond the inputs' width.
     String read = column == null || store.group(1).matches("cut|band") ? "0" : column;
-    String code = assign(counters, place, read, "mix(1, " + store.group(3) + ")");
+    String hash = "mix(1, " + store.group(4) + ")";
+    if (store.group(3).equals(":=")) {
+      return "%s = %s;".formatted(place, new Term(LONG, hash).as(place.primitive()));
+    }
+    String code = assign(counters, place, read, hash);
     return (dice.percent(12) ? Helpers.mark(code) : code).stripTrailing();
   }
 
