@@ -102,6 +102,7 @@ add_subdirectory(compiler)
 add_library(offload_lambdas STATIC
   heap/heap_image.cpp
   heap/heap_walk.cpp
+  heap/reach.cpp
   heap/write_back.cpp
   lambda/call_layout.cpp
   lambda/gpu_lambda.cpp

@@ -36,6 +36,7 @@ add_executable(offload-tests
   native/memory_test.cpp
   native/narrow_test.cpp
   native/pieces_test.cpp
+  native/reach_test.cpp
   native/recovery_test.cpp
   native/shard_flow_test.cpp
   native/shards_test.cpp

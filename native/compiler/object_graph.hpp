@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "compiler/classes.hpp"
+#include "compiler/input_sum.hpp"
 #include "compiler/node_set.hpp"
 
 namespace offload::compiler {
@@ -48,15 +49,6 @@ struct Slot {
   std::optional<std::size_t> offset{};
 };
 
-/// The element with number `i` in a range touches no index of an array outside `stride * i + least`
-/// to `stride * i + most`. The code works those out in ints, so that holds only where they do not
-/// wrap.
-struct Reach {
-  std::int64_t stride = 0;
-  std::int64_t least = 0;
-  std::int64_t most = 0;
-};
-
 struct Node {
   enum class Origin : std::uint8_t { kNowhere, kHeap, kStatics, kNew };
   /// Where the objects of a `new` are kept.
@@ -78,9 +70,9 @@ struct Node {
   Place* place = nullptr;
   std::deque<Slot> fields{};
   Slot elements{};
-  /// For a primitive array on the heap or a DeviceArray, where that is proved. The stride is
-  /// positive.
-  std::optional<Reach> reach{};
+  /// For a primitive array on the heap or a DeviceArray: all its accesses, if they are affine with
+  /// one stride.
+  std::vector<AffineAccess> reach{};
   /// For a primitive array on the heap: no read sees what it held before the call.
   bool overwritten = false;
   std::size_t record_bytes = 0;

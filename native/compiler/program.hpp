@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/input_sum.hpp"
 #include "compiler/types.hpp"
 
 namespace offload::compiler {
@@ -65,19 +66,6 @@ struct Work {
 
 /// A loop in an element's code that several threads might run together.
 struct InnerLoop {
-  /// From the counter's start to its bound: a constant, plus multiples of the kernel's inputs.
-  struct Distance {
-    struct Term {
-      std::size_t offset;
-      std::int32_t factor;
-      /// The input is an array, and not an int.
-      bool is_length;
-    };
-
-    std::int64_t constant = 0;
-    std::vector<Term> terms{};
-  };
-
   /// Such as "Blur.java:22".
   std::string place;
   /// Why it cannot be spread over threads. If it can, this is empty and the rest is filled in.
@@ -87,7 +75,8 @@ struct InnerLoop {
   /// How far the counter moves in an iteration, and how far an index.
   std::int64_t step = 1;
   std::int64_t stride = 1;
-  std::optional<Distance> distance{};
+  /// From the counter's start to its bound.
+  std::optional<InputSum> distance{};
   /// Of all the terms that an iteration of a reduction adds.
   std::size_t term_bytes = 0;
 };

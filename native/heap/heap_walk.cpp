@@ -7,6 +7,7 @@
 
 #include "device/units.hpp"
 #include "generated/launch_block.hpp"
+#include "heap/reach.hpp"
 #include "plan/tuning.hpp"
 
 namespace offload {
@@ -14,7 +15,6 @@ namespace {
 
 using compiler::Node;
 using compiler::Place;
-using compiler::Reach;
 using compiler::Slot;
 using compiler::Type;
 using Kind = HeapImage::Kind;
@@ -37,17 +37,6 @@ bool has_primitives(const Node& node) {
 bool has_rows(const Node& node) {
   const std::string& name = node.type->name();
   return name.size() == 3 && name.starts_with("[[");
-}
-
-/// Whether no index wraps round for any of the call's elements.
-bool stays_an_int(const Reach& reach, const WalkScope& scope) {
-  const auto are_ints = [](auto... values) { return (std::in_range<std::int32_t>(values) && ...); };
-  if (scope.count == 0 ||
-      !are_ints(scope.first, scope.count, reach.stride, reach.least, reach.most))
-    return false;
-  const std::int64_t last = scope.first + static_cast<std::int64_t>(scope.count) - 1;
-  return are_ints(last) &&
-         are_ints(reach.stride * scope.first + reach.least, reach.stride * last + reach.most);
 }
 
 template <class T>
@@ -104,12 +93,19 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
 }
 
 void HeapWalk::narrow_arrays(const WalkScope& scope, bool has_source) {
+  static const auto& of_source = *new std::vector<compiler::AffineAccess>{{compiler::InputSum(1)}};
+  // The rows of a matrix come one after another, and have one reach.
+  const std::vector<compiler::AffineAccess>* last = nullptr;
+  std::optional<Reach> reach;
   for (std::size_t index = 0; index < found_.size(); ++index) {
     const FoundObject& array = found_[index];
-    const bool is_source = index == 0 && has_source;
-    const std::optional<Reach> reach = is_source ? Reach{.stride = 1} : array.node->reach;
+    const auto& accesses = index == 0 && has_source ? of_source : array.node->reach;
     // A reach tells only of the accesses through one node.
-    if (!reach || array.met_as_other || !stays_an_int(*reach, scope)) continue;
+    if (accesses.empty() || array.met_as_other) continue;
+    if (std::exchange(last, &accesses) != &accesses) {
+      reach = reach_of(accesses, image_, scope.first, scope.count);
+    }
+    if (!reach) continue;
     if (image_.objects[index].written && reach->most - reach->least < reach->stride)
       ++written_apart_;
     const auto width = static_cast<std::int64_t>(compiler::width(array.node->element_type));

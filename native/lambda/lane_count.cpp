@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdint>
-#include <cstring>
 
 #include "generated/launch_block.hpp"
+#include "heap/reach.hpp"
 #include "plan/tuning.hpp"
 
 namespace offload {
@@ -21,17 +20,6 @@ constexpr std::size_t kTeam = java::kWarp;
 // A warp's threads can wait for some of each other from Volta on.
 constexpr int kFirstMajorWithTeams = 7;
 
-std::uint32_t value_of(const InnerLoop::Distance::Term& term, const HeapImage& image) {
-  std::uint32_t value = 0;
-  if (!term.is_length) {
-    std::memcpy(&value, &image.inputs[term.offset], sizeof value);
-    return value;
-  }
-  const auto link = std::ranges::find(image.links_in_inputs, term.offset, &HeapImage::Link::at);
-  if (link == image.links_in_inputs.end()) return 0;
-  return static_cast<std::uint32_t>(image.objects[link->object].length);
-}
-
 /// Where its bounds are not among the inputs, an array is one element's row, or else the elements
 /// share it.
 std::size_t iterations_of(const InnerLoop& loop, const HeapImage& image,
@@ -40,11 +28,7 @@ std::size_t iterations_of(const InnerLoop& loop, const HeapImage& image,
     return arrays.elements / std::max({arrays.objects, count, std::size_t{1}}) /
            static_cast<std::size_t>(loop.stride);
   }
-  auto sum = static_cast<std::uint32_t>(loop.distance->constant);
-  for (const InnerLoop::Distance::Term& term : loop.distance->terms) {
-    sum += value_of(term, image) * static_cast<std::uint32_t>(term.factor);
-  }
-  return static_cast<std::size_t>(std::max(static_cast<std::int32_t>(sum), 0) / loop.step);
+  return static_cast<std::size_t>(std::max(value_of(*loop.distance, image), 0) / loop.step);
 }
 
 const InnerLoop* spread_loop(const Program& program) {

@@ -11,17 +11,10 @@
 namespace offload::compiler::test {
 namespace {
 
-std::string loop_text(const Kernel& kernel, const InnerLoop& loop) {
+std::string loop_text(const InnerLoop& loop) {
   if (!loop.obstacle.empty()) return loop.obstacle;
   std::string text = fmt::format("step {}, stride {}", loop.step, loop.stride);
-  if (loop.distance) {
-    text += fmt::format(", distance {}", loop.distance->constant);
-    for (const auto& [offset, factor, is_length] : loop.distance->terms) {
-      const auto input = std::ranges::find(kernel.inputs, offset, &Input::offset);
-      text += fmt::format(" + {} * {} #{}", factor, is_length ? "length of input" : "input",
-                          input - kernel.inputs.begin());
-    }
-  }
+  if (loop.distance) text += ", distance " + print(*loop.distance);
   return loop.repeats_loops ? text + ", repeats other loops" : text;
 }
 
@@ -44,8 +37,8 @@ std::vector<std::string> facts_of(const Kernel& kernel) {
                                 offset - sizeof(java::Launch),
                                 field == nullptr ? "a root" : field->name));
   }
-  if (program.inner_loop) facts.push_back("inner loop: " + loop_text(kernel, *program.inner_loop));
-  if (program.reduction) facts.push_back("reduction: " + loop_text(kernel, *program.reduction));
+  if (program.inner_loop) facts.push_back("inner loop: " + loop_text(*program.inner_loop));
+  if (program.reduction) facts.push_back("reduction: " + loop_text(*program.reduction));
   if (kernel.kept) facts.push_back(fmt::format("kept: {} at once", kernel.kept->at_once));
   return facts;
 }

@@ -8,6 +8,8 @@
 namespace offload::test {
 namespace {
 
+using compiler::InputSum;
+
 /// A function object with the fields `a` and `b`, and a graph that the tests fill in as a compiler
 /// would.
 class Heap : public ::testing::Test {
@@ -202,7 +204,7 @@ TEST_F(Heap, RowsKeepTheirNullsAndIdentitiesOneByOneAndInBatches) {
 }
 
 TEST_F(Heap, OnlyWhatAnAffineAccessReachesIsSent) {
-  captured_ints("a", ints(1'000'000), true, false).reach = {2, -1, 1};
+  captured_ints("a", ints(1'000'000), true, false).reach = {{InputSum(2), -1, 1}};
   first = 400'000;
   const auto done = walk();
   EXPECT_LE(done->image().sent().bytes(), 1024);
@@ -212,7 +214,7 @@ TEST_F(Heap, OnlyWhatAnAffineAccessReachesIsSent) {
 }
 
 TEST_F(Heap, AnAffineAccessThatWouldWrapRoundProvesNothing) {
-  captured_ints("a", ints(1000), false, true).reach = {.stride = 4};
+  captured_ints("a", ints(1000), false, true).reach = {{InputSum(4)}};
   EXPECT_TRUE(walk()->elements_are_independent());
   first = 1 << 30;
   const auto done = walk();
@@ -308,7 +310,7 @@ TEST_F(WrittenHeap, GetsExactlyTheElementsThatWereStored) {
 
 TEST_F(WrittenHeap, PutsThePartOfAnArrayBackInItsPlace) {
   FakeObject* array = ints(100'000);
-  captured_ints("a", array, true, true).reach = {.stride = 1};
+  captured_ints("a", array, true, true).reach = {{InputSum(1)}};
   first = 70'000;
   const auto done = walk();
   send(*done);

@@ -107,7 +107,40 @@ class Words {
     return set;
   }
 
+  AffineAccess affine_access() {
+    AffineAccess access{sum(), number<std::int64_t>(), number<std::int64_t>()};
+    if (skip("from")) access.start = sum();
+    while (skip("loop")) {
+      AffineAccess::Loop& loop = access.loops.emplace_back();
+      loop.step = sum();
+      expect("over");
+      loop.distance = sum();
+      expect("by");
+      loop.counter_step = number<std::int64_t>();
+      if (skip("to")) loop.bound = sum();
+    }
+    return access;
+  }
+
  private:
+  InputSum sum() {
+    InputSum sum;
+    std::istringstream terms(take());
+    for (std::string term; std::getline(terms, term, '+');) {
+      InputSum product(1);
+      std::istringstream factors(term);
+      for (std::string factor; std::getline(factors, factor, '*');) {
+        product =
+            product *
+            (factor.starts_with('@')
+                 ? InputSum::of(sizeof(java::Launch) + number_in<std::size_t>(factor.substr(1)))
+                 : InputSum(number_in<std::int32_t>(factor)));
+      }
+      sum += product;
+    }
+    return sum;
+  }
+
   std::vector<std::string> words_;
   std::size_t next_ = 0;
 };
@@ -157,10 +190,7 @@ class Parser {
     node.needs_address = words.skip("addressed");
     if (words.skip("held")) node.held = words.set();
     node.storage = words.one_of<Node::Storage>(kStorageWords);
-    if (words.skip("reach")) {
-      node.reach = {words.number<std::int64_t>(), words.number<std::int64_t>(),
-                    words.number<std::int64_t>()};
-    }
+    while (words.skip("reach")) node.reach.push_back(words.affine_access());
     node.overwritten = words.skip("overwritten");
   }
 

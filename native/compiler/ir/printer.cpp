@@ -6,6 +6,7 @@
 
 #include "compiler/ir/text.hpp"
 #include "compiler/ir/words.hpp"
+#include "generated/launch_block.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -45,6 +46,17 @@ std::string access_text(std::string_view verb, const Access& access) {
                      memory);
 }
 
+std::string access_text(const AffineAccess& access) {
+  std::string text =
+      fmt::format(" reach {} {} {}", print(access.stride), access.least, access.most);
+  if (access.start != InputSum()) text += " from " + print(access.start);
+  for (const auto& [step, distance, counter_step, bound] : access.loops) {
+    text += fmt::format(" loop {} over {} by {}", print(step), print(distance), counter_step);
+    if (bound) text += " to " + print(*bound);
+  }
+  return text;
+}
+
 std::string node_text(const Node& node) {
   std::string text =
       fmt::format("node {} = {} {}", node.id,
@@ -55,9 +67,7 @@ std::string node_text(const Node& node) {
   if (node.storage != Node::Storage::kUndecided) {
     text += fmt::format(" {}", kStorageWords.at(static_cast<std::size_t>(node.storage)));
   }
-  if (const auto& reach = node.reach) {
-    text += fmt::format(" reach {} {} {}", reach->stride, reach->least, reach->most);
-  }
+  for (const AffineAccess& access : node.reach) text += access_text(access);
   if (node.overwritten) text += " overwritten";
   return text + "\n";
 }
@@ -148,6 +158,17 @@ class FunctionPrinter {
 };
 
 }  // namespace
+
+std::string print(const InputSum& sum) {
+  std::string text;
+  for (const auto& [offsets, coefficient] : sum.terms()) {
+    text += fmt::format("{}{}", text.empty() ? "" : "+", coefficient);
+    for (const std::size_t offset : offsets) {
+      text += fmt::format("*@{}", offset - sizeof(java::Launch));
+    }
+  }
+  return text.empty() ? "0" : text;
+}
 
 std::string print(const Kernel& kernel) {
   std::string text;

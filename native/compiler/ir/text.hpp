@@ -11,6 +11,8 @@ namespace offload::compiler {
 
 /// Blocks and values are numbered in the order in which they are printed.
 std::string print(const Kernel& kernel);
+/// Such as `-1+2*@16*@20`, where `@16` is the input 16 bytes behind the launch block.
+std::string print(const InputSum& sum);
 
 using ClassFinder = std::function<Class&(const std::string& name)>;
 

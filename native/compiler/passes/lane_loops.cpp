@@ -4,29 +4,9 @@
 #include <cstdlib>
 #include <set>
 
+#include "compiler/analysis/reach.hpp"
+
 namespace offload::compiler {
-namespace {
-
-std::optional<InnerLoop::Distance> in_terms_of_inputs(const Kernel& kernel, const Affine& affine,
-                                                      const Polynomial& distance) {
-  const Function& function = affine.function();
-  InnerLoop::Distance sum{distance.coefficient({})};
-  for (const auto& [factors, coefficient] : distance.terms()) {
-    if (factors.empty()) continue;
-    const std::vector<ValueId>& values = affine.atom(factors[0]).values;
-    if (factors.size() > 1 || values.empty()) return std::nullopt;
-    const Value& value = function[values[0]];
-    const bool is_length = value.op == Op::kLength;
-    const Value& source = is_length ? function[value.operands[0]] : value;
-    if (source.op != Op::kInput) return std::nullopt;
-    const Input& input = kernel.inputs.at(source.number());
-    if (!is_length && input.type != Type::kInt) return std::nullopt;
-    sum.terms.push_back({input.offset, coefficient, is_length});
-  }
-  return sum;
-}
-
-}  // namespace
 
 void run_in_lanes(Function& function, const Loops& loops, const Loop& loop,
                   const CountedLoop& counted, Value terminator, Replacements& replacements) {

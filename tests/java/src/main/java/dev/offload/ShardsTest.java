@@ -38,6 +38,7 @@ class ShardsTest {
             .run(
                 () -> {
                   alignedArraysAreSharded();
+                  soAreRowsWhoseWidthIsAnInput();
                   othersAreNot();
                   onlyThePartInReachTravels();
                   aTrapInAnyShardLosesNothing();
@@ -111,6 +112,31 @@ class ShardsTest {
             Reason.ENFORCED,
             () -> Arrays.stream(source, 1001, COUNT).parallel().map(x -> x / 3).toArray()));
     assertSharded(true);
+  }
+
+  /** A window of rows, in an image that starts somewhere in its array. */
+  private static Body blur(int origin, int width, int radius) {
+    return (a, b) ->
+        row -> {
+          for (int column = 0; column < width; column++) {
+            long sum = 0;
+            for (int line = -radius; line <= radius; line++) {
+              sum += a[origin + (row + line) * width + column];
+            }
+            b[origin + row * width + column] = sum;
+          }
+        };
+  }
+
+  private static void soAreRowsWhoseWidthIsAnInput() {
+    check(true, 3 * COUNT + 90, 2, COUNT, blur(70, 3, 2));
+    // The same kernel, on a few rows of a large image: they and their neighbours go up.
+    TestDevice.takeBytesUp();
+    check(false, COUNT, 500, 600, blur(11, 100, 20));
+    assertEquals(8.0 * 140 * 100, (double) TestDevice.takeBytesUp(), 4096);
+    // Inputs for which there is no reach.
+    check(false, COUNT, 500, 600, blur(11, 0, 20));
+    check(false, COUNT, 500, 600, blur(11, 100, -5));
   }
 
   private static void rotate(byte[] bytes, int at) {

@@ -35,7 +35,7 @@ final class Rows {
   private final String mainPattern;
   private final Grids grids;
 
-  /** Millions of cells in flat arrays of a fixed width, as only such a call travels in shards. */
+  /** Millions of cells in flat arrays, as only such a call travels in shards. */
   private final boolean large;
 
   /** Whether one loop other than a sweep may still be as long as a row. */
@@ -79,15 +79,15 @@ final class Rows {
   }
 
   private void declareSizes() {
-    if (large || dice.percent(35)) {
-      source.members.append(
-          "static final int w = %s;\n".formatted(large ? extremeWidth() : width(dice)));
+    String width = large ? String.valueOf(extremeWidth()) : "trial.width()";
+    if (dice.percent(35)) {
+      source.members.append("static final int w = %s;\n".formatted(large ? width : width(dice)));
     } else if (reach == Reach.CAPTURED) {
-      source.setUp.append("int w = trial.width();\n");
+      source.setUp.append("int w = %s;\n".formatted(width));
     } else {
       String type = dice.pick("int", "int", "short");
       source.members.append(modifiers() + type + " w;\n");
-      source.setUp.append("w = (%s) trial.width();\n".formatted(type));
+      source.setUp.append("w = (%s) %s;\n".formatted(type, width));
     }
     String rows = large ? "manyRows(w)" : spareLongLoop ? "rows(w * w / 8)" : "rows(w)";
     source.setUp.append("int n = trial.%s;\nint d = trial.below(3);\n".formatted(rows));
