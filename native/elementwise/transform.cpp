@@ -42,7 +42,7 @@ class Transform {
       ++started;
       return Fence{};
     };
-    const auto finish_chunk = [&](std::size_t chunk) { finish(chunk); };
+    const auto finish_chunk = [&](Queue& /*queue*/, std::size_t chunk) { finish(chunk); };
     try {
       ShardFlow(workspace_, chunks_.count(), {start_chunk, finish_chunk}).run();
     } catch (...) {

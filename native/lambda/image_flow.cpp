@@ -60,9 +60,10 @@ ShardFlow::Stages ImageFlow::stages() {
   const auto has_arrived = [this](std::size_t shard) {
     return shard < arrivals_.size() && (shards_.count() == 1 || up_.reached(arrivals_[shard]));
   };
-  return {.start = start,
-          .finish = [this](std::size_t shard) { ended_ += is_last(shard) ? 0U : 1U; },
-          .may_start = has_arrived};
+  return {
+      .start = start,
+      .finish = [this](Queue& /*queue*/, std::size_t shard) { ended_ += is_last(shard) ? 0U : 1U; },
+      .may_start = has_arrived};
 }
 
 void ImageFlow::send(CopyPool& pool, const HeapImage& image, HeapAccess& heap,

@@ -28,7 +28,8 @@ bool ShardFlow::start_next() {
 
 bool ShardFlow::finish_next() {
   if (finished_ == ends_.size() || !queue_of(finished_).reached(ends_[finished_])) return false;
-  stages_.finish(finished_++);
+  if (stages_.finish) stages_.finish(queue_of(finished_), finished_);
+  ++finished_;
   return true;
 }
 

@@ -19,8 +19,8 @@ class ShardFlow : Immovable {
   struct Stages {
     /// Queues a shard's work, and returns the fence in that queue which `finish` must wait for.
     std::function<Fence(Queue& queue, std::size_t shard)> start;
-    /// What is then left for the host to do. It frees the shard's slot.
-    std::function<void(std::size_t shard)> finish = [](std::size_t /*shard*/) {};
+    /// What is then left for the host to do, if anything. It frees the shard's slot.
+    std::function<void(Queue& queue, std::size_t shard)> finish{};
     /// For shards that have no buffers in their slot, and wait for something else instead.
     std::function<bool(std::size_t shard)> may_start{};
   };

@@ -81,8 +81,7 @@ class MergedSort {
     const std::size_t slot_bytes = device_bytes(context.device(), piece);
     for (std::size_t index = 0; index < ShardFlow::kSlots; ++index) {
       slots_.push_back(
-          {.queue = workspace_.queue(index),
-           .memory = workspace_.device_memory().subspan(index * slot_bytes, slot_bytes),
+          {.memory = workspace_.device_memory().subspan(index * slot_bytes, slot_bytes),
            .rings = {workspace_.take_pinned(ring_bytes(piece)[0]),
                      workspace_.take_pinned(ring_bytes(piece)[1])}});
     }
@@ -107,7 +106,7 @@ class MergedSort {
       const std::size_t count = std::min(piece_keys_, job_.count - first);
       Slot& slot = slot_of(piece);
       Fence rings_free = 0;
-      sort_on(slot, count, [&](std::size_t column, DevicePointer to) {
+      sort_on(queue, slot, count, [&](std::size_t column, DevicePointer to) {
         Window input(*inputs.at(column), first * widths_.at(column), count * widths_.at(column));
         rings_free = upload(context_.copy_pool(), queue, input, slot.rings.at(column), to);
         return kernels::kAllBits;
@@ -138,7 +137,6 @@ class MergedSort {
   }
 
   struct Slot {
-    Queue& queue;
     std::span<std::byte> memory;
     Columns<std::span<std::byte>> rings;
     Columns<DevicePointer> results{};
@@ -155,7 +153,7 @@ class MergedSort {
       const std::size_t count = count_of(piece);
       const std::vector<std::size_t> starts =
           std::exchange(cuts, runs.cut(piece * piece_keys_ + count));
-      sort_on(slot_of(piece), count, [&](std::size_t column, DevicePointer to) {
+      sort_on(queue, slot_of(piece), count, [&](std::size_t column, DevicePointer to) {
         for (std::size_t run = 0; run < cuts.size(); ++run) {
           const std::span part = part_of_runs(column, starts[run], cuts[run]);
           if (!part.empty()) queue.upload(part, to);
@@ -170,8 +168,8 @@ class MergedSort {
     const Columns<HostArray*> outputs = job_.operation == Operation::kArgsort
                                             ? Columns<HostArray*>{nullptr, data_.result}
                                             : data_.outputs();
-    const auto finish_piece = [&](std::size_t piece) {
-      bring_down(outputs, piece, count_of(piece));
+    const auto finish_piece = [&](Queue& queue, std::size_t piece) {
+      bring_down(queue, outputs, piece, count_of(piece));
     };
     try {
       ShardFlow(workspace_, divide_up(wanted, piece_keys_), {start_piece, finish_piece}).run();
@@ -183,21 +181,21 @@ class MergedSort {
     }
   }
 
-  void bring_down(const Columns<HostArray*>& outputs, std::size_t piece, std::size_t count) {
+  void bring_down(Queue& queue, const Columns<HostArray*>& outputs, std::size_t piece,
+                  std::size_t count) {
     const Slot& slot = slot_of(piece);
     const std::size_t first = piece * piece_keys_;
     for (std::size_t column = 0; column < columns_; ++column) {
       if (outputs.at(column) == nullptr) continue;
       Window output(*outputs.at(column), first * widths_.at(column), count * widths_.at(column));
-      Download(context_.copy_pool(), slot.queue, slot.results.at(column), slot.rings.at(column),
-               output)
+      Download(context_.copy_pool(), queue, slot.results.at(column), slot.rings.at(column), output)
           .finish();
     }
   }
 
-  void sort_on(Slot& slot, std::size_t count, const Fetch& fetch) {
-    slot.results = queue_steps(context_.device(), slot.queue, slot.memory, piece_of(job_, count),
-                               data_, fetch);
+  void sort_on(Queue& queue, Slot& slot, std::size_t count, const Fetch& fetch) {
+    slot.results =
+        queue_steps(context_.device(), queue, slot.memory, piece_of(job_, count), data_, fetch);
   }
 
   Slot& slot_of(std::size_t piece) { return slots_[ShardFlow::slot_of(piece)]; }

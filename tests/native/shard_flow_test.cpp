@@ -18,7 +18,8 @@ class ShardFlowOnHost : public ::testing::Test {
               log_.push_back("start " + std::to_string(shard));
               return Fence{};
             },
-        .finish = [this](std::size_t shard) { log_.push_back("finish " + std::to_string(shard)); }};
+        .finish = [this](Queue& /*queue*/,
+                         std::size_t shard) { log_.push_back("finish " + std::to_string(shard)); }};
   }
 
   Rig rig_{kEnforced, host_platform()};
@@ -60,11 +61,27 @@ TEST_F(ShardFlowOnHost, AShardFinishesOnlyOnceItsFenceIsReached) {
     return queue.mark();
   };
   int arrived = 0;
-  const auto finish = [&](std::size_t shard) {
+  const auto finish = [&](Queue& /*queue*/, std::size_t shard) {
     arrived += pinned[offset(shard) + kSlotBytes - 1] == std::byte{} ? 1 : 0;
   };
   ShardFlow(workspace_, 50, {start, finish}).run();
   EXPECT_EQ(arrived, 50);
+}
+
+TEST_F(ShardFlowOnHost, DrainWaitsForWhatFollowsTheFences) {
+  const std::span pinned = workspace_.take_pinned(kMiB);
+  std::ranges::fill(pinned, std::byte{1});
+  const auto start = [&](Queue& queue, std::size_t shard) {
+    const std::span half = pinned.subspan(shard * kMiB / 2, kMiB / 2);
+    DevicePointer memory = workspace_.device_memory().data() + shard * half.size();
+    queue.clear(memory, half.size());
+    queue.download(memory, half);
+    return Fence{};
+  };
+  ShardFlow flow(workspace_, 2, {.start = start});
+  flow.run();
+  flow.drain();
+  EXPECT_EQ(std::ranges::count(pinned, std::byte{}), kMiB);
 }
 
 }  // namespace

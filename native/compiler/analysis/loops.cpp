@@ -82,4 +82,9 @@ std::vector<BlockId> Loops::always_run(const Loop& loop) const {
   return blocks;
 }
 
+bool has_inner_loops(const Loops& loops, const Loop& loop) {
+  return std::ranges::any_of(loop.blocks,
+                             [&](BlockId block) { return loops.around(block) != &loop; });
+}
+
 }  // namespace offload::compiler

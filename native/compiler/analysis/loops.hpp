@@ -67,4 +67,6 @@ class Loops : Immovable {
   bool reducible_ = true;
 };
 
+bool has_inner_loops(const Loops& loops, const Loop& loop);
+
 }  // namespace offload::compiler

@@ -60,7 +60,7 @@ struct Kernel {
   /// The first is for instructions that come from no method.
   std::vector<Site> sites{1};
   std::vector<const MachineCode*> routines{};
-  /// The traps at which translation stopped. Any other is one of Java's checks.
+  /// The traps at which translation stopped. Passes treat any other as one of Java's checks.
   std::map<TrapId, Trap::Kind> stops{};
 
   /// Of the fields that the code uses, in their objects.

@@ -65,9 +65,4 @@ bool repeats_loops(const Kernel& kernel, const Affine& affine,
          std::ranges::any_of(function.instructions(), is_repeated_array);
 }
 
-bool has_inner_loops(const Loops& loops, const Loop& loop) {
-  return std::ranges::any_of(loop.blocks,
-                             [&](BlockId block) { return loops.around(block) != &loop; });
-}
-
 }  // namespace offload::compiler

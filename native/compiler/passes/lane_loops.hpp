@@ -24,6 +24,4 @@ InnerLoop describe(const Kernel& kernel, const Affine& affine, const Loop& loop)
 bool repeats_loops(const Kernel& kernel, const Affine& affine,
                    const std::function<bool(const Loop&)>& is_split);
 
-bool has_inner_loops(const Loops& loops, const Loop& loop);
-
 }  // namespace offload::compiler

@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "compiler/analysis/sections.hpp"
-#include "compiler/passes/lane_loops.hpp"
 #include "compiler/passes/passes.hpp"
 #include "generated/launch_block.hpp"
 
@@ -15,7 +14,7 @@ namespace {
 class OwnStores : Immovable {
  public:
   struct Proof {
-    /// The loop that has stored a whole section, if one has. Its distance must not have wrapped.
+    /// A loop of stores that is as long as the load's only if its distance has not wrapped.
     const Loop* sweep = nullptr;
   };
 
@@ -38,12 +37,14 @@ class OwnStores : Immovable {
     }
     const Loop* loop = affine_.varies_in(affine_.of(load.operands[1]), load.block);
     const auto section = section_of(load, loop);
-    if (!section || !stays_within_distance(load, *loop)) return std::nullopt;
+    if (!section) return std::nullopt;
     for (auto [entry, end] = by_section_.equal_range(*section); entry != end; ++entry) {
       const Value& store = function_[entry->second];
-      if (sections_.sweeps_before(store, load.block)) {
-        return Proof{affine_.loops().around(store.block)};
-      }
+      if (!sections_.sweeps_before(store, load.block)) continue;
+      const Loop* sweep = affine_.loops().around(store.block);
+      // With one bound and one distance, two loops have the same iterations.
+      if (bound_of(*sweep) == bound_of(*loop)) return Proof{};
+      if (stays_within_distance(load, *loop)) return Proof{sweep};
     }
     return std::nullopt;
   }
@@ -66,6 +67,10 @@ class OwnStores : Immovable {
       return std::nullopt;
     }
     return Elements{array, section->first, section->count};
+  }
+
+  [[nodiscard]] const Polynomial& bound_of(const Loop& loop) const {
+    return affine_.of(affine_.iterations(loop)->counted.bound);
   }
 
   /// A loop can outrun its distance only from a negative start, and then by 2^32 iterations. If

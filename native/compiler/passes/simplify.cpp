@@ -65,25 +65,17 @@ class Simplifier : Immovable {
     remove_parameters(block, ways_in, [&](ValueId id) { return replacements.has(id); });
   }
 
-  /// All that a thread did is undone when it traps. Once its initialiser has run, though, a path
-  /// goes on. And a throw is rare, so a construct that cannot run is the likelier cause.
+  /// All that a thread did is undone when it traps. But a path goes on once its initialiser has
+  /// run, and a construct that cannot run must not be reported as a throw.
   void trap_at_once(BlockId block) {
-    Value& last = function_.terminator(block);
-    if (last.op != Op::kTrap) return;
+    const Value& last = function_.terminator(block);
+    if (last.op != Op::kTrap || kernel_.trap_kind(last) == Trap::Kind::kInitialiser) return;
     std::vector<ValueId>& code = function_.blocks[block].code;
-    const auto first_of = [&](Trap::Kind kind) {
-      return std::ranges::find_if(code, [&](ValueId id) {
-        const Value& value = function_[id];
-        return (value.op == Op::kGuard || value.op == Op::kTrap) &&
-               kernel_.trap_kind(value) == kind;
-      });
+    const auto must_stay = [&](ValueId id) {
+      const Value& value = function_[id];
+      return value.op == Op::kGuard && kernel_.trap_kind(value) != Trap::Kind::kException;
     };
-    if (first_of(Trap::Kind::kInitialiser) != code.end()) return;
-    const auto unsupported = first_of(Trap::Kind::kUnsupported);
-    if (kernel_.trap_kind(last) == Trap::Kind::kException && unsupported != code.end()) {
-      last.immediate = function_[*unsupported].immediate;
-      last.site = function_[*unsupported].site;
-    }
+    if (std::ranges::any_of(code, must_stay)) return;
     changed_ |= code.size() > 1;
     code.erase(code.begin(), code.end() - 1);
   }

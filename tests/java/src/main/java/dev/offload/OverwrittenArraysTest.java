@@ -35,6 +35,7 @@ class OverwrittenArraysTest {
                   assertTrue(Engine.load());
                   assertEquals(1, arraysUploaded(OverwrittenArraysTest::clearAndAdd, false));
                   assertEquals(1, arraysUploaded(OverwrittenArraysTest::sumInPlace, false));
+                  assertEquals(1, arraysUploaded(OverwrittenArraysTest::clearASpan, false));
                   assertEquals(2, arraysUploaded(OverwrittenArraysTest::clearTooLittle, false));
                   // It is also the input, so that its old contents are needed after all.
                   assertEquals(1, arraysUploaded(OverwrittenArraysTest::sumInPlace, true));
@@ -51,6 +52,24 @@ class OverwrittenArraysTest {
   private static void clearTooLittle(int[] in, int[] out, int width, int row) {
     Arrays.fill(out, row * width, row * width + width - 1, 0);
     addThrice(in, out, width, row);
+  }
+
+  /** Most rows have no span, and so bounds whose difference wraps round. */
+  private static void clearASpan(int[] in, int[] out, int width, int row) {
+    int from = Integer.MAX_VALUE;
+    int to = Integer.MIN_VALUE;
+    for (int at = row * width; at < row * width + width; at++) {
+      if (in[at] % 400 == 0) {
+        from = Math.min(from, at);
+        to = Math.max(to, at + 1);
+      }
+    }
+    for (int at = from; at < to; at++) {
+      out[at] = 0;
+    }
+    for (int at = from; at < to; at++) {
+      out[at] += in[at];
+    }
   }
 
   private static void addThrice(int[] in, int[] out, int width, int row) {
@@ -79,7 +98,8 @@ class OverwrittenArraysTest {
     int[] in = inPlace ? out : RANDOM.ints(CELLS).toArray();
     int[] expected = out.clone();
     int width = out.length / ROWS;
-    IntStream.range(0, ROWS).forEach(row -> body.run(in, expected, width, row));
+    IntStream.range(0, ROWS)
+        .forEach(row -> body.run(inPlace ? expected : in, expected, width, row));
     Decided.run(reason, () -> GpuArrays.forEach(ROWS, row -> body.run(in, out, width, row)));
     assertArrayEquals(expected, out);
   }
