@@ -43,7 +43,8 @@ class FullCardTest extends AgentFixture {
     List<DeviceArray.OfInt> blocks = new ArrayList<>();
     long left = Gpu.devices().get(0).memoryBytes() - spared;
     do {
-      blocks.add(DeviceArray.ofInts(32 * MIB));
+      // With its slack, a whole 128 MiB would take one more of the card's pages of 2 MiB.
+      blocks.add(DeviceArray.ofInts(32 * MIB - 1024));
       left -= 128 * MIB;
     } while (left > 0 && blocks.get(blocks.size() - 1).isOnDevice());
     Files.createFile(sign);
