@@ -35,6 +35,16 @@ void start_step(const Call& call) {
   throw start_error(error, driver_version, CUDART_VERSION);
 }
 
+/// A full card may call itself unavailable, which otherwise means that another process owns it.
+cudaError_t create_context(int index) {
+  const cudaError_t error = cudaInitDevice(index, 0, 0);
+  int mode = cudaComputeModeProhibited;
+  if (error == cudaErrorDevicesUnavailable) {
+    cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, index);
+  }
+  return mode == cudaComputeModeDefault ? cudaErrorMemoryAllocation : error;
+}
+
 class CudaPlatform final : public Platform {
  public:
   std::vector<DeviceInfo> devices() override {
@@ -61,7 +71,7 @@ class CudaPlatform final : public Platform {
 
   std::unique_ptr<Device> open(const DeviceInfo& device) override {
     const NvtxRange range("start the GPU");
-    start_step([&] { return cudaInitDevice(device.index, 0, 0); });
+    start_step([&] { return create_context(device.index); });
     start_step([&] {
       const ScopedDevice current(device.index);
       return kernels::check_kernel_image();

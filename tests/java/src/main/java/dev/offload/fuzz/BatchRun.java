@@ -9,6 +9,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -144,14 +145,14 @@ public final class BatchRun {
     try {
       actual = task.get(MOST_MINUTES, TimeUnit.MINUTES);
     } catch (TimeoutException e) {
-      return new Verdict(Outcome.DIFFERENT, "the call did not end");
+      return new Verdict(Outcome.DIFFERENT, "the call did not end:" + stacks());
     } catch (ExecutionException e) {
       return new Verdict(Outcome.DIFFERENT, "the call threw " + e.getCause());
     } finally {
       // A parallel stream throws while other tasks run on, and they use the static fields that the
       // next trial sets.
       pool.shutdown();
-      pool.awaitTermination(1, TimeUnit.MINUTES);
+      pool.awaitTermination(task.isDone() ? 1 : 0, TimeUnit.MINUTES);
     }
     Trial expected = Trial.of(type.getConstructor().newInstance(), inputs, false);
     String decision =
@@ -166,6 +167,13 @@ public final class BatchRun {
     }
     return new Verdict(
         reason == Reason.ENFORCED ? Outcome.EQUAL_ON_GPU : Outcome.NOT_ON_GPU, decision);
+  }
+
+  private static String stacks() {
+    StringBuilder text = new StringBuilder();
+    Thread.getAllStackTraces()
+        .forEach((thread, stack) -> text.append("\n" + thread + Arrays.toString(stack)));
+    return text.toString();
   }
 
   private synchronized void report(long seed, int round, Verdict verdict) {
