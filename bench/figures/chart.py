@@ -21,8 +21,7 @@ def panels_of(results: Results) -> dict[str, Bars]:
     for suite, title in SUITES.items():
         bars = [(row["job"], gain) for row in results[suite]["rows"]
                 if (gain := speed_up(row, "warm"))]
-        panels[title] = (sorted(bars, key=lambda bar: -bar[1])
-                         or [("geometric mean", results[suite]["means"]["warm"])])
+        panels[title] = sorted(bars, key=lambda bar: -bar[1])
     return panels
 
 

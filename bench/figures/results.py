@@ -32,8 +32,6 @@ def speed_up(program: Row, timing: str) -> float | None:
 
 
 def mean_speed_up(section: Section, timing: str) -> float | None:
-    """The geometric mean. A section that has no times of single programs states it."""
-    if not section["rows"]:
-        return section["means"][timing]
+    """The geometric mean."""
     gains = [speed_up(row, timing) for row in section["rows"]]
     return statistics.geometric_mean(gain for gain in gains if gain) if all(gains) else None
