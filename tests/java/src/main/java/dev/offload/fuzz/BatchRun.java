@@ -149,10 +149,12 @@ public final class BatchRun {
     } catch (ExecutionException e) {
       return new Verdict(Outcome.DIFFERENT, "the call threw " + e.getCause());
     } finally {
-      // A parallel stream throws while other tasks run on, and they use the static fields that the
-      // next trial sets.
       pool.shutdown();
-      pool.awaitTermination(task.isDone() ? 1 : 0, TimeUnit.MINUTES);
+    }
+    // A parallel stream throws while other tasks run on, and they use the static fields that the
+    // next trial sets.
+    if (!pool.awaitTermination(MOST_MINUTES, TimeUnit.MINUTES)) {
+      return new Verdict(Outcome.DIFFERENT, "the stream's tasks did not end:" + stacks());
     }
     Trial expected = Trial.of(type.getConstructor().newInstance(), inputs, false);
     String decision =
