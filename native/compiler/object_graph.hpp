@@ -67,14 +67,14 @@ struct Node {
   int class_id = 0;
   /// The type of the elements, or void.
   Type element_type = Type::kVoid;
+  /// For a primitive array on the heap: no read sees what it held before the call.
+  bool overwritten = false;
   Place* place = nullptr;
   std::deque<Slot> fields{};
   Slot elements{};
   /// For a primitive array on the heap or a DeviceArray: all its accesses, if they are affine with
   /// one stride.
   std::vector<AffineAccess> reach{};
-  /// For a primitive array on the heap: no read sees what it held before the call.
-  bool overwritten = false;
   std::size_t record_bytes = 0;
   /// The fields of this class that are written on the heap, at this node or another, and where
   /// they lie in the record.
