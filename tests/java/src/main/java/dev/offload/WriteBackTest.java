@@ -2,6 +2,7 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
@@ -39,6 +40,7 @@ class WriteBackTest {
             .run(
                 () -> {
                   assertTrue(Gpu.warmUp());
+                  aForcedCallLeavesNoWorkBehind();
                   faultsInTurn(WriteBackTest::raise);
                   faultsInTurn(WriteBackTest::raiseAndCollect);
                   anotherThreadsElementsSurvive();
@@ -79,6 +81,27 @@ class WriteBackTest {
 
   private static void checkRaised(Reason reason, Consumer<int[]> call) {
     assertEquals(reason, checkRaised(call), Decided.last()::toString);
+  }
+
+  /** Work in the background would take a fault that is meant for the next call. */
+  private static void aForcedCallLeavesNoWorkBehind() throws InterruptedException {
+    double[] a = new double[COUNT];
+    TestDevice.failAt(1, false);
+    GpuArrays.forEach(COUNT, i -> a[i] = slowRoot(i));
+    TestDevice.failAt(1, false);
+    assertEquals(Reason.DEVICE_FAULT, Decided.last().reason());
+    Thread.sleep(300);
+    assertFalse(TestDevice.faultFired());
+    TestDevice.failAt(0, false);
+    Keys.assertSorts(Reason.ENFORCED, int.class, 100);
+  }
+
+  /** Slow enough on the JVM to be worth a kernel. */
+  private static double slowRoot(double x) {
+    for (int step = 0; step < 300; step++) {
+      x = Math.sqrt(x + step);
+    }
+    return x;
   }
 
   private static void faultsInTurn(Consumer<int[]> call) {

@@ -225,7 +225,7 @@ final class LambdaRouter {
     }
     if (outcome.failure == null) {
       site.recordJvmTime(count, nanos);
-      if (routing.variant != 0 && !SETTINGS.explain) {
+      if (routing.variant != 0 && byCost()) {
         NativeLambdas.noteJvmTime(site.handle(), routing.variant, count, nanos, true);
       }
     }
