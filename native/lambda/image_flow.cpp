@@ -60,10 +60,7 @@ ShardFlow::Stages ImageFlow::stages() {
   const auto has_arrived = [this](std::size_t shard) {
     return shard < arrivals_.size() && (shards_.count() == 1 || up_.reached(arrivals_[shard]));
   };
-  return {
-      .start = start,
-      .finish = [this](Queue& /*queue*/, std::size_t shard) { ended_ += is_last(shard) ? 0U : 1U; },
-      .may_start = has_arrived};
+  return {.start = start, .may_start = has_arrived};
 }
 
 void ImageFlow::send(CopyPool& pool, const HeapImage& image, HeapAccess& heap,
@@ -102,7 +99,7 @@ void ImageFlow::note_sent(std::size_t bytes) {
 
 bool ImageFlow::fetch_next() {
   const std::size_t shard = fetches_.size();
-  if (shard == ended_) return false;
+  if (shard == flow_.finished() || is_last(shard)) return false;
   if (shard >= tuning::kMostFetchesQueued &&
       !down_.reached(fetches_[shard - tuning::kMostFetchesQueued]))
     return false;

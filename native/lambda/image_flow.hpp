@@ -50,7 +50,6 @@ class ImageFlow : Immovable {
   // By shard, for those that have got that far.
   std::vector<Fence> arrivals_;
   std::vector<Fence> fetches_;
-  std::size_t ended_ = 0;
 };
 
 }  // namespace offload
