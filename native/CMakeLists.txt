@@ -107,12 +107,14 @@ add_library(offload_lambdas STATIC
   lambda/call_layout.cpp
   lambda/gpu_lambda.cpp
   lambda/image_flow.cpp
+  lambda/lambda_call.cpp
   lambda/lambda_engine.cpp
   lambda/lambda_offer.cpp
   lambda/lambda_site.cpp
   lambda/lane_count.cpp
+  lambda/launches.cpp
   lambda/resident_holds.cpp
-  lambda/shards.cpp
+  lambda/shard_offer.cpp
   lambda/terminal.cpp
   math/decoder.cpp
   math/integer_instructions.cpp
@@ -125,7 +127,8 @@ add_library(offload_lambdas STATIC
   math/trial.cpp
   math/vector_instructions.cpp
   plan/lambda_model.cpp
-  plan/lambda_plan.cpp)
+  plan/lambda_plan.cpp
+  plan/shard_pace.cpp)
 target_link_libraries(offload_lambdas PUBLIC offload_compiler offload_core)
 
 # How busy the cards are.

@@ -32,6 +32,7 @@ add_executable(offload-tests
   native/lambda_model_test.cpp
   native/lambda_plan_test.cpp
   native/launch_test.cpp
+  native/launches_test.cpp
   native/machine_code_test.cpp
   native/memory_test.cpp
   native/narrow_test.cpp
@@ -39,7 +40,7 @@ add_executable(offload-tests
   native/reach_test.cpp
   native/recovery_test.cpp
   native/shard_flow_test.cpp
-  native/shards_test.cpp
+  native/shard_pace_test.cpp
   native/sort_model_test.cpp
   native/sort_plan_test.cpp
   native/sort_test.cpp

@@ -18,6 +18,8 @@ struct DeviceInfo {
   std::string uuid{};
   /// The most threads that one multiprocessor holds at a time.
   int threads_per_multiprocessor = 0;
+  /// The driver ends any kernel that runs for some seconds, as it does on a display's card.
+  bool has_watchdog = false;
 };
 
 /// The visible CUDA devices; empty where there is no working driver. Creates no CUDA context.

@@ -57,6 +57,9 @@ class CudaPlatform final : public Platform {
     for (int index = 0; index < count; ++index) {
       cudaDeviceProp properties{};
       start_step([&] { return cudaGetDeviceProperties(&properties, index); });
+      int watchdog = 0;
+      start_step(
+          [&] { return cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, index); });
       found.push_back({.index = index,
                        .name = std::data(properties.name),
                        .compute_major = properties.major,
@@ -64,7 +67,8 @@ class CudaPlatform final : public Platform {
                        .multiprocessors = properties.multiProcessorCount,
                        .memory_bytes = properties.totalGlobalMem,
                        .uuid = uuid_text(properties.uuid),
-                       .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor});
+                       .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+                       .has_watchdog = watchdog != 0});
     }
     return found;
   }

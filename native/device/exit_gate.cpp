@@ -16,6 +16,7 @@ constexpr auto kLongestWait = std::chrono::seconds(5);
 
 std::atomic<bool> is_closed;
 std::atomic<int> threads_inside;
+thread_local int extensions;
 
 }  // namespace
 
@@ -23,13 +24,17 @@ ExitGate::ExitGate() {
   ForkGuard::throw_if_failed();
   ForkGuard::hold_for_good();
   ++threads_inside;
-  if (is_closed) {
+  if (is_closed && extensions == 0) {
     --threads_inside;
     throw DeviceError(Reason::kShuttingDown, "the process is exiting");
   }
 }
 
 ExitGate::~ExitGate() { --threads_inside; }
+
+ExitGate::Extension::Extension() { ++extensions; }
+
+ExitGate::Extension::~Extension() { --extensions; }
 
 void ExitGate::close_at_exit() { static_cast<void>(std::atexit(close)); }
 

@@ -8,6 +8,8 @@ namespace offload {
 /// threads still run, so the exiting thread first closes the gate and waits for those inside.
 class ExitGate : Immovable {
  public:
+  class Extension;
+
   /// Throws DeviceError once the gate is closed, and where ForkGuard has a failure.
   ExitGate();
   ~ExitGate();
@@ -20,6 +22,16 @@ class ExitGate : Immovable {
   static void close();
   /// For a long call to give up early.
   static bool closed();
+};
+
+/// Keeps the gate open to this thread alone, which can then stop its kernels once it sees `closed`.
+class ExitGate::Extension : Immovable {
+ public:
+  Extension();
+  ~Extension();
+
+ private:
+  ExitGate gate_;
 };
 
 }  // namespace offload

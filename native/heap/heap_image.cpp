@@ -50,7 +50,7 @@ void HeapImage::narrow(const Affine& array, std::size_t count, bool keep_front) 
   object.start = keep_front ? 0 : kept.start - kept.start % kCacheLine;
   // A load with a negative index reads the spare element, just behind the whole array.
   object.bytes = (array.start < 0 ? object.bytes : kept.end) - object.start;
-  if (object.kind == Kind::kArray && kept.bytes() >= 2 * tuning::kLeastShardBytes &&
+  if (object.kind == Kind::kArray && kept.bytes() >= 2 * tuning::kLeastLaunchBytes &&
       (object.read || object.written))
     affine_.push_back(array);
 }

@@ -97,7 +97,7 @@ class HeapImage {
   [[nodiscard]] std::span<const std::size_t> residents() const { return residents_; }
   /// The objects that reach into the range, in order.
   [[nodiscard]] std::span<const std::size_t> objects_in(Range range) const;
-  /// Those that are large enough to travel in shards.
+  /// Those that are large enough to travel in launches.
   [[nodiscard]] std::span<const Affine> affine() const { return affine_; }
   /// The part of the image that the elements at some positions may touch through the array.
   [[nodiscard]] Range touched(const Affine& array, Range positions) const;

@@ -47,7 +47,8 @@ void reserve_more(std::pmr::vector<T>& vector, std::size_t more) {
 
 }  // namespace
 
-HeapWalk::Hold::~Hold() {
+void HeapWalk::Hold::release() noexcept {
+  if (std::exchange(released_, true)) return;
   heap_.release(kept_);
   heap_.close();
 }
@@ -65,6 +66,8 @@ void HeapWalk::Hold::check_call_runs() const {
 
 HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner)
     : heap_(scope.heap),
+      first_(scope.first),
+      count_(scope.count),
       memory_(scope.host_memory),
       graph_(map.graph),
       learner_(learner),
@@ -83,16 +86,23 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
     pending_.emplace_back(index, statics);
     if (const auto input = statics->place->input) image_.links_in_inputs.push_back({*input, index});
   }
-  for (; !pending_.empty() && !stopped(); pending_.pop_front()) {
-    const auto [index, node] = pending_.front();
-    visit(found_[index].handle, index, *node);
+  while (!stopped() && visit_next()) {
   }
   if (!fits_) return;
-  narrow_arrays(scope, has_source);
+  narrow_arrays(has_source);
   image_.lay_out();
 }
 
-void HeapWalk::narrow_arrays(const WalkScope& scope, bool has_source) {
+bool HeapWalk::visit_next() {
+  auto& queue = pending_.empty() ? pending_last_ : pending_;
+  if (queue.empty()) return false;
+  const auto [index, node] = queue.front();
+  queue.pop_front();
+  visit(found_[index].handle, index, *node);
+  return true;
+}
+
+void HeapWalk::narrow_arrays(bool has_source) {
   static const auto& of_source = *new std::vector<compiler::AffineAccess>{{compiler::InputSum(1)}};
   // The rows of a matrix come one after another, and have one reach.
   const std::vector<compiler::AffineAccess>* last = nullptr;
@@ -101,18 +111,18 @@ void HeapWalk::narrow_arrays(const WalkScope& scope, bool has_source) {
     const FoundObject& array = found_[index];
     const auto& accesses = index == 0 && has_source ? of_source : array.node->reach;
     // A reach tells only of the accesses through one node.
-    if (accesses.empty() || array.met_as_other) continue;
+    if (accesses.empty() || array.met_as_other || !has_primitives(*array.node)) continue;
     if (std::exchange(last, &accesses) != &accesses) {
-      reach = reach_of(accesses, image_, scope.first, scope.count);
+      reach = reach_of(accesses, image_, first_, count_);
     }
     if (!reach) continue;
     if (image_.objects[index].written && reach->most - reach->least < reach->stride)
       ++written_apart_;
     const auto width = static_cast<std::int64_t>(compiler::width(array.node->element_type));
-    const std::int64_t first = reach->stride * scope.first;
+    const std::int64_t first = reach->stride * first_;
     image_.narrow({index, reach->stride * width, (first + reach->least) * width,
                    (first + reach->most + 1) * width},
-                  scope.count, graph_.compares_references);
+                  count_, graph_.compares_references);
   }
 }
 
@@ -219,7 +229,7 @@ std::size_t HeapWalk::add(const FoundObject& found, int length) {
 
 void HeapWalk::visit_soon(std::size_t index, const Node& node) {
   if (has_primitives(node)) return visit_primitives(index, node);
-  pending_.emplace_back(index, &node);
+  (node.reach.empty() ? pending_ : pending_last_).emplace_back(index, &node);
 }
 
 void HeapWalk::visit(Handle object, std::size_t index, const Node& node) {
@@ -238,14 +248,27 @@ void HeapWalk::visit_primitives(std::size_t index, const Node& node) {
   if (constant && object.written && !graph_.aliased && note_misfit()) graph_.aliased = true;
 }
 
+std::pair<int, int> HeapWalk::reached_part(const Node& node, int length) const {
+  const std::optional<Reach> reach = reach_of(node.reach, image_, first_, count_);
+  if (!reach) return {0, length};
+  const auto within = [&](std::int64_t position) {
+    return static_cast<int>(std::clamp<std::int64_t>(position, 0, length));
+  };
+  const std::int64_t last = first_ + static_cast<std::int64_t>(count_) - 1;
+  return {within(reach->stride * first_ + reach->least),
+          within(reach->stride * last + reach->most + 1)};
+}
+
 void HeapWalk::visit_references(Handle array, std::size_t index, const Node& node) {
   if (!node.elements.read) return;
   Place& place = *node.elements.place;
   HeapImage::Object& object = image_.objects[index];
-  const int length = object.length;
-  const auto count = static_cast<std::size_t>(length);
-  const bool batched = length >= tuning::kLeastBatchedRows && has_rows(node);
+  // The others stay null in the image.
+  const auto [first, end] = reached_part(node, object.length);
+  const auto count = static_cast<std::size_t>(end - first);
+  const bool batched = end - first >= tuning::kLeastBatchedRows && has_rows(node);
   count_references(count, batched ? tuning::kTimePerBatchedRow : tuning::kTimePerReference);
+  count_references(static_cast<std::size_t>(object.length) - count, Nanos());
   if (std::exchange(object.read, true)) {
     note_shared_reference();
   } else {
@@ -260,12 +283,12 @@ void HeapWalk::visit_references(Handle array, std::size_t index, const Node& nod
   reserve_more(image_.links_in_records, count);
   if (batched) {
     by_hash_.reserve(count);
-    for (int from = 0; from < length && !stopped(); from += tuning::kMostBatchedRows) {
-      visit_rows(array, from, std::min(length - from, tuning::kMostBatchedRows), at(from), place);
+    for (int from = first; from < end && !stopped(); from += tuning::kMostBatchedRows) {
+      visit_rows(array, from, std::min(end - from, tuning::kMostBatchedRows), at(from), place);
     }
     return;
   }
-  for (int position = 0; position < length && !stopped(); ++position) {
+  for (int position = first; position < end && !stopped(); ++position) {
     if (const auto found = follow(heap_.element(array, position), place))
       image_.links_in_records.push_back({at(position), *found});
   }

@@ -60,13 +60,18 @@ class HeapWalk : Immovable {
   /// In the order of the image's objects.
   [[nodiscard]] std::span<const FoundObject> found() const { return found_; }
 
+  /// Gives up the objects early, so that their call can return. The handles are then of no use.
+  void let_go() noexcept { hold_.release(); }
+
  private:
   /// Keeps the heap open, and the objects found in it alive.
   class Hold : Immovable {
    public:
     Hold(HeapReader& heap, CappedMemory& memory)
         : heap_(heap), memory_(memory), kept_(&memory), call_runs_elsewhere_(heap.open()) {}
-    ~Hold();
+    ~Hold() { release(); }
+
+    void release() noexcept;
 
     /// Returns a handle that lasts as long as this does.
     Handle keep(Handle object);
@@ -78,6 +83,7 @@ class HeapWalk : Immovable {
     CappedMemory& memory_;
     std::pmr::vector<Handle> kept_;
     const bool call_runs_elsewhere_;
+    bool released_ = false;
   };
 
   /// Returns whether the walk may add to the graph.
@@ -102,13 +108,19 @@ class HeapWalk : Immovable {
   void visit_soon(std::size_t index, const compiler::Node& node);
   void visit(Handle object, std::size_t index, const compiler::Node& node);
   void visit_primitives(std::size_t index, const compiler::Node& node);
+  /// Returns whether there was any.
+  bool visit_next();
+  /// The positions in an array of references that the call's elements can read.
+  [[nodiscard]] std::pair<int, int> reached_part(const compiler::Node& node, int length) const;
   void visit_references(Handle array, std::size_t index, const compiler::Node& node);
   /// Takes one batch of rows. `at` is where the reference to the first lies in the image's records.
   void visit_rows(Handle array, int from, int count, std::size_t at, compiler::Place& place);
   void visit_field(Handle object, std::size_t index, const compiler::Slot& slot);
-  void narrow_arrays(const WalkScope& scope, bool has_source);
+  void narrow_arrays(bool has_source);
 
   HeapReader& heap_;
+  const std::int64_t first_;
+  const std::size_t count_;
   CappedMemory memory_;
   Hold hold_{heap_, memory_};
   compiler::ObjectGraph& graph_;
@@ -123,6 +135,8 @@ class HeapWalk : Immovable {
   IdentityTable by_hash_{&memory_};
   std::pmr::set<std::pair<std::size_t, const compiler::Node*>> later_meetings_{&memory_};
   std::pmr::deque<std::pair<std::size_t, const compiler::Node*>> pending_{&memory_};
+  /// Arrays of references with a reach. That depends on the inputs, so they come after all else.
+  std::pmr::deque<std::pair<std::size_t, const compiler::Node*>> pending_last_{&memory_};
 };
 
 }  // namespace offload

@@ -9,12 +9,14 @@ struct Fields {
   explicit Fields(JNIEnv* env)
       : of_pipeline(env, "dev/offload/internal/bridge/Pipeline"),
         of_routing(env, "dev/offload/internal/bridge/Routing"),
-        of_outcome(env, "dev/offload/internal/bridge/Outcome") {}
+        of_outcome(env, "dev/offload/internal/bridge/Outcome"),
+        of_progress(env, "dev/offload/internal/bridge/Progress") {}
 
   // Of use only during construction.
   FieldFinder of_pipeline;
   FieldFinder of_routing;
   FieldFinder of_outcome;
+  FieldFinder of_progress;
 
   jfieldID from_array = of_pipeline("fromArray", "Z");
   jfieldID source_type = of_pipeline("sourceType", "C");
@@ -27,9 +29,14 @@ struct Fields {
   jfieldID encoded_identity = of_pipeline("encodedIdentity", "J");
 
   jfieldID expected_nanos = of_routing("expectedNanos", "D");
+  jfieldID spent_nanos = of_routing("spentNanos", "J");
+  jfieldID enforced = of_routing("enforced", "Z");
+  jfieldID may_use_device_arrays = of_routing("mayUseDeviceArrays", "Z");
+  jfieldID course = of_routing("nativeCourse", "I");
   jfieldID holds_arrays = of_routing("holdsArrays", "Z");
   jfieldID variant = of_routing("variant", "I");
 
+  jfieldID ran_on_gpu = of_outcome("ranOnGpu", "Z");
   jfieldID value = of_outcome("value", "J");
   jfieldID least = of_outcome("least", "J");
   jfieldID greatest = of_outcome("greatest", "J");
@@ -38,6 +45,18 @@ struct Fields {
   jfieldID busy = of_outcome("busy");
   jfieldID translated = of_outcome("translated", "Z");
   jfieldID kernel_source = of_outcome("kernelSource", "Ljava/lang/String;");
+
+  jfieldID elements = of_progress("count", "J");
+  jfieldID left = of_progress("left", "J");
+  jfieldID longest = of_progress("longest", "J");
+  jfieldID longest_has_worker = of_progress("longestHasWorker", "Z");
+  jfieldID workers = of_progress("workers", "I");
+  jfieldID nanos_per_element = of_progress("nanosPerElement", "D");
+  jfieldID elapsed_nanos = of_progress("elapsedNanos", "J");
+  jfieldID gpus = of_progress("gpus", "I");
+  jfieldID shard_length = of_progress("shardLength", "J");
+  jfieldID grace_nanos = of_progress("graceNanos", "D");
+  jfieldID gpus_wanted = of_progress("gpusWanted", "I");
 };
 
 /// Looked up on first use, so that a program that only sorts never loads the classes.
@@ -80,21 +99,50 @@ LambdaRequest read_request(JNIEnv* env, jobject pipeline) {
   return request;
 }
 
-OfferTerms read_terms(JNIEnv* env, jobject routing, std::optional<Reason> forced) {
-  return {forced, Nanos(env->GetDoubleField(routing, fields().expected_nanos)),
-          env->GetBooleanField(routing, fields().holds_arrays) == JNI_TRUE};
+OfferTerms read_terms(JNIEnv* env, jobject routing, const Options& options) {
+  const Fields& field = fields();
+  const auto flag = [&](jfieldID id) { return env->GetBooleanField(routing, id) == JNI_TRUE; };
+  return {.forced = forced_reason(flag(field.enforced), options),
+          .expected_jvm_time = Nanos(env->GetDoubleField(routing, field.expected_nanos)),
+          .jvm_total = std::chrono::nanoseconds(env->GetLongField(routing, field.spent_nanos)),
+          .may_use_device_arrays = flag(field.may_use_device_arrays),
+          .holds_arrays = flag(field.holds_arrays)};
+}
+
+Progress read_progress(JNIEnv* env, jobject progress) {
+  const Fields& field = fields();
+  const auto size = [&](jfieldID id) {
+    return static_cast<std::size_t>(env->GetLongField(progress, id));
+  };
+  return {.count = size(field.elements),
+          .left = size(field.left),
+          .longest = size(field.longest),
+          .longest_has_worker = env->GetBooleanField(progress, field.longest_has_worker) == JNI_TRUE,
+          .workers = static_cast<unsigned>(env->GetIntField(progress, field.workers)),
+          .per_element = Nanos(env->GetDoubleField(progress, field.nanos_per_element)),
+          .elapsed = std::chrono::nanoseconds(env->GetLongField(progress, field.elapsed_nanos)),
+          .gpus = static_cast<std::size_t>(env->GetIntField(progress, field.gpus))};
+}
+
+void write_order(JNIEnv* env, const ShardPace::Order& order, std::size_t gpus_wanted,
+                 jobject progress) {
+  env->SetLongField(progress, fields().shard_length, static_cast<jlong>(order.length));
+  env->SetDoubleField(progress, fields().grace_nanos, order.grace.count());
+  env->SetIntField(progress, fields().gpus_wanted, static_cast<jint>(gpus_wanted));
 }
 
 void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller& caller,
                    jobject routing, jobject outcome) {
   const Fields& field = fields();
   env->SetIntField(routing, field.variant, done.variant);
+  env->SetIntField(routing, field.course, static_cast<jint>(done.course));
   env->SetBooleanField(outcome, field.translated, as_jboolean(done.translated));
   env->SetObjectField(outcome, field.busy, caller.busy_copies());
   if (!done.kernel_source.empty()) {
     env->SetObjectField(outcome, field.kernel_source, to_java(env, done.kernel_source));
   }
   if (!done.decision.on_gpu()) return;
+  env->SetBooleanField(outcome, field.ran_on_gpu, JNI_TRUE);
   env->SetLongField(outcome, field.passed, done.result.passed);
   env->SetLongField(outcome, field.value, done.result.value);
   env->SetLongField(outcome, field.least, done.result.least);

@@ -1,6 +1,10 @@
 #include "jni/native_lambdas.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
+#include <functional>
+#include <string>
 
 #include "jni/binding.hpp"
 #include "jni/engines.hpp"
@@ -8,6 +12,7 @@
 #include "jni/java_pipeline.hpp"
 #include "jvm/jvm_classes.hpp"
 #include "lambda/lambda_offer.hpp"
+#include "lambda/shard_offer.hpp"
 
 namespace offload::jni {
 namespace {
@@ -32,71 +37,121 @@ LambdaSite& site_at(jlong address) {
 
 void free_site(JNIEnv* /*unused*/, jclass /*unused*/, jlong site) { delete &site_at(site); }
 
-jboolean offer_lambdas(JNIEnv* env, jclass /*unused*/, jlong site, jobject pipeline,
-                       jobject routing, jobject outcome, jobject call, jboolean enforced,
-                       jboolean explain) {
-  return boundary(env, [&]() -> jboolean {
-    const CallAccount account(env, call);
-    const Runtime& runtime = engines().runtime();
-    if (const DeviceError* failure = explain == JNI_TRUE ? nullptr : lack_of_gpu()) {
-      write_decision(env, failure->decision(), call);
-      return JNI_FALSE;
-    }
-    jvm::JavaCaller caller(env, {.pipeline = pipeline});
-    const LambdaRequest request = read_request(env, pipeline);
-    const auto forced = forced_reason(enforced == JNI_TRUE, runtime.options());
-    LambdaOffer offer(engines().lambdas(), site_at(site), caller, request,
-                      read_terms(env, routing, forced));
-    try {
-      const LambdaOutcome done = explain == JNI_TRUE ? offer.explain() : offer.decide();
-      write_outcome(env, done, caller, routing, outcome);
-      write_decision(env, done.decision, call);
-    } catch (const jvm::InitialiserThrew&) {
-      const jvm::ExceptionSetAside error(env);
-      write_outcome(env, {.decision = {}, .translated = true}, caller, routing, outcome);
-    }
-    return as_jboolean(runtime.failure() == nullptr);
+ShardOffers& offers_at(jlong address) {
+  return *reinterpret_cast<ShardOffers*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+jlong new_shard_offers(JNIEnv* env, jclass /*unused*/, jint nth_gpu, jboolean on_calling_thread) {
+  return boundary(env, [&] {
+    return reinterpret_cast<jlong>(
+        new ShardOffers(static_cast<std::size_t>(nth_gpu), on_calling_thread == JNI_TRUE));
   });
 }
 
-jboolean look_at(JNIEnv* env, jclass /*unused*/, jlong site, jobject outline, jobject loan,
-                 jlong nanos) {
+void free_shard_offers(JNIEnv* /*unused*/, jclass /*unused*/, jlong offers) {
+  delete &offers_at(offers);
+}
+
+/// The Java objects of one offer. If there is a loan, the pipeline is only its outline.
+struct JavaOffer {
+  jlong site;
+  jobject pipeline;
+  jobject loan;
+  jobject routing;
+  jobject outcome;
+  jobject call;
+};
+
+/// Returns whether the GPU is still usable.
+jboolean make_offer(JNIEnv* env, const JavaOffer& offer, bool needs_gpu,
+                    const std::function<LambdaOutcome(const LambdaCall&)>& action) {
+  const CallAccount account(env, offer.call);
+  const Runtime& runtime = engines().runtime();
+  if (const DeviceError* failure = needs_gpu ? lack_of_gpu() : nullptr) {
+    write_decision(env, failure->decision(), offer.call);
+    return JNI_FALSE;
+  }
+  jvm::JavaCaller caller(env, {offer.loan == nullptr ? offer.pipeline : nullptr, offer.loan});
+  const LambdaRequest request = read_request(env, offer.pipeline);
+  try {
+    const LambdaOutcome done = action({engines().lambdas(), site_at(offer.site), caller, request,
+                                       read_terms(env, offer.routing, runtime.options())});
+    write_outcome(env, done, caller, offer.routing, offer.outcome);
+    write_decision(env, done.decision, offer.call);
+  } catch (const jvm::InitialiserThrew&) {
+    const jvm::ExceptionSetAside error(env);
+    write_outcome(env, {.decision = {}, .translated = true}, caller, offer.routing, offer.outcome);
+  }
+  return as_jboolean(runtime.failure() == nullptr);
+}
+
+jboolean offer_whole(JNIEnv* env, jclass /*unused*/, jlong site, jobject pipeline, jobject routing,
+                     jobject outcome, jobject call, jboolean explain) {
   return boundary(env, [&] {
-    jvm::JavaCaller caller(env, {.loan = loan});
-    const LambdaRequest request = read_request(env, outline);
-    const OfferTerms terms{.expected_jvm_time = std::chrono::nanoseconds(nanos)};
-    const std::optional<int> variant =
-        LambdaOffer(engines().lambdas(), site_at(site), caller, request, terms).look();
-    if (variant) jvm::set_lent_variant(env, loan, *variant);
-    return as_jboolean(variant.has_value());
+    const bool explains = explain == JNI_TRUE;
+    return make_offer(env, {site, pipeline, nullptr, routing, outcome, call}, !explains,
+                      explains ? explain_call : offer_call);
   });
 }
 
-jboolean note_jvm_time(JNIEnv* env, jclass /*unused*/, jlong site, jint variant, jlong count,
-                       jlong nanos, jboolean finished) {
+jboolean offer_shard(JNIEnv* env, jclass /*unused*/, jlong site, jlong offers, jobject outline,
+                     jobject loan, jobject routing, jobject outcome, jobject call) {
   return boundary(env, [&] {
-    const JvmTime report{variant, static_cast<std::size_t>(count), std::chrono::nanoseconds(nanos),
-                         finished == JNI_TRUE};
-    return as_jboolean(report_jvm_time(engines().lambdas(), site_at(site), report));
+    return make_offer(env, {site, outline, loan, routing, outcome, call}, true,
+                      [&](const LambdaCall& shard) { return offers_at(offers).run(shard); });
+  });
+}
+
+jint advise(JNIEnv* env, jclass /*unused*/, jlong site, jlong offers, jobject outline, jobject loan,
+            jobject routing, jobject outcome, jobject call, jobject progress) {
+  return boundary(env, [&] {
+    auto advice = ShardOffers::Advice::kStayOut;
+    make_offer(env, {site, outline, loan, routing, outcome, call}, true,
+               [&](const LambdaCall& running) {
+                 LambdaOutcome so_far;
+                 advice = offers_at(offers).advise(running, read_progress(env, progress), so_far);
+                 return so_far;
+               });
+    return static_cast<jint>(advice);
+  });
+}
+
+void order_shard(JNIEnv* env, jclass /*unused*/, jlong offers, jobject progress) {
+  boundary(env, [&] {
+    const ShardPace::Order order = offers_at(offers).order(read_progress(env, progress));
+    write_order(env, order, offers_at(offers).gpus_wanted(), progress);
+  });
+}
+
+void note_jvm_time(JNIEnv* env, jclass /*unused*/, jlong site, jint variant, jlong count,
+                   jdouble nanos) {
+  boundary(env, [&] {
+    report_jvm_time(site_at(site), variant, static_cast<std::size_t>(count), Nanos(nanos));
   });
 }
 
 }  // namespace
 
 void bind_lambdas(JNIEnv* env) {
+  const auto type = [](std::string_view name) {
+    return fmt::format("Ldev/offload/internal/bridge/{};", name);
+  };
+  const std::string results = type("Routing") + type("Outcome") + type("Call");
+  const std::string lent = "(JJ" + type("Pipeline") + type("LentPipeline") + results;
+  const std::string whole = "(J" + type("Pipeline") + results + "Z)Z";
+  const std::string shard = lent + ")Z";
+  const std::string advice = lent + type("Progress") + ")I";
   const std::array methods{
       method("lookForGpu", "()Z", look_for_gpu),
       method("newSite", "()J", new_site),
       method("freeSite", "(J)V", free_site),
-      method("offer",
-             "(JLdev/offload/internal/bridge/Pipeline;Ldev/offload/internal/bridge/Routing;"
-             "Ldev/offload/internal/bridge/Outcome;Ldev/offload/internal/bridge/Call;ZZ)Z",
-             offer_lambdas),
-      method(
-          "look",
-          "(JLdev/offload/internal/bridge/Pipeline;Ldev/offload/internal/bridge/LentPipeline;J)Z",
-          look_at),
-      method("noteJvmTime", "(JIJJZ)Z", note_jvm_time)};
+      method("newShardOffers", "(IZ)J", new_shard_offers),
+      method("freeShardOffers", "(J)V", free_shard_offers),
+      method("offer", whole.c_str(), offer_whole),
+      method("offerShard", shard.c_str(), offer_shard),
+      method("advise", advice.c_str(), advise),
+      method("orderShard", "(JLdev/offload/internal/bridge/Progress;)V", order_shard),
+      method("noteJvmTime", "(JIJD)V", note_jvm_time)};
   register_methods(env, "dev/offload/internal/bridge/NativeLambdas", methods);
 }
 

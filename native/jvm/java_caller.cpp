@@ -25,8 +25,12 @@ std::unique_ptr<HeapAccess> JavaCaller::access(const HeapWalk& walk) {
 
 HostArray& JavaCaller::make_array(compiler::Type elements, std::size_t length) {
   const auto count = static_cast<jsize>(length);
-  made_array_ = unless_out_of_room(env_, new_array(env_, elements, count));
-  return made_elements_.emplace(env_, made_array_, ElementType::of(static_cast<jchar>(elements)), 0,
+  auto [array, from] = heap_.target();
+  if (array == nullptr) {
+    array = made_array_ = unless_out_of_room(env_, new_array(env_, elements, count));
+  }
+  const LocalRef<jarray> target(env_, array == made_array_ ? nullptr : array);
+  return made_elements_.emplace(env_, array, ElementType::of(static_cast<jchar>(elements)), from,
                                 count);
 }
 

@@ -15,18 +15,20 @@ namespace {
 struct RootFields {
   jfieldID source;
   jfieldID functions;
+  jfieldID target;
+  jfieldID target_offset;
 };
 
 struct LoanFields {
   jfieldID pipeline;
   jfieldID recalled;
-  jfieldID variant;
 };
 
 const RootFields& root_fields(JNIEnv* env) {
   static const RootFields found = [&] {
     const FieldFinder field(env, "dev/offload/internal/bridge/Pipeline");
-    return RootFields{field("source"), field("functions", "[Ljava/lang/Object;")};
+    return RootFields{field("source"), field("functions", "[Ljava/lang/Object;"), field("target"),
+ field("targetOffset", "I")};
   }();
   return found;
 }
@@ -35,7 +37,7 @@ const LoanFields& loan_fields(JNIEnv* env) {
   static const LoanFields found = [&] {
     const FieldFinder field(env, "dev/offload/internal/bridge/LentPipeline");
     return LoanFields{field("pipeline", "Ldev/offload/internal/bridge/Pipeline;"),
-                      field("recalled", "Z"), field("variant", "I")};
+                      field("recalled", "Z")};
   }();
   return found;
 }
@@ -43,10 +45,6 @@ const LoanFields& loan_fields(JNIEnv* env) {
 jclass weak_class(const compiler::Class& type) { return static_cast<const JvmClass&>(type).weak(); }
 
 }  // namespace
-
-void set_lent_variant(JNIEnv* env, jobject loan, int variant) {
-  env->SetIntField(loan, loan_fields(env).variant, variant);
-}
 
 bool JavaHeapReader::open() {
   if (loan_ == nullptr) return false;
@@ -65,7 +63,20 @@ void JavaHeapReader::close() noexcept {
 }
 
 bool JavaHeapReader::call_has_ended() {
-  return env_->GetBooleanField(loan_, loan_fields(env_).recalled) == JNI_TRUE;
+  return loan_ != nullptr && env_->GetBooleanField(loan_, loan_fields(env_).recalled) == JNI_TRUE;
+}
+
+bool JavaHeapReader::keep_loan() {
+  if (loan_ == nullptr) return true;
+  const LocalRef<jclass> type(env_, env_->GetObjectClass(loan_));
+  static auto* const keep = unless_out_of_room(env_, env_->GetMethodID(type, "keep", "()Z"));
+  return unless_out_of_room(env_, env_->CallBooleanMethod(loan_, keep)) == JNI_TRUE;
+}
+
+std::pair<jarray, jsize> JavaHeapReader::target() {
+  const RootFields& fields = root_fields(env_);
+  return {static_cast<jarray>(env_->GetObjectField(pipeline_, fields.target)),
+          env_->GetIntField(pipeline_, fields.target_offset)};
 }
 
 Handle JavaHeapReader::source() {

@@ -2,6 +2,8 @@
 
 #include <jni.h>
 
+#include <utility>
+
 #include "heap/heap_reader.hpp"
 
 namespace offload::jvm {
@@ -17,8 +19,6 @@ struct CallRoots {
   jobject loan = nullptr;
 };
 
-void set_lent_variant(JNIEnv* env, jobject loan, int variant);
-
 /// Reads the heap through JNI. Its handles are local and global references.
 class JavaHeapReader final : public HeapReader {
  public:
@@ -28,6 +28,11 @@ class JavaHeapReader final : public HeapReader {
   bool open() override;
   void close() noexcept override;
   bool call_has_ended() override;
+
+  /// Returns whether the call can no longer be recalled.
+  bool keep_loan();
+  /// The array, or null, into which a shard is to put its results, and the index of the first.
+  std::pair<jarray, jsize> target();
 
   Handle source() override;
   Handle function(std::size_t stage) override;

@@ -22,10 +22,10 @@ std::size_t elements_in_a_tile(std::size_t lanes) {
   return java::kMostThreadsPerBlock / std::min(lanes, kWarp);
 }
 
-std::size_t length_of_shards(const CallSizes& sizes, std::size_t lanes, std::size_t card_threads) {
-  const std::size_t shards = shard_count(sizes.bytes_per_affine, sizes.count * lanes, card_threads);
-  return shards == 1 ? sizes.count
-                     : round_up(divide_up(sizes.count, shards), elements_in_a_tile(lanes));
+std::size_t length_of_launches(const CallSizes& sizes, std::size_t lanes, std::size_t card_threads) {
+  const std::size_t launches = launch_count(sizes.bytes_per_affine, sizes.count * lanes, card_threads);
+  return launches == 1 ? sizes.count
+                     : round_up(divide_up(sizes.count, launches), elements_in_a_tile(lanes));
 }
 
 Grid first_grid(std::size_t count, std::size_t multiprocessors, std::size_t most_threads) {
@@ -60,6 +60,7 @@ Grid grid_of(std::size_t threads, std::size_t block) {
 CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image,
                         std::size_t count) {
   CallSizes sizes{count, image.bytes(), image.sent().bytes(), image.written().bytes()};
+  sizes.residents = image.residents().size();
   sizes.sent_arrays = image.read_tally().arrays;
   sizes.written_arrays = image.written_tally().arrays;
   for (const std::size_t index : image.residents()) {
@@ -91,12 +92,16 @@ CallLayout::CallLayout(const compiler::Program& program, const Terminal& termina
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
   lanes = lane_count(program, sizes.count, sizes.iterations, device);
   backs_up = sizes.resident_written_bytes > 0 && !can_be_run_over(program, terminal, sizes, lanes);
-  // Two shards may run at once, so they can share no arena, Totals or backup.
+  // Two launches may run at once, so they can share no arena, Totals or backup.
   const bool stays_whole = has_memory_per_thread || sizes.resident_written_bytes > 0;
-  shard_length = stays_whole ? sizes.count : length_of_shards(sizes, lanes, card_threads);
-  grid = first_grid(threads_for(shard_length, lanes), multiprocessors, most_threads);
+  launch_length = stays_whole ? sizes.count : length_of_launches(sizes, lanes, card_threads);
+  grid = first_grid(threads_for(launch_length, lanes), multiprocessors, most_threads);
   const std::size_t threads = std::size_t{grid.blocks[0]} * grid.threads[0];
 
+  // Fewer threads than elements go through them in turn, and so are as slow as a full card.
+  occupancy = threads < launch_length * lanes
+                  ? 1
+                  : static_cast<double>(sizes.count * lanes) / static_cast<double>(card_threads);
   const auto take = [&](std::size_t bytes) {
     return std::exchange(footprint.device_bytes,
                          footprint.device_bytes + round_up(bytes, kDeviceAlignment));

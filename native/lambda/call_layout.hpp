@@ -18,6 +18,7 @@ struct CallSizes {
   std::size_t written_bytes = 0;
   /// What the call may write of DeviceArrays.
   std::size_t resident_written_bytes = 0;
+  std::size_t residents = 0;
   std::size_t written_residents = 0;
   bool reads_written_resident = false;
   /// The heap's arrays that are sent, and those that may be written.
@@ -43,8 +44,10 @@ struct CallLayout {
   };
 
   /// The elements that one launch of the first kernel takes.
-  std::size_t shard_length = 0;
+  std::size_t launch_length = 0;
   Grid grid;
+  /// The share of the card's threads that the first kernel could use, which may be over 1.
+  double occupancy = 0;
   /// The threads for each element.
   std::size_t lanes = 1;
   std::size_t arena_per_thread = 0;

@@ -25,8 +25,12 @@ class Caller : Immovable {
   virtual std::unique_ptr<ClassSet> new_class_set() = 0;
   /// For the objects that the walk holds.
   virtual std::unique_ptr<HeapAccess> access(const HeapWalk& walk) = 0;
-  /// Makes the array that the call returns. Throws std::bad_alloc.
+  /// Makes the array that the call returns, or finds a shard's part of it. Throws std::bad_alloc.
   virtual HostArray& make_array(compiler::Type elements, std::size_t length) = 0;
+
+  /// Whether the JVM has taken back the elements, which it may do until `keep_elements` agrees.
+  virtual bool is_recalled() = 0;
+  virtual bool keep_elements() = 0;
 
   /// Keeps a DeviceArray on its card until `release`. Never waits.
   virtual Acquired acquire(Handle device_array, bool writes) = 0;

@@ -1,6 +1,9 @@
 #include "lambda/gpu_lambda.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <cstddef>
 #include <cstring>
 
 #include "heap/write_back.hpp"
@@ -14,17 +17,17 @@ namespace {
 constexpr int kMostTriesToUndo = 3;
 
 profile::Work work_of(const compiler::Program& program, const Terminal& terminal,
-                      const LoadedProgram& kernels, const GatheredCall& call, const Shards& shards,
+                      const LoadedProgram& kernels, const GatheredCall& call, const Launches& launches,
                       std::size_t lanes) {
   const std::size_t bytes = terminal.output_bytes(call.request.count) +
-                            call.image.read_tally().bytes + call.image.written_tally().bytes;
+                            call.walk.image().read_tally().bytes + call.walk.image().written_tally().bytes;
   return {.name = program.methods.empty() ? "stream" : program.methods.c_str(),
           .has_kernels = true,
           .main_kernel = lanes == 1 ? compiler::kRunKernel : compiler::kRunInLanesKernel,
           .java_methods = program.methods,
           .array_bytes = bytes,
           .element_bytes = program.widest_element,
-          .main_launches = shards.count(),
+          .main_launches = launches.count(),
           .module = kernels.module.get()};
 }
 
@@ -45,36 +48,71 @@ class Run final : Partials {
         kernels_(kernels),
         layout_(layout),
         call_(call),
-        shards_(call.image, call.request.count, layout.shard_length),
+        image_(call.walk.image()),
+        launches_(call.walk.image(), call.request.count, layout.launch_length),
         workspace_(context, layout.footprint,
-                   work_of(program, terminal, kernels, call, shards_, layout.lanes)),
+                   work_of(program, terminal, kernels, call, launches_, layout.lanes)),
         report_(workspace_.take_pinned(layout.report_bytes)),
-        written_(call.image.written()),
-        write_back_(call.image, program.granule,
+        written_(call.walk.image().written()),
+        write_back_(call.walk.image(), program.granule,
                     {at(written_.start), workspace_.take_pinned(written_.bytes())},
                     {at(layout.bitmap), workspace_.take_pinned(layout.bitmap_bytes)}),
-        flow_(workspace_, shards_, write_back_,
-              [this](Queue& queue, Shards::Range elements) { start_shard(queue, elements); }),
+        supervisor_(call.caller, call.patience),
+        flow_(workspace_, launches_, write_back_, supervisor_,
+              [this](Queue& queue, Launches::Range elements) { start_launch(queue, elements); }),
         queue_(flow_.last_queue()),
         launch_(whole_launch()) {}
 
   KernelOutcome run() {
+    const ExitGate::Extension to_cancel;
     try {
-      attempt_call();
+      run_or_cancel();
     } catch (...) {
       undo();
       throw;
     }
-    if (outcome_.trapped) undo();
+    if (outcome_.trapped || outcome_.cancelled) undo();
     return outcome_;
   }
 
  private:
-  void attempt_call() {
+  void run_or_cancel() {
     const auto start = Clock::now();
-    call_.image.link(at(0));
+    try {
+      attempt_call(start);
+    } catch (const Supervisor::Cancelled& cancelled) {
+      // The call waits for its objects, and need not wait for the kernel too.
+      if (cancelled.cause == Cancellation::kRecalled) call_.walk.let_go();
+      stop_kernels();
+      outcome_.cancelled = cancelled.cause;
+      outcome_.phases = workspace_.finish(start, start, Clock::now());
+    }
+  }
+
+  /// Threads end once they see a trap. It is set again and again, since the status may not have been
+  /// cleared yet.
+  void stop_kernels() {
+    std::array<Fence, GpuContext::Workspace::kQueues> ends{};
+    for (std::size_t index = 0; index < ends.size(); ++index) {
+      ends.at(index) = workspace_.queue(index).mark();
+    }
+    Queue& beside = workspace_.queue(ShardFlow::kSlots);
+    const std::span trap = report_.first(sizeof(java::Status::trap));
+    std::ranges::fill(trap, std::byte{1});
+    for (std::size_t index = 0; index < ends.size(); ++index) {
+      poll_until([&] { return workspace_.queue(index).reached(ends.at(index)); },
+                 [&] {
+                   beside.upload(trap, at(layout_.status + offsetof(java::Status, trap)));
+                   wait_for(beside, beside.mark());
+                   return false;
+                 });
+    }
+  }
+
+  void attempt_call(Clock::time_point start) {
+    image_.link(at(0));
     flow_.upload_queue().clear(at(layout_.status), layout_.bitmap - layout_.status);
-    flow_.send(context_.copy_pool(), call_.image, call_.heap,
+    flow_.send(context_.copy_pool(), image_, call_.heap,
                workspace_.take_pinned(layout_.upload_ring_bytes), at(0));
     terminal_.merge(*this);
     const Fence computed = queue_.mark();
@@ -89,7 +127,7 @@ class Run final : Partials {
     queue_.download(at(layout_.status), report_);
     const Fence reported = queue_.mark();
 
-    wait_for(queue_, computed);
+    flow_.wait_for_kernels(computed);
     const auto kernel_end = Clock::now();
     wait_for(queue_, reported);
     java::Status status{};
@@ -100,7 +138,7 @@ class Run final : Partials {
       outcome_.trapped = {status.trap, status.arena_wanted};
       flow_.wait_for_downloads();
     }
-    outcome_.shards = shards_.count();
+    outcome_.launches = launches_.count();
     outcome_.phases = workspace_.finish(start, upload_end, kernel_end);
   }
 
@@ -114,8 +152,8 @@ class Run final : Partials {
   template <class Copy>
   void for_each_backup(const Copy& copy) {
     std::size_t offset = layout_.backup;
-    for (const std::size_t index : call_.image.residents()) {
-      const HeapImage::Object& object = call_.image.objects[index];
+    for (const std::size_t index : image_.residents()) {
+      const HeapImage::Object& object = image_.objects[index];
       if (!object.written || object.bytes == 0) continue;
       copy(object.resident + object.start, at(offset), object.bytes);
       offset += round_up(object.bytes, kDeviceAlignment);
@@ -144,19 +182,19 @@ class Run final : Partials {
             .lane_bits = std::countr_zero(layout_.lanes)};
   }
 
-  /// A call that needs a backup has only one shard.
-  void start_shard(Queue& queue, Shards::Range elements) {
+  /// A call that needs a backup has only one launch.
+  void start_launch(Queue& queue, Launches::Range elements) {
     if (layout_.backs_up) {
       for_each_backup([&](DevicePointer array, DevicePointer backup, std::size_t bytes) {
         queue.copy(array, backup, bytes);
       });
       backed_up_ = true;
     }
-    java::Launch shard = launch_;
-    shard.first += static_cast<long long>(elements.start);
-    shard.count = static_cast<long long>(elements.end - elements.start);
-    shard.output += terminal_.output_bytes(elements.start);
-    launch(queue, layout_.lanes == 1 ? kernels_.run : kernels_.run_in_lanes, layout_.grid, shard);
+    java::Launch block = launch_;
+    block.first += static_cast<long long>(elements.start);
+    block.count = static_cast<long long>(elements.end - elements.start);
+    block.output += terminal_.output_bytes(elements.start);
+    launch(queue, layout_.lanes == 1 ? kernels_.run : kernels_.run_in_lanes, layout_.grid, block);
   }
 
   void fold() override {
@@ -192,8 +230,8 @@ class Run final : Partials {
   void launch(const Entry* kernel, const Grid& grid) { launch(queue_, kernel, grid, launch_); }
 
   void launch(Queue& queue, const Entry* kernel, const Grid& grid, const java::Launch& block) {
-    std::memcpy(call_.image.inputs.data(), &block, sizeof block);
-    queue.launch(*kernel, grid, call_.image.inputs);
+    std::memcpy(image_.inputs.data(), &block, sizeof block);
+    queue.launch(*kernel, grid, image_.inputs);
   }
 
   void receive(java::Totals totals, bool fetched) {
@@ -205,6 +243,7 @@ class Run final : Partials {
       wait_for(queue_, queue_.mark());
     }
     flow_.wait_for_downloads();
+    if (!call_.caller.keep_elements()) throw Supervisor::Cancelled(Cancellation::kRecalled);
     totals.count -= launch_.identity.count;
     outcome_.result = terminal_.finish(*this, totals, call_.request.count);
     const NvtxRange range("write back");
@@ -232,13 +271,15 @@ class Run final : Partials {
   const LoadedProgram& kernels_;
   const CallLayout& layout_;
   const GatheredCall& call_;
-  const Shards shards_;
+  HeapImage& image_;
+  const Launches launches_;
   GpuContext::Workspace workspace_;
   const std::span<std::byte> report_;
   const HeapImage::Range written_;
   WriteBack write_back_;
+  Supervisor supervisor_;
   ImageFlow flow_;
-  /// For all that follows the shards.
+  /// For all that follows the launches.
   Queue& queue_;
   java::Launch launch_;
   bool backed_up_ = false;

@@ -6,6 +6,7 @@
 #include "lambda/call_layout.hpp"
 #include "lambda/caller.hpp"
 #include "lambda/request.hpp"
+#include "lambda/supervisor.hpp"
 
 namespace offload {
 
@@ -26,9 +27,10 @@ struct LoadedProgram {
 struct GatheredCall {
   const LambdaRequest& request;
   const CallSizes& sizes;
-  HeapImage& image;
+  HeapWalk& walk;
   HeapAccess& heap;
   Caller& caller;
+  Patience patience{};
 };
 
 struct KernelOutcome {
@@ -38,14 +40,15 @@ struct KernelOutcome {
   };
 
   Phases phases{};
-  std::size_t shards = 0;
-  /// Unless a thread trapped.
+  std::size_t launches = 0;
+  /// Unless a thread trapped, or the run was cancelled.
   TerminalResult result{};
   std::optional<Trapped> trapped{};
+  std::optional<Cancellation> cancelled{};
 };
 
-/// Uploads, runs, and unless a thread traps, commits. After a trap or an exception the JVM can run
-/// the call, unless the GPU is lost.
+/// Uploads, runs, and unless a thread traps, commits. After a trap, a cancellation or an exception
+/// the JVM can run the call, unless the GPU is lost.
 KernelOutcome run_on_gpu(GpuContext& context, const compiler::Program& program,
                          const Terminal& terminal, const LoadedProgram& kernels,
                          const CallLayout& layout, const GatheredCall& call);

@@ -7,6 +7,27 @@
 #include "runtime/attempt.hpp"
 
 namespace offload {
+namespace {
+
+Decision decision_after(Cancellation cause, bool watchdog_comes_first) {
+  switch (cause) {
+    case Cancellation::kSlowUpload:
+      return {Reason::kCpuFaster, "the upload took longer than the JVM needs for the call"};
+    case Cancellation::kLongLaunch:
+      if (watchdog_comes_first) {
+        return {Reason::kTrap, "the kernel ran too long for a card that drives a display"};
+      }
+      return {Reason::kCpuFaster,
+              "the kernel overran its time, as it does if one element runs far longer than the rest"};
+    case Cancellation::kRecalled:
+      return {Reason::kCpuFaster, "the JVM reached the GPU's elements before their kernel ended"};
+    case Cancellation::kExit:
+      break;
+  }
+  return {Reason::kShuttingDown};
+}
+
+}  // namespace
 
 CallLayout LambdaEngine::layout(const LambdaKernel& kernel, const CallSizes& sizes,
                                 const Runtime::Lease& lease) const {
@@ -38,20 +59,42 @@ void LambdaEngine::note_failure(LambdaKernel& kernel, const Decision& failure) {
   kernel.failure_ = failure;
 }
 
-Readiness LambdaEngine::readiness(LambdaKernel& kernel, const CallSizes& sizes) {
+Runtime::Lease LambdaEngine::lease(std::optional<int> device, std::size_t bytes,
+                                   Runtime::Start start) {
+  return device ? runtime_.lease_on(*device, bytes) : runtime_.lease(bytes, start);
+}
+
+Readiness LambdaEngine::readiness(LambdaKernel& kernel, const CallSizes& sizes,
+                                  std::optional<int> device) {
   Readiness found{.gpu_is_open = runtime_.context() != nullptr};
   if (!found.gpu_is_open) return found;
-  with_lease(runtime_.lease(0, Runtime::Start::kInBackground), [&](const Runtime::Lease& lease) {
-    found.allocation = lease.context().allocation_time(layout(kernel, sizes, lease).footprint);
+  found.gpus = runtime_.usable_devices().size();
+  with_lease(lease(device), [&](Runtime::Lease& leased) {
+    found.has_watchdog = leased.info().has_watchdog;
+    try {
+      found.allocation = leased.context().allocation_time(layout(kernel, sizes, leased).footprint);
+    } catch (const DeviceError& error) {
+      if (!error.out_of_memory()) throw;
+      leased.note_no_room_for(sizes.image_bytes);
+      found.lack_of_room = error.decision();
+    }
     const std::scoped_lock lock(kernel.mutex_);
-    found.kernel_is_loaded = kernel.loaded_.contains(lease.device_index());
+    found.kernel_is_loaded = kernel.loaded_.contains(leased.device_index());
   });
   return found;
 }
 
-bool LambdaEngine::can_prepare(LambdaKernel& kernel) const {
+bool LambdaEngine::is_loaded(LambdaKernel& kernel) {
   const std::scoped_lock lock(kernel.mutex_);
-  return kernel.loaded_.empty() && !kernel.failure_ && runtime_.failure() == nullptr;
+  return !kernel.loaded_.empty();
+}
+
+void LambdaEngine::prepare(LambdaKernel& kernel, const std::optional<CallSizes>& sizes,
+                           std::optional<int> device) {
+  with_lease(lease(device), [&](const Runtime::Lease& leased) {
+    load(kernel, leased);
+    if (sizes) leased.context().fill_pools(layout(kernel, *sizes, leased).footprint);
+  });
 }
 
 void LambdaEngine::prepare_soon(const Kernel& kernel, const CallSizes& sizes) {
@@ -67,8 +110,7 @@ void LambdaEngine::prepare_soon(const Kernel& kernel, const CallSizes& sizes) {
   compiling_.post({}, [this, kernel] {
     const auto failure = attempt([&] {
       runtime_.kernels().image(kernel->program_.source, runtime_.allowed_devices().front());
-      with_lease(runtime_.lease(0, Runtime::Start::kInBackground),
-                 [&](const Runtime::Lease& lease) { load(*kernel, lease); });
+      prepare(*kernel, std::nullopt, std::nullopt);
     });
     if (failure) note_failure(*kernel, *failure);
     kernel->preparing_ = false;
@@ -87,17 +129,26 @@ std::shared_ptr<const LoadedProgram> LambdaEngine::load(LambdaKernel& kernel,
   return kernel.loaded_.emplace(lease.device_index(), loaded).first->second;
 }
 
-GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, const GatheredCall& call,
+GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, GatheredCall call,
                              std::optional<int> device) {
   if (auto refused = kernel_refusal(kernel, call.sizes.count)) return {*std::move(refused)};
   const auto start =
       plan.reason == Reason::kFaster ? Runtime::Start::kInBackground : Runtime::Start::kWait;
+  // A profiler slows kernels, and may run them one at a time.
+  if (profile::is_watched()) call.patience = {};
   KernelOutcome done;
+  GpuOutcome outcome;
+  bool watchdog_comes_first = false;
   const auto run_leased = [&](Runtime::Lease& lease) {
     const auto loaded = load(kernel, lease);
     plan.device = lease.device_index();
+    outcome.has_watchdog = lease.info().has_watchdog;
+    watchdog_comes_first =
+        outcome.has_watchdog && call.patience.launch > tuning::kLongestLaunchOnDisplay;
+    if (watchdog_comes_first) call.patience.launch = tuning::kLongestLaunchOnDisplay;
     while (true) {
       const CallLayout buffers = layout(kernel, call.sizes, lease);
+      outcome.occupancy = buffers.occupancy;
       plan.remark = lane_remark(kernel.program_, buffers.lanes);
       done =
           run_on_gpu(lease.context(), kernel.program_, kernel.terminal(), *loaded, buffers, call);
@@ -108,20 +159,26 @@ GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, const Gathered
     }
     lease.note_success();
   };
-  const std::size_t bytes = call.sizes.image_bytes;
-  const auto failure = attempt([&] {
-    with_lease(device ? runtime_.lease_on(*device, bytes) : runtime_.lease(bytes, start),
-               run_leased);
-  });
+  const auto failure =
+      attempt([&] { with_lease(lease(device, call.sizes.image_bytes, start), run_leased); });
   if (failure) {
     note_failure(kernel, *failure);
     return {*failure};
   }
   plan.phases = done.phases;
-  plan.pieces = done.shards;
-  if (!done.trapped) return {.decision = std::move(plan), .result = done.result};
-  plan.reason = Reason::kTrap;
-  return {.decision = std::move(plan), .trap = done.trapped->trap};
+  plan.pieces = done.launches;
+  if (done.trapped) {
+    plan.reason = Reason::kTrap;
+    outcome.trap = done.trapped->trap;
+  } else if (done.cancelled) {
+    Decision why = decision_after(*done.cancelled, watchdog_comes_first);
+    plan.reason = why.reason;
+    plan.problem = std::move(why.problem);
+  }
+  outcome.decision = std::move(plan);
+  outcome.result = done.result;
+  outcome.cancelled = done.cancelled;
+  return outcome;
 }
 
 std::optional<Decision> LambdaEngine::compile_only(const LambdaKernel& kernel) {

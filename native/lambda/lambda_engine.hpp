@@ -46,6 +46,17 @@ struct GpuOutcome {
   TerminalResult result{};
   /// The number of the trap that a thread met, if one did.
   std::optional<std::size_t> trap{};
+  std::optional<Cancellation> cancelled{};
+  bool has_watchdog = false;
+  /// See CallLayout.
+  double occupancy = 0;
+
+  [[nodiscard]] bool lacked_room() const {
+    return decision.reason == Reason::kDeviceMemory || decision.reason == Reason::kHostMemory;
+  }
+  [[nodiscard]] bool neared_watchdog() const {
+    return cancelled == Cancellation::kLongLaunch && decision.reason == Reason::kTrap;
+  }
 };
 
 /// Compiles, loads and runs the kernels of lambdas. It chooses no side. Thread-safe.
@@ -67,15 +78,27 @@ class LambdaEngine : Immovable {
 
   /// Why no GPU can take a call of this size, if that is known.
   std::optional<Decision> refusal(LambdaKernel& kernel, std::size_t count) const;
-  /// Never waits. Throws DeviceError if the call cannot fit.
-  Readiness readiness(LambdaKernel& kernel, const CallSizes& sizes);
-  /// Whether the kernel has yet to be loaded, and nothing is known to prevent that.
-  bool can_prepare(LambdaKernel& kernel) const;
+  /// Never waits. Of the GPU with this index, which must be open, or else of the least busy one.
+  Readiness readiness(LambdaKernel& kernel, const CallSizes& sizes, std::optional<int> device = {});
+
+  /// On any GPU.
+  static bool is_loaded(LambdaKernel& kernel);
+  static bool is_preparing(const LambdaKernel& kernel) { return kernel.preparing_; }
+
+  /// Replaces a kernel's part of what all promise to save, and returns the sum.
+  Nanos revise_promise(Nanos before, Nanos now) {
+    return Nanos(promised_nanos_ += (now - before).count());
+  }
+
+  /// Waits until the GPU is open, and has the kernel, and for a call of these sizes the memory.
+  void prepare(LambdaKernel& kernel, const std::optional<CallSizes>& sizes,
+               std::optional<int> device);
+
   /// Starts the GPU, allocates and compiles, all in the background.
   void prepare_soon(const Kernel& kernel, const CallSizes& sizes);
-  /// Carries out a plan for the GPU, and waits for whatever is not ready. A call that uses
-  /// DeviceArrays names their device.
-  GpuOutcome run(LambdaKernel& kernel, Decision plan, const GatheredCall& call,
+  /// Carries out a plan for the GPU, and waits for whatever is not ready. A call may name its
+  /// device.
+  GpuOutcome run(LambdaKernel& kernel, Decision plan, GatheredCall call,
                  std::optional<int> device);
   /// Compiles the kernel, with or without a GPU. Returns what kept it from that.
   std::optional<Decision> compile_only(const LambdaKernel& kernel);
@@ -83,6 +106,8 @@ class LambdaEngine : Immovable {
  private:
   [[nodiscard]] CallLayout layout(const LambdaKernel& kernel, const CallSizes& sizes,
                                   const Runtime::Lease& lease) const;
+  Runtime::Lease lease(std::optional<int> device, std::size_t bytes = 0,
+                       Runtime::Start start = Runtime::Start::kInBackground);
   static std::optional<Decision> kernel_refusal(LambdaKernel& kernel, std::size_t count);
   /// Keeps a failure that no later try would escape.
   static void note_failure(LambdaKernel& kernel, const Decision& failure);
@@ -91,6 +116,7 @@ class LambdaEngine : Immovable {
   Runtime& runtime_;
   const unsigned cpu_threads_;
   std::atomic<double> link_slowness_ = 1;
+  std::atomic<double> promised_nanos_ = 0;
   /// Apart from the runtime's thread, so that a kernel compiles while the GPU starts.
   Background compiling_;
 };

@@ -1,95 +1,150 @@
 #include "lambda/lambda_offer.hpp"
 
-#include <new>
 #include <string>
 
 #include "lambda/lane_count.hpp"
-#include "lambda/resident_holds.hpp"
 #include "plan/tuning.hpp"
 #include "runtime/attempt.hpp"
 
 namespace offload {
 namespace {
 
-using compiler::Trap;
-
-std::optional<Decision> obstacle_of(const compiler::Compilation& compilation) {
-  const Trap* obstacle = compilation.obstacle();
-  if (obstacle == nullptr) return std::nullopt;
-  const bool passes = obstacle->kind == Trap::Kind::kInitialiser;
-  return Decision{passes ? Reason::kWarmingUp : Reason::kUntranslatable,
-                  "no path avoids " + obstacle->message};
-}
-
-/// Returns whether the class is now initialised.
-bool initialise(compiler::Class& type, const Variant& user) {
-  // The lambda may catch the error. Elements that come to the class later get one too.
-  user.classes->initialise(type, user.compilation.has_handlers());
-  return type.is_initialised();
-}
-
 /// What a user may want to know of a kernel that compiles.
 std::string caveat(const compiler::Compilation& compilation) {
   for (const compiler::TrapId id : compilation.stops()) {
-    const Trap& trap = compilation.traps()[id];
-    if (trap.kind != Trap::Kind::kException)
+    const compiler::Trap& trap = compilation.traps()[id];
+    if (trap.kind != compiler::Trap::Kind::kException)
       return "; the JVM runs any call that reaches " + trap.message;
   }
   return "";
 }
 
-LambdaOutcome outcome_of(Decision decision, int variant) {
-  const bool translated = decision.reason != Reason::kUntranslatable;
-  return {std::move(decision), variant, translated};
+Match gather(const LambdaCall& call) {
+  const OfferTerms& terms = call.terms;
+  return call.gather(terms.forced || terms.may_use_device_arrays ? kForever
+                                                                 : terms.expected_jvm_time);
+}
+
+LambdaPlan plan_for(const LambdaCall& call, const Fit& fit, const LambdaFacts& facts) {
+  const KernelHistory& kernel = fit.variant->history;
+  LambdaPlan plan = call.site.with_history(
+      [&](const SiteHistory& /*site*/) { return choose_side(kernel, facts); });
+  if (!plan.depends_on_readiness) return plan;
+
+  const auto failure = attempt([&] {
+    const Readiness readiness = call.engine.readiness(*fit.variant->kernel, fit.sizes);
+    plan = call.site.with_history([&](const SiteHistory& /*site*/) {
+      return given_readiness(std::move(plan), kernel, facts, readiness);
+    });
+    // The lower of the two, since the kernel's own time may be of a cold call.
+    const Nanos cpu =
+        std::min<Nanos>(Millis(plan.decision.estimates.cpu_ms), facts.expected_jvm_time);
+    if (plan.wants_preparing) std::ignore = call.prepare_if_it_repays(fit, cpu);
+  });
+  return failure ? LambdaPlan{*failure} : plan;
+}
+
+void note_course(const LambdaCall& call, const Fit& fit, const LambdaPlan& plan) {
+  if (plan.course != Course::kShared || plan.decision.reason != Reason::kMeasuring) return;
+  call.site.with_history(
+      [&](const SiteHistory& /*site*/) { ++fit.variant->history.shared_to_measure; });
+}
+
+/// Settles a call by the site's last one, so that the JVM can start without waiting for a walk.
+std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
+  const Fit last = call.site.last_fit();
+  const auto [standing, was_refused] = call.site.with_history([&](SiteHistory& site) {
+    const bool fits = last.variant != nullptr && !site.was_refused;
+    record_jvm_total(site, fits ? &last.variant->history : nullptr, call.terms.jvm_total);
+    return std::pair(site.back_off.decision(call.request.count), site.was_refused);
+  });
+  const bool shareable = call.request.pipeline.terminal().step != compiler::Step::kPrefix &&
+                         !call.request.on_one_thread;
+  const Course uncertain = uncertain_course(shareable, call.terms.expected_jvm_time);
+  if (standing && (was_refused || standing->reason == Reason::kCpuFaster)) {
+    return outcome_of(*standing, kNoVariant);
+  }
+  const bool may_defer =
+      uncertain == Course::kShared && !call.terms.may_use_device_arrays && !was_refused;
+  if (!standing && !may_defer) return std::nullopt;
+  if (last.variant == nullptr) return LambdaOutcome{.decision = {Reason::kWarmingUp}, .course = uncertain};
+
+  LambdaPlan forecast = plan_for(call, last, call.facts_of(last));
+  if (forecast.course == Course::kShared) {
+    note_course(call, last, forecast);
+    return outcome_of(std::move(forecast.decision), kNoVariant, uncertain);
+  }
+  const bool has_become_ready =
+      standing && standing->reason == Reason::kWarmingUp && forecast.course != Course::kJvm;
+  if (!standing || has_become_ready) return std::nullopt;
+  return outcome_of(*standing, kNoVariant);
+}
+
+Course course_after(const GpuOutcome& done, const Variant& variant, const LambdaFacts& facts) {
+  if (facts.divisible && (done.lacked_room() || done.neared_watchdog())) return Course::kInShards;
+  return is_local_setback(done, variant) ? uncertain_course(facts.shareable, facts.expected_jvm_time)
+                                         : Course::kJvm;
+}
+
+/// Gives nothing if a class has been initialised, so that the call must be translated again.
+std::optional<LambdaOutcome> try_once(const LambdaCall& call, bool may_initialise) {
+  const Match match = gather(call);
+  Variant& variant = *match.variant;
+  const LambdaFacts facts = call.facts_of(match);
+  LambdaPlan plan = plan_for(call, match, facts);
+  note_course(call, match, plan);
+  if (plan.course == Course::kJvm || plan.course == Course::kShared) {
+    call.site.with_history([&](SiteHistory& site) {
+      record_look_in_vain(site, plan.decision, call.request.count, Clock::now() - call.start);
+    });
+  }
+  if (plan.course != Course::kGpu) {
+    return outcome_of(std::move(plan.decision), variant.number, plan.course);
+  }
+
+  std::optional<GpuOutcome> done = call.run(match, std::move(plan.decision), plan.patience);
+  if (!done) return outcome_of({Reason::kWarmingUp}, variant.number);
+  if (may_initialise && facts.waits() && call.initialise_after(*done, variant)) return std::nullopt;
+  const bool on_gpu = done->decision.on_gpu();
+  const Course course = on_gpu ? Course::kGpu : course_after(*done, variant, facts);
+  if (on_gpu) call.engine.note_transfers(facts.demand, done->decision.phases);
+  // Once the heap is written the call must not go to the JVM, and a lost sample does no harm.
+  attempt([&] {
+    if (course == Course::kInShards && done->lacked_room()) return;
+    call.site.with_history([&](SiteHistory& site) {
+      record_gpu_run(site, variant.history, done->decision, facts.demand, facts.host);
+    });
+  });
+  LambdaOutcome outcome = outcome_of(std::move(done->decision), variant.number, course);
+  outcome.result = done->result;
+  return outcome;
 }
 
 }  // namespace
 
-template <class Action>
-LambdaOutcome LambdaOffer::unless_refused(const Action& action) {
-  Decision decision;
-  try {
-    return action();
-  } catch (const compiler::Refusal& refusal) {
-    decision = {Reason::kUntranslatable, refusal.what()};
-  } catch (const compiler::Unsupported& construct) {
-    decision = {Reason::kUntranslatable, std::string("no path avoids ") + construct.what()};
-  } catch (const WalkTooLong&) {
-    decision = {Reason::kCpuFaster,
-                "the JVM would finish before the call's objects were all found"};
-  } catch (const std::bad_alloc&) {
-    decision = {Reason::kHostMemory};
-  } catch (const DeviceError& error) {
-    decision = error.decision();
-  } catch (const std::system_error& error) {
-    decision = for_want_of_a_thread(error);
-  }
-  const Nanos spent = Clock::now() - start_;
-  site_.with_history(
-      [&](SiteHistory& site) { record_refusal(site, decision, request_.count, spent); });
-  return {std::move(decision)};
-}
-
-LambdaOutcome LambdaOffer::decide() {
-  if (auto repeated = standing()) return outcome_of(*std::move(repeated), kUnseen);
-  return unless_refused([&] {
+LambdaOutcome offer_call(const LambdaCall& call) {
+  return call.unless_refused([&] {
+    if (auto outcome = call.terms.forced ? std::nullopt : without_gathering(call)) {
+      return *std::move(outcome);
+    }
     for (int round = 0;; ++round) {
-      const bool may_initialise = round < tuning::kMostInitialisations && !terms_.holds_arrays;
-      if (auto outcome = try_once(may_initialise)) return *std::move(outcome);
+      if (auto outcome = try_once(call, round < tuning::kMostInitialisations)) {
+        return *std::move(outcome);
+      }
     }
   });
 }
 
-LambdaOutcome LambdaOffer::explain() {
-  return unless_refused([&]() -> LambdaOutcome {
-    const Match match = gather();
+LambdaOutcome explain_call(const LambdaCall& call) {
+  return call.unless_refused([&]() -> LambdaOutcome {
+    const Match match = call.gather(kForever);
     const Variant& variant = *match.variant;
-    const std::optional<Decision> obstacle = obstacle_of(variant.compilation);
+    const std::optional<Decision> obstacle = call.facts_of(match).obstacle;
     if (obstacle && obstacle->reason == Reason::kUntranslatable) {
       return outcome_of(*obstacle, variant.number);
     }
     const compiler::Program& program = variant.kernel->program();
-    std::optional<Decision> decision = engine_.compile_only(*variant.kernel);
+    std::optional<Decision> decision = call.engine.compile_only(*variant.kernel);
     if (!decision || decision->reason != Reason::kUntranslatable) {
       const std::string remark = lane_remark(program);
       decision = {Reason::kExplained,
@@ -103,123 +158,11 @@ LambdaOutcome LambdaOffer::explain() {
   });
 }
 
-std::optional<int> LambdaOffer::look() {
-  if (standing()) return kNotLookedAt;
-  const LambdaOutcome outcome = unless_refused([&]() -> LambdaOutcome {
-    try {
-      const int number = gather().variant->number;
-      return outcome_of({}, number);
-    } catch (const WalkTooLong&) {
-      return outcome_of({}, kNotLookedAt);
-    }
-  });
-  return outcome.variant == kNotLookedAt ? std::nullopt : std::optional(outcome.variant);
-}
-
-std::optional<Decision> LambdaOffer::standing() const {
-  return site_.with_history([&](const SiteHistory& site) {
-    return standing_decision(site, request_.count, terms_.forced.has_value());
-  });
-}
-
-Match LambdaOffer::gather() {
-  Match match = site_.match(request_.pipeline, caller_,
-                            {caller_.heap(), request_.first, request_.count,
-                             terms_.expected_jvm_time, engine_.runtime().host_memory()});
-  if (request_.on_one_thread && request_.count > 1 && !match.walk->elements_are_independent()) {
-    throw compiler::Refusal(
-        "the stream's pool runs it on one thread, and on a GPU its elements might race; give the "
-        "pool more threads, or let element i write only index i of arrays");
-  }
-  return match;
-}
-
-std::optional<LambdaOutcome> LambdaOffer::try_once(bool may_initialise) {
-  const Match match = gather();
-  Variant& variant = *match.variant;
-  LambdaFacts facts{.demand = match.demand(),
-                    .host = engine_.host(),
-                    .forced = terms_.forced,
-                    .uses_device_arrays = !match.walk->image().residents().empty(),
-                    .obstacle = obstacle_of(variant.compilation)};
-  if (!facts.waits()) facts.refusal = engine_.refusal(*variant.kernel, request_.count);
-  Decision planned = plan(match, facts);
-  if (!planned.on_gpu()) {
-    site_.with_history(
-        [&](SiteHistory& site) { record_walk_in_vain(site, planned, facts.demand); });
-    return outcome_of(std::move(planned), variant.number);
-  }
-
-  std::optional<GpuOutcome> done = run(match, std::move(planned));
-  if (!done) return outcome_of({Reason::kWarmingUp}, variant.number);
-  if (done->trap) {
-    const Trap& trap = variant.compilation.traps().at(*done->trap);
-    // An element has got this far, so the JVM would initialise the class too.
-    if (trap.awaited != nullptr && may_initialise && facts.waits() &&
-        initialise(*trap.awaited, variant)) {
-      return std::nullopt;
-    }
-    done->decision.problem = "the kernel met " + trap.message;
-  }
-  if (done->decision.on_gpu()) engine_.note_transfers(facts.demand, done->decision.phases);
-  // Once the heap is written the call must not go to the JVM, and a lost sample does no harm.
-  attempt([&] {
-    site_.with_history([&](SiteHistory& /*site*/) {
-      record_gpu_run(variant.history, done->decision, facts.demand, facts.host);
-    });
-  });
-  LambdaOutcome outcome = outcome_of(std::move(done->decision), variant.number);
-  outcome.result = done->result;
-  return outcome;
-}
-
-Decision LambdaOffer::plan(const Match& match, const LambdaFacts& facts) {
-  const Variant& variant = *match.variant;
-  LambdaPlan plan = site_.with_history(
-      [&](const SiteHistory& /*site*/) { return choose_side(variant.history, facts); });
-  if (!plan.if_ready) return std::move(plan.decision);
-  const Verdict verdict = *plan.if_ready;
-  const auto failure = attempt([&] {
-    const Nanos wait = setup_time(engine_.readiness(*variant.kernel, match.sizes));
-    plan.decision = verdict.decision_after(wait);
-    if (!plan.decision.on_gpu() && plan.worth_preparing) {
-      engine_.prepare_soon(variant.kernel, match.sizes);
-    }
-  });
-  return failure.value_or(plan.decision);
-}
-
-std::optional<GpuOutcome> LambdaOffer::run(const Match& match, Decision plan) {
-  ResidentHolds holds(caller_);
-  if (!holds.acquire(*match.walk)) {
-    if (holds.met_busy_array()) return std::nullopt;
-    return GpuOutcome{{Reason::kDeviceMemory,
-                       "a DeviceArray of the call is not on the GPU, or the JVM is sorting it"}};
-  }
-  const std::unique_ptr<HeapAccess> heap = caller_.access(*match.walk);
-  GpuOutcome done =
-      engine_.run(*match.variant->kernel, std::move(plan),
-                  {request_, match.sizes, match.walk->image(), *heap, caller_}, holds.device());
-  if (done.decision.on_gpu()) holds.note_written();
-  return done;
-}
-
-bool report_jvm_time(LambdaEngine& engine, LambdaSite& site, const JvmTime& report) {
-  Fit fit = site.last_fit(report.variant);
-  const bool can_run = fit.variant != nullptr && fit.variant->compilation.obstacle() == nullptr;
-  KernelHistory* history = can_run ? &fit.variant->history : nullptr;
-  if (report.finished) {
-    site.with_history(
-        [&](SiteHistory& known) { record_jvm_run(known, history, report.count, report.time); });
-  }
-  if (!can_run || !engine.can_prepare(*fit.variant->kernel)) return true;
-
-  fit.sizes.count = report.count;
-  const bool worth = site.with_history([&](const SiteHistory& /*known*/) {
-    return worth_preparing(*history, fit.demand(), engine.host(), report.time, report.finished);
-  });
-  if (worth) attempt([&] { engine.prepare_soon(fit.variant->kernel, fit.sizes); });
-  return worth;
+void report_jvm_time(LambdaSite& site, int variant, std::size_t count, Nanos time) {
+  const Fit fit = site.last_fit(variant);
+  if (fit.variant == nullptr) return;
+  site.with_history(
+      [&](const SiteHistory& /*site*/) { fit.variant->history.model.record_cpu_time(count, time); });
 }
 
 }  // namespace offload

@@ -35,10 +35,6 @@ LambdaEngine::Kernel translate(compiler::Compilation& compilation, ClassSet& cla
   return kernel;
 }
 
-LambdaModel model_of(const compiler::Work& work) {
-  return LambdaModel(work.statements, work.accesses / std::max(work.statements, 1.0));
-}
-
 /// Its sizes are set only if its walk fits.
 Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scope) {
   const compiler::Program& program = variant->kernel->program();
@@ -57,8 +53,7 @@ Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scop
 Variant::Variant(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope)
     : classes(caller.new_class_set()),
       compilation(pipeline),
-      kernel(translate(compilation, *classes, scope)),
-      history{model_of(kernel->program().work)} {}
+      kernel(translate(compilation, *classes, scope)) {}
 
 bool Variant::is_stale() const {
   return classes->have_changed() ||
@@ -76,11 +71,11 @@ Demand Fit::demand() const {
           .walk = walk_time,
           .arrays_up = sizes.sent_arrays,
           .arrays_down = sizes.written_arrays,
-          .lanes = useful_lanes(kernel.program(), sizes.count, sizes.iterations)};
+          .lanes = useful_lanes(kernel.program(), sizes.iterations)};
 }
 
 Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller,
-                        const WalkScope& scope) {
+                        const WalkScope& scope, bool is_shard) {
   // No lock is held while the JVM loads a class, since its loader may run this very site.
   std::unique_lock lock(mutex_);
   const std::vector<Fit> known = variants_;
@@ -90,15 +85,19 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller,
     if (fit.variant->is_stale()) {
       forget(*fit.variant);
     } else if (Match match = try_variant(fit.variant, scope); match.walk->fits()) {
-      remember(match);
+      if (!is_shard) remember(match);
       return match;
     }
   }
+  const auto start = Clock::now();
   Match match = try_variant(std::make_shared<Variant>(pipeline, caller, scope), scope);
   if (!match.walk->fits() || match.variant->classes->have_changed()) {
     throw compiler::Refusal("the code or its objects changed while they were being read");
   }
   remember(match);
+  if (known.size() == kMostVariants) {
+    with_history([&](SiteHistory& site) { record_change(site, Clock::now() - start); });
+  }
   return match;
 }
 
@@ -115,10 +114,10 @@ void LambdaSite::forget(const Variant& variant) {
   std::erase_if(variants_, [&](const Fit& fit) { return fit.variant.get() == &variant; });
 }
 
-Fit LambdaSite::last_fit(int number) {
+Fit LambdaSite::last_fit(std::optional<int> number) {
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find_if(
-      variants_, [&](const Fit& fit) { return fit.variant->number == number; });
+      variants_, [&](const Fit& fit) { return !number || fit.variant->number == *number; });
   return found == variants_.end() ? Fit{} : *found;
 }
 

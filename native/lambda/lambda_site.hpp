@@ -47,9 +47,11 @@ struct Match : Fit {
 class LambdaSite : Immovable {
  public:
   /// Translates the call if no variant fits, and throws as that does.
-  Match match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope);
-  /// The last call that the variant with this number fitted. Its variant is null if there is none.
-  Fit last_fit(int number);
+  Match match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope,
+              bool is_shard);
+  /// The last whole call that the variant with this number fitted, or that any did. Its variant is
+  /// null if there is none.
+  Fit last_fit(std::optional<int> number = {});
 
   /// Calls `use` with the site's history, under the lock that guards its variants' too.
   template <class Use>

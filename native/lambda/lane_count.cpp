@@ -76,11 +76,11 @@ std::size_t expected_iterations(const Program& program, const HeapImage& image, 
   return iterations_of(*program.reduction, image, image.read_tally(), count);
 }
 
-std::size_t useful_lanes(const Program& program, std::size_t count, std::size_t iterations) {
+std::size_t useful_lanes(const Program& program, std::size_t iterations) {
   const InnerLoop* loop = spread_loop(program);
   if (loop == nullptr) {
-    if (!program.reduction || program.reduction->repeats_loops) return 1;
-    return lanes_to_share(*program.reduction, count, iterations, tuning::kUsualMultiprocessors);
+    const bool shares = program.reduction && !program.reduction->repeats_loops;
+    return shares && iterations >= tuning::kShortestSharedLoop ? kTeam : 1;
   }
   if (loop->repeats_loops) return 1;
   return program.pipeline.folds() ? std::min(iterations, kTeam) : iterations;

@@ -15,8 +15,7 @@ std::size_t expected_iterations(const compiler::Program& program, const HeapImag
                                 std::size_t count);
 
 /// How many lanes an element's time could be divided by, on a card that had room for them.
-std::size_t useful_lanes(const compiler::Program& program, std::size_t count,
-                         std::size_t iterations);
+std::size_t useful_lanes(const compiler::Program& program, std::size_t iterations);
 
 /// A power of two.
 std::size_t lane_count(const compiler::Program& program, std::size_t count, std::size_t iterations,

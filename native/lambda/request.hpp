@@ -9,6 +9,7 @@
 #include "compiler/program.hpp"
 #include "device/units.hpp"
 #include "lambda/terminal.hpp"
+#include "plan/lambda_plan.hpp"
 #include "offload/decision.hpp"
 
 namespace offload {
@@ -29,23 +30,27 @@ struct LambdaRequest {
 struct OfferTerms {
   /// The reason for which the call skips the cost model, if it does.
   std::optional<Reason> forced{};
-  /// A walk that would take longer is given up.
-  Nanos expected_jvm_time{};
+  /// For the whole call, and for all the site's earlier ones.
+  Nanos expected_jvm_time = kForever;
+  Nanos jvm_total{};
+  /// If not, a walk that would outlast the JVM is given up, or left to another thread.
+  bool may_use_device_arrays = false;
   /// The caller keeps other threads from some array, so no class's initialiser may be run.
   bool holds_arrays = false;
 };
 
-/// In place of a variant's number: for a call that has not been looked at, and for one that was
-/// left to the JVM with no variant.
-inline constexpr int kNotLookedAt = 0;
-inline constexpr int kUnseen = -1;
+/// In place of a variant's number.
+inline constexpr int kNoVariant = 0;
 
 struct LambdaOutcome {
   /// Unless it is on_gpu(), the JVM can run the call from its start.
   Decision decision;
   /// Which of the site's variants fits the call.
-  int variant = kUnseen;
+  int variant = kNoVariant;
   bool translated = false;
+  /// How to go on, unless it ran on the GPU. After a shard, kInShards asks for shorter ones, and
+  /// kShared for new advice.
+  Course course = Course::kJvm;
   /// If the call ran on the GPU.
   TerminalResult result{};
   /// If it was explained.

@@ -21,6 +21,8 @@ class BackOff {
 
   void note_cpu_time(Nanos time) { left_ -= time; }
 
+  [[nodiscard]] bool outlasts(Nanos time) const { return left_ > time; }
+
   /// A much larger call is judged afresh.
   [[nodiscard]] std::optional<Decision> decision(std::size_t count) const {
     return left_ > Nanos::zero() && count / 2 <= count_ ? std::optional(decision_) : std::nullopt;

@@ -54,8 +54,12 @@ std::string java_tuning() {
   add("long", "QUICK_NANOS", nanos(kQuickCall));
   add("long", "WORTH_TRANSLATING_NANOS", nanos(kWorthTranslating));
   add("long", "WORTH_LOADING_NANOS", nanos(kWorthLoading));
-  add("long", "COUNT_WORTH_TRANSLATING", kCountWorthTranslating);
-  add("long", "COUNT_WORTH_LOADING", kCountWorthLoading);
+  add("long", "REPAYS_START_NANOS", nanos(kStartUp + kSlowerExit));
+  add("long", "WORTH_SHARING_NANOS", nanos(kWorthSharing));
+  add("long", "COLD_START_NANOS", nanos(kColdStart));
+  add("long", "CLAIM_NANOS", nanos(kClaimTime));
+  add("int", "PARTS_AFTER_SETBACK", kPartsAfterSetback);
+  add("long", "POLL_FOR_READINESS_NANOS", nanos(kPollForReadiness));
   add("int", "FEWEST_ROWS", kFewestRows);
   add("long", "ROWS_WORTH_CONSIDERING_NANOS", nanos(kRowsWorthConsidering));
   add("double", "SITE_TIME_DECAY", kSiteTimeDecay);

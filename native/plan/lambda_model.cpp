@@ -12,16 +12,14 @@ namespace {
 
 int size_class(std::size_t count) { return static_cast<int>(std::bit_width(count)); }
 
-/// A kernel that keeps up with the upload shows only in its last shard, and one that does not has
-/// run all through it.
-Nanos whole_kernel_time(const Phases& phases, std::size_t shards) {
+}  // namespace
+
+Nanos whole_kernel_time(const Phases& phases, std::size_t launches) {
   const Nanos shown = Millis(phases.sort_ms);
   // A shorter time is mostly noise, which must not be multiplied.
-  const Nanos shard = std::max<Nanos>(shown, tuning::kLaunchAndWait / 2);
-  return shown + std::min<Nanos>(shard * static_cast<double>(shards - 1), Millis(phases.upload_ms));
+  const Nanos each = std::max<Nanos>(shown, tuning::kLaunchAndWait / 2);
+  return shown + std::min<Nanos>(each * static_cast<double>(launches - 1), Millis(phases.upload_ms));
 }
-
-}  // namespace
 
 Nanos LambdaModel::transfer_time(const Demand& demand, const Host& host) {
   const double bytes = static_cast<double>(demand.bytes_up) +
@@ -39,7 +37,6 @@ const LambdaModel::History& LambdaModel::history(std::size_t count) const {
   return found == histories_.end() ? none : found->second;
 }
 
-/// From the nearest size that has been timed.
 std::optional<Nanos> LambdaModel::cpu_time(std::size_t count) const {
   std::optional<Nanos> time;
   int nearest = 0;
@@ -52,63 +49,64 @@ std::optional<Nanos> LambdaModel::cpu_time(std::size_t count) const {
   return time;
 }
 
+std::optional<Nanos> LambdaModel::kernel_time(std::size_t count) const {
+  const Samples& known = history(count).whole_kernel;
+  if (known.size() == 0) return std::nullopt;
+  return Nanos(known.best() * static_cast<double>(count));
+}
+
+Nanos LambdaModel::best_case(const Demand& demand, const Host& host, Nanos cpu) {
+  const double threads = static_cast<double>(demand.count) * static_cast<double>(demand.lanes);
+  return demand.walk + transfer_time(demand, host) * host.link_slowness +
+         cpu * host.cpu_threads * tuning::kLeastThreadSlowness / threads;
+}
+
 Nanos LambdaModel::gpu_time(const Demand& demand, const Host& host, Nanos cpu) const {
   const History& known = history(demand.count);
-  const auto count = static_cast<double>(demand.count);
-  if (known.kernel.size() > 0) {
-    return demand.walk + transfer_time(demand, host) * known.link_slowness.best() +
-           Nanos(known.kernel.best() * count);
-  }
-  const double threads = count * static_cast<double>(demand.lanes);
-  return demand.walk + transfer_time(demand, host) * host.link_slowness +
-         cpu * std::max(host.cpu_threads *
-                            std::lerp(tuning::kArithmeticSlowness, tuning::kMemorySlowness,
-                                      memory_share_) /
-                            threads,
-                        1 / tuning::kFullSpeedUp);
+  if (known.kernel.size() == 0) return best_case(demand, host, cpu);
+  return demand.walk + transfer_time(demand, host) * known.link_slowness.best() +
+         Nanos(known.kernel.best() * static_cast<double>(demand.count));
 }
 
-bool LambdaModel::promises(const Demand& demand, const Host& host, Nanos cpu) const {
-  return gpu_time(demand, host, cpu) * tuning::kMarginOverGuess < cpu;
-}
-
-Verdict LambdaModel::choose(const Demand& demand, const Host& host) const {
+Verdict LambdaModel::choose(const Demand& demand, const Host& host, Nanos expected) const {
   const History& known = history(demand.count);
   const std::optional<Nanos> measured = cpu_time(demand.count);
-  const Nanos cpu = measured.value_or(tuning::kLeastStatementTime * work_ *
-                                      static_cast<double>(demand.count) / host.cpu_threads);
+  const Nanos cpu = measured.value_or(expected);
+  if (!std::isfinite(cpu.count())) return {Reason::kWarmingUp, {}, {}};
   const Nanos gpu = gpu_time(demand, host, cpu);
   const bool gpu_timed = known.kernel.size() > 0;
   const bool wins =
-      gpu * (gpu_timed ? tuning::kMarginOverMeasured : tuning::kMarginOverGuess) < cpu;
-  if (!measured) return {wins ? Reason::kFaster : Reason::kWarmingUp, cpu, gpu};
+      gpu * (gpu_timed ? tuning::kMarginOverMeasured : tuning::kMarginOverBestCase) < cpu;
+  // The site's slowest calls set what is expected, so that can only rule the GPU out.
+  if (!measured) return {wins ? Reason::kWarmingUp : Reason::kCpuFaster, cpu, gpu};
   if (wins) {
     const bool doubtful = !known.cpu_is_warm && gpu * tuning::kColdSlowness > cpu;
     const bool due = known.gpu_alone > (known.cpu_is_warm ? tuning::kLambdaRetryFactor : 1) * cpu;
     return {doubtful || due ? Reason::kMeasuring : Reason::kFaster, cpu, gpu};
   }
-  // The kernel's time may be a wrong guess, an accident, or of other work.
-  const bool could_win = demand.walk + transfer_time(demand, host) * host.link_slowness < cpu;
+  // The kernel's time may be an accident, or of other work.
+  const bool could_win = best_case(demand, host, cpu) * tuning::kMarginOverBestCase < cpu;
   const bool due = could_win && known.cpu_alone > tuning::kLambdaRetryFactor * gpu;
-  return {due ? Reason::kFaster : Reason::kCpuFaster, cpu, due ? std::min(gpu, cpu / 2) : gpu};
+  return {due ? Reason::kFaster : Reason::kCpuFaster, cpu, gpu};
 }
 
 void LambdaModel::record_cpu_time(std::size_t count, Nanos time) {
   History& known = histories_[size_class(count)];
   const double each = time.count() / static_cast<double>(count);
-  known.cpu_is_warm = known.cpu.size() > 0 && each >= tuning::kStillFalling * known.cpu.best();
+  known.cpu_is_warm = time >= tuning::kOutlastsWarmUp ||
+                      (known.cpu.size() > 0 && each >= tuning::kStillFalling * known.cpu.best());
   known.cpu.add(each);
   known.cpu_alone += time;
   known.gpu_alone = {};
 }
 
 void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const Phases& phases,
-                                  std::size_t shards) {
+                                  std::size_t launches) {
   History& known = histories_[size_class(demand.count)];
   const auto count = static_cast<double>(demand.count);
-  const double whole = whole_kernel_time(phases, shards).count() / count;
-  // A profiler runs the shards of the first two calls one by one, which overstates them here.
-  const bool settled = known.whole_kernel.size() > (shards > 1 ? 2 : 1);
+  const double whole = whole_kernel_time(phases, launches).count() / count;
+  // A profiler runs the launches of the first two calls one by one, which overstates them here.
+  const bool settled = known.whole_kernel.size() > (launches > 1 ? 2 : 1);
   // The work depends on values too. If it has shrunk here, it has on the JVM.
   if (settled && known.cpu.size() > 0 && whole < known.whole_kernel.best() / 2) {
     known.cpu.restart_from(known.cpu.best() * whole / known.whole_kernel.best());
@@ -118,6 +116,15 @@ void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const 
   known.link_slowness.add(Millis(phases.upload_ms + phases.download_ms) /
                           transfer_time(demand, host));
   known.gpu_alone += Millis(phases.total_ms());
+  known.cpu_alone = {};
+}
+
+void LambdaModel::record_projection(std::size_t count, Nanos kernel, double link_slowness) {
+  History& known = histories_[size_class(count)];
+  for (Samples* samples : {&known.kernel, &known.whole_kernel}) {
+    samples->restart_from(kernel.count() / static_cast<double>(count));
+  }
+  known.link_slowness.restart_from(link_slowness);
   known.cpu_alone = {};
 }
 

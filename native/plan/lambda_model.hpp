@@ -34,24 +34,31 @@ struct Host {
   unsigned most_copy_threads = std::numeric_limits<unsigned>::max();
 };
 
-/// Chooses a side for the calls of one kernel: from bytes, work and parallelism at first, then from
-/// the times reported for calls of about the same size. It reads no clock. Not thread-safe.
+/// A kernel that keeps up with the upload shows only in its last launch, and one that does not has
+/// run all through it.
+Nanos whole_kernel_time(const Phases& phases, std::size_t launches);
+
+/// Compares the sides for the calls of one kernel, by the times reported for calls of about the
+/// same size. A kernel that has none is taken at its best case. It reads no clock. Not thread-safe.
 class LambdaModel {
  public:
-  /// `work` is about the least that an element takes, in statements, and `memory_share` the part of
-  /// those that load or store.
-  explicit LambdaModel(double work, double memory_share = 0.25)
-      : work_(work), memory_share_(memory_share) {}
+  /// `expected` is the JVM's time by the site's calls, for want of this kernel's own.
+  [[nodiscard]] Verdict choose(const Demand& demand, const Host& host, Nanos expected) const;
 
-  [[nodiscard]] Verdict choose(const Demand& demand, const Host& host) const;
-  /// Whether the GPU should beat a JVM that has taken this long, and may not have finished.
-  [[nodiscard]] bool promises(const Demand& demand, const Host& host, Nanos cpu) const;
+  /// From the nearest size that has been timed.
+  [[nodiscard]] std::optional<Nanos> cpu_time(std::size_t count) const;
+  /// With what an upload hides.
+  [[nodiscard]] std::optional<Nanos> kernel_time(std::size_t count) const;
 
   void record_cpu_time(std::size_t count, Nanos time);
-  /// Of a call in several shards, the kernel's phase is only what followed the upload.
+  /// Of a call in several launches, the kernel's phase is only what followed the upload.
   void record_gpu_time(const Demand& demand, const Host& host, const Phases& phases,
-                       std::size_t shards = 1);
+                       std::size_t launches = 1);
+  /// For a whole call, from one of its shards.
+  void record_projection(std::size_t count, Nanos kernel, double link_slowness);
 
+  /// What no card can beat on this link, for a call that takes the JVM this long.
+  static Nanos best_case(const Demand& demand, const Host& host, Nanos cpu);
   /// With the pools warm, on a host whose link is as modelled.
   static Nanos transfer_time(const Demand& demand, const Host& host);
 
@@ -73,11 +80,8 @@ class LambdaModel {
   };
 
   [[nodiscard]] const History& history(std::size_t count) const;
-  [[nodiscard]] std::optional<Nanos> cpu_time(std::size_t count) const;
   [[nodiscard]] Nanos gpu_time(const Demand& demand, const Host& host, Nanos cpu) const;
 
-  double work_;
-  double memory_share_;
   /// By the number of bits in the count.
   std::map<int, History> histories_;
 };

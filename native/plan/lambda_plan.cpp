@@ -7,67 +7,163 @@
 
 namespace offload {
 
-std::optional<Decision> standing_decision(const SiteHistory& site, std::size_t count, bool forced) {
-  return forced ? std::nullopt : site.back_off.decision(count);
+namespace {
+
+Nanos jvm_time_of(const KernelHistory& kernel, const LambdaFacts& call) {
+  return kernel.model.cpu_time(call.demand.count).value_or(call.expected_jvm_time);
+}
+
+LambdaPlan uncertain(Decision decision, const LambdaFacts& call) {
+  return {std::move(decision), uncertain_course(call.shareable, call.expected_jvm_time)};
+}
+
+/// A kernel that has not been timed, or is tried again, may lose a short call's time, or a
+/// quarter of a long one's.
+Patience patience_for(std::optional<Nanos> kernel_time, Nanos cpu, Nanos gpu) {
+  if (!kernel_time || gpu >= cpu) {
+    const Nanos launch = std::max(cpu / 4, std::min<Nanos>(cpu, tuning::kWorthSharing));
+    return {cpu + tuning::kOverrunSlack, launch + tuning::kOverrunSlack};
+  }
+  return {std::max(cpu, gpu * tuning::kOverrun) + tuning::kOverrunSlack,
+          std::max(cpu / tuning::kClearLead, *kernel_time * tuning::kOverrun) +
+              tuning::kOverrunSlack};
+}
+
+void back_off(BackOff& which, int& times, const Decision& decision, std::size_t count, Nanos lost) {
+  const int doublings = std::min(times++, tuning::kMostDoublings);
+  which.begin(decision, count, lost * tuning::kBackOffAfterSetback * (1 << doublings));
+}
+
+}  // namespace
+
+Course uncertain_course(bool shareable, Nanos expected_jvm_time) {
+  return shareable && expected_jvm_time >= tuning::kWorthSharing ? Course::kShared : Course::kJvm;
 }
 
 LambdaPlan choose_side(const KernelHistory& kernel, const LambdaFacts& call) {
-  if (call.obstacle && (!call.waits() || call.obstacle->reason != Reason::kWarmingUp)) {
-    return {*call.obstacle};
+  const std::size_t count = call.demand.count;
+  if (call.obstacle && call.obstacle->reason != Reason::kWarmingUp) return {*call.obstacle};
+  if (call.obstacle && !call.waits()) return uncertain(*call.obstacle, call);
+  if (call.forced) return {{*call.forced}, Course::kGpu};
+  if (auto repeated = kernel.joining.decision(count)) return {*std::move(repeated)};
+  if (auto repeated = kernel.leading.decision(count)) {
+    return call.uses_device_arrays ? LambdaPlan{*repeated} : uncertain(*repeated, call);
   }
-  if (call.forced) return {{*call.forced}};
-  if (auto repeated = kernel.back_off.decision(call.demand.count)) return {*std::move(repeated)};
-  if (call.uses_device_arrays) return {{Reason::kFaster}};
+  if (call.uses_device_arrays) return {{Reason::kFaster}, Course::kGpu};
   if (call.refusal) return {*call.refusal};
 
-  const Verdict verdict = kernel.model.choose(call.demand, call.host);
-  if (verdict.reason != Reason::kFaster) return {verdict.decision()};
-  return {verdict.decision(), verdict, kernel.jvm_time >= tuning::kWorthCompiling};
+  const Verdict verdict = kernel.model.choose(call.demand, call.host, call.expected_jvm_time);
+  if (verdict.reason == Reason::kCpuFaster) return {verdict.decision()};
+  // Beside the GPU's copies the JVM would seem slower than it is, which matters in a close case.
+  const bool is_close = verdict.gpu * tuning::kColdSlowness > verdict.cpu;
+  LambdaPlan plan = uncertain(verdict.decision(), call);
+  if (verdict.reason == Reason::kMeasuring && is_close) plan.course = Course::kJvm;
+  plan.depends_on_readiness = true;
+  return plan;
 }
 
-Nanos setup_time(const Readiness& readiness) {
-  Nanos time = readiness.allocation;
-  if (!readiness.gpu_is_open) time += tuning::kStartUp;
-  if (!readiness.kernel_is_loaded) time += tuning::kCompilation;
-  return time;
+LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const LambdaFacts& call,
+                           const Readiness& readiness) {
+  if (readiness.lack_of_room && !call.divisible) return {*readiness.lack_of_room};
+  const Nanos cpu = jvm_time_of(kernel, call);
+  const Nanos gpu = Millis(plan.decision.estimates.gpu_ms);
+  const bool repays_allocation = readiness.allocation == Nanos() || gpu + readiness.allocation < cpu;
+  if (!readiness.kernel_is_loaded || !repays_allocation) {
+    plan.decision.reason = Reason::kWarmingUp;
+    plan.wants_preparing = true;
+  }
+  if (plan.decision.reason != Reason::kFaster) return plan;
+
+  const std::optional<Nanos> kernel_time = kernel.model.kernel_time(call.demand.count);
+  if (plan.course == Course::kShared && (!kernel_time || gpu >= cpu) &&
+      kernel.shared_to_measure < tuning::kMostSharedToMeasure) {
+    plan.decision.reason = Reason::kMeasuring;
+    return plan;
+  }
+  const bool too_long =
+      readiness.has_watchdog && kernel_time.value_or(Nanos()) * 2 > tuning::kLongestLaunchOnDisplay;
+  const bool in_shards =
+      readiness.lack_of_room || too_long || gpus_for(gpu, kernel.gpu_time, readiness.gpus) > 1;
+  plan.course = in_shards && call.divisible ? Course::kInShards : Course::kGpu;
+  plan.patience = patience_for(kernel_time, cpu, gpu);
+  return plan;
 }
 
-bool worth_preparing(const KernelHistory& kernel, const Demand& demand, const Host& host,
-                     Nanos time, bool finished) {
-  const Nanos spent = finished ? kernel.jvm_time : kernel.jvm_time + time;
-  return spent >= tuning::kWorthCompiling && kernel.model.promises(demand, host, time);
+Nanos promised_saving(const KernelHistory& kernel, const Demand& demand, const Host& host,
+                      Nanos cpu, const RunningTimes& running, bool gpu_is_open) {
+  const double saved =
+      1 - LambdaModel::best_case(demand, host, cpu) * tuning::kMarginOverBestCase / cpu;
+  // The program may end with this call, so only what CUDA's start leaves of it counts.
+  const Nanos of_this_call = gpu_is_open ? running.elapsed + running.left
+                                         : std::max(running.left - tuning::kStartUp, Nanos());
+  return saved > 0 ? (kernel.jvm_time + of_this_call) * saved : Nanos();
+}
+
+bool repays_preparing(Nanos promised, Nanos promised_by_all, bool gpu_is_open) {
+  return promised >= tuning::kWorthCompiling &&
+         (gpu_is_open || promised_by_all >= tuning::kSlowerExit);
+}
+
+std::size_t gpus_for(Nanos expected, Nanos gpu_time_so_far, std::size_t usable) {
+  const bool repays = expected + gpu_time_so_far >= tuning::kStartUp + tuning::kSlowerExit;
+  return repays && expected >= tuning::kWorthSharing ? usable : 1;
 }
 
 void record_refusal(SiteHistory& site, const Decision& decision, std::size_t count, Nanos spent) {
-  site.back_off.begin(decision, count, spent / tuning::kShareForRefusals);
+  site.was_refused = true;
+  record_look_in_vain(site, decision, count, spent);
 }
 
-void record_walk_in_vain(SiteHistory& site, const Decision& decision, const Demand& demand) {
-  const bool undecided =
-      decision.reason == Reason::kWarmingUp || decision.reason == Reason::kMeasuring;
-  const double share = undecided ? tuning::kShareWhileUndecided : tuning::kShareForWalking;
-  site.back_off.begin(decision, demand.count, demand.walk / share);
+void record_change(SiteHistory& site, Nanos spent) {
+  site.translating.begin({Reason::kWarmingUp}, 0, spent / tuning::kShareWhileUndecided);
 }
 
-void record_gpu_run(KernelHistory& kernel, const Decision& decision, const Demand& demand,
-                    const Host& host) {
-  if (decision.on_gpu()) {
-    kernel.model.record_gpu_time(demand, host, decision.phases, decision.pieces);
-    kernel.setbacks_in_a_row = 0;
+void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_t count,
+                         Nanos spent) {
+  // Other calls at the site may be for the GPU, and a back-off would keep those from it too.
+  if (spent < site.allowance) {
+    site.allowance -= spent;
     return;
   }
-  const Nanos lost = demand.walk + Millis(decision.phases.total_ms());
-  const int doublings = std::min(kernel.setbacks_in_a_row++, tuning::kMostDoublings);
-  kernel.back_off.begin(decision, demand.count,
-                        lost * tuning::kBackOffAfterSetback * (1 << doublings));
+  const double share = decision.reason == Reason::kCpuFaster   ? tuning::kShareForWalking
+                       : decision.reason == Reason::kMeasuring ? tuning::kShareWhileMeasuring
+                                                               : tuning::kShareWhileUndecided;
+  site.back_off.begin(decision, count, spent / share);
 }
 
-void record_jvm_run(SiteHistory& site, KernelHistory* kernel, std::size_t count, Nanos time) {
-  site.back_off.note_cpu_time(time);
+void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& decision,
+                    const Demand& demand, const Host& host) {
+  const Nanos spent = demand.walk + Millis(decision.phases.total_ms());
+  if (!decision.on_gpu()) {
+    return back_off(kernel.leading, kernel.setbacks_in_a_row, decision, demand.count, spent);
+  }
+  kernel.model.record_gpu_time(demand, host, decision.phases, decision.pieces);
+  kernel.setbacks_in_a_row = kernel.shared_to_measure = 0;
+  kernel.gpu_time += spent;
+  site.allowance = (Millis(decision.estimates.cpu_ms) - spent) * tuning::kShareOfSavings;
+}
+
+void record_shard(KernelHistory& kernel, std::size_t count, Nanos kernel_time,
+                  double link_slowness) {
+  kernel.model.record_projection(count, kernel_time, link_slowness);
+  kernel.joining = {};
+  kernel.joins_in_vain = kernel.shared_to_measure = 0;
+}
+
+void record_join_in_vain(KernelHistory& kernel, const Decision& decision, std::size_t count,
+                         Nanos lost) {
+  back_off(kernel.joining, kernel.joins_in_vain, decision, count, lost);
+}
+
+void record_jvm_total(SiteHistory& site, KernelHistory* kernel, Nanos total) {
+  if (total <= site.jvm_time) return;
+  const Nanos more = total - std::exchange(site.jvm_time, total);
+  site.back_off.note_cpu_time(more);
+  site.translating.note_cpu_time(more);
   if (kernel == nullptr) return;
-  kernel->back_off.note_cpu_time(time);
-  kernel->model.record_cpu_time(count, time);
-  kernel->jvm_time += time;
+  kernel->leading.note_cpu_time(more);
+  kernel->joining.note_cpu_time(more);
+  kernel->jvm_time += more;
 }
 
 double next_link_slowness(const Host& host, const Demand& demand, const Phases& phases) {
@@ -84,11 +180,11 @@ std::optional<std::size_t> next_arena_bytes(std::size_t wanted) {
   return std::min(4 * std::bit_ceil(wanted - 1), tuning::kMostArenaBytes);
 }
 
-std::size_t shard_count(std::size_t bytes_per_array, std::size_t threads,
+std::size_t launch_count(std::size_t bytes_per_array, std::size_t threads,
                         std::size_t card_threads) {
   const std::size_t most =
-      std::min(bytes_per_array / tuning::kLeastShardBytes, threads / card_threads);
-  return std::clamp<std::size_t>(most, 1, tuning::kMostShards);
+      std::min(bytes_per_array / tuning::kLeastLaunchBytes, threads / card_threads);
+  return std::clamp<std::size_t>(most, 1, tuning::kMostLaunches);
 }
 
 }  // namespace offload

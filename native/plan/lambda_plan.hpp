@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include "plan/back_off.hpp"
 #include "plan/lambda_model.hpp"
+#include "plan/patience.hpp"
 
 namespace offload {
 
@@ -14,21 +16,47 @@ namespace offload {
 struct SiteHistory {
   /// Spares calls that stay on the JVM the walk of their objects.
   BackOff back_off;
+  /// The same for a running call, at a site that keeps changing.
+  BackOff translating;
+  /// What may yet be spent in vain without that, since the GPU has saved more.
+  Nanos allowance{};
+  /// As last reported.
+  Nanos jvm_time{};
+  bool was_refused = false;
 };
 
 /// What is remembered of the calls that one kernel fits.
 struct KernelHistory {
   LambdaModel model;
-  /// For a kernel that keeps trapping or failing.
-  BackOff back_off{};
+  /// After a setback the GPU gets no call to itself, and after a shard in vain it joins none.
+  BackOff leading{};
+  BackOff joining{};
   int setbacks_in_a_row = 0;
+  int joins_in_vain = 0;
+  /// Since the GPU was last timed.
+  int shared_to_measure = 0;
   Nanos jvm_time{};
+  Nanos gpu_time{};
+  /// Its part of what all kernels promise to save.
+  Nanos promised{};
+};
+
+/// Who runs a call. dev.offload.internal.bridge.Routing.Course has the same values in this order.
+enum class Course : std::uint8_t {
+  kJvm,
+  /// The JVM starts at once, and the GPU may join it.
+  kShared,
+  /// The GPU, one shard after another.
+  kInShards,
+  kGpu,
 };
 
 /// What is known of a call once its objects have been found.
 struct LambdaFacts {
   Demand demand;
   Host host{};
+  /// By the site's earlier calls.
+  Nanos expected_jvm_time = kForever;
   /// The reason for which it skips the cost model, if it does.
   std::optional<Reason> forced{};
   bool uses_device_arrays = false;
@@ -36,53 +64,94 @@ struct LambdaFacts {
   std::optional<Decision> obstacle{};
   /// Why no GPU can take the call. One that `waits` finds that out by trying.
   std::optional<Decision> refusal{};
+  /// Whether its range can be cut, and whether the JVM can run some of it beside the GPU.
+  bool divisible = true;
+  bool shareable = true;
 
   /// Whether it waits for the GPU, its kernel and its classes. With DeviceArrays, the JVM would
   /// have to fetch those first.
   [[nodiscard]] bool waits() const { return forced || uses_device_arrays; }
 };
 
-struct LambdaPlan {
-  Decision decision;
-  /// Set if the GPU wins only provided that it is ready. `decision_after(setup_time(...))` then
-  /// gives the decision.
-  std::optional<Verdict> if_ready{};
-  /// Whether a GPU that is not ready should be made so in the background.
-  bool worth_preparing = false;
-};
-
-/// What a call would have to wait for.
+/// What a call would have to wait for, and what the GPUs allow.
 struct Readiness {
   bool gpu_is_open = false;
   bool kernel_is_loaded = false;
   Nanos allocation{};
+  /// Why the call does not fit as a whole.
+  std::optional<Decision> lack_of_room{};
+  bool has_watchdog = false;
+  std::size_t gpus = 1;
 };
 
-/// The decision that a call gets before its objects are walked, if it gets one.
-std::optional<Decision> standing_decision(const SiteHistory& site, std::size_t count, bool forced);
+struct LambdaPlan {
+  Decision decision;
+  Course course = Course::kJvm;
+  Patience patience{};
+  /// The GPU may win, so that `given_readiness` has the last word.
+  bool depends_on_readiness = false;
+  /// If it is not ready, whether it should be made so once that repays.
+  bool wants_preparing = false;
+};
+
+/// For a call that the JVM starts, where the GPU may yet prove better.
+Course uncertain_course(bool shareable, Nanos expected_jvm_time);
+
 LambdaPlan choose_side(const KernelHistory& kernel, const LambdaFacts& call);
-Nanos setup_time(const Readiness& readiness);
-/// Whether to make the GPU ready, now that the JVM has spent `time` on a call. If that call has
-/// finished, it must have been recorded.
-bool worth_preparing(const KernelHistory& kernel, const Demand& demand, const Host& host,
-                     Nanos time, bool finished);
+LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const LambdaFacts& call,
+                           const Readiness& readiness);
+
+/// How far the JVM has got with a call. All are zero for one that is about to start.
+struct RunningTimes {
+  Nanos elapsed{};
+  Nanos left{};
+};
+
+/// What the kernel may save if the program goes on for as long again, and in the rest of a running
+/// call. `cpu` is the JVM's time for the whole call.
+Nanos promised_saving(const KernelHistory& kernel, const Demand& demand, const Host& host,
+                      Nanos cpu, const RunningTimes& running, bool gpu_is_open);
+
+/// Whether to compile a kernel, and if need be to start CUDA.
+bool repays_preparing(Nanos promised, Nanos promised_by_all, bool gpu_is_open);
+
+/// Over how many of the usable GPUs to spread work that would take one of them this long.
+std::size_t gpus_for(Nanos expected, Nanos gpu_time_so_far, std::size_t usable);
 
 /// For a call whose code or objects were refused, after `spent` on finding that out.
 void record_refusal(SiteHistory& site, const Decision& decision, std::size_t count, Nanos spent);
-/// For a call that was walked, and then left to the JVM.
-void record_walk_in_vain(SiteHistory& site, const Decision& decision, const Demand& demand);
-/// For a call that the GPU tried, whether or not it ended there.
-void record_gpu_run(KernelHistory& kernel, const Decision& decision, const Demand& demand,
-                    const Host& host);
-/// For a call that the JVM has finished. `kernel` is null unless one is known to fit it.
-void record_jvm_run(SiteHistory& site, KernelHistory* kernel, std::size_t count, Nanos time);
+
+/// For a translation that has left no room for an earlier variant.
+void record_change(SiteHistory& site, Nanos spent);
+
+/// For a call that was walked, perhaps translated, and then left to the JVM.
+void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_t count,
+                         Nanos spent);
+
+/// For a whole call that the GPU tried, whether or not it ended there.
+void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& decision,
+                    const Demand& demand, const Host& host);
+
+/// For a shard that has ended on the GPU, and gives these times for a whole call of `count`.
+void record_shard(KernelHistory& kernel, std::size_t count, Nanos kernel_time, double link_slowness);
+
+/// For a setback, in a call of which the GPU has finished no shard.
+void record_join_in_vain(KernelHistory& kernel, const Decision& decision, std::size_t count,
+                         Nanos lost);
+
+/// `total` is what the site's calls have taken on the JVM. What is new of it goes to the kernel that
+/// last fitted one, if there is any.
+void record_jvm_total(SiteHistory& site, KernelHistory* kernel, Nanos total);
 
 /// Host::link_slowness, after a call on the GPU.
 double next_link_slowness(const Host& host, const Demand& demand, const Phases& phases);
+
 /// The arena with which to run a call again, after a thread wanted this much. Absent if too large.
 std::optional<std::size_t> next_arena_bytes(std::size_t wanted);
-/// Into how many shards to cut a call of `threads` threads, which touches `bytes_per_array` of the
-/// average array that it accesses affinely. Each shard fills the card.
-std::size_t shard_count(std::size_t bytes_per_array, std::size_t threads, std::size_t card_threads);
+
+/// Into how many launches to cut a shard of `threads` threads, which touches `bytes_per_array` of
+/// the average array that it accesses affinely. Each launch fills the card.
+std::size_t launch_count(std::size_t bytes_per_array, std::size_t threads,
+                         std::size_t card_threads);
 
 }  // namespace offload

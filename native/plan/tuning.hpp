@@ -22,16 +22,16 @@ using std::chrono::seconds;
 
 /// Measured: creating a context, and destroying it at exit. A process cannot time it unpaid.
 inline constexpr milliseconds kStartUp{550};
-/// Measured: a first kernel through NVRTC. The same holds.
-inline constexpr milliseconds kCompilation{400};
+/// Measured: how much later a process ends if it has a context. The same holds.
+inline constexpr milliseconds kSlowerExit{400};
 /// Estimate: one allocation of device or pinned memory, apart from touching its pages.
 inline constexpr milliseconds kAllocationLatency{1};
 /// Budget: a process that has sorted fewer keys than this, all told, is spared a CUDA context.
 inline constexpr std::size_t kKeysWorthStarting = 1U << 16U;
 /// Budget: the warm-up waits this long after a sort, to spare a program that sorts once and exits.
 inline constexpr milliseconds kWarmUpGrace{100};
-/// Budget: a kernel is compiled once the JVM has spent this long on its calls.
-inline constexpr milliseconds kWorthCompiling{4};
+/// Budget: a kernel is compiled once it promises to save this much.
+inline constexpr milliseconds kWorthCompiling{20};
 
 // What Java settles without the library. java_tuning_main.cpp passes these on.
 
@@ -53,11 +53,18 @@ inline constexpr int kSmallestPartToSend = 64;
 inline constexpr microseconds kQuickCall{100};
 /// Budget: a site is translated once it has spent this long on the JVM.
 inline constexpr milliseconds kWorthTranslating{2};
-/// Budget: a process whose watched calls take less than this, all told, is spared the library.
-inline constexpr milliseconds kWorthLoading{100};
-/// Budget: a call of so many elements need wait for neither.
-inline constexpr std::size_t kCountWorthTranslating = std::size_t{1} << 22U;
-inline constexpr std::size_t kCountWorthLoading = std::size_t{1} << 31U;
+/// Derived: a process is spared the library until its calls have taken nearly kSlowerExit in all.
+inline constexpr milliseconds kWorthLoading = kSlowerExit * 3 / 4;
+/// Budget: so long a call hides what it costs to share it between the JVM and a GPU.
+inline constexpr milliseconds kWorthSharing{10};
+/// Measured: for about this long, a cold call's speed says little of what is to come.
+inline constexpr milliseconds kColdStart{25};
+/// Budget: a worker of the JVM claims about this much work at a time, which no GPU can then take.
+inline constexpr milliseconds kClaimTime{1};
+/// Budget: a shard that meets a setback is tried again in this many parts, and those once more.
+inline constexpr int kPartsAfterSetback = 8;
+/// Budget: how often a running call asks whether the GPU has become ready.
+inline constexpr milliseconds kPollForReadiness{2};
 /// Estimate: a call under kSmallestCandidate, but of this many indices, may be over heavy rows.
 inline constexpr int kFewestRows = 32;
 /// Budget: its site must first take more than one cold call does, to keep light calls untraced.
@@ -129,35 +136,60 @@ inline constexpr double kDownloadSlowness = 1.6;
 inline constexpr Nanos kTimePerArray{300};
 /// Estimate: an upload of less says more of the latency than of the link.
 inline constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
-/// Estimate: compiled and vectorised, so that the JVM is not taken for slower than it can be.
-inline constexpr Nanos kLeastStatementTime{0.15};
-/// Estimate: until a kernel has been timed, how much slower than a core one GPU thread is at
-/// arithmetic, and at waiting for memory where the core uses vectors.
-inline constexpr double kArithmeticSlowness = 15;
-inline constexpr double kMemorySlowness = 600;
-/// Estimate: until then too, how much faster than all cores a full GPU is.
-inline constexpr double kFullSpeedUp = 20;
-/// Budget: how much slower the JVM must be, against a guess and against a measurement.
-inline constexpr double kMarginOverGuess = 1.25;
+/// Estimate: one thread of any card is at least this much slower than a core.
+inline constexpr double kLeastThreadSlowness = 8;
+/// Budget: how much slower the JVM must be, against the best case and against a measurement.
+inline constexpr double kMarginOverBestCase = 1.25;
 inline constexpr double kMarginOverMeasured = 1.08;
 /// Measured: a run on the JVM is often this much too slow while its code is being compiled. A
 /// stencil's first was 40 times too slow.
 inline constexpr double kColdSlowness = 5;
+/// Estimate: that hardly shows in a run of this length.
+inline constexpr milliseconds kOutlastsWarmUp{300};
 /// Estimate: the JVM is still warming up if a run takes less than this share of its best.
 inline constexpr double kStillFalling = 2.0 / 3;
 /// Budget: the losing side is timed again at a cost of at most one part in this many.
 inline constexpr double kLambdaRetryFactor = 50;
 /// Budget: the share of the JVM's time that may go on looking at calls which then stay there: once
-/// that is settled, while it is not, and where they cannot be translated.
+/// that is settled, while the JVM is being timed, and for any other reason.
 inline constexpr double kShareForWalking = 1.0 / 200;
-inline constexpr double kShareWhileUndecided = 1.0 / 10;
-inline constexpr double kShareForRefusals = 1.0 / 50;
+inline constexpr double kShareWhileMeasuring = 1.0 / 10;
+inline constexpr double kShareWhileUndecided = 1.0 / 100;
+/// Budget: and the share of what a site's last call on the GPU has saved.
+inline constexpr double kShareOfSavings = 1.0 / 10;
 /// Budget: after a setback the JVM runs this many times as long as was lost, and twice that after
 /// each further one.
 inline constexpr double kBackOffAfterSetback = 10;
 inline constexpr int kMostDoublings = 20;
 /// Budget: the classes that one call may initialise, each of which costs a compilation.
 inline constexpr int kMostInitialisations = 16;
+
+// A call in shards.
+
+/// Budget: the first shard has at most this part of a call, and each may be this much longer than
+/// the last.
+inline constexpr std::size_t kFirstShardDivisor = 32;
+inline constexpr std::size_t kShardGrowth = 8;
+/// Estimate: a kernel's time grows with its threads once they fill this part of the card.
+inline constexpr std::size_t kSaturatingDivisor = 4;
+/// Budget: the JVM keeps enough work to outlast a shard by this factor, unless it would need
+/// kClearLead times as long for that shard.
+inline constexpr double kCover = 2;
+inline constexpr double kClearLead = 8;
+/// Budget: the calls that may be shared to time a kernel, before the GPU tries one by itself. The
+/// JVM may end each before any shard does.
+inline constexpr int kMostSharedToMeasure = 2;
+/// Budget: the GPU gives up a call after this many setbacks in a row.
+inline constexpr int kMostSetbacksInARow = 4;
+/// Budget: a launch is cancelled once it has overrun by this factor, and by this time.
+inline constexpr double kOverrun = 3;
+inline constexpr milliseconds kOverrunSlack{2};
+/// Derived: a display card's watchdog allows two seconds or more. Shards aim at a quarter of this.
+inline constexpr seconds kLongestLaunchOnDisplay{1};
+/// Estimate: how much slower a transfer is while the JVM's workers have all the cores.
+inline constexpr double kContendedSlowness = 3;
+/// Budget: the GPU joins a forced call again, after a setback, if the JVM has this much left.
+inline constexpr milliseconds kWorthRejoining{200};
 
 // The Java heap.
 
@@ -179,10 +211,10 @@ inline constexpr milliseconds kQuietAfterCollection{500};
 
 // A lambda on the GPU.
 
-/// Estimate: with more, the last shard's kernel and download are too short to matter.
-inline constexpr std::size_t kMostShards = 16;
+/// Estimate: with more, the last launch's kernel and download are too short to matter.
+inline constexpr std::size_t kMostLaunches = 16;
 /// Estimate: the link is slow on smaller parts of an array.
-inline constexpr std::size_t kLeastShardBytes = 2 * kMiB;
+inline constexpr std::size_t kLeastLaunchBytes = 2 * kMiB;
 /// Derived: what was written is not yet known, so no more is asked for than keeps the link busy.
 inline constexpr std::size_t kMostFetchesQueued = 2;
 /// Estimate: up to this size, fetching all that may be written is quicker than asking what was.
@@ -208,8 +240,6 @@ inline constexpr std::size_t kMostWaves = 16;
 /// Estimate: a team's lanes all add every term, at a cycle of its multiprocessor for every ten
 /// bytes. With more bytes than this in one iteration of all teams there, lone threads are as fast.
 inline constexpr std::size_t kMostTermBytesPerMultiprocessor = 512;
-/// Estimate: a card's multiprocessors, for a plan that is made before any card is open.
-inline constexpr int kUsualMultiprocessors = 64;
 /// Estimate: the time of a shorter loop is not worth a team's meetings.
 inline constexpr std::size_t kShortestSharedLoop = 32;
 

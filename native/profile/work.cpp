@@ -18,6 +18,8 @@ CallScope::~CallScope() { current_call = outer_; }
 
 void set_watcher(Watcher* watcher) { the_watcher = watcher; }
 
+bool is_watched() { return the_watcher != nullptr; }
+
 WorkScope::WorkScope(int device, const Work& work) : range_(work.name) {
   if (current_call != nullptr) current_call->device = device;
   if (Watcher* watcher = the_watcher) watch_ = watcher->watch(device, work, current_call);

@@ -74,6 +74,7 @@ class Watcher : Immovable {
 
 /// Null for none. The watcher must outlive all work that it sees.
 void set_watcher(Watcher* watcher);
+bool is_watched();
 
 /// Lasts for one piece of Work.
 class WorkScope : Immovable {

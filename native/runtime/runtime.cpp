@@ -57,8 +57,13 @@ Runtime::Lease Runtime::lease(std::size_t bytes, Start start) {
 }
 
 Runtime::Lease Runtime::lease_on(int device_index, std::size_t bytes) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   Gpu& gpu = gpu_at(device_index);
+  if (gpu.context == nullptr) {
+    lock.unlock();
+    try_to_open(gpu);
+    lock.lock();
+  }
   if (gpu.retired) throw DeviceError(*gpu.retired);
   gpu.bytes_in_flight += bytes;
   return {*this, gpu, bytes};
@@ -67,6 +72,15 @@ Runtime::Lease Runtime::lease_on(int device_index, std::size_t bytes) {
 bool Runtime::in_use(int device_index) {
   const std::scoped_lock lock(mutex_);
   return !gpu_at(device_index).retired;
+}
+
+std::vector<int> Runtime::usable_devices() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<int> usable;
+  for (const Gpu& gpu : gpus_) {
+    if (!gpu.retired) usable.push_back(gpu.info.index);
+  }
+  return usable;
 }
 
 Runtime::Gpu& Runtime::gpu_at(int device_index) {

@@ -50,9 +50,12 @@ class Runtime : Immovable {
   /// The working, uncrowded GPU that has the fewest bytes of calls in flight, to which `bytes` are
   /// added. Waits if none is open. Throws DeviceError if all are out of use.
   Lease lease(std::size_t bytes, Start start);
-  /// The same for a GPU that an earlier lease named. Throws DeviceError if it is out of use.
+  /// The same for one GPU, which is opened if need be. Throws DeviceError if it is out of use.
   Lease lease_on(int device_index, std::size_t bytes);
   [[nodiscard]] bool in_use(int device_index);
+
+  /// The indices of the GPUs that have been found, and are not out of use.
+  [[nodiscard]] std::vector<int> usable_devices();
   /// The context that a call would get now, or null if none is open. Never waits for a GPU.
   [[nodiscard]] GpuContext* context();
   /// The same, but opens one if need be.

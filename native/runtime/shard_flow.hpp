@@ -32,6 +32,7 @@ class ShardFlow : Immovable {
   [[nodiscard]] Queue& queue_of(std::size_t shard) const {
     return workspace_.queue(slot_of(shard));
   }
+  [[nodiscard]] std::size_t started() const { return ends_.size(); }
   [[nodiscard]] std::size_t finished() const { return finished_; }
   [[nodiscard]] bool all_started() const { return ends_.size() == shards_; }
   [[nodiscard]] bool all_finished() const { return finished_ == shards_; }

@@ -8,6 +8,7 @@
 #include "compiler/classfile/constant_pool.hpp"
 #include "compiler/classfile/control_flow.hpp"
 #include "plan/back_off.hpp"
+#include "plan/patience.hpp"
 
 namespace offload::test {
 namespace {
@@ -19,8 +20,6 @@ using Bytes = std::vector<std::uint8_t>;
 
 constexpr Host kHost{.cpu_threads = 16};
 constexpr std::size_t kMany = 10'000'000;
-constexpr double kLight = 5;
-constexpr double kHeavy = 5000;
 
 /// One float in and one out, for each element.
 constexpr Demand mapping(std::size_t count) { return {count, 4 * count, 4 * count}; }
@@ -32,11 +31,11 @@ void record_gpu(LambdaModel& planner, Millis time) {
 
 Reason choice(const LambdaModel& planner, const Demand& demand = mapping(kMany),
               const Host& host = kHost) {
-  return planner.choose(demand, host).reason;
+  return planner.choose(demand, host, kForever).reason;
 }
 
-LambdaModel timed_on_cpu(double work, Millis time, std::size_t count = kMany) {
-  LambdaModel planner(work);
+LambdaModel timed_on_cpu(Millis time, std::size_t count = kMany) {
+  LambdaModel planner;
   planner.record_cpu_time(count, time);
   planner.record_cpu_time(count, time);
   return planner;
@@ -57,40 +56,48 @@ double gpu_share(LambdaModel& planner, Millis cpu, Millis gpu, int calls = 2000)
 }
 
 TEST(LambdaModel, MemoryBoundWorkStaysOnTheCpu) {
-  EXPECT_EQ(choice(LambdaModel(kLight)), Reason::kWarmingUp);
-  LambdaModel planner = timed_on_cpu(kLight, Millis(1));
+  EXPECT_EQ(choice(LambdaModel()), Reason::kWarmingUp);
+  LambdaModel planner = timed_on_cpu(Millis(1));
   EXPECT_EQ(choice(planner), Reason::kCpuFaster);
   EXPECT_EQ(gpu_share(planner, Millis(1), Millis(3)), 0);
 }
 
 TEST(LambdaModel, TheSameWorkGoesIfNothingHasToTravel) {
-  EXPECT_EQ(choice(timed_on_cpu(kLight, Millis(1)), {.count = kMany}), Reason::kFaster);
+  EXPECT_EQ(choice(timed_on_cpu(Millis(1)), {.count = kMany}), Reason::kFaster);
 }
 
-TEST(LambdaModel, HeavyWorkGoesBeforeAnythingIsTimed) {
-  EXPECT_EQ(choice(LambdaModel(kHeavy)), Reason::kFaster);
+TEST(LambdaModel, TheSitesTimeCanRuleTheGpuOutButNotIn) {
+  EXPECT_EQ(LambdaModel().choose(mapping(kMany), kHost, Millis(1)).reason, Reason::kCpuFaster);
+  EXPECT_EQ(LambdaModel().choose(mapping(kMany), kHost, Millis(1000)).reason, Reason::kWarmingUp);
 }
 
 TEST(LambdaModel, FewElementsStayHoweverHeavy) {
-  const LambdaModel planner = timed_on_cpu(kHeavy, Millis(1000), 1000);
-  EXPECT_EQ(choice(planner, mapping(1000)), Reason::kCpuFaster);
+  const LambdaModel planner = timed_on_cpu(Millis(1000), 100);
+  EXPECT_EQ(choice(planner, mapping(100)), Reason::kCpuFaster);
   EXPECT_EQ(choice(planner, mapping(1'000'000)), Reason::kFaster);
-  EXPECT_FALSE(planner.promises(mapping(1000), kHost, Millis(1000)));
-  EXPECT_TRUE(planner.promises(mapping(kMany), kHost, Millis(1000)));
+}
+
+TEST(LambdaModel, AShardsTimesStandForTheWholeCall) {
+  LambdaModel planner = timed_on_cpu(Millis(100));
+  planner.record_projection(kMany, Millis(200), 1);
+  EXPECT_EQ(choice(planner), Reason::kCpuFaster);
+  planner.record_projection(kMany, Millis(10), 1);
+  EXPECT_EQ(choice(planner), Reason::kFaster);
+  planner.record_projection(kMany, Millis(10), 50);
+  EXPECT_EQ(choice(planner), Reason::kCpuFaster);
 }
 
 TEST(LambdaModel, FewElementsGoIfThreadsCanShareThemAndTheTransfersPay) {
-  const LambdaModel planner = timed_on_cpu(kHeavy, Millis(1000), 1000);
-  Demand rows = mapping(1000);
+  const LambdaModel planner = timed_on_cpu(Millis(1000), 100);
+  Demand rows = mapping(100);
   rows.lanes = 1000;
   EXPECT_EQ(choice(planner, rows), Reason::kFaster);
-  EXPECT_TRUE(planner.promises(rows, kHost, Millis(100)));
   rows.bytes_up = rows.bytes_down = 128 * kMiB;
-  EXPECT_EQ(choice(timed_on_cpu(kHeavy, Millis(5), 1000), rows), Reason::kCpuFaster);
+  EXPECT_EQ(choice(timed_on_cpu(Millis(5), 100), rows), Reason::kCpuFaster);
 }
 
 TEST(LambdaModel, ASlowLinkOrALongWalkCountsAgainstTheGpu) {
-  const LambdaModel planner = timed_on_cpu(kLight, Millis(10));
+  const LambdaModel planner = timed_on_cpu(Millis(10));
   Demand demand = mapping(kMany);
   EXPECT_EQ(choice(planner, demand), Reason::kFaster);
   EXPECT_EQ(choice(planner, demand, {.cpu_threads = 16, .link_slowness = 5}), Reason::kCpuFaster);
@@ -98,17 +105,17 @@ TEST(LambdaModel, ASlowLinkOrALongWalkCountsAgainstTheGpu) {
   EXPECT_EQ(choice(planner, demand), Reason::kCpuFaster);
 }
 
-TEST(LambdaModel, MeasuredTimesOverrideTheGuess) {
-  EXPECT_EQ(choice(timed_on_cpu(kHeavy, Millis(1))), Reason::kCpuFaster);
-  LambdaModel planner = timed_on_cpu(kLight, Millis(100));
+TEST(LambdaModel, MeasuredTimesOverrideTheBestCase) {
+  EXPECT_EQ(choice(timed_on_cpu(Millis(1))), Reason::kCpuFaster);
+  LambdaModel planner = timed_on_cpu(Millis(100));
   EXPECT_EQ(choice(planner), Reason::kFaster);
   record_gpu(planner, Millis(150));
   EXPECT_EQ(choice(planner), Reason::kCpuFaster);
-  EXPECT_NEAR(in_ms(planner.choose(mapping(kMany), kHost).gpu), 150, 0.01);
+  EXPECT_NEAR(in_ms(planner.choose(mapping(kMany), kHost, kForever).gpu), 150, 0.01);
 }
 
 TEST(LambdaModel, OneColdRunOnTheJvmDoesNotSettleACloseCase) {
-  LambdaModel planner(kLight);
+  LambdaModel planner;
   planner.record_cpu_time(kMany, Millis(8));
   EXPECT_EQ(choice(planner), Reason::kMeasuring);
   planner.record_cpu_time(kMany, Millis(2));
@@ -116,7 +123,7 @@ TEST(LambdaModel, OneColdRunOnTheJvmDoesNotSettleACloseCase) {
 }
 
 TEST(LambdaModel, AVeryColdJvmIsTimedAgainBeforeTheGpuHasLostMuch) {
-  LambdaModel planner(kLight);
+  LambdaModel planner;
   planner.record_cpu_time(kMany, Millis(120));
   int on_gpu = 0;
   for (const double warming : {30, 12, 3, 3}) {
@@ -128,27 +135,27 @@ TEST(LambdaModel, AVeryColdJvmIsTimedAgainBeforeTheGpuHasLostMuch) {
 }
 
 TEST(LambdaModel, TheLoserIsTimedAgainButRarely) {
-  LambdaModel gpu_wins(kHeavy);
+  LambdaModel gpu_wins;
   gpu_wins.record_cpu_time(kMany, Millis(100));
   const double share = gpu_share(gpu_wins, Millis(100), Millis(50));
   EXPECT_GT(share, 0.98);
   EXPECT_LT(share, 0.995);
 
-  LambdaModel cpu_wins = timed_on_cpu(kHeavy, Millis(100));
+  LambdaModel cpu_wins = timed_on_cpu(Millis(100));
   const double rest = gpu_share(cpu_wins, Millis(100), Millis(200));
   EXPECT_GT(rest, 0.005);
   EXPECT_LT(rest, 0.02);
 }
 
 TEST(LambdaModel, ASideThatBecomesFasterTakesOver) {
-  LambdaModel planner = timed_on_cpu(kHeavy, Millis(100));
+  LambdaModel planner = timed_on_cpu(Millis(100));
   gpu_share(planner, Millis(100), Millis(200));
   EXPECT_GT(gpu_share(planner, Millis(100), Millis(50)), 0.9);
   EXPECT_LT(gpu_share(planner, Millis(20), Millis(50)), 0.1);
 }
 
 TEST(LambdaModel, ManyShortArraysCostMoreThanTheirBytes) {
-  const LambdaModel planner = timed_on_cpu(kLight, Millis(10));
+  const LambdaModel planner = timed_on_cpu(Millis(10));
   Demand demand = mapping(kMany);
   EXPECT_EQ(choice(planner, demand), Reason::kFaster);
   demand.arrays_up = demand.arrays_down = kMany / 10;
@@ -156,10 +163,10 @@ TEST(LambdaModel, ManyShortArraysCostMoreThanTheirBytes) {
 }
 
 TEST(LambdaModel, AKernelThatASlowUploadHidesHasNotShrunk) {
-  LambdaModel planner = timed_on_cpu(kHeavy, Millis(100));
+  LambdaModel planner = timed_on_cpu(Millis(100));
   const auto jvm_ms_after = [&](const Phases& phases) {
     planner.record_gpu_time(mapping(kMany), kHost, phases, 16);
-    return in_ms(planner.choose(mapping(kMany), kHost).cpu);
+    return in_ms(planner.choose(mapping(kMany), kHost, kForever).cpu);
   };
   // The kernel takes 8 ms in all but the last.
   for (int call = 0; call < 3; ++call) EXPECT_NEAR(jvm_ms_after({4, 4, 1}), 100, 0.01);

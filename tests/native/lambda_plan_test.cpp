@@ -10,11 +10,31 @@ class PlanOfALambda : public ::testing::Test {
  protected:
   static constexpr std::size_t kCount = 10'000'000;
 
-  [[nodiscard]] Reason side() const { return choose_side(kernel, call).decision.reason; }
-  [[nodiscard]] bool site_backs_off() const {
-    return standing_decision(site, kCount, false).has_value();
+  [[nodiscard]] LambdaPlan plan() const {
+    const LambdaPlan first = choose_side(kernel, call);
+    return first.depends_on_readiness ? given_readiness(first, kernel, call, readiness) : first;
   }
-  void run_on_jvm(double ms) { record_jvm_run(site, &kernel, kCount, Millis(ms)); }
+  [[nodiscard]] Reason side() const { return plan().decision.reason; }
+  [[nodiscard]] Course course() const { return plan().course; }
+  [[nodiscard]] bool site_backs_off() const { return site.back_off.decision(kCount).has_value(); }
+
+  void run_on_jvm(double ms) {
+    call.expected_jvm_time = Millis(ms);
+    kernel.model.record_cpu_time(kCount, Millis(ms));
+    record_jvm_total(site, &kernel, site.jvm_time + Millis(ms));
+  }
+  void run_on_gpu(Reason reason, double kernel_ms = 1) {
+    const Estimates estimates{.cpu_ms = in_ms(call.expected_jvm_time)};
+    record_gpu_run(site, kernel,
+                   {.reason = reason, .estimates = estimates, .phases = {0, kernel_ms, 0}, .pieces = 1},
+                   call.demand, call.host);
+  }
+
+  [[nodiscard]] bool prepares(double cpu_ms, RunningTimes running = {}, bool open = false) const {
+    const Nanos promised =
+        promised_saving(kernel, call.demand, call.host, Millis(cpu_ms), running, open);
+    return repays_preparing(promised, promised, open);
+  }
 
   /// For how many milliseconds of the JVM's the condition holds.
   template <class Condition>
@@ -25,34 +45,70 @@ class PlanOfALambda : public ::testing::Test {
   }
 
   SiteHistory site;
-  KernelHistory kernel{LambdaModel(5000)};
+  KernelHistory kernel;
+  Readiness readiness{.gpu_is_open = true, .kernel_is_loaded = true};
   LambdaFacts call{.demand = {.count = kCount, .walk = Millis(1)}, .host = {.cpu_threads = 16}};
 };
 
-TEST_F(PlanOfALambda, WaitsOnlyForASetupThatItRepays) {
-  const Verdict verdict = choose_side(kernel, call).if_ready.value_or(Verdict{});
-  ASSERT_GT(verdict.cpu, tuning::kCompilation + verdict.gpu);
-  EXPECT_EQ(verdict.decision_after(setup_time({.gpu_is_open = true})).reason, Reason::kFaster);
-  const Decision cold = verdict.decision_after(setup_time({}));
-  EXPECT_EQ(cold.reason, Reason::kWarmingUp);
-  EXPECT_NEAR(cold.estimates.gpu_ms, in_ms(verdict.gpu) + 950, 1e-6);
-  EXPECT_EQ(setup_time({true, true, Millis(3)}), Millis(3));
+TEST_F(PlanOfALambda, IsSharedUntilTheGpuIsReadyAndHasBeenTimed) {
+  EXPECT_EQ(course(), Course::kShared);
+  run_on_jvm(1000);
+  readiness.kernel_is_loaded = false;
+  EXPECT_EQ(course(), Course::kShared);
+  EXPECT_TRUE(plan().wants_preparing);
+  readiness.kernel_is_loaded = true;
+  EXPECT_EQ(course(), Course::kShared);
+  EXPECT_EQ(side(), Reason::kMeasuring);
+  record_shard(kernel, kCount, Millis(10), 1);
+  EXPECT_EQ(course(), Course::kGpu);
+  EXPECT_LT(plan().patience.launch, Millis(130));
+  record_shard(kernel, kCount, Millis(2000), 1);
+  EXPECT_EQ(course(), Course::kJvm);
 }
 
-TEST_F(PlanOfALambda, IsPreparedOnceTheJvmHasSpentEnoughOnCallsThatTheGpuShouldWin) {
-  const auto worth = [&](double ms, bool finished) {
-    return worth_preparing(kernel, call.demand, call.host, Millis(ms), finished);
-  };
-  EXPECT_FALSE(choose_side(kernel, call).worth_preparing);
-  EXPECT_FALSE(worth(3, false));
-  EXPECT_TRUE(worth(4, false));
-  run_on_jvm(3);
-  EXPECT_FALSE(worth(3, true));
-  run_on_jvm(3);
-  EXPECT_TRUE(worth(3, true));
-  EXPECT_TRUE(choose_side(kernel, call).worth_preparing);
-  call.demand.bytes_up = 1024 * kMiB;
-  EXPECT_FALSE(worth(3, true));
+TEST_F(PlanOfALambda, IsTriedOnTheGpuWithinADeadlineIfSharingCannotTimeIt) {
+  run_on_jvm(5);
+  run_on_jvm(5);
+  EXPECT_EQ(course(), Course::kGpu);
+  EXPECT_EQ(plan().patience.launch, Millis(5) + tuning::kOverrunSlack);
+  kernel = {};
+  run_on_jvm(400);
+  kernel.shared_to_measure = tuning::kMostSharedToMeasure;
+  EXPECT_EQ(course(), Course::kGpu);
+  EXPECT_EQ(plan().patience.launch, Millis(100) + tuning::kOverrunSlack);
+}
+
+TEST_F(PlanOfALambda, GoesInShardsForWantOfRoomForAWatchdogOrForFurtherGpus) {
+  run_on_jvm(60'000);
+  record_shard(kernel, kCount, Millis(2000), 1);
+  const Readiness plain = readiness;
+  EXPECT_EQ(course(), Course::kGpu);
+  readiness.has_watchdog = true;
+  EXPECT_EQ(course(), Course::kInShards);
+  (readiness = plain).gpus = 2;
+  EXPECT_EQ(course(), Course::kInShards);
+  (readiness = plain).lack_of_room = {Reason::kDeviceMemory};
+  EXPECT_EQ(course(), Course::kInShards);
+  call.divisible = false;
+  EXPECT_EQ(side(), Reason::kDeviceMemory);
+}
+
+TEST_F(PlanOfALambda, StartsCudaForALoneCallOnlyIfItsRestRepaysTheStartAndTheExit) {
+  EXPECT_FALSE(prepares(900, {Millis(50), Millis(850)}));
+  EXPECT_FALSE(prepares(5000, {Millis(4200), Millis(800)}));
+  EXPECT_TRUE(prepares(1100, {Millis(50), Millis(1050)}));
+  EXPECT_TRUE(prepares(30, {Millis(5), Millis(25)}, true));
+}
+
+TEST_F(PlanOfALambda, StartsCudaForRepeatedCallsOnceTheyWouldHaveSavedWhatItCosts) {
+  run_on_jvm(300);
+  EXPECT_FALSE(prepares(300));
+  run_on_jvm(300);
+  EXPECT_TRUE(prepares(300));
+  // The first calls were cold, and the transfers alone take as long as a warm one.
+  call.demand.bytes_up = 256 * kMiB;
+  EXPECT_FALSE(prepares(6));
+  EXPECT_FALSE(prepares(6, {}, true));
 }
 
 TEST_F(PlanOfALambda, SkipsTheModelIfItIsForcedOrUsesDeviceArrays) {
@@ -62,7 +118,7 @@ TEST_F(PlanOfALambda, SkipsTheModelIfItIsForcedOrUsesDeviceArrays) {
   EXPECT_EQ(side(), Reason::kNoCompiler);
   call.uses_device_arrays = true;
   EXPECT_EQ(side(), Reason::kFaster);
-  EXPECT_FALSE(choose_side(kernel, call).if_ready);
+  EXPECT_FALSE(choose_side(kernel, call).depends_on_readiness);
   call.forced = Reason::kEnforced;
   EXPECT_EQ(side(), Reason::kEnforced);
 }
@@ -78,8 +134,7 @@ TEST_F(PlanOfALambda, PassesAnObstacleOnlyIfItWaitsAndAnInitialiserMayCureIt) {
 
 TEST_F(PlanOfALambda, BacksOffTwiceAsLongAfterEachSetbackUntilACallSucceeds) {
   const auto back_off_after = [&](Reason reason) {
-    record_gpu_run(kernel, {.reason = reason, .phases = {0, 1, 0}, .pieces = 1}, call.demand,
-                   call.host);
+    run_on_gpu(reason);
     return lasts([&] { return side() == Reason::kTrap; });
   };
   EXPECT_EQ(back_off_after(Reason::kTrap), 20);
@@ -88,29 +143,49 @@ TEST_F(PlanOfALambda, BacksOffTwiceAsLongAfterEachSetbackUntilACallSucceeds) {
   EXPECT_EQ(back_off_after(Reason::kTrap), 20);
 }
 
+TEST_F(PlanOfALambda, IsSharedAfterASetbackUnlessJoiningWasInVainToo) {
+  run_on_jvm(1000);
+  run_on_gpu(Reason::kTrap);
+  EXPECT_EQ(course(), Course::kShared);
+  record_join_in_vain(kernel, {Reason::kTrap}, kCount, Millis(1));
+  EXPECT_EQ(course(), Course::kJvm);
+}
+
 TEST_F(PlanOfALambda, SkipsTheWalkForLongerOnceItsSideIsSettled) {
-  const auto backs_off = [&] { return site_backs_off(); };
-  record_walk_in_vain(site, {Reason::kMeasuring}, call.demand);
-  EXPECT_EQ(lasts(backs_off), 10);
-  record_walk_in_vain(site, {Reason::kCpuFaster}, call.demand);
-  EXPECT_EQ(lasts(backs_off), 200);
-  record_refusal(site, {Reason::kUntranslatable}, kCount, Millis(1));
-  EXPECT_EQ(lasts(backs_off), 50);
+  const auto back_off_after = [&](Reason reason) {
+    record_look_in_vain(site, {reason}, kCount, Millis(1));
+    return lasts([&] { return site_backs_off(); });
+  };
+  EXPECT_EQ(back_off_after(Reason::kMeasuring), 10);
+  EXPECT_EQ(back_off_after(Reason::kWarmingUp), 100);
+  EXPECT_EQ(back_off_after(Reason::kCpuFaster), 200);
+}
+
+TEST_F(PlanOfALambda, KeepsLookingAtASiteWhoseOtherCallsGain) {
+  run_on_jvm(17);
+  run_on_gpu(Reason::kFaster);
+  record_look_in_vain(site, {Reason::kCpuFaster}, kCount, Millis(1));
+  EXPECT_FALSE(site_backs_off());
+  record_look_in_vain(site, {Reason::kCpuFaster}, kCount, Millis(1));
+  EXPECT_TRUE(site_backs_off());
 }
 
 TEST_F(PlanOfALambda, NeverBacksOffIfItIsForced) {
-  record_gpu_run(kernel, {Reason::kDeviceFault}, call.demand, call.host);
-  record_refusal(site, {Reason::kHostMemory}, kCount, Millis(1));
-  EXPECT_FALSE(standing_decision(site, kCount, true));
+  run_on_gpu(Reason::kDeviceFault);
   call.forced = Reason::kAboveThreshold;
   EXPECT_EQ(side(), Reason::kAboveThreshold);
+  EXPECT_EQ(plan().patience.launch, kForever);
 }
 
 TEST_F(PlanOfALambda, CountsTheJvmsTimeForItsSiteEvenWithNoKernel) {
   record_refusal(site, {Reason::kUntranslatable}, kCount, Millis(1));
+  record_change(site, Millis(1));
+  record_jvm_total(site, nullptr, Millis(99));
   EXPECT_TRUE(site_backs_off());
-  record_jvm_run(site, nullptr, kCount, Millis(51));
+  EXPECT_TRUE(site.translating.outlasts({}));
+  record_jvm_total(site, nullptr, Millis(101));
   EXPECT_FALSE(site_backs_off());
+  EXPECT_FALSE(site.translating.outlasts({}));
 }
 
 TEST(LinkSlowness, FollowsLargeUploadsByDegrees) {
@@ -128,11 +203,11 @@ TEST(Arena, GrowsWellBeyondWhatWasWantedUpToItsLimit) {
   EXPECT_EQ(next_arena_bytes(tuning::kMostArenaBytes + 1), std::nullopt);
 }
 
-TEST(ShardCount, LeavesEachShardEnoughBytesAndThreads) {
-  EXPECT_EQ(shard_count(0, 1'000'000, 1000), 1);
-  EXPECT_EQ(shard_count(7 * kMiB, 1'000'000, 1000), 3);
-  EXPECT_EQ(shard_count(1024 * kMiB, 5500, 1000), 5);
-  EXPECT_EQ(shard_count(1024 * kMiB, 1'000'000, 1000), tuning::kMostShards);
+TEST(LaunchCount, LeavesEachLaunchEnoughBytesAndThreads) {
+  EXPECT_EQ(launch_count(0, 1'000'000, 1000), 1);
+  EXPECT_EQ(launch_count(7 * kMiB, 1'000'000, 1000), 3);
+  EXPECT_EQ(launch_count(1024 * kMiB, 5500, 1000), 5);
+  EXPECT_EQ(launch_count(1024 * kMiB, 1'000'000, 1000), tuning::kMostLaunches);
 }
 
 }  // namespace

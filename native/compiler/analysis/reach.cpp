@@ -96,7 +96,7 @@ void find_reaches(Kernel& kernel) {
   NodeSet irregular;
   const auto note = [&](const Access& access, const std::optional<AffineAccess>& form) {
     for (Node* node : kernel.nodes(access)) {
-      if (node->is_new() || !node->is_array() || node->element_type == Type::kReference) continue;
+      if (node->is_new() || !node->is_array()) continue;
       if (irregular.contains(node->id) || add_to(node->reach, form)) continue;
       irregular.insert(node->id);
       node->reach.clear();

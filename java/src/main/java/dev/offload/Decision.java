@@ -28,7 +28,12 @@ public final class Decision {
     return verdict.elements();
   }
 
-  /** Returns true if the GPU did the work, and false if the JVM did. */
+  /** Returns how many of those elements a GPU ran. The JVM ran the others. */
+  public long gpuElementCount() {
+    return verdict.elementsOnGpu();
+  }
+
+  /** Returns true if the GPU did some or all of the work, and false if the JVM did it all. */
   public boolean ranOnGpu() {
     return verdict.ranOnGpu();
   }

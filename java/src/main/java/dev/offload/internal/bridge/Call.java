@@ -43,6 +43,11 @@ public final class Call {
   public double downloadMs;
   public long uploadStartNanos;
 
+  // Of a call in shards: those that ended on a GPU, their elements, and a bit for each GPU.
+  private int shards;
+  private long elementsInShards;
+  private long devicesOfShards;
+
   // It adds to these, whether or not the call then ends on the GPU.
   public long bytesUp;
   public long bytesDown;
@@ -73,6 +78,7 @@ public final class Call {
       problem = null;
     }
     cpuEstimateMs = 0;
+    shards = 0;
   }
 
   /** Apart from {@link #begin}, since most calls reach neither the native library nor a report. */
@@ -93,6 +99,41 @@ public final class Call {
     uploadMs = other.uploadMs;
     kernelMs = other.kernelMs;
     downloadMs = other.downloadMs;
+    shards = other.shards;
+    elementsInShards = other.elementsInShards;
+    devicesOfShards = other.devicesOfShards;
+  }
+
+  /** Adds the work of one offer for a call in shards. {@code elements} is 0 unless it succeeded. */
+  public void addShard(Call shard, long elements) {
+    bytesUp += shard.bytesUp;
+    bytesDown += shard.bytesDown;
+    profilerNanos += shard.profilerNanos;
+    if (elements == 0) {
+      return;
+    }
+    if (shards++ == 0) {
+      device = shard.device;
+      elementsInShards = devicesOfShards = pieces = 0;
+    }
+    if (uploadStartNanos == 0) {
+      uploadStartNanos = shard.uploadStartNanos;
+    }
+    elementsInShards += elements;
+    devicesOfShards |= 1L << shard.device;
+    remark = shard.remark;
+    uploadMs += shard.uploadMs;
+    kernelMs += shard.kernelMs;
+    downloadMs += shard.downloadMs;
+  }
+
+  /** Takes over why the JVM ran some or all of a call. */
+  public void copyCause(Call other) {
+    problem = other.problem;
+    if (other.estimated()) {
+      cpuEstimateMs = other.cpuEstimateMs;
+      gpuEstimateMs = other.gpuEstimateMs;
+    }
   }
 
   public void end(Operation operation, long elements, Reason reason) {
@@ -113,17 +154,37 @@ public final class Call {
     }
     Reason decided = Reason.values()[reason];
     String label = Operation.values()[operation].label;
-    return new Verdict(label, elements, decided, detail(decided));
+    return new Verdict(label, elements, elementsOnGpu(decided), decided, detail(decided));
+  }
+
+  private long elementsOnGpu(Reason reason) {
+    return !isOnGpu(reason) ? 0 : shards > 0 ? elementsInShards : elements;
+  }
+
+  private String shares() {
+    int gpus = Long.bitCount(devicesOfShards);
+    long onJvm = elements - elementsInShards;
+    return String.format(
+            Locale.ROOT,
+            "; %s ran %d elements (%.1f%%) in %d %s, and the JVM %d",
+            gpus > 1 ? gpus + " GPUs" : "the GPU",
+            elementsInShards,
+            100.0 * (double) elementsInShards / (double) elements,
+            shards,
+            shards > 1 ? "shards" : "shard",
+            onJvm)
+        + (problem != null && onJvm > 0 ? "; in a shard that went back, " + problem : "");
   }
 
   public String detail(Reason reason) {
-    if (problem != null) {
+    if (problem != null && shards == 0) {
       return problem;
     }
     String summary = Summaries.of(reason);
     if (isOnGpu(reason)) {
       summary +=
-          (remark != null ? "; " + remark : "")
+          (shards > 0 ? shares() : "")
+              + (remark != null ? "; " + remark : "")
               + (device > 0 ? "; on device " + device : "")
               + (pieces > 1 ? "; in " + pieces + " pieces" : "")
               + String.format(

@@ -3,32 +3,45 @@ package dev.offload.internal.bridge;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running call, for another thread to look at. The native library holds the call's objects only
- * while it holds this object's monitor, and stops once it sees {@link #recalled}.
+ * A running call, or a shard of one, lent to the thread that drives a GPU. The native library holds
+ * its objects only while it holds this object's monitor, and stops once it sees {@link #recalled}.
  */
 public final class LentPipeline {
-  private @Nullable Pipeline pipeline;
+  /** It keeps neither the source nor the functions alive. */
+  public final Pipeline outline;
+
+  private final Object ownership = new Object();
+
+  // The native library reads these two.
+  @Nullable Pipeline pipeline;
   volatile boolean recalled;
 
-  /** As {@link Routing#variant}. The native library sets it. */
-  volatile int variant;
+  /** Guarded by ownership. */
+  private boolean kept;
 
-  public LentPipeline(Pipeline pipeline, int variant) {
+  public LentPipeline(Pipeline pipeline) {
     this.pipeline = pipeline;
-    this.variant = variant;
+    outline = pipeline.withoutObjects();
   }
 
-  /** Returns the call without its objects, or null if it has ended. */
-  synchronized @Nullable Pipeline outline() {
-    return pipeline == null ? null : pipeline.withoutObjects();
-  }
-
-  /** Afterwards nothing keeps the call's objects alive. Returns its {@link Routing#variant}. */
-  public int recall() {
-    recalled = true;
-    synchronized (this) {
-      pipeline = null;
+  /** Called by the native library before it writes to the heap. Returns whether it may. */
+  boolean keep() {
+    synchronized (ownership) {
+      kept = !recalled;
+      return kept;
     }
-    return variant;
+  }
+
+  /** Returns whether that was in time, so that the GPU's work will never reach the heap. */
+  public boolean recall() {
+    synchronized (ownership) {
+      recalled = !kept;
+      return recalled;
+    }
+  }
+
+  /** Follows {@link #recall}. Afterwards nothing keeps the objects alive, or writes to them. */
+  public synchronized void awaitReturn() {
+    pipeline = null;
   }
 }

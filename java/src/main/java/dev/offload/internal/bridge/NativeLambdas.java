@@ -4,6 +4,15 @@ import java.lang.reflect.Array;
 
 /** The native library's entry points for lambdas. {@link Engine#load()} must have succeeded. */
 public final class NativeLambdas {
+  /** The native library has the same values in the same order. */
+  public enum Advice {
+    STAY_OUT,
+    ASK_LATER,
+    /** The GPU is being made ready. */
+    ASK_SOON,
+    JOIN
+  }
+
   private NativeLambdas() {}
 
   /** Returns false if it is plain that no GPU can be used. The first call may take a while. */
@@ -16,43 +25,47 @@ public final class NativeLambdas {
   public static native void freeSite(long site);
 
   /**
-   * Runs the call on the GPU or leaves it to the JVM, and says which in {@code call}. Returns
+   * Runs the call on the GPU or says how to go on, and gives the reason in {@code call}. Returns
    * whether the GPU is still usable. It may load classes. Where the kernel needs a class
    * initialised and that fails, it throws what the JVM would have thrown.
    */
   public static native boolean offer(
+      long site, Pipeline pipeline, Routing routing, Outcome outcome, Call call, boolean explain);
+
+  /** Reports what the JVM has taken for a call, or would have taken for all of it. */
+  public static native void noteJvmTime(long site, int variant, long count, double nanos);
+
+  /** Makes the record of one GPU's part in a call that is run in shards, for this thread. */
+  public static native long newShardOffers(int nthGpu, boolean onCallingThread);
+
+  public static native void freeShardOffers(long offers);
+
+  /**
+   * Looks at a running call, and has the GPU made ready if that repays. Returns the ordinal of an
+   * {@link Advice}, and gives in {@code call} the reason why the GPU has not joined so far.
+   */
+  public static native int advise(
       long site,
-      Pipeline pipeline,
+      long offers,
+      Pipeline outline,
+      LentPipeline whole,
       Routing routing,
       Outcome outcome,
       Call call,
-      boolean enforced,
-      boolean explain);
+      Progress progress);
 
-  /** Reports on a call that is still running. Returns whether once more would be in vain. */
-  public static boolean noteRunning(long site, LentPipeline call, long nanos) {
-    Pipeline outline = call.outline();
-    if (outline == null) {
-      return true;
-    }
-    return (call.variant != 0 || look(site, outline, call, nanos))
-        && noteJvmTime(site, call.variant, outline.count, nanos, false);
-  }
+  /** Fills in the order's part of {@code progress}. */
+  public static native void orderShard(long offers, Progress progress);
 
-  /**
-   * Translates a running call, and sets its variant. Returns false if the call has been too short
-   * so far to repay that.
-   */
-  private static native boolean look(long site, Pipeline outline, LentPipeline call, long nanos);
-
-  /**
-   * Reports how long the JVM has spent on a call, which need not have finished. If the GPU looks
-   * better, the kernel is compiled and the GPU started in the background.
-   *
-   * @return whether there is no need to report on this call again before it finishes
-   */
-  public static native boolean noteJvmTime(
-      long site, int variant, long count, long nanos, boolean finished);
+  /** As {@link #offer}, for the shard that was last ordered. */
+  public static native boolean offerShard(
+      long site,
+      long offers,
+      Pipeline outline,
+      LentPipeline shard,
+      Routing routing,
+      Outcome outcome,
+      Call call);
 
   /**
    * Called by the walk of the heap. Returns a copy of the rows from {@code from} on, and fills

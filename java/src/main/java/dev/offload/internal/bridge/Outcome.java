@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * done must not be lost for want of heap.
  */
 public final class Outcome {
+  /** Whether one run on the GPU did it all, and so gave the results below. */
   public boolean ranOnGpu;
 
   /** What the application must get in place of a result. */

@@ -33,17 +33,18 @@ public final class Pipeline {
     PREFIX
   }
 
+  private static final Step[] STEPS = Step.values();
   private static final int[] NO_STEPS = {};
   private static final char[] NO_TYPES = {};
   private static final @Nullable Object[] NO_FUNCTIONS = {};
 
   /** A primitive array or a DeviceArray, or null for a range of numbers. */
-  final @Nullable Object source;
+  public final @Nullable Object source;
 
   final boolean fromArray;
 
   /** The descriptor of the source's elements: I, J, F or D. */
-  final char sourceType;
+  public final char sourceType;
 
   /** The first number of a range, or the first index of an array. */
   public final long first;
@@ -55,7 +56,7 @@ public final class Pipeline {
   final long encodedIdentity;
 
   /** The JVM would run all elements on one thread, so they may share what they write. */
-  final boolean onOneThread;
+  public final boolean onOneThread;
 
   /** The ordinals of the steps, of which the last is the terminal. */
   final int[] steps;
@@ -65,6 +66,11 @@ public final class Pipeline {
 
   /** For each step, its function or null. */
   final @Nullable Object[] functions;
+
+  /** For a shard of {@link Step#TO_ARRAY}: the array, if any, into which its elements go. */
+  final @Nullable Object target;
+
+  final int targetOffset;
 
   /** Makes one with no steps yet. */
   public Pipeline(
@@ -85,6 +91,8 @@ public final class Pipeline {
     steps = NO_STEPS;
     types = NO_TYPES;
     functions = NO_FUNCTIONS;
+    target = null;
+    targetOffset = 0;
   }
 
   private Pipeline(
@@ -104,6 +112,30 @@ public final class Pipeline {
     identity = like.identity;
     encodedIdentity = like.encodedIdentity;
     onOneThread = like.onOneThread;
+    target = null;
+    targetOffset = 0;
+  }
+
+  private Pipeline(
+      Pipeline whole, long from, long to, @Nullable Number identity, @Nullable Object target) {
+    this.identity = identity;
+    this.target = target;
+    first = whole.first + from;
+    count = to - from;
+    targetOffset = (int) from;
+    source = whole.source;
+    steps = whole.steps;
+    types = whole.types;
+    functions = whole.functions;
+    fromArray = whole.fromArray;
+    sourceType = whole.sourceType;
+    encodedIdentity = whole.encodedIdentity;
+    onOneThread = whole.onOneThread;
+  }
+
+  /** Returns the call for the elements at some positions. */
+  public Pipeline shard(long from, long to, boolean withIdentity, @Nullable Object target) {
+    return new Pipeline(this, from, to, withIdentity ? identity : null, target);
   }
 
   /** Returns this pipeline with one more step. */
@@ -136,6 +168,23 @@ public final class Pipeline {
       }
     }
     return false;
+  }
+
+  /** How many steps precede the terminal. */
+  public int intermediateSteps() {
+    return steps.length - 1;
+  }
+
+  public Step step(int index) {
+    return STEPS[steps[index]];
+  }
+
+  public char typeAfter(int index) {
+    return types[index];
+  }
+
+  public @Nullable Object function(int index) {
+    return functions[index];
   }
 
   /** The descriptor of the elements after the last step. */

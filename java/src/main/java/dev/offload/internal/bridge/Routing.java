@@ -1,16 +1,38 @@
 package dev.offload.internal.bridge;
 
-/** What the choice of a side for one {@link Pipeline} carries from one native call to the next. */
+/** What the native library is told of one offer, and how it says to go on. */
 public final class Routing {
-  /** The {@link #variant} of a call that the native library left to the JVM without a look. */
-  public static final int UNSEEN = -1;
+  /** The native library has the same values in the same order. */
+  public enum Course {
+    JVM,
+    /** The JVM starts at once, and the GPU may join it. After a shard: it asks for advice again. */
+    SHARED,
+    /** The GPU, one shard after another. After a shard: it tries shorter ones. */
+    IN_SHARDS,
+    GPU
+  }
+
+  private static final Course[] COURSES = Course.values();
+
+  public boolean enforced;
 
   /** How long the JVM should take. No time is spent on a call that this shows to be in vain. */
   public double expectedNanos = Double.POSITIVE_INFINITY;
 
-  /** Which of the site's kernels fits the call, once the native library has looked; else 0. */
-  public int variant;
+  /** What the JVM has spent on the site's earlier calls. */
+  public long spentNanos;
+
+  public boolean mayUseDeviceArrays;
 
   /** The caller keeps other threads from some array, so no class's initialiser may be run. */
   public boolean holdsArrays;
+
+  /** Which of the site's kernels fits the call, if the native library has looked; else 0. */
+  public int variant;
+
+  int nativeCourse;
+
+  public Course course() {
+    return COURSES[nativeCourse];
+  }
 }

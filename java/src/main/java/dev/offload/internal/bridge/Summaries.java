@@ -17,7 +17,7 @@ final class Summaries {
       case BELOW_THRESHOLD -> "fewer than gpu.threshold elements";
       case CPU_FASTER -> "the JVM is faster";
       case PRESORTED -> "the elements look ordered, and the JVM needs one pass";
-      case MEASURING -> "the two sides are close, so the JVM is being timed";
+      case MEASURING -> "the two sides are being timed";
       case WARMING_UP -> "the GPU is not ready, and this call would not repay the wait";
       case EXPLAINED -> "gpu.explain is set";
       case UNTRANSLATABLE -> "the code cannot run on a GPU";

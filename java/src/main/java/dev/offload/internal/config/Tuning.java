@@ -21,9 +21,13 @@ public final class Tuning {
   public static final int SMALLEST_PART_TO_SEND = 64;
   public static final long QUICK_NANOS = 100000L;
   public static final long WORTH_TRANSLATING_NANOS = 2000000L;
-  public static final long WORTH_LOADING_NANOS = 100000000L;
-  public static final long COUNT_WORTH_TRANSLATING = 4194304L;
-  public static final long COUNT_WORTH_LOADING = 2147483648L;
+  public static final long WORTH_LOADING_NANOS = 300000000L;
+  public static final long REPAYS_START_NANOS = 950000000L;
+  public static final long WORTH_SHARING_NANOS = 10000000L;
+  public static final long COLD_START_NANOS = 25000000L;
+  public static final long CLAIM_NANOS = 1000000L;
+  public static final int PARTS_AFTER_SETBACK = 8;
+  public static final long POLL_FOR_READINESS_NANOS = 2000000L;
   public static final int FEWEST_ROWS = 32;
   public static final long ROWS_WORTH_CONSIDERING_NANOS = 100000000L;
   public static final double SITE_TIME_DECAY = 0.75;

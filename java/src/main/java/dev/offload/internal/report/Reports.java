@@ -66,6 +66,7 @@ final class Reports {
           json -> {
             json.name("op").value(verdict.operation());
             json.name("n").value(verdict.elements());
+            json.name("n_gpu").value(verdict.elementsOnGpu());
             json.name("site").value(site);
             json.name("ran").value(verdict.side());
             json.name("reason").value(reason);

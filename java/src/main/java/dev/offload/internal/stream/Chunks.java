@@ -6,7 +6,7 @@ import java.util.function.IntConsumer;
  * Cuts a range for the JVM's side of {@link Elementwise}. The cuts depend on the count alone, so a
  * floating-point reduction gives the same result each time.
  */
-final class Chunks {
+final class Chunks implements Cuts {
   private static final int MOST = 256;
 
   /** About what it costs to wake the pool. */
@@ -25,6 +25,23 @@ final class Chunks {
   /** A chunk ends where the next starts, and none is empty. */
   int start(int chunk) {
     return (int) (first + elements * chunk / count);
+  }
+
+  @Override
+  public long endOfLeaf(long position) {
+    long chunk = ((position + 1) * count - 1) / elements;
+    return elements * (chunk + 1) / count;
+  }
+
+  /** As {@link #forEach}, for the leaves that a GPU has not taken. */
+  void runWorkers(Crew crew) {
+    long start = System.nanoTime();
+    while (crew.runLeaf()) {
+      if (System.nanoTime() - start > SHORT_NANOS) {
+        Blocks.run(0, count, true, task -> crew.runAllLeaves());
+        return;
+      }
+    }
   }
 
   /** Starts on this thread, and brings in the common pool once the work proves to be long. */

@@ -51,6 +51,40 @@ public final class Elementwise {
               total = fold.combine(start, runningTotals()[chunks.count - 1]);
             }
           }
+
+          @Override
+          Parts inParts() {
+            return new ChunkParts(pipeline) {
+              @Override
+              @Nullable Object runLeaf(Segment leaf) {
+                Number value = null;
+                while (leaf.claim()) {
+                  int from = (int) leaf.claimStart;
+                  int to = (int) leaf.claimEnd;
+                  value =
+                      value == null
+                          ? fold.run(fold.get(from), from + 1, to, false)
+                          : fold.run(value, from, to, false);
+                }
+                return value;
+              }
+
+              @Override
+              Object resultOfShard(Outcome outcome, long from) {
+                return outcome.valueAs(fold.type);
+              }
+
+              @Override
+              Object merge(Object left, Object right) {
+                return fold.combine((Number) left, (Number) right);
+              }
+
+              @Override
+              void finish(@Nullable Object all) {
+                total = all == null ? start : fold.combine(start, (Number) all);
+              }
+            };
+          }
         };
     Outcome outcome = LambdaRouter.run(job);
     return outcome.ranOnGpu ? outcome.valueAs(fold.type) : job.total;
@@ -68,6 +102,11 @@ public final class Elementwise {
                   Number carry = chunk == 0 ? fold.get(0) : totals[chunk - 1];
                   fold.run(carry, Math.max(1, chunks.start(chunk)), chunks.start(chunk + 1), true);
                 });
+          }
+
+          @Override
+          Parts inParts() {
+            throw new IllegalStateException("each part of a scan needs all those before it");
           }
         });
   }
@@ -94,6 +133,22 @@ public final class Elementwise {
                     body.accept(i);
                   }
                 });
+          }
+
+          @Override
+          Parts inParts() {
+            return new ChunkParts(pipeline) {
+              @Override
+              @Nullable Object runLeaf(Segment leaf) {
+                while (leaf.claim()) {
+                  int end = (int) (from + leaf.claimEnd);
+                  for (int i = (int) (from + leaf.claimStart); i < end; i++) {
+                    body.accept(i);
+                  }
+                }
+                return null;
+              }
+            };
           }
         };
     LambdaRouter.run(job);

@@ -34,4 +34,12 @@ abstract class LambdaJob {
   }
 
   abstract void runOnJvm();
+
+  /** Whether the JVM can start it, and let a GPU join. On one thread the JDK's order may matter. */
+  final boolean isShareable() {
+    return operation != Operation.PREFIX_SUM && refusal == null && !pipeline.onOneThread;
+  }
+
+  /** For any operation but a prefix sum. */
+  abstract Parts inParts();
 }

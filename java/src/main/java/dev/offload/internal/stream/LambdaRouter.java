@@ -2,27 +2,24 @@ package dev.offload.internal.stream;
 
 import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
-import dev.offload.internal.bridge.CallCounts;
 import dev.offload.internal.bridge.Engine;
 import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Problem;
 import dev.offload.internal.bridge.Routing;
+import dev.offload.internal.bridge.Routing.Course;
 import dev.offload.internal.config.Feature;
 import dev.offload.internal.config.Log;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
-import dev.offload.internal.memory.ArrayCopies;
 import dev.offload.internal.memory.DeviceMemory;
 import dev.offload.internal.report.Jfr;
 import dev.offload.internal.report.Reporting;
 import dev.offload.internal.report.Span;
+import dev.offload.internal.stream.Screening.JvmTimes;
 import java.lang.ref.Reference;
-import java.util.Iterator;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +39,8 @@ final class LambdaRouter {
 
   /** The details of this job's decision, if it has any. */
   private @Nullable Call details;
+
+  private Course course = Course.JVM;
 
   private LambdaRouter(LambdaJob job, Outcome outcome) {
     this.job = job;
@@ -71,9 +70,11 @@ final class LambdaRouter {
     boolean nested = thread.inProgress;
     thread.inProgress = true;
     try {
-      if (count < SETTINGS.smallestConsidered(job.feature)
-          && !mayBeSmallCallOnDevice()
-          && !hasHeavyRows()) {
+      boolean small =
+          count < SETTINGS.smallestConsidered(job.feature)
+              && !mayBeSmallCallOnDevice()
+              && !hasHeavyRows();
+      if (small && !mayBeLongRows()) {
         pass(nested);
         return;
       }
@@ -82,13 +83,17 @@ final class LambdaRouter {
       }
       site = Site.of(job);
       Routing routing = new Routing();
-      Reason reason = route(site, routing);
+      Reason reason = small ? null : route(site, routing);
       if (outcome.ranOnGpu) {
         Watcher.noteGpuStarted();
       } else if (outcome.failure == null) {
-        timeOnJvm(site, routing, reason, nested);
+        reason = goOn(site, routing, reason, nested);
       }
-      record(reason, span);
+      if (reason != null) {
+        record(reason, span);
+      } else {
+        thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
+      }
     } finally {
       thread.inProgress = nested;
       if (span != null) {
@@ -98,7 +103,7 @@ final class LambdaRouter {
     }
   }
 
-  /** Chooses a side and returns why. */
+  /** Chooses a course and returns why. */
   private Reason route(Site site, Routing routing) {
     if (mode == Mode.OFF) {
       return Reason.DISABLED;
@@ -107,17 +112,21 @@ final class LambdaRouter {
     } else if (job.refusal != null) {
       details().problem = job.refusal;
       return Reason.UNTRANSLATABLE;
-    } else if (!byCost()
-        || Engine.problem() != null
-        || count >= Tuning.COUNT_WORTH_LOADING
-        || anyArrayOnDevice()) {
-      return offer(site, routing);
     }
-    Reason unasked = Screening.whyNotOffered(site.times(), count, Engine.loaded());
-    if (unasked != null) {
-      return unasked;
+    JvmTimes times = site.times();
+    routing.mayUseDeviceArrays = anyArrayOnDevice();
+    if (byCost() && Engine.problem() == null && !routing.mayUseDeviceArrays) {
+      Reason unasked = Screening.whyNotOffered(times, count, Engine.loaded());
+      if (unasked != null) {
+        course = Screening.mayBeLong(times, count) ? Course.SHARED : Course.JVM;
+        return unasked;
+      }
     }
-    routing.expectedNanos = site.times().predictedNanos(count);
+    routing.enforced = mode == Mode.ENFORCED;
+    routing.spentNanos = times.spentNanos();
+    if (byCost() && times.cover(count)) {
+      routing.expectedNanos = times.predictedNanos(count);
+    }
     return offer(site, routing);
   }
 
@@ -144,6 +153,14 @@ final class LambdaRouter {
     return mayBeRows() && Screening.hasHeavyRows(Site.of(job).times(), count);
   }
 
+  /** Such a call gets a decision of its own only if a GPU comes to look at it. */
+  private boolean mayBeLongRows() {
+    if (mayBeRows() && job.isShareable() && Screening.mayBeLong(Site.of(job).times(), count)) {
+      course = Course.SHARED;
+    }
+    return course == Course.SHARED;
+  }
+
   /** Runs a call that is too small to be considered. */
   private void pass(boolean nested) {
     boolean timed = mayBeRows();
@@ -151,91 +168,86 @@ final class LambdaRouter {
     runOnJvm(nested);
     long nanos = timed ? System.nanoTime() - start : 0;
     if (nanos >= Tuning.WORTH_TRANSLATING_NANOS && outcome.failure == null) {
-      Site.of(job).recordJvmTime(count, nanos);
+      Site.of(job).recordJvmTime(count, (double) nanos / (double) count, nanos);
     }
     thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
   }
 
   /** Leaves the choice to the native library. */
   private Reason offer(Site site, Routing routing) {
-    Call call = details();
     boolean loaded = Engine.load();
     Problem known = Engine.problem();
     if (known != null && !(loaded && SETTINGS.explain)) {
-      call.problem = known.detail();
+      details().problem = known.detail();
       return known.reason();
     }
-    long handle = site.handle();
-    boolean usable;
-    try {
-      usable = offerOnce(handle, routing);
-      if (outcome.busy != null) {
-        usable = offerWhenFree(handle, routing);
-      }
-    } catch (Throwable e) {
-      // Such as a static initialiser's, which would not throw it a second time.
-      outcome.failure = e;
-      call.problem = "the call threw " + e.getClass().getName();
-      return Reason.TRAP;
-    } finally {
-      CallCounts.addBytes(call);
-    }
-    Reason reason = Engine.reasonOf(call);
-    outcome.ranOnGpu = Call.isOnGpu(reason);
-    if (!usable && !SETTINGS.explain) {
-      Engine.warmUp(); // Fails at once, and so records the problem.
-    }
+    Reason reason = new WholeOffer(site.handle(), routing).make();
+    course = routing.course();
     return reason;
   }
 
-  private boolean offerOnce(long handle, Routing routing) {
-    return NativeLambdas.offer(
-        handle, job.pipeline, routing, outcome, details(), mode == Mode.ENFORCED, SETTINGS.explain);
-  }
+  private final class WholeOffer extends Offer {
+    private final long site;
 
-  /** Each try holds all the arrays that have been busy, so there are no more tries than arrays. */
-  private boolean offerWhenFree(long handle, Routing routing) {
-    Set<ArrayCopies> awaited = new TreeSet<>(ArrayCopies.waitingOrder());
-    routing.holdsArrays = true;
-    boolean usable = true;
-    while (outcome.busy instanceof ArrayCopies busy) {
-      awaited.add(busy);
-      outcome.busy = null;
-      usable = offerHolding(awaited.iterator(), handle, routing);
+    WholeOffer(long site, Routing routing) {
+      super(routing, LambdaRouter.this.outcome, details());
+      this.site = site;
     }
-    return usable;
+
+    @Override
+    boolean makeOnce() {
+      return NativeLambdas.offer(site, job.pipeline, routing, outcome, call, SETTINGS.explain);
+    }
   }
 
-  private boolean offerHolding(Iterator<ArrayCopies> arrays, long handle, Routing routing) {
-    return arrays.hasNext()
-        ? arrays.next().alone(() -> offerHolding(arrays, handle, routing))
-        : offerOnce(handle, routing);
-  }
-
-  private void timeOnJvm(Site site, Routing routing, Reason reason, boolean nested) {
-    Watcher.Run watched =
-        deservesWatching(site, routing, reason)
-            ? Watcher.watch(job.pipeline, routing.variant, site)
-            : null;
+  /** Runs a call that the GPU has not run as a whole, and returns its reason. */
+  private @Nullable Reason goOn(
+      Site site, Routing routing, @Nullable Reason reason, boolean nested) {
+    if (course == Course.IN_SHARDS || (course == Course.SHARED && job.isShareable())) {
+      Reason ofGpus = runInParts(site, routing, nested);
+      return ofGpus != null ? ofGpus : reason;
+    }
     long start = System.nanoTime();
     runOnJvm(nested);
     long nanos = System.nanoTime() - start;
-    if (watched != null) {
-      routing.variant = Watcher.end(watched, nanos);
-    }
-    if (outcome.failure == null) {
-      site.recordJvmTime(count, nanos);
-      if (routing.variant != 0 && byCost()) {
-        NativeLambdas.noteJvmTime(site.handle(), routing.variant, count, nanos, true);
-      }
-    }
+    noteJvmTime(site, routing, (double) nanos / (double) count, nanos);
+    return reason;
   }
 
-  private boolean deservesWatching(Site site, Routing routing, Reason reason) {
-    if (routing.variant == Routing.UNSEEN) {
-      return false; // The library would ignore the report, and waking a thread slows a busy pool.
+  private @Nullable Reason runInParts(Site site, Routing routing, boolean nested) {
+    SharedCall call = new SharedCall(job, site, routing, details());
+    Reason reason = null;
+    long start = System.nanoTime();
+    // From here on some elements may have run, so the call must not seem to have been declined.
+    try {
+      try {
+        if (course == Course.IN_SHARDS) {
+          call.leadOnGpu();
+          start = System.nanoTime();
+        }
+        thread.inProgress = nested;
+        call.finish();
+      } finally {
+        thread.inProgress = true;
+        reason = call.close();
+      }
+    } catch (Throwable e) {
+      outcome.failure = e;
     }
-    return byCost() && Screening.deservesWatching(site.times(), count, reason, Engine.loaded());
+    noteJvmTime(site, routing, call.jvmNanosPerElement(), System.nanoTime() - start);
+    return reason;
+  }
+
+  private void noteJvmTime(Site site, Routing routing, double nanosEach, long nanos) {
+    if (outcome.failure != null || nanosEach == 0 || !byCost()) {
+      return;
+    }
+    site.recordJvmTime(count, nanosEach, nanos);
+    if (routing.variant != 0) {
+      NativeLambdas.noteJvmTime(site.handle(), routing.variant, count, nanosEach * (double) count);
+    } else if (!Engine.loaded() && job.refusal == null && nanos >= Tuning.QUICK_NANOS) {
+      Watcher.noteUnseen(nanos);
+    }
   }
 
   /** Sorts and streams inside the job's functions get decisions of their own. */

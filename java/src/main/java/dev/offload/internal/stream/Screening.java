@@ -1,6 +1,7 @@
 package dev.offload.internal.stream;
 
 import dev.offload.Reason;
+import dev.offload.internal.bridge.Progress;
 import dev.offload.internal.config.Tuning;
 import org.jspecify.annotations.Nullable;
 
@@ -11,21 +12,24 @@ import org.jspecify.annotations.Nullable;
  */
 final class Screening {
   /** What the JVM has taken for a site's calls. */
-  record JvmTimes(double nanosPerElement, long spentNanos) {
-    static final JvmTimes NONE = new JvmTimes(0, 0);
+  record JvmTimes(double nanosPerElement, long spentNanos, long longestCount) {
+    static final JvmTimes NONE = new JvmTimes(0, 0, 0);
 
-    boolean isEmpty() {
-      return spentNanos == 0;
+    /** A call may take far longer than its size says, as when it has more rows and longer ones. */
+    boolean cover(long count) {
+      return count / 2 < longestCount;
     }
 
     double predictedNanos(long count) {
       return nanosPerElement * (double) count;
     }
 
-    JvmTimes after(long count, long nanos) {
+    /** For a call on which the JVM spent {@code nanos}, though it may not have run all of it. */
+    JvmTimes after(long count, double nanosEach, long nanos) {
       return new JvmTimes(
-          Math.max((double) nanos / (double) count, Tuning.SITE_TIME_DECAY * nanosPerElement),
-          spentNanos + Math.max(1, nanos));
+          Math.max(nanosEach, Tuning.SITE_TIME_DECAY * nanosPerElement),
+          spentNanos + Math.max(1, nanos),
+          Math.max(longestCount, count));
     }
   }
 
@@ -35,10 +39,10 @@ final class Screening {
   static @Nullable Reason whyNotOffered(JvmTimes times, long count, boolean loaded) {
     boolean quick = times.predictedNanos(count) < Tuning.QUICK_NANOS;
     boolean costly = !quick && times.spentNanos() >= Tuning.WORTH_TRANSLATING_NANOS;
-    if (loaded && (costly || count >= Tuning.COUNT_WORTH_TRANSLATING)) {
+    if (loaded && costly) {
       return null;
     }
-    return quick && !times.isEmpty() ? Reason.CPU_FASTER : Reason.WARMING_UP;
+    return quick && times.cover(count) ? Reason.CPU_FASTER : Reason.WARMING_UP;
   }
 
   /** Whether a call of few indices is to be considered all the same. */
@@ -47,18 +51,18 @@ final class Screening {
         && times.predictedNanos(count) >= Tuning.WORTH_TRANSLATING_NANOS;
   }
 
-  /** Whether the library is to hear of a call while the JVM runs it, for this reason. */
-  static boolean deservesWatching(JvmTimes times, long count, Reason reason, boolean loaded) {
-    boolean byChoice =
-        reason == Reason.WARMING_UP || reason == Reason.CPU_FASTER || reason == Reason.MEASURING;
-    // Until the library is loaded, calls too short to be caught running still add up.
-    long least = loaded ? Tuning.WORTH_TRANSLATING_NANOS : Tuning.QUICK_NANOS;
-    return byChoice && (times.isEmpty() || times.predictedNanos(count) >= least);
+  /** Whether a call that is not offered may last long enough for a GPU to join it. */
+  static boolean mayBeLong(JvmTimes times, long count) {
+    return !times.cover(count) || times.predictedNanos(count) >= Tuning.WORTH_SHARING_NANOS;
   }
 
-  /** How much longer watched calls must run, all told, before the library hears of one. */
-  static long patienceLeft(long watchedNanos, boolean gpuStarted) {
-    return (gpuStarted ? Tuning.WORTH_TRANSLATING_NANOS : Tuning.WORTH_LOADING_NANOS)
-        - watchedNanos;
+  static long firstLookNanos(boolean gpuStarted) {
+    return gpuStarted ? Tuning.POLL_FOR_READINESS_NANOS : Tuning.COLD_START_NANOS;
+  }
+
+  /** Whether the rest of a running call may repay CUDA's start, by the time that is known. */
+  static boolean repaysLoading(Progress progress) {
+    double left = progress.nanosPerElement * (double) progress.left;
+    return left + (double) progress.elapsedNanos >= Tuning.REPAYS_START_NANOS / 2.0;
   }
 }

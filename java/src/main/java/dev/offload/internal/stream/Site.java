@@ -50,8 +50,8 @@ final class Site {
     return times;
   }
 
-  void recordJvmTime(long count, long nanos) {
-    times = times().after(count, nanos);
+  void recordJvmTime(long count, double nanosEach, long nanos) {
+    times = times().after(count, nanosEach, nanos);
   }
 
   private record Release(long handle) implements Runnable {

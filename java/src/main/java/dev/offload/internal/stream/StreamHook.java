@@ -64,13 +64,13 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
 
   private static @Nullable Object result(StreamReader streams, StreamJob job, Outcome outcome) {
     try {
-      if (!job.enteredJdk && (outcome.ranOnGpu || outcome.failure != null)) {
+      if (!job.enteredJdk && (outcome.ranOnGpu || outcome.failure != null || job.result != null)) {
         streams.consume(job.stream);
       }
       if (outcome.failure != null) {
         return outcome.failure;
       }
-      return outcome.ranOnGpu ? StreamResults.of(job, outcome) : job.jdkResult;
+      return outcome.ranOnGpu ? StreamResults.of(job, outcome) : job.result;
     } catch (Throwable e) {
       return e; // The work is done, and must not be done again.
     }

@@ -5,15 +5,6 @@ import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.bridge.Pipeline.Step;
 import dev.offload.internal.config.Feature;
-import java.util.function.DoubleBinaryOperator;
-import java.util.function.DoubleConsumer;
-import java.util.function.IntBinaryOperator;
-import java.util.function.IntConsumer;
-import java.util.function.LongBinaryOperator;
-import java.util.function.LongConsumer;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** A call of a parallel stream's terminal. */
@@ -21,16 +12,21 @@ final class StreamJob extends LambdaJob {
   /** Stands for the result of {@code forEach}. */
   static final Object NOTHING = new Object();
 
+  /** The JDK refuses to make an array this long of a stream. */
+  static final long TOO_LONG_FOR_ARRAY = Integer.MAX_VALUE - 8;
+
   private static final Operation[] OPERATIONS = Operation.values();
 
   final Object stream;
   final Operation terminal;
 
   /** Of use only to a terminal that takes one. */
-  private final @Nullable Object function;
+  final @Nullable Object function;
 
   boolean enteredJdk;
-  @Nullable Object jdkResult;
+
+  /** Null unless the JVM has run the call, or has merged its parts. */
+  @Nullable Object result;
 
   StreamJob(
       Object stream,
@@ -73,75 +69,14 @@ final class StreamJob extends LambdaJob {
     call.decidedStream = stream;
     enteredJdk = true;
     try {
-      if (stream instanceof IntStream ints) {
-        jdkResult = finish(ints);
-      } else if (stream instanceof LongStream longs) {
-        jdkResult = finish(longs);
-      } else {
-        jdkResult = finish((DoubleStream) stream);
-      }
+      result = Terminals.run(stream, terminal, pipeline.identity, function);
     } finally {
       call.decidedStream = outer;
     }
   }
 
-  private Object finish(IntStream ints) {
-    return switch (terminal) {
-      case FOR_EACH -> {
-        ints.forEach((IntConsumer) function);
-        yield NOTHING;
-      }
-      case TO_ARRAY -> ints.toArray();
-      case COUNT -> ints.count();
-      case SUM -> ints.sum();
-      case AVERAGE -> ints.average();
-      case MIN -> ints.min();
-      case MAX -> ints.max();
-      case REDUCE ->
-          pipeline.identity != null
-              ? ints.reduce(pipeline.identity.intValue(), (IntBinaryOperator) function)
-              : ints.reduce((IntBinaryOperator) function);
-      default -> ints.summaryStatistics();
-    };
-  }
-
-  private Object finish(LongStream longs) {
-    return switch (terminal) {
-      case FOR_EACH -> {
-        longs.forEach((LongConsumer) function);
-        yield NOTHING;
-      }
-      case TO_ARRAY -> longs.toArray();
-      case COUNT -> longs.count();
-      case SUM -> longs.sum();
-      case AVERAGE -> longs.average();
-      case MIN -> longs.min();
-      case MAX -> longs.max();
-      case REDUCE ->
-          pipeline.identity != null
-              ? longs.reduce(pipeline.identity.longValue(), (LongBinaryOperator) function)
-              : longs.reduce((LongBinaryOperator) function);
-      default -> longs.summaryStatistics();
-    };
-  }
-
-  private Object finish(DoubleStream doubles) {
-    return switch (terminal) {
-      case FOR_EACH -> {
-        doubles.forEach((DoubleConsumer) function);
-        yield NOTHING;
-      }
-      case TO_ARRAY -> doubles.toArray();
-      case COUNT -> doubles.count();
-      case SUM -> doubles.sum();
-      case AVERAGE -> doubles.average();
-      case MIN -> doubles.min();
-      case MAX -> doubles.max();
-      case REDUCE ->
-          pipeline.identity != null
-              ? doubles.reduce(pipeline.identity.doubleValue(), (DoubleBinaryOperator) function)
-              : doubles.reduce((DoubleBinaryOperator) function);
-      default -> doubles.summaryStatistics();
-    };
+  @Override
+  Parts inParts() {
+    return StreamParts.of(this);
   }
 }

@@ -17,6 +17,11 @@ final class StreamPool {
 
   private StreamPool() {}
 
+  static int parallelism() {
+    ForkJoinPool own = ForkJoinTask.getPool();
+    return own != null ? own.getParallelism() : ForkJoinPool.getCommonPoolParallelism();
+  }
+
   /** Whether one thread would run all elements, so that code with no locks has no race. */
   static boolean hasOneThread() {
     ForkJoinPool own = ForkJoinTask.getPool();

@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  * handle with its field's own type, for which the JDK need not generate code.
  */
 final class StreamReader {
-  /** The JDK refuses to make an array this long of a stream. */
-  private static final long TOO_LONG_FOR_ARRAY = Integer.MAX_VALUE - 8;
-
   private static final char NOT_PRIMITIVE = 'L';
 
   private final Lookup inJdk;
@@ -152,7 +149,7 @@ final class StreamReader {
       return null; // The JDK knows the answer, and runs no function.
     }
     boolean tooLong =
-        keepsSize && terminal == Operation.TO_ARRAY && pipeline.count >= TOO_LONG_FOR_ARRAY;
+        keepsSize && terminal == Operation.TO_ARRAY && pipeline.count >= StreamJob.TOO_LONG_FOR_ARRAY;
     return withTerminal(
         stream,
         pipeline,

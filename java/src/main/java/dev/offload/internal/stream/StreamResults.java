@@ -16,7 +16,7 @@ final class StreamResults {
   private final char type;
   private final boolean empty;
 
-  private StreamResults(StreamJob job, Outcome outcome) {
+  StreamResults(StreamJob job, Outcome outcome) {
     this.job = job;
     this.outcome = outcome;
     type = job.pipeline.lastType();
@@ -63,7 +63,7 @@ final class StreamResults {
     };
   }
 
-  private Object statistics() {
+  Object statistics() {
     return switch (type) {
       case 'I' ->
           new IntSummaryStatistics(

@@ -4,21 +4,17 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Engine;
-import dev.offload.internal.bridge.LentPipeline;
 import dev.offload.internal.bridge.NativeLambdas;
-import dev.offload.internal.bridge.Pipeline;
-import dev.offload.internal.bridge.Routing;
+import dev.offload.internal.bridge.Progress;
 import dev.offload.internal.bridge.Threads;
 import dev.offload.internal.config.Tuning;
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the native library of long calls while the JVM is still running them, so that loading,
- * compiling and starting the GPU overlap with them and delay no caller. It keeps none of a call's
- * objects once the call has ended.
+ * Waits until calls have run for long enough to be worth a GPU's attention. It then loads the
+ * library or starts a {@link GpuDriver}, so that neither delays a caller.
  */
 final class Watcher implements Runnable {
   /** The thread then ends, since on JDK 17 it holds the class loaders of whoever started it. */
@@ -35,18 +31,16 @@ final class Watcher implements Runnable {
 
   private static volatile boolean gpuStarted;
 
-  /** One call on the JVM. */
+  /** One call that the JVM is running, and a GPU may join. */
   static final class Run {
-    private final LentPipeline call;
-    private final Site site;
-    private final long start = System.nanoTime();
+    private final GpuSide side;
+    private boolean wasSampled;
 
     /** Guarded by LOCK. */
     private long dueAt;
 
-    private Run(LentPipeline call, Site site) {
-      this.call = call;
-      this.site = site;
+    private Run(GpuSide side) {
+      this.side = side;
     }
   }
 
@@ -56,34 +50,36 @@ final class Watcher implements Runnable {
     gpuStarted = true;
   }
 
-  /** The caller must pass the result to {@link #end}. */
-  static Run watch(Pipeline pipeline, int variant, Site site) {
-    Run run = new Run(new LentPipeline(pipeline, variant), site);
+  private static boolean isGpuStarted() {
+    return gpuStarted || Engine.isWarm();
+  }
+
+  /** The caller must pass the result to {@link #forget}. */
+  static Run watch(GpuSide side) {
+    Run run = new Run(side);
     synchronized (LOCK) {
-      run.dueAt = run.start + Math.max(Tuning.WORTH_TRANSLATING_NANOS, patienceLeft());
+      run.dueAt = System.nanoTime() + Screening.firstLookNanos(isGpuStarted());
       runs.add(run);
       wakeBy(run.dueAt);
     }
     return run;
   }
 
-  /** Takes back a call that has ended, and returns its {@link Routing#variant}. */
-  static int end(Run run, long nanos) {
-    int variant = run.call.recall();
+  static void forget(Run run) {
     synchronized (LOCK) {
       runs.remove(run);
+    }
+  }
+
+  /** For a call that the JVM has finished while the library was not loaded. */
+  static void noteUnseen(long nanos) {
+    synchronized (LOCK) {
       spentNanos += nanos;
-      // Calls that are too short to be caught running then make their own offers.
-      if (patienceLeft() <= 0 && !Engine.loaded() && Engine.problem() == null) {
+      if (spentNanos >= Tuning.WORTH_LOADING_NANOS && Engine.problem() == null) {
         loadIsDue = true;
         wakeBy(System.nanoTime());
       }
     }
-    return variant;
-  }
-
-  private static long patienceLeft() {
-    return Screening.patienceLeft(spentNanos, gpuStarted || Engine.isWarm());
   }
 
   private static void wakeBy(long dueAt) {
@@ -103,46 +99,48 @@ final class Watcher implements Runnable {
   public void run() {
     Call.ofThisThread().inProgress = true;
     while (awaitWork()) {
-      boolean usable = load();
-      reportFirstDue(usable);
+      try {
+        if (takeLoadRequest() && Engine.load()) {
+          NativeLambdas.lookForGpu();
+        }
+        lookAtFirstDue();
+      } catch (RuntimeException | Error e) {
+        // A call meets whatever concerns the application.
+      }
     }
   }
 
-  /** Returns whether the library is loaded and the GPU may be usable. */
-  private static boolean load() {
-    try {
-      return Engine.load() && NativeLambdas.lookForGpu();
-    } catch (RuntimeException | Error e) {
-      return false; // A call meets whatever concerns the application.
+  private static boolean takeLoadRequest() {
+    synchronized (LOCK) {
+      boolean wasDue = loadIsDue;
+      loadIsDue = false;
+      return wasDue;
     }
   }
 
-  private static void reportFirstDue(boolean usable) {
+  private static void lookAtFirstDue() {
     Run run;
     synchronized (LOCK) {
       run = firstDue();
       if (run == null || run.dueAt - System.nanoTime() > 0) {
-        return; // It ended while the library loaded.
+        return;
       }
+      runs.remove(run);
     }
-    boolean enough = !usable || report(run);
+    Progress progress = new Progress();
+    if (!run.side.ledger.describe(progress)) {
+      return;
+    }
+    // The first sample only marks the end of the cold start.
+    boolean isCold = !run.wasSampled && !isGpuStarted();
+    run.wasSampled = true;
+    if (!isCold && (Engine.loaded() || Screening.repaysLoading(progress))) {
+      run.side.startDriver(0);
+      return;
+    }
     synchronized (LOCK) {
-      if (enough) {
-        runs.remove(run);
-      } else {
-        run.dueAt = run.start + 2 * (System.nanoTime() - run.start);
-      }
-    }
-  }
-
-  /** Returns whether there is no need to report on the call again. */
-  private static boolean report(Run run) {
-    try {
-      return NativeLambdas.noteRunning(run.site.handle(), run.call, System.nanoTime() - run.start);
-    } catch (RuntimeException | Error e) {
-      return true; // The call itself meets whatever concerns the application.
-    } finally {
-      Reference.reachabilityFence(run);
+      run.dueAt = System.nanoTime() + (isCold ? progress.elapsedNanos : progress.elapsedNanos / 2);
+      runs.add(run);
     }
   }
 
@@ -156,7 +154,6 @@ final class Watcher implements Runnable {
         wakeAt = loadIsDue ? now : first == null ? idleAt : first.dueAt;
         if (wakeAt - now <= 0) {
           threadLives = loadIsDue || first != null;
-          loadIsDue = false;
           return threadLives;
         }
         try {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.Reason;
+import dev.offload.internal.bridge.Progress;
 import dev.offload.internal.stream.Screening.JvmTimes;
 import org.junit.jupiter.api.Test;
 
@@ -16,7 +17,7 @@ class ScreeningTest {
   private static JvmTimes after(int calls, long nanosEach) {
     JvmTimes times = JvmTimes.NONE;
     for (int call = 0; call < calls; call++) {
-      times = times.after(COUNT, nanosEach);
+      times = times.after(COUNT, (double) nanosEach / COUNT, nanosEach);
     }
     return times;
   }
@@ -35,13 +36,16 @@ class ScreeningTest {
   }
 
   @Test
-  void aHugeFirstCallIsOffered() {
-    assertNull(Screening.whyNotOffered(JvmTimes.NONE, 1 << 24, true));
+  void aCallMayBeLongUnlessOneOfAboutItsSizeWasShort() {
+    assertTrue(Screening.mayBeLong(JvmTimes.NONE, COUNT));
+    assertFalse(Screening.mayBeLong(after(1, MILLI), COUNT));
+    assertTrue(Screening.mayBeLong(after(1, MILLI), 3 * COUNT));
+    assertTrue(Screening.mayBeLong(after(1, 50 * MILLI), COUNT));
   }
 
   @Test
   void oneQuickCallDoesNotHideTheSlowOnesAtItsSite() {
-    JvmTimes times = after(1, 50 * MILLI).after(COUNT, 1000);
+    JvmTimes times = after(1, 50 * MILLI).after(COUNT, 0.1, 1000);
     assertNull(Screening.whyNotOffered(times, COUNT, true));
   }
 
@@ -53,22 +57,13 @@ class ScreeningTest {
   }
 
   @Test
-  void shortCallsAreWatchedOnlyUntilTheLibraryIsLoaded() {
-    JvmTimes times = after(1, MILLI / 2);
-    assertTrue(Screening.deservesWatching(times, COUNT, Reason.WARMING_UP, false));
-    assertFalse(Screening.deservesWatching(times, COUNT, Reason.WARMING_UP, true));
-  }
-
-  @Test
-  void aCallThatCannotBeTranslatedIsNotWatched() {
-    JvmTimes times = after(1, 50 * MILLI);
-    assertTrue(Screening.deservesWatching(times, COUNT, Reason.CPU_FASTER, true));
-    assertFalse(Screening.deservesWatching(times, COUNT, Reason.UNTRANSLATABLE, true));
-  }
-
-  @Test
-  void aStartedGpuHearsOfCallsSooner() {
-    assertTrue(Screening.patienceLeft(10 * MILLI, false) > 0);
-    assertTrue(Screening.patienceLeft(10 * MILLI, true) < 0);
+  void aRunningCallHasTheLibraryLoadedOnlyIfMuchOfItIsLeft() {
+    Progress progress = new Progress();
+    progress.elapsedNanos = 50 * MILLI;
+    progress.nanosPerElement = MILLI;
+    progress.left = 100;
+    assertFalse(Screening.repaysLoading(progress));
+    progress.left = 1000;
+    assertTrue(Screening.repaysLoading(progress));
   }
 }

@@ -1,4 +1,4 @@
-#include "lambda/shards.hpp"
+#include "lambda/launches.hpp"
 
 #include "device/units.hpp"
 
@@ -10,7 +10,7 @@ constexpr std::size_t kCutBytes = 4 * kKiB;
 
 }  // namespace
 
-Shards::Shards(const HeapImage& image, std::size_t elements, std::size_t length)
+Launches::Launches(const HeapImage& image, std::size_t elements, std::size_t length)
     : image_(image), elements_(elements), length_(length), needs_(divide_up(elements, length)) {
   struct Unsent {
     const HeapImage::Affine* array;
@@ -32,29 +32,29 @@ Shards::Shards(const HeapImage& image, std::size_t elements, std::size_t length)
   }
   send_next({start, image.sent().end});
 
-  for (std::size_t shard = 0; shard < count(); ++shard) {
+  for (std::size_t launch = 0; launch < count(); ++launch) {
     for (auto& [array, range] : unsent) {
-      const std::size_t touched = image.touched(*array, this->elements(shard)).end;
+      const std::size_t touched = image.touched(*array, this->elements(launch)).end;
       const std::size_t cut =
-          shard + 1 == count() ? range.end
+          launch + 1 == count() ? range.end
                                : std::clamp(round_up(touched, kCutBytes), range.start, range.end);
       send_next({range.start, cut});
       range.start = cut;
     }
-    needs_[shard] = sent();
+    needs_[launch] = sent();
   }
 }
 
-void Shards::send_next(Range range) {
+void Launches::send_next(Range range) {
   if (range.bytes() > 0) parts_.push_back({range.end, sent() + range.bytes()});
 }
 
-std::vector<Shards::Range> Shards::finished_by(std::size_t shard) const {
+std::vector<Launches::Range> Launches::finished_by(std::size_t launch) const {
   std::vector<Range> finished;
   for (const HeapImage::Affine& array : image_.affine()) {
     const HeapImage::Object& object = image_.objects[array.object];
     if (!object.written) continue;
-    const Range later{elements(shard).end, elements_};
+    const Range later{elements(launch).end, elements_};
     finished.push_back({object.offset, image_.touched(array, later).start});
   }
   return finished;

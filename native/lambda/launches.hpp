@@ -8,24 +8,24 @@
 
 namespace offload {
 
-/// A call's elements in shards, and the order in which its image is sent so that each can start
-/// early: first all that has no affine access, then what each shard adds of every other array.
-class Shards {
+/// A call's elements in launches, and the order in which its image is sent so that each can start
+/// early: first all that has no affine access, then what each launch adds of every other array.
+class Launches {
  public:
   using Range = HeapImage::Range;
 
   /// All but the last have `length` elements.
-  Shards(const HeapImage& image, std::size_t elements, std::size_t length);
+  Launches(const HeapImage& image, std::size_t elements, std::size_t length);
 
   [[nodiscard]] std::size_t count() const { return needs_.size(); }
-  /// The positions of a shard's elements.
-  [[nodiscard]] Range elements(std::size_t shard) const {
-    return {shard * length_, std::min(elements_, (shard + 1) * length_)};
+  /// The positions of a launch's elements.
+  [[nodiscard]] Range elements(std::size_t launch) const {
+    return {launch * length_, std::min(elements_, (launch + 1) * length_)};
   }
-  /// How many bytes of the upload must have arrived before the shard may run. The last needs all.
-  [[nodiscard]] std::size_t needs(std::size_t shard) const { return needs_[shard]; }
-  /// The parts of the image's written range that no later shard touches.
-  [[nodiscard]] std::vector<Range> finished_by(std::size_t shard) const;
+  /// How many bytes of the upload must have arrived before the launch may run. The last needs all.
+  [[nodiscard]] std::size_t needs(std::size_t launch) const { return needs_[launch]; }
+  /// The parts of the image's written range that no later launch touches.
+  [[nodiscard]] std::vector<Range> finished_by(std::size_t launch) const;
 
   /// Calls `action` for each part of the image in some bytes of the upload, with its offset in
   /// those.

@@ -1,0 +1,100 @@
+package dev.offload.internal.stream;
+
+import dev.offload.Reason;
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Routing;
+import dev.offload.internal.bridge.Threads;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the threads that drive GPUs know of one call, and what they report for its one decision. It
+ * may outlive the call, and keeps none of its objects.
+ */
+final class GpuSide {
+  final Ledger ledger;
+  final Site site;
+  private final boolean enforced;
+  private final long profileId;
+  private final @Nullable String profileSite;
+
+  // All guarded by this. Nothing is added to `details` once the call has taken its decision.
+  private @Nullable Call details;
+  private @Nullable Reason reason;
+  private int variant;
+  private int gpus = 1;
+
+  GpuSide(Ledger ledger, Site site, Routing routing, Call details) {
+    this.ledger = ledger;
+    this.site = site;
+    this.details = details;
+    enforced = routing.enforced;
+    variant = routing.variant;
+    profileId = details.profileId;
+    profileSite = details.profileSite;
+  }
+
+  Routing newRouting() {
+    Routing routing = new Routing();
+    routing.enforced = enforced;
+    routing.spentNanos = site.times().spentNanos();
+    return routing;
+  }
+
+  Call newCall() {
+    Call call = new Call();
+    call.profileId = profileId;
+    call.profileSite = profileSite;
+    return call;
+  }
+
+  /** Returns whether it could be started. */
+  boolean startDriver(int nthGpu) {
+    try {
+      Threads.newDaemon(new GpuDriver(this, nthGpu, false), "offload-driver").start();
+      return true;
+    } catch (OutOfMemoryError | SecurityException e) {
+      return false; // The call must not fail for want of a thread.
+    }
+  }
+
+  /** Starts drivers for further GPUs, and returns how many take shards. */
+  synchronized int widenTo(int wanted) {
+    while (gpus < wanted && startDriver(gpus)) {
+      gpus++;
+    }
+    return gpus;
+  }
+
+  /** For advice, which says less than any setback or shard that came before it. */
+  synchronized void noteAdvice(Reason why, Routing routing, Call call) {
+    variant = routing.variant != 0 ? routing.variant : variant;
+    boolean saysNothing = why == Reason.WARMING_UP && call.problem == null;
+    if (details == null || (reason != null && Call.isOnGpu(reason))) {
+      return;
+    } else if (!saysNothing || details.problem == null) {
+      reason = why;
+      details.copyCause(call);
+    }
+  }
+
+  /** Allocates nothing. */
+  synchronized void noteShard(Reason why, Call call, long elementsOnGpu) {
+    if (details == null) {
+      return;
+    }
+    details.addShard(call, elementsOnGpu);
+    if (elementsOnGpu == 0 && call.problem != null) {
+      details.copyCause(call);
+    }
+    if (reason == null || !Call.isOnGpu(reason)) {
+      reason = why;
+    }
+  }
+
+  /** Returns the call's reason, or null if no driver has given one. */
+  synchronized @Nullable Reason decide(Routing routing) {
+    details = null;
+    routing.variant = variant;
+    return reason;
+  }
+}

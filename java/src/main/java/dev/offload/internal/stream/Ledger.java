@@ -1,0 +1,305 @@
+package dev.offload.internal.stream;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.offload.internal.bridge.LentPipeline;
+import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.bridge.Progress;
+import dev.offload.internal.config.Tuning;
+import dev.offload.internal.stream.Segment.Owner;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who runs which positions of a call, so that each runs exactly once. Workers take leaves from the
+ * front of a range, and GPUs take shards from its back. A shard has no effect until it is
+ * committed, so a worker with nothing else to do takes it back, and the JVM never waits long.
+ */
+final class Ledger {
+  /** Workers start in several places, since elements may differ along the range. */
+  private static final int FIRST_RANGES = 4;
+
+  private static final int FINEST_RETRY = Tuning.PARTS_AFTER_SETBACK * Tuning.PARTS_AFTER_SETBACK;
+
+  /** A GPU's hold on a segment, unless a worker has taken that back. */
+  record Shard(Segment segment, LentPipeline loan) {}
+
+  /** What is to become of a shard that a GPU has not finished. */
+  enum Return {
+    ON_OFFER,
+    /** Its trouble may lie in one element, so the others are worth another try. */
+    IN_PARTS,
+    FOR_JVM
+  }
+
+  private final long count;
+  private final Cuts cuts;
+
+  // All guarded by this. Once the call is closed, none of them reaches its objects.
+  private @Nullable Parts parts;
+  private final List<Segment> unfinished = new ArrayList<>();
+  private final List<LentPipeline> loans = new ArrayList<>();
+  private final Workload finished = new Workload();
+  private long startNanos = System.nanoTime();
+  private int workers;
+  private int mostWorkers;
+  private long claimLength = 1;
+
+  // The JVM's speed is taken since the older of these, which leaves out its cold start.
+  private Workload older = new Workload();
+  private Workload newer = older;
+
+  /** {@code first} covers the whole call. It leads to the results, so the ledger does not keep it. */
+  Ledger(Segment first, Parts parts) {
+    this.parts = parts;
+    cuts = parts.cuts;
+    count = first.unclaimed();
+    unfinished.add(first);
+  }
+
+  /** Precedes the workers. */
+  synchronized void openToJvm() {
+    startNanos = System.nanoTime();
+    mostWorkers = 1;
+    Segment first = longestOnOffer();
+    if (first == null || first.unclaimed() < count) {
+      return;
+    }
+    for (int range = FIRST_RANGES - 1; range > 0; range--) {
+      cutOff(first, first.unclaimed() - cuts.endOfLeaf(count / FIRST_RANGES * range));
+    }
+  }
+
+  private @Nullable Segment cutOff(Segment segment, long most) {
+    Segment rest = most > 0 ? segment.cutOff(most) : null;
+    if (rest != null) {
+      unfinished.add(rest);
+    }
+    return rest;
+  }
+
+  /** Returns a leaf for this worker, or null if none is left. It may wait for a GPU's shard. */
+  synchronized @Nullable Segment takeLeaf() {
+    Segment leaf = awaitUnowned();
+    if (leaf != null) {
+      cutOff(leaf, leaf.start + leaf.unclaimed() - cuts.endOfLeaf(leaf.start));
+      leaf.owner = Owner.WORKER;
+      leaf.claimLength = claimLength;
+      mostWorkers = Math.max(mostWorkers, ++workers);
+    }
+    return leaf;
+  }
+
+  synchronized void finishLeaf(Segment leaf, @Nullable Object result) {
+    leaf.result = result;
+    leaf.addWorkTo(finished);
+    claimLength = leaf.claimLength;
+    workers--;
+    unfinished.remove(leaf);
+  }
+
+  /** Whether the GPUs have left anything, once those that are still at work are done. */
+  synchronized boolean hasWorkForJvm() {
+    return awaitUnowned() != null;
+  }
+
+  private @Nullable Segment awaitUnowned() {
+    boolean interrupted = false;
+    try {
+      while (parts != null) {
+        Segment unowned = firstForJvm();
+        Segment shard = unowned == null ? firstDue() : null;
+        if (shard == null) {
+          return unowned;
+        }
+        interrupted |= awaitOrRecall(shard);
+      }
+      return null;
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** What a GPU has given up may hold a slow element, which had better start early. */
+  private @Nullable Segment firstForJvm() {
+    Segment first = null;
+    long most = 0;
+    for (Segment segment : unfinished) {
+      if (segment.owner == Owner.NOBODY && (segment.isForJvm || segment.unclaimed() > most)) {
+        first = segment;
+        most = segment.isForJvm ? Long.MAX_VALUE : segment.unclaimed();
+      }
+    }
+    return first;
+  }
+
+  private @Nullable Segment firstDue() {
+    Segment first = null;
+    for (Segment segment : unfinished) {
+      if (segment.owner == Owner.GPU && (first == null || segment.recallAt - first.recallAt < 0)) {
+        first = segment;
+      }
+    }
+    return first;
+  }
+
+  /** Returns whether the thread was interrupted. */
+  @SuppressWarnings("WaitNotInLoop") // The caller has the loop.
+  private boolean awaitOrRecall(Segment shard) {
+    long grace = shard.recallAt - System.nanoTime();
+    try {
+      if (grace > 0) {
+        NANOSECONDS.timedWait(this, grace);
+      } else if (shard.loan != null && shard.loan.recall()) {
+        disown(shard).isForJvm = true;
+      } else {
+        wait(); // It is being committed.
+      }
+      return false;
+    } catch (InterruptedException e) {
+      return true;
+    }
+  }
+
+  private Segment disown(Segment shard) {
+    shard.loan = null;
+    shard.owner = Owner.NOBODY;
+    notifyAll();
+    return shard;
+  }
+
+  private @Nullable Segment longestOnOffer() {
+    Segment longest = null;
+    long most = 0;
+    for (Segment segment : unfinished) {
+      long length = segment.owner == Owner.GPU || segment.isForJvm ? 0 : segment.unclaimed();
+      if (length > most) {
+        longest = segment;
+        most = length;
+      }
+    }
+    return longest;
+  }
+
+  /** Fills in how the call stands. Returns false if it has nothing on offer. */
+  synchronized boolean describe(Progress progress) {
+    Workload now = workload();
+    if (now.elapsedNanos >= 2 * newer.elapsedNanos && now.elements > newer.elements) {
+      older = newer;
+      newer = now;
+    }
+    Segment longest = longestOnOffer();
+    progress.count = count;
+    progress.left = 0;
+    for (Segment segment : unfinished) {
+      progress.left += segment.owner == Owner.GPU ? 0 : segment.unclaimed();
+    }
+    progress.longest = longest == null ? 0 : longest.unclaimed();
+    progress.longestHasWorker = longest != null && longest.owner == Owner.WORKER;
+    progress.workers = mostWorkers;
+    progress.nanosPerElement = now.nanosPerElementSince(older) / Math.max(1, mostWorkers);
+    progress.elapsedNanos = now.elapsedNanos;
+    return progress.longest > 0;
+  }
+
+  private Workload workload() {
+    Workload now = new Workload();
+    now.elements = finished.elements;
+    now.busyNanos = finished.busyNanos;
+    now.elapsedNanos = System.nanoTime() - startNanos;
+    for (Segment segment : unfinished) {
+      segment.addWorkTo(now);
+    }
+    return now;
+  }
+
+  /** What the workers together have taken for an element. Zero if they ran none. */
+  synchronized double jvmNanosPerElement() {
+    return finished.nanosPerElementSince(new Workload()) / Math.max(1, mostWorkers);
+  }
+
+  /** Lends the whole call, to be looked at. Null if it has ended. */
+  synchronized @Nullable LentPipeline lendWhole() {
+    return parts == null ? null : lend(parts, 0, count);
+  }
+
+  private LentPipeline lend(Parts of, long from, long to) {
+    LentPipeline loan = new LentPipeline(of.shard(from, to));
+    loans.add(loan);
+    return loan;
+  }
+
+  /** Returns up to {@code most} positions for a GPU, or null if none is on offer. */
+  synchronized @Nullable Shard takeShard(long most, double graceNanos) {
+    Segment segment = longestOnOffer();
+    if (segment != null && (segment.owner == Owner.WORKER || segment.unclaimed() > most)) {
+      segment = cutOff(segment, most);
+    }
+    if (segment == null || parts == null) {
+      return null;
+    }
+    // Should memory run out before the last line, the segment is still there for a worker.
+    Shard shard =
+        new Shard(segment, lend(parts, segment.start, segment.start + segment.unclaimed()));
+    segment.loan = shard.loan();
+    segment.recallAt = System.nanoTime() + (long) Math.min(graceNanos, 0x1p61);
+    segment.owner = Owner.GPU;
+    return shard;
+  }
+
+  /** For a shard that the GPU has committed. Allocates nothing. */
+  synchronized void finishShard(Shard shard, Outcome outcome) {
+    loans.remove(shard.loan());
+    shard.segment().result = outcome;
+    unfinished.remove(disown(shard.segment()));
+  }
+
+  synchronized void handBack(Shard shard, Return how) {
+    loans.remove(shard.loan());
+    Segment segment = shard.segment();
+    if (segment.loan != shard.loan()) {
+      return; // A worker has taken it.
+    }
+    disown(segment);
+    long length = segment.unclaimed();
+    if (how == Return.IN_PARTS && length > count / FINEST_RETRY + 1 && parts != null) {
+      long part = Math.max(length / Tuning.PARTS_AFTER_SETBACK, count / FINEST_RETRY + 1);
+      while (segment.unclaimed() > part) {
+        cutOff(segment, part);
+      }
+    } else {
+      segment.isForJvm = how != Return.ON_OFFER;
+    }
+  }
+
+  /** Returns false if the call has ended. */
+  synchronized boolean pause(long nanos) throws InterruptedException {
+    if (parts != null) {
+      NANOSECONDS.timedWait(this, nanos);
+    }
+    return parts != null;
+  }
+
+  /** Nothing more is begun. Returns once no GPU holds the call's objects, or can write to them. */
+  void close() {
+    Object[] lent;
+    synchronized (this) {
+      parts = null;
+      for (Segment segment : unfinished) {
+        segment.abandon();
+      }
+      unfinished.clear();
+      lent = loans.toArray();
+      notifyAll();
+    }
+    for (Object loan : lent) {
+      ((LentPipeline) loan).recall();
+    }
+    for (Object loan : lent) {
+      ((LentPipeline) loan).awaitReturn();
+    }
+  }
+}

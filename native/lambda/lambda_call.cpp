@@ -1,0 +1,141 @@
+#include "lambda/lambda_call.hpp"
+
+#include <new>
+#include <string>
+
+#include "lambda/resident_holds.hpp"
+#include "runtime/attempt.hpp"
+
+namespace offload {
+namespace {
+
+using compiler::Trap;
+
+std::optional<Decision> obstacle_of(const compiler::Compilation& compilation) {
+  const Trap* obstacle = compilation.obstacle();
+  if (obstacle == nullptr) return std::nullopt;
+  const bool passes = obstacle->kind == Trap::Kind::kInitialiser;
+  return Decision{passes ? Reason::kWarmingUp : Reason::kUntranslatable,
+                  "no path avoids " + obstacle->message};
+}
+
+}  // namespace
+
+LambdaOutcome outcome_of(Decision decision, int variant, Course course) {
+  const bool translated = decision.reason != Reason::kUntranslatable;
+  return {std::move(decision), variant, translated, course};
+}
+
+bool is_local_setback(const GpuOutcome& done, const Variant& variant) {
+  if (!done.trap) {
+    return done.cancelled == Cancellation::kLongLaunch ||
+           done.decision.reason == Reason::kDeviceFault;
+  }
+  // An exception that nothing catches ends the whole call.
+  return variant.compilation.traps().at(*done.trap).kind != Trap::Kind::kException ||
+         variant.compilation.has_handlers();
+}
+
+LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& action) const {
+  Decision decision;
+  try {
+    return action();
+  } catch (const compiler::Refusal& refusal) {
+    decision = {Reason::kUntranslatable, refusal.what()};
+  } catch (const compiler::Unsupported& construct) {
+    decision = {Reason::kUntranslatable, std::string("no path avoids ") + construct.what()};
+  } catch (const WalkTooLong&) {
+    decision = {Reason::kCpuFaster,
+                "the JVM would finish before the call's objects were all found"};
+    if (caller.is_recalled()) return {std::move(decision)};
+  } catch (const std::bad_alloc&) {
+    decision = {Reason::kHostMemory};
+  } catch (const DeviceError& error) {
+    decision = error.decision();
+  } catch (const std::system_error& error) {
+    decision = for_want_of_a_thread(error);
+  }
+  const Nanos spent = Clock::now() - start;
+  site.with_history(
+      [&](SiteHistory& history) { record_refusal(history, decision, request.count, spent); });
+  return {std::move(decision)};
+}
+
+Match LambdaCall::gather(Nanos allowed_time, bool is_shard) const {
+  Match match = site.match(
+      request.pipeline, caller,
+      {caller.heap(), request.first, request.count, allowed_time, engine.runtime().host_memory()},
+      is_shard);
+  if (request.on_one_thread && request.count > 1 && !match.walk->elements_are_independent()) {
+    throw compiler::Refusal(
+        "the stream's pool runs it on one thread, and on a GPU its elements might race; give the "
+        "pool more threads, or let element i write only index i of arrays");
+  }
+  site.with_history([&](SiteHistory& history) {
+    history.was_refused = false;
+    record_jvm_total(history, &match.variant->history, terms.jvm_total);
+  });
+  return match;
+}
+
+LambdaFacts LambdaCall::facts_of(const Fit& fit) const {
+  LambdaKernel& kernel = *fit.variant->kernel;
+  const double size = static_cast<double>(fit.sizes.count) / static_cast<double>(request.count);
+  LambdaFacts facts{.demand = fit.demand(),
+                    .host = engine.host(),
+                    .expected_jvm_time = terms.expected_jvm_time * size,
+                    .forced = terms.forced,
+                    .uses_device_arrays = fit.sizes.residents > 0,
+                    .obstacle = obstacle_of(fit.variant->compilation),
+                    .divisible = kernel.terminal().is_divisible() && request.count > 1};
+  facts.shareable = facts.divisible && !facts.uses_device_arrays && !request.on_one_thread;
+  if (!facts.waits()) facts.refusal = engine.refusal(kernel, request.count);
+  return facts;
+}
+
+bool LambdaCall::prepare_if_it_repays(const Fit& fit, Nanos cpu,
+                                      const RunningTimes& running) const {
+  const bool gpu_is_open = engine.runtime().context() != nullptr;
+  const bool repays = site.with_history([&](const SiteHistory& /*history*/) {
+    KernelHistory& kernel = fit.variant->history;
+    const Nanos promised =
+        promised_saving(kernel, fit.demand(), engine.host(), cpu, running, gpu_is_open);
+    const Nanos by_all = engine.revise_promise(std::exchange(kernel.promised, promised), promised);
+    return repays_preparing(promised, by_all, gpu_is_open);
+  });
+  if (repays) engine.prepare_soon(fit.variant->kernel, fit.sizes);
+  return repays;
+}
+
+std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
+                                          const Patience& patience,
+                                          std::optional<int> device) const {
+  ResidentHolds holds(caller);
+  if (!holds.acquire(*match.walk)) {
+    if (holds.met_busy_array()) return std::nullopt;
+    return GpuOutcome{{Reason::kDeviceMemory,
+                       "a DeviceArray of the call is not on the GPU, or the JVM is sorting it"}};
+  }
+  const std::unique_ptr<HeapAccess> heap = caller.access(*match.walk);
+  GpuOutcome done = engine.run(*match.variant->kernel, std::move(plan),
+                               {request, match.sizes, *match.walk, *heap, caller, patience},
+                               holds.device() ? holds.device() : device);
+  if (done.decision.on_gpu()) holds.note_written();
+  if (done.trap) {
+    done.decision.problem =
+        "the kernel met " + match.variant->compilation.traps().at(*done.trap).message;
+  }
+  return done;
+}
+
+bool LambdaCall::initialise_after(const GpuOutcome& done, const Variant& variant) const {
+  if (!done.trap || terms.holds_arrays) return false;
+  // An element has got this far, so the JVM would initialise the class too.
+  compiler::Class* awaited = variant.compilation.traps().at(*done.trap).awaited;
+  if (awaited == nullptr) return false;
+  // The lambda may catch the error. Elements that come to the class later get one too.
+  variant.classes->initialise(*awaited, variant.compilation.has_handlers());
+  return awaited->is_initialised();
+}
+
+}  // namespace offload

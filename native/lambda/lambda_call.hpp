@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "lambda/lambda_site.hpp"
+#include "lambda/request.hpp"
+
+namespace offload {
+
+/// The stages that a whole call and a shard have in common. For the calling thread.
+struct LambdaCall {
+  LambdaEngine& engine;
+  LambdaSite& site;
+  Caller& caller;
+  const LambdaRequest& request;
+  const OfferTerms terms;
+  const Clock::time_point start = Clock::now();
+
+  /// Turns a refusal of the call's code or objects into its outcome, and into a back-off.
+  LambdaOutcome unless_refused(const std::function<LambdaOutcome()>& action) const;
+
+  /// Finds the objects, and translates the call if need be. Throws as LambdaSite::match does.
+  [[nodiscard]] Match gather(Nanos allowed_time, bool is_shard = false) const;
+
+  [[nodiscard]] LambdaFacts facts_of(const Fit& fit) const;
+
+  /// Starts to compile and to open the GPU, in the background, if the kernel promises to repay that.
+  /// `cpu` is the JVM's time for the call that fitted. Returns whether it does.
+  [[nodiscard]] bool prepare_if_it_repays(const Fit& fit, Nanos cpu,
+                                          const RunningTimes& running = {}) const;
+
+  /// Gives nothing if a DeviceArray is busy.
+  [[nodiscard]] std::optional<GpuOutcome> run(const Match& match, Decision plan,
+                                              const Patience& patience,
+                                              std::optional<int> device = {}) const;
+
+  /// Whether a trap has shown that the call cannot go on until a class is initialised, and it now is.
+  [[nodiscard]] bool initialise_after(const GpuOutcome& done, const Variant& variant) const;
+};
+
+LambdaOutcome outcome_of(Decision decision, int variant, Course course = Course::kJvm);
+
+/// Whether other elements of the call may yet succeed on the GPU, after this.
+bool is_local_setback(const GpuOutcome& done, const Variant& variant);
+
+}  // namespace offload
