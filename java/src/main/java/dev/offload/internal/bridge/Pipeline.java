@@ -122,7 +122,7 @@ public final class Pipeline {
     this.target = target;
     first = whole.first + from;
     count = to - from;
-    targetOffset = (int) from;
+    targetOffset = target == null ? 0 : (int) from;
     source = whole.source;
     steps = whole.steps;
     types = whole.types;
