@@ -12,6 +12,8 @@ public enum Distribution {
   SORTED,
   /** Sorted, but for 2% of the keys. */
   NEARLY_SORTED,
+  /** Two sorted halves, each over the whole range. */
+  TWO_RUNS,
   REVERSED,
   ALL_EQUAL,
   /** The milliseconds of the year 2025, in no order. */
@@ -31,6 +33,7 @@ public enum Distribution {
       case SKEWED -> (1 << 30) / (1 + (random >>> 34));
       case SORTED -> rising(type, index, length);
       case NEARLY_SORTED -> random % 50 == 0 ? hash(random) : rising(type, index, length);
+      case TWO_RUNS -> rising(type, (int) (2L * index % length), length);
       case REVERSED -> rising(type, length - 1 - index, length);
       case ALL_EQUAL -> hash(seed);
       case TIMESTAMPS -> 1_735_689_600_000L + Math.floorMod(random, 31_536_000_000L);

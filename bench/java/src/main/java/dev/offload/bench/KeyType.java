@@ -7,44 +7,47 @@ import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
-/** An array type, and the three ways to sort it. */
+/**
+ * An array type, and the three ways to sort it. A method reference to {@link GpuArrays} would load
+ * that class, which a JVM with no agent lacks.
+ */
 @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
 public enum KeyType {
   INT(
       int[].class,
       (a, i, v) -> a[i] = (int) v,
-      GpuArrays::sort,
+      a -> GpuArrays.sort(a),
       Arrays::sort,
       Arrays::parallelSort),
-  LONG(long[].class, (a, i, v) -> a[i] = v, GpuArrays::sort, Arrays::sort, Arrays::parallelSort),
+  LONG(long[].class, (a, i, v) -> a[i] = v, a -> GpuArrays.sort(a), Arrays::sort, Arrays::parallelSort),
   FLOAT(
       float[].class,
       (a, i, v) -> a[i] = (float) v,
-      GpuArrays::sort,
+      a -> GpuArrays.sort(a),
       Arrays::sort,
       Arrays::parallelSort),
   DOUBLE(
       double[].class,
       (a, i, v) -> a[i] = (double) v,
-      GpuArrays::sort,
+      a -> GpuArrays.sort(a),
       Arrays::sort,
       Arrays::parallelSort),
   SHORT(
       short[].class,
       (a, i, v) -> a[i] = (short) v,
-      GpuArrays::sort,
+      a -> GpuArrays.sort(a),
       Arrays::sort,
       Arrays::parallelSort),
   CHAR(
       char[].class,
       (a, i, v) -> a[i] = (char) v,
-      GpuArrays::sort,
+      a -> GpuArrays.sort(a),
       Arrays::sort,
       Arrays::parallelSort),
   BYTE(
       byte[].class,
       (a, i, v) -> a[i] = (byte) v,
-      GpuArrays::sort,
+      a -> GpuArrays.sort(a),
       Arrays::sort,
       Arrays::parallelSort);
 

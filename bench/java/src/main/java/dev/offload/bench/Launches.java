@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -65,24 +66,34 @@ final class Launches {
   }
 
   /**
-   * Prints CSV with the spread of the figure over the rounds.
+   * Hands over each launch, with the name of its setup.
    *
    * @param args the rounds, if any, and then the program's own
    */
-  static void compare(Class<?> program, String[] args, int usualRounds, String unit, Figure figure)
+  static void inTurns(
+      Class<?> program, String[] args, int usualRounds, BiConsumer<String, Result> action)
       throws IOException, InterruptedException {
     int rounds = args.length == 0 ? usualRounds : Integer.parseInt(args[0]);
     Map<String, List<String>> setups = setups();
-    Map<String, Samples> figures = new LinkedHashMap<>();
     for (int round = 0; round < rounds; round++) {
       for (Map.Entry<String, List<String>> setup : setups.entrySet()) {
         ProcessBuilder command = java(setup.getValue(), jarOf(program), program.getName());
         Stream.of(args).skip(1).forEach(command.command()::add);
-        figures
-            .computeIfAbsent(setup.getKey(), unused -> new Samples())
-            .add(figure.of(launch(command)));
+        action.accept(setup.getKey(), launch(command));
       }
     }
+  }
+
+  /** Prints CSV with the spread of the figure over the rounds of {@link #inTurns}. */
+  static void compare(Class<?> program, String[] args, int usualRounds, String unit, Figure figure)
+      throws IOException, InterruptedException {
+    Map<String, Samples> figures = new LinkedHashMap<>();
+    inTurns(
+        program,
+        args,
+        usualRounds,
+        (setup, result) ->
+            figures.computeIfAbsent(setup, unused -> new Samples()).add(figure.of(result)));
     System.out.printf("setup,median_%1$s,least_%1$s,most_%1$s%n", unit);
     figures.forEach(
         (name, samples) ->

@@ -19,6 +19,10 @@ final class Samples {
     return quantile(0.5);
   }
 
+  double mean() {
+    return values.stream().mapToDouble(value -> value).average().orElseThrow();
+  }
+
   double quantile(double fraction) {
     return values.stream().sorted().toList().get((int) (fraction * (values.size() - 1)));
   }
