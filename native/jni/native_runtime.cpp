@@ -110,10 +110,12 @@ void record_jvm_time(JNIEnv* env, jclass /*unused*/, jobject job, jlong nanos) {
   });
 }
 
-jint floor(JNIEnv* env, jclass /*unused*/, jchar type, jint shape) {
+jint floor(JNIEnv* env, jclass /*unused*/, jchar type, jint shape, jint threads) {
   return boundary(env, [&] {
-    return count_or_never(
-        engines().sorts().floor(jvm::ElementType::of(type).key, static_cast<Shape>(shape)));
+    return count_or_never(engines().sorts().floor({.type = jvm::ElementType::of(type).key,
+                                                   .count = 0,
+                                                   .shape = static_cast<Shape>(shape),
+                                                   .cpu_threads = static_cast<unsigned>(threads)}));
   });
 }
 
@@ -140,7 +142,7 @@ void bind_runtime(JNIEnv* env) {
       method("usable", "()Z", usable),
       method("whyLeftOut", "(I)Ljava/lang/String;", why_left_out),
       method("recordJvmTime", "(Ldev/offload/internal/bridge/Job;J)V", record_jvm_time),
-      method("floor", "(CI)I", floor),
+      method("floor", "(CII)I", floor),
       method("threshold", "(C)I", threshold),
       method("closeAfterHooks", "()V", close_after_hooks)};
   register_methods(env, "dev/offload/internal/bridge/NativeRuntime", methods);

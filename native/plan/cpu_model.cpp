@@ -11,6 +11,10 @@ namespace {
 constexpr std::size_t kJdkMostShortsCompared = 1750;
 constexpr std::size_t kJdkLeastParallel = 4096;
 constexpr double kCallOverhead = 10;
+/// Waking a pool's threads for one stage of a sort, and waiting for the last of them.
+constexpr double kForkAndJoin = 20'000;
+constexpr double kMergeStep = 0.7;
+constexpr double kClearingPerByte = 0.03;
 
 /// Keys of one or two bytes are counted, and the table of counts is then walked.
 double counting_sort(const SortJob& job) {
@@ -68,11 +72,29 @@ double plain_sort(CpuSort sort, const SortJob& job) {
   return counted ? counting_sort(job) : quicksort(sort, job);
 }
 
-/// parallelSort looks for runs on one thread, and spends about half its time merging the parts.
-double parallel_speedup(const SortJob& job) {
-  if (job.shape >= Shape::kDescending) return 1;
-  const std::size_t parts = std::min<std::size_t>(job.cpu_threads, job.count / kJdkLeastParallel);
-  return std::max(1.0, static_cast<double>(parts) / 2);
+/// With eight threads or more, parallelSort cuts the keys into parts without a look at them, and
+/// merges those in this many rounds. So even sorted keys are all moved, by several threads.
+int merge_rounds(const SortJob& job) {
+  int rounds = 0;
+  for (std::size_t threads = job.cpu_threads / 8, parts = job.count / kJdkLeastParallel / 4;
+       threads > 0 && parts > 0; threads /= 8, parts /= 4) {
+    rounds += 2;
+  }
+  return rounds;
+}
+
+double parallel_sort(CpuSort sort, const SortJob& job) {
+  const double alone = plain_sort(sort, job);
+  const int rounds = merge_rounds(job);
+  const bool ordered = job.shape >= Shape::kDescending;
+  if (job.count <= kJdkLeastParallel || (ordered && rounds == 0)) return alone;
+
+  // Each stage starts on one thread, so on average about half of them are at work.
+  const std::size_t threads = std::min<std::size_t>(job.cpu_threads, job.count / kJdkLeastParallel);
+  const double speedup = std::max(1.0, static_cast<double>(threads) / 2);
+  const double merging = rounds * kMergeStep * static_cast<double>(job.count);
+  const double buffer = rounds > 0 ? kClearingPerByte * static_cast<double>(job.bytes()) : 0;
+  return (alone + merging) / speedup + buffer + (1 + rounds) * kForkAndJoin;
 }
 
 /// Each key is packed with its index into 64 bits, so no two are equal.
@@ -105,7 +127,7 @@ double any_job(CpuSort sort, const SortJob& job) {
     case Operation::kSelect:
       return std::min(1.5 * count * static_cast<double>(job.parts), count + plain_sort(sort, job));
   }
-  return plain_sort(sort, job) / parallel_speedup(job);
+  return job.cpu_threads > 1 ? parallel_sort(sort, job) : plain_sort(sort, job);
 }
 
 }  // namespace

@@ -86,9 +86,9 @@ std::optional<std::size_t> SortModel::threshold(KeyType type) const {
   });
 }
 
-std::optional<std::size_t> SortModel::floor(KeyType type, Shape shape) const {
+std::optional<std::size_t> SortModel::floor(SortJob job) const {
   return first_count([&](std::size_t count) {
-    const SortJob job{type, count, shape};
+    job.count = count;
     return best_case_gpu_time(job) <
            tuning::kMostCpuCorrection * best_case_cpu_time(cpu_sort_, job);
   });

@@ -30,9 +30,9 @@ class SortModel {
 
   /// The count from which random keys go to the GPU, on present knowledge.
   [[nodiscard]] std::optional<std::size_t> threshold(KeyType type) const;
-  /// The count below which the fastest GPU loses to the slowest CPU, so that callers need not ask.
-  /// It never changes.
-  [[nodiscard]] std::optional<std::size_t> floor(KeyType type, Shape shape) const;
+  /// The count below which the fastest GPU loses a job like this one to a very slow CPU, so that
+  /// callers need not ask. It never changes.
+  [[nodiscard]] std::optional<std::size_t> floor(SortJob job) const;
   /// The count from which a job like this one repays a wait for the GPU.
   [[nodiscard]] std::optional<std::size_t> least_to_repay(Nanos wait, SortJob job) const;
 

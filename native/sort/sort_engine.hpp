@@ -39,8 +39,8 @@ class SortEngine : Immovable {
 
   /// The count from which random keys go to the GPU.
   std::optional<std::size_t> threshold(KeyType type);
-  [[nodiscard]] std::optional<std::size_t> floor(KeyType type, Shape shape) const {
-    return model_.floor(type, shape);
+  [[nodiscard]] std::optional<std::size_t> floor(const SortJob& job) const {
+    return model_.floor(job);
   }
 
  private:

@@ -28,6 +28,11 @@ SortModel planner_for(CpuSort cpu, double gpu_ns_per_byte = 0.05) {
   return planner;
 }
 
+SortJob in_pool(unsigned threads, SortJob job) {
+  job.cpu_threads = threads;
+  return job;
+}
+
 /// Plays `calls` calls whose true times are as given, and returns the mean time of a call.
 Nanos play(SortModel& planner, const SortJob& job, Nanos cpu, Nanos gpu, int calls) {
   Nanos total{};
@@ -123,6 +128,33 @@ TEST(SortModel, HoldsTheGpuToTheTimeOfAParallelSort) {
   EXPECT_EQ(planner.choose(job, 0).reason, Reason::kCpuFaster);
 }
 
+TEST(SortModel, SettlesOnTheFasterSideOfAParallelSortOfAnyShape) {
+  for (const Shape shape : {Shape::kRandom, Shape::kRepeats, Shape::kFewValues, Shape::kLongRuns,
+                            Shape::kDescending, Shape::kAscending, Shape::kConstant}) {
+    for (const std::size_t count : {20'000U, 100'000U}) {
+      const SortJob job = in_pool(15, {kInt, count, shape});
+      const Nanos gpu = 2 * gpu_with(0.05).time(job);
+      for (const Nanos cpu : {0.7 * gpu, 2 * gpu, 20 * gpu}) {
+        SortModel planner = planner_for(CpuSort::kJdkAvx512);
+        play(planner, job, cpu, gpu, 5);
+        EXPECT_LT(play(planner, job, cpu, gpu, 20) / std::min(cpu, gpu), 1.10)
+            << static_cast<int>(shape) << " " << count << " " << cpu / gpu;
+      }
+    }
+  }
+}
+
+TEST(SortModel, LowersTheFloorOfSortedKeysOnlyForAPoolThatSplitsThem) {
+  const auto floor = [](unsigned threads) {
+    return SortModel(CpuSort::kJdkAvx512)
+        .floor(in_pool(threads, {kInt, 0, Shape::kAscending}))
+        .value_or(0);
+  };
+  EXPECT_EQ(floor(7), floor(1));
+  EXPECT_LT(floor(8), floor(1) / 2);
+  EXPECT_GE(floor(8), 16'384);
+}
+
 TEST(SortModel, WeighsEachOperationByItsOwnCosts) {
   SortModel planner = planner_for(CpuSort::kJdkAvx512, 0.6);
   const auto choice = [&](Operation operation, std::size_t parts) {
@@ -145,7 +177,7 @@ TEST(SortModel, KnowsHowManyKeysRepayAWait) {
 
 TEST(SortModel, NeverPicksTheGpuBelowTheFloor) {
   SortModel planner = planner_for(CpuSort::kJdkAvx2);
-  const std::size_t floor = planner.floor(kInt, Shape::kAscending).value_or(0);
+  const std::size_t floor = planner.floor({kInt, 0, Shape::kAscending}).value_or(0);
   ASSERT_GT(floor, 10'000);
   const SortJob below{kInt, floor * 8 / 9 - 1, Shape::kAscending};
   for (int call = 0; call < 10; ++call) {

@@ -50,7 +50,7 @@ public final class NativeRuntime {
 
   public static native void recordJvmTime(Job job, long nanos);
 
-  public static native int floor(char type, int shape);
+  public static native int floor(char type, int shape, int threads);
 
   public static native int threshold(char type);
 

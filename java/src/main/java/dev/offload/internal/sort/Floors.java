@@ -8,29 +8,45 @@ import dev.offload.internal.bridge.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * For each type and shape, the count below which the native planner never picks the GPU for a plain
- * sort. Other jobs take long enough to afford asking it.
+ * For each type and shape, the count below which a plain sort is not worth offering to the native
+ * planner. Other jobs take long enough to afford asking it.
  */
 final class Floors {
-  private static volatile @Nullable Floors known;
+  private static volatile @Nullable Floors ofOneThread;
+  private static volatile @Nullable Floors ofPool;
 
+  private final int threads;
   private final int[][] counts = new int[ElementType.values().length][Shape.values().length];
 
-  private Floors() {
+  private Floors(int threads) {
+    this.threads = threads;
     for (ElementType type : ElementType.values()) {
       for (Shape shape : Shape.values()) {
         counts[type.ordinal()][shape.ordinal()] =
-            NativeRuntime.floor(type.descriptor, shape.ordinal());
+            NativeRuntime.floor(type.descriptor, shape.ordinal(), threads);
       }
     }
   }
 
-  /** Null until the GPU has been measured. */
+  /** For {@code Arrays.sort}. Null until the GPU has been measured. */
   static @Nullable Floors current() {
-    Floors floors = known;
+    Floors floors = ofOneThread;
     if (floors == null && Engine.isWarm()) {
-      floors = new Floors();
-      known = floors;
+      floors = new Floors(1);
+      ofOneThread = floors;
+    }
+    return floors;
+  }
+
+  /** A pool has its own, since forking makes the JVM's quickest cases far slower. */
+  static @Nullable Floors current(int parallelism) {
+    if (parallelism <= 1) {
+      return current();
+    }
+    Floors floors = ofPool;
+    if ((floors == null || floors.threads != parallelism) && Engine.isWarm()) {
+      floors = new Floors(parallelism);
+      ofPool = floors;
     }
     return floors;
   }

@@ -107,7 +107,7 @@ public final class Router {
       return offer(job, Shape.RANDOM, call);
     }
 
-    Floors floors = Floors.current();
+    Floors floors = Floors.current(job.parallelism);
     if (floors == null) {
       Reason reason = routeWhileCold(job, call);
       finishOnJvm(job);
