@@ -38,8 +38,11 @@ void SortModel::set_gpu_model(GpuModel model) {
 
 Verdict SortModel::estimate(const SortJob& job, const History& history) const {
   // The CPU's best time against the GPU's typical one: noise then favours the CPU.
-  const Nanos cpu =
-      best_case_cpu_time(cpu_sort_, job) * std::min(history.cpu.best(), tuning::kMostCpuCorrection);
+  double correction = history.cpu.best();
+  // Cold code gets quicker only if it keeps its calls.
+  if (history.slow_spell < tuning::kLongestColdSpell)
+    correction = std::min(correction, tuning::kMostCpuCorrection);
+  const Nanos cpu = best_case_cpu_time(cpu_sort_, job) * correction;
   const Nanos gpu = gpu_model_.time(job) * history.gpu.typical();
   return {gpu < cpu ? Reason::kFaster : Reason::kCpuFaster, cpu, gpu};
 }
@@ -70,7 +73,11 @@ Verdict SortModel::choose(const SortJob& job, unsigned calls_on_gpu) {
 }
 
 void SortModel::record_cpu_time(const SortJob& job, Nanos time) {
-  histories_[history_key(job)].cpu.add(time / best_case_cpu_time(cpu_sort_, job));
+  History& history = histories_[history_key(job)];
+  const double correction = time / best_case_cpu_time(cpu_sort_, job);
+  history.cpu.add(correction);
+  history.slow_spell =
+      correction > tuning::kMostCpuCorrection ? history.slow_spell + time : Nanos{};
 }
 
 void SortModel::record_gpu_time(const SortJob& job, Nanos time) {

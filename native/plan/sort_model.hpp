@@ -44,6 +44,8 @@ class SortModel {
   struct History {
     Corrections cpu;
     Corrections gpu;
+    /// The CPU's time since its last call that did not look cold.
+    Nanos slow_spell{};
     double calls_since_cpu = 0;
     double calls_since_gpu = 0;
   };

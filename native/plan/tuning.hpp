@@ -87,8 +87,10 @@ inline constexpr double kCostInPieces = 2.5;
 inline constexpr microseconds kPerTransfer{10};
 /// Estimate: finding a row in the Java heap and copying it twice, shared among the copy threads.
 inline constexpr Nanos kPerSortedRow{50};
-/// Estimate: no warm CPU is slower than this, relative to the model. Interpreted code is.
+/// Estimate: a CPU that is slower than this, relative to the model, is taken to run cold code.
 inline constexpr double kMostCpuCorrection = 6;
+/// Estimate: unless it stays so for this much of its time. The JIT can need 0.3 s for a new shape.
+inline constexpr seconds kLongestColdSpell{1};
 /// Budget: a GPU that beats even the best-case CPU by this factor needs no measurement to prove it.
 inline constexpr double kSureWin = 2.5;
 /// Budget: any other leaves this many calls to the CPU, since the first may be cold.

@@ -1,6 +1,7 @@
 #include "plan/sort_model.hpp"
 
 #include "fixtures.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload::test {
 namespace {
@@ -114,6 +115,23 @@ TEST(SortModel, IsNotMisledForLongByAColdJit) {
   EXPECT_EQ(planner.choose(job, 0).reason, Reason::kCpuFaster);
 }
 
+TEST(SortModel, BelievesACpuThatStaysSlowButNotOneWithColdSpells) {
+  SortModel planner = planner_for(CpuSort::kJdkAvx512);
+  const SortJob job{kInt, 50'000, Shape::kAscending};
+  const microseconds warm(12);
+  const microseconds slow(1000);
+  const microseconds gpu(80);
+  const auto calls_in_spell = static_cast<int>(tuning::kLongestColdSpell / slow);
+  for (int spell = 0; spell < 5; ++spell) {
+    EXPECT_EQ(play(planner, job, slow, gpu, calls_in_spell / 2), slow);
+    EXPECT_EQ(play(planner, job, warm, gpu, 1), warm);
+  }
+  play(planner, job, slow, gpu, calls_in_spell);
+  EXPECT_LT(play(planner, job, slow, gpu, 5000) / gpu, 1.05);
+  play(planner, job, warm, gpu, 1000);
+  EXPECT_EQ(play(planner, job, warm, gpu, 100), warm);
+}
+
 TEST(SortModel, CountsTheCallsThatShareTheLink) {
   SortModel planner = planner_for(CpuSort::kJdkScalar);
   EXPECT_EQ(planner.choose({kInt, 10'000}, 0).reason, Reason::kFaster);
@@ -175,13 +193,13 @@ TEST(SortModel, KnowsHowManyKeysRepayAWait) {
   EXPECT_EQ(model.least_to_repay(wait, {kByte, 0}), std::nullopt);
 }
 
-TEST(SortModel, NeverPicksTheGpuBelowTheFloor) {
+TEST(SortModel, AColdCpuKeepsTheJobsBelowTheFloor) {
   SortModel planner = planner_for(CpuSort::kJdkAvx2);
   const std::size_t floor = planner.floor({kInt, 0, Shape::kAscending}).value_or(0);
   ASSERT_GT(floor, 10'000);
   const SortJob below{kInt, floor * 8 / 9 - 1, Shape::kAscending};
   for (int call = 0; call < 10; ++call) {
-    planner.record_cpu_time(below, std::chrono::seconds(1));
+    planner.record_cpu_time(below, std::chrono::milliseconds(50));
     EXPECT_EQ(planner.choose(below, 0).reason, Reason::kCpuFaster);
   }
 }
