@@ -219,6 +219,28 @@ class AgentTest extends AgentFixture {
   }
 
   @ParameterizedTest
+  @ValueSource(ints = {4, 16})
+  void sortedKeysReachThePlannerSoonerIfThePoolWouldSplitThem(int threads) throws Exception {
+    Backend.HOST
+        .jvm(AGENT, "-Dgpu.enable=sort")
+        .with("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + threads)
+        .run(
+            () -> {
+              assertTrue(Gpu.warmUp());
+              int[] keys = new int[30_000];
+              Arrays.setAll(keys, i -> i);
+              assertEquals(1, checkedSort(keys, 0, keys.length, Arrays::parallelSort));
+              assertEquals(ForkJoinPool.getCommonPoolParallelism() >= 8, lastCallWasEstimated());
+              assertHooked(Reason.PRESORTED, keys, 0, keys.length, Arrays::sort);
+              assertFalse(lastCallWasEstimated());
+            });
+  }
+
+  private static boolean lastCallWasEstimated() {
+    return Gpu.lastDecision().orElseThrow().detail().contains("; expected ");
+  }
+
+  @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void gpuArraysSharesTheRuntimeAndDecidesOnce(boolean asModule) throws Exception {
     ChildJvm jvm = Backend.HOST.jvm(AGENT, ENFORCE, "-Dgpu.threshold=5000", traceOption());

@@ -45,7 +45,8 @@ public final class AgentMixedSorts {
             times.lastReason = fields[3];
           }
         });
-    System.out.println("type,distribution,n,setup,median_us,mean_us,reason,median_ratio,mean_ratio");
+    System.out.println(
+        "type,distribution,n,setup,median_us,mean_us,reason,median_ratio,mean_ratio");
     cases.forEach(AgentMixedSorts::print);
   }
 

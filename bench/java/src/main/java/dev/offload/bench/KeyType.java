@@ -19,7 +19,12 @@ public enum KeyType {
       a -> GpuArrays.sort(a),
       Arrays::sort,
       Arrays::parallelSort),
-  LONG(long[].class, (a, i, v) -> a[i] = v, a -> GpuArrays.sort(a), Arrays::sort, Arrays::parallelSort),
+  LONG(
+      long[].class,
+      (a, i, v) -> a[i] = v,
+      a -> GpuArrays.sort(a),
+      Arrays::sort,
+      Arrays::parallelSort),
   FLOAT(
       float[].class,
       (a, i, v) -> a[i] = (float) v,
