@@ -19,6 +19,7 @@ target_include_directories(offload_test_devices PUBLIC .)
 target_link_libraries(offload_test_devices PUBLIC offload offload_core)
 
 add_executable(offload-tests
+  compiler/fake_classes.cpp
   native/call_layout_test.cpp
   native/copy_test.cpp
   native/cuda_errors_test.cpp
@@ -43,6 +44,7 @@ add_executable(offload-tests
   native/sort_model_test.cpp
   native/sort_plan_test.cpp
   native/sort_test.cpp
+  native/stopping_test.cpp
   native/terminal_test.cpp
   native/versions_test.cpp
   native/warp_test.cpp)

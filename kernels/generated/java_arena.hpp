@@ -38,10 +38,19 @@ struct Reused {
 };
 
 template <Memory kMemory, class T>
-JAVA_FUNCTION Ref new_array(char* room, jint count, int class_id) {
+JAVA_FUNCTION Ref new_array(const Work& work, char* room, jint count, int class_id) {
   const Ref array{room, count, class_id};
-  for (jint index = 0; index < count; ++index) {
-    assign<kMemory>(element<kMemory, T>(array, index), T{});
+  in_strips(work.launch, count,
+            [&](jint index) { assign<kMemory>(element<kMemory, T>(array, index), T{}); });
+  return array;
+}
+
+template <Memory kOfArray, class MakeRow>
+JAVA_FUNCTION Ref with_rows(const Ref& array, const Work& work, MakeRow make_row) {
+  for (jint index = 0; index < array.length; ++index) {
+    const Ref row = make_row();
+    assign<kOfArray>(element<kOfArray, Ref>(array, index), row);
+    poll(work, 4 * (1 + least(wrapping(row.length), kLibraryStrip)));
   }
   return array;
 }
@@ -55,20 +64,11 @@ JAVA_FUNCTION Ref with_rows(const Ref& array, Work& work, Reused<kMemory>& room,
   constexpr unsigned long long kUnit = sizeof(T) > kWord ? sizeof(T) : kWord;
   const unsigned long long row_bytes = least((sizeof(T) * count / kUnit + 1) * kUnit, 1ULL << 31);
   char* const first = room.take(work, row_bytes * array.length);
-  for (jint index = 0; index < array.length; ++index) {
-    assign<kOfArray>(
-        element<kOfArray, Ref>(array, index),
-        new_array<kMemory, T>(byte_at<kMemory>(first, index * row_bytes), count, class_id));
-  }
-  return array;
-}
-
-template <Memory kOfArray, class MakeRow>
-JAVA_FUNCTION Ref with_rows(const Ref& array, MakeRow make_row) {
-  for (jint index = 0; index < array.length; ++index) {
-    assign<kOfArray>(element<kOfArray, Ref>(array, index), make_row());
-  }
-  return array;
+  jint made = 0;
+  return with_rows<kOfArray>(array, work, [&] {
+    return new_array<kMemory, T>(work, byte_at<kMemory>(first, made++ * row_bytes), count,
+                                 class_id);
+  });
 }
 
 }  // namespace java

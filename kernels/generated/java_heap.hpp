@@ -1,14 +1,14 @@
 // Java's objects and checks on a GPU.
 #pragma once
 
-#include "java_rules.hpp"
-#include "launch_block.hpp"
+#include "java_polls.hpp"
 
 namespace java {
 
 /// The state of one element's work.
 struct Work {
   const Launch& launch;
+  Countdown& countdown;
   /// See `clamped_load`.
   bool out_of_bounds = false;
   unsigned long long arena_used = 0;
@@ -20,13 +20,8 @@ struct Work {
 JAVA_FUNCTION jlong thread_index() { return jlong(blockIdx.x) * blockDim.x + threadIdx.x; }
 JAVA_FUNCTION jlong thread_count() { return jlong(gridDim.x) * blockDim.x; }
 
-[[noreturn]] JAVA_FUNCTION void end_thread() {
-#ifdef __CUDA_ARCH__
-  asm volatile("exit;");
-  __builtin_unreachable();
-#else
-  offload_exit_thread();
-#endif
+JAVA_FUNCTION bool poll(const Work& work, int statements) {
+  return work.countdown.poll(work.launch, statements);
 }
 
 /// Ends the thread, and so the call. If several threads trap, any one of them is reported.
@@ -195,27 +190,30 @@ template <Memory kFrom, Memory kTo, class T, class Thread>
 JAVA_FUNCTION void copy_range(const Thread& thread, const Ref& from, jint from_index, const Ref& to,
                               jint to_index, jint count) {
   const bool backwards = is_same(from, to) && to_index > from_index;
-  for (jint done = 0; done < count; ++done) {
+  in_strips(thread.launch, count, [&](jint done) {
     const jint step = backwards ? count - 1 - done : done;
     write<kTo>(thread, element<kTo, T>(to, to_index + step),
                read<kFrom>(element<kFrom, T>(from, from_index + step)));
-  }
+  });
 }
 
 /// Shell's sort, which needs no stack, and for a few elements is an insertion sort.
 template <Memory kMemory, class T, class Thread>
 JAVA_FUNCTION void sort_range(const Thread& thread, const Ref& array, jint from, jint count) {
   const auto at = [&](jint index) { return element<kMemory, T>(array, from + index); };
+  constexpr int kStatementsOfMove = 8;
   jint gap = 1;
   while (gap < count / 9) gap = 3 * gap + 1;
   for (; gap > 0; gap /= 3) {
     for (jint next = gap; next < count; ++next) {
       const T key = *at(next);
       jint hole = next;
-      for (; hole >= gap && sorts_before(key, *at(hole - gap)); hole -= gap) {
+      jint moves = 1;
+      for (; hole >= gap && sorts_before(key, *at(hole - gap)); hole -= gap, ++moves) {
         write<kMemory>(thread, at(hole), *at(hole - gap));
       }
       if (hole != next) write<kMemory>(thread, at(hole), key);
+      poll(thread, kStatementsOfMove * moves);
     }
   }
 }

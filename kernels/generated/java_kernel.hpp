@@ -1,10 +1,11 @@
 // The kernels around a pipeline's generated code, which is a class with these members:
 //
-//   Inputs    the kernel's argument, derived from Launch
-//   Element   the type that reaches the terminal
-//   run(inputs, position, out)          takes one element through the steps; false if it is dropped
-//   combine(inputs, a, b, out)          a reduction's operator
-//   put(inputs, position, value)        writes a prefix sum's result
+//   Inputs        the kernel's argument, derived from Launch
+//   Element       the type that reaches the terminal
+//   kStatements   what an element does that the code's own polls do not count
+//   run(inputs, countdown, position, out)     takes an element through the steps; false if dropped
+//   combine(inputs, countdown, a, b, out)     a reduction's operator
+//   put(inputs, countdown, position, value)   writes a prefix sum's result
 //
 // Elements never wait for each other, so a thread that traps can simply end. A reduction leaves
 // Totals for each thread, and further launches fold those.
@@ -20,17 +21,11 @@
 
 namespace java {
 
-JAVA_FUNCTION bool has_trapped(const Launch& launch) {
-  return static_cast<volatile Status*>(launch.status)->trap != 0;
-}
-
 /// Neighbouring threads take neighbouring elements.
 template <class Action>
 JAVA_FUNCTION void interleaved(const Launch& launch, Action action) {
-  unsigned done = 0;
 #pragma unroll 1
   for (jlong position = thread_index(); position < launch.count; position += thread_count()) {
-    if (++done % 1024 == 0 && has_trapped(launch)) return;
     action(position);
   }
 }
@@ -50,10 +45,7 @@ JAVA_FUNCTION void along_stretch(const Launch& launch, Action action) {
   const jlong start = stretch_start(launch);
   const jlong end = least(start + stretch_length(launch), launch.count);
 #pragma unroll 1
-  for (jlong position = start; position < end; ++position) {
-    if ((position - start) % 1024 == 1023 && has_trapped(launch)) return;
-    action(position);
-  }
+  for (jlong position = start; position < end; ++position) action(position);
 }
 
 /// Runs each element in one thread, and gives `take` the position and value of those that pass.
@@ -63,19 +55,20 @@ struct OneThreadEach {
   using Element = typename Pipeline::Element;
 
   template <class Take>
-  static JAVA_FUNCTION void in_any_order(const Inputs& in, Take take) {
-    interleaved(in, [&](jlong position) { run(in, position, take); });
+  static JAVA_FUNCTION void in_any_order(const Inputs& in, Countdown& countdown, Take take) {
+    interleaved(in, [&](jlong position) { run(in, countdown, position, take); });
   }
 
   template <class Take>
-  static JAVA_FUNCTION void in_order(const Inputs& in, Take take) {
-    along_stretch(in, [&](jlong position) { run(in, position, take); });
+  static JAVA_FUNCTION void in_order(const Inputs& in, Countdown& countdown, Take take) {
+    along_stretch(in, [&](jlong position) { run(in, countdown, position, take); });
   }
 
  private:
   template <class Take>
-  static JAVA_FUNCTION void run(const Inputs& in, jlong position, Take take) {
-    if (Element value{}; Pipeline::run(in, position, value)) take(position, value);
+  static JAVA_FUNCTION void run(const Inputs& in, Countdown& countdown, jlong position, Take take) {
+    countdown.poll(in, Pipeline::kStatements);
+    if (Element value{}; Pipeline::run(in, countdown, position, value)) take(position, value);
   }
 };
 
@@ -99,8 +92,9 @@ JAVA_FUNCTION T value_of(Totals::Number held) {
 template <class Pipeline, bool kSum, bool kExtremes>
 struct Statistics {
   using T = typename Pipeline::Element;
+  static constexpr int kStatements = 0;
 
-  static JAVA_FUNCTION void join(const typename Pipeline::Inputs&, Totals& all,
+  static JAVA_FUNCTION void join(const typename Pipeline::Inputs&, Countdown&, Totals& all,
                                  const Totals& more) {
     if constexpr (kSum && kIsReal<T>) {
       // Knuth's two-sum gives the rounding error exactly.
@@ -126,11 +120,12 @@ struct Statistics {
 template <class Pipeline>
 struct Reduction {
   using T = typename Pipeline::Element;
+  static constexpr int kStatements = Pipeline::kStatements;
 
-  static JAVA_FUNCTION void join(const typename Pipeline::Inputs& in, Totals& all,
-                                 const Totals& more) {
+  static JAVA_FUNCTION void join(const typename Pipeline::Inputs& in, Countdown& countdown,
+                                 Totals& all, const Totals& more) {
     T value = value_of<T>(more.value);
-    if (all.count != 0) Pipeline::combine(in, value_of<T>(all.value), value, value);
+    if (all.count != 0) Pipeline::combine(in, countdown, value_of<T>(all.value), value, value);
     all.value = number(value);
     all.count += more.count;
   }
@@ -145,26 +140,35 @@ JAVA_FUNCTION Totals totals_of(T value) {
 
 template <class Elements>
 JAVA_FUNCTION void for_each(const typename Elements::Inputs& in) {
-  Elements::in_any_order(in, [](jlong, auto) {});
+  Countdown countdown;
+  Elements::in_any_order(in, countdown, [](jlong, auto) {});
 }
 
 template <class Elements>
 JAVA_FUNCTION void to_array(const typename Elements::Inputs& in) {
   auto* output = reinterpret_cast<typename Elements::Element*>(in.output);
-  Elements::in_any_order(in, [&](jlong position, auto value) { output[position] = value; });
+  Countdown countdown;
+  Elements::in_any_order(in, countdown,
+                         [&](jlong position, auto value) { output[position] = value; });
 }
 
 template <class Elements, class Joiner>
 JAVA_FUNCTION void total_in_any_order(const typename Elements::Inputs& in) {
   Totals all{};
-  Elements::in_any_order(in, [&](jlong, auto value) { Joiner::join(in, all, totals_of(value)); });
+  Countdown countdown;
+  Elements::in_any_order(in, countdown, [&](jlong, auto value) {
+    Joiner::join(in, countdown, all, totals_of(value));
+  });
   in.totals[thread_index()] = all;
 }
 
 template <class Elements, class Joiner>
 JAVA_FUNCTION void total_in_order(const typename Elements::Inputs& in) {
   Totals all = thread_index() == 0 ? in.identity : Totals{};
-  Elements::in_order(in, [&](jlong, auto value) { Joiner::join(in, all, totals_of(value)); });
+  Countdown countdown;
+  Elements::in_order(in, countdown, [&](jlong, auto value) {
+    Joiner::join(in, countdown, all, totals_of(value));
+  });
   in.totals[thread_index()] = all;
 }
 
@@ -173,7 +177,8 @@ template <class Elements>
 JAVA_FUNCTION void collect(const typename Elements::Inputs& in) {
   auto* share = reinterpret_cast<typename Elements::Element*>(in.unpacked) + stretch_start(in);
   Totals all{};
-  Elements::in_order(in, [&](jlong, auto value) { share[all.count++] = value; });
+  Countdown countdown;
+  Elements::in_order(in, countdown, [&](jlong, auto value) { share[all.count++] = value; });
   in.totals[thread_index()] = all;
 }
 
@@ -182,11 +187,13 @@ JAVA_FUNCTION void collect(const typename Elements::Inputs& in) {
 template <class Joiner, bool kLeavePrefixes, class Inputs>
 JAVA_FUNCTION Totals join_children(const Inputs& in, Totals all) {
   const jlong start = thread_index() * kFanIn;
+  Countdown countdown;
 #pragma unroll 1
   for (jlong index = start; index < least(start + kFanIn, in.totals_count); ++index) {
     const Totals child = in.totals[index];
     if (kLeavePrefixes) in.totals[index] = all;
-    if (child.count != 0) Joiner::join(in, all, child);
+    countdown.poll(in, Joiner::kStatements);
+    if (child.count != 0) Joiner::join(in, countdown, all, child);
   }
   return all;
 }
@@ -216,9 +223,10 @@ JAVA_FUNCTION void close_gaps(const typename Pipeline::Inputs& in) {
   const jlong thread = thread_index();
   const Totals& next = thread + 1 < thread_count() ? in.totals[thread + 1] : in.status->totals;
   const T* share = reinterpret_cast<T*>(in.unpacked) + stretch_start(in);
-  for (jlong index = in.totals[thread].count; index < next.count; ++index) {
-    reinterpret_cast<T*>(in.output)[index] = *share++;
-  }
+  const jlong start = in.totals[thread].count;
+  T* output = reinterpret_cast<T*>(in.output) + start;
+  in_strips(in, unsigned(next.count - start),
+            [&](unsigned index) { output[index] = share[index]; });
 }
 
 /// The last pass of a prefix sum.
@@ -226,9 +234,10 @@ template <class Pipeline>
 JAVA_FUNCTION void write_prefixes(const typename Pipeline::Inputs& in) {
   if (has_trapped(in)) return;
   Totals all = in.totals[thread_index()];
-  OneThreadEach<Pipeline>::in_order(in, [&](jlong position, auto value) {
-    Reduction<Pipeline>::join(in, all, totals_of(value));
-    Pipeline::put(in, position, value_of<typename Pipeline::Element>(all.value));
+  Countdown countdown;
+  OneThreadEach<Pipeline>::in_order(in, countdown, [&](jlong position, auto value) {
+    Reduction<Pipeline>::join(in, countdown, all, totals_of(value));
+    Pipeline::put(in, countdown, position, value_of<typename Pipeline::Element>(all.value));
   });
 }
 

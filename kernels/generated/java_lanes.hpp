@@ -2,7 +2,7 @@
 // lanes; native/compiler/analysis/ownership.hpp says when that is right. The pipeline has one more
 // member, which sets `again` if it must run once more for further iterations:
 //
-//   run_in_lanes(inputs, position, lane, again, out)
+//   run_in_lanes(inputs, countdown, position, lane, again, out)
 #pragma once
 
 #include "java_kernel.hpp"
@@ -17,13 +17,14 @@ inline constexpr unsigned kMostOpenIterations = 1U << 24;
 
 JAVA_FUNCTION unsigned lane_count(const Launch& launch) { return 1U << launch.lane_bits; }
 
-/// For each iteration of a loop that might never end. The JVM may not get this far, if an iteration
+/// The poll of a loop that might never end. The JVM may not get this far, if an iteration
 /// of another lane throws. That lane may not get to its trap while this one runs: it can be waiting
 /// for its warp to converge, or for room on the card. So this one gives up in the end.
-JAVA_FUNCTION void heed_other_lanes(Work& work) {
-  if (++work.open_iterations % 1024 != 0) return;
-  if (has_trapped(work.launch)) end_thread();
-  require(work, work.open_iterations < kMostOpenIterations, kLoopRunsOn);
+JAVA_FUNCTION void heed_other_lanes(Work& work, int statements) {
+  ++work.open_iterations;
+  if (poll(work, statements)) {
+    require(work, work.open_iterations < kMostOpenIterations, kLoopRunsOn);
+  }
 }
 
 JAVA_FUNCTION bool stride_fits(jint trips, jint shift, jint stride) {
@@ -38,10 +39,17 @@ JAVA_FUNCTION void spread_loop(Work& work, unsigned trips, jint shift, jint apar
   unsigned next = (work.lane - wrapping(shift)) & ((1U << bits) - 1);
   if (next >= trips || (apart == 0 && work.lane != 0)) return;
   const unsigned open_outside = work.open_iterations;
-  for (unsigned left = ((trips - next - 1) >> bits) + 1; left > 0; --left, next += 1U << bits) {
-    body(jint(next));
-    work.open_iterations = open_outside;
-  }
+  unsigned left = ((trips - next - 1) >> bits) + 1;
+#pragma unroll 1
+  do {
+    unsigned strip = least(left, kLibraryStrip);
+    left -= strip;
+    poll(work, strip * kStatementsOfLaneIteration);
+    for (; strip > 0; --strip, next += 1U << bits) {
+      body(jint(next));
+      work.open_iterations = open_outside;
+    }
+  } while (left > 0);
 }
 
 /// For code that is run anew for every `kAtOnce` iterations, each of which uses one array element
@@ -123,7 +131,7 @@ struct LanesEach {
   /// A tile is a block's worth of threads: up to a warp of lanes, for each of a few neighbouring
   /// elements. So a warp's accesses coalesce, and the elements share what they read in the cache.
   template <class Take>
-  static JAVA_FUNCTION void in_any_order(const Inputs& in, Take take) {
+  static JAVA_FUNCTION void in_any_order(const Inputs& in, Countdown& countdown, Take take) {
     const int width_bits = least(in.lane_bits, kWarpBits);
     const int across_bits = in.lane_bits - width_bits;
 #pragma unroll 1
@@ -134,26 +142,29 @@ struct LanesEach {
       if (top >= in.count) return;
       const jlong position = top + (within >> width_bits);
       if (position >= in.count) continue;
-      run(in, position, unsigned(tile) << width_bits | (within & ((1U << width_bits) - 1)), take);
+      run(in, countdown, position,
+          unsigned(tile) << width_bits | (within & ((1U << width_bits) - 1)), take);
     }
   }
 
   /// There must be no more lanes than a warp has.
   template <class Take>
-  static JAVA_FUNCTION void in_order(const Inputs& in, Take take) {
-    along_stretch(in, [&](jlong position) { run(in, position, threadIdx.x, take); });
+  static JAVA_FUNCTION void in_order(const Inputs& in, Countdown& countdown, Take take) {
+    along_stretch(in, [&](jlong position) { run(in, countdown, position, threadIdx.x, take); });
   }
 
  private:
   template <class Take>
-  static JAVA_FUNCTION void run(const Inputs& in, jlong position, unsigned rank, Take take) {
+  static JAVA_FUNCTION void run(const Inputs& in, Countdown& countdown, jlong position,
+                                unsigned rank, Take take) {
     unsigned lane = rank & (lane_count(in) - 1);
     bool again = true;
 #pragma unroll 1
     for (; again; lane += lane_count(in)) {
+      countdown.poll(in, Pipeline::kStatements);
       again = false;
       Element value{};
-      if (Pipeline::run_in_lanes(in, position, lane, again, value) && lane == 0) {
+      if (Pipeline::run_in_lanes(in, countdown, position, lane, again, value) && lane == 0) {
         take(position, value);
       }
     }

@@ -17,7 +17,7 @@ JAVA_FUNCTION bool has_team([[maybe_unused]] const Work& work) {
 
 inline constexpr unsigned kWholeTeam = ~0U;
 
-/// Orders the lanes' accesses to memory. If one has trapped, the others end too, since their values
+/// Orders the lanes' accesses to memory. If one has ended, the others end too, since their values
 /// could differ from here on, and they might then wait for each other at different places.
 JAVA_FUNCTION void meet(Work& work) {
   settle(work);
@@ -108,10 +108,12 @@ JAVA_FUNCTION void share(Work& work, unsigned trips, Body body, Accumulators&...
   meet(work);
   const unsigned size = has_team(work) ? kWarp : 1;
   const unsigned rank = threadIdx.x & (size - 1);
+  constexpr int kStatementsOfRound = kStatementsOfLaneIteration + kWarp * sizeof...(accumulators);
   unsigned done = 0;
   if (kAtOnce > 1 && has_team(work)) {
 #pragma unroll 1
     for (; trips - done >= kAtOnce * kWarp; done += kAtOnce * kWarp) {
+      poll(work, kAtOnce * kStatementsOfRound);
 #pragma unroll
       for (int nth = 0; nth < kAtOnce; ++nth) {
         body(jint(done + nth * kWarp + rank));
@@ -123,6 +125,7 @@ JAVA_FUNCTION void share(Work& work, unsigned trips, Body body, Accumulators&...
   }
 #pragma unroll 1
   for (; done < trips; done += least(size, trips - done)) {
+    poll(work, kStatementsOfRound);
     if (rank < trips - done) body(jint(done + rank));
     (accumulators.set_aside(0), ...);
     (accumulators.add_terms(work, 0), ...);

@@ -35,13 +35,20 @@ inline constexpr int kLoopRunsOn = 4;
 
 /// Cleared before a call's kernels.
 struct Status {
-  /// The number of a trap that some thread met, or 0.
+  /// The number of a trap that some thread met, or 0. The host may set it to stop the kernels.
   unsigned long long trap;
   /// What a thread that found its arena full wanted in all.
   unsigned long long arena_wanted;
   /// The result of a reduction.
   Totals totals;
 };
+
+/// About how much a thread does before it looks at `trap` again. See java_polls.hpp.
+inline constexpr int kStatementsBetweenLooks = 1 << 16;
+/// The library counts so many for an iteration of a loop in lanes. A larger body polls for itself.
+inline constexpr int kStatementsOfLaneIteration = 64;
+/// The iterations that the library's loops run at a time.
+inline constexpr unsigned kLibraryStrip = 1024;
 
 inline constexpr int kWarpBits = 5;
 inline constexpr int kWarp = 1 << kWarpBits;

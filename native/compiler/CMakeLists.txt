@@ -10,6 +10,7 @@ add_library(offload_compiler STATIC
   analysis/reduction.cpp
   analysis/scratch.cpp
   analysis/sections.cpp
+  analysis/trip_bounds.cpp
   analysis/work.cpp
   classfile/bytecode.cpp
   classfile/constant_pool.cpp
@@ -51,10 +52,12 @@ add_library(offload_compiler STATIC
   passes/lower_accesses.cpp
   passes/overwritten_arrays.cpp
   passes/passes.cpp
+  passes/poll_loops.cpp
   passes/scalar_replacement.cpp
   passes/share_reductions.cpp
   passes/simplify.cpp
   passes/spread_loops.cpp
+  passes/strip_mining.cpp
   types.cpp)
 target_include_directories(offload_compiler PUBLIC .. ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(offload_compiler PUBLIC fmt::fmt-header-only)

@@ -97,7 +97,8 @@ struct Program {
   /// The width of the narrowest write to the heap, or 0 if there is none.
   std::size_t granule = 0;
   bool uses_arena = false;
-  /// With one thread for each element, a trap ends its element just where an exception would.
+  /// With one thread for each element, an element that has written to a device array ends early
+  /// only where an exception would end it.
   bool traps_where_java_throws = false;
   /// Of one element.
   Work work{};

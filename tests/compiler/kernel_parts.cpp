@@ -40,6 +40,7 @@ std::vector<std::string> facts_of(const Kernel& kernel) {
   if (program.inner_loop) facts.push_back("inner loop: " + loop_text(*program.inner_loop));
   if (program.reduction) facts.push_back("reduction: " + loop_text(*program.reduction));
   if (kernel.kept) facts.push_back(fmt::format("kept: {} at once", kernel.kept->at_once));
+  facts.push_back(fmt::format("uncounted statements: {}", kernel.uncounted_statements));
   return facts;
 }
 

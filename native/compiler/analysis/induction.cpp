@@ -38,14 +38,14 @@ std::optional<Induction> as_induction(const Function& function, const Loops& loo
 }
 
 std::optional<CountedLoop> as_counted(const Function& function, const Loops& loops,
-                                      const Loop& loop) {
+                                      const Loop& loop, Type counter_type) {
   const Value& branch = function.terminator(loop.header);
   if (runs_in_lanes(branch.op)) return counted_by_lanes(function, loop);
   if (branch.op != Op::kBranch) return std::nullopt;
   const Value& test = function[branch.operands[0]];
   const std::vector<Edge>& edges = function.blocks[loop.header].edges;
   const bool goes_on_if_less = loops.contains(loop, edges[0].to);
-  if (test.op != Op::kLess || function[test.operands[0]].type != Type::kInt ||
+  if (test.op != Op::kLess || function[test.operands[0]].type != counter_type ||
       goes_on_if_less == loops.contains(loop, edges[1].to)) {
     return std::nullopt;
   }
@@ -59,10 +59,11 @@ std::optional<CountedLoop> as_counted(const Function& function, const Loops& loo
 
   const std::int64_t sign = descends ? -1 : 1;
   const std::optional<std::int64_t> step = function.constant_of(counter->step);
-  if (step && *step * sign <= 0) return std::nullopt;
+  if (step && (descends ? *step >= 0 : *step <= 0)) return std::nullopt;
   const std::optional<std::int64_t> last = function.constant_of(bound);
   const bool stops_short =
-      step && last && std::in_range<std::int32_t>(*last + *step - (goes_on_if_less ? sign : 0));
+      counter_type == Type::kInt && step && last &&
+      std::in_range<std::int32_t>(*last + *step - (goes_on_if_less ? sign : 0));
   return CountedLoop{.counter = *counter,
                      .bound = bound,
                      .descends = descends,

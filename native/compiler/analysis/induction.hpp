@@ -15,7 +15,7 @@ struct Induction {
   ValueId step;
 };
 
-/// A loop whose header tests an int induction variable against a bound from outside.
+/// A loop whose header tests an induction variable against a bound from outside.
 struct CountedLoop {
   Induction counter;
   ValueId bound;
@@ -24,7 +24,7 @@ struct CountedLoop {
   bool inclusive;
   BlockId body;
   BlockId exit;
-  /// Some bound or step lets the counter run past the end of the ints.
+  /// Some bound or step lets the counter run past the end of its type.
   bool can_wrap;
 };
 
@@ -39,7 +39,7 @@ std::optional<Induction> as_induction(const Function& function, const Loops& loo
                                       const Loop& loop, ValueId value);
 /// A loop that runs in lanes is counted by its kIteration.
 std::optional<CountedLoop> as_counted(const Function& function, const Loops& loops,
-                                      const Loop& loop);
+                                      const Loop& loop, Type counter_type = Type::kInt);
 
 /// Adds to the preheader how often the body runs, unless the loop exits early.
 ValueId emit_trip_count(Function& function, const Loop& loop, const CountedLoop& counted);

@@ -30,7 +30,7 @@ std::string new_array(const Kernel& kernel, const Node& node, Names lengths) {
   const std::string_view memory = memory_name(kernel.memory_of(node));
   const std::string type = type_name(node.element_type);
   std::string array =
-      fmt::format("new_array<{}, {}>({}, {}, {})", memory, type,
+      fmt::format("new_array<{}, {}>(t, {}, {}, {})", memory, type,
                   room_for(kernel, node, fmt::format("sizeof({}) * {}", type, lengths[0])),
                   lengths[0], node.class_id);
   if (lengths.size() == 1) return array;
@@ -39,7 +39,7 @@ std::string new_array(const Kernel& kernel, const Node& node, Names lengths) {
     return fmt::format("with_rows<{}, {}>({}, t, room{}, {}, {})", memory,
                        type_name(rows.element_type), array, rows.id, lengths[1], rows.class_id);
   }
-  return fmt::format("with_rows<{}>({}, [&] {{ return {}; }})", memory, array,
+  return fmt::format("with_rows<{}>({}, t, [&] {{ return {}; }})", memory, array,
                      new_array(kernel, rows, lengths.subspan(1)));
 }
 
@@ -104,10 +104,12 @@ std::string write_expression(const Kernel& kernel, const Value& value,
       return fmt::format("{}.offer({})", operands[0], operands[1]);
     case Op::kTotal:
       return all + ".total";
-    case Op::kSettle:
     case Op::kHeedOtherLanes:
+      return fmt::format("{}(t, {})", name, value.immediate);
+    case Op::kSettle:
     case Op::kIsLeader:
       return fmt::format("{}(t)", name);
+    case Op::kPoll:
     case Op::kTripCount:
     case Op::kBroadcast:
       return fmt::format("{}(t, {})", name, all);

@@ -58,8 +58,8 @@ std::string member_function(const Kernel& kernel, std::string_view name, const F
     }
   }
   return fmt::format(R"(
-  static JAVA_FUNCTION bool {}(const Inputs& in, {}) {{
-    Thread t{{{{in}}}};
+  static JAVA_FUNCTION bool {}(const Inputs& in, Countdown& countdown, {}) {{
+    Thread t{{{{in, countdown}}}};
 {}{}  }}
 )",
                      name, parameters, setup, write_body(kernel, function));
@@ -151,6 +151,7 @@ struct Thread : Work {{
 struct Pipeline {{
   using Inputs = java::Inputs;
   using Element = {};
+  static constexpr int kStatements = {};
 {}}};
 using Joiner = {};
 
@@ -160,7 +161,7 @@ using namespace java;
 {})",
       preamble(kernel), input_members(kernel), round_up(program.input_bytes, alignof(java::Launch)),
       std::max<std::size_t>(program.granule, 1), type_name(program.pipeline.terminal().type),
-      functions, terminal.joiner, entries(kernel, terminal));
+      kernel.uncounted_statements, functions, terminal.joiner, entries(kernel, terminal));
 }
 
 }  // namespace offload::compiler

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -69,6 +70,8 @@ struct Kernel {
   /// The arenas of a warp's threads are interleaved.
   bool interleaves = false;
   std::optional<Kept> kept{};
+  /// What an element does that no poll counts.
+  std::int64_t uncounted_statements = 0;
 
   /// Calls `visit` with the name of each function that there is, and the function.
   template <class Self, class Visit>

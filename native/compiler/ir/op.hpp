@@ -95,11 +95,15 @@ enum class Effect : std::uint8_t {
   X(kStaysInBounds, "stays_in_bounds", kPure, 4)                                                   \
   /* A trip count, a shift and a stride: whether the iterations' indices cannot wrap. */           \
   X(kStrideFits, "stride_fits", kPure, 3)                                                          \
+  /* As kTripCount, but from the counter's present value, and at most the last operand. */         \
+  X(kStripLength, "strip_length", kPure, 6)                                                        \
                                                                                                    \
   /* Unless the condition holds, it raises the trap whose number is the immediate. */              \
   X(kGuard, "guard", kAction, 1)                                                                   \
   /* Traps if a clamped load was out of bounds. */                                                 \
   X(kSettle, "settle", kAction, 0)                                                                 \
+  /* Counts so many statements, and now and then ends the thread if the launch has trapped. */     \
+  X(kPoll, "poll", kAction, 1)                                                                     \
   /* The accesses start with an object, and for an array an index. Only guards check those. */     \
   X(kLoad, "load", kPinned, 2)                                                                     \
   X(kClampedLoad, "clamped_load", kAction, 2)                                                      \
@@ -122,6 +126,7 @@ enum class Effect : std::uint8_t {
                                                                                                    \
   /* The number of the iteration that a lane runs, in the body of a spread or a share. */          \
   X(kIteration, "iteration", kAction, 0)                                                           \
+  /* In place of a poll. The immediate is its statements. */                                       \
   X(kHeedOtherLanes, "heed_other_lanes", kAction, 0)                                               \
   X(kKeptLoad, "kept_load", kPinned, 2)                                                            \
   X(kKeptStore, "kept_store", kAction, 3)                                                          \

@@ -105,6 +105,7 @@ class Verifier {
       case Op::kSelect:
         return takes({Type::kInt, value.type, value.type});
       case Op::kGuard:
+      case Op::kPoll:
       case Op::kBranch:
         return takes({Type::kInt});
       case Op::kInBounds:

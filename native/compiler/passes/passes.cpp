@@ -26,6 +26,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"share-reductions", share_reductions},
     {"hoist-guards", hoist_guards},
     {"defer-guards", defer_guards},
+    {"poll-loops", poll_loops},
 });
 
 }  // namespace
