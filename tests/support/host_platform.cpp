@@ -11,6 +11,7 @@
 #include <iostream>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "runtime/background.hpp"
@@ -75,14 +76,16 @@ struct Memory {
 
 class HostQueue final : public Queue {
  public:
-  HostQueue(Memory& memory, std::function<void()> before_kernel)
-      : memory_(memory), before_kernel_(std::move(before_kernel)) {}
+  HostQueue(Memory& memory, const HostConfig& config, std::function<void()> before_kernel)
+      : memory_(memory), config_(config), before_kernel_(std::move(before_kernel)) {}
 
   void queue_upload(std::span<const std::byte> from, DevicePointer to, Strips strips) override {
+    cross_link(from.size());
     copy(from.data(), to, from.size(), memory_.pinned, memory_.allocated, strips);
   }
 
   void queue_download(DevicePointer from, std::span<std::byte> to, Strips strips) override {
+    cross_link(to.size());
     copy(from, to.data(), to.size(), memory_.allocated, memory_.pinned, strips);
   }
 
@@ -102,7 +105,9 @@ class HostQueue final : public Queue {
   void launch(const Entry& entry, const Grid& grid, std::span<const std::byte> arguments) override {
     post([this, run = prepare_host_launch(entry, grid, arguments)] {
       before_kernel_();
+      const auto start = Clock::now();
       if (const std::optional<DeviceError> error = run()) memory_.fail(*error);
+      std::this_thread::sleep_for((Clock::now() - start) * (config_.kernel_slowness - 1));
     });
   }
 
@@ -136,6 +141,11 @@ class HostQueue final : public Queue {
   }
 
  private:
+  void cross_link(std::size_t bytes) {
+    const Nanos time = config_.link_time * static_cast<double>(bytes);
+    if (time > Nanos()) post([time] { std::this_thread::sleep_for(time); });
+  }
+
   void post(Background::Task task) {
     memory_.throw_if_failed();
     thread_.post({}, [this, work = std::move(task)] {
@@ -158,6 +168,7 @@ class HostQueue final : public Queue {
   }
 
   Memory& memory_;
+  const HostConfig& config_;
   const std::function<void()> before_kernel_;
   Fence marked_ = 0;
   std::atomic<Fence> reached_;
@@ -207,7 +218,7 @@ class HostDevice final : public Device {
   void unpin(std::span<std::byte> host) noexcept override { memory_.pinned.remove(host.data()); }
   std::unique_ptr<Queue> create_queue() override {
     memory_.throw_if_failed();
-    return std::make_unique<HostQueue>(memory_, [this] {
+    return std::make_unique<HostQueue>(memory_, config_, [this] {
       if (config_.on_kernel) config_.on_kernel(index_);
     });
   }
@@ -240,7 +251,8 @@ class HostPlatform final : public Platform {
     std::vector<DeviceInfo> found;
     for (int index = 0; index < config_.devices; ++index) {
       found.push_back({index, "host test device", 9, 0, 1, std::size_t{1} << 34U,
-                       fmt::format("GPU-{:08x}-0000-0000-0000-000000000000", index), 2048});
+                       fmt::format("GPU-{:08x}-0000-0000-0000-000000000000", index), 2048,
+ config_.has_watchdog});
     }
     return found;
   }

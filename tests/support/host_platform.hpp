@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "device/device.hpp"
+#include "device/units.hpp"
 
 namespace offload::test {
 
@@ -15,6 +16,10 @@ struct HostConfig {
   /// Of each device.
   std::size_t memory_bytes = std::size_t{1} << 40U;
   bool refuses_pinning = false;
+  bool has_watchdog = false;
+  /// For a slow card: how many times as long a compiled kernel takes, and a byte's time on the link.
+  double kernel_slowness = 1;
+  Nanos link_time{};
   /// Runs as a device is opened, and may block or throw.
   std::function<void(const DeviceInfo&)> on_open{};
   /// Runs on the queue's thread before each kernel, with the device's index, and may block.

@@ -1,6 +1,6 @@
 // Makes the test build of the JNI library, for gpu.library. It uses the host test device, or CUDA
 // if OFFLOAD_TEST_ON_CUDA is set, and dev.offload.TestDevice injects faults into either.
-// OFFLOAD_TEST_DEVICES is the number of GPUs for which the host test device stands.
+// host_config names the variables that change what the host test device stands for.
 #include <jni.h>
 
 #include <cstdlib>
@@ -19,16 +19,23 @@ bool on_cuda() {
   return std::getenv("OFFLOAD_TEST_ON_CUDA") != nullptr;  // NOLINT(concurrency-mt-unsafe)
 }
 
-int host_devices() {
-  const char* count = std::getenv("OFFLOAD_TEST_DEVICES");  // NOLINT(concurrency-mt-unsafe)
-  return count == nullptr ? 1 : std::stoi(count);
+double setting(const char* name, double otherwise) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value == nullptr ? otherwise : std::stod(value);
+}
+
+offload::test::HostConfig host_config() {
+  return {.devices = static_cast<int>(setting("OFFLOAD_TEST_DEVICES", 1)),
+          .has_watchdog = setting("OFFLOAD_TEST_WATCHDOG", 0) != 0,
+          .kernel_slowness = setting("OFFLOAD_TEST_KERNEL_SLOWNESS", 1),
+          .link_time = offload::Nanos(setting("OFFLOAD_TEST_LINK_NANOS", 0))};
 }
 
 }  // namespace
 
 std::unique_ptr<offload::Platform> offload::jni::make_platform() {
   return test::with_faults(
-      on_cuda() ? cuda_platform() : test::host_platform({.devices = host_devices()}), faults);
+      on_cuda() ? cuda_platform() : test::host_platform(host_config()), faults);
 }
 
 std::unique_ptr<offload::profile::Instruments> offload::jni::make_instruments() {

@@ -30,6 +30,7 @@ class SoakTest {
 
   private static final LongAdder calls = new LongAdder();
   private static final LongAdder elements = new LongAdder();
+  private static final LongAdder joined = new LongAdder();
   private static volatile boolean over;
 
   /** The caps are low enough that callers compete for memory, and some sorts run in pieces. */
@@ -48,6 +49,7 @@ class SoakTest {
     String output =
         backend
             .jvmWithFaults(AgentFixture.AGENT, "-Dgpu." + mode + "=all", "-Dgpu.memory=" + cap)
+            .with(SlowJvm.options())
             .with("-XX:MaxRAMPercentage=50")
             .lasting(Duration.ofSeconds(seconds))
             .run(() -> soak(seconds, sizeBits, enforced));
@@ -67,7 +69,7 @@ class SoakTest {
     long before = AgentFixture.decisions();
     List<Thread> callers =
         IntStream.range(0, THREADS)
-            .mapToObj(seed -> new Thread(() -> keepCalling(seed, sizeBits, enforced)))
+            .mapToObj(seed -> new Thread(seed == 0 ? SoakTest::keepJoining : () -> keepCalling(seed, sizeBits, enforced)))
             .toList();
     callers.forEach(Thread::start);
     int faults = injectFaults(System.nanoTime() + seconds * 1_000_000_000L, enforced);
@@ -83,8 +85,8 @@ class SoakTest {
     }
     assertEquals(calls.sum(), AgentFixture.decisions() - before);
     System.out.printf(
-        "%d s, %d calls, %d elements, %d faults, %s%n",
-        seconds, calls.sum(), elements.sum(), faults, Gpu.metrics().getCallsByReason());
+        "%d s, %d calls, %d joined, %d elements, %d faults, %s%n",
+        seconds, calls.sum(), joined.sum(), elements.sum(), faults, Gpu.metrics().getCallsByReason());
   }
 
   /** Returns how many fired. Under the cost model the host test device may get no call at all. */
@@ -94,7 +96,7 @@ class SoakTest {
     long due = 0;
     boolean armed = false;
     while (System.nanoTime() < deadline
-        || (untilOneIsFelt && Gpu.callCount(Reason.DEVICE_FAULT) == 0)) {
+        || (untilOneIsFelt && (Gpu.callCount(Reason.DEVICE_FAULT) == 0 || joined.sum() == 0))) {
       long onGpu = Gpu.metrics().getGpuCalls();
       if (armed && TestDevice.faultFired()) {
         armed = false;
@@ -107,6 +109,16 @@ class SoakTest {
       Thread.sleep(2);
     }
     return faults;
+  }
+
+  private static void keepJoining() {
+    int count = 100_000 * Runtime.getRuntime().availableProcessors();
+    while (!over) {
+      SlowJvm.runWithOneTrap(count);
+      joined.add(Decided.last().ranOnGpu() ? 1 : 0);
+      calls.increment();
+      elements.add(count);
+    }
   }
 
   private static void keepCalling(int seed, int sizeBits, boolean enforced) {

@@ -1,0 +1,170 @@
+package dev.offload.internal.stream;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.offload.internal.bridge.Loans;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.bridge.Pipeline;
+import dev.offload.internal.bridge.Pipeline.Step;
+import dev.offload.internal.bridge.Progress;
+import dev.offload.internal.stream.Ledger.Return;
+import dev.offload.internal.stream.Ledger.Shard;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.IntConsumer;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Calls in parts, with threads that play GPUs. */
+class LedgerTest {
+  private static final double NO_GRACE = 0;
+
+  private static final class Rig {
+    final StreamJob job;
+    final Parts parts;
+    final Segment first;
+    final Ledger ledger;
+
+    Rig(Operation terminal, Pipeline pipeline) {
+      job = new StreamJob(this, terminal, pipeline, null, null);
+      parts = job.inParts();
+      first = new Segment(0, pipeline.count);
+      ledger = new Ledger(first, parts);
+      ledger.openToJvm();
+    }
+
+    static Rig counting(int[] runs) {
+      IntConsumer action = i -> runs[i]++;
+      return new Rig(Operation.FOR_EACH, range(runs.length).then(Step.FOR_EACH, 'I', action));
+    }
+
+    Object finish() {
+      parts.runWorkers(new Crew(ledger, parts));
+      parts.finish(parts.cuts.merge(first, parts));
+      ledger.close();
+      return job.result;
+    }
+  }
+
+  private static Pipeline range(int count) {
+    return new Pipeline(null, 'I', 0, count, null, false);
+  }
+
+  private static void assertEachRanOnce(int[] runs) {
+    assertArrayEquals(IntStream.of(runs).map(times -> 1).toArray(), runs);
+  }
+
+  private static void playGpu(Ledger ledger, int[] runs, SplittableRandom random) {
+    while (ledger.describe(new Progress())) {
+      Shard shard = ledger.takeShard(1 + random.nextInt(runs.length), random.nextInt(50_000));
+      if (shard == null) {
+        continue;
+      }
+      LockSupport.parkNanos(random.nextInt(20_000));
+      if (random.nextBoolean() || !Loans.keep(shard.loan()) || random.nextInt(4) == 0) {
+        ledger.handBack(shard, Return.values()[random.nextInt(Return.values().length)]);
+        continue;
+      }
+      Pipeline part = shard.loan().outline;
+      IntStream.range(0, (int) part.count).forEach(i -> runs[(int) part.first + i]++);
+      ledger.finishShard(shard, new Outcome());
+    }
+  }
+
+  @Test
+  void eachElementRunsOnceWhateverTheGpusDo() throws Exception {
+    SplittableRandom random = new SplittableRandom(1);
+    for (int round = 0; round < 400; round++) {
+      int[] runs = new int[1 + random.nextInt(1 << random.nextInt(1, 19))];
+      Rig rig = Rig.counting(runs);
+      Thread[] gpus = new Thread[2];
+      for (int gpu = 0; gpu < gpus.length; gpu++) {
+        SplittableRandom own = random.split();
+        gpus[gpu] = new Thread(() -> playGpu(rig.ledger, runs, own));
+        gpus[gpu].start();
+      }
+      rig.finish();
+      assertEachRanOnce(runs);
+      for (Thread gpu : gpus) {
+        gpu.join();
+      }
+      assertEachRanOnce(runs);
+    }
+  }
+
+  @Test
+  void theJvmTakesBackAShardThatNeverEnds() {
+    int[] runs = new int[10_000];
+    Rig rig = Rig.counting(runs);
+    Shard shard = rig.ledger.takeShard(2000, NO_GRACE);
+    rig.finish();
+    assertEachRanOnce(runs);
+    assertFalse(Loans.keep(shard.loan()));
+    assertNull(rig.ledger.takeShard(1, NO_GRACE));
+    assertNull(rig.ledger.lendWhole());
+  }
+
+  @Test
+  void aShardThatKeepsFailingShrinksUntilTheJvmTakesItFirst() {
+    Rig rig = Rig.counting(new int[64_000]);
+    int bad = 40_000;
+    long lastFailed = 0;
+    for (Shard shard; (shard = rig.ledger.takeShard(64_000, NO_GRACE)) != null; ) {
+      Pipeline part = shard.loan().outline;
+      if (part.first <= bad && bad < part.first + part.count) {
+        lastFailed = part.count;
+        rig.ledger.handBack(shard, Return.IN_PARTS);
+      } else {
+        rig.ledger.finishShard(shard, new Outcome());
+      }
+    }
+    assertTrue(lastFailed > 0 && lastFailed <= 1001, "" + lastFailed);
+    Segment leaf = rig.ledger.takeLeaf();
+    assertNotNull(leaf);
+    assertTrue(leaf.start <= bad && bad < leaf.start + lastFailed);
+  }
+
+  /** Neither the operator nor the sum is associative, and the identity is none. */
+  @Test
+  void theJvmAloneGivesTheJdksOwnBits() {
+    DoubleBinaryOperator op = (a, b) -> a * 0.75 + b;
+    IntToDoubleFunction wild = i -> (i % 2 == 0 ? 1e9 : -1e9) / (i + 0.3);
+    for (int count : new int[] {1, 33, 1000, 77_777, (1 << 24) + 5}) {
+      Pipeline mapped = new Pipeline(null, 'I', 0, count, 2.0, false).then(Step.MAP, 'D', wild);
+      assertEquals(
+          IntStream.range(0, count).parallel().mapToDouble(wild).reduce(2.0, op),
+          new Rig(Operation.REDUCE, mapped.then(Step.REDUCE, 'D', op)).finish());
+      assertEquals(
+          IntStream.range(0, count).parallel().mapToDouble(wild).sum(),
+          new Rig(Operation.SUM, mapped.then(Step.SUM, 'D', null)).finish());
+
+      double[] array = IntStream.range(0, count % 100_000 + 3).mapToDouble(wild).toArray();
+      Pipeline ofArray = new Pipeline(array, 'D', 3, array.length - 3, null, false);
+      DoubleStream plain = Arrays.stream(array, 3, array.length).parallel();
+      assertEquals(
+          plain.reduce(op), new Rig(Operation.REDUCE, ofArray.then(Step.REDUCE, 'D', op)).finish());
+    }
+  }
+
+  @Test
+  void leavesEndWhereChunksDo() {
+    for (int count : new int[] {1, 255, 257, 1000, 4099}) {
+      Chunks chunks = new Chunks(0, count);
+      for (int chunk = 0; chunk < chunks.count; chunk++) {
+        for (int position = chunks.start(chunk); position < chunks.start(chunk + 1); position++) {
+          assertEquals(chunks.start(chunk + 1), chunks.endOfLeaf(position));
+        }
+      }
+    }
+  }
+}
