@@ -7,6 +7,7 @@ import dev.offload.internal.config.PropertyReader;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.config.UnknownJdkException;
+import dev.offload.internal.stream.Preloader;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,9 @@ public final class Agent {
                 && (!reader.features("disable").isEmpty() || reader.count("threshold", 0) >= 0));
     for (String warning : warnings) {
       Log.warn(warning);
+    }
+    if (needsSettings && Settings.CURRENT.mode(Feature.STREAMS) != Mode.OFF) {
+      Preloader.start();
     }
     for (Feature feature : new Feature[] {Feature.SORT, Feature.STREAMS}) {
       if (needsSettings && Settings.CURRENT.mode(feature) != Mode.OFF) {

@@ -1,0 +1,55 @@
+package dev.offload.internal.stream;
+
+import dev.offload.Reason;
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.CallCounts;
+import dev.offload.internal.bridge.Engine;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.bridge.Pipeline;
+import dev.offload.internal.bridge.Routing;
+import dev.offload.internal.bridge.Threads;
+import dev.offload.internal.memory.DeviceMemory;
+import dev.offload.internal.report.Jfr;
+import dev.offload.internal.report.Reporting;
+
+/**
+ * Loads what a program's first parallel stream needs, on a spare core while the agent starts. That
+ * takes as long as a hundred short streams. It runs no initialiser, since the program may yet
+ * configure the common pool.
+ */
+public final class Preloader implements Runnable {
+  private Preloader() {}
+
+  public static void start() {
+    try {
+      if (Runtime.getRuntime().availableProcessors() > 1) {
+        Threads.newDaemon(new Preloader(), "offload-preloader").start();
+      }
+    } catch (OutOfMemoryError | SecurityException e) {
+      // The first stream loads them itself.
+    }
+  }
+
+  @Override
+  public void run() {
+    try {
+      link(Call.class, CallCounts.class, Reason.class, StreamReader.class, StreamJob.class);
+      link(Operation.class, Pipeline.class, StreamPool.class, Outcome.class, LambdaRouter.class);
+      link(Reporting.class, Routing.class, Jfr.class, Site.class, Screening.class, Engine.class);
+      link(DeviceMemory.class, SharedCall.class, StreamParts.class, StreamCuts.class);
+      link(Segment.class, Ledger.class, Workload.class, GpuSide.class, Crew.class, Watcher.class);
+      link(LeafStreams.class, Terminals.class);
+    } catch (RuntimeException | Error e) {
+      // A stream meets whatever concerns the application.
+    }
+  }
+
+  private static void link(Class<?>... hosts) {
+    for (Class<?> host : hosts) {
+      for (Class<?> member : host.getNestMembers()) {
+        Object unused = member.getConstructors(); // HotSpot verifies a class before it answers.
+      }
+    }
+  }
+}
