@@ -25,10 +25,17 @@ JAVA_FUNCTION bool poll(const Work& work, int statements) {
 }
 
 /// Ends the thread, and so the call. If several threads trap, any one of them is reported.
-[[noreturn]] JAVA_FUNCTION void trap(const Work& work, int number) {
-  volatile unsigned long long& report = work.launch.status->trap;
-  report = work.out_of_bounds ? kDeferredBounds : number;
+[[noreturn]] JAVA_FUNCTION void report_trap(volatile Status* status, int number) {
+  status->trap = number;
   end_thread();
+}
+
+JAVA_FUNCTION int first_trap(const Work& work, int number) {
+  return work.out_of_bounds ? kDeferredBounds : number;
+}
+
+[[noreturn]] JAVA_FUNCTION void trap(const Work& work, int number) {
+  report_trap(work.launch.status, first_trap(work, number));
 }
 
 JAVA_FUNCTION void require(const Work& work, bool condition, int trap_number) {

@@ -1,6 +1,7 @@
 # Bytecode to CUDA C++. It knows neither JNI nor CUDA's runtime.
 add_library(offload_compiler STATIC
   analysis/affine.cpp
+  analysis/compile_time.cpp
   analysis/dominators.cpp
   analysis/induction.cpp
   analysis/loops.cpp
@@ -50,6 +51,7 @@ add_library(offload_compiler STATIC
   passes/lane_loops.cpp
   passes/layout.cpp
   passes/lower_accesses.cpp
+  passes/outline_checks.cpp
   passes/overwritten_arrays.cpp
   passes/passes.cpp
   passes/poll_loops.cpp

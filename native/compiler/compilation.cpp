@@ -1,5 +1,7 @@
 #include "compiler/compilation.hpp"
 
+#include <fmt/format.h>
+
 #include "compiler/cuda/kernel_writer.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -8,6 +10,13 @@ namespace offload::compiler {
 Program Compilation::finish() {
   Kernel kernel = stages_.build();
   for (const Pass& pass : all_passes()) run_pass(pass, kernel);
+  // The budget alone would not do: it cannot interrupt a step, and one may take minutes.
+  if (std::chrono::duration<double>(kernel.program.compile_seconds) > kCompileBudget) {
+    throw Refusal(fmt::format(
+        "the method tree has so many branches, checks and loops that it would take about {:.0f} s "
+        "to compile; the limit is {} s",
+        kernel.program.compile_seconds, kCompileBudget.count()));
+  }
   kernel.program.source = write_cuda(kernel);
   return std::move(kernel.program);
 }

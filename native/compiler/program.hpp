@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -89,6 +90,9 @@ inline constexpr const char* kSpreadKernel = "java_spread";
 inline constexpr const char* kFinishKernel = "java_finish";
 inline constexpr const char* kPackKernel = "java_pack";
 
+/// Of the processor's time, for NVRTC to compile one program.
+inline constexpr std::chrono::seconds kCompileBudget{15};
+
 /// A pipeline as CUDA C++, and what a launch must know of it. It refers to no class.
 struct Program {
   Pipeline pipeline;
@@ -102,6 +106,8 @@ struct Program {
   bool traps_where_java_throws = false;
   /// Of one element.
   Work work{};
+  /// About how long NVRTC will take over the source.
+  double compile_seconds = 0;
   /// One that writes to the caller's arrays, and that lanes can split if it has no obstacle.
   std::optional<InnerLoop> inner_loop{};
   /// One that only accumulates, and that the lanes of a warp can share.

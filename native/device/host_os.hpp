@@ -62,6 +62,8 @@ std::filesystem::path expand_home(const std::string& path);
 bool call_in_child_of_fork(void (*handler)());
 
 bool on_main_thread();
+/// How long this thread has had a processor.
+Nanos thread_time();
 void name_this_thread(const char* name);
 
 /// Has the effect of a full memory fence in each of the process's threads, so that those need none

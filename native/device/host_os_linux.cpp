@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <ctime>
 #include <memory>
 #include <new>
 #include <vector>
@@ -59,6 +60,12 @@ bool call_in_child_of_fork(void (*handler)()) {
 }
 
 bool on_main_thread() { return syscall(SYS_gettid) == getpid(); }
+
+Nanos thread_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 void name_this_thread(const char* name) { pthread_setname_np(pthread_self(), name); }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -19,6 +21,9 @@ enum class Arithmetic : std::uint8_t {
   kCudaDefault,  ///< A multiplication and an addition may be fused, as nvcc does.
 };
 
+/// The processor's time after which a compiler gives up, at the end of the step that it is in.
+using CompileBudget = std::optional<std::chrono::seconds>;
+
 /// A file that a kernel's source can include.
 struct KernelHeader {
   const char* name;
@@ -34,7 +39,7 @@ class KernelCompiler : Immovable {
   /// All that shapes an image apart from the text: the compiler, its version and its options.
   virtual std::string identity(const DeviceInfo& device, Arithmetic arithmetic) = 0;
   virtual Image compile(const std::string& source, std::span<const KernelHeader> headers,
-                        const DeviceInfo& device, Arithmetic arithmetic) = 0;
+                        const DeviceInfo& device, Arithmetic arithmetic, CompileBudget budget) = 0;
 };
 
 }  // namespace offload

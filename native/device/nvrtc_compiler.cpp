@@ -90,15 +90,10 @@ const Nvrtc& nvrtc() {
 /// Until then NVRTC keeps registering exit handlers, and the gate must close before those run.
 std::atomic<bool> has_compiled;
 
-/// NVRTC calls this between its steps, and gives up if the answer is 1.
-int cancel_if_exiting(void* /*payload*/, void* /*reserved*/) {
-  if (!has_compiled) ExitGate::close_at_exit();
-  return ExitGate::closed() ? 1 : 0;
-}
-
 class Program : Immovable {
  public:
-  Program(const std::string& source, std::span<const KernelHeader> headers) {
+  Program(const std::string& source, std::span<const KernelHeader> headers, CompileBudget budget)
+      : budget_(budget) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
     for (const KernelHeader& header : headers) {
@@ -108,7 +103,7 @@ class Program : Immovable {
     check(api_.create(&program_, source.c_str(), "kernel.cu", static_cast<int>(headers.size()),
                       texts.data(), names.data()));
     if (api_.set_flow_callback != nullptr) {
-      api_.set_flow_callback(program_, cancel_if_exiting, nullptr);
+      api_.set_flow_callback(program_, should_give_up, this);
     }
   }
 
@@ -121,6 +116,10 @@ class Program : Immovable {
     if (!has_compiled) ExitGate::close_at_exit();
     if (result == 0) has_compiled = true;
     const ExitGate unless_cancelled;
+    if (result != 0 && passed_limit_) {
+      throw CompileError(
+          false, fmt::format("NVRTC was stopped at the limit of {} s", passed_limit_->count()));
+    }
     check(result);
     std::size_t bytes = 0;
     check(api_.cubin_size(program_, &bytes));
@@ -133,6 +132,16 @@ class Program : Immovable {
   }
 
  private:
+  /// NVRTC calls this between its steps, and gives up if the answer is 1.
+  static int should_give_up(void* payload, void* /*reserved*/) {
+    if (!has_compiled) ExitGate::close_at_exit();
+    Program& program = *static_cast<Program*>(payload);
+    if (program.budget_ && os::thread_time() - program.start_ > *program.budget_) {
+      program.passed_limit_ = program.budget_;
+    }
+    return ExitGate::closed() || program.passed_limit_ ? 1 : 0;
+  }
+
   [[nodiscard]] std::string log() const {
     std::size_t bytes = 0;
     api_.log_size(program_, &bytes);
@@ -149,6 +158,10 @@ class Program : Immovable {
   }
 
   const Nvrtc& api_ = nvrtc();
+  const CompileBudget budget_;
+  const Nanos start_ = os::thread_time();
+  /// The budget, once it is spent.
+  CompileBudget passed_limit_;
   Nvrtc::Program program_ = nullptr;
 };
 
@@ -176,9 +189,9 @@ class NvrtcCompiler final : public KernelCompiler {
   }
 
   Image compile(const std::string& source, std::span<const KernelHeader> headers,
-                const DeviceInfo& device, Arithmetic arithmetic) override {
+                const DeviceInfo& device, Arithmetic arithmetic, CompileBudget budget) override {
     const ExitGate gate;
-    return Program(source, headers).compile(options_for(device, arithmetic));
+    return Program(source, headers, budget).compile(options_for(device, arithmetic));
   }
 };
 

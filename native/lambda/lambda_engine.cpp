@@ -7,6 +7,15 @@
 #include "runtime/attempt.hpp"
 
 namespace offload {
+namespace {
+
+std::shared_ptr<const Image> image_of(Runtime& runtime, const compiler::Program& program,
+                                      const DeviceInfo& device) {
+  return runtime.kernels().image(program.source, device, Arithmetic::kExact,
+                                 compiler::kCompileBudget);
+}
+
+}  // namespace
 
 CallLayout LambdaEngine::layout(const LambdaKernel& kernel, const CallSizes& sizes,
                                 const Runtime::Lease& lease) const {
@@ -66,7 +75,7 @@ void LambdaEngine::prepare_soon(const Kernel& kernel, const CallSizes& sizes) {
   });
   compiling_.post({}, [this, kernel] {
     const auto failure = attempt([&] {
-      runtime_.kernels().image(kernel->program_.source, runtime_.allowed_devices().front());
+      image_of(runtime_, kernel->program_, runtime_.allowed_devices().front());
       with_lease(runtime_.lease(0, Runtime::Start::kInBackground),
                  [&](const Runtime::Lease& lease) { load(*kernel, lease); });
     });
@@ -81,7 +90,7 @@ std::shared_ptr<const LoadedProgram> LambdaEngine::load(LambdaKernel& kernel,
   const auto known = kernel.loaded_.find(lease.device_index());
   if (known != kernel.loaded_.end()) return known->second;
   lock.unlock();
-  const auto image = runtime_.kernels().image(kernel.program_.source, lease.info());
+  const auto image = image_of(runtime_, kernel.program_, lease.info());
   const auto loaded = std::make_shared<const LoadedProgram>(lease.context().device().load(*image));
   lock.lock();
   return kernel.loaded_.emplace(lease.device_index(), loaded).first->second;
@@ -127,7 +136,7 @@ GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, const Gathered
 std::optional<Decision> LambdaEngine::compile_only(const LambdaKernel& kernel) {
   std::vector<DeviceInfo> devices = visible_devices(runtime_.platform());
   devices.push_back({.name = "the oldest supported card", .compute_major = 7, .compute_minor = 5});
-  return attempt([&] { runtime_.kernels().image(kernel.program_.source, devices.front()); });
+  return attempt([&] { image_of(runtime_, kernel.program_, devices.front()); });
 }
 
 }  // namespace offload

@@ -27,7 +27,7 @@ Digest key_of(std::string_view compiler, std::string_view source) {
 }  // namespace
 
 std::shared_ptr<const Image> KernelCache::image(const std::string& source, const DeviceInfo& device,
-                                                Arithmetic arithmetic) {
+                                                Arithmetic arithmetic, CompileBudget budget) {
   if (source.find('\0') != std::string::npos) {
     throw CompileError(false, "the source holds a NUL character");
   }
@@ -42,7 +42,7 @@ std::shared_ptr<const Image> KernelCache::image(const std::string& source, const
   try {
     std::optional<Image> stored = disk_.load(key);
     auto shared = std::make_shared<const Image>(
-        stored ? *std::move(stored) : compile_and_store(key, source, device, arithmetic));
+        stored ? *std::move(stored) : compile_and_store(key, source, device, arithmetic, budget));
     account_for(key, shared->size());
     promise.set_value(std::move(shared));
   } catch (...) {
@@ -54,11 +54,13 @@ std::shared_ptr<const Image> KernelCache::image(const std::string& source, const
 }
 
 Image KernelCache::compile_and_store(const Digest& key, const std::string& source,
-                                     const DeviceInfo& device, Arithmetic arithmetic) {
+                                     const DeviceInfo& device, Arithmetic arithmetic,
+                                     CompileBudget budget) {
   const NvtxRange range("compile");
   Image image;
-  run_with_stack(kCompilerStackBytes,
-                 [&] { image = compiler_.compile(source, kernel_headers(), device, arithmetic); });
+  run_with_stack(kCompilerStackBytes, [&] {
+    image = compiler_.compile(source, kernel_headers(), device, arithmetic, budget);
+  });
   disk_.store(key, image);
   return image;
 }

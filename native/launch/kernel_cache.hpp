@@ -26,11 +26,12 @@ class KernelCache : Immovable {
   /// kernels/generated/ by name. Needs no GPU. Throws CompileError, which is not remembered, or
   /// DeviceError while the process is exiting.
   std::shared_ptr<const Image> image(const std::string& source, const DeviceInfo& device,
-                                     Arithmetic arithmetic = Arithmetic::kExact);
+                                     Arithmetic arithmetic = Arithmetic::kExact,
+                                     CompileBudget budget = {});
 
  private:
   Image compile_and_store(const Digest& key, const std::string& source, const DeviceInfo& device,
-                          Arithmetic arithmetic);
+                          Arithmetic arithmetic, CompileBudget budget);
   /// Counts a finished image, and forgets the oldest ones beyond the bound.
   void account_for(const Digest& key, std::size_t bytes);
 

@@ -92,8 +92,8 @@ class Patient final : public Platform, KernelCompiler {
     return "NVRTC 1.0";
   }
   Image compile(const std::string& source, std::span<const KernelHeader> headers,
-                const DeviceInfo& card, Arithmetic arithmetic) override {
-    return platform_->compiler().compile(compiles(source), headers, card, arithmetic);
+                const DeviceInfo& card, Arithmetic arithmetic, CompileBudget budget) override {
+    return platform_->compiler().compile(compiles(source), headers, card, arithmetic, budget);
   }
 
   const std::unique_ptr<Platform> platform_;

@@ -256,7 +256,7 @@ TEST(Spills, AreReadFromTheCompilersReportAndDifferFromLocalArrays) {
         a[0] = t[n];
       })";
   const std::string report = report_in(platform->compiler().compile(
-      source, {}, {.name = "H100", .compute_major = 9}, Arithmetic::kExact));
+      source, {}, {.name = "H100", .compute_major = 9}, Arithmetic::kExact, {}));
   EXPECT_GT(spill_bytes_in(report, "tight"), 0);
   EXPECT_EQ(spill_bytes_in(report, "tight_not"), 0);
   EXPECT_EQ(spill_bytes_in(report, "absent"), std::nullopt);

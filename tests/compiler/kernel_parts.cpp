@@ -41,6 +41,7 @@ std::vector<std::string> facts_of(const Kernel& kernel) {
   if (program.reduction) facts.push_back("reduction: " + loop_text(*program.reduction));
   if (kernel.kept) facts.push_back(fmt::format("kept: {} at once", kernel.kept->at_once));
   facts.push_back(fmt::format("uncounted statements: {}", kernel.uncounted_statements));
+  facts.push_back(fmt::format("compiles in {:.0f} ms", program.compile_seconds * 1000));
   return facts;
 }
 

@@ -7,6 +7,7 @@
 #include <future>
 
 #include "device/nvrtc_compiler.hpp"
+#include "device/toolkit_library.hpp"
 #include "native/fixtures.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -43,7 +44,8 @@ struct EchoCompiler final : KernelCompiler {
   }
 
   Image compile(const std::string& source, std::span<const KernelHeader> /*headers*/,
-                const DeviceInfo& /*device*/, Arithmetic /*arithmetic*/) override {
+                const DeviceInfo& /*device*/, Arithmetic /*arithmetic*/,
+                CompileBudget /*budget*/) override {
     ++compilations;
     if (on_compile) on_compile();
     return image_of(source);
@@ -291,10 +293,24 @@ TEST_F(Nvrtc, MakesCubinsWithNoGpu) {
               ThrowsMessage<CompileError>(HasSubstr("architecture")));
 }
 
+TEST_F(Nvrtc, GivesUpOnceItsBudgetIsSpent) {
+  Runtime runtime({.kernel_cache = ""}, cuda_platform());
+  const auto compile_within = [&](std::chrono::seconds budget) {
+    return runtime.kernels().image(kMultiplyAdd, kTuring, Arithmetic::kExact, budget);
+  };
+  if (!open_nvrtc(ToolkitLibrary{"NVRTC", ""}.usual_places())
+           .function<void()>("nvrtcSetFlowCallback")) {
+    GTEST_SKIP() << "this NVRTC cannot be stopped";
+  }
+  EXPECT_THAT([&] { compile_within(std::chrono::seconds(0)); },
+              ThrowsMessage<CompileError>(HasSubstr("stopped at the limit of 0 s")));
+  EXPECT_THAT(text_of(*compile_within(std::chrono::hours(1))), HasSubstr("multiply_add"));
+}
+
 TEST_F(Nvrtc, CompilesForACardThatIsNewerThanItself) {
   const auto compiled_for = [](int major, int minor) {
     return text_of(
-        nvrtc_compiler()->compile(kMultiplyAdd, {}, {0, "", major, minor}, Arithmetic::kExact));
+        nvrtc_compiler()->compile(kMultiplyAdd, {}, {0, "", major, minor}, Arithmetic::kExact, {}));
   };
   EXPECT_THAT(compiled_for(9, 9), StartsWith("\177ELF"));
   // The driver fuses no operation whose rounding is spelt out.
@@ -307,7 +323,7 @@ TEST_F(Nvrtc, LetsTheProcessExitWhileItStartsOrCompiles) {
     std::thread([] {
       const auto compiler = nvrtc_compiler();
       try {
-        while (true) compiler->compile(kMultiplyAdd, {}, kTuring, Arithmetic::kExact);
+        while (true) compiler->compile(kMultiplyAdd, {}, kTuring, Arithmetic::kExact, {});
       } catch (const DeviceError& error) {
         if (error.reason() != Reason::kShuttingDown) std::abort();
       }

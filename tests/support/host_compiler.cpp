@@ -100,7 +100,8 @@ class HostCompiler final : public KernelCompiler {
   }
 
   Image compile(const std::string& source, std::span<const KernelHeader> headers,
-                const DeviceInfo& /*device*/, Arithmetic /*arithmetic*/) override {
+                const DeviceInfo& /*device*/, Arithmetic /*arithmetic*/,
+                CompileBudget /*budget*/) override {
     const ExitGate gate;  // So that an exit leaves no folder behind.
     const ScratchFolder folder;
     for (const auto& group : {headers, host_headers()}) {

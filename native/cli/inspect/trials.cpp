@@ -59,7 +59,7 @@ Outcome try_compiler(KernelCompiler& compiler) {
   std::string version;
   try {
     std::istringstream(compiler.identity(card, Arithmetic::kExact)) >> name >> version;
-    compiler.compile(kTrialSource, {}, card, Arithmetic::kExact);
+    compiler.compile(kTrialSource, {}, card, Arithmetic::kExact, {});
   } catch (const CompileError& error) {
     const bool loaded = !name.empty();
     return loaded ? compiler_trouble(error) : Outcome{Status::kFailed, error.what()};

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <string>
 #include <utility>
 
 namespace offload::compiler {
 namespace {
 
 using Block = ControlFlow::Block;
+
+// Each takes some 650 bytes.
+constexpr std::size_t kMostLiveValues = 400'000;
 
 std::vector<Block> split(std::vector<Instruction> instructions) {
   std::set<int> targets;
@@ -40,8 +44,8 @@ std::vector<Block> split(std::vector<Instruction> instructions) {
   return blocks;
 }
 
-/// Returns whether more locals have turned out to be live at its start.
-bool update_liveness(Block& block, const std::vector<Block>& blocks) {
+/// Returns how many more locals have turned out to be live at its start.
+std::size_t update_liveness(Block& block, const std::vector<Block>& blocks) {
   std::set<int> live;
   for (const BlockId next : block.successors) {
     live.insert(blocks[next].live_at_start.begin(), blocks[next].live_at_start.end());
@@ -50,15 +54,23 @@ bool update_liveness(Block& block, const std::vector<Block>& blocks) {
     if (instruction.reads_local()) instruction.ends_life = live.insert(instruction.operand).second;
     if (instruction.writes_local()) instruction.ends_life = live.erase(instruction.operand) == 0;
   }
-  const bool grew = live.size() > block.live_at_start.size();
+  const std::size_t more = live.size() - block.live_at_start.size();
   block.live_at_start = std::move(live);
-  return grew;
+  return more;
 }
 
-void find_liveness(std::vector<Block>& blocks) {
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (Block& block : std::views::reverse(blocks)) changed |= update_liveness(block, blocks);
+/// Returns the live values.
+std::size_t find_liveness(std::vector<Block>& blocks) {
+  std::size_t count = 0;
+  for (bool changed = true; changed;) {
+    const std::size_t before = count;
+    for (Block& block : std::views::reverse(blocks)) {
+      count += update_liveness(block, blocks);
+      limit_live_values(count);
+    }
+    changed = count != before;
   }
+  return count;
 }
 
 void find_doomed(std::vector<Block>& blocks) {
@@ -87,13 +99,19 @@ bool has_unreachable(const std::vector<Block>& blocks) {
 
 }  // namespace
 
+void limit_live_values(std::size_t count) {
+  if (count <= kMostLiveValues) return;
+  throw Refusal("the method tree has too many variables across too many branches: over " +
+                std::to_string(kMostLiveValues) + " are live at the starts of its blocks");
+}
+
 ControlFlow::ControlFlow(const MethodBody& body)
     : blocks(split(decode(body))), has_handlers(has_unreachable(blocks)) {
   for (BlockId id = 0; id < blocks.size(); ++id) {
     instruction_count += blocks[id].instructions.size();
     has_loops |= std::ranges::any_of(blocks[id].successors, [&](BlockId to) { return to <= id; });
   }
-  find_liveness(blocks);
+  live_values = find_liveness(blocks);
   find_doomed(blocks);
 }
 

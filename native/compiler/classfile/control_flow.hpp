@@ -10,6 +10,10 @@ namespace offload::compiler {
 
 using BlockId = std::size_t;
 
+/// Throws Refusal if too many locals are live, summed over the starts of blocks. Translation's time
+/// and memory go by that sum, which can grow with the square of a method's length.
+void limit_live_values(std::size_t count);
+
 /// A method's basic blocks, in the order of their code, and what can be said of them alone.
 struct ControlFlow {
   struct Block {
@@ -26,6 +30,8 @@ struct ControlFlow {
 
   std::vector<Block> blocks;
   std::size_t instruction_count = 0;
+  /// The sum of the blocks' `live_at_start`.
+  std::size_t live_values = 0;
   bool has_loops = false;
   /// JVMTI shows no exception tables, but a handler is code that no jump leads to.
   bool has_handlers = false;

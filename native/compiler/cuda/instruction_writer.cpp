@@ -72,6 +72,8 @@ std::string write_expression(const Kernel& kernel, const Value& value,
       return "iteration";
     case Op::kMachineCall:
       return fmt::format("{}({})", kernel.routines[value.number()]->function, all);
+    case Op::kCheckedCall:
+      return fmt::format("{}<{}>(t, {})", name, kernel.routines[value.number()]->function, all);
     case Op::kGuard:
       return fmt::format("require(t, {}, {})", all, value.immediate);
     case Op::kLoad:

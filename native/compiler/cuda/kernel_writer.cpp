@@ -17,7 +17,7 @@ std::string preamble(const Kernel& kernel) {
   std::string text = fmt::format("#include \"{}\"\n", kernel.program.reduction ? "java_teams.hpp"
                                                       : kernel.run_in_lanes    ? "java_lanes.hpp"
                                                                                : "java_kernel.hpp");
-  if (!kernel.routines.empty()) text += "#include \"java_math.hpp\"\n\n";
+  if (!kernel.routines.empty()) text += "#include \"java_checked_call.hpp\"\n\n";
   for (const MachineCode* routine : kernel.routines) text += routine->source + "\n";
   return text;
 }

@@ -70,6 +70,8 @@ Activation& Translator::activate(const Method& method, Activation* caller, int l
     throw Refusal("the method tree has over " + std::to_string(kMostInstructions) +
                   " instructions; it passes that at " + full_name(method));
   }
+  live_values_ += code.live_values;
+  limit_live_values(live_values_);
   has_handlers_ |= code.has_handlers;
 
   Activation& function = activations_.emplace_back();

@@ -60,6 +60,7 @@ class Translator : Immovable {
   std::map<const Method*, std::size_t> routine_numbers_;
   std::size_t instructions_ = 0;
   std::size_t recursive_instructions_ = 0;
+  std::size_t live_values_ = 0;
   int round_ = 0;
   bool contents_grew_ = false;
   bool has_handlers_ = false;

@@ -68,6 +68,8 @@ enum class Effect : std::uint8_t {
   X(kTrailingZeros, "trailing_zeros", kPure, 1)                                                    \
   /* The immediate is the routine's number in the kernel. */                                       \
   X(kMachineCall, "machine_call", kPinned, -1)                                                     \
+  /* The same, with a first operand: the trap that it raises if it has no answer. */               \
+  X(kCheckedCall, "checked_call", kAction, -1)                                                     \
   X(kIsAnswer, "machine::is_answer", kPure, 1)                                                     \
                                                                                                    \
   X(kEqual, "equal", kPure, 2)                                                                     \

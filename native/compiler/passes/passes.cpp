@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "compiler/analysis/compile_time.hpp"
 #include "compiler/analysis/reach.hpp"
 #include "compiler/analysis/work.hpp"
 #include "compiler/ir/verifier.hpp"
@@ -26,7 +27,9 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"share-reductions", share_reductions},
     {"hoist-guards", hoist_guards},
     {"defer-guards", defer_guards},
+    {"outline-checks", outline_checks},
     {"poll-loops", poll_loops},
+    {"compile-time", estimate_compile_time},
 });
 
 }  // namespace

@@ -49,6 +49,9 @@ void hoist_guards(Kernel& kernel);
 /// A guard's branch keeps loads from overlapping. So a load clamps its index and sets a flag, and
 /// the thread traps at the next point where a wrong value could do harm.
 void defer_guards(Kernel& kernel);
+/// Where machine code is called very often, moves the check of its answer into the callee. NVRTC's
+/// time grows with the square of a function's branches.
+void outline_checks(Kernel& kernel);
 /// Lets a thread in a long loop notice that the launch has trapped or is cancelled. A counted inner
 /// loop runs in strips with a poll before each, and any other polls at its latch.
 void poll_loops(Kernel& kernel);

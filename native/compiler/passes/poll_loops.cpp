@@ -2,6 +2,7 @@
 // All paths are counted as if they ran, which only makes a thread look sooner.
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <map>
 
 #include "compiler/analysis/trip_bounds.hpp"
@@ -18,6 +19,8 @@ constexpr std::int64_t kStatementsAtOnce = java::kStatementsBetweenLooks / 2;
 constexpr std::int64_t kStatementsAtOnceIfExitsEarly = kStatementsAtOnce / 16;
 // Beside a larger body a poll costs little, and NVRTC does not unroll the loop.
 constexpr std::int64_t kMostStatementsToStripMine = 256;
+// Each unrolled loop costs NVRTC as much as ten branches. The deepest are chosen.
+constexpr std::size_t kMostLoopsToStripMine = 48;
 constexpr std::int64_t kStatementsOfMachineCall = 100;
 constexpr std::int64_t kStatementsToFillOneElement = 4;
 
@@ -34,6 +37,11 @@ class Polling : Immovable {
     }
     for (const Loop* loop : loops_.inner_first()) plan(*loop);
     poll_irreducible_cycles();
+    std::ranges::stable_sort(strips_, std::greater(),
+                             [](const Strips& one) { return one.loop->depth; });
+    for (; strips_.size() > kMostLoopsToStripMine; strips_.pop_back()) {
+      poll(strips_.back().loop->latch, strips_.back().statements);
+    }
     for (const auto& [loop, counted, statements] : strips_) {
       const std::int64_t at_once =
           loop->exits_early ? kStatementsAtOnceIfExitsEarly : kStatementsAtOnce;
@@ -71,7 +79,8 @@ class Polling : Immovable {
   }
 
   [[nodiscard]] std::int64_t statements_of(const Value& value) const {
-    if (value.op == Op::kMachineCall) return kStatementsOfMachineCall;
+    if (value.op == Op::kMachineCall || value.op == Op::kCheckedCall)
+      return kStatementsOfMachineCall;
     return 1 + kStatementsToFillOneElement *
                    std::min<std::int64_t>(elements_filled(value), java::kLibraryStrip);
   }

@@ -171,6 +171,29 @@ final class InexactMathTest {
             });
   }
 
+  /** With so many calls, each function checks its own answer. */
+  @ParameterizedTest
+  @EnumSource
+  void aKernelWithManyCallsGivesTheSameBits(Backend backend) throws Exception {
+    backend
+        .jvm("-Dgpu.enforce=elementwise")
+        .run(
+            () -> {
+              double[] x = new SplittableRandom(1).doubles(1000, 0, 10).toArray();
+              double[] results = new double[x.length];
+              Decided.run(
+                  Reason.ENFORCED,
+                  () -> GpuArrays.map(x, results, v -> scores(scores(scores(scores(v))))));
+              for (int i = 0; i < x.length; i++) {
+                assertEquals(scores(scores(scores(scores(x[i])))), results[i]);
+              }
+            });
+  }
+
+  private static double scores(double value) {
+    return 1 + score(score(score(score(score(value)))));
+  }
+
   private static double score(double value) {
     return Math.exp(-value) * Math.pow(value, 1.5);
   }

@@ -62,6 +62,9 @@ class LambdaLimitsTest extends AgentFixture {
     Decided.setAll(Reason.ENFORCED, COUNT, chain(38, 1)); // setAll adds two calls of its own.
     assertRefused(chain(39, 1), "calls nested over 40 deep", "(Chain.java:" + MadeClass.LINE + ")");
     assertRefused(chain(20, 2), "over 60000 instructions", "Chain.Chain");
+    IntUnaryOperator quotients = new MadeClass("Sum", "Sum.java").sumOfQuotients(5000);
+    assertRefused(i -> quotients.applyAsInt(i + 1), "so many branches", "the limit is 15 s");
+    assertRefused(new MadeClass("Live", "Live.java").localsAcrossJumps(700), "over 400000 are");
   }
 
   private static void references() {

@@ -3,17 +3,23 @@ package dev.offload;
 import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ALOAD;
+import static org.objectweb.asm.Opcodes.F_NEW;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
+import static org.objectweb.asm.Opcodes.GOTO;
 import static org.objectweb.asm.Opcodes.IADD;
+import static org.objectweb.asm.Opcodes.IDIV;
 import static org.objectweb.asm.Opcodes.ILOAD;
 import static org.objectweb.asm.Opcodes.IMUL;
+import static org.objectweb.asm.Opcodes.INTEGER;
 import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.IRETURN;
+import static org.objectweb.asm.Opcodes.ISTORE;
 import static org.objectweb.asm.Opcodes.RETURN;
 import static org.objectweb.asm.Opcodes.SIPUSH;
 import static org.objectweb.asm.Opcodes.V17;
 
+import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import org.objectweb.asm.ClassWriter;
@@ -70,14 +76,47 @@ final class MadeClass extends ClassLoader {
     return instance();
   }
 
-  /** {@code x * 2 + x * 3 + ...}, as one expression. */
+  /** {@code 2 * x + 3 * x + ...}, as one expression. */
   IntUnaryOperator sumOfProducts(int terms) throws Exception {
+    return sumOf(IMUL, terms);
+  }
+
+  /** {@code 2 / x + 3 / x + ...}, with a check for each. */
+  IntUnaryOperator sumOfQuotients(int terms) throws Exception {
+    return sumOf(IDIV, terms);
+  }
+
+  private IntUnaryOperator sumOf(int opcode, int terms) throws Exception {
     return applying(
         method -> {
           for (int factor = 2; factor <= terms; factor++) {
-            method.visitVarInsn(ILOAD, 1);
             method.visitIntInsn(SIPUSH, factor);
-            method.visitInsn(IMUL);
+            method.visitVarInsn(ILOAD, 1);
+            method.visitInsn(opcode);
+            method.visitInsn(IADD);
+          }
+        });
+  }
+
+  /** Keeps {@code count} locals alive across as many jumps. */
+  IntUnaryOperator localsAcrossJumps(int count) throws Exception {
+    return applying(
+        method -> {
+          for (int local = 0; local < count; local++) {
+            method.visitVarInsn(ILOAD, 1);
+            method.visitVarInsn(ISTORE, 2 + local);
+          }
+          Object[] locals = new Object[2 + count];
+          Arrays.fill(locals, INTEGER);
+          locals[0] = name;
+          for (int jump = 0; jump < count; jump++) {
+            Label next = new Label();
+            method.visitJumpInsn(GOTO, next);
+            method.visitLabel(next);
+            method.visitFrame(F_NEW, locals.length, locals, 1, new Object[] {INTEGER});
+          }
+          for (int local = 0; local < count; local++) {
+            method.visitVarInsn(ILOAD, 2 + local);
             method.visitInsn(IADD);
           }
         });
