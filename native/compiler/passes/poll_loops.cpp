@@ -2,10 +2,11 @@
 // All paths are counted as if they ran, which only makes a thread look sooner.
 #include <algorithm>
 #include <bit>
-#include <functional>
 #include <map>
+#include <utility>
 
 #include "compiler/analysis/trip_bounds.hpp"
+#include "compiler/passes/lane_loops.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/strip_mining.hpp"
 #include "generated/launch_block.hpp"
@@ -37,8 +38,9 @@ class Polling : Immovable {
     }
     for (const Loop* loop : loops_.inner_first()) plan(*loop);
     poll_irreducible_cycles();
-    std::ranges::stable_sort(strips_, std::greater(),
-                             [](const Strips& one) { return one.loop->depth; });
+    std::ranges::sort(strips_, {}, [](const Strips& one) {
+      return std::pair(-one.loop->depth, one.loop->header);
+    });
     for (; strips_.size() > kMostLoopsToStripMine; strips_.pop_back()) {
       poll(strips_.back().loop->latch, strips_.back().statements);
     }
@@ -90,9 +92,8 @@ class Polling : Immovable {
     const std::int64_t statements =
         std::min<std::int64_t>(own.statements, java::kStatementsBetweenLooks);
     const Op header = function_.terminator(loop.header).op;
-    const std::optional<std::int64_t> trips = header == Op::kSpreadKept
-                                                  ? kernel_.kept.value_or(Kept{{}, 1}).at_once
-                                                  : most_trips(affine_, loop);
+    const std::optional<std::int64_t> trips =
+        header == Op::kSpreadKept ? kIterationsAtOnce : most_trips(affine_, loop);
     std::vector<ValueId>& latch = function_.blocks[loop.latch].code;
     const auto heed =
         std::ranges::find(latch, Op::kHeedOtherLanes, [&](ValueId id) { return function_[id].op; });
