@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -57,13 +58,6 @@ struct Pipeline {
   bool operator==(const Pipeline&) const = default;
 };
 
-/// About the least that some code does.
-struct Work {
-  double statements = 0;
-  /// Those of them that load or store an element.
-  double accesses = 0;
-};
-
 /// A loop in an element's code that several threads might run together.
 struct InnerLoop {
   /// Such as "Blur.java:22".
@@ -89,6 +83,9 @@ inline constexpr const char* kSpreadKernel = "java_spread";
 inline constexpr const char* kFinishKernel = "java_finish";
 inline constexpr const char* kPackKernel = "java_pack";
 
+/// Of the processor's time, for NVRTC to compile one program.
+inline constexpr std::chrono::seconds kCompileBudget{15};
+
 /// A pipeline as CUDA C++, and what a launch must know of it. It refers to no class.
 struct Program {
   Pipeline pipeline;
@@ -100,8 +97,8 @@ struct Program {
   /// With one thread for each element, an element that has written to a device array ends early
   /// only where an exception would end it.
   bool traps_where_java_throws = false;
-  /// Of one element.
-  Work work{};
+  /// About how long NVRTC will take over the source.
+  double compile_seconds = 0;
   /// One that writes to the caller's arrays, and that lanes can split if it has no obstacle.
   std::optional<InnerLoop> inner_loop{};
   /// One that only accumulates, and that the lanes of a warp can share.

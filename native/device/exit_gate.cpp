@@ -13,9 +13,11 @@ namespace {
 
 // A hung driver must not hang the exit too.
 constexpr auto kLongestWait = std::chrono::seconds(5);
+constexpr auto kLongestWaitForStep = std::chrono::seconds(60);
 
 std::atomic<bool> is_closed;
 std::atomic<int> threads_inside;
+std::atomic<int> steps_inside;
 thread_local int extensions;
 
 }  // namespace
@@ -36,6 +38,10 @@ ExitGate::Extension::Extension() { ++extensions; }
 
 ExitGate::Extension::~Extension() { --extensions; }
 
+ExitGate::Step::Step() { ++steps_inside; }
+
+ExitGate::Step::~Step() { --steps_inside; }
+
 void ExitGate::close_at_exit() { static_cast<void>(std::atexit(close)); }
 
 bool ExitGate::close_as_main_exits() {
@@ -53,8 +59,9 @@ void ExitGate::close() {
   is_closed = true;
   if (ForkGuard::failure() != nullptr) return;  // Those inside are the parent's threads.
   // Every caller waits, as any of them may be the one that ends the process.
-  static const auto deadline = Clock::now() + kLongestWait;
-  while (threads_inside > 0 && Clock::now() < deadline) {
+  static const auto start = Clock::now();
+  while (threads_inside > 0 &&
+         Clock::now() - start < (steps_inside > 0 ? kLongestWaitForStep : kLongestWait)) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
 }

@@ -9,6 +9,7 @@ namespace offload {
 class ExitGate : Immovable {
  public:
   class Extension;
+  class Step;
 
   /// Throws DeviceError once the gate is closed, and where ForkGuard has a failure.
   ExitGate();
@@ -29,6 +30,16 @@ class ExitGate::Extension : Immovable {
  public:
   Extension();
   ~Extension();
+
+ private:
+  ExitGate gate_;
+};
+
+/// For a step that surely ends, but may take longer than a hung driver is waited for.
+class ExitGate::Step : Immovable {
+ public:
+  Step();
+  ~Step();
 
  private:
   ExitGate gate_;

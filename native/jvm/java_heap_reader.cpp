@@ -46,9 +46,21 @@ jclass weak_class(const compiler::Class& type) { return static_cast<const JvmCla
 
 }  // namespace
 
+template <class Caller>
+auto JavaHeapReader::call_loan(const char* name, const char* descriptor, Caller caller) {
+  const LocalRef<jclass> type(env_, env_->GetObjectClass(loan_));
+  auto* const method = unless_out_of_room(env_, env_->GetMethodID(type, name, descriptor));
+  return unless_out_of_room(env_, (env_->*caller)(loan_, method));
+}
+
 bool JavaHeapReader::open() {
   if (loan_ == nullptr) return false;
   const LoanFields& fields = loan_fields(env_);
+  if (call_has_ended()) {
+    jobject next = call_loan("successor", "()Ldev/offload/internal/bridge/LentPipeline;",
+                             &JNIEnv::CallObjectMethod);
+    if (next != nullptr) loan_ = next;
+  }
   if (env_->MonitorEnter(loan_) != JNI_OK) throw std::bad_alloc();
   pipeline_ = env_->GetObjectField(loan_, fields.pipeline);
   if (!call_has_ended()) return true;
@@ -67,10 +79,7 @@ bool JavaHeapReader::call_has_ended() {
 }
 
 bool JavaHeapReader::keep_loan() {
-  if (loan_ == nullptr) return true;
-  const LocalRef<jclass> type(env_, env_->GetObjectClass(loan_));
-  static auto* const keep = unless_out_of_room(env_, env_->GetMethodID(type, "keep", "()Z"));
-  return unless_out_of_room(env_, env_->CallBooleanMethod(loan_, keep)) == JNI_TRUE;
+  return loan_ == nullptr || call_loan("keep", "()Z", &JNIEnv::CallBooleanMethod) == JNI_TRUE;
 }
 
 std::pair<jarray, jsize> JavaHeapReader::target() {

@@ -54,6 +54,9 @@ class JavaHeapReader final : public HeapReader {
   void release(std::span<const Handle> kept) noexcept override;
 
  private:
+  template <class Caller>
+  auto call_loan(const char* name, const char* descriptor, Caller caller);
+
   JNIEnv* env_;
   /// That of a loan is held only from `open` to `close`.
   jobject pipeline_;

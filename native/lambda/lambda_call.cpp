@@ -47,7 +47,10 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
   } catch (const WalkTooLong&) {
     decision = {Reason::kCpuFaster,
                 "the JVM would finish before the call's objects were all found"};
-    if (caller.is_recalled()) return {std::move(decision)};
+    if (caller.is_recalled()) {
+      site.with_history([&](SiteHistory& history) { record_change(history, Clock::now() - start); });
+      return {{Reason::kWarmingUp}};
+    }
   } catch (const std::bad_alloc&) {
     decision = {Reason::kHostMemory};
   } catch (const DeviceError& error) {
@@ -101,7 +104,8 @@ bool LambdaCall::prepare_if_it_repays(const Fit& fit, Nanos cpu,
     const Nanos promised =
         promised_saving(kernel, fit.demand(), engine.host(), cpu, running, gpu_is_open);
     const Nanos by_all = engine.revise_promise(std::exchange(kernel.promised, promised), promised);
-    return repays_preparing(promised, by_all, gpu_is_open);
+    const std::chrono::duration<double> compilation(fit.variant->kernel->program().compile_seconds);
+    return repays_preparing(promised, by_all, compilation, gpu_is_open);
   });
   if (repays) engine.prepare_soon(fit.variant->kernel, fit.sizes);
   return repays;

@@ -53,6 +53,9 @@ class LambdaSite : Immovable {
   /// null if there is none.
   Fit last_fit(std::optional<int> number = {});
 
+  /// Only one thread at a time looks at the site's running calls.
+  std::unique_lock<std::mutex> try_to_look() { return {looking_mutex_, std::try_to_lock}; }
+
   /// Calls `use` with the site's history, under the lock that guards its variants' too.
   template <class Use>
   auto with_history(const Use& use) {
@@ -69,6 +72,7 @@ class LambdaSite : Immovable {
   std::vector<Fit> variants_;
   int last_number_ = 0;
 
+  std::mutex looking_mutex_;
   std::mutex history_mutex_;
   SiteHistory history_;
 };

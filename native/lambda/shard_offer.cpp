@@ -29,7 +29,9 @@ ShardOffers::Advice ShardOffers::advise(const LambdaCall& call, const Progress& 
   outcome = {{Reason::kWarmingUp}, variant_};
   const bool jvm_runs = progress.workers > 0;
   if (jvm_runs && progress.per_element == Nanos()) return Advice::kAskLater;
-  if (call.terms.forced && jvm_time_for(progress.left, progress) < tuning::kWorthRejoining) {
+  if (call.terms.forced && jvm_runs &&
+      (progress.elapsed < 2 * tuning::kColdStart ||
+       jvm_time_for(progress.left, progress) < tuning::kWorthRejoining)) {
     return Advice::kAskLater;
   }
 
@@ -51,7 +53,9 @@ void ShardOffers::look(const LambdaCall& call, Nanos cpu) {
     return site.translating.outlasts(progress_.elapsed);
   };
   if (!call.terms.forced && call.site.with_history(backs_off)) return;
-  variant_ = call.gather(cpu).variant->number;
+  // Short calls follow each other while one is being translated.
+  const std::unique_lock looking = call.site.try_to_look();
+  if (looking || nth_gpu_ > 0) variant_ = call.gather(cpu).variant->number;
 }
 
 ShardOffers::Advice ShardOffers::advise_on(const LambdaCall& call, const Fit& fit,

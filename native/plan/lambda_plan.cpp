@@ -99,8 +99,8 @@ Nanos promised_saving(const KernelHistory& kernel, const Demand& demand, const H
   return saved > 0 ? (kernel.jvm_time + of_this_call) * saved : Nanos();
 }
 
-bool repays_preparing(Nanos promised, Nanos promised_by_all, bool gpu_is_open) {
-  return promised >= tuning::kWorthCompiling &&
+bool repays_preparing(Nanos promised, Nanos promised_by_all, Nanos compilation, bool gpu_is_open) {
+  return promised >= tuning::kWorthCompiling + compilation / 2 &&
          (gpu_is_open || promised_by_all >= tuning::kSlowerExit);
 }
 
@@ -115,7 +115,7 @@ void record_refusal(SiteHistory& site, const Decision& decision, std::size_t cou
 }
 
 void record_change(SiteHistory& site, Nanos spent) {
-  site.translating.begin({Reason::kWarmingUp}, 0, spent / tuning::kShareWhileUndecided);
+  site.translating.begin({Reason::kWarmingUp}, 0, spent * tuning::kBackOffAfterSetback);
 }
 
 void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_t count,

@@ -112,8 +112,9 @@ struct RunningTimes {
 Nanos promised_saving(const KernelHistory& kernel, const Demand& demand, const Host& host,
                       Nanos cpu, const RunningTimes& running, bool gpu_is_open);
 
-/// Whether to compile a kernel, and if need be to start CUDA.
-bool repays_preparing(Nanos promised, Nanos promised_by_all, bool gpu_is_open);
+/// Whether to compile a kernel, and if need be to start CUDA. An exit may have to wait for much of
+/// the compilation.
+bool repays_preparing(Nanos promised, Nanos promised_by_all, Nanos compilation, bool gpu_is_open);
 
 /// Over how many of the usable GPUs to spread work that would take one of them this long.
 std::size_t gpus_for(Nanos expected, Nanos gpu_time_so_far, std::size_t usable);
@@ -121,7 +122,7 @@ std::size_t gpus_for(Nanos expected, Nanos gpu_time_so_far, std::size_t usable);
 /// For a call whose code or objects were refused, after `spent` on finding that out.
 void record_refusal(SiteHistory& site, const Decision& decision, std::size_t count, Nanos spent);
 
-/// For a translation that has left no room for an earlier variant.
+/// For a translation that has left no room for an earlier variant, or whose call ended too soon.
 void record_change(SiteHistory& site, Nanos spent);
 
 /// For a call that was walked, perhaps translated, and then left to the JVM.

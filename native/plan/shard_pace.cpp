@@ -31,8 +31,7 @@ ShardPace::Line ShardPace::Line::through(std::size_t length, Nanos time, double 
 ShardPace::Order ShardPace::next(const Progress& progress) {
   if (gives_up()) return {};
   const std::size_t most = most_length(progress);
-  // With no worker, only a GPU that is done with its own shards could be waiting.
-  const Order order = progress.workers == 0 ? Order{most, kForever} : beside_jvm(progress, most);
+  const Order order = progress.workers == 0 ? alone(progress, most) : beside_jvm(progress, most);
   patience_ = patience_for(order.length, progress);
   return order;
 }
@@ -49,12 +48,20 @@ std::size_t ShardPace::most_length(const Progress& progress) const {
   return at_most(real(measured_->length) * growth, most);
 }
 
+/// Shards may have to be so short that the JVM would do better.
+ShardPace::Order ShardPace::alone(const Progress& progress, std::size_t most) const {
+  const std::size_t longest = std::min(progress.count, length_limit_);
+  const bool trails =
+      progress.per_element > Nanos() && shard_time(longest) > progress.per_element * real(longest);
+  return trails ? Order() : Order{most, kForever};
+}
+
 ShardPace::Order ShardPace::beside_jvm(const Progress& progress, std::size_t most) const {
   if (!measured_) return {std::min(most, (progress.longest + 1) / 2)};
   // The rest of a worker's range has that one worker, whatever the others do.
-  const bool alone = progress.longest_has_worker;
-  const Nanos jvm_each = progress.per_element * (alone ? progress.workers : 1);
-  const Nanos jvm_all = jvm_each * real(alone ? progress.longest : progress.left);
+  const bool one_worker = progress.longest_has_worker;
+  const Nanos jvm_each = progress.per_element * (one_worker ? progress.workers : 1);
+  const Nanos jvm_all = jvm_each * real(one_worker ? progress.longest : progress.left);
   const Line gpu{measured_->kernel.fixed + measured_->rest.fixed,
                  measured_->kernel.per_element + measured_->rest.per_element};
 
@@ -64,16 +71,16 @@ ShardPace::Order ShardPace::beside_jvm(const Progress& progress, std::size_t mos
         (jvm_all - gpu.fixed * tuning::kCover) / (jvm_each + gpu.per_element * tuning::kCover), most);
   }
   // While shards still grow, it counts that the longest possible one would lead.
-  const std::size_t judged = length == most ? progress.longest : length;
+  const std::size_t judged = length == most ? std::min(progress.longest, length_limit_) : length;
   if (length == 0 || gpu.at(judged) >= jvm_each * real(judged)) return {};
   return {length, gpu.at(length) * tuning::kCover};
 }
 
 Patience ShardPace::patience_for(std::size_t length, const Progress& progress) const {
   if (!measured_) {
-    // By then the JVM would have done several such shards, and one of its threads several elements.
+    // By then the JVM would have run this shard, and a good part of the rest.
     const Nanos jvm = progress.per_element * (real(length) + real(progress.left) / tuning::kClearLead);
-    return {.launch = progress.workers == 0 ? kForever : jvm + tuning::kOverrunSlack};
+    return {.launch = progress.per_element == Nanos() ? kForever : jvm + tuning::kOverrunSlack};
   }
   const double growth = std::max(real(length) / real(measured_->length), 1.0);
   const Nanos at_worst = measured_->kernel.at(measured_->length) * growth;

@@ -19,7 +19,7 @@ struct Progress {
   bool longest_has_worker = false;
   /// None, while the GPU has the call to itself.
   unsigned workers = 0;
-  /// What the workers together take for an element. Zero until they have finished one.
+  /// What the workers together take for an element. Zero if that is not known.
   Nanos per_element{};
   Nanos elapsed{};
   /// The GPUs that take shards.
@@ -89,6 +89,7 @@ class ShardPace {
   };
 
   [[nodiscard]] std::size_t most_length(const Progress& progress) const;
+  [[nodiscard]] Order alone(const Progress& progress, std::size_t most) const;
   [[nodiscard]] Order beside_jvm(const Progress& progress, std::size_t most) const;
   [[nodiscard]] Patience patience_for(std::size_t length, const Progress& progress) const;
 

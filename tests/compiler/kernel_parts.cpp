@@ -24,9 +24,7 @@ std::vector<std::string> facts_of(const Kernel& kernel) {
                                  fmt::format("widest element: {}", program.widest_element),
                                  fmt::format("uses arena: {}", program.uses_arena),
                                  fmt::format("interleaves: {}", kernel.interleaves),
-                                 fmt::format("traps in place: {}", program.traps_where_java_throws),
-                                 fmt::format("work: {} statements, {} accesses",
-                                             program.work.statements, program.work.accesses)};
+                                 fmt::format("traps in place: {}", program.traps_where_java_throws)};
   for (const Node& node : kernel.graph.nodes()) {
     if (node.record_bytes == 0) continue;
     facts.push_back(fmt::format("bytes of node {}: {}", node.id, node.record_bytes));
@@ -41,6 +39,7 @@ std::vector<std::string> facts_of(const Kernel& kernel) {
   if (program.reduction) facts.push_back("reduction: " + loop_text(*program.reduction));
   if (kernel.kept) facts.push_back(fmt::format("kept: {} at once", kernel.kept->at_once));
   facts.push_back(fmt::format("uncounted statements: {}", kernel.uncounted_statements));
+  facts.push_back(fmt::format("compiles in {:.0f} ms", program.compile_seconds * 1000));
   return facts;
 }
 

@@ -33,7 +33,7 @@ class PlanOfALambda : public ::testing::Test {
   [[nodiscard]] bool prepares(double cpu_ms, RunningTimes running = {}, bool open = false) const {
     const Nanos promised =
         promised_saving(kernel, call.demand, call.host, Millis(cpu_ms), running, open);
-    return repays_preparing(promised, promised, open);
+    return repays_preparing(promised, promised, {}, open);
   }
 
   /// For how many milliseconds of the JVM's the condition holds.
@@ -179,13 +179,19 @@ TEST_F(PlanOfALambda, NeverBacksOffIfItIsForced) {
 
 TEST_F(PlanOfALambda, CountsTheJvmsTimeForItsSiteEvenWithNoKernel) {
   record_refusal(site, {Reason::kUntranslatable}, kCount, Millis(1));
-  record_change(site, Millis(1));
+  record_change(site, Millis(10));
   record_jvm_total(site, nullptr, Millis(99));
   EXPECT_TRUE(site_backs_off());
   EXPECT_TRUE(site.translating.outlasts({}));
   record_jvm_total(site, nullptr, Millis(101));
   EXPECT_FALSE(site_backs_off());
   EXPECT_FALSE(site.translating.outlasts({}));
+}
+
+TEST(Preparing, CountsThePromisesOfAllSitesAndTheSizeOfTheCode) {
+  EXPECT_FALSE(repays_preparing(Millis(100), Millis(300), {}, false));
+  EXPECT_TRUE(repays_preparing(Millis(100), Millis(400), {}, false));
+  EXPECT_FALSE(repays_preparing(Millis(1000), Millis(1000), Millis(5000), true));
 }
 
 TEST(LinkSlowness, FollowsLargeUploadsByDegrees) {

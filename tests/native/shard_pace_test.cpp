@@ -123,6 +123,15 @@ TEST(ShardPace, HalvesAShardThatDoesNotFitForAsLongAsThatHelps) {
   EXPECT_FALSE(pace.record_lack_of_room(250, 90 * kMiB));
 }
 
+TEST(ShardPace, LeavesToTheJvmWhatFitsOnlyInShardsThatAreTooShortToWin) {
+  ShardPace pace;
+  const Progress alone{kElements, kElements, kElements, false, 0, kJvmEach};
+  pace.record_shard(Card{Nanos(1)}.run(1000), {}, kBusyHost);
+  EXPECT_GT(pace.next(alone).length, 0);
+  pace.record_lack_of_room(2000, kMiB);
+  EXPECT_EQ(pace.next(alone).length, 0);
+}
+
 TEST(ShardPace, KeepsLaunchesShortOnACardWithAWatchdog) {
   const Card card{Nanos(100)};
   ShardPace pace;

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "compiler/analysis/compile_time.hpp"
 #include "compiler/analysis/reach.hpp"
-#include "compiler/analysis/work.hpp"
 #include "compiler/ir/verifier.hpp"
 
 namespace offload::compiler {
@@ -18,7 +18,6 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"scalar-replacement", replace_objects_by_values},
     {"lower-accesses", lower_accesses},
     {"interleave-arenas", interleave_arenas},
-    {"work", estimate_work},
     {"induction-variables", find_induction_variables},
     {"reach", find_reaches},
     {"overwritten-arrays", find_overwritten_arrays},
@@ -26,7 +25,9 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"share-reductions", share_reductions},
     {"hoist-guards", hoist_guards},
     {"defer-guards", defer_guards},
+    {"outline-checks", outline_checks},
     {"poll-loops", poll_loops},
+    {"compile-time", estimate_compile_time},
 });
 
 }  // namespace

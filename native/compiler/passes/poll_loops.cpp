@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <utility>
 
 #include "compiler/analysis/trip_bounds.hpp"
+#include "compiler/passes/lane_loops.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/strip_mining.hpp"
 #include "generated/launch_block.hpp"
@@ -18,6 +20,8 @@ constexpr std::int64_t kStatementsAtOnce = java::kStatementsBetweenLooks / 2;
 constexpr std::int64_t kStatementsAtOnceIfExitsEarly = kStatementsAtOnce / 16;
 // Beside a larger body a poll costs little, and NVRTC does not unroll the loop.
 constexpr std::int64_t kMostStatementsToStripMine = 256;
+// Each unrolled loop costs NVRTC as much as ten branches. The deepest are chosen.
+constexpr std::size_t kMostLoopsToStripMine = 48;
 constexpr std::int64_t kStatementsOfMachineCall = 100;
 constexpr std::int64_t kStatementsToFillOneElement = 4;
 
@@ -34,6 +38,12 @@ class Polling : Immovable {
     }
     for (const Loop* loop : loops_.inner_first()) plan(*loop);
     poll_irreducible_cycles();
+    std::ranges::sort(strips_, {}, [](const Strips& one) {
+      return std::pair(-one.loop->depth, one.loop->header);
+    });
+    for (; strips_.size() > kMostLoopsToStripMine; strips_.pop_back()) {
+      poll(strips_.back().loop->latch, strips_.back().statements);
+    }
     for (const auto& [loop, counted, statements] : strips_) {
       const std::int64_t at_once =
           loop->exits_early ? kStatementsAtOnceIfExitsEarly : kStatementsAtOnce;
@@ -71,7 +81,8 @@ class Polling : Immovable {
   }
 
   [[nodiscard]] std::int64_t statements_of(const Value& value) const {
-    if (value.op == Op::kMachineCall) return kStatementsOfMachineCall;
+    if (value.op == Op::kMachineCall || value.op == Op::kCheckedCall)
+      return kStatementsOfMachineCall;
     return 1 + kStatementsToFillOneElement *
                    std::min<std::int64_t>(elements_filled(value), java::kLibraryStrip);
   }
@@ -81,9 +92,8 @@ class Polling : Immovable {
     const std::int64_t statements =
         std::min<std::int64_t>(own.statements, java::kStatementsBetweenLooks);
     const Op header = function_.terminator(loop.header).op;
-    const std::optional<std::int64_t> trips = header == Op::kSpreadKept
-                                                  ? kernel_.kept.value_or(Kept{{}, 1}).at_once
-                                                  : most_trips(affine_, loop);
+    const std::optional<std::int64_t> trips =
+        header == Op::kSpreadKept ? kIterationsAtOnce : most_trips(affine_, loop);
     std::vector<ValueId>& latch = function_.blocks[loop.latch].code;
     const auto heed =
         std::ranges::find(latch, Op::kHeedOtherLanes, [&](ValueId id) { return function_[id].op; });

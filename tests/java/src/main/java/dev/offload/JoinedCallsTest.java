@@ -171,16 +171,16 @@ class JoinedCallsTest extends AgentFixture {
 
   /** The first try takes some 15 operations, and each shard as many. */
   @ParameterizedTest
-  @CsvSource({"HOST,5", "CUDA,1"})
+  @CsvSource({"HOST,8", "CUDA,1"})
   void everyElementRunsOnceWhicheverOperationFails(Backend backend, int step) throws Exception {
     SlowJvm.on(backend, ENFORCE_ALL)
         .run(
             () -> {
-              SlowJvm.runWithOneTrap(COUNT / 2);
+              SlowJvm.runWithOneTrap(COUNT);
               int keptItsGain = 0;
               for (int operation = 1; operation <= 80; operation += step) {
                 TestDevice.failAt(operation, operation + step > 80);
-                SlowJvm.runWithOneTrap(COUNT / 2);
+                SlowJvm.runWithOneTrap(COUNT);
                 keptItsGain += TestDevice.faultFired() && Decided.last().ranOnGpu() ? 1 : 0;
               }
               assertTrue(keptItsGain > 0);

@@ -62,6 +62,9 @@ class LambdaLimitsTest extends AgentFixture {
     Decided.setAll(Reason.ENFORCED, COUNT, chain(38, 1)); // setAll adds two calls of its own.
     assertRefused(chain(39, 1), "calls nested over 40 deep", "(Chain.java:" + MadeClass.LINE + ")");
     assertRefused(chain(20, 2), "over 60000 instructions", "Chain.Chain");
+    IntUnaryOperator quotients = new MadeClass("Sum", "Sum.java").sumOfQuotients(5000);
+    assertRefused(i -> quotients.applyAsInt(i + 1), "so many branches", "the limit is 15 s");
+    assertRefused(new MadeClass("Live", "Live.java").localsAcrossJumps(700), "over 400000 are");
   }
 
   private static void references() {
@@ -87,23 +90,6 @@ class LambdaLimitsTest extends AgentFixture {
       Decided.assertDetailHas("temporary objects that take too much memory");
     }
     Decided.setAll(Reason.ENFORCED, COUNT, withScratch(64));
-  }
-
-  private static void triple(Reason reason, int count) {
-    Decided.setAll(reason, count, i -> i * 3);
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aCallPastTheMemoryCapStaysOnTheJvm(Backend backend) throws Exception {
-    backend
-        .jvm(ELEMENTWISE, "-Dgpu.memory=1m")
-        .run(
-            () -> {
-              triple(Reason.DEVICE_MEMORY, 300_000);
-              Decided.assertDetailHas("raise gpu.memory");
-              triple(Reason.ENFORCED, 100_000);
-            });
   }
 
   /** The caller's line, as a reason spells it. */

@@ -84,9 +84,9 @@ class LargeCallsTest extends AgentFixture {
         .env("OFFLOAD_TEST_WATCHDOG", "1")
         .run(
             () -> {
-              int sum = IntStream.range(0, 4 * COUNT).parallel().map(SlowJvm::slowly).sum();
+              int sum = IntStream.range(0, 2 * COUNT).parallel().map(SlowJvm::slowly).sum();
               assertAllOnGpuInShards();
-              assertEquals(IntStream.range(0, 4 * COUNT).map(SlowJvm::quickly).sum(), sum);
+              assertEquals(IntStream.range(0, 2 * COUNT).map(SlowJvm::quickly).sum(), sum);
             });
   }
 

@@ -102,9 +102,11 @@ class MemoryTest extends AgentFixture {
               TestDevice.leaveOnly(3 * MIB);
               Keys.assertSorts(Reason.ENFORCED, long.class, MIB);
               Decided.assertDetailHas("pieces");
-              MixedCall.RAISE.assertRuns(Reason.DEVICE_MEMORY, 2 * MIB);
-              TestDevice.leaveOnly(1024 * MIB);
               MixedCall.RAISE.assertRuns(Reason.ENFORCED, 2 * MIB);
+              Decided.assertDetailHas("shards");
+              MixedCall.PREFIX_SUM.assertRuns(Reason.DEVICE_MEMORY, 2 * MIB);
+              TestDevice.leaveOnly(1024 * MIB);
+              MixedCall.PREFIX_SUM.assertRuns(Reason.ENFORCED, 2 * MIB);
             });
   }
 

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
  * checked at once.
  */
 final class SlowJvm {
-  private static final int ROUNDS = 200;
+  private static final int ROUNDS = 400;
   private static final int OFFSET = spin(0, ROUNDS);
   private static final int FACTOR = spin(1, ROUNDS) - OFFSET;
 

@@ -87,7 +87,7 @@ class WriteBackTest {
   private static void aForcedCallLeavesNoWorkBehind() throws InterruptedException {
     double[] a = new double[COUNT];
     TestDevice.failAt(1, false);
-    GpuArrays.forEach(COUNT, i -> a[i] = slowRoot(i));
+    GpuArrays.forEach(2000, i -> a[i] = slowRoot(i));
     TestDevice.failAt(1, false);
     assertEquals(Reason.DEVICE_FAULT, Decided.last().reason());
     Thread.sleep(300);
@@ -96,7 +96,7 @@ class WriteBackTest {
     Keys.assertSorts(Reason.ENFORCED, int.class, 100);
   }
 
-  /** Slow enough on the JVM to be worth a kernel. */
+  /** Slow enough on the JVM to be worth a kernel, and too quick for the GPU to join again. */
   private static double slowRoot(double x) {
     for (int step = 0; step < 300; step++) {
       x = Math.sqrt(x + step);

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * A running call, or a shard of one, lent to the thread that drives a GPU. The native library holds
  * its objects only while it holds this object's monitor, and stops once it sees {@link #recalled}.
  */
-public final class LentPipeline {
+public class LentPipeline {
   /** It keeps neither the source nor the functions alive. */
   public final Pipeline outline;
 
@@ -30,6 +30,14 @@ public final class LentPipeline {
       kept = !recalled;
       return kept;
     }
+  }
+
+  /**
+   * Called by the native library once this is recalled. Returns a like call with which a
+   * translation can go on, or null.
+   */
+  protected @Nullable LentPipeline successor() throws InterruptedException {
+    return null;
   }
 
   /** Returns whether that was in time, so that the GPU's work will never reach the heap. */

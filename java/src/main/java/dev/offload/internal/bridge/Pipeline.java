@@ -161,6 +161,13 @@ public final class Pipeline {
         : number.longValue();
   }
 
+  public boolean hasStepsOf(Pipeline other) {
+    return fromArray == other.fromArray
+        && sourceType == other.sourceType
+        && Arrays.equals(steps, other.steps)
+        && Arrays.equals(types, other.types);
+  }
+
   public boolean has(Step step) {
     for (int ordinal : steps) {
       if (ordinal == step.ordinal()) {

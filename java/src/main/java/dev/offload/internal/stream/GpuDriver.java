@@ -12,6 +12,7 @@ import dev.offload.internal.bridge.Progress;
 import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.bridge.Routing.Course;
 import dev.offload.internal.config.Tuning;
+import dev.offload.internal.memory.DeviceMemory;
 import dev.offload.internal.stream.Ledger.Return;
 import dev.offload.internal.stream.Ledger.Shard;
 import java.lang.ref.Reference;
@@ -68,7 +69,7 @@ final class GpuDriver implements Runnable {
   }
 
   private void join() throws InterruptedException {
-    LentPipeline whole = ledger.lendWhole();
+    LentPipeline whole = ledger.lendWhole(side.site);
     if (whole == null) {
       return;
     }
@@ -103,6 +104,9 @@ final class GpuDriver implements Runnable {
 
   private Course runShards() {
     while (ledger.describe(progress)) {
+      if (progress.workers == 0 && !DeviceMemory.anyLive()) {
+        progress.nanosPerElement = side.site.times().nanosPerElement();
+      }
       NativeLambdas.orderShard(offers, progress);
       if (progress.shardLength == 0) {
         break;

@@ -23,7 +23,8 @@ final class GpuSide {
   private int variant;
   private int gpus = 1;
 
-  GpuSide(Ledger ledger, Site site, Routing routing, Call details) {
+  GpuSide(Ledger ledger, Site site, Routing routing, @Nullable Reason reason, Call details) {
+    this.reason = reason != null && Call.isOnGpu(reason) ? Reason.CPU_FASTER : reason;
     this.ledger = ledger;
     this.site = site;
     this.details = details;
@@ -71,7 +72,7 @@ final class GpuSide {
     boolean saysNothing = why == Reason.WARMING_UP && call.problem == null;
     if (details == null || (reason != null && Call.isOnGpu(reason))) {
       return;
-    } else if (!saysNothing || details.problem == null) {
+    } else if (!saysNothing || (details.problem == null && reason != Reason.MEASURING)) {
       reason = why;
       details.copyCause(call);
     }
@@ -83,15 +84,18 @@ final class GpuSide {
       return;
     }
     details.addShard(call, elementsOnGpu);
-    if (elementsOnGpu == 0 && call.problem != null) {
+    boolean onGpu = reason != null && Call.isOnGpu(reason);
+    // That the JVM was quicker says less than what held the GPU up before.
+    boolean isNews = elementsOnGpu == 0 && (why != Reason.CPU_FASTER || details.problem == null);
+    if (isNews) {
       details.copyCause(call);
     }
-    if (reason == null || !Call.isOnGpu(reason)) {
+    if (elementsOnGpu > 0 || (!onGpu && (isNews || reason == null))) {
       reason = why;
     }
   }
 
-  /** Returns the call's reason, or null if no driver has given one. */
+  /** Returns the call's reason, if it has been given one. */
   synchronized @Nullable Reason decide(Routing routing) {
     details = null;
     routing.variant = variant;

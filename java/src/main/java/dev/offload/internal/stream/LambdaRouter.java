@@ -89,7 +89,7 @@ final class LambdaRouter {
       } else if (outcome.failure == null) {
         reason = goOn(site, routing, reason, nested);
       }
-      if (reason != null) {
+      if (reason != null && (!small || Call.isOnGpu(reason))) {
         record(reason, span);
       } else {
         thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
@@ -153,7 +153,7 @@ final class LambdaRouter {
     return mayBeRows() && Screening.hasHeavyRows(Site.of(job).times(), count);
   }
 
-  /** Such a call gets a decision of its own only if a GPU comes to look at it. */
+  /** Such a call gets a decision of its own only if a GPU runs some of it. */
   private boolean mayBeLongRows() {
     if (mayBeRows() && job.isShareable() && Screening.mayBeLong(Site.of(job).times(), count)) {
       course = Course.SHARED;
@@ -204,8 +204,7 @@ final class LambdaRouter {
   private @Nullable Reason goOn(
       Site site, Routing routing, @Nullable Reason reason, boolean nested) {
     if (course == Course.IN_SHARDS || (course == Course.SHARED && job.isShareable())) {
-      Reason ofGpus = runInParts(site, routing, nested);
-      return ofGpus != null ? ofGpus : reason;
+      return runInParts(site, routing, reason, nested);
     }
     long start = System.nanoTime();
     runOnJvm(nested);
@@ -214,9 +213,9 @@ final class LambdaRouter {
     return reason;
   }
 
-  private @Nullable Reason runInParts(Site site, Routing routing, boolean nested) {
-    SharedCall call = new SharedCall(job, site, routing, details());
-    Reason reason = null;
+  private @Nullable Reason runInParts(Site site, Routing routing, @Nullable Reason soFar, boolean nested) {
+    SharedCall call = new SharedCall(job, site, routing, soFar, details());
+    Reason reason = soFar;
     long start = System.nanoTime();
     // From here on some elements may have run, so the call must not seem to have been declined.
     try {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.offload.internal.bridge.LentPipeline;
 import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.bridge.Progress;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.stream.Segment.Owner;
@@ -222,12 +223,11 @@ final class Ledger {
   }
 
   /** Lends the whole call, to be looked at. Null if it has ended. */
-  synchronized @Nullable LentPipeline lendWhole() {
-    return parts == null ? null : lend(parts, 0, count);
+  synchronized @Nullable LentPipeline lendWhole(Site site) {
+    return parts == null ? null : lend(new LookedAtCall(parts.shard(0, count), site));
   }
 
-  private LentPipeline lend(Parts of, long from, long to) {
-    LentPipeline loan = new LentPipeline(of.shard(from, to));
+  private LentPipeline lend(LentPipeline loan) {
     loans.add(loan);
     return loan;
   }
@@ -242,8 +242,8 @@ final class Ledger {
       return null;
     }
     // Should memory run out before the last line, the segment is still there for a worker.
-    Shard shard =
-        new Shard(segment, lend(parts, segment.start, segment.start + segment.unclaimed()));
+    Pipeline part = parts.shard(segment.start, segment.start + segment.unclaimed());
+    Shard shard = new Shard(segment, lend(new LentPipeline(part)));
     segment.loan = shard.loan();
     segment.recallAt = System.nanoTime() + (long) Math.min(graceNanos, 0x1p61);
     segment.owner = Owner.GPU;

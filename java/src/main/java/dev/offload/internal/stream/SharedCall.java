@@ -16,12 +16,12 @@ final class SharedCall {
   private boolean gpuMayJoin = true;
 
   /** The GPUs' work is added to {@code details}. */
-  SharedCall(LambdaJob job, Site site, Routing routing, Call details) {
+  SharedCall(LambdaJob job, Site site, Routing routing, @Nullable Reason reason, Call details) {
     this.routing = routing;
     parts = job.inParts();
     first = new Segment(0, job.pipeline.count);
     ledger = new Ledger(first, parts);
-    gpus = new GpuSide(ledger, site, routing, details);
+    gpus = new GpuSide(ledger, site, routing, reason, details);
   }
 
   /** Gives the GPU as much as it can take, before any worker starts. */
@@ -50,7 +50,7 @@ final class SharedCall {
     parts.finish(parts.cuts.merge(first, parts));
   }
 
-  /** Comes last, however the call has ended. Returns its reason, if a driver has given one. */
+  /** Comes last, however the call has ended. Returns its reason, if it has been given one. */
   @Nullable Reason close() {
     ledger.close();
     return gpus.decide(routing);

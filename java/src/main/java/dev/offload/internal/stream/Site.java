@@ -4,6 +4,7 @@ import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.memory.SharedCleaner;
 import dev.offload.internal.stream.Screening.JvmTimes;
+import org.jspecify.annotations.Nullable;
 
 /** What is known of one place that makes calls with lambdas. It lives as long as their class. */
 final class Site {
@@ -28,6 +29,9 @@ final class Site {
 
   // Racing callers may lose a sample, which does no harm.
   private volatile JvmTimes times = JvmTimes.NONE;
+
+  /** The latest call that a GPU may join. Once it has ended, it keeps nothing alive. */
+  volatile @Nullable Ledger running;
 
   private Site() {}
 

@@ -57,6 +57,7 @@ final class Watcher implements Runnable {
   /** The caller must pass the result to {@link #forget}. */
   static Run watch(GpuSide side) {
     Run run = new Run(side);
+    side.site.running = side.ledger;
     synchronized (LOCK) {
       run.dueAt = System.nanoTime() + Screening.firstLookNanos(isGpuStarted());
       runs.add(run);

@@ -111,7 +111,7 @@ class LedgerTest {
     assertEachRanOnce(runs);
     assertFalse(Loans.keep(shard.loan()));
     assertNull(rig.ledger.takeShard(1, NO_GRACE));
-    assertNull(rig.ledger.lendWhole());
+    assertNull(rig.ledger.lendWhole(Site.of(rig.job)));
   }
 
   @Test
