@@ -141,7 +141,7 @@ void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller
   if (!done.kernel_source.empty()) {
     env->SetObjectField(outcome, field.kernel_source, to_java(env, done.kernel_source));
   }
-  if (!done.decision.on_gpu()) return;
+  if (done.course != Course::kGpu) return;
   env->SetBooleanField(outcome, field.ran_on_gpu, JNI_TRUE);
   env->SetLongField(outcome, field.passed, done.result.passed);
   env->SetLongField(outcome, field.value, done.result.value);

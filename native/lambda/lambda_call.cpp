@@ -74,9 +74,10 @@ Match LambdaCall::gather(Nanos allowed_time, bool is_shard) const {
         "the stream's pool runs it on one thread, and on a GPU its elements might race; give the "
         "pool more threads, or let element i write only index i of arrays");
   }
+  if (is_shard) return match;
   site.with_history([&](SiteHistory& history) {
-    history.was_refused = false;
-    record_jvm_total(history, &match.variant->history, terms.jvm_total);
+    record_jvm_total(history, nullptr, terms.jvm_total);
+    record_fit(history, match.variant->history, match.variant->number, terms.expected_jvm_time);
   });
   return match;
 }

@@ -53,10 +53,14 @@ void note_course(const LambdaCall& call, const Fit& fit, const LambdaPlan& plan)
 /// Settles a call by the site's last one, so that the JVM can start without waiting for a walk.
 std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   const Fit last = call.site.last_fit();
-  const auto [standing, was_refused] = call.site.with_history([&](SiteHistory& site) {
-    const bool fits = last.variant != nullptr && !site.was_refused;
+  bool was_refused = false;
+  bool is_steady = false;
+  const std::optional<Decision> standing = call.site.with_history([&](SiteHistory& site) {
+    was_refused = site.was_refused;
+    is_steady = site.is_steady;
+    const bool fits = last.variant != nullptr && !was_refused;
     record_jvm_total(site, fits ? &last.variant->history : nullptr, call.terms.jvm_total);
-    return std::pair(site.back_off.decision(call.request.count), site.was_refused);
+    return site.back_off.decision(call.request.count);
   });
   const bool shareable = call.request.pipeline.terminal().step != compiler::Step::kPrefix &&
                          !call.request.on_one_thread;
@@ -64,6 +68,7 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   if (standing && (was_refused || standing->reason == Reason::kCpuFaster)) {
     return outcome_of(*standing, kNoVariant);
   }
+  if (standing && !is_steady && uncertain == Course::kJvm) return outcome_of(*standing, kNoVariant);
   const bool may_defer =
       uncertain == Course::kShared && !call.terms.may_use_device_arrays && !was_refused;
   if (!standing && !may_defer) return std::nullopt;
@@ -95,7 +100,10 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, bool may_initialis
   note_course(call, match, plan);
   if (plan.course == Course::kJvm || plan.course == Course::kShared) {
     call.site.with_history([&](SiteHistory& site) {
-      record_look_in_vain(site, plan.decision, call.request.count, Clock::now() - call.start);
+      // A site's first few translations are not spent again, but those of one that keeps changing are.
+      const bool keeps_changing = variant.number > tuning::kUsualVariants;
+      record_look_in_vain(site, plan.decision, call.request.count,
+                          keeps_changing ? 2 * Nanos(Clock::now() - call.start) : match.walk_time);
     });
   }
   if (plan.course != Course::kGpu) {

@@ -43,13 +43,12 @@ struct OfferTerms {
 inline constexpr int kNoVariant = 0;
 
 struct LambdaOutcome {
-  /// Unless it is on_gpu(), the JVM can run the call from its start.
   Decision decision;
   /// Which of the site's variants fits the call.
   int variant = kNoVariant;
   bool translated = false;
-  /// How to go on, unless it ran on the GPU. After a shard, kInShards asks for shorter ones, and
-  /// kShared for new advice.
+  /// kGpu if it has run there. Otherwise nothing has, and this says how to go on. After a shard,
+  /// kInShards asks for shorter ones, and kShared for new advice.
   Course course = Course::kJvm;
   /// If the call ran on the GPU.
   TerminalResult result{};

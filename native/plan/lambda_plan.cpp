@@ -29,6 +29,12 @@ Patience patience_for(std::optional<Nanos> kernel_time, Nanos cpu, Nanos gpu) {
               tuning::kOverrunSlack};
 }
 
+void add_jvm_time(KernelHistory& kernel, Nanos more) {
+  kernel.leading.note_cpu_time(more);
+  kernel.joining.note_cpu_time(more);
+  kernel.jvm_time += more;
+}
+
 void back_off(BackOff& which, int& times, const Decision& decision, std::size_t count, Nanos lost) {
   const int doublings = std::min(times++, tuning::kMostDoublings);
   which.begin(decision, count, lost * tuning::kBackOffAfterSetback * (1 << doublings));
@@ -155,15 +161,26 @@ void record_join_in_vain(KernelHistory& kernel, const Decision& decision, std::s
   back_off(kernel.joining, kernel.joins_in_vain, decision, count, lost);
 }
 
-void record_jvm_total(SiteHistory& site, KernelHistory* kernel, Nanos total) {
+void record_jvm_total(SiteHistory& site, KernelHistory* last, Nanos total) {
   if (total <= site.jvm_time) return;
   const Nanos more = total - std::exchange(site.jvm_time, total);
   site.back_off.note_cpu_time(more);
   site.translating.note_cpu_time(more);
-  if (kernel == nullptr) return;
-  kernel->leading.note_cpu_time(more);
-  kernel->joining.note_cpu_time(more);
-  kernel->jvm_time += more;
+  if (last != nullptr && site.is_steady) {
+    add_jvm_time(*last, more);
+  } else {
+    site.unassigned += more;
+  }
+}
+
+void record_fit(SiteHistory& site, KernelHistory& kernel, int variant, Nanos expected_jvm_time) {
+  site.was_refused = false;
+  const int before = std::exchange(site.last_variant, variant);
+  // A long call cannot wait for a second look.
+  site.is_steady = before == variant || (before == 0 && expected_jvm_time >= tuning::kWorthSharing);
+  if (before == 0 && !site.is_steady) return;
+  const Nanos since = std::exchange(site.unassigned, {});
+  add_jvm_time(kernel, site.is_steady ? since : std::min(since, expected_jvm_time));
 }
 
 double next_link_slowness(const Host& host, const Demand& demand, const Phases& phases) {

@@ -23,6 +23,12 @@ struct SiteHistory {
   /// As last reported.
   Nanos jvm_time{};
   bool was_refused = false;
+  /// The variant that last fitted a call. If it did twice running, the calls between are taken to
+  /// be like it.
+  int last_variant = 0;
+  bool is_steady = false;
+  /// Of the calls since it was last steady, or last changed.
+  Nanos unassigned{};
 };
 
 /// What is remembered of the calls that one kernel fits.
@@ -140,9 +146,12 @@ void record_shard(KernelHistory& kernel, std::size_t count, Nanos kernel_time, d
 void record_join_in_vain(KernelHistory& kernel, const Decision& decision, std::size_t count,
                          Nanos lost);
 
-/// `total` is what the site's calls have taken on the JVM. What is new of it goes to the kernel that
-/// last fitted one, if there is any.
-void record_jvm_total(SiteHistory& site, KernelHistory* kernel, Nanos total);
+/// `total` is what the site's calls have taken on the JVM. `last` is the kernel that last fitted
+/// one, if any has.
+void record_jvm_total(SiteHistory& site, KernelHistory* last, Nanos total);
+
+/// For a call that has been walked, and would take the JVM this long.
+void record_fit(SiteHistory& site, KernelHistory& kernel, int variant, Nanos expected_jvm_time);
 
 /// Host::link_slowness, after a call on the GPU.
 double next_link_slowness(const Host& host, const Demand& demand, const Phases& phases);

@@ -157,7 +157,9 @@ inline constexpr double kLambdaRetryFactor = 50;
 inline constexpr double kShareForWalking = 1.0 / 200;
 inline constexpr double kShareWhileMeasuring = 1.0 / 10;
 inline constexpr double kShareWhileUndecided = 1.0 / 100;
-/// Budget: and the share of what a site's last call on the GPU has saved.
+/// Estimate: a site that needs more variants than this keeps changing.
+inline constexpr int kUsualVariants = 4;
+/// Budget: looks may also take this share of what a site's last call on the GPU has saved.
 inline constexpr double kShareOfSavings = 1.0 / 10;
 /// Budget: after a setback the JVM runs this many times as long as was lost, and twice that after
 /// each further one.

@@ -44,7 +44,7 @@ class PlanOfALambda : public ::testing::Test {
     return ms;
   }
 
-  SiteHistory site;
+  SiteHistory site{.back_off = {}, .translating = {}, .is_steady = true};
   KernelHistory kernel;
   Readiness readiness{.gpu_is_open = true, .kernel_is_loaded = true};
   LambdaFacts call{.demand = {.count = kCount, .walk = Millis(1)}, .host = {.cpu_threads = 16}};
@@ -186,6 +186,21 @@ TEST_F(PlanOfALambda, CountsTheJvmsTimeForItsSiteEvenWithNoKernel) {
   record_jvm_total(site, nullptr, Millis(101));
   EXPECT_FALSE(site_backs_off());
   EXPECT_FALSE(site.translating.outlasts({}));
+}
+
+TEST(TimeOfASite, GoesToAKernelOnlyIfThatFitsItsCallsTwiceRunning) {
+  SiteHistory site;
+  KernelHistory one;
+  KernelHistory other;
+  const auto look_after = [&](double ms, KernelHistory& kernel, int variant) {
+    record_jvm_total(site, nullptr, site.jvm_time + Millis(ms));
+    record_fit(site, kernel, variant, Millis(1));
+    return in_ms(kernel.jvm_time);
+  };
+  EXPECT_EQ(look_after(300, one, 1), 0);
+  EXPECT_EQ(look_after(2, one, 1), 302);
+  EXPECT_EQ(look_after(500, other, 2), 1);
+  EXPECT_EQ(look_after(500, one, 1), 303);
 }
 
 TEST(Preparing, CountsThePromisesOfAllSitesAndTheSizeOfTheCode) {

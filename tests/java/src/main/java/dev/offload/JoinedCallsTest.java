@@ -240,6 +240,34 @@ class JoinedCallsTest extends AgentFixture {
             });
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void callsLargerThanTheCapComeToRunOnTheGpuAlone(Backend backend) throws Exception {
+    SlowJvm.on(backend, "-Dgpu.memory=2m")
+        .run(
+            () -> {
+              do {
+                int[] out = new int[2 * COUNT];
+                IntStream.range(0, out.length).parallel().forEach(i -> out[i] += slowly(i));
+                assertEachRanOnce(out);
+              } while (Decided.last().gpuElementCount() < 2 * COUNT);
+              Decided.assertDetailHas(" shards, and the JVM 0");
+            });
+  }
+
+  /** Each call ends before a translation could. */
+  @ParameterizedTest
+  @EnumSource
+  void callsOfSomeMillisecondsComeToRunOnTheGpu(Backend backend) throws Exception {
+    SlowJvm.on(backend)
+        .run(
+            () -> {
+              do {
+                assertEachRanOnce(IntStream.range(0, 4000).parallel().map(SlowJvm::slowly).toArray());
+              } while (Decided.last().gpuElementCount() < 4000);
+            });
+  }
+
   @Test
   void oneCallUsesSeveralGpus() throws Exception {
     SlowJvm.on(Backend.HOST)

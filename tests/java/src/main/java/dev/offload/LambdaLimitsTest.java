@@ -92,6 +92,10 @@ class LambdaLimitsTest extends AgentFixture {
     Decided.setAll(Reason.ENFORCED, COUNT, withScratch(64));
   }
 
+  private static void triple(Reason reason, int count) {
+    Decided.setAll(reason, count, i -> i * 3);
+  }
+
   /** The caller's line, as a reason spells it. */
   private static String here() {
     return "(LambdaLimitsTest.java:" + new Throwable().getStackTrace()[1].getLineNumber() + ")";

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * alone.
  */
 final class Screening {
-  /** What the JVM has taken for a site's calls. */
-  record JvmTimes(double nanosPerElement, long spentNanos, long longestCount) {
-    static final JvmTimes NONE = new JvmTimes(0, 0, 0);
+  /** What the JVM has taken for a site's calls. The first is cold, and forgotten at once. */
+  record JvmTimes(double nanosPerElement, long spentNanos, long longestCount, boolean isCold) {
+    static final JvmTimes NONE = new JvmTimes(0, 0, 0, true);
 
     /** A call may take far longer than its size says, as when it has more rows and longer ones. */
     boolean cover(long count) {
@@ -27,9 +27,10 @@ final class Screening {
     /** For a call on which the JVM spent {@code nanos}, though it may not have run all of it. */
     JvmTimes after(long count, double nanosEach, long nanos) {
       return new JvmTimes(
-          Math.max(nanosEach, Tuning.SITE_TIME_DECAY * nanosPerElement),
+          isCold ? nanosEach : Math.max(nanosEach, Tuning.SITE_TIME_DECAY * nanosPerElement),
           spentNanos + Math.max(1, nanos),
-          Math.max(longestCount, count));
+          Math.max(longestCount, count),
+          spentNanos == 0);
     }
   }
 
@@ -54,10 +55,6 @@ final class Screening {
   /** Whether a call that is not offered may last long enough for a GPU to join it. */
   static boolean mayBeLong(JvmTimes times, long count) {
     return !times.cover(count) || times.predictedNanos(count) >= Tuning.WORTH_SHARING_NANOS;
-  }
-
-  static long firstLookNanos(boolean gpuStarted) {
-    return gpuStarted ? Tuning.POLL_FOR_READINESS_NANOS : Tuning.COLD_START_NANOS;
   }
 
   /** Whether the rest of a running call may repay CUDA's start, by the time that is known. */

@@ -34,13 +34,16 @@ final class Watcher implements Runnable {
   /** One call that the JVM is running, and a GPU may join. */
   static final class Run {
     private final GpuSide side;
-    private boolean wasSampled;
+
+    /** Until it has been sampled once, which marks the end of its cold start. */
+    private boolean isCold;
 
     /** Guarded by LOCK. */
     private long dueAt;
 
     private Run(GpuSide side) {
       this.side = side;
+      isCold = !Engine.loaded() || !(isGpuStarted() || side.site.times().spentNanos() > 0);
     }
   }
 
@@ -59,7 +62,7 @@ final class Watcher implements Runnable {
     Run run = new Run(side);
     side.site.running = side.ledger;
     synchronized (LOCK) {
-      run.dueAt = System.nanoTime() + Screening.firstLookNanos(isGpuStarted());
+      run.dueAt = System.nanoTime() + (run.isCold ? Tuning.COLD_START_NANOS : Tuning.POLL_FOR_READINESS_NANOS);
       runs.add(run);
       wakeBy(run.dueAt);
     }
@@ -132,9 +135,8 @@ final class Watcher implements Runnable {
     if (!run.side.ledger.describe(progress)) {
       return;
     }
-    // The first sample only marks the end of the cold start.
-    boolean isCold = !run.wasSampled && !isGpuStarted();
-    run.wasSampled = true;
+    boolean isCold = run.isCold;
+    run.isCold = false;
     if (!isCold && (Engine.loaded() || Screening.repaysLoading(progress))) {
       run.side.startDriver(0);
       return;

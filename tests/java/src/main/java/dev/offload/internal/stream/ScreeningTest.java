@@ -45,7 +45,7 @@ class ScreeningTest {
 
   @Test
   void oneQuickCallDoesNotHideTheSlowOnesAtItsSite() {
-    JvmTimes times = after(1, 50 * MILLI).after(COUNT, 0.1, 1000);
+    JvmTimes times = after(2, 50 * MILLI).after(COUNT, 0.1, 1000);
     assertNull(Screening.whyNotOffered(times, COUNT, true));
   }
 
