@@ -1,6 +1,8 @@
 package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.Pipeline;
+import java.util.Arrays;
+import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.function.DoubleConsumer;
 import java.util.function.DoublePredicate;
@@ -21,11 +23,10 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.StreamSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a pipeline's steps into a sequential stream over one leaf. The loops over the source are
- * its own, so the JIT's profiles of the JDK's stay as the program made them.
+ * Makes a pipeline's steps into a sequential stream over one leaf. It runs through the same loops
+ * and sinks as a parallel stream, so the JIT compiles them once, with the same profiles.
  */
 final class LeafStreams {
   private LeafStreams() {}
@@ -95,7 +96,8 @@ final class LeafStreams {
     };
   }
 
-  // No terminal that runs in parts stops early, so each of these gives all it has at once.
+  // No terminal that runs in parts stops early, so these give a whole claim at once. unordered()
+  // changes no result here: it keeps forEach from leaving out its sink.
 
   private static final class Ints extends Spliterators.AbstractIntSpliterator {
     private final Pipeline pipeline;
@@ -108,7 +110,7 @@ final class LeafStreams {
     }
 
     static Object stream(Pipeline pipeline, Segment leaf) {
-      return StreamSupport.intStream(new Ints(pipeline, leaf), false);
+      return StreamSupport.intStream(new Ints(pipeline, leaf), false).unordered();
     }
 
     @Override
@@ -117,14 +119,13 @@ final class LeafStreams {
         return false;
       }
       int from = (int) (pipeline.first + leaf.claimStart);
-      give((int[]) pipeline.source, from, (int) (leaf.claimEnd - leaf.claimStart), action);
+      int last = (int) (pipeline.first + leaf.claimEnd - 1);
+      Spliterator.OfInt claimed =
+          pipeline.source instanceof int[] array
+              ? Arrays.spliterator(array, from, last + 1)
+              : IntStream.rangeClosed(from, last).spliterator();
+      claimed.forEachRemaining(action);
       return true;
-    }
-
-    private static void give(int @Nullable [] array, int from, int count, IntConsumer action) {
-      for (int done = 0; done < count; done++) {
-        action.accept(array == null ? from + done : array[from + done]);
-      }
     }
   }
 
@@ -139,7 +140,7 @@ final class LeafStreams {
     }
 
     static Object stream(Pipeline pipeline, Segment leaf) {
-      return StreamSupport.longStream(new Longs(pipeline, leaf), false);
+      return StreamSupport.longStream(new Longs(pipeline, leaf), false).unordered();
     }
 
     @Override
@@ -148,14 +149,13 @@ final class LeafStreams {
         return false;
       }
       long from = pipeline.first + leaf.claimStart;
-      give((long[]) pipeline.source, from, (int) (leaf.claimEnd - leaf.claimStart), action);
+      long last = pipeline.first + leaf.claimEnd - 1;
+      Spliterator.OfLong claimed =
+          pipeline.source instanceof long[] array
+              ? Arrays.spliterator(array, (int) from, (int) last + 1)
+              : LongStream.rangeClosed(from, last).spliterator();
+      claimed.forEachRemaining(action);
       return true;
-    }
-
-    private static void give(long @Nullable [] array, long from, int count, LongConsumer action) {
-      for (int done = 0; done < count; done++) {
-        action.accept(array == null ? from + done : array[(int) from + done]);
-      }
     }
   }
 
@@ -170,7 +170,7 @@ final class LeafStreams {
     }
 
     static Object stream(Pipeline pipeline, Segment leaf) {
-      return StreamSupport.doubleStream(new Doubles(pipeline, leaf), false);
+      return StreamSupport.doubleStream(new Doubles(pipeline, leaf), false).unordered();
     }
 
     @Override
@@ -178,10 +178,9 @@ final class LeafStreams {
       if (!(pipeline.source instanceof double[] array) || !leaf.claim()) {
         return false;
       }
-      int end = (int) (pipeline.first + leaf.claimEnd);
-      for (int index = (int) (pipeline.first + leaf.claimStart); index < end; index++) {
-        action.accept(array[index]);
-      }
+      int from = (int) (pipeline.first + leaf.claimStart);
+      int to = (int) (pipeline.first + leaf.claimEnd);
+      Arrays.spliterator(array, from, to).forEachRemaining(action);
       return true;
     }
   }
