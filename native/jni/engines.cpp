@@ -2,6 +2,7 @@
 
 #include "jni/binding.hpp"
 #include "jni/platform_choice.hpp"
+#include "jvm/vm_death.hpp"
 
 namespace offload::jni {
 namespace {
@@ -22,6 +23,8 @@ Runtime::Lease Engines::lease_home(std::size_t bytes) {
 
 void start_engines(const Options& options, CpuSort jdk_sort, unsigned processors) {
   the_engines = new Engines(options, jdk_sort, processors);
+  // HotSpot's exit waits 300 ms for attached threads that are in native code, as sleeping ones are.
+  jvm::after_gate_closes([] { the_engines->runtime().dismiss_copy_threads(); });
   library_started = true;
 }
 

@@ -33,6 +33,7 @@ struct Fields {
   jfieldID enforced = of_routing("enforced", "Z");
   jfieldID may_use_device_arrays = of_routing("mayUseDeviceArrays", "Z");
   jfieldID course = of_routing("nativeCourse", "I");
+  jfieldID stands_for_nanos = of_routing("standsForNanos", "D");
   jfieldID holds_arrays = of_routing("holdsArrays", "Z");
   jfieldID variant = of_routing("variant", "I");
 
@@ -136,6 +137,7 @@ void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller
   const Fields& field = fields();
   env->SetIntField(routing, field.variant, done.variant);
   env->SetIntField(routing, field.course, static_cast<jint>(done.course));
+  env->SetDoubleField(routing, field.stands_for_nanos, done.stands_for.count());
   env->SetBooleanField(outcome, field.translated, as_jboolean(done.translated));
   env->SetObjectField(outcome, field.busy, caller.busy_copies());
   if (!done.kernel_source.empty()) {

@@ -23,8 +23,11 @@ bool attach_copy_thread() {
   std::string name = "offload-copy";
   JavaVMAttachArgs arguments{kJniVersion, name.data(), nullptr};
   void* env = nullptr;
-  return java_vm->AttachCurrentThreadAsDaemon(&env, &arguments) == JNI_OK &&
-         current_env() != nullptr;
+  if (java_vm->AttachCurrentThreadAsDaemon(&env, &arguments) != JNI_OK) return false;
+  thread_local const struct Detacher : Immovable {
+    ~Detacher() { java_vm->DetachCurrentThread(); }
+  } detacher;
+  return current_env() != nullptr;
 }
 
 }  // namespace offload::jvm

@@ -83,7 +83,7 @@ class FieldFinder {
 void remember_vm(JavaVM* vm);
 /// The calling thread must be attached.
 JNIEnv* current_env() noexcept;
-/// As a daemon, so that the thread never keeps the JVM alive.
+/// As a daemon, so that the thread never keeps the JVM alive. It is detached as it ends.
 bool attach_copy_thread();
 
 }  // namespace offload::jvm

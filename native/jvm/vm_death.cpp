@@ -2,8 +2,8 @@
 
 #include <jvmti.h>
 
-#include <atomic>
 #include <mutex>
+#include <vector>
 
 #include "device/exit_gate.hpp"
 #include "jvm/java_vm.hpp"
@@ -11,7 +11,9 @@
 namespace offload::jvm {
 namespace {
 
-std::atomic<void (*)()> last_action;
+std::mutex actions_mutex;
+// Never destroyed, since the JVM may end during the exit handlers.
+auto& actions = *new std::vector<void (*)()>();
 
 void watch_for_death() {
   JavaVM* vm = nullptr;
@@ -26,7 +28,8 @@ void watch_for_death() {
   jvmtiEventCallbacks callbacks{};
   callbacks.VMDeath = [](jvmtiEnv* /*unused*/, JNIEnv* /*unused*/) {
     ExitGate::close();
-    if (const auto action = last_action.load()) action();
+    const std::scoped_lock lock(actions_mutex);
+    for (const auto action : actions) action();
   };
   tools->SetEventCallbacks(&callbacks, sizeof callbacks);
   if (tools->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, nullptr) ==
@@ -37,7 +40,10 @@ void watch_for_death() {
 
 }  // namespace
 
-void after_gate_closes(void (*action)()) { last_action = action; }
+void after_gate_closes(void (*action)()) {
+  const std::scoped_lock lock(actions_mutex);
+  actions.push_back(action);
+}
 
 void close_gate_at_vm_death() {
   static std::once_flag once;

@@ -7,7 +7,7 @@ namespace offload::jvm {
 /// JVM has begun to exit, and not sooner: using JVMTI slows virtual threads.
 void close_gate_at_vm_death();
 
-/// Sets the one thing that is done then.
+/// Adds to what is done then, in this order.
 void after_gate_closes(void (*action)());
 
 }  // namespace offload::jvm

@@ -55,20 +55,27 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   const Fit last = call.site.last_fit();
   bool was_refused = false;
   bool is_steady = false;
+  Nanos left{};
   const std::optional<Decision> standing = call.site.with_history([&](SiteHistory& site) {
     was_refused = site.was_refused;
     is_steady = site.is_steady;
     const bool fits = last.variant != nullptr && !was_refused;
     record_jvm_total(site, fits ? &last.variant->history : nullptr, call.terms.jvm_total);
+    left = site.back_off.left();
     return site.back_off.decision(call.request.count);
   });
+  const auto repeated = [](const Decision& decision, Nanos stands_for) {
+    LambdaOutcome outcome = outcome_of(decision, kNoVariant);
+    outcome.stands_for = stands_for;
+    return outcome;
+  };
   const bool shareable = call.request.pipeline.terminal().step != compiler::Step::kPrefix &&
                          !call.request.on_one_thread;
   const Course uncertain = uncertain_course(shareable, call.terms.expected_jvm_time);
   if (standing && (was_refused || standing->reason == Reason::kCpuFaster)) {
-    return outcome_of(*standing, kNoVariant);
+    return repeated(*standing, left);
   }
-  if (standing && !is_steady && uncertain == Course::kJvm) return outcome_of(*standing, kNoVariant);
+  if (standing && !is_steady && uncertain == Course::kJvm) return repeated(*standing, left);
   const bool may_defer =
       uncertain == Course::kShared && !call.terms.may_use_device_arrays && !was_refused;
   if (!standing && !may_defer) return std::nullopt;
@@ -82,7 +89,7 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   const bool has_become_ready =
       standing && standing->reason == Reason::kWarmingUp && forecast.course != Course::kJvm;
   if (!standing || has_become_ready) return std::nullopt;
-  return outcome_of(*standing, kNoVariant);
+  return repeated(*standing, std::min<Nanos>(left, tuning::kAskWhileWarmingUp));
 }
 
 Course course_after(const GpuOutcome& done, const Variant& variant, const LambdaFacts& facts) {

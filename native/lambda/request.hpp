@@ -50,6 +50,8 @@ struct LambdaOutcome {
   /// kGpu if it has run there. Otherwise nothing has, and this says how to go on. After a shard,
   /// kInShards asks for shorter ones, and kShared for new advice.
   Course course = Course::kJvm;
+  /// For this much of the JVM's time, calls of about its size would get the same outcome.
+  Nanos stands_for{};
   /// If the call ran on the GPU.
   TerminalResult result{};
   /// If it was explained.

@@ -15,9 +15,12 @@ Nanos jvm_time_for(std::size_t elements, const Progress& progress) {
 /// Beside the JVM's workers, copies are slower than they will be in a call that the GPU has alone.
 double link_slowness_of(const Demand& demand, const Phases& phases, const Host& host,
                         bool contended) {
-  if (demand.bytes_up + demand.bytes_down < tuning::kLeastToTimeTheLink) return host.link_slowness;
-  const double seen =
-      Millis(phases.upload_ms + phases.download_ms) / LambdaModel::transfer_time(demand, host);
+  const Millis time(phases.upload_ms + phases.download_ms);
+  if (demand.bytes_up + demand.bytes_down < tuning::kLeastToTimeTheLink &&
+      time < tuning::kSurelyTheLink) {
+    return host.link_slowness;
+  }
+  const double seen = time / LambdaModel::transfer_time(demand, host);
   return contended ? std::max(host.link_slowness, seen / tuning::kContendedSlowness) : seen;
 }
 
@@ -37,7 +40,7 @@ ShardOffers::Advice ShardOffers::advise(const LambdaCall& call, const Progress& 
 
   Advice advice = Advice::kStayOut;
   outcome = call.unless_refused([&] {
-    if (variant_ == kNoVariant) look(call, jvm_time_for(progress.count, progress));
+    if (variant_ == kNoVariant) look(call);
     const Fit fit = call.site.last_fit(variant_);
     Decision decision{Reason::kWarmingUp};
     if (fit.variant == nullptr) variant_ = kNoVariant;
@@ -48,14 +51,14 @@ ShardOffers::Advice ShardOffers::advise(const LambdaCall& call, const Progress& 
   return advice;
 }
 
-void ShardOffers::look(const LambdaCall& call, Nanos cpu) {
+void ShardOffers::look(const LambdaCall& call) {
   const auto backs_off = [&](const SiteHistory& site) {
-    return site.translating.outlasts(progress_.elapsed);
+    return site.translating.left() > progress_.elapsed;
   };
   if (!call.terms.forced && call.site.with_history(backs_off)) return;
   // Short calls follow each other while one is being translated.
   const std::unique_lock looking = call.site.try_to_look();
-  if (looking || nth_gpu_ > 0) variant_ = call.gather(cpu).variant->number;
+  if (looking || nth_gpu_ > 0) variant_ = call.gather(call.terms.expected_jvm_time).variant->number;
 }
 
 ShardOffers::Advice ShardOffers::advise_on(const LambdaCall& call, const Fit& fit,
@@ -176,7 +179,10 @@ void ShardOffers::record_success(const LambdaCall& shard, const Match& match,
 
 Course ShardOffers::record_failure(const LambdaCall& shard, const Match& match,
                                    const GpuOutcome& done) {
-  if (done.cancelled == Cancellation::kRecalled) return Course::kJvm;
+  if (done.cancelled == Cancellation::kRecalled) {
+    pace_.record_setback();
+    return pace_.gives_up() ? Course::kJvm : Course::kInShards;
+  }
   const Demand demand = match.demand();
   const Nanos lost = Clock::now() - shard.start;
   bool goes_on = true;

@@ -32,7 +32,7 @@ class ShardOffers : Immovable {
   LambdaOutcome run(const LambdaCall& shard);
 
  private:
-  void look(const LambdaCall& call, Nanos cpu);
+  void look(const LambdaCall& call);
   Advice advise_on(const LambdaCall& call, const Fit& fit, Decision& decision);
   Advice await_readiness(const LambdaCall& call, const Fit& fit, Decision& decision);
   /// Gives nothing if the shard must be gathered again.

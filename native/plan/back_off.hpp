@@ -21,7 +21,7 @@ class BackOff {
 
   void note_cpu_time(Nanos time) { left_ -= time; }
 
-  [[nodiscard]] bool outlasts(Nanos time) const { return left_ > time; }
+  [[nodiscard]] Nanos left() const { return left_; }
 
   /// A much larger call is judged afresh.
   [[nodiscard]] std::optional<Decision> decision(std::size_t count) const {

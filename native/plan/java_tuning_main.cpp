@@ -54,7 +54,8 @@ std::string java_tuning() {
   add("long", "QUICK_NANOS", nanos(kQuickCall));
   add("long", "WORTH_TRANSLATING_NANOS", nanos(kWorthTranslating));
   add("long", "WORTH_LOADING_NANOS", nanos(kWorthLoading));
-  add("long", "REPAYS_START_NANOS", nanos(kStartUp + kSlowerExit));
+  add("long", "REPAYS_START_NANOS", nanos(kUntilFirstKernel + kWorthStarting));
+  add("int", "SHORT_CALL_DIVISOR", kShortCallDivisor);
   add("long", "WORTH_SHARING_NANOS", nanos(kWorthSharing));
   add("long", "COLD_START_NANOS", nanos(kColdStart));
   add("long", "CLAIM_NANOS", nanos(kClaimTime));

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "plan/tuning.hpp"
 
@@ -103,6 +104,9 @@ void LambdaModel::record_cpu_time(std::size_t count, Nanos time) {
 void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const Phases& phases,
                                   std::size_t launches) {
   History& known = histories_[size_class(demand.count)];
+  if (std::exchange(known.is_projected, false)) {
+    known.kernel = known.whole_kernel = known.link_slowness = {};
+  }
   const auto count = static_cast<double>(demand.count);
   const double whole = whole_kernel_time(phases, launches).count() / count;
   // A profiler runs the launches of the first two calls one by one, which overstates them here.
@@ -121,10 +125,13 @@ void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const 
 
 void LambdaModel::record_projection(std::size_t count, Nanos kernel, double link_slowness) {
   History& known = histories_[size_class(count)];
-  for (Samples* samples : {&known.kernel, &known.whole_kernel}) {
-    samples->restart_from(kernel.count() / static_cast<double>(count));
+  if (known.kernel.size() == 0 || known.is_projected) {
+    known.kernel = known.whole_kernel = known.link_slowness = {};
+    known.is_projected = true;
   }
-  known.link_slowness.restart_from(link_slowness);
+  known.kernel.add(kernel.count() / static_cast<double>(count));
+  known.whole_kernel.add(kernel.count() / static_cast<double>(count));
+  known.link_slowness.add(link_slowness);
   known.cpu_alone = {};
 }
 

@@ -72,6 +72,8 @@ class LambdaModel {
     /// With what an upload hid.
     Samples whole_kernel;
     Samples link_slowness;
+    /// The GPU's samples come from shards alone, and give way to a whole call's.
+    bool is_projected = false;
     /// Whether the JVM's times have stopped falling.
     bool cpu_is_warm = false;
     /// What each side has taken since the other was last timed.

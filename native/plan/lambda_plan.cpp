@@ -101,17 +101,17 @@ Nanos promised_saving(const KernelHistory& kernel, const Demand& demand, const H
       1 - LambdaModel::best_case(demand, host, cpu) * tuning::kMarginOverBestCase / cpu;
   // The program may end with this call, so only what CUDA's start leaves of it counts.
   const Nanos of_this_call = gpu_is_open ? running.elapsed + running.left
-                                         : std::max(running.left - tuning::kStartUp, Nanos());
+                                         : std::max(running.left - tuning::kUntilFirstKernel, Nanos());
   return saved > 0 ? (kernel.jvm_time + of_this_call) * saved : Nanos();
 }
 
 bool repays_preparing(Nanos promised, Nanos promised_by_all, Nanos compilation, bool gpu_is_open) {
   return promised >= tuning::kWorthCompiling + compilation / 2 &&
-         (gpu_is_open || promised_by_all >= tuning::kSlowerExit);
+         (gpu_is_open || promised_by_all >= tuning::kWorthStarting);
 }
 
 std::size_t gpus_for(Nanos expected, Nanos gpu_time_so_far, std::size_t usable) {
-  const bool repays = expected + gpu_time_so_far >= tuning::kStartUp + tuning::kSlowerExit;
+  const bool repays = expected + gpu_time_so_far >= 2 * tuning::kStartUp;
   return repays && expected >= tuning::kWorthSharing ? usable : 1;
 }
 
@@ -177,7 +177,7 @@ void record_fit(SiteHistory& site, KernelHistory& kernel, int variant, Nanos exp
   site.was_refused = false;
   const int before = std::exchange(site.last_variant, variant);
   // A long call cannot wait for a second look.
-  site.is_steady = before == variant || (before == 0 && expected_jvm_time >= tuning::kWorthSharing);
+  site.is_steady = before == variant || (before == 0 && expected_jvm_time >= tuning::kWorthLoading / 2);
   if (before == 0 && !site.is_steady) return;
   const Nanos since = std::exchange(site.unassigned, {});
   add_jvm_time(kernel, site.is_steady ? since : std::min(since, expected_jvm_time));

@@ -14,10 +14,12 @@ std::size_t at_most(double wanted, std::size_t most) {
 }
 
 /// The share of a shard's transfers that is there for its own elements, and not for every shard.
-double growing_share_of_transfers(const Demand& shard, const Demand& whole, const Host& host) {
-  if (whole.count <= shard.count) return 1;
-  const double growth =
-      LambdaModel::transfer_time(whole, host) / LambdaModel::transfer_time(shard, host) - 1;
+double growing_share_of_transfers(const Demand& shard, const Demand& whole, const Host& host,
+                                  Nanos taken) {
+  const Nanos latency = taken < tuning::kSurelyTheLink ? Nanos() : tuning::kLaunchAndWait;
+  const Nanos of_shard = LambdaModel::transfer_time(shard, host) - latency;
+  if (whole.count <= shard.count || of_shard <= Nanos()) return 1;
+  const double growth = (LambdaModel::transfer_time(whole, host) - latency) / of_shard - 1;
   return growth / (real(whole.count) / real(shard.count) - 1);
 }
 
@@ -57,10 +59,14 @@ ShardPace::Order ShardPace::alone(const Progress& progress, std::size_t most) co
 }
 
 ShardPace::Order ShardPace::beside_jvm(const Progress& progress, std::size_t most) const {
-  if (!measured_) return {std::min(most, (progress.longest + 1) / 2)};
   // The rest of a worker's range has that one worker, whatever the others do.
   const bool one_worker = progress.longest_has_worker;
   const Nanos jvm_each = progress.per_element * (one_worker ? progress.workers : 1);
+  const auto order = [&](std::size_t length) {
+    return Order{length, std::max(shard_time(length) * tuning::kCover,
+                                  jvm_each * real(length) * tuning::kGraceShare)};
+  };
+  if (!measured_) return order(std::min(most, (progress.longest + 1) / 2));
   const Nanos jvm_all = jvm_each * real(one_worker ? progress.longest : progress.left);
   const Line gpu{measured_->kernel.fixed + measured_->rest.fixed,
                  measured_->kernel.per_element + measured_->rest.per_element};
@@ -73,7 +79,7 @@ ShardPace::Order ShardPace::beside_jvm(const Progress& progress, std::size_t mos
   // While shards still grow, it counts that the longest possible one would lead.
   const std::size_t judged = length == most ? std::min(progress.longest, length_limit_) : length;
   if (length == 0 || gpu.at(judged) >= jvm_each * real(judged)) return {};
-  return {length, gpu.at(length) * tuning::kCover};
+  return order(length);
 }
 
 Patience ShardPace::patience_for(std::size_t length, const Progress& progress) const {
@@ -98,7 +104,7 @@ bool ShardPace::record_shard(const ShardTimes& shard, const Demand& whole, const
   const Nanos rest =
       shard.demand.walk + Millis(shard.phases.upload_ms + shard.phases.download_ms);
   measured_ = {length, Line::through(length, kernel, shard.occupancy * tuning::kSaturatingDivisor),
-               Line::through(length, rest, growing_share_of_transfers(shard.demand, whole, host))};
+               Line::through(length, rest, growing_share_of_transfers(shard.demand, whole, host, rest))};
   return true;
 }
 

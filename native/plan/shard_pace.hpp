@@ -40,7 +40,7 @@ struct ShardTimes {
 class ShardPace {
  public:
   struct Order {
-    /// Zero if the GPU is to take no more.
+    /// Zero if nothing is worth taking now.
     std::size_t length = 0;
     /// For this long a worker with nothing else to do waits, before it takes the shard back.
     Nanos grace{};

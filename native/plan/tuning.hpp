@@ -22,8 +22,10 @@ using std::chrono::seconds;
 
 /// Measured: creating a context, and destroying it at exit. A process cannot time it unpaid.
 inline constexpr milliseconds kStartUp{550};
-/// Measured: how much later a process ends if it has a context. The same holds.
-inline constexpr milliseconds kSlowerExit{400};
+/// Measured: opening a GPU and compiling a first kernel, side by side, while the JVM has the cores.
+inline constexpr milliseconds kUntilFirstKernel{450};
+/// Budget: CUDA is started once lambdas promise to save this much. It delays the exit by half that.
+inline constexpr milliseconds kWorthStarting{250};
 /// Estimate: one allocation of device or pinned memory, apart from touching its pages.
 inline constexpr milliseconds kAllocationLatency{1};
 /// Budget: a process that has sorted fewer keys than this, all told, is spared a CUDA context.
@@ -53,8 +55,12 @@ inline constexpr int kSmallestPartToSend = 64;
 inline constexpr microseconds kQuickCall{100};
 /// Budget: a site is translated once it has spent this long on the JVM.
 inline constexpr milliseconds kWorthTranslating{2};
-/// Derived: a process is spared the library until its calls have taken nearly kSlowerExit in all.
-inline constexpr milliseconds kWorthLoading = kSlowerExit * 3 / 4;
+/// Derived: a process is spared the library until its calls have taken nearly kWorthStarting in all.
+inline constexpr milliseconds kWorthLoading = kWorthStarting * 4 / 5;
+/// Estimate: a call under kWorthTranslating has less to gain, and counts for this part of its time.
+inline constexpr int kShortCallDivisor = 4;
+/// Budget: during a back-off that the GPU's readiness may end, the library is asked this often.
+inline constexpr milliseconds kAskWhileWarmingUp{10};
 /// Budget: so long a call hides what it costs to share it between the JVM and a GPU.
 inline constexpr milliseconds kWorthSharing{10};
 /// Measured: for about this long, a cold call's speed says little of what is to come.
@@ -138,6 +144,8 @@ inline constexpr double kDownloadSlowness = 1.6;
 inline constexpr Nanos kTimePerArray{300};
 /// Estimate: an upload of less says more of the latency than of the link.
 inline constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
+/// Estimate: unless it takes this long, which no wait for a core explains.
+inline constexpr milliseconds kSurelyTheLink{40};
 /// Estimate: one thread of any card is at least this much slower than a core.
 inline constexpr double kLeastThreadSlowness = 8;
 /// Budget: how much slower the JVM must be, against the best case and against a measurement.
@@ -180,6 +188,8 @@ inline constexpr std::size_t kSaturatingDivisor = 4;
 /// kClearLead times as long for that shard.
 inline constexpr double kCover = 2;
 inline constexpr double kClearLead = 8;
+/// Budget: a worker waits for a shard for up to this share of the time that the JVM would need.
+inline constexpr double kGraceShare = 0.25;
 /// Budget: the calls that may be shared to time a kernel, before the GPU tries one by itself. The
 /// JVM may end each before any shard does.
 inline constexpr int kMostSharedToMeasure = 2;

@@ -113,6 +113,11 @@ void Runtime::look_for_a_gpu() {
   });
 }
 
+void Runtime::dismiss_copy_threads() {
+  const std::unique_lock starting(starting_mutex_, std::try_to_lock);
+  if (starting && copy_pool_ != nullptr) copy_pool_->dismiss_helpers();
+}
+
 const DeviceError* Runtime::failure() const {
   const DeviceError* own = failed_;
   return own != nullptr ? own : ForkGuard::failure();

@@ -62,6 +62,9 @@ class Runtime : Immovable {
   GpuContext& open();
   /// The memory in the pools of all GPUs. Opens none.
   [[nodiscard]] Footprint held();
+  /// For a process that is ending. Never blocks.
+  void dismiss_copy_threads();
+
   /// Why no GPU can be used any more, or null. Never blocks.
   [[nodiscard]] const DeviceError* failure() const;
   /// Whether its threads, locks and memory are those of a process that this one was forked from.

@@ -25,10 +25,14 @@ CopyPool::CopyPool(unsigned helpers, const ThreadSetup& setup) {
 }
 
 CopyPool::~CopyPool() {
+  dismiss_helpers();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void CopyPool::dismiss_helpers() {
   stopping_ = true;
   ++wake_count_;
   os::wake(wake_count_, static_cast<unsigned>(helpers()));
-  for (std::thread& thread : threads_) thread.join();
 }
 
 void CopyPool::help() {

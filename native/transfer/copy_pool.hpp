@@ -27,6 +27,9 @@ class CopyPool : Immovable {
   CopyPool(unsigned helpers, const ThreadSetup& setup);
   ~CopyPool();
 
+  /// Lets the helpers end, and does not wait for that. Callers then copy alone.
+  void dismiss_helpers();
+
   [[nodiscard]] std::size_t helpers() const { return threads_.size(); }
 
  private:

@@ -174,6 +174,15 @@ TEST(LambdaModel, AKernelThatASlowUploadHidesHasNotShrunk) {
   EXPECT_NEAR(jvm_ms_after({10, 0.125, 1}), 25, 0.01);
 }
 
+TEST(LambdaModel, AKernelThatBeatsItsProjectionHasNotShrunk) {
+  LambdaModel planner = timed_on_cpu(Millis(100));
+  for (int round = 0; round < 3; ++round) {
+    planner.record_projection(kMany, Millis(30), 1);
+    for (int call = 0; call < 3; ++call) record_gpu(planner, Millis(3));
+  }
+  EXPECT_NEAR(in_ms(planner.choose(mapping(kMany), kHost, kForever).cpu), 100, 0.01);
+}
+
 TEST(BackOff, RepeatsItsDecisionUntilTheJvmHasRunLongEnough) {
   BackOff back_off;
   EXPECT_FALSE(back_off.decision(1000));

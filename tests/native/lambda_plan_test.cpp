@@ -94,17 +94,17 @@ TEST_F(PlanOfALambda, GoesInShardsForWantOfRoomForAWatchdogOrForFurtherGpus) {
 }
 
 TEST_F(PlanOfALambda, StartsCudaForALoneCallOnlyIfItsRestRepaysTheStartAndTheExit) {
-  EXPECT_FALSE(prepares(900, {Millis(50), Millis(850)}));
-  EXPECT_FALSE(prepares(5000, {Millis(4200), Millis(800)}));
-  EXPECT_TRUE(prepares(1100, {Millis(50), Millis(1050)}));
+  EXPECT_FALSE(prepares(700, {Millis(50), Millis(650)}));
+  EXPECT_FALSE(prepares(5000, {Millis(4400), Millis(600)}));
+  EXPECT_TRUE(prepares(800, {Millis(50), Millis(750)}));
   EXPECT_TRUE(prepares(30, {Millis(5), Millis(25)}, true));
 }
 
 TEST_F(PlanOfALambda, StartsCudaForRepeatedCallsOnceTheyWouldHaveSavedWhatItCosts) {
-  run_on_jvm(300);
-  EXPECT_FALSE(prepares(300));
-  run_on_jvm(300);
-  EXPECT_TRUE(prepares(300));
+  run_on_jvm(200);
+  EXPECT_FALSE(prepares(200));
+  run_on_jvm(200);
+  EXPECT_TRUE(prepares(200));
   // The first calls were cold, and the transfers alone take as long as a warm one.
   call.demand.bytes_up = 256 * kMiB;
   EXPECT_FALSE(prepares(6));
@@ -182,10 +182,10 @@ TEST_F(PlanOfALambda, CountsTheJvmsTimeForItsSiteEvenWithNoKernel) {
   record_change(site, Millis(10));
   record_jvm_total(site, nullptr, Millis(99));
   EXPECT_TRUE(site_backs_off());
-  EXPECT_TRUE(site.translating.outlasts({}));
+  EXPECT_GT(site.translating.left(), Nanos());
   record_jvm_total(site, nullptr, Millis(101));
   EXPECT_FALSE(site_backs_off());
-  EXPECT_FALSE(site.translating.outlasts({}));
+  EXPECT_LT(site.translating.left(), Nanos());
 }
 
 TEST(TimeOfASite, GoesToAKernelOnlyIfThatFitsItsCallsTwiceRunning) {
@@ -204,7 +204,7 @@ TEST(TimeOfASite, GoesToAKernelOnlyIfThatFitsItsCallsTwiceRunning) {
 }
 
 TEST(Preparing, CountsThePromisesOfAllSitesAndTheSizeOfTheCode) {
-  EXPECT_FALSE(repays_preparing(Millis(100), Millis(300), {}, false));
+  EXPECT_FALSE(repays_preparing(Millis(100), Millis(200), {}, false));
   EXPECT_TRUE(repays_preparing(Millis(100), Millis(400), {}, false));
   EXPECT_FALSE(repays_preparing(Millis(1000), Millis(1000), Millis(5000), true));
 }

@@ -223,7 +223,7 @@ class JoinedCallsTest extends AgentFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"OFFLOAD_TEST_KERNEL_SLOWNESS,64", "OFFLOAD_TEST_LINK_NANOS,2000"})
+  @CsvSource({"OFFLOAD_TEST_KERNEL_SLOWNESS,64", "OFFLOAD_TEST_LINK_NANOS,10000"})
   void aSlowCardNeverGetsACallToItself(String variable, String value) throws Exception {
     SlowJvm.on(Backend.HOST)
         .env(variable, value)

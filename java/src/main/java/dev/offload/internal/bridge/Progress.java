@@ -20,7 +20,7 @@ public final class Progress {
   public long elapsedNanos;
   public int gpus = 1;
 
-  /** Zero if the GPU is to take no more. */
+  /** Zero if nothing is worth taking now. */
   public long shardLength;
 
   /** For this long a worker with nothing else to do waits, before it takes the shard back. */

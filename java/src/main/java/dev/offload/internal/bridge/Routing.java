@@ -30,6 +30,9 @@ public final class Routing {
   /** Which of the site's kernels fits the call, if the native library has looked; else 0. */
   public int variant;
 
+  /** For this much of the JVM's time, calls of about this size would get the same decision. */
+  public double standsForNanos;
+
   int nativeCourse;
 
   public Course course() {

@@ -21,8 +21,9 @@ public final class Tuning {
   public static final int SMALLEST_PART_TO_SEND = 64;
   public static final long QUICK_NANOS = 100000L;
   public static final long WORTH_TRANSLATING_NANOS = 2000000L;
-  public static final long WORTH_LOADING_NANOS = 300000000L;
-  public static final long REPAYS_START_NANOS = 950000000L;
+  public static final long WORTH_LOADING_NANOS = 200000000L;
+  public static final long REPAYS_START_NANOS = 700000000L;
+  public static final int SHORT_CALL_DIVISOR = 4;
   public static final long WORTH_SHARING_NANOS = 10000000L;
   public static final long COLD_START_NANOS = 25000000L;
   public static final long CLAIM_NANOS = 1000000L;

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes shards of one call for one GPU, as the native library orders them. */
 final class GpuDriver implements Runnable {
+  /** Between two looks, a call's time grows by this part. */
+  private static final int PAUSE_DIVISOR = 8;
+
   private final GpuSide side;
   private final Ledger ledger;
   private final int nthGpu;
@@ -75,23 +78,32 @@ final class GpuDriver implements Runnable {
     }
     offers = NativeLambdas.newShardOffers(nthGpu, false);
     try {
+      long lastSpared = Long.MAX_VALUE;
       while (ledger.describe(progress)) {
         Advice advice = askAdvice(whole);
+        if (advice == Advice.ASK_SOON) {
+          lastSpared = Math.min(lastSpared, progress.elapsedNanos + Tuning.REPAYS_START_NANOS);
+        }
+        ledger.spareCores(advice == Advice.ASK_SOON && progress.elapsedNanos < lastSpared);
         if (advice == Advice.STAY_OUT || (advice == Advice.JOIN && runShards() != Course.SHARED)) {
           return;
         }
-        long pause = advice == Advice.ASK_LATER ? progress.elapsedNanos / 2 : 0;
+        long pause = advice == Advice.ASK_SOON ? 0 : progress.elapsedNanos / PAUSE_DIVISOR;
         if (!ledger.pause(Math.max(pause, Tuning.POLL_FOR_READINESS_NANOS))) {
           return;
         }
       }
     } finally {
+      ledger.spareCores(false);
       NativeLambdas.freeShardOffers(offers);
     }
   }
 
   private Advice askAdvice(LentPipeline whole) {
     Routing routing = side.newRouting();
+    if (progress.workers > 0) {
+      routing.expectedNanos = progress.nanosPerElement * (double) progress.count;
+    }
     Call call = side.newCall();
     int advice =
         NativeLambdas.advise(
@@ -109,7 +121,7 @@ final class GpuDriver implements Runnable {
       }
       NativeLambdas.orderShard(offers, progress);
       if (progress.shardLength == 0) {
-        break;
+        return onCallingThread ? Course.JVM : Course.SHARED;
       }
       progress.gpus = side.widenTo(progress.gpusWanted);
       Course course = new ShardOffer().run();

@@ -19,6 +19,7 @@ import dev.offload.internal.report.Jfr;
 import dev.offload.internal.report.Reporting;
 import dev.offload.internal.report.Span;
 import dev.offload.internal.stream.Screening.JvmTimes;
+import dev.offload.internal.stream.Site.Standing;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -121,6 +122,14 @@ final class LambdaRouter {
         course = Screening.mayBeLong(times, count) ? Course.SHARED : Course.JVM;
         return unasked;
       }
+      Standing standing = site.standing;
+      if (standing != null
+          && count <= standing.count()
+          && (double) times.spentNanos() < standing.untilNanos()) {
+        details().copyCause(standing.details());
+        outcome.translated = standing.translated();
+        return standing.reason();
+      }
     }
     routing.enforced = mode == Mode.ENFORCED;
     routing.spentNanos = times.spentNanos();
@@ -183,6 +192,12 @@ final class LambdaRouter {
     }
     Reason reason = new WholeOffer(site.handle(), routing).make();
     course = routing.course();
+    if (routing.standsForNanos > 0) {
+      Call cause = new Call();
+      cause.copyCause(details());
+      double until = (double) routing.spentNanos + routing.standsForNanos;
+      site.standing = new Standing(reason, cause, outcome.translated, count, until);
+    }
     return reason;
   }
 
@@ -233,7 +248,10 @@ final class LambdaRouter {
     } catch (Throwable e) {
       outcome.failure = e;
     }
-    noteJvmTime(site, routing, call.jvmNanosPerElement(), System.nanoTime() - start);
+    // Time in which most workers waited for one slow element is none that a GPU could save.
+    double nanosEach = call.jvmNanosPerElement();
+    long nanos = Math.min(System.nanoTime() - start, (long) (nanosEach * (double) count));
+    noteJvmTime(site, routing, nanosEach, nanos);
     return reason;
   }
 
@@ -245,7 +263,7 @@ final class LambdaRouter {
     if (routing.variant != 0) {
       NativeLambdas.noteJvmTime(site.handle(), routing.variant, count, nanosEach * (double) count);
     } else if (!Engine.loaded() && job.refusal == null && nanos >= Tuning.QUICK_NANOS) {
-      Watcher.noteUnseen(nanos);
+      Watcher.noteUnseen(Screening.countsTowardsLoading(nanos));
     }
   }
 

@@ -21,6 +21,11 @@ final class Ledger {
   /** Workers start in several places, since elements may differ along the range. */
   private static final int FIRST_RANGES = 4;
 
+  /** One opens the GPU, and one compiles. */
+  private static final int MOST_SPARED_CORES = 2;
+
+  private static final int CORES_FOR_EACH_SPARED = 8;
+
   private static final int FINEST_RETRY = Tuning.PARTS_AFTER_SETBACK * Tuning.PARTS_AFTER_SETBACK;
 
   /** A GPU's hold on a segment, unless a worker has taken that back. */
@@ -45,6 +50,7 @@ final class Ledger {
   private long startNanos = System.nanoTime();
   private int workers;
   private int mostWorkers;
+  private int workerLimit = Integer.MAX_VALUE;
   private long claimLength = 1;
 
   // The JVM's speed is taken since the older of these, which leaves out its cold start.
@@ -80,6 +86,16 @@ final class Ledger {
     return rest;
   }
 
+  /** Has some workers rest after their leaves, so that other threads get whole cores. */
+  synchronized void spareCores(boolean wanted) {
+    int processors = wanted ? Runtime.getRuntime().availableProcessors() : 0;
+    // With more workers than cores, the program expects them to wait for something.
+    workerLimit =
+        mostWorkers <= processors && processors >= CORES_FOR_EACH_SPARED
+            ? processors - Math.min(processors / CORES_FOR_EACH_SPARED, MOST_SPARED_CORES)
+            : Integer.MAX_VALUE;
+  }
+
   /** Returns a leaf for this worker, or null if none is left. It may wait for a GPU's shard. */
   synchronized @Nullable Segment takeLeaf() {
     Segment leaf = awaitUnowned();
@@ -111,10 +127,18 @@ final class Ledger {
       while (parts != null) {
         Segment unowned = firstForJvm();
         Segment shard = unowned == null ? firstDue() : null;
-        if (shard == null) {
+        if (shard == null && (unowned == null || workers < workerLimit)) {
           return unowned;
         }
-        interrupted |= awaitOrRecall(shard);
+        try {
+          if (shard != null) {
+            awaitOrRecall(shard);
+          } else {
+            NANOSECONDS.timedWait(this, Tuning.POLL_FOR_READINESS_NANOS);
+          }
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
       }
       return null;
     } finally {
@@ -147,21 +171,15 @@ final class Ledger {
     return first;
   }
 
-  /** Returns whether the thread was interrupted. */
   @SuppressWarnings("WaitNotInLoop") // The caller has the loop.
-  private boolean awaitOrRecall(Segment shard) {
+  private void awaitOrRecall(Segment shard) throws InterruptedException {
     long grace = shard.recallAt - System.nanoTime();
-    try {
-      if (grace > 0) {
-        NANOSECONDS.timedWait(this, grace);
-      } else if (shard.loan != null && shard.loan.recall()) {
-        disown(shard).isForJvm = true;
-      } else {
-        wait(); // It is being committed.
-      }
-      return false;
-    } catch (InterruptedException e) {
-      return true;
+    if (grace > 0) {
+      NANOSECONDS.timedWait(this, grace);
+    } else if (shard.loan != null && shard.loan.recall()) {
+      disown(shard);
+    } else {
+      wait(); // It is being committed.
     }
   }
 
@@ -201,7 +219,14 @@ final class Ledger {
     progress.longest = longest == null ? 0 : longest.unclaimed();
     progress.longestHasWorker = longest != null && longest.owner == Owner.WORKER;
     progress.workers = mostWorkers;
-    progress.nanosPerElement = now.nanosPerElementSince(older) / Math.max(1, mostWorkers);
+    // The rest of a slow leaf is likely to be slow too.
+    Workload ofLongest = new Workload();
+    if (longest != null) {
+      longest.addWorkTo(ofLongest);
+    }
+    progress.nanosPerElement =
+        Math.max(now.nanosPerElementSince(older), ofLongest.nanosPerElement())
+            / Math.max(1, mostWorkers);
     progress.elapsedNanos = now.elapsedNanos;
     return progress.longest > 0;
   }
@@ -219,7 +244,7 @@ final class Ledger {
 
   /** What the workers together have taken for an element. Zero if they ran none. */
   synchronized double jvmNanosPerElement() {
-    return finished.nanosPerElementSince(new Workload()) / Math.max(1, mostWorkers);
+    return finished.nanosPerElement() / Math.max(1, mostWorkers);
   }
 
   /** Lends the whole call, to be looked at. Null if it has ended. */

@@ -57,9 +57,13 @@ final class Screening {
     return !times.cover(count) || times.predictedNanos(count) >= Tuning.WORTH_SHARING_NANOS;
   }
 
+  static long countsTowardsLoading(long nanos) {
+    return nanos >= Tuning.WORTH_TRANSLATING_NANOS ? nanos : nanos / Tuning.SHORT_CALL_DIVISOR;
+  }
+
   /** Whether the rest of a running call may repay CUDA's start, by the time that is known. */
   static boolean repaysLoading(Progress progress) {
     double left = progress.nanosPerElement * (double) progress.left;
-    return left + (double) progress.elapsedNanos >= Tuning.REPAYS_START_NANOS / 2.0;
+    return left + (double) progress.elapsedNanos >= Tuning.REPAYS_START_NANOS * 0.75;
   }
 }

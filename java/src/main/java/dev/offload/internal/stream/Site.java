@@ -1,5 +1,7 @@
 package dev.offload.internal.stream;
 
+import dev.offload.Reason;
+import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.memory.SharedCleaner;
@@ -32,6 +34,11 @@ final class Site {
 
   /** The latest call that a GPU may join. Once it has ended, it keeps nothing alive. */
   volatile @Nullable Ledger running;
+
+  /** A decision for the JVM that is repeated until the site has spent so long, without asking. */
+  record Standing(Reason reason, Call details, boolean translated, long count, double untilNanos) {}
+
+  volatile @Nullable Standing standing;
 
   private Site() {}
 

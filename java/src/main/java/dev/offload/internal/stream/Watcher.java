@@ -142,7 +142,7 @@ final class Watcher implements Runnable {
       return;
     }
     synchronized (LOCK) {
-      run.dueAt = System.nanoTime() + (isCold ? progress.elapsedNanos : progress.elapsedNanos / 2);
+      run.dueAt = System.nanoTime() + (isCold ? progress.elapsedNanos : progress.elapsedNanos / 4);
       runs.add(run);
     }
   }

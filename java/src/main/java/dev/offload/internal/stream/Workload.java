@@ -9,7 +9,11 @@ final class Workload {
 
   long elapsedNanos;
 
-  /** What one worker has taken for an element, since an earlier time. Zero if that is unknown. */
+  /** What one worker has taken for an element. Zero if that is unknown. */
+  double nanosPerElement() {
+    return elements == 0 ? 0 : (double) busyNanos / (double) elements;
+  }
+
   double nanosPerElementSince(Workload earlier) {
     long more = elements - earlier.elements;
     return more == 0 ? 0 : (double) (busyNanos - earlier.busyNanos) / (double) more;
