@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-from figures import agent, host, kernels, programs, sorts
+from figures import agent, host, joining, kernels, programs, sorts
 from figures.jobs import measure_section
 from figures.results import PUBLISHED, ROOT
 from figures.runner import Failure, Runner
@@ -21,6 +21,7 @@ MAIN_SECTIONS = {
     "workloads": programs.WORKLOADS.jobs,
     "apps": programs.APPS.jobs,
     "libraries": programs.LIBRARIES.jobs,
+    "joining": joining.cases,
     "matrix-vector": kernels.matrix_vector,
     "scratch-array": kernels.scratch_array,
 }

@@ -40,6 +40,8 @@ PROGRAM: Columns = {
 }
 COLUMNS: dict[str, Columns] = {
     **dict.fromkeys(SUITES, PROGRAM),
+    "joining": {"Case": lambda row: row["case"], "Plain": figure("plain_ms"),
+                "Agent": figure("agent_ms"), "Speed-up": over("plain_ms", "agent_ms")},
     "sorts": {"Keys": keys, **versus("`parallelSort`", "jdk_ms")},
     "four-cores": {"Keys": keys, **versus("`parallelSort`", "jdk_ms")},
     "sort-peers": {"Keys": keys, "Link": over("link_ms", "offload_ms"),

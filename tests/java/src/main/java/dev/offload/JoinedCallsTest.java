@@ -291,8 +291,8 @@ class JoinedCallsTest extends AgentFixture {
               // Its transfers would take longer than the JVM does, however often it is called.
               long[] table = new long[16 << 20];
               long start = System.nanoTime();
-              while (System.nanoTime() - start < 1e9) {
-                GpuArrays.forEach(100_000, i -> table[(i * 31) & 0xFFFFF]++);
+              while (System.nanoTime() - start < 1e9 || !Decided.last().detail().contains("expected")) {
+                GpuArrays.forEach(1_000_000, i -> table[(i * 31) & 0xFFFFF]++);
               }
               assertEquals(Reason.CPU_FASTER, Decided.last().reason());
               assertFalse(

@@ -100,6 +100,30 @@ class LambdaRoutingTest extends AgentFixture {
             });
   }
 
+  /** Most of them skip the router. */
+  @Test
+  void eachShortStreamHasItsResultItsExceptionAndOneDecision() throws Exception {
+    Backend.HOST
+        .jvm(AGENT, "-Dgpu.enable=streams")
+        .run(
+            () -> {
+              for (int call = 0; call < 3000; call++) {
+                int count = call % 500 < 250 ? 100 : 2000;
+                int divisor = call % 7;
+                IntStream ones = IntStream.range(0, count).parallel().map(i -> 7 / (7 * divisor / Math.max(divisor, 1)));
+                long before = decisions();
+                if (divisor == 0) {
+                  assertThrows(ArithmeticException.class, ones::sum);
+                } else {
+                  assertEquals(count, ones.sum());
+                }
+                assertEquals(1, decisions() - before);
+                assertEquals(count, Decided.last().elements());
+                assertEquals("sum", Decided.last().operation());
+              }
+            });
+  }
+
   @Test
   void shortCallsAddUpUntilTheirSiteIsTranslated() throws Exception {
     Backend.HOST

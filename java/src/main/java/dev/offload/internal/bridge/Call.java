@@ -72,6 +72,15 @@ public final class Call {
     end(operation, elements, reason);
   }
 
+  /** Records a call that goes to the JVM for the same cause as an earlier one. */
+  public void repeat(Operation operation, long elements, Reason reason, @Nullable Call cause) {
+    begin();
+    if (cause != null) {
+      copyCause(cause);
+    }
+    end(operation, elements, reason);
+  }
+
   public void begin() {
     reason = UNDECIDED;
     if (problem != null) {

@@ -43,6 +43,9 @@ final class LambdaRouter {
 
   private Course course = Course.JVM;
 
+  /** Whether the decision was reached without the native library, and so would be again. */
+  private boolean repeats;
+
   private LambdaRouter(LambdaJob job, Outcome outcome) {
     this.job = job;
     this.outcome = outcome;
@@ -120,6 +123,7 @@ final class LambdaRouter {
       Reason unasked = Screening.whyNotOffered(times, count, Engine.loaded());
       if (unasked != null) {
         course = Screening.mayBeLong(times, count) ? Course.SHARED : Course.JVM;
+        repeats = true;
         return unasked;
       }
       Standing standing = site.standing;
@@ -128,6 +132,7 @@ final class LambdaRouter {
           && (double) times.spentNanos() < standing.untilNanos()) {
         details().copyCause(standing.details());
         outcome.translated = standing.translated();
+        repeats = true;
         return standing.reason();
       }
     }
@@ -177,7 +182,10 @@ final class LambdaRouter {
     runOnJvm(nested);
     long nanos = timed ? System.nanoTime() - start : 0;
     if (nanos >= Tuning.WORTH_TRANSLATING_NANOS && outcome.failure == null) {
-      Site.of(job).recordJvmTime(count, (double) nanos / (double) count, nanos);
+      Site site = Site.of(job);
+      site.recordJvmTime(count, (double) nanos / (double) count, nanos + site.endRepeat());
+    } else if (timed) {
+      allowRepeats(Site.of(job), SETTINGS.whyNotConsidered(job.feature));
     }
     thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
   }
@@ -225,7 +233,17 @@ final class LambdaRouter {
     runOnJvm(nested);
     long nanos = System.nanoTime() - start;
     noteJvmTime(site, routing, (double) nanos / (double) count, nanos);
+    if (repeats && reason != null && nanos < Tuning.WORTH_TRANSLATING_NANOS) {
+      allowRepeats(site, reason);
+    }
     return reason;
+  }
+
+  private void allowRepeats(Site site, Reason reason) {
+    // The function of parallelSetAll is not the one by which its site is known.
+    if (!REPORTED && job.feature == Feature.STREAMS && job.operation != Operation.PARALLEL_SET_ALL) {
+      site.repeat = new Repeat(job.operation, count, reason, details);
+    }
   }
 
   private @Nullable Reason runInParts(Site site, Routing routing, @Nullable Reason soFar, boolean nested) {
@@ -259,11 +277,12 @@ final class LambdaRouter {
     if (outcome.failure != null || nanosEach == 0 || !byCost()) {
       return;
     }
-    site.recordJvmTime(count, nanosEach, nanos);
+    long repeated = site.endRepeat();
+    site.recordJvmTime(count, nanosEach, nanos + repeated);
     if (routing.variant != 0) {
       NativeLambdas.noteJvmTime(site.handle(), routing.variant, count, nanosEach * (double) count);
     } else if (!Engine.loaded() && job.refusal == null && nanos >= Tuning.QUICK_NANOS) {
-      Watcher.noteUnseen(Screening.countsTowardsLoading(nanos));
+      Watcher.noteUnseen(Screening.countsTowardsLoading(nanos, repeated));
     }
   }
 

@@ -39,7 +39,7 @@ public final class Preloader implements Runnable {
       link(Reporting.class, Routing.class, Jfr.class, Site.class, Screening.class, Engine.class);
       link(DeviceMemory.class, SharedCall.class, StreamParts.class, StreamCuts.class);
       link(Segment.class, Ledger.class, Workload.class, GpuSide.class, Crew.class, Watcher.class);
-      link(LeafStreams.class, Terminals.class);
+      link(LeafStreams.class, Terminals.class, Repeat.class);
     } catch (RuntimeException | Error e) {
       // A stream meets whatever concerns the application.
     }

@@ -57,8 +57,9 @@ final class Screening {
     return !times.cover(count) || times.predictedNanos(count) >= Tuning.WORTH_SHARING_NANOS;
   }
 
-  static long countsTowardsLoading(long nanos) {
-    return nanos >= Tuning.WORTH_TRANSLATING_NANOS ? nanos : nanos / Tuning.SHORT_CALL_DIVISOR;
+  static long countsTowardsLoading(long nanos, long ofRepeats) {
+    return (nanos + ofRepeats)
+        / (nanos >= Tuning.WORTH_TRANSLATING_NANOS ? 1 : Tuning.SHORT_CALL_DIVISOR);
   }
 
   /** Whether the rest of a running call may repay CUDA's start, by the time that is known. */

@@ -40,12 +40,28 @@ final class Site {
 
   volatile @Nullable Standing standing;
 
+  volatile @Nullable Repeat repeat;
+
   private Site() {}
+
+  static Site of(Object userFunction) {
+    return BY_FUNCTION.get(userFunction.getClass());
+  }
+
+  /** Returns what the JVM has spent on the calls that were repeats. */
+  long endRepeat() {
+    Repeat ended = repeat;
+    if (ended == null) {
+      return 0;
+    }
+    repeat = null;
+    return ended.spentNanos;
+  }
 
   static Site of(LambdaJob job) {
     return job.userFunction == null
         ? BY_OPERATION[job.operation.ordinal()]
-        : BY_FUNCTION.get(job.userFunction.getClass());
+        : of(job.userFunction);
   }
 
   /** From {@link NativeLambdas#newSite}. Valid only while this object is reachable. */

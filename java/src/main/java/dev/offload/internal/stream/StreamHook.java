@@ -45,6 +45,11 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
       streams = reader();
       if (streams != null) {
         String terminal = (String) Objects.requireNonNull(arguments[0]);
+        Repeat repeat = streams.repeatFor(stream, terminal, arguments[2]);
+        if (repeat != null) {
+          call.inProgress = false;
+          return repeat.run(call, stream, (Number) arguments[1], arguments[2]);
+        }
         job = streams.read(stream, terminal, (Number) arguments[1], arguments[2]);
       }
       call.inProgress = false;

@@ -104,6 +104,26 @@ final class StreamReader {
     return withTerminal(stream, start, operation, function, refusal);
   }
 
+  /** Returns what the stream's site has to repeat for it, if anything. */
+  @Nullable Repeat repeatFor(Object stream, String terminal, @Nullable Object function)
+      throws ReflectiveOperationException {
+    Object head = (Object) sourceStage.get(stream);
+    Object last = function;
+    if (last == null && stream != head) {
+      VarHandle ofStage = stageOf(stream.getClass()).function();
+      last = ofStage == null ? null : (Object) ofStage.get(stream);
+    }
+    Repeat repeat = last == null ? null : Site.of(last).repeat;
+    Spliterator<?> source = (Spliterator<?>) (Object) sourceSpliterator.get(head);
+    // Only the JDK's own spliterators are sure to answer without effects.
+    return repeat != null
+            && source != null
+            && sources.containsKey(source.getClass())
+            && repeat.covers(terminal, source.estimateSize())
+        ? repeat
+        : null;
+  }
+
   /** Leaves a stream that {@link #read} accepted as the JDK's terminal would. */
   void consume(Object stream) throws ReflectiveOperationException {
     Object head = (Object) sourceStage.get(stream);

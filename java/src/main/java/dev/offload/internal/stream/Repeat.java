@@ -1,0 +1,63 @@
+package dev.offload.internal.stream;
+
+import dev.offload.Reason;
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.config.Tuning;
+import dev.offload.internal.memory.DeviceMemory;
+import dev.offload.internal.report.Jfr;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a site's next short streams the decision of its last one, without reading or routing them.
+ * Between short calls, some microseconds decide whether the pool's workers fall asleep.
+ */
+final class Repeat {
+  private final Operation terminal;
+  private final long count;
+  private final Reason reason;
+  private final @Nullable Call cause;
+
+  /** What the JVM has spent on those streams. Racing callers may lose some, which does no harm. */
+  long spentNanos;
+
+  Repeat(Operation terminal, long count, Reason reason, @Nullable Call cause) {
+    this.terminal = terminal;
+    this.count = count;
+    this.reason = reason;
+    this.cause = cause;
+  }
+
+  boolean covers(String method, long elements) {
+    return elements == count
+        && spentNanos < Tuning.WORTH_SHARING_NANOS
+        && terminal.label.equals(method)
+        && !DeviceMemory.anyLive()
+        && !Jfr.recording();
+  }
+
+  /** Has the JDK run the terminal. Returns its result, or what it throws. */
+  Object run(Call thread, Object stream, @Nullable Number identity, @Nullable Object function) {
+    Object outer = thread.decidedStream;
+    thread.decidedStream = stream;
+    long start = System.nanoTime();
+    Object result;
+    try {
+      result = Terminals.run(stream, terminal, identity, function);
+    } catch (Throwable e) {
+      result = e;
+    }
+    thread.decidedStream = outer;
+    try {
+      long nanos = System.nanoTime() - start;
+      // Many threads may be making small calls here, whose time counts only if it is long.
+      if (count >= Tuning.SMALLEST_CANDIDATE || nanos >= Tuning.WORTH_TRANSLATING_NANOS) {
+        spentNanos += nanos;
+      }
+      thread.repeat(terminal, count, reason, cause);
+    } catch (StackOverflowError e) {
+      // The work is done, and must not be done again.
+    }
+    return result;
+  }
+}
