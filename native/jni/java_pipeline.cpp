@@ -115,14 +115,15 @@ Progress read_progress(JNIEnv* env, jobject progress) {
   const auto size = [&](jfieldID id) {
     return static_cast<std::size_t>(env->GetLongField(progress, id));
   };
-  return {.count = size(field.elements),
-          .left = size(field.left),
-          .longest = size(field.longest),
-          .longest_has_worker = env->GetBooleanField(progress, field.longest_has_worker) == JNI_TRUE,
-          .workers = static_cast<unsigned>(env->GetIntField(progress, field.workers)),
-          .per_element = Nanos(env->GetDoubleField(progress, field.nanos_per_element)),
-          .elapsed = std::chrono::nanoseconds(env->GetLongField(progress, field.elapsed_nanos)),
-          .gpus = static_cast<std::size_t>(env->GetIntField(progress, field.gpus))};
+  return {
+      .count = size(field.elements),
+      .left = size(field.left),
+      .longest = size(field.longest),
+      .longest_has_worker = env->GetBooleanField(progress, field.longest_has_worker) == JNI_TRUE,
+      .workers = static_cast<unsigned>(env->GetIntField(progress, field.workers)),
+      .per_element = Nanos(env->GetDoubleField(progress, field.nanos_per_element)),
+      .elapsed = std::chrono::nanoseconds(env->GetLongField(progress, field.elapsed_nanos)),
+      .gpus = static_cast<std::size_t>(env->GetIntField(progress, field.gpus))};
 }
 
 void write_order(JNIEnv* env, const ShardPace::Order& order, std::size_t gpus_wanted,

@@ -28,7 +28,7 @@ const RootFields& root_fields(JNIEnv* env) {
   static const RootFields found = [&] {
     const FieldFinder field(env, "dev/offload/internal/bridge/Pipeline");
     return RootFields{field("source"), field("functions", "[Ljava/lang/Object;"), field("target"),
- field("targetOffset", "I")};
+                      field("targetOffset", "I")};
   }();
   return found;
 }

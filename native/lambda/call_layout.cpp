@@ -22,10 +22,12 @@ std::size_t elements_in_a_tile(std::size_t lanes) {
   return java::kMostThreadsPerBlock / std::min(lanes, kWarp);
 }
 
-std::size_t length_of_launches(const CallSizes& sizes, std::size_t lanes, std::size_t card_threads) {
-  const std::size_t launches = launch_count(sizes.bytes_per_affine, sizes.count * lanes, card_threads);
+std::size_t length_of_launches(const CallSizes& sizes, std::size_t lanes,
+                               std::size_t card_threads) {
+  const std::size_t launches =
+      launch_count(sizes.bytes_per_affine, sizes.count * lanes, card_threads);
   return launches == 1 ? sizes.count
-                     : round_up(divide_up(sizes.count, launches), elements_in_a_tile(lanes));
+                       : round_up(divide_up(sizes.count, launches), elements_in_a_tile(lanes));
 }
 
 Grid first_grid(std::size_t count, std::size_t multiprocessors, std::size_t most_threads) {

@@ -17,10 +17,11 @@ namespace {
 constexpr int kMostTriesToUndo = 3;
 
 profile::Work work_of(const compiler::Program& program, const Terminal& terminal,
-                      const LoadedProgram& kernels, const GatheredCall& call, const Launches& launches,
-                      std::size_t lanes) {
+                      const LoadedProgram& kernels, const GatheredCall& call,
+                      const Launches& launches, std::size_t lanes) {
   const std::size_t bytes = terminal.output_bytes(call.request.count) +
-                            call.walk.image().read_tally().bytes + call.walk.image().written_tally().bytes;
+                            call.walk.image().read_tally().bytes +
+                            call.walk.image().written_tally().bytes;
   return {.name = program.methods.empty() ? "stream" : program.methods.c_str(),
           .has_kernels = true,
           .main_kernel = lanes == 1 ? compiler::kRunKernel : compiler::kRunInLanesKernel,
@@ -89,8 +90,8 @@ class Run final : Partials {
     }
   }
 
-  /// Threads end once they see a trap. It is set again and again, since the status may not have been
-  /// cleared yet.
+  /// Threads end once they see a trap. It is set again and again, since the status may not have
+  /// been cleared yet.
   void stop_kernels() {
     std::array<Fence, GpuContext::Workspace::kQueues> ends{};
     for (std::size_t index = 0; index < ends.size(); ++index) {

@@ -42,8 +42,8 @@ Queue& transfer_queue(GpuContext::Workspace& workspace, const Launches& launches
 
 }  // namespace
 
-ImageFlow::ImageFlow(GpuContext::Workspace& workspace, const Launches& launches, WriteBack& write_back,
- Supervisor& supervisor, Start start)
+ImageFlow::ImageFlow(GpuContext::Workspace& workspace, const Launches& launches,
+                     WriteBack& write_back, Supervisor& supervisor, Start start)
     : launches_(launches),
       write_back_(write_back),
       supervisor_(supervisor),

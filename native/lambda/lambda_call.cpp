@@ -48,7 +48,8 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
     decision = {Reason::kCpuFaster,
                 "the JVM would finish before the call's objects were all found"};
     if (caller.is_recalled()) {
-      site.with_history([&](SiteHistory& history) { record_change(history, Clock::now() - start); });
+      site.with_history(
+          [&](SiteHistory& history) { record_change(history, Clock::now() - start); });
       return {{Reason::kWarmingUp}};
     }
   } catch (const std::bad_alloc&) {

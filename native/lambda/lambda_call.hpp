@@ -25,8 +25,8 @@ struct LambdaCall {
 
   [[nodiscard]] LambdaFacts facts_of(const Fit& fit) const;
 
-  /// Starts to compile and to open the GPU, in the background, if the kernel promises to repay that.
-  /// `cpu` is the JVM's time for the call that fitted. Returns whether it does.
+  /// Starts to compile and to open the GPU, in the background, if the kernel promises to repay
+  /// that. `cpu` is the JVM's time for the call that fitted. Returns whether it does.
   [[nodiscard]] bool prepare_if_it_repays(const Fit& fit, Nanos cpu,
                                           const RunningTimes& running = {}) const;
 
@@ -35,7 +35,8 @@ struct LambdaCall {
                                               const Patience& patience,
                                               std::optional<int> device = {}) const;
 
-  /// Whether a trap has shown that the call cannot go on until a class is initialised, and it now is.
+  /// Whether a trap has shown that the call cannot go on until a class is initialised, and it now
+  /// is.
   [[nodiscard]] bool initialise_after(const GpuOutcome& done, const Variant& variant) const;
 };
 

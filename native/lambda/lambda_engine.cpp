@@ -17,8 +17,9 @@ Decision decision_after(Cancellation cause, bool watchdog_comes_first) {
       if (watchdog_comes_first) {
         return {Reason::kTrap, "the kernel ran too long for a card that drives a display"};
       }
-      return {Reason::kCpuFaster,
-              "the kernel overran its time, as it does if one element runs far longer than the rest"};
+      return {
+          Reason::kCpuFaster,
+          "the kernel overran its time, as it does if one element runs far longer than the rest"};
     case Cancellation::kRecalled:
       return {Reason::kCpuFaster, "the JVM reached the GPU's elements before their kernel ended"};
     case Cancellation::kExit:

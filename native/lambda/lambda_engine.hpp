@@ -98,8 +98,7 @@ class LambdaEngine : Immovable {
   void prepare_soon(const Kernel& kernel, const CallSizes& sizes);
   /// Carries out a plan for the GPU, and waits for whatever is not ready. A call may name its
   /// device.
-  GpuOutcome run(LambdaKernel& kernel, Decision plan, GatheredCall call,
-                 std::optional<int> device);
+  GpuOutcome run(LambdaKernel& kernel, Decision plan, GatheredCall call, std::optional<int> device);
   /// Compiles the kernel, with or without a GPU. Returns what kept it from that.
   std::optional<Decision> compile_only(const LambdaKernel& kernel);
 

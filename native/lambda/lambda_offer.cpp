@@ -79,7 +79,8 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   const bool may_defer =
       uncertain == Course::kShared && !call.terms.may_use_device_arrays && !was_refused;
   if (!standing && !may_defer) return std::nullopt;
-  if (last.variant == nullptr) return LambdaOutcome{.decision = {Reason::kWarmingUp}, .course = uncertain};
+  if (last.variant == nullptr)
+    return LambdaOutcome{.decision = {Reason::kWarmingUp}, .course = uncertain};
 
   LambdaPlan forecast = plan_for(call, last, call.facts_of(last));
   if (forecast.course == Course::kShared) {
@@ -94,8 +95,9 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
 
 Course course_after(const GpuOutcome& done, const Variant& variant, const LambdaFacts& facts) {
   if (facts.divisible && (done.lacked_room() || done.neared_watchdog())) return Course::kInShards;
-  return is_local_setback(done, variant) ? uncertain_course(facts.shareable, facts.expected_jvm_time)
-                                         : Course::kJvm;
+  return is_local_setback(done, variant)
+             ? uncertain_course(facts.shareable, facts.expected_jvm_time)
+             : Course::kJvm;
 }
 
 /// Gives nothing if a class has been initialised, so that the call must be translated again.
@@ -107,7 +109,8 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, bool may_initialis
   note_course(call, match, plan);
   if (plan.course == Course::kJvm || plan.course == Course::kShared) {
     call.site.with_history([&](SiteHistory& site) {
-      // A site's first few translations are not spent again, but those of one that keeps changing are.
+      // A site's first few translations are not spent again, but those of one that keeps changing
+      // are.
       const bool keeps_changing = variant.number > tuning::kUsualVariants;
       record_look_in_vain(site, plan.decision, call.request.count,
                           keeps_changing ? 2 * Nanos(Clock::now() - call.start) : match.walk_time);
@@ -176,8 +179,9 @@ LambdaOutcome explain_call(const LambdaCall& call) {
 void report_jvm_time(LambdaSite& site, int variant, std::size_t count, Nanos time) {
   const Fit fit = site.last_fit(variant);
   if (fit.variant == nullptr) return;
-  site.with_history(
-      [&](const SiteHistory& /*site*/) { fit.variant->history.model.record_cpu_time(count, time); });
+  site.with_history([&](const SiteHistory& /*site*/) {
+    fit.variant->history.model.record_cpu_time(count, time);
+  });
 }
 
 }  // namespace offload

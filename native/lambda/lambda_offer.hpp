@@ -11,7 +11,8 @@ LambdaOutcome offer_call(const LambdaCall& call);
 /// Translates and compiles, and says what came of it.
 LambdaOutcome explain_call(const LambdaCall& call);
 
-/// Notes what the JVM has taken for a call that a variant fitted, or would have taken for all of it.
+/// Notes what the JVM has taken for a call that a variant fitted, or would have taken for all of
+/// it.
 void report_jvm_time(LambdaSite& site, int variant, std::size_t count, Nanos time);
 
 }  // namespace offload

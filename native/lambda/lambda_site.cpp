@@ -74,8 +74,8 @@ Demand Fit::demand() const {
           .lanes = useful_lanes(kernel.program(), sizes.iterations)};
 }
 
-Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller,
-                        const WalkScope& scope, bool is_shard) {
+Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope,
+                        bool is_shard) {
   // No lock is held while the JVM loads a class, since its loader may run this very site.
   std::unique_lock lock(mutex_);
   const std::vector<Fit> known = variants_;

@@ -37,7 +37,7 @@ Launches::Launches(const HeapImage& image, std::size_t elements, std::size_t len
       const std::size_t touched = image.touched(*array, this->elements(launch)).end;
       const std::size_t cut =
           launch + 1 == count() ? range.end
-                               : std::clamp(round_up(touched, kCutBytes), range.start, range.end);
+                                : std::clamp(round_up(touched, kCutBytes), range.start, range.end);
       send_next({range.start, cut});
       range.start = cut;
     }

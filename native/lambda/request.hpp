@@ -9,8 +9,8 @@
 #include "compiler/program.hpp"
 #include "device/units.hpp"
 #include "lambda/terminal.hpp"
-#include "plan/lambda_plan.hpp"
 #include "offload/decision.hpp"
+#include "plan/lambda_plan.hpp"
 
 namespace offload {
 

@@ -124,8 +124,8 @@ std::optional<LambdaOutcome> ShardOffers::try_once(const LambdaCall& shard, int 
   const Variant& variant = *match.variant;
   const LambdaFacts facts = shard.facts_of(match);
   const bool waits = on_calling_thread_ && facts.waits();
-  if (!waits && (facts.obstacle || facts.uses_device_arrays ||
-                 !LambdaEngine::is_loaded(*variant.kernel))) {
+  if (!waits &&
+      (facts.obstacle || facts.uses_device_arrays || !LambdaEngine::is_loaded(*variant.kernel))) {
     variant_ = kNoVariant;
     return outcome_of({Reason::kWarmingUp}, kNoVariant, Course::kShared);
   }
@@ -187,8 +187,8 @@ Course ShardOffers::record_failure(const LambdaCall& shard, const Match& match,
   const Nanos lost = Clock::now() - shard.start;
   bool goes_on = true;
   if (done.lacked_room()) {
-    const std::size_t bytes = match.sizes.image_bytes + match.sizes.resident_written_bytes +
-                              demand.bytes_down;
+    const std::size_t bytes =
+        match.sizes.image_bytes + match.sizes.resident_written_bytes + demand.bytes_down;
     if (pace_.record_lack_of_room(demand.count, bytes)) return Course::kInShards;
   } else if (done.neared_watchdog()) {
     pace_.record_too_long(demand.count);

@@ -19,7 +19,8 @@ Nanos whole_kernel_time(const Phases& phases, std::size_t launches) {
   const Nanos shown = Millis(phases.sort_ms);
   // A shorter time is mostly noise, which must not be multiplied.
   const Nanos each = std::max<Nanos>(shown, tuning::kLaunchAndWait / 2);
-  return shown + std::min<Nanos>(each * static_cast<double>(launches - 1), Millis(phases.upload_ms));
+  return shown +
+         std::min<Nanos>(each * static_cast<double>(launches - 1), Millis(phases.upload_ms));
 }
 
 Nanos LambdaModel::transfer_time(const Demand& demand, const Host& host) {

@@ -24,9 +24,9 @@ Patience patience_for(std::optional<Nanos> kernel_time, Nanos cpu, Nanos gpu) {
     const Nanos launch = std::max(cpu / 4, std::min<Nanos>(cpu, tuning::kWorthSharing));
     return {cpu + tuning::kOverrunSlack, launch + tuning::kOverrunSlack};
   }
-  return {std::max(cpu, gpu * tuning::kOverrun) + tuning::kOverrunSlack,
-          std::max(cpu / tuning::kClearLead, *kernel_time * tuning::kOverrun) +
-              tuning::kOverrunSlack};
+  return {
+      std::max(cpu, gpu * tuning::kOverrun) + tuning::kOverrunSlack,
+      std::max(cpu / tuning::kClearLead, *kernel_time * tuning::kOverrun) + tuning::kOverrunSlack};
 }
 
 void add_jvm_time(KernelHistory& kernel, Nanos more) {
@@ -73,7 +73,8 @@ LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const L
   if (readiness.lack_of_room && !call.divisible) return {*readiness.lack_of_room};
   const Nanos cpu = jvm_time_of(kernel, call);
   const Nanos gpu = Millis(plan.decision.estimates.gpu_ms);
-  const bool repays_allocation = readiness.allocation == Nanos() || gpu + readiness.allocation < cpu;
+  const bool repays_allocation =
+      readiness.allocation == Nanos() || gpu + readiness.allocation < cpu;
   if (!readiness.kernel_is_loaded || !repays_allocation) {
     plan.decision.reason = Reason::kWarmingUp;
     plan.wants_preparing = true;
@@ -100,8 +101,9 @@ Nanos promised_saving(const KernelHistory& kernel, const Demand& demand, const H
   const double saved =
       1 - LambdaModel::best_case(demand, host, cpu) * tuning::kMarginOverBestCase / cpu;
   // The program may end with this call, so only what CUDA's start leaves of it counts.
-  const Nanos of_this_call = gpu_is_open ? running.elapsed + running.left
-                                         : std::max(running.left - tuning::kUntilFirstKernel, Nanos());
+  const Nanos of_this_call = gpu_is_open
+                                 ? running.elapsed + running.left
+                                 : std::max(running.left - tuning::kUntilFirstKernel, Nanos());
   return saved > 0 ? (kernel.jvm_time + of_this_call) * saved : Nanos();
 }
 
@@ -177,7 +179,8 @@ void record_fit(SiteHistory& site, KernelHistory& kernel, int variant, Nanos exp
   site.was_refused = false;
   const int before = std::exchange(site.last_variant, variant);
   // A long call cannot wait for a second look.
-  site.is_steady = before == variant || (before == 0 && expected_jvm_time >= tuning::kWorthLoading / 2);
+  site.is_steady =
+      before == variant || (before == 0 && expected_jvm_time >= tuning::kWorthLoading / 2);
   if (before == 0 && !site.is_steady) return;
   const Nanos since = std::exchange(site.unassigned, {});
   add_jvm_time(kernel, site.is_steady ? since : std::min(since, expected_jvm_time));
@@ -198,7 +201,7 @@ std::optional<std::size_t> next_arena_bytes(std::size_t wanted) {
 }
 
 std::size_t launch_count(std::size_t bytes_per_array, std::size_t threads,
-                        std::size_t card_threads) {
+                         std::size_t card_threads) {
   const std::size_t most =
       std::min(bytes_per_array / tuning::kLeastLaunchBytes, threads / card_threads);
   return std::clamp<std::size_t>(most, 1, tuning::kMostLaunches);

@@ -140,7 +140,8 @@ void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& de
                     const Demand& demand, const Host& host);
 
 /// For a shard that has ended on the GPU, and gives these times for a whole call of `count`.
-void record_shard(KernelHistory& kernel, std::size_t count, Nanos kernel_time, double link_slowness);
+void record_shard(KernelHistory& kernel, std::size_t count, Nanos kernel_time,
+                  double link_slowness);
 
 /// For a setback, in a call of which the GPU has finished no shard.
 void record_join_in_vain(KernelHistory& kernel, const Decision& decision, std::size_t count,

@@ -74,7 +74,8 @@ ShardPace::Order ShardPace::beside_jvm(const Progress& progress, std::size_t mos
   std::size_t length = most;
   if (gpu.at(most) * tuning::kClearLead > jvm_each * real(most)) {
     length = at_most(
-        (jvm_all - gpu.fixed * tuning::kCover) / (jvm_each + gpu.per_element * tuning::kCover), most);
+        (jvm_all - gpu.fixed * tuning::kCover) / (jvm_each + gpu.per_element * tuning::kCover),
+        most);
   }
   // While shards still grow, it counts that the longest possible one would lead.
   const std::size_t judged = length == most ? std::min(progress.longest, length_limit_) : length;
@@ -85,7 +86,8 @@ ShardPace::Order ShardPace::beside_jvm(const Progress& progress, std::size_t mos
 Patience ShardPace::patience_for(std::size_t length, const Progress& progress) const {
   if (!measured_) {
     // By then the JVM would have run this shard, and a good part of the rest.
-    const Nanos jvm = progress.per_element * (real(length) + real(progress.left) / tuning::kClearLead);
+    const Nanos jvm =
+        progress.per_element * (real(length) + real(progress.left) / tuning::kClearLead);
     return {.launch = progress.per_element == Nanos() ? kForever : jvm + tuning::kOverrunSlack};
   }
   const double growth = std::max(real(length) / real(measured_->length), 1.0);
@@ -101,10 +103,10 @@ bool ShardPace::record_shard(const ShardTimes& shard, const Demand& whole, const
   const std::size_t length = shard.demand.count;
   if (measured_ && length < measured_->length) return false;
   const Nanos kernel = whole_kernel_time(shard.phases, shard.launches);
-  const Nanos rest =
-      shard.demand.walk + Millis(shard.phases.upload_ms + shard.phases.download_ms);
-  measured_ = {length, Line::through(length, kernel, shard.occupancy * tuning::kSaturatingDivisor),
-               Line::through(length, rest, growing_share_of_transfers(shard.demand, whole, host, rest))};
+  const Nanos rest = shard.demand.walk + Millis(shard.phases.upload_ms + shard.phases.download_ms);
+  measured_ = {
+      length, Line::through(length, kernel, shard.occupancy * tuning::kSaturatingDivisor),
+      Line::through(length, rest, growing_share_of_transfers(shard.demand, whole, host, rest))};
   return true;
 }
 

@@ -55,7 +55,8 @@ inline constexpr int kSmallestPartToSend = 64;
 inline constexpr microseconds kQuickCall{100};
 /// Budget: a site is translated once it has spent this long on the JVM.
 inline constexpr milliseconds kWorthTranslating{2};
-/// Derived: a process is spared the library until its calls have taken nearly kWorthStarting in all.
+/// Derived: a process is spared the library until its calls have taken nearly kWorthStarting in
+/// all.
 inline constexpr milliseconds kWorthLoading = kWorthStarting * 4 / 5;
 /// Estimate: a call under kWorthTranslating has less to gain, and counts for this part of its time.
 inline constexpr int kShortCallDivisor = 4;

@@ -20,11 +20,12 @@ std::string loop_text(const InnerLoop& loop) {
 
 std::vector<std::string> facts_of(const Kernel& kernel) {
   const Program& program = kernel.program;
-  std::vector<std::string> facts{fmt::format("granule: {}", program.granule),
-                                 fmt::format("widest element: {}", program.widest_element),
-                                 fmt::format("uses arena: {}", program.uses_arena),
-                                 fmt::format("interleaves: {}", kernel.interleaves),
-                                 fmt::format("traps in place: {}", program.traps_where_java_throws)};
+  std::vector<std::string> facts{
+      fmt::format("granule: {}", program.granule),
+      fmt::format("widest element: {}", program.widest_element),
+      fmt::format("uses arena: {}", program.uses_arena),
+      fmt::format("interleaves: {}", kernel.interleaves),
+      fmt::format("traps in place: {}", program.traps_where_java_throws)};
   for (const Node& node : kernel.graph.nodes()) {
     if (node.record_bytes == 0) continue;
     facts.push_back(fmt::format("bytes of node {}: {}", node.id, node.record_bytes));

@@ -25,9 +25,10 @@ class PlanOfALambda : public ::testing::Test {
   }
   void run_on_gpu(Reason reason, double kernel_ms = 1) {
     const Estimates estimates{.cpu_ms = in_ms(call.expected_jvm_time)};
-    record_gpu_run(site, kernel,
-                   {.reason = reason, .estimates = estimates, .phases = {0, kernel_ms, 0}, .pieces = 1},
-                   call.demand, call.host);
+    record_gpu_run(
+        site, kernel,
+        {.reason = reason, .estimates = estimates, .phases = {0, kernel_ms, 0}, .pieces = 1},
+        call.demand, call.host);
   }
 
   [[nodiscard]] bool prepares(double cpu_ms, RunningTimes running = {}, bool open = false) const {

@@ -42,7 +42,8 @@ struct Played {
 };
 
 /// The JVM works while each shard runs, and finishes whatever the GPU leaves.
-Played play(ShardPace& pace, const Card& card, std::size_t count = kElements, Nanos each = kJvmEach) {
+Played play(ShardPace& pace, const Card& card, std::size_t count = kElements,
+            Nanos each = kJvmEach) {
   Played played;
   std::size_t left = count;
   while (left > 0) {
@@ -154,8 +155,9 @@ TEST(ShardPace, CancelsAShardThatOverrunsByFar) {
 TEST(ShardPace, LeavesWorkToOtherGpus) {
   ShardPace pace;
   pace.record_shard(Card{Nanos(1)}.run(kElements / 4), {}, kBusyHost);
-  EXPECT_EQ(pace.next({.count = kElements, .left = 6'000'000, .longest = 6'000'000, .gpus = 3}).length,
-            2'000'000);
+  EXPECT_EQ(
+      pace.next({.count = kElements, .left = 6'000'000, .longest = 6'000'000, .gpus = 3}).length,
+      2'000'000);
 }
 
 }  // namespace

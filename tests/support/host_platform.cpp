@@ -252,7 +252,7 @@ class HostPlatform final : public Platform {
     for (int index = 0; index < config_.devices; ++index) {
       found.push_back({index, "host test device", 9, 0, 1, std::size_t{1} << 34U,
                        fmt::format("GPU-{:08x}-0000-0000-0000-000000000000", index), 2048,
- config_.has_watchdog});
+                       config_.has_watchdog});
     }
     return found;
   }

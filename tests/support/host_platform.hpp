@@ -17,7 +17,8 @@ struct HostConfig {
   std::size_t memory_bytes = std::size_t{1} << 40U;
   bool refuses_pinning = false;
   bool has_watchdog = false;
-  /// For a slow card: how many times as long a compiled kernel takes, and a byte's time on the link.
+  /// For a slow card: how many times as long a compiled kernel takes, and a byte's time on the
+  /// link.
   double kernel_slowness = 1;
   Nanos link_time{};
   /// Runs as a device is opened, and may block or throw.

@@ -34,8 +34,8 @@ offload::test::HostConfig host_config() {
 }  // namespace
 
 std::unique_ptr<offload::Platform> offload::jni::make_platform() {
-  return test::with_faults(
-      on_cuda() ? cuda_platform() : test::host_platform(host_config()), faults);
+  return test::with_faults(on_cuda() ? cuda_platform() : test::host_platform(host_config()),
+                           faults);
 }
 
 std::unique_ptr<offload::profile::Instruments> offload::jni::make_instruments() {

@@ -2,7 +2,10 @@ package dev.offload;
 
 import java.util.Locale;
 
-/** Why a call ran where it did. Later releases may add reasons. */
+/**
+ * Why a call ran where it did. A call that both sides ran counts as on the GPU. Later releases may
+ * add reasons.
+ */
 public enum Reason {
   /** On the GPU, which was expected to be faster. */
   FASTER,
@@ -20,7 +23,7 @@ public enum Reason {
   CPU_FASTER,
   /** The elements look ordered, and the JVM finishes those in one pass. */
   PRESORTED,
-  /** The two sides are close, so the JVM ran the call to be timed. */
+  /** The JVM ran the call so that the two sides could be compared. */
   MEASURING,
   /** The GPU or its memory was not ready, and the call would not have repaid the wait. */
   WARMING_UP,

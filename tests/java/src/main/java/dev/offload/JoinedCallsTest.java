@@ -165,7 +165,8 @@ class JoinedCallsTest extends AgentFixture {
                             }
                           });
               assertSame(thrown, assertThrows(RuntimeException.class, fails::run));
-              assertTrue(IntStream.range(0, COUNT).allMatch(i -> out[i] == 0 || out[i] == quickly(i)));
+              assertTrue(
+                  IntStream.range(0, COUNT).allMatch(i -> out[i] == 0 || out[i] == quickly(i)));
             });
   }
 
@@ -263,7 +264,8 @@ class JoinedCallsTest extends AgentFixture {
         .run(
             () -> {
               do {
-                assertEachRanOnce(IntStream.range(0, 4000).parallel().map(SlowJvm::slowly).toArray());
+                assertEachRanOnce(
+                    IntStream.range(0, 4000).parallel().map(SlowJvm::slowly).toArray());
               } while (Decided.last().gpuElementCount() < 4000);
             });
   }
@@ -287,11 +289,13 @@ class JoinedCallsTest extends AgentFixture {
     SlowJvm.on(Backend.HOST)
         .run(
             () -> {
-              Decided.run(Reason.WARMING_UP, () -> GpuArrays.setAll(new int[5000], SlowJvm::slowly));
+              Decided.run(
+                  Reason.WARMING_UP, () -> GpuArrays.setAll(new int[5000], SlowJvm::slowly));
               // Its transfers would take longer than the JVM does, however often it is called.
               long[] table = new long[16 << 20];
               long start = System.nanoTime();
-              while (System.nanoTime() - start < 1e9 || !Decided.last().detail().contains("expected")) {
+              while (System.nanoTime() - start < 1e9
+                  || !Decided.last().detail().contains("expected")) {
                 GpuArrays.forEach(1_000_000, i -> table[(i * 31) & 0xFFFFF]++);
               }
               assertEquals(Reason.CPU_FASTER, Decided.last().reason());

@@ -110,7 +110,10 @@ class LambdaRoutingTest extends AgentFixture {
               for (int call = 0; call < 3000; call++) {
                 int count = call % 500 < 250 ? 100 : 2000;
                 int divisor = call % 7;
-                IntStream ones = IntStream.range(0, count).parallel().map(i -> 7 / (7 * divisor / Math.max(divisor, 1)));
+                IntStream ones =
+                    IntStream.range(0, count)
+                        .parallel()
+                        .map(i -> 7 / (7 * divisor / Math.max(divisor, 1)));
                 long before = decisions();
                 if (divisor == 0) {
                   assertThrows(ArithmeticException.class, ones::sum);

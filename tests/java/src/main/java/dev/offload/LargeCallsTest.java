@@ -2,7 +2,6 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -31,7 +30,9 @@ class LargeCallsTest extends AgentFixture {
             () -> {
               int[] in = IntStream.range(0, COUNT).map(i -> (i * 31) >>> 3).toArray();
               int[] out = new int[COUNT];
-              IntStream.range(1, COUNT - 1).parallel().forEach(i -> out[i] += in[i - 1] + in[i + 1]);
+              IntStream.range(1, COUNT - 1)
+                  .parallel()
+                  .forEach(i -> out[i] += in[i - 1] + in[i + 1]);
               assertAllOnGpuInShards();
               assertArrayEquals(
                   IntStream.range(0, COUNT)

@@ -69,7 +69,12 @@ class SoakTest {
     long before = AgentFixture.decisions();
     List<Thread> callers =
         IntStream.range(0, THREADS)
-            .mapToObj(seed -> new Thread(seed == 0 ? SoakTest::keepJoining : () -> keepCalling(seed, sizeBits, enforced)))
+            .mapToObj(
+                seed ->
+                    new Thread(
+                        seed == 0
+                            ? SoakTest::keepJoining
+                            : () -> keepCalling(seed, sizeBits, enforced)))
             .toList();
     callers.forEach(Thread::start);
     int faults = injectFaults(System.nanoTime() + seconds * 1_000_000_000L, enforced);
@@ -86,7 +91,12 @@ class SoakTest {
     assertEquals(calls.sum(), AgentFixture.decisions() - before);
     System.out.printf(
         "%d s, %d calls, %d joined, %d elements, %d faults, %s%n",
-        seconds, calls.sum(), joined.sum(), elements.sum(), faults, Gpu.metrics().getCallsByReason());
+        seconds,
+        calls.sum(),
+        joined.sum(),
+        elements.sum(),
+        faults,
+        Gpu.metrics().getCallsByReason());
   }
 
   /** Returns how many fired. Under the cost model the host test device may get no call at all. */

@@ -4,7 +4,8 @@ import dev.offload.Decision;
 import dev.offload.Reason;
 
 /** Where one call ran, and why: what {@link Decision} shows to programs. */
-public record Verdict(String operation, long elements, long elementsOnGpu, Reason reason, String detail) {
+public record Verdict(
+    String operation, long elements, long elementsOnGpu, Reason reason, String detail) {
   public boolean ranOnGpu() {
     return Call.isOnGpu(reason);
   }

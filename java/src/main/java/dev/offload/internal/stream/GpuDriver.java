@@ -107,7 +107,14 @@ final class GpuDriver implements Runnable {
     Call call = side.newCall();
     int advice =
         NativeLambdas.advise(
-            side.site.handle(), offers, whole.outline, whole, routing, new Outcome(), call, progress);
+            side.site.handle(),
+            offers,
+            whole.outline,
+            whole,
+            routing,
+            new Outcome(),
+            call,
+            progress);
     if (nthGpu == 0) {
       side.noteAdvice(Engine.reasonOf(call), routing, call);
     }

@@ -241,12 +241,15 @@ final class LambdaRouter {
 
   private void allowRepeats(Site site, Reason reason) {
     // The function of parallelSetAll is not the one by which its site is known.
-    if (!REPORTED && job.feature == Feature.STREAMS && job.operation != Operation.PARALLEL_SET_ALL) {
+    if (!REPORTED
+        && job.feature == Feature.STREAMS
+        && job.operation != Operation.PARALLEL_SET_ALL) {
       site.repeat = new Repeat(job.operation, count, reason, details);
     }
   }
 
-  private @Nullable Reason runInParts(Site site, Routing routing, @Nullable Reason soFar, boolean nested) {
+  private @Nullable Reason runInParts(
+      Site site, Routing routing, @Nullable Reason soFar, boolean nested) {
     SharedCall call = new SharedCall(job, site, routing, soFar, details());
     Reason reason = soFar;
     long start = System.nanoTime();

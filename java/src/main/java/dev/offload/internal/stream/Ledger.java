@@ -57,7 +57,9 @@ final class Ledger {
   private Workload older = new Workload();
   private Workload newer = older;
 
-  /** {@code first} covers the whole call. It leads to the results, so the ledger does not keep it. */
+  /**
+   * {@code first} covers the whole call. It leads to the results, so the ledger does not keep it.
+   */
   Ledger(Segment first, Parts parts) {
     this.parts = parts;
     cuts = parts.cuts;

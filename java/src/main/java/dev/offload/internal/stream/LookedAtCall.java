@@ -6,7 +6,9 @@ import dev.offload.internal.config.Tuning;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A running call that is lent to be translated. If that outlasts it, the site's next one serves. */
+/**
+ * A running call that is lent to be translated. If that outlasts it, the site's next one serves.
+ */
 final class LookedAtCall extends LentPipeline {
   private static final int MOST_POLLS = 50;
 

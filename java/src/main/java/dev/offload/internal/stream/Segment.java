@@ -15,7 +15,9 @@ final class Segment {
     GPU
   }
 
-  /** However quick its first elements are, a leaf has this many claims, if they are not too short. */
+  /**
+   * However quick its first elements are, a leaf has this many claims, if they are not too short.
+   */
   private static final int CLAIMS_IN_LEAF = 32;
 
   private static final int SHORT_CLAIM = 512;
@@ -80,7 +82,9 @@ final class Segment {
     workload.busyNanos += busyNanos;
   }
 
-  /** Makes a segment of up to {@code most} unclaimed positions at the end. Null if there is none. */
+  /**
+   * Makes a segment of up to {@code most} unclaimed positions at the end. Null if there is none.
+   */
   synchronized @Nullable Segment cutOff(long most) {
     long from = end - Math.min(most, end - claimEnd);
     if (from == end) {

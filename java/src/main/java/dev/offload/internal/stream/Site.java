@@ -59,9 +59,7 @@ final class Site {
   }
 
   static Site of(LambdaJob job) {
-    return job.userFunction == null
-        ? BY_OPERATION[job.operation.ordinal()]
-        : of(job.userFunction);
+    return job.userFunction == null ? BY_OPERATION[job.operation.ordinal()] : of(job.userFunction);
   }
 
   /** From {@link NativeLambdas#newSite}. Valid only while this object is reachable. */

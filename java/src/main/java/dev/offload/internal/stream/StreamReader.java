@@ -169,7 +169,9 @@ final class StreamReader {
       return null; // The JDK knows the answer, and runs no function.
     }
     boolean tooLong =
-        keepsSize && terminal == Operation.TO_ARRAY && pipeline.count >= StreamJob.TOO_LONG_FOR_ARRAY;
+        keepsSize
+            && terminal == Operation.TO_ARRAY
+            && pipeline.count >= StreamJob.TOO_LONG_FOR_ARRAY;
     return withTerminal(
         stream,
         pipeline,

@@ -26,7 +26,8 @@ final class Terminals {
     return run((DoubleStream) stream, terminal, identity, function);
   }
 
-  private static Object run(IntStream ints, Operation terminal, @Nullable Number identity, @Nullable Object function) {
+  private static Object run(
+      IntStream ints, Operation terminal, @Nullable Number identity, @Nullable Object function) {
     return switch (terminal) {
       case FOR_EACH -> {
         ints.forEach((IntConsumer) function);
@@ -46,7 +47,8 @@ final class Terminals {
     };
   }
 
-  private static Object run(LongStream longs, Operation terminal, @Nullable Number identity, @Nullable Object function) {
+  private static Object run(
+      LongStream longs, Operation terminal, @Nullable Number identity, @Nullable Object function) {
     return switch (terminal) {
       case FOR_EACH -> {
         longs.forEach((LongConsumer) function);
@@ -66,7 +68,11 @@ final class Terminals {
     };
   }
 
-  private static Object run(DoubleStream doubles, Operation terminal, @Nullable Number identity, @Nullable Object function) {
+  private static Object run(
+      DoubleStream doubles,
+      Operation terminal,
+      @Nullable Number identity,
+      @Nullable Object function) {
     return switch (terminal) {
       case FOR_EACH -> {
         doubles.forEach((DoubleConsumer) function);

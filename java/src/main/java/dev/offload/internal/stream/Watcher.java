@@ -62,7 +62,9 @@ final class Watcher implements Runnable {
     Run run = new Run(side);
     side.site.running = side.ledger;
     synchronized (LOCK) {
-      run.dueAt = System.nanoTime() + (run.isCold ? Tuning.COLD_START_NANOS : Tuning.POLL_FOR_READINESS_NANOS);
+      run.dueAt =
+          System.nanoTime()
+              + (run.isCold ? Tuning.COLD_START_NANOS : Tuning.POLL_FOR_READINESS_NANOS);
       runs.add(run);
       wakeBy(run.dueAt);
     }
