@@ -48,9 +48,11 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
     decision = {Reason::kCpuFaster,
                 "the JVM would finish before the call's objects were all found"};
     if (caller.is_recalled()) {
-      site.with_history(
-          [&](SiteHistory& history) { record_change(history, Clock::now() - start); });
-      return {{Reason::kWarmingUp}};
+      site.with_history([&](SiteHistory& history) {
+        history.outran_look = true;
+        record_change(history, Clock::now() - start);
+      });
+      return {.decision = {Reason::kWarmingUp}, .course = Course::kShared};
     }
   } catch (const std::bad_alloc&) {
     decision = {Reason::kHostMemory};

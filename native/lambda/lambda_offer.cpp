@@ -55,12 +55,14 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   const Fit last = call.site.last_fit();
   bool was_refused = false;
   bool is_steady = false;
+  bool must_look = false;
   Nanos left{};
   const std::optional<Decision> standing = call.site.with_history([&](SiteHistory& site) {
     was_refused = site.was_refused;
     is_steady = site.is_steady;
     const bool fits = last.variant != nullptr && !was_refused;
     record_jvm_total(site, fits ? &last.variant->history : nullptr, call.terms.jvm_total);
+    must_look = was_refused || (site.outran_look && site.translating.left() <= Nanos());
     left = site.back_off.left();
     return site.back_off.decision(call.request.count);
   });
@@ -77,7 +79,7 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   }
   if (standing && !is_steady && uncertain == Course::kJvm) return repeated(*standing, left);
   const bool may_defer =
-      uncertain == Course::kShared && !call.terms.may_use_device_arrays && !was_refused;
+      uncertain == Course::kShared && !call.terms.may_use_device_arrays && !must_look;
   if (!standing && !may_defer) return std::nullopt;
   if (last.variant == nullptr)
     return LambdaOutcome{.decision = {Reason::kWarmingUp}, .course = uncertain};

@@ -176,7 +176,7 @@ void record_jvm_total(SiteHistory& site, KernelHistory* last, Nanos total) {
 }
 
 void record_fit(SiteHistory& site, KernelHistory& kernel, int variant, Nanos expected_jvm_time) {
-  site.was_refused = false;
+  site.was_refused = site.outran_look = false;
   const int before = std::exchange(site.last_variant, variant);
   // A long call cannot wait for a second look.
   site.is_steady =

@@ -23,6 +23,8 @@ struct SiteHistory {
   /// As last reported.
   Nanos jvm_time{};
   bool was_refused = false;
+  /// Its calls end before another thread can translate one, so a caller must.
+  bool outran_look = false;
   /// The variant that last fitted a call. If it did twice running, the calls between are taken to
   /// be like it.
   int last_variant = 0;

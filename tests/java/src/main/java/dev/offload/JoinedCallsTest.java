@@ -16,7 +16,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -44,7 +48,7 @@ class JoinedCallsTest extends AgentFixture {
     assertTrue(decision.gpuElementCount() < decision.elementCount(), decision::toString);
     Decided.assertDetailHas(
         "ran " + decision.gpuElementCount() + " elements",
-        "and the JVM " + (decision.elementCount() - decision.gpuElementCount()));
+        "and left " + (decision.elementCount() - decision.gpuElementCount()));
     return result;
   }
 
@@ -252,21 +256,58 @@ class JoinedCallsTest extends AgentFixture {
                 IntStream.range(0, out.length).parallel().forEach(i -> out[i] += slowly(i));
                 assertEachRanOnce(out);
               } while (Decided.last().gpuElementCount() < 2 * COUNT);
-              Decided.assertDetailHas(" shards, and the JVM 0");
+              Decided.assertDetailHas(" shards, and left 0 to the JVM");
             });
   }
 
-  /** Each call ends before a translation could. */
+  /**
+   * Each call ends before a translation could, and after a pause the next comes too late for it.
+   */
   @ParameterizedTest
-  @EnumSource
-  void callsOfSomeMillisecondsComeToRunOnTheGpu(Backend backend) throws Exception {
+  @CsvSource({"HOST,0", "HOST,120", "CUDA,0"})
+  void callsOfSomeMillisecondsComeToRunOnTheGpu(Backend backend, int pauseMillis) throws Exception {
     SlowJvm.on(backend)
         .run(
             () -> {
+              IntUnaryOperator withMath = i -> slowly(i) + (i < 0 ? (int) Math.pow(i, 0.3) : 0);
               do {
-                assertEachRanOnce(
-                    IntStream.range(0, 4000).parallel().map(SlowJvm::slowly).toArray());
+                Thread.sleep(pauseMillis);
+                assertEachRanOnce(IntStream.range(0, 4000).parallel().map(withMath).toArray());
               } while (Decided.last().gpuElementCount() < 4000);
+            });
+  }
+
+  /** These are first calls, so their leaves are Offload's. */
+  @Test
+  void thePoolAddsThreadsForElementsThatBlockAndStopsAtShutdownNow() throws Exception {
+    SlowJvm.on(Backend.HOST)
+        .run(
+            () -> {
+              ForkJoinPool pool = new ForkJoinPool(15);
+              Phaser all = new Phaser(100);
+              IntConsumer meet = i -> all.arriveAndAwaitAdvance();
+              pool.submit(() -> IntStream.range(0, 100).parallel().forEach(meet)).get();
+
+              ForkJoinPool stopped = new ForkJoinPool(2);
+              LongAdder ran = new LongAdder();
+              IntConsumer stop =
+                  i -> {
+                    stopped.shutdownNow();
+                    ran.increment();
+                  };
+              stopped.execute(() -> IntStream.range(0, 6400).parallel().forEach(stop));
+              assertTrue(stopped.awaitTermination(1, TimeUnit.MINUTES));
+              assertTrue(ran.sum() <= 1600, ran::toString);
+
+              ForkJoinPool closing = new ForkJoinPool(2);
+              IntUnaryOperator close =
+                  i -> {
+                    closing.shutdown();
+                    return 1;
+                  };
+              assertEquals(
+                  6400,
+                  closing.submit(() -> IntStream.range(0, 6400).parallel().map(close).sum()).get());
             });
   }
 

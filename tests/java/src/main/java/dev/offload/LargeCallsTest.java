@@ -18,7 +18,7 @@ class LargeCallsTest extends AgentFixture {
     Decision decision = Decided.last();
     assertEquals(Reason.ENFORCED, decision.reason(), decision::toString);
     assertEquals(decision.elementCount(), decision.gpuElementCount(), decision::toString);
-    Decided.assertDetailHas(" shards, and the JVM 0");
+    Decided.assertDetailHas(" shards, and left 0 to the JVM");
   }
 
   @ParameterizedTest
@@ -74,6 +74,22 @@ class LargeCallsTest extends AgentFixture {
               Decided.assertDetailHas("raise gpu.memory");
               Decided.run(Reason.DEVICE_MEMORY, () -> GpuArrays.prefixSum(table));
               assertEquals(IntStream.range(0, COUNT).sum(), table[COUNT - 1]);
+            });
+  }
+
+  /** The device arrays fit, but not beside a copy of what the whole call writes. */
+  @ParameterizedTest
+  @EnumSource
+  void deviceArraysAreWrittenShardByShard(Backend backend) throws Exception {
+    backend
+        .jvm("-Dgpu.enforce=all", "-Dgpu.memory=16m")
+        .run(
+            () -> {
+              try (DeviceArray.OfInt a = DeviceArray.of(IntStream.range(0, COUNT).toArray())) {
+                GpuArrays.forEach(COUNT, i -> a.set(i, a.get(i) * 3));
+                assertAllOnGpuInShards();
+                assertArrayEquals(IntStream.range(0, COUNT).map(i -> i * 3).toArray(), a.toArray());
+              }
             });
   }
 

@@ -175,7 +175,7 @@ public final class Call {
     long onJvm = elements - elementsInShards;
     return String.format(
             Locale.ROOT,
-            "; %s ran %d elements (%.1f%%) in %d %s, and the JVM %d",
+            "; %s ran %d elements (%.1f%%) in %d %s, and left %d to the JVM",
             gpus > 1 ? gpus + " GPUs" : "the GPU",
             elementsInShards,
             100.0 * (double) elementsInShards / (double) elements,
@@ -203,7 +203,8 @@ public final class Call {
                   kernelMs,
                   downloadMs);
     }
-    if (!estimated()) {
+    // What was expected of a call in shards dates from before any of them.
+    if (!estimated() || shards > 0) {
       return summary;
     }
     return String.format(

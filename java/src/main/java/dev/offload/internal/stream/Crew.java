@@ -1,6 +1,9 @@
 package dev.offload.internal.stream;
 
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountedCompleter;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's side of a call in parts. Any number of threads may work for it. */
@@ -17,6 +20,10 @@ final class Crew {
   boolean runLeaf() {
     boolean failed = true;
     try {
+      ForkJoinPool pool = ForkJoinTask.getPool();
+      if (pool != null && pool.isTerminating()) {
+        throw new CancellationException(); // As shutdownNow cancels the JDK's queued leaves.
+      }
       Segment leaf = ledger.takeLeaf();
       if (leaf != null) {
         ledger.finishLeaf(leaf, parts.runLeaf(leaf));

@@ -12,6 +12,9 @@ import dev.offload.internal.bridge.Threads;
 import dev.offload.internal.memory.DeviceMemory;
 import dev.offload.internal.report.Jfr;
 import dev.offload.internal.report.Reporting;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup;
+import java.util.List;
 
 /**
  * Loads what a program's first parallel stream needs, on a spare core while the agent starts. That
@@ -42,6 +45,22 @@ public final class Preloader implements Runnable {
       link(LeafStreams.class, Terminals.class, Repeat.class);
     } catch (RuntimeException | Error e) {
       // A stream meets whatever concerns the application.
+    }
+  }
+
+  /**
+   * An initialiser that finds no stack fails for good. In the midst of a stream that would fail the
+   * program's calls, and here it only leaves them to the JDK.
+   */
+  static void initialiseBeforeAnyStream() throws IllegalAccessException {
+    Lookup lookup = MethodHandles.lookup();
+    lookup.ensureInitialized(Watcher.class);
+    for (Class<?> host : List.of(Terminals.class, LeafStreams.class, StreamParts.class)) {
+      for (Class<?> member : host.getNestMembers()) {
+        if (member.isSynthetic()) {
+          lookup.ensureInitialized(member); // The tables of its switches.
+        }
+      }
     }
   }
 

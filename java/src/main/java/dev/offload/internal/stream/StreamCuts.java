@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** Cuts and merges along the tree into which the JDK would split a stream. */
 final class StreamCuts implements Cuts {
   /** The JDK aims at this many leaves for each worker. */
-  static final int LEAVES_FOR_EACH_WORKER = 4;
+  private static final int LEAVES_FOR_EACH_WORKER = 4;
 
   /** With fewer elements, the leaves of two workers would share cache lines. */
   private static final int SHORTEST_FINE_LEAF = 16;
@@ -15,6 +15,7 @@ final class StreamCuts implements Cuts {
 
   private final long count;
   private final boolean ofRange;
+  private final long ofJdk;
   private final long longestLeaf;
 
   /** The segment that {@link #merge} has got to. */
@@ -27,8 +28,18 @@ final class StreamCuts implements Cuts {
   StreamCuts(long count, boolean ofRange, int parallelism, boolean exact) {
     this.count = count;
     this.ofRange = ofRange;
-    long ofJdk = Math.max(1, count / parallelism / LEAVES_FOR_EACH_WORKER);
+    ofJdk = Math.max(1, count / parallelism / LEAVES_FOR_EACH_WORKER);
     longestLeaf = exact ? ofJdk : Math.min(ofJdk, Math.max(SHORTEST_FINE_LEAF, ofJdk / 4));
+  }
+
+  /** As many elements may block at once in a stream of the JDK's, whose pool then adds threads. */
+  int leavesOfJdk() {
+    return leavesOfJdk(count);
+  }
+
+  private int leavesOfJdk(long length) {
+    long left = split(0, length);
+    return length <= ofJdk ? 1 : leavesOfJdk(left) + leavesOfJdk(length - left);
   }
 
   private long split(long from, long to) {

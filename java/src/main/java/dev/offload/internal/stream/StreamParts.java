@@ -52,7 +52,7 @@ abstract class StreamParts extends Parts {
 
   @Override
   final void runWorkers(Crew crew) {
-    crew.runInPool(StreamPool.parallelism() * StreamCuts.LEAVES_FOR_EACH_WORKER);
+    crew.runInPool(((StreamCuts) cuts).leavesOfJdk());
   }
 
   /** The JDK starts each leaf from the identity, so a result has it at least once. */

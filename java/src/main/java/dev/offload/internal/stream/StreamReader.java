@@ -55,6 +55,7 @@ final class StreamReader {
 
   StreamReader(Lookup inJdk) throws ReflectiveOperationException {
     this.inJdk = inJdk;
+    Preloader.initialiseBeforeAnyStream();
     Class<?> pipeline = Class.forName("java.util.stream.AbstractPipeline", false, null);
     previousStage = field(pipeline, "previousStage", pipeline);
     sourceStage = field(pipeline, "sourceStage", pipeline);
