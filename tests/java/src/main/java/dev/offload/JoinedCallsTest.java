@@ -295,7 +295,7 @@ class JoinedCallsTest extends AgentFixture {
                     stopped.shutdownNow();
                     ran.increment();
                   };
-              stopped.execute(() -> IntStream.range(0, 6400).parallel().forEach(stop));
+              var unused = stopped.submit(() -> IntStream.range(0, 6400).parallel().forEach(stop));
               assertTrue(stopped.awaitTermination(1, TimeUnit.MINUTES));
               assertTrue(ran.sum() <= 1600, ran::toString);
 

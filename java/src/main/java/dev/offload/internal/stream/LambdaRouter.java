@@ -269,9 +269,12 @@ final class LambdaRouter {
     } catch (Throwable e) {
       outcome.failure = e;
     }
-    // Time in which most workers waited for one slow element is none that a GPU could save.
     double nanosEach = call.jvmNanosPerElement();
-    long nanos = Math.min(System.nanoTime() - start, (long) (nanosEach * (double) count));
+    long nanos = System.nanoTime() - start;
+    if (count >= Tuning.SMALLEST_CANDIDATE) {
+      // A GPU cannot save the time in which most workers waited for one slow element of many.
+      nanos = Math.min(nanos, (long) (nanosEach * (double) count));
+    }
     noteJvmTime(site, routing, nanosEach, nanos);
     return reason;
   }
