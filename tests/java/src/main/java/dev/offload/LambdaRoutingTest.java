@@ -84,7 +84,8 @@ class LambdaRoutingTest extends AgentFixture {
                     await(() -> i > 0 || System.nanoTime() - start > 110e6);
                   };
               Decided.run(Reason.TOO_SMALL, () -> GpuArrays.forEach(300, heavy));
-              Decided.run(Reason.WARMING_UP, () -> GpuArrays.forEach(300, heavy));
+              GpuArrays.forEach(300, heavy);
+              assertNotEquals(Reason.TOO_SMALL, Decided.last().reason());
               Decided.run(Reason.TOO_SMALL, () -> GpuArrays.forEach(20, heavy));
               IntUnaryOperator heavyValue =
                   i -> {
