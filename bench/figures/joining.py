@@ -32,7 +32,8 @@ def lone_call(runner: Runner) -> list[Row]:
 
 def uneven(runner: Runner) -> list[Row]:
     elements = runner.size(200_000, 2000)
-    return [row(case, run_both(runner, benchmark(runner, "UnevenLoops", when, elements)), "worst_ms")
+    return [row(case, run_both(runner, benchmark(runner, "UnevenLoops", when, elements)),
+                "worst_ms")
             for when, case in (("always", "One very long element, worst call"),
                                ("later", "The same, once the GPU has had the site"))]
 

@@ -28,6 +28,10 @@ Decision decision_after(Cancellation cause, bool watchdog_comes_first) {
   return {Reason::kShuttingDown};
 }
 
+DeviceInfo oldest_card() {
+  return {.name = "the oldest supported card", .compute_major = 7, .compute_minor = 5};
+}
+
 std::shared_ptr<const Image> image_of(Runtime& runtime, const compiler::Program& program,
                                       const DeviceInfo& device) {
   return runtime.kernels().image(program.source, device, Arithmetic::kExact,
@@ -116,6 +120,8 @@ void LambdaEngine::prepare_soon(const Kernel& kernel, const CallSizes& sizes) {
   });
   compiling_.post({}, [this, kernel] {
     const auto failure = attempt([&] {
+      // NVRTC loads while the other thread finds out which card it is to compile for.
+      runtime_.platform().compiler().identity(oldest_card(), Arithmetic::kExact);
       image_of(runtime_, kernel->program_, runtime_.allowed_devices().front());
       prepare(*kernel, std::nullopt, std::nullopt);
     });
@@ -190,7 +196,7 @@ GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, GatheredCall c
 
 std::optional<Decision> LambdaEngine::compile_only(const LambdaKernel& kernel) {
   std::vector<DeviceInfo> devices = visible_devices(runtime_.platform());
-  devices.push_back({.name = "the oldest supported card", .compute_major = 7, .compute_minor = 5});
+  devices.push_back(oldest_card());
   return attempt([&] { image_of(runtime_, kernel.program_, devices.front()); });
 }
 

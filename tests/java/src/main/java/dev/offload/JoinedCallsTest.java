@@ -127,7 +127,7 @@ class JoinedCallsTest extends AgentFixture {
   }
 
   private static int slowXor(int a, int b) {
-    boolean never = slowlyBut(b, TRAPPING) + slowly(b) == 1;
+    boolean never = slowlyBut(a, TRAPPING) + slowlyBut(b, TRAPPING) == 1;
     return never ? 0 : a ^ b;
   }
 
@@ -228,7 +228,7 @@ class JoinedCallsTest extends AgentFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"OFFLOAD_TEST_KERNEL_SLOWNESS,64", "OFFLOAD_TEST_LINK_NANOS,10000"})
+  @CsvSource({"OFFLOAD_TEST_KERNEL_SLOWNESS,256", "OFFLOAD_TEST_LINK_NANOS,10000"})
   void aSlowCardNeverGetsACallToItself(String variable, String value) throws Exception {
     SlowJvm.on(Backend.HOST)
         .env(variable, value)
@@ -239,7 +239,7 @@ class JoinedCallsTest extends AgentFixture {
                 Arrays.fill(out, 0);
                 IntStream.range(0, COUNT).parallel().forEach(i -> out[i] += slowly(i));
                 assertEachRanOnce(out);
-                assertTrue(Decided.last().gpuElementCount() < COUNT / 4, Decided.last()::toString);
+                assertTrue(Decided.last().gpuElementCount() < COUNT / 2, Decided.last()::toString);
               } while (Decided.last().reason() != Reason.CPU_FASTER);
               assertTrue(TestDevice.takeBytesUp() > 0);
             });

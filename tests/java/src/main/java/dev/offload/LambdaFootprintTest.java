@@ -66,11 +66,13 @@ class LambdaFootprintTest extends AgentFixture {
   private static WeakReference<?> fillAndDrop(int millis) {
     double[] array = new double[2000];
     Cell[] cells = cells(20_000);
+    // The time of a lone slow element would not count.
+    int apart = array.length / Runtime.getRuntime().availableProcessors();
     IntStream.range(0, array.length)
         .parallel()
         .forEach(
             i -> {
-              spinIf(i == 0, millis);
+              spinIf(i % apart == 0, millis);
               array[i] = Math.pow(i, 0.3) + Math.tan(cells[i].value);
             });
     return new WeakReference<>(array);

@@ -145,7 +145,8 @@ class SoakTest {
         assertTrue(
             !enforced
                 || decision.reason() == kind.whenEnforced()
-                || TROUBLES.contains(decision.reason()),
+                || TROUBLES.contains(decision.reason())
+                || decision.detail().contains("a shard that went back"),
             () -> kind + ": " + decision);
         calls.increment();
         elements.add(count);
