@@ -298,8 +298,8 @@ TEST_F(Nvrtc, GivesUpOnceItsBudgetIsSpent) {
   const auto compile_within = [&](std::chrono::seconds budget) {
     return runtime.kernels().image(kMultiplyAdd, kTuring, Arithmetic::kExact, budget);
   };
-  if (!open_nvrtc(ToolkitLibrary{"NVRTC", ""}.usual_places())
-           .function<void()>("nvrtcSetFlowCallback")) {
+  if (open_nvrtc(ToolkitLibrary{"NVRTC", ""}.usual_places())
+          .function<void()>("nvrtcSetFlowCallback") == nullptr) {
     GTEST_SKIP() << "this NVRTC cannot be stopped";
   }
   EXPECT_THAT([&] { compile_within(std::chrono::seconds(0)); },

@@ -27,8 +27,8 @@ constexpr std::int64_t kStatementsToFillOneElement = 4;
 
 class Polling : Immovable {
  public:
-  Polling(const Kernel& kernel, Function& function)
-      : kernel_(kernel), function_(function), affine_(function), loops_(affine_.loops()) {}
+  explicit Polling(Function& function)
+      : function_(function), affine_(function), loops_(affine_.loops()) {}
 
   /// Returns the statements that no poll counts.
   std::int64_t run() {
@@ -149,7 +149,6 @@ class Polling : Immovable {
     builder.emit({Op::kPoll, Type::kVoid, {builder.number(statements)}});
   }
 
-  const Kernel& kernel_;
   Function& function_;
   const Affine affine_;
   const Loops& loops_;
@@ -184,7 +183,7 @@ bool may_stop_after_writing_in_place(const Kernel& kernel, const Polling& pollin
 
 void poll_loops(Kernel& kernel) {
   for (Function* function : kernel.functions()) {
-    Polling polling(kernel, *function);
+    Polling polling(*function);
     kernel.uncounted_statements += polling.run();
     if (kernel.must_trap_in_place(*function) && may_stop_after_writing_in_place(kernel, polling)) {
       kernel.program.traps_where_java_throws = false;
