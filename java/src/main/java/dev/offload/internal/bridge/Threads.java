@@ -24,6 +24,16 @@ public final class Threads {
         : maker.run();
   }
 
+  /** Returns false if there is no thread to be had, for which no call must fail. */
+  public static boolean tryToStartDaemon(Runnable task, String name) {
+    try {
+      newDaemon(task, name).start();
+      return true;
+    } catch (OutOfMemoryError | SecurityException e) {
+      return false;
+    }
+  }
+
   /** Not a lambda, since a JVM's first lambda costs its caller milliseconds. */
   private record Maker(Runnable task, String name) implements PrivilegedAction<Thread> {
     @Override

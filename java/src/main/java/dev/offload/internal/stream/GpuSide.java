@@ -50,12 +50,7 @@ final class GpuSide {
 
   /** Returns whether it could be started. */
   boolean startDriver(int nthGpu) {
-    try {
-      Threads.newDaemon(new GpuDriver(this, nthGpu, false), "offload-driver").start();
-      return true;
-    } catch (OutOfMemoryError | SecurityException e) {
-      return false; // The call must not fail for want of a thread.
-    }
+    return Threads.tryToStartDaemon(new GpuDriver(this, nthGpu, false), "offload-driver");
   }
 
   /** Starts drivers for further GPUs, and returns how many take shards. */

@@ -25,12 +25,8 @@ public final class Preloader implements Runnable {
   private Preloader() {}
 
   public static void start() {
-    try {
-      if (Runtime.getRuntime().availableProcessors() > 1) {
-        Threads.newDaemon(new Preloader(), "offload-preloader").start();
-      }
-    } catch (OutOfMemoryError | SecurityException e) {
-      // The first stream loads them itself.
+    if (Runtime.getRuntime().availableProcessors() > 1) {
+      Threads.tryToStartDaemon(new Preloader(), "offload-preloader");
     }
   }
 

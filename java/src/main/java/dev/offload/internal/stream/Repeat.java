@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a site's next short streams the decision of its last one, without reading or routing them.
- * Between short calls, some microseconds decide whether the pool's workers fall asleep.
+ * A program makes hundreds of such calls before the JIT has compiled the router.
  */
 final class Repeat {
   private final Operation terminal;
@@ -38,16 +38,13 @@ final class Repeat {
 
   /** Has the JDK run the terminal. Returns its result, or what it throws. */
   Object run(Call thread, Object stream, @Nullable Number identity, @Nullable Object function) {
-    Object outer = thread.decidedStream;
-    thread.decidedStream = stream;
     long start = System.nanoTime();
     Object result;
     try {
-      result = Terminals.run(stream, terminal, identity, function);
+      result = Terminals.runPastHook(thread, stream, terminal, identity, function);
     } catch (Throwable e) {
       result = e;
     }
-    thread.decidedStream = outer;
     try {
       long nanos = System.nanoTime() - start;
       // Many threads may be making small calls here, whose time counts only if it is long.

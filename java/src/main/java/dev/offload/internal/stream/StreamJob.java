@@ -64,15 +64,9 @@ final class StreamJob extends LambdaJob {
   /** Calls the terminal again, past the hook. */
   @Override
   void runOnJvm() {
-    Call call = Call.ofThisThread();
-    Object outer = call.decidedStream;
-    call.decidedStream = stream;
+    Call thread = Call.ofThisThread();
     enteredJdk = true;
-    try {
-      result = Terminals.run(stream, terminal, pipeline.identity, function);
-    } finally {
-      call.decidedStream = outer;
-    }
+    result = Terminals.runPastHook(thread, stream, terminal, pipeline.identity, function);
   }
 
   @Override

@@ -42,11 +42,11 @@ abstract class StreamParts extends Parts {
 
   static Parts of(StreamJob job) {
     return switch (job.terminal) {
-      case FOR_EACH -> Effects.of(job);
-      case TO_ARRAY -> job.pipeline.has(Step.FILTER) ? Gathered.of(job) : Filled.of(job);
-      case AVERAGE, SUMMARY_STATISTICS -> Statistics.of(job);
-      case SUM -> job.pipeline.lastType() == 'D' ? Statistics.of(job) : Numbers.of(job);
-      default -> Numbers.of(job);
+      case FOR_EACH -> new Effects(job);
+      case TO_ARRAY -> job.pipeline.has(Step.FILTER) ? new Gathered(job) : new Filled(job);
+      case AVERAGE, SUMMARY_STATISTICS -> new Statistics(job);
+      case SUM -> job.pipeline.lastType() == 'D' ? new Statistics(job) : new Numbers(job);
+      default -> new Numbers(job);
     };
   }
 
@@ -69,15 +69,9 @@ abstract class StreamParts extends Parts {
     return type == 'I' ? new int[length] : type == 'J' ? new long[length] : new double[length];
   }
 
-  // Each has a factory that returns Parts, so that verifying this class loads none of them.
-
   private static class Effects extends StreamParts {
     private Effects(StreamJob job) {
       super(job, false);
-    }
-
-    static Parts of(StreamJob job) {
-      return new Effects(job);
     }
 
     @Override
@@ -108,10 +102,6 @@ abstract class StreamParts extends Parts {
 
     private Filled(StreamJob job) {
       super(job);
-    }
-
-    static Parts of(StreamJob job) {
-      return new Filled(job);
     }
 
     @Override
@@ -168,10 +158,6 @@ abstract class StreamParts extends Parts {
       super(job, false);
     }
 
-    static Parts of(StreamJob job) {
-      return new Gathered(job);
-    }
-
     @Override
     Object runLeaf(Segment leaf) {
       return Arrays.of(run(leaf, Operation.TO_ARRAY, null));
@@ -212,10 +198,6 @@ abstract class StreamParts extends Parts {
   private static final class Statistics extends StreamParts {
     private Statistics(StreamJob job) {
       super(job, job.pipeline.lastType() == 'D');
-    }
-
-    static Parts of(StreamJob job) {
-      return new Statistics(job);
     }
 
     @Override
@@ -267,10 +249,6 @@ abstract class StreamParts extends Parts {
   private static final class Numbers extends StreamParts {
     private Numbers(StreamJob job) {
       super(job, job.terminal == Operation.REDUCE);
-    }
-
-    static Parts of(StreamJob job) {
-      return new Numbers(job);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.offload.internal.stream;
 
+import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Operation;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleConsumer;
@@ -15,6 +16,22 @@ import org.jspecify.annotations.Nullable;
 /** Calls a terminal of the JDK's, on a primitive stream of any type. */
 final class Terminals {
   private Terminals() {}
+
+  /** For a parallel stream that has had its decision, and that the hook must now leave alone. */
+  static Object runPastHook(
+      Call thread,
+      Object stream,
+      Operation terminal,
+      @Nullable Number identity,
+      @Nullable Object function) {
+    Object outer = thread.decidedStream;
+    thread.decidedStream = stream;
+    try {
+      return run(stream, terminal, identity, function);
+    } finally {
+      thread.decidedStream = outer;
+    }
+  }
 
   static Object run(
       Object stream, Operation terminal, @Nullable Number identity, @Nullable Object function) {

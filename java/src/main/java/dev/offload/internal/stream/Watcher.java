@@ -90,12 +90,7 @@ final class Watcher implements Runnable {
 
   private static void wakeBy(long dueAt) {
     if (!threadLives) {
-      try {
-        Threads.newDaemon(new Watcher(), "offload-watcher").start();
-      } catch (OutOfMemoryError | SecurityException e) {
-        return; // The call must not fail for want of a thread.
-      }
-      threadLives = true;
+      threadLives = Threads.tryToStartDaemon(new Watcher(), "offload-watcher");
     } else if (dueAt - wakeAt < 0) {
       LOCK.notifyAll();
     }
