@@ -60,16 +60,28 @@ class LambdaRoutingTest extends AgentFixture {
             });
   }
 
-  private static WeakReference<int[]> runUntilLoaded() {
+  private static WeakReference<int[]> runUntilLoaded() throws ReflectiveOperationException {
     int[] array = new int[1000];
     IntConsumer action =
         i -> {
-          await(Engine::loaded);
+          await(() -> i > 0 || loaderWaits());
           array[i]++;
         };
-    Decided.run(Reason.WARMING_UP, () -> GpuArrays.forEach(array.length, action));
+    // The load must outlast the call: a loaded library gives the call a reason of its own.
+    var loadLock = Engine.class.getDeclaredField("LOCK");
+    loadLock.setAccessible(true);
+    synchronized (loadLock.get(null)) {
+      Decided.run(Reason.WARMING_UP, () -> GpuArrays.forEach(array.length, action));
+    }
+    await(Engine::loaded);
     assertEquals(1000, IntStream.of(array).sum());
     return new WeakReference<>(array);
+  }
+
+  private static boolean loaderWaits() {
+    return Thread.getAllStackTraces().values().stream()
+        .filter(stack -> stack.length > 0)
+        .anyMatch(stack -> stack[0].toString().contains("Engine.load("));
   }
 
   @Test
