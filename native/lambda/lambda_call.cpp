@@ -94,8 +94,8 @@ LambdaFacts LambdaCall::facts_of(const Fit& fit) const {
                     .forced = terms.forced,
                     .uses_device_arrays = fit.sizes.residents > 0,
                     .obstacle = obstacle_of(fit.variant->compilation),
-                    .divisible = kernel.terminal().is_divisible() && request.count > 1};
-  facts.shareable = facts.divisible && !facts.uses_device_arrays && !request.on_one_thread;
+                    .divisible = request.is_divisible()};
+  facts.shareable = request.is_shareable() && !facts.uses_device_arrays;
   if (!facts.waits()) facts.refusal = engine.refusal(kernel, request.count);
   return facts;
 }

@@ -14,7 +14,7 @@ std::string caveat(const compiler::Compilation& compilation) {
   for (const compiler::TrapId id : compilation.stops()) {
     const compiler::Trap& trap = compilation.traps()[id];
     if (trap.kind != compiler::Trap::Kind::kException)
-      return "; the JVM runs any call that reaches " + trap.message;
+      return "; the JVM takes over where an element reaches " + trap.message;
   }
   return "";
 }
@@ -50,39 +50,29 @@ void note_course(const LambdaCall& call, const Fit& fit, const LambdaPlan& plan)
       [&](const SiteHistory& /*site*/) { ++fit.variant->history.shared_to_measure; });
 }
 
+LambdaOutcome repeated(const Decision& decision, Nanos stands_for) {
+  LambdaOutcome outcome = outcome_of(decision, kNoVariant);
+  outcome.stands_for = stands_for;
+  return outcome;
+}
+
 /// Settles a call by the site's last one, so that the JVM can start without waiting for a walk.
 std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   const Fit last = call.site.last_fit();
-  bool was_refused = false;
-  bool is_steady = false;
-  bool must_look = false;
-  Nanos left{};
-  const std::optional<Decision> standing = call.site.with_history([&](SiteHistory& site) {
-    was_refused = site.was_refused;
-    is_steady = site.is_steady;
-    const bool fits = last.variant != nullptr && !was_refused;
+  const Course uncertain =
+      uncertain_course(call.request.is_shareable(), call.terms.expected_jvm_time);
+  const Shortcut shortcut = call.site.with_history([&](SiteHistory& site) {
+    const bool fits = last.variant != nullptr && !site.was_refused;
     record_jvm_total(site, fits ? &last.variant->history : nullptr, call.terms.jvm_total);
-    must_look = was_refused || (site.outran_look && site.translating.left() <= Nanos());
-    left = site.back_off.left();
-    return site.back_off.decision(call.request.count);
+    return shortcut_for(site, call.request.count, uncertain, call.terms.may_use_device_arrays);
   });
-  const auto repeated = [](const Decision& decision, Nanos stands_for) {
-    LambdaOutcome outcome = outcome_of(decision, kNoVariant);
-    outcome.stands_for = stands_for;
-    return outcome;
-  };
-  const bool shareable = call.request.pipeline.terminal().step != compiler::Step::kPrefix &&
-                         !call.request.on_one_thread;
-  const Course uncertain = uncertain_course(shareable, call.terms.expected_jvm_time);
-  if (standing && (was_refused || standing->reason == Reason::kCpuFaster)) {
-    return repeated(*standing, left);
+  const std::optional<Decision>& standing = shortcut.standing;
+  if (!shortcut.needs_forecast) {
+    return standing ? std::optional(repeated(*standing, shortcut.stands_for)) : std::nullopt;
   }
-  if (standing && !is_steady && uncertain == Course::kJvm) return repeated(*standing, left);
-  const bool may_defer =
-      uncertain == Course::kShared && !call.terms.may_use_device_arrays && !must_look;
-  if (!standing && !may_defer) return std::nullopt;
-  if (last.variant == nullptr)
+  if (last.variant == nullptr) {
     return LambdaOutcome{.decision = {Reason::kWarmingUp}, .course = uncertain};
+  }
 
   LambdaPlan forecast = plan_for(call, last, call.facts_of(last));
   if (forecast.course == Course::kShared) {
@@ -92,7 +82,7 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   const bool has_become_ready =
       standing && standing->reason == Reason::kWarmingUp && forecast.course != Course::kJvm;
   if (!standing || has_become_ready) return std::nullopt;
-  return repeated(*standing, std::min<Nanos>(left, tuning::kAskWhileWarmingUp));
+  return repeated(*standing, std::min<Nanos>(shortcut.stands_for, tuning::kAskWhileWarmingUp));
 }
 
 Course course_after(const GpuOutcome& done, const Variant& variant, const LambdaFacts& facts) {

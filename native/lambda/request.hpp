@@ -24,6 +24,12 @@ struct LambdaRequest {
   std::optional<std::int64_t> identity{};
   /// The JVM would run all elements on one thread, so they may share what they write.
   bool on_one_thread = false;
+
+  /// Whether its range can be cut, and whether the JVM can then run some of it beside a GPU.
+  [[nodiscard]] bool is_divisible() const {
+    return count > 1 && pipeline.terminal().step != compiler::Step::kPrefix;
+  }
+  [[nodiscard]] bool is_shareable() const { return is_divisible() && !on_one_thread; }
 };
 
 /// How one try at a request is to be decided.

@@ -65,7 +65,6 @@ class CompensatedSum final : public Reduction {
 
 class Prefix final : public Reduction {
  public:
-  [[nodiscard]] bool is_divisible() const override { return false; }
   void merge(Partials& partials) const override {
     partials.fold();
     partials.scan();

@@ -53,8 +53,6 @@ class Terminal : Immovable {
 
   [[nodiscard]] virtual Accumulators accumulators() const = 0;
   [[nodiscard]] virtual std::size_t most_elements() const;
-  /// Whether parts of a call can run as calls of their own.
-  [[nodiscard]] virtual bool is_divisible() const { return true; }
   /// Queues what joins the threads' work, behind the first kernel.
   virtual void merge(Partials& partials) const = 0;
   /// For `count` elements, once no thread can trap and before the heap is written. The count in

@@ -46,6 +46,19 @@ Course uncertain_course(bool shareable, Nanos expected_jvm_time) {
   return shareable && expected_jvm_time >= tuning::kWorthSharing ? Course::kShared : Course::kJvm;
 }
 
+Shortcut shortcut_for(const SiteHistory& site, std::size_t count, Course uncertain,
+                      bool may_use_device_arrays) {
+  const bool is_long = uncertain == Course::kShared;
+  if (auto standing = site.back_off.decision(count)) {
+    const bool is_settled = site.was_refused || standing->reason == Reason::kCpuFaster;
+    return {std::move(standing), site.back_off.left(), !is_settled && (site.is_steady || is_long)};
+  }
+  // Otherwise a long call leaves its walk to the thread that would join it.
+  const bool must_look = may_use_device_arrays || site.was_refused ||
+                         (site.outran_look && site.translating.left() <= Nanos());
+  return {.needs_forecast = is_long && !must_look};
+}
+
 LambdaPlan choose_side(const KernelHistory& kernel, const LambdaFacts& call) {
   const std::size_t count = call.demand.count;
   if (call.obstacle && call.obstacle->reason != Reason::kWarmingUp) return {*call.obstacle};

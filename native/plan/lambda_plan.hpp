@@ -105,6 +105,19 @@ struct LambdaPlan {
 /// For a call that the JVM starts, where the GPU may yet prove better.
 Course uncertain_course(bool shareable, Nanos expected_jvm_time);
 
+/// How a call may be settled before its objects are walked. With neither of these, it cannot.
+struct Shortcut {
+  /// Of the site's back-off, and what is left of that.
+  std::optional<Decision> standing{};
+  Nanos stands_for{};
+  /// The plan for the site's last call has the first word, since the GPU may be wanted by now.
+  bool needs_forecast = false;
+};
+
+/// `uncertain` is the call's `uncertain_course`.
+Shortcut shortcut_for(const SiteHistory& site, std::size_t count, Course uncertain,
+                      bool may_use_device_arrays);
+
 LambdaPlan choose_side(const KernelHistory& kernel, const LambdaFacts& call);
 LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const LambdaFacts& call,
                            const Readiness& readiness);

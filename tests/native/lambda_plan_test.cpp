@@ -171,6 +171,33 @@ TEST_F(PlanOfALambda, KeepsLookingAtASiteWhoseOtherCallsGain) {
   EXPECT_TRUE(site_backs_off());
 }
 
+TEST_F(PlanOfALambda, IsRepeatedWithoutAForecastOnlyIfThatCannotChangeIt) {
+  const auto needs_forecast = [&](Reason reason, Course uncertain) {
+    record_look_in_vain(site, {reason}, kCount, Millis(1));
+    const Shortcut shortcut = shortcut_for(site, kCount, uncertain, false);
+    EXPECT_EQ(shortcut.standing.value_or(Decision{Reason::kFaster}).reason, reason);
+    EXPECT_GT(shortcut.stands_for, Nanos());
+    return shortcut.needs_forecast;
+  };
+  EXPECT_FALSE(needs_forecast(Reason::kCpuFaster, Course::kShared));
+  EXPECT_TRUE(needs_forecast(Reason::kWarmingUp, Course::kJvm));
+  site.is_steady = false;
+  EXPECT_FALSE(needs_forecast(Reason::kWarmingUp, Course::kJvm));
+  EXPECT_TRUE(needs_forecast(Reason::kWarmingUp, Course::kShared));
+  site.was_refused = true;
+  EXPECT_FALSE(needs_forecast(Reason::kUntranslatable, Course::kShared));
+}
+
+TEST_F(PlanOfALambda, LeavesItsWalkToAnotherThreadOnlyIfItLastsForThat) {
+  EXPECT_TRUE(shortcut_for(site, kCount, Course::kShared, false).needs_forecast);
+  EXPECT_FALSE(shortcut_for(site, kCount, Course::kShared, true).needs_forecast);
+  EXPECT_FALSE(shortcut_for(site, kCount, Course::kJvm, false).needs_forecast);
+  site.outran_look = true;
+  const Shortcut shortcut = shortcut_for(site, kCount, Course::kShared, false);
+  EXPECT_FALSE(shortcut.needs_forecast);
+  EXPECT_FALSE(shortcut.standing.has_value());
+}
+
 TEST_F(PlanOfALambda, NeverBacksOffIfItIsForced) {
   run_on_gpu(Reason::kDeviceFault);
   call.forced = Reason::kAboveThreshold;
