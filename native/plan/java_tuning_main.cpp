@@ -56,6 +56,9 @@ std::string java_tuning() {
   add("long", "WORTH_LOADING_NANOS", nanos(kWorthLoading));
   add("long", "REPAYS_START_NANOS", nanos(kUntilFirstKernel + kWorthStarting));
   add("int", "SHORT_CALL_DIVISOR", kShortCallDivisor);
+  add("int", "REPEAT_DIVISOR", kRepeatDivisor);
+  add("long", "SHORTEST_REPEAT_NANOS", nanos(kShortestRepeat));
+  add("long", "LONGEST_REPEAT_NANOS", nanos(kLongestRepeat));
   add("long", "WORTH_SHARING_NANOS", nanos(kWorthSharing));
   add("long", "COLD_START_NANOS", nanos(kColdStart));
   add("long", "CLAIM_NANOS", nanos(kClaimTime));

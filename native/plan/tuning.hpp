@@ -60,6 +60,11 @@ inline constexpr milliseconds kWorthTranslating{2};
 inline constexpr milliseconds kWorthLoading = kWorthStarting * 4 / 5;
 /// Estimate: a call under kWorthTranslating has less to gain, and counts for this part of its time.
 inline constexpr int kShortCallDivisor = 4;
+/// Budget: routing a call takes 0.1 ms until the JIT has compiled that. So a short call's decision
+/// is repeated for this part of what its site has taken so far, within these bounds.
+inline constexpr int kRepeatDivisor = 4;
+inline constexpr milliseconds kShortestRepeat{10};
+inline constexpr milliseconds kLongestRepeat{100};
 /// Budget: during a back-off that the GPU's readiness may end, the library is asked this often.
 inline constexpr milliseconds kAskWhileWarmingUp{10};
 /// Budget: so long a call hides what it costs to share it between the JVM and a GPU.

@@ -155,6 +155,23 @@ class LambdaRoutingTest extends AgentFixture {
             });
   }
 
+  @Test
+  void soDoShortStreamsWhoseDecisionIsRepeated() throws Exception {
+    Backend.HOST
+        .jvm(AGENT, "-Dgpu.enable=streams")
+        .run(
+            () -> {
+              await(
+                  () -> {
+                    for (int call = 0; call < 50; call++) {
+                      IntStream.range(0, 10_000).parallel().forEach(i -> System.out.flush());
+                    }
+                    return Decided.last().reason() == Reason.UNTRANSLATABLE;
+                  });
+              assertEquals(10_000, Decided.last().elements());
+            });
+  }
+
   @ParameterizedTest
   @EnumSource
   void aThresholdDecidesAndTheTraceSaysSo(Backend backend) throws Exception {

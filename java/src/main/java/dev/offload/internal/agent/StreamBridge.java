@@ -21,11 +21,18 @@ final class StreamBridge {
   static final String DESCRIPTOR =
       "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
 
+  /**
+   * C2 would compile the whole router into each hot caller. That takes it some 150 ms each time, in
+   * which the program's own loops wait their turn. HotSpot heeds this in classes of the JDK.
+   */
+  private static final String DONT_INLINE = "Ljdk/internal/vm/annotation/DontInline;";
+
   private StreamBridge() {}
 
   static ClassWriter write() {
     ClassWriter writer = Bridges.newClass(NAME);
     MethodVisitor code = writer.visitMethod(Opcodes.ACC_STATIC, METHOD, DESCRIPTOR, null, null);
+    code.visitAnnotation(DONT_INLINE, true).visitEnd();
     Label caught = Bridges.pushHook(code, NAME);
     code.visitVarInsn(Opcodes.ALOAD, 0);
     code.visitInsn(Opcodes.ICONST_3);

@@ -24,6 +24,9 @@ public final class Tuning {
   public static final long WORTH_LOADING_NANOS = 200000000L;
   public static final long REPAYS_START_NANOS = 700000000L;
   public static final int SHORT_CALL_DIVISOR = 4;
+  public static final int REPEAT_DIVISOR = 4;
+  public static final long SHORTEST_REPEAT_NANOS = 10000000L;
+  public static final long LONGEST_REPEAT_NANOS = 100000000L;
   public static final long WORTH_SHARING_NANOS = 10000000L;
   public static final long COLD_START_NANOS = 25000000L;
   public static final long CLAIM_NANOS = 1000000L;

@@ -3,11 +3,16 @@ package dev.offload.internal.stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a call's positions into leaves, each of which one worker runs in order. The cuts depend on
- * no timing, so neither does a floating-point result of the JVM alone.
+ * Cuts a call's positions into leaves, each of which one worker runs in order. Those that can
+ * change a floating-point result depend on no timing.
  */
 interface Cuts {
   long endOfLeaf(long position);
+
+  /** Where no result depends on the cuts, a leaf may instead have up to {@code quick} positions. */
+  default long endOfLeaf(long position, long quick) {
+    return endOfLeaf(position);
+  }
 
   /** Merges the results of the segments from {@code first} on. Null stands for none. */
   default @Nullable Object merge(Segment first, Parts parts) {

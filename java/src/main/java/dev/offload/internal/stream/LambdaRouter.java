@@ -244,7 +244,8 @@ final class LambdaRouter {
     if (!REPORTED
         && job.feature == Feature.STREAMS
         && job.operation != Operation.PARALLEL_SET_ALL) {
-      site.repeat = new Repeat(job.operation, count, reason, details);
+      site.repeat =
+          new Repeat(job.operation, count, reason, details, Screening.repeatNanos(site.times()));
     }
   }
 

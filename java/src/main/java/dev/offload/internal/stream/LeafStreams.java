@@ -96,6 +96,22 @@ final class LeafStreams {
     };
   }
 
+  /**
+   * Open if it can be, as the JDK's leaves are. The JIT would throw away what it had compiled for
+   * closed ones alone, and all workers would be slow for as long again.
+   */
+  private static IntStream range(int from, int last) {
+    return last < Integer.MAX_VALUE
+        ? IntStream.range(from, last + 1)
+        : IntStream.rangeClosed(from, last);
+  }
+
+  private static LongStream range(long from, long last) {
+    return last < Long.MAX_VALUE
+        ? LongStream.range(from, last + 1)
+        : LongStream.rangeClosed(from, last);
+  }
+
   // No terminal that runs in parts stops early, so these give a whole claim at once. unordered()
   // changes no result here: it keeps forEach from leaving out its sink.
 
@@ -123,7 +139,7 @@ final class LeafStreams {
       Spliterator.OfInt claimed =
           pipeline.source instanceof int[] array
               ? Arrays.spliterator(array, from, last + 1)
-              : IntStream.rangeClosed(from, last).spliterator();
+              : range(from, last).spliterator();
       claimed.forEachRemaining(action);
       return true;
     }
@@ -153,7 +169,7 @@ final class LeafStreams {
       Spliterator.OfLong claimed =
           pipeline.source instanceof long[] array
               ? Arrays.spliterator(array, (int) from, (int) last + 1)
-              : LongStream.rangeClosed(from, last).spliterator();
+              : range(from, last).spliterator();
       claimed.forEachRemaining(action);
       return true;
     }

@@ -102,12 +102,18 @@ final class Ledger {
   synchronized @Nullable Segment takeLeaf() {
     Segment leaf = awaitUnowned();
     if (leaf != null) {
-      cutOff(leaf, leaf.start + leaf.unclaimed() - cuts.endOfLeaf(leaf.start));
+      cutOff(leaf, leaf.start + leaf.unclaimed() - cuts.endOfLeaf(leaf.start, quickLength()));
       leaf.owner = Owner.WORKER;
       leaf.claimLength = claimLength;
       mostWorkers = Math.max(mostWorkers, ++workers);
     }
     return leaf;
+  }
+
+  /** So much is over before a GPU could take any of it. In less, workers would queue for leaves. */
+  private long quickLength() {
+    double nanosEach = finished.nanosPerElement();
+    return nanosEach == 0 ? 0 : (long) (Tuning.WORTH_SHARING_NANOS / nanosEach);
   }
 
   synchronized void finishLeaf(Segment leaf, @Nullable Object result) {

@@ -18,8 +18,8 @@ import java.util.List;
 
 /**
  * Loads what a program's first parallel stream needs, on a spare core while the agent starts. That
- * takes as long as a hundred short streams. It runs no initialiser, since the program may yet
- * configure the common pool.
+ * takes as long as a hundred short streams. It initialises no class that reads a setting or the
+ * common pool, which the program may yet configure.
  */
 public final class Preloader implements Runnable {
   private Preloader() {}
@@ -39,7 +39,8 @@ public final class Preloader implements Runnable {
       link(DeviceMemory.class, SharedCall.class, StreamParts.class, StreamCuts.class);
       link(Segment.class, Ledger.class, Workload.class, GpuSide.class, Crew.class, Watcher.class);
       link(LeafStreams.class, Terminals.class, Repeat.class);
-    } catch (RuntimeException | Error e) {
+      initialiseBeforeAnyStream();
+    } catch (IllegalAccessException | RuntimeException | Error e) {
       // A stream meets whatever concerns the application.
     }
   }
@@ -50,7 +51,10 @@ public final class Preloader implements Runnable {
    */
   static void initialiseBeforeAnyStream() throws IllegalAccessException {
     Lookup lookup = MethodHandles.lookup();
-    lookup.ensureInitialized(Watcher.class);
+    for (Class<?> type :
+        List.of(Call.class, CallCounts.class, Site.class, Jfr.class, Engine.class, Watcher.class)) {
+      lookup.ensureInitialized(type);
+    }
     for (Class<?> host : List.of(Terminals.class, LeafStreams.class, StreamParts.class)) {
       for (Class<?> member : host.getNestMembers()) {
         if (member.isSynthetic()) {

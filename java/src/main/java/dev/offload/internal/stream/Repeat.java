@@ -18,19 +18,23 @@ final class Repeat {
   private final Reason reason;
   private final @Nullable Call cause;
 
+  /** The router sees the site again once those streams have taken this long, or one is long. */
+  private long lastsNanos;
+
   /** What the JVM has spent on those streams. Racing callers may lose some, which does no harm. */
   long spentNanos;
 
-  Repeat(Operation terminal, long count, Reason reason, @Nullable Call cause) {
+  Repeat(Operation terminal, long count, Reason reason, @Nullable Call cause, long lastsNanos) {
     this.terminal = terminal;
     this.count = count;
     this.reason = reason;
     this.cause = cause;
+    this.lastsNanos = lastsNanos;
   }
 
   boolean covers(String method, long elements) {
     return elements == count
-        && spentNanos < Tuning.WORTH_SHARING_NANOS
+        && spentNanos < lastsNanos
         && terminal.label.equals(method)
         && !DeviceMemory.anyLive()
         && !Jfr.recording();
@@ -47,9 +51,13 @@ final class Repeat {
     }
     try {
       long nanos = System.nanoTime() - start;
+      boolean isLong = nanos >= Tuning.WORTH_TRANSLATING_NANOS;
       // Many threads may be making small calls here, whose time counts only if it is long.
-      if (count >= Tuning.SMALLEST_CANDIDATE || nanos >= Tuning.WORTH_TRANSLATING_NANOS) {
+      if (count >= Tuning.SMALLEST_CANDIDATE || isLong) {
         spentNanos += nanos;
+      }
+      if (isLong) {
+        lastsNanos = 0;
       }
       thread.repeat(terminal, count, reason, cause);
     } catch (StackOverflowError e) {

@@ -57,6 +57,12 @@ final class Screening {
     return !times.cover(count) || times.predictedNanos(count) >= Tuning.WORTH_SHARING_NANOS;
   }
 
+  /** For how much of the JVM's time a decision on a short call is repeated. */
+  static long repeatNanos(JvmTimes times) {
+    long share = times.spentNanos() / Tuning.REPEAT_DIVISOR;
+    return Math.min(Math.max(share, Tuning.SHORTEST_REPEAT_NANOS), Tuning.LONGEST_REPEAT_NANOS);
+  }
+
   static long countsTowardsLoading(long nanos, long ofRepeats) {
     return (nanos + ofRepeats)
         / (nanos >= Tuning.WORTH_TRANSLATING_NANOS ? 1 : Tuning.SHORT_CALL_DIVISOR);

@@ -48,9 +48,15 @@ final class StreamCuts implements Cuts {
 
   @Override
   public long endOfLeaf(long position) {
+    return endOfLeaf(position, 0);
+  }
+
+  @Override
+  public long endOfLeaf(long position, long quick) {
+    long longest = Math.max(longestLeaf, Math.min(quick, ofJdk));
     long from = 0;
     long to = count;
-    while (to - from > longestLeaf) {
+    while (to - from > longest) {
       long split = split(from, to);
       if (position < split) {
         to = split;

@@ -23,6 +23,7 @@ import java.util.function.IntConsumer;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Calls in parts, with threads that play GPUs. */
@@ -154,6 +155,30 @@ class LedgerTest {
       assertEquals(
           plain.reduce(op), new Rig(Operation.REDUCE, ofArray.then(Step.REDUCE, 'D', op)).finish());
     }
+  }
+
+  @Test
+  void aRangeMayEndAtItsTypesLargestNumber() {
+    int count = 5000;
+    Pipeline ints = new Pipeline(null, 'I', Integer.MAX_VALUE - count + 1, count, null, false);
+    assertArrayEquals(
+        IntStream.rangeClosed((int) ints.first, Integer.MAX_VALUE).toArray(),
+        (int[]) new Rig(Operation.TO_ARRAY, ints.then(Step.TO_ARRAY, 'I', null)).finish());
+    Pipeline longs = new Pipeline(null, 'J', Long.MAX_VALUE - count + 1, count, null, false);
+    assertArrayEquals(
+        LongStream.rangeClosed(longs.first, Long.MAX_VALUE).toArray(),
+        (long[]) new Rig(Operation.TO_ARRAY, longs.then(Step.TO_ARRAY, 'J', null)).finish());
+  }
+
+  @Test
+  void quickLeavesGrowToTheJdksUnlessTheResultDependsOnThem() {
+    Cuts free = new StreamCuts(1 << 16, true, 16, false);
+    assertEquals(256, free.endOfLeaf(0, 0));
+    assertEquals(512, free.endOfLeaf(0, 600));
+    assertEquals(1024, free.endOfLeaf(256, Long.MAX_VALUE));
+    Cuts exact = new StreamCuts(1 << 16, true, 16, true);
+    assertEquals(1024, exact.endOfLeaf(0, 0));
+    assertEquals(1024, exact.endOfLeaf(0, Long.MAX_VALUE));
   }
 
   @Test
