@@ -2,7 +2,7 @@
 from functools import partial
 
 from .jobs import Jobs
-from .programs import WORKLOADS, run_both
+from .programs import WORKLOADS, Figures, run_both
 from .results import Row
 from .runner import Runner
 
@@ -19,7 +19,7 @@ def benchmark(runner: Runner, main: str, *arguments: object) -> list[str]:
             *map(str, arguments)]
 
 
-def row(case: str, figures: dict[str, dict[str, str]], key: str) -> Row:
+def row(case: str, figures: Figures, key: str) -> Row:
     return {"case": case, **{f"{side}_ms": float(figures[side][key]) for side in figures}}
 
 
@@ -46,7 +46,7 @@ def oversized(runner: Runner) -> list[Row]:
 
 
 def short_streams(runner: Runner) -> list[Row]:
-    command = runner.benchmark("AgentShortStreams", runner.size(11, 1),
+    command = runner.benchmark("AgentShortStreams", runner.size(31, 1),
                                options=["-Dsetups=plain|offload all"])
     plain, agent = (timed["median_ms"] for timed in runner.run(command).csv())
     return [{"case": "400 short loops that stay on the JVM", "plain_ms": plain, "agent_ms": agent}]

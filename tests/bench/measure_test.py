@@ -16,6 +16,8 @@ case "$*" in
   *-javaagent*wrong) echo wrong checksum=2 first_ms=1 best_ms=1 ;;
   *-javaagent*endless) sleep 600 ;;
   *-javaagent*crashing) exit 3 ;;
+  *-javaagent*slow)
+    sleep 0.5; echo >>"$0.runs"; echo slow checksum=1 first_ms=1 best_ms=$(wc -l <"$0.runs") ;;
   *-Dgpu.cache=off*-javaagent*) echo job checksum=1 first_ms=40 best_ms=2 ;;
   *) echo job checksum=1 first_ms=20 best_ms=10 ;;
 esac
@@ -39,6 +41,10 @@ class MeasureTest(unittest.TestCase):
         self.assertTrue(section["complete"])
         self.assertAlmostEqual(results.mean_speed_up(section, "warm"), 5)
         self.assertAlmostEqual(results.mean_speed_up(section, "first"), 0.5)
+
+    def test_takes_the_median_of_three_for_a_job_that_seems_slower(self) -> None:
+        row = self.measure("slow")["rows"][0]
+        self.assertEqual((row["pairs"], row["agent_warm_ms"]), (3, 2))
 
     def test_goes_on_after_a_failure(self) -> None:
         section = self.measure("wrong endless crashing good")
