@@ -18,6 +18,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
@@ -157,5 +159,13 @@ abstract class AgentFixture {
     }
     assertTrue(Objects.deepEquals(expected, array), array.getClass().getSimpleName());
     return decisions() - before;
+  }
+
+  static void await(BooleanSupplier condition) {
+    long start = System.nanoTime();
+    while (!condition.getAsBoolean()) {
+      assertTrue(System.nanoTime() - start < 60e9, "waited for a minute");
+      LockSupport.parkNanos(1_000_000);
+    }
   }
 }

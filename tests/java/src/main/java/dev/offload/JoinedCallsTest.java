@@ -19,6 +19,7 @@ import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
@@ -71,6 +72,37 @@ class JoinedCallsTest extends AgentFixture {
     String[] line = traced("ran", "n", "n_gpu").get(0).split(" ", -1);
     assertEquals(List.of("gpu", "7500000"), List.of(line[0], line[1]));
     assertTrue(Long.parseLong(line[2]) > 0 && Long.parseLong(line[2]) < 7_500_000, line[2]);
+  }
+
+  /** As a helper does that runs all of a program's loops over one grid. */
+  @Test
+  void soDoesALongCallAmongShortOnesOfItsSite() throws Exception {
+    SlowJvm.on(Backend.HOST)
+        .run(
+            () -> {
+              int[] out = new int[20_000];
+              IntConsumer call =
+                  rounds ->
+                      IntStream.range(0, out.length)
+                          .parallel()
+                          .forEach(i -> out[i] = slowlyAgain(i, rounds));
+              IntStream.range(0, 1000).forEach(unused -> call.accept(0));
+              await(
+                  () -> {
+                    IntStream.of(0, 0, 0, 15).forEach(call);
+                    return Decided.last().ranOnGpu();
+                  });
+              assertTrue(Decided.last().gpuElementCount() > 0);
+              assertEquals(slowlyAgain(7, 15), out[7]);
+            });
+  }
+
+  private static int slowlyAgain(int x, int rounds) {
+    int result = x;
+    for (int round = 0; round < rounds; round++) {
+      result = slowly(result);
+    }
+    return result;
   }
 
   private static void addTo(int[] out) {
@@ -156,22 +188,26 @@ class JoinedCallsTest extends AgentFixture {
               assertTrue(Thread.interrupted());
               assertEachRanOnce(result);
 
-              int[] out = new int[COUNT];
               RuntimeException thrown = new IllegalStateException();
-              Runnable fails =
-                  () ->
-                      GpuArrays.forEach(
-                          COUNT,
-                          i -> {
-                            out[i] += slowlyBut(i, COUNT - 1);
-                            if (i == TRAPPING) {
-                              throw thrown;
-                            }
-                          });
-              assertSame(thrown, assertThrows(RuntimeException.class, fails::run));
-              assertTrue(
-                  IntStream.range(0, COUNT).allMatch(i -> out[i] == 0 || out[i] == quickly(i)));
+              assertSame(thrown, failureOf(action -> GpuArrays.forEach(COUNT, action), thrown));
+              // As in the JDK, another thread's exception may come wrapped in a copy.
+              Throwable ofStream = failureOf(IntStream.range(0, COUNT).parallel()::forEach, thrown);
+              assertSame(thrown, ofStream.getCause() != null ? ofStream.getCause() : ofStream);
             });
+  }
+
+  private static Throwable failureOf(Consumer<IntConsumer> loop, RuntimeException thrown) {
+    int[] out = new int[COUNT];
+    IntConsumer action =
+        i -> {
+          out[i] += slowlyBut(i, COUNT - 1);
+          if (i == TRAPPING) {
+            throw thrown;
+          }
+        };
+    Throwable failure = assertThrows(thrown.getClass(), () -> loop.accept(action));
+    assertTrue(IntStream.range(0, COUNT).allMatch(i -> out[i] == 0 || out[i] == quickly(i)));
+    return failure;
   }
 
   /** The first try takes some 15 operations, and each shard as many. */

@@ -9,8 +9,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.offload.internal.bridge.Engine;
 import java.lang.ref.WeakReference;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -20,14 +18,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Which calls with lambdas reach the native library, and what is said of them. */
 class LambdaRoutingTest extends AgentFixture {
-  private static void await(BooleanSupplier condition) {
-    long start = System.nanoTime();
-    while (!condition.getAsBoolean()) {
-      assertTrue(System.nanoTime() - start < 60e9, "waited for a minute");
-      LockSupport.parkNanos(1_000_000);
-    }
-  }
-
   private static void increment(int[] a) {
     GpuArrays.map(a, a, x -> x + 1);
   }

@@ -4,7 +4,7 @@ import java.util.function.IntConsumer;
 
 /**
  * Cuts a range for the JVM's side of {@link Elementwise}. The cuts depend on the count alone, so a
- * floating-point reduction gives the same result each time.
+ * floating-point reduction that no GPU tries gives the same result each time.
  */
 final class Chunks implements Cuts {
   private static final int MOST = 256;

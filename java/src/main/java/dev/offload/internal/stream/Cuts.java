@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a call's positions into leaves, each of which one worker runs in order. Those that can
- * change a floating-point result depend on no timing.
+ * change a floating-point result depend on no timing, unless a GPU takes a shard.
  */
 interface Cuts {
   long endOfLeaf(long position);

@@ -182,8 +182,7 @@ final class LambdaRouter {
     runOnJvm(nested);
     long nanos = timed ? System.nanoTime() - start : 0;
     if (nanos >= Tuning.WORTH_TRANSLATING_NANOS && outcome.failure == null) {
-      Site site = Site.of(job);
-      site.recordJvmTime(count, (double) nanos / (double) count, nanos + site.endRepeat());
+      Site.of(job).recordLongCall(count, nanos);
     } else if (timed) {
       allowRepeats(Site.of(job), SETTINGS.whyNotConsidered(job.feature));
     }
@@ -244,8 +243,7 @@ final class LambdaRouter {
     if (!REPORTED
         && job.feature == Feature.STREAMS
         && job.operation != Operation.PARALLEL_SET_ALL) {
-      site.repeat =
-          new Repeat(job.operation, count, reason, details, Screening.repeatNanos(site.times()));
+      site.repeat = new Repeat(site, job.operation, count, reason, details);
     }
   }
 

@@ -112,8 +112,9 @@ final class Ledger {
 
   /** So much is over before a GPU could take any of it. In less, workers would queue for leaves. */
   private long quickLength() {
-    double nanosEach = finished.nanosPerElement();
-    return nanosEach == 0 ? 0 : (long) (Tuning.WORTH_SHARING_NANOS / nanosEach);
+    // By the clock, since the leaves that have ended may be the only cheap ones.
+    double busyNanos = (double) (System.nanoTime() - startNanos + 1) * Math.max(1, mostWorkers);
+    return (long) ((double) finished.elements / busyNanos * Tuning.WORTH_SHARING_NANOS);
   }
 
   synchronized void finishLeaf(Segment leaf, @Nullable Object result) {

@@ -13,23 +13,25 @@ import org.jspecify.annotations.Nullable;
  * A program makes hundreds of such calls before the JIT has compiled the router.
  */
 final class Repeat {
+  private final Site site;
   private final Operation terminal;
   private final long count;
   private final Reason reason;
   private final @Nullable Call cause;
 
   /** The router sees the site again once those streams have taken this long, or one is long. */
-  private long lastsNanos;
+  private final long lastsNanos;
 
   /** What the JVM has spent on those streams. Racing callers may lose some, which does no harm. */
   long spentNanos;
 
-  Repeat(Operation terminal, long count, Reason reason, @Nullable Call cause, long lastsNanos) {
+  Repeat(Site site, Operation terminal, long count, Reason reason, @Nullable Call cause) {
+    this.site = site;
     this.terminal = terminal;
     this.count = count;
     this.reason = reason;
     this.cause = cause;
-    this.lastsNanos = lastsNanos;
+    lastsNanos = Screening.repeatNanos(site.times());
   }
 
   boolean covers(String method, long elements) {
@@ -51,13 +53,10 @@ final class Repeat {
     }
     try {
       long nanos = System.nanoTime() - start;
-      boolean isLong = nanos >= Tuning.WORTH_TRANSLATING_NANOS;
-      // Many threads may be making small calls here, whose time counts only if it is long.
-      if (count >= Tuning.SMALLEST_CANDIDATE || isLong) {
-        spentNanos += nanos;
-      }
-      if (isLong) {
-        lastsNanos = 0;
+      if (nanos >= Tuning.WORTH_TRANSLATING_NANOS) {
+        site.recordLongCall(count, nanos);
+      } else if (count >= Tuning.SMALLEST_CANDIDATE) {
+        spentNanos += nanos; // Not for small calls, which many threads may be making at once.
       }
       thread.repeat(terminal, count, reason, cause);
     } catch (StackOverflowError e) {

@@ -79,6 +79,11 @@ final class Site {
     times = times().after(count, nanosEach, nanos);
   }
 
+  /** For one that was taken to be short, so that the next ones are not. */
+  void recordLongCall(long count, long nanos) {
+    recordJvmTime(count, (double) nanos / (double) count, nanos + endRepeat());
+  }
+
   private record Release(long handle) implements Runnable {
     @Override
     public void run() {
