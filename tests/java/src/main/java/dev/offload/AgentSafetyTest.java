@@ -249,7 +249,7 @@ class AgentSafetyTest extends AgentFixture {
   @Test
   void theJdksOwnErrorInAFallBackIsNotHidden() throws Exception {
     new ChildJvm()
-        .with(AGENT, "-Dgpu.enable=sort", "-Xmx64m", "-XX:+UseG1GC")
+        .with(AGENT, "-Dgpu.enable=sort", "-Xmx76m", "-XX:+UseG1GC")
         .with("-Djava.util.concurrent.ForkJoinPool.common.parallelism=16")
         .run(
             () -> {
