@@ -122,12 +122,17 @@ class SoakTest {
   }
 
   private static void keepJoining() {
-    int count = 100_000 * Runtime.getRuntime().availableProcessors();
+    int count = 100_000;
     while (!over) {
+      long start = System.nanoTime();
       SlowJvm.runWithOneTrap(count);
       joined.add(Decided.last().ranOnGpu() ? 1 : 0);
       calls.increment();
       elements.add(count);
+      // No GPU joins a short call, and the JVM's speed depends on the host.
+      if (!Decided.last().ranOnGpu() && System.nanoTime() - start < 1e9) {
+        count *= 2;
+      }
     }
   }
 
