@@ -111,7 +111,7 @@ class LambdaRoutingTest extends AgentFixture {
         .run(
             () -> {
               for (int call = 0; call < 3000; call++) {
-                int count = call % 500 < 250 ? 100 : 2000;
+                int count = (call % 500 < 250 ? 100 : 2000) - call % 3;
                 int divisor = call % 7;
                 IntStream ones =
                     IntStream.range(0, count)
@@ -126,6 +126,7 @@ class LambdaRoutingTest extends AgentFixture {
                 assertEquals(1, decisions() - before);
                 assertEquals(count, Decided.last().elements());
                 assertEquals("sum", Decided.last().operation());
+                assertEquals(count < 1000, Decided.last().reason() == Reason.TOO_SMALL);
               }
             });
   }

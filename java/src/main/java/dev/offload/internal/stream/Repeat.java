@@ -9,13 +9,17 @@ import dev.offload.internal.report.Jfr;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a site's next short streams the decision of its last one, without reading or routing them.
- * A program makes hundreds of such calls before the JIT has compiled the router.
+ * Gives a site's next short streams the decision of one that was no smaller, without reading or
+ * routing them. A program makes hundreds of such calls before the JIT has compiled the router.
  */
 final class Repeat {
   private final Site site;
   private final Operation terminal;
-  private final long count;
+
+  // As a matrix has layers of several sizes, or a factorisation ever fewer rows.
+  private final long mostElements;
+  private final long fewestElements;
+
   private final Reason reason;
   private final @Nullable Call cause;
 
@@ -28,14 +32,17 @@ final class Repeat {
   Repeat(Site site, Operation terminal, long count, Reason reason, @Nullable Call cause) {
     this.site = site;
     this.terminal = terminal;
-    this.count = count;
+    mostElements = count;
+    fewestElements =
+        count >= Tuning.SMALLEST_CANDIDATE ? Tuning.SMALLEST_CANDIDATE : Tuning.FEWEST_ROWS;
     this.reason = reason;
     this.cause = cause;
     lastsNanos = Screening.repeatNanos(site.times());
   }
 
   boolean covers(String method, long elements) {
-    return elements == count
+    return elements <= mostElements
+        && elements >= fewestElements
         && spentNanos < lastsNanos
         && terminal.label.equals(method)
         && !DeviceMemory.anyLive()
@@ -43,7 +50,12 @@ final class Repeat {
   }
 
   /** Has the JDK run the terminal. Returns its result, or what it throws. */
-  Object run(Call thread, Object stream, @Nullable Number identity, @Nullable Object function) {
+  Object run(
+      Call thread,
+      Object stream,
+      long count,
+      @Nullable Number identity,
+      @Nullable Object function) {
     long start = System.nanoTime();
     Object result;
     try {

@@ -45,10 +45,11 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
       streams = reader();
       if (streams != null) {
         String terminal = (String) Objects.requireNonNull(arguments[0]);
-        Repeat repeat = streams.repeatFor(stream, terminal, arguments[2]);
-        if (repeat != null) {
+        Repeat repeat = streams.repeatAt(stream, arguments[2]);
+        long count = repeat == null ? 0 : streams.sizeOf(stream);
+        if (repeat != null && repeat.covers(terminal, count)) {
           call.inProgress = false;
-          return repeat.run(call, stream, (Number) arguments[1], arguments[2]);
+          return repeat.run(call, stream, count, (Number) arguments[1], arguments[2]);
         }
         job = streams.read(stream, terminal, (Number) arguments[1], arguments[2]);
       }

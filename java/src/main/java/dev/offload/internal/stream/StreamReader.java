@@ -105,24 +105,22 @@ final class StreamReader {
     return withTerminal(stream, start, operation, function, refusal);
   }
 
-  /** Returns what the stream's site has to repeat for it, if anything. */
-  @Nullable Repeat repeatFor(Object stream, String terminal, @Nullable Object function)
+  /** Returns what the stream's site has to repeat, if anything. */
+  @Nullable Repeat repeatAt(Object stream, @Nullable Object function)
       throws ReflectiveOperationException {
-    Object head = (Object) sourceStage.get(stream);
     Object last = function;
-    if (last == null && stream != head) {
+    if (last == null && stream != (Object) sourceStage.get(stream)) {
       VarHandle ofStage = stageOf(stream.getClass()).function();
       last = ofStage == null ? null : (Object) ofStage.get(stream);
     }
-    Repeat repeat = last == null ? null : Site.of(last).repeat;
+    return last == null ? null : Site.of(last).repeat;
+  }
+
+  /** Zero but for the JDK's own spliterators, which alone are sure to answer without effects. */
+  long sizeOf(Object stream) {
+    Object head = (Object) sourceStage.get(stream);
     Spliterator<?> source = (Spliterator<?>) (Object) sourceSpliterator.get(head);
-    // Only the JDK's own spliterators are sure to answer without effects.
-    return repeat != null
-            && source != null
-            && sources.containsKey(source.getClass())
-            && repeat.covers(terminal, source.estimateSize())
-        ? repeat
-        : null;
+    return source != null && sources.containsKey(source.getClass()) ? source.estimateSize() : 0;
   }
 
   /** Leaves a stream that {@link #read} accepted as the JDK's terminal would. */
