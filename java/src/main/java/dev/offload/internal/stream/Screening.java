@@ -68,9 +68,14 @@ final class Screening {
         / (nanos >= Tuning.WORTH_TRANSLATING_NANOS ? 1 : Tuning.SHORT_CALL_DIVISOR);
   }
 
-  /** Whether the rest of a running call may repay CUDA's start, by the time that is known. */
+  /**
+   * Whether the rest of a running call may repay CUDA's start, or its end would have the library
+   * loaded anyway. Its site is then translated in time for the next call.
+   */
   static boolean repaysLoading(Progress progress) {
-    double left = progress.nanosPerElement * (double) progress.left;
-    return left + (double) progress.elapsedNanos >= Tuning.REPAYS_START_NANOS * 0.75;
+    double whole =
+        progress.nanosPerElement * (double) progress.left + (double) progress.elapsedNanos;
+    boolean isWarm = progress.elapsedNanos >= Tuning.WORTH_LOADING_NANOS / 2;
+    return whole >= (isWarm ? Tuning.WORTH_LOADING_NANOS : Tuning.REPAYS_START_NANOS * 0.75);
   }
 }

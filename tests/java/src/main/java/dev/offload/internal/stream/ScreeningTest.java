@@ -65,5 +65,10 @@ class ScreeningTest {
     assertFalse(Screening.repaysLoading(progress));
     progress.left = 1000;
     assertTrue(Screening.repaysLoading(progress));
+    progress.elapsedNanos = 120 * MILLI;
+    progress.left = 50;
+    assertFalse(Screening.repaysLoading(progress));
+    progress.left = 100;
+    assertTrue(Screening.repaysLoading(progress));
   }
 }
