@@ -2,10 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "compiler/analysis/loops.hpp"
 #include "compiler/cuda/kernel_writer.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace offload::compiler {
+namespace {
+
+bool seems_to_trap(const Kernel& kernel) {
+  const auto is_unsupported = [](const auto& stop) {
+    return stop.second == Trap::Kind::kUnsupported;
+  };
+  return std::ranges::any_of(kernel.stops, is_unsupported) &&
+         Loops(kernel.run).inner_first().empty();
+}
+
+}  // namespace
 
 Program Compilation::finish() {
   Kernel kernel = stages_.build();
@@ -17,6 +31,7 @@ Program Compilation::finish() {
         "to compile; the limit is {} s",
         kernel.program.compile_seconds, kCompileBudget.count()));
   }
+  kernel.program.seems_to_trap = seems_to_trap(kernel);
   kernel.program.source = write_cuda(kernel);
   return std::move(kernel.program);
 }

@@ -97,6 +97,8 @@ struct Program {
   /// With one thread for each element, an element that has written to a device array ends early
   /// only where an exception would end it.
   bool traps_where_java_throws = false;
+  /// It has no loop, but can reach code that does not translate. The work probably lies there.
+  bool seems_to_trap = false;
   /// About how long NVRTC will take over the source.
   double compile_seconds = 0;
   /// One that writes to the caller's arrays, and that lanes can split if it has no obstacle.

@@ -71,7 +71,8 @@ Demand Fit::demand() const {
           .walk = walk_time,
           .arrays_up = sizes.sent_arrays,
           .arrays_down = sizes.written_arrays,
-          .lanes = useful_lanes(kernel.program(), sizes.iterations)};
+          .lanes = useful_lanes(kernel.program(), sizes.iterations),
+          .seems_to_trap = kernel.program().seems_to_trap};
 }
 
 Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope,

@@ -24,6 +24,8 @@ struct Demand {
   std::size_t arrays_down = 0;
   /// How many threads can share the work of one element.
   std::size_t lanes = 1;
+  /// See compiler::Program.
+  bool seems_to_trap = false;
 };
 
 /// The host that both sides run on.

@@ -117,7 +117,8 @@ Nanos promised_saving(const KernelHistory& kernel, const Demand& demand, const H
   const Nanos of_this_call = gpu_is_open
                                  ? running.elapsed + running.left
                                  : std::max(running.left - tuning::kUntilFirstKernel, Nanos());
-  return saved > 0 ? (kernel.jvm_time + of_this_call) * saved : Nanos();
+  const double credit = demand.seems_to_trap && !gpu_is_open ? tuning::kCreditIfItSeemsToTrap : 1;
+  return saved > 0 ? (kernel.jvm_time + of_this_call) * saved * credit : Nanos();
 }
 
 bool repays_preparing(Nanos promised, Nanos promised_by_all, Nanos compilation, bool gpu_is_open) {

@@ -26,6 +26,9 @@ inline constexpr milliseconds kStartUp{550};
 inline constexpr milliseconds kUntilFirstKernel{450};
 /// Budget: CUDA is started once lambdas promise to save this much. It delays the exit by half that.
 inline constexpr milliseconds kWorthStarting{250};
+/// Budget: so little of its promise counts towards that, if a kernel seems to trap. A start in vain
+/// then costs about this share of the program's time.
+inline constexpr double kCreditIfItSeemsToTrap = 1.0 / 20;
 /// Estimate: one allocation of device or pinned memory, apart from touching its pages.
 inline constexpr milliseconds kAllocationLatency{1};
 /// Budget: a process that has sorted fewer keys than this, all told, is spared a CUDA context.

@@ -112,6 +112,15 @@ TEST_F(PlanOfALambda, StartsCudaForRepeatedCallsOnceTheyWouldHaveSavedWhatItCost
   EXPECT_FALSE(prepares(6, {}, true));
 }
 
+TEST_F(PlanOfALambda, StartsCudaForAKernelThatSeemsToTrapOnlyOnceThatCostsLittle) {
+  call.demand.seems_to_trap = true;
+  run_on_jvm(4000);
+  EXPECT_FALSE(prepares(4000));
+  EXPECT_TRUE(prepares(4000, {}, true));
+  run_on_jvm(4000);
+  EXPECT_TRUE(prepares(4000));
+}
+
 TEST_F(PlanOfALambda, SkipsTheModelIfItIsForcedOrUsesDeviceArrays) {
   run_on_jvm(0.01);
   EXPECT_EQ(side(), Reason::kCpuFaster);

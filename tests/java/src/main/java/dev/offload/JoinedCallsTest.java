@@ -12,6 +12,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
@@ -376,9 +378,40 @@ class JoinedCallsTest extends AgentFixture {
                 GpuArrays.forEach(1_000_000, i -> table[(i * 31) & 0xFFFFF]++);
               }
               assertEquals(Reason.CPU_FASTER, Decided.last().reason());
-              assertFalse(
-                  Thread.getAllStackTraces().keySet().stream()
-                      .anyMatch(thread -> thread.getName().startsWith("offload-copy")));
+              assertGpuIsClosed();
             });
+  }
+
+  /** The loop translates, since it might have no iterations. */
+  @Test
+  void norDoesOneWhoseOnlyLoopCannotRunThere() throws Exception {
+    SlowJvm.on(Backend.HOST)
+        .run(
+            () -> {
+              FloatBuffer weights = ByteBuffer.allocateDirect(4000).asFloatBuffer();
+              int width = weights.capacity();
+              float[] out = new float[10_000];
+              IntConsumer row =
+                  i -> {
+                    for (int j = 0; j < width; j++) {
+                      out[i] += weights.get(j);
+                    }
+                  };
+              long start = System.nanoTime();
+              await(
+                  () -> {
+                    GpuArrays.forEach(out.length, row);
+                    return System.nanoTime() - start > 2e9;
+                  });
+              assertEquals(Reason.WARMING_UP, Decided.last().reason());
+              Decided.assertDetailHas("expected");
+              assertGpuIsClosed();
+            });
+  }
+
+  private static void assertGpuIsClosed() {
+    assertFalse(
+        Thread.getAllStackTraces().keySet().stream()
+            .anyMatch(thread -> thread.getName().startsWith("offload-copy")));
   }
 }
