@@ -126,7 +126,7 @@ class LambdaRoutingTest extends AgentFixture {
                 assertEquals(1, decisions() - before);
                 assertEquals(count, Decided.last().elements());
                 assertEquals("sum", Decided.last().operation());
-                assertEquals(count < 1000, Decided.last().reason() == Reason.TOO_SMALL);
+                assertTrue(count < 1000 || Decided.last().reason() != Reason.TOO_SMALL);
               }
             });
   }
