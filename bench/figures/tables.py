@@ -97,7 +97,7 @@ def headline_sort(results: Results) -> str:
 
 def headline_programs(results: Results) -> str:
     return (f"Unchanged programs run **{mean_speed_up(results['workloads'], 'warm'):.0f} times "
-            "faster once they are warm, if they suit a GPU**.\n")
+            "faster by their third repetition, if they suit a GPU**.\n")
 
 
 def mandelbrot(results: Results) -> str:
