@@ -401,10 +401,10 @@ class JoinedCallsTest extends AgentFixture {
               await(
                   () -> {
                     GpuArrays.forEach(out.length, row);
-                    return System.nanoTime() - start > 2e9;
+                    return System.nanoTime() - start > 2e9
+                        && Decided.last().detail().contains("expected");
                   });
               assertEquals(Reason.WARMING_UP, Decided.last().reason());
-              Decided.assertDetailHas("expected");
               assertGpuIsClosed();
             });
   }

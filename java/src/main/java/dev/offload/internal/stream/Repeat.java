@@ -16,7 +16,7 @@ final class Repeat {
   private final Site site;
   private final Operation terminal;
 
-  // As a matrix has layers of several sizes, or a factorisation ever fewer rows.
+  // A site's sizes may alternate, as a network's layers do, or shrink, as in a factorisation.
   private final long mostElements;
   private final long fewestElements;
 
