@@ -21,6 +21,8 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_metrics.cpp
   native/jni/native_profile.cpp
   native/jni/native_runtime.cpp
+  native/jvm/atomic_merges.cpp
+  native/jvm/bootstraps.cpp
   native/jvm/critical_sections.cpp
   native/jvm/device_arrays.cpp
   native/jvm/java_array.cpp
@@ -30,6 +32,7 @@ add_library(offload_jni_objects OBJECT
   native/jvm/java_rows.cpp
   native/jvm/java_vm.cpp
   native/jvm/jvm_classes.cpp
+  native/jvm/native_holds.cpp
   native/jvm/jvm_math.cpp
   native/jvm/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
@@ -108,6 +111,24 @@ if(OFFLOAD_DEVELOPMENT)
     DEPENDS ${compiler_samples}
     VERBATIM)
   add_custom_target(samples ALL DEPENDS ${samples}/17/Sample.class ${samples}/compiler/Example.class)
+
+  # A JDK's release file names its version.
+  file(GLOB releases /usr/lib/jvm/*/release)
+  foreach(release IN LISTS releases)
+    file(STRINGS ${release} is_newer REGEX "^JAVA_VERSION=\"(2[2-9]|[3-9][0-9])")
+    cmake_path(REPLACE_FILENAME release bin/javac OUTPUT_VARIABLE javac)
+    if(is_newer AND EXISTS ${javac} AND NOT OFFLOAD_NEWER_JAVAC)
+      set(OFFLOAD_NEWER_JAVAC ${javac})
+    endif()
+  endforeach()
+  if(OFFLOAD_NEWER_JAVAC)
+    set(newer ${PROJECT_SOURCE_DIR}/tests/java/NewerJava.java)
+    add_custom_command(OUTPUT ${samples}/22/dev/offload/NewerJava.class
+      COMMAND ${OFFLOAD_NEWER_JAVAC} --release 22 -cp offload.jar:offload-tests.jar -d ${samples}/22 ${newer}
+      DEPENDS ${newer} offload-tests-jar
+      VERBATIM)
+    add_custom_target(newer-sample ALL DEPENDS ${samples}/22/dev/offload/NewerJava.class)
+  endif()
 
   set(batch ${PROJECT_BINARY_DIR}/random-lambdas)
   file(GLOB generator_sources CONFIGURE_DEPENDS tests/java/src/main/java/dev/offload/fuzz/*)

@@ -102,7 +102,10 @@ add_subdirectory(compiler)
 add_library(offload_lambdas STATIC
   heap/heap_image.cpp
   heap/heap_walk.cpp
+  heap/native_memory_linux.cpp
   heap/reach.cpp
+  heap/updates.cpp
+  heap/watch.cpp
   heap/write_back.cpp
   lambda/call_layout.cpp
   lambda/gpu_lambda.cpp

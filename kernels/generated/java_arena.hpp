@@ -5,21 +5,30 @@
 
 namespace java {
 
+/// Objects fill the arena from its start, and the stack from its end.
+JAVA_FUNCTION void require_arena(const Work& work) {
+  const unsigned long long wanted = work.arena_used + work.stack_used;
+  if (wanted > work.launch.arena_bytes_per_thread) {
+    work.launch.status->arena_wanted = wanted;
+    trap(work, kArenaFull);
+  }
+}
+
+template <Memory kMemory>
+JAVA_FUNCTION char* arena_at(const Launch& launch, unsigned long long offset) {
+  const unsigned rank = kMemory == kInterleaved ? threadIdx.x % kWarp : 0;
+  char* const own = launch.arena + (thread_index() - rank) * launch.arena_bytes_per_thread + rank * kWord;
+  return byte_at<kMemory>(own, offset);
+}
+
 /// Room that lasts until the element is done. Even an empty object has an address of its own.
 template <Memory kMemory>
 JAVA_FUNCTION char* take_from_arena(Work& work, unsigned long long bytes) {
-  const Launch& launch = work.launch;
   const unsigned long long start = work.arena_used;
   work.arena_used += bytes == 0 ? sizeof(Ref) : (bytes + sizeof(Ref) - 1) & -sizeof(Ref);
-  if (work.arena_used > launch.arena_bytes_per_thread) {
-    launch.status->arena_wanted = work.arena_used;
-    trap(work, kArenaFull);
-  }
+  require_arena(work);
   asm volatile("" ::: "memory");  // The last element may have used the room for other types.
-  const unsigned rank = kMemory == kInterleaved ? threadIdx.x % kWarp : 0;
-  char* const own =
-      launch.arena + (thread_index() - rank) * launch.arena_bytes_per_thread + rank * kWord;
-  return byte_at<kMemory>(own, start);
+  return arena_at<kMemory>(work.launch, start);
 }
 
 /// The room of an allocation whose last object is dead when it makes the next.

@@ -12,6 +12,9 @@ struct Work {
   /// See `clamped_load`.
   bool out_of_bounds = false;
   unsigned long long arena_used = 0;
+/// See java_stack.hpp.
+unsigned stack_used = 0;
+unsigned depth = 0;
   /// See java_lanes.hpp.
   unsigned lane = 0;
   unsigned open_iterations = 0;
@@ -49,11 +52,16 @@ JAVA_FUNCTION void settle(Work& work) {
 }
 
 /// It is not null, and nothing else is ever asked of it.
-JAVA_FUNCTION Ref string_constant() { return {nullptr, 0, -1}; }
+JAVA_FUNCTION Ref opaque_constant() { return {nullptr, 0, -1}; }
 
 JAVA_FUNCTION Ref value_object(jint class_id) { return {nullptr, 0, class_id}; }
 JAVA_FUNCTION bool has_address(const Ref& reference) { return reference.data != nullptr; }
 
+/// Objects that may meet those of the heap are never local variables.
+JAVA_FUNCTION bool is_made(const Work& work, const Ref& object) {
+  const auto offset = reinterpret_cast<unsigned long long>(object.data) - reinterpret_cast<unsigned long long>(work.launch.arena);
+  return !has_address(object) || offset < work.launch.arena_bytes_per_thread * thread_count();
+}
 JAVA_FUNCTION bool is_set(const Ref& reference) { return reference.class_id != 0; }
 JAVA_FUNCTION bool is_same(const Ref& a, const Ref& b) {
   return a.class_id == b.class_id && a.data == b.data;

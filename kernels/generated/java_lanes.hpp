@@ -17,6 +17,8 @@ inline constexpr unsigned kMostOpenIterations = 1U << 24;
 
 JAVA_FUNCTION unsigned lane_count(const Launch& launch) { return 1U << launch.lane_bits; }
 
+JAVA_FUNCTION bool is_leader(const Work& work) { return work.lane == 0; }
+
 /// The poll of a loop that might never end. The JVM may not get this far, if an iteration
 /// of another lane throws. That lane may not get to its trap while this one runs: it can be waiting
 /// for its warp to converge, or for room on the card. So this one gives up in the end.

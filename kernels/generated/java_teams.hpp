@@ -3,6 +3,7 @@
 #pragma once
 
 #include "java_lanes.hpp"
+#include "java_operators.hpp"
 
 namespace java {
 
@@ -26,7 +27,7 @@ JAVA_FUNCTION void meet(Work& work) {
   if (__ballot_sync(kWholeTeam, true) != kWholeTeam) end_thread();
 }
 
-JAVA_FUNCTION bool is_leader(const Work& work) { return work.lane == 0; }
+
 
 template <class T>
 JAVA_FUNCTION T broadcast(Work& work, T value) {
@@ -34,22 +35,6 @@ JAVA_FUNCTION T broadcast(Work& work, T value) {
   return has_team(work) ? __shfl_sync(kWholeTeam, value, 0) : value;
 }
 
-#define JAVA_OPERATOR(name)                       \
-  struct by_##name {                              \
-    template <class T>                            \
-    static JAVA_FUNCTION T apply(T all, T term) { \
-      return name(all, term);                     \
-    }                                             \
-  };
-JAVA_OPERATOR(add)
-JAVA_OPERATOR(sub)
-JAVA_OPERATOR(mul)
-JAVA_OPERATOR(least)
-JAVA_OPERATOR(greatest)
-JAVA_OPERATOR(bit_and)
-JAVA_OPERATOR(bit_or)
-JAVA_OPERATOR(bit_xor)
-#undef JAVA_OPERATOR
 
 /// Where a team's lanes leave their terms. One load then fetches several, and a shuffle only one.
 template <class T>

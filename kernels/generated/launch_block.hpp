@@ -33,6 +33,9 @@ inline constexpr int kArenaFull = 2;
 inline constexpr int kLoopWraps = 3;
 inline constexpr int kLoopRunsOn = 4;
 
+/// Of all recursive methods together. A JVM's usual stack holds more.
+inline constexpr int kDeepestRecursion = 4096;
+
 /// Cleared before a call's kernels.
 struct Status {
   /// The number of a trap that some thread met, or 0. The host may set it to stop the kernels.
@@ -93,7 +96,9 @@ struct alignas(16) Launch {
   char* output;
   char* unpacked;
 
-  /// Each element has two to this power of threads, which are its lanes.
+  /// Of the random numbers that have none in the program.
+unsigned long long seed;
+/// Each element has two to this power of threads, which are its lanes.
   int lane_bits;
 };
 

@@ -1,6 +1,8 @@
 # Bytecode to CUDA C++. It knows neither JNI nor CUDA's runtime.
 add_library(offload_compiler STATIC
+  analysis/accumulation.cpp
   analysis/affine.cpp
+  analysis/chance.cpp
   analysis/compile_time.cpp
   analysis/dominators.cpp
   analysis/induction.cpp
@@ -12,10 +14,13 @@ add_library(offload_compiler STATIC
   analysis/scratch.cpp
   analysis/sections.cpp
   analysis/trip_bounds.cpp
+  classfile/assembler.cpp
   classfile/bytecode.cpp
+  classfile/call_sites.cpp
   classfile/constant_pool.cpp
   classfile/control_flow.cpp
   classfile/linker.cpp
+  classfile/synthetic_class.cpp
   compilation.cpp
   cuda/function_writer.cpp
   cuda/instruction_writer.cpp
@@ -23,9 +28,14 @@ add_library(offload_compiler STATIC
   cuda/source_text.cpp
   frontend/activation.cpp
   frontend/block_translator.cpp
+  frontend/cold_code.cpp
   frontend/inliner.cpp
   frontend/intrinsics.cpp
+  frontend/intrinsics_memory.cpp
+  frontend/intrinsics_reflection.cpp
+  frontend/reasons.cpp
   frontend/stages.cpp
+  frontend/substitutes.cpp
   frontend/translate_arithmetic.cpp
   frontend/translate_arrays.cpp
   frontend/translate_branches.cpp
@@ -34,6 +44,7 @@ add_library(offload_compiler STATIC
   frontend/translator.cpp
   frontend/user_methods.cpp
   ir/builder.cpp
+  ir/evaluate.cpp
   ir/function.cpp
   ir/op.cpp
   ir/parser.cpp
@@ -50,10 +61,14 @@ add_library(offload_compiler STATIC
   passes/lane_loops.cpp
   passes/layout.cpp
   passes/lower_accesses.cpp
+  passes/merge_updates.cpp
+  passes/narrow_longs.cpp
   passes/outline_checks.cpp
   passes/overwritten_arrays.cpp
   passes/passes.cpp
   passes/poll_loops.cpp
+  passes/promote_objects.cpp
+  passes/save_frames.cpp
   passes/scalar_replacement.cpp
   passes/share_reductions.cpp
   passes/simplify.cpp

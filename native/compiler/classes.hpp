@@ -20,6 +20,7 @@ enum Modifier : std::uint16_t {
   kPrivate = 0x2,
   kProtected = 0x4,
   kStatic = 0x8,
+kFinal = 0x10,
   kSynchronized = 0x20,
   kVolatile = 0x40,
   kNative = 0x100,
@@ -27,18 +28,40 @@ enum Modifier : std::uint16_t {
 };
 
 struct Member {
-  Class* owner;
-  std::string name;
-  std::string descriptor;
-  unsigned modifiers;
+  Class* owner = nullptr;
+std::string name{};
+std::string descriptor{};
+unsigned modifiers = 0;
   /// For the Class's own use.
-  void* id;
+  void* id = nullptr;
 
   [[nodiscard]] bool is(unsigned any_of) const { return (modifiers & any_of) != 0; }
 };
 
 struct Field : Member {
-  [[nodiscard]] Type type() const { return type_of(descriptor); }
+  /// The compiler makes up all but the first kind, so that a walk of the heap fetches them.
+  enum class Source : std::uint8_t {
+    kDeclared,
+    kString,        ///< The interned string `text`.
+    kClass,         ///< The Class object of `literal`.
+    kIdentityHash,
+    kNativeMemory,  ///< What a direct buffer or a segment covers, as an array of bytes, or null.
+  };
+
+  Source source = Source::kDeclared;
+  /// In modified UTF-8.
+  std::string text{};
+  Class* literal = nullptr;
+
+
+  static Field made_up(Source source, Class* owner = nullptr) {
+    Field field;
+    field.source = source;
+    field.owner = owner;
+    return field;
+  }
+
+[[nodiscard]] Type type() const { return type_of(descriptor); }
 };
 
 struct Method : Member {
@@ -49,6 +72,20 @@ struct MethodBody {
   std::vector<std::uint8_t> bytecode;
   /// Source lines, by the offset at which each starts.
   std::map<int, int> lines;
+};
+
+/// A constant that a class gives to the bootstrap method of an invokedynamic.
+struct BootstrapArgument {
+  enum class Kind : std::uint8_t { kOther, kInt, kString, kClass, kMethodType, kMethodHandle, kEnum };
+
+  Kind kind = Kind::kOther;
+  /// An int, or a handle's reference kind (JVMS 5.4.3.5).
+  int number = 0;
+  /// A class, or the one that has the method or the enum constant.
+  std::string type{};
+  /// A string, or the name of that member.
+  std::string text{};
+  std::string descriptor{};
 };
 
 /// A function of doubles that the JVM runs as machine code, translated for a kernel. Where it meets
@@ -82,7 +119,11 @@ class Class : Immovable {
   /// The entries as they stand in a class file, without their count.
   virtual std::vector<std::uint8_t> constant_pool() = 0;
   virtual MethodBody body(const Method& method) = 0;
-  /// For an inexact function of Math or StrictMath. It lasts for good, and is null if the JVM goes
+  /// Of the invokedynamic at this index of the pool.
+virtual std::vector<BootstrapArgument> bootstrap_arguments(int index) = 0;
+  /// Of a static int, long or narrower field, once the class is initialised.
+  virtual std::int64_t static_value(const Field& field) = 0;
+/// For an inexact function of Math or StrictMath. It lasts for good, and is null if the JVM goes
   /// by the bytecode. Throws Unsupported if a kernel could not be sure to give the JVM's bits.
   virtual const MachineCode* machine_code(const Method& method) = 0;
   /// The class that this one means by `name`.

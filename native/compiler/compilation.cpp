@@ -7,6 +7,10 @@
 #include "compiler/analysis/loops.hpp"
 #include "compiler/cuda/kernel_writer.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/analysis/chance.hpp"
+#include <set>
+#include <ranges>
+#include <iterator>
 
 namespace offload::compiler {
 namespace {
@@ -15,23 +19,50 @@ bool seems_to_trap(const Kernel& kernel) {
   const auto is_unsupported = [](const auto& stop) {
     return stop.second == Trap::Kind::kUnsupported;
   };
-  return std::ranges::any_of(kernel.stops, is_unsupported) &&
-         Loops(kernel.run).inner_first().empty();
+  return std::ranges::any_of(kernel.stops, is_unsupported) && Loops(kernel.run).inner_first().empty() && !kernel.run.has(Op::kRecurse);
 }
 
 }  // namespace
+
+/// The passes may have added stops, and shown that others cannot be reached.
+void Compilation::find_stops(Kernel& kernel) {
+  std::set<TrapId> raised;
+  for (const Function* function : kernel.functions()) {
+    for (const ValueId id : function->instructions()) {
+      const Value& value = (*function)[id];
+      if (value.op == Op::kTrap || value.op == Op::kGuard) raised.insert(value.number());
+    }
+  }
+  std::erase_if(kernel.stops, [&](const auto& stop) { return !raised.contains(stop.first); });
+  std::ranges::copy(std::views::keys(kernel.stops), std::back_inserter(stops_));
+obstacle_ = stages_.obstacle();
+  const bool ends = kernel.run.has(Op::kReturn) || kernel.run.has(Op::kDrop);
+  if (obstacle_ == nullptr && (!ends || (kernel.combine && !kernel.combine->has(Op::kReturn)))) obstacle_ = worst_trap(traps(), stops_);
+}
+
+void Compilation::check_draws(Kernel& kernel) const {
+  if (kernel.combine && kernel.combine->has(Op::kRandom)) throw Refusal("the reduction's operator draws random numbers; draw them in a map before it");
+  kernel.program.draws = kernel.run.has(Op::kRandom);
+  if (!kernel.program.draws || obstacle_ != nullptr) return;
+  kernel.program.traps_where_java_throws = false;
+  if (const std::optional<TrapId> stop = stop_by_chance(kernel)) {
+    throw Refusal("the JVM could not draw the same random numbers again for an element that they lead to " + traps()[*stop].message);
+  }
+}
 
 Program Compilation::finish() {
   Kernel kernel = stages_.build();
   for (const Pass& pass : all_passes()) run_pass(pass, kernel);
   // The budget alone would not do: it cannot interrupt a step, and one may take minutes.
   if (std::chrono::duration<double>(kernel.program.compile_seconds) > kCompileBudget) {
-    throw Refusal(fmt::format(
+    throw TooMuchCode(fmt::format(
         "the method tree has so many branches, checks and loops that it would take about {:.0f} s "
         "to compile; the limit is {} s",
         kernel.program.compile_seconds, kCompileBudget.count()));
   }
-  kernel.program.seems_to_trap = seems_to_trap(kernel);
+  find_stops(kernel);
+check_draws(kernel);
+kernel.program.seems_to_trap = seems_to_trap(kernel);
   kernel.program.source = write_cuda(kernel);
   return std::move(kernel.program);
 }

@@ -11,7 +11,7 @@ namespace offload::compiler {
 /// graph, and calls `update`, until a walk finds nothing new. Then it calls `finish`.
 class Compilation : Immovable {
  public:
-  explicit Compilation(Pipeline pipeline) : stages_(std::move(pipeline), graph_) {}
+  explicit Compilation(Pipeline pipeline, ColdCode cold = {}) : stages_(std::move(pipeline), graph_, std::move(cold)) {}
 
   [[nodiscard]] ObjectGraph& graph() { return graph_; }
   [[nodiscard]] Place& source_root() { return stages_.source_root(); }
@@ -27,13 +27,18 @@ class Compilation : Immovable {
   [[nodiscard]] const std::vector<Trap>& traps() const { return stages_.translator().traps(); }
   [[nodiscard]] bool has_handlers() const { return stages_.translator().has_handlers(); }
   /// After `finish`: the traps at which paths end, and so not those of checks.
-  [[nodiscard]] const std::vector<TrapId>& stops() const { return stages_.stops(); }
+  [[nodiscard]] const std::vector<TrapId>& stops() const { return stops_; }
   /// After `finish`: why no element can get through, or null.
-  [[nodiscard]] const Trap* obstacle() const { return stages_.obstacle(); }
+  [[nodiscard]] const Trap* obstacle() const { return obstacle_; }
 
  private:
+  void find_stops(Kernel& kernel);
+  void check_draws(Kernel& kernel) const;
+
   ObjectGraph graph_;
   Stages stages_;
+  std::vector<TrapId> stops_;
+  const Trap* obstacle_ = nullptr;
 };
 
 }  // namespace offload::compiler

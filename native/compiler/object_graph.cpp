@@ -42,7 +42,7 @@ std::size_t ObjectGraph::number_of_root(const Place& root) const {
 
 Node& ObjectGraph::add_node(Node::Origin origin, Class& type, Place* place) {
   if (nodes_.size() == kMostNodes) {
-    throw Refusal("the code uses over " + std::to_string(kMostNodes) +
+    throw TooMuchCode("the code uses over " + std::to_string(kMostNodes) +
                   " kinds of object, counting each place in the heap and each allocation");
   }
   const int next_id = static_cast<int>(class_ids_.size()) + 1;
@@ -72,6 +72,15 @@ Node& ObjectGraph::add_found(Place& place, Class& type) {
 
 Node& ObjectGraph::add_allocation(Class& type) {
   return add_node(Node::Origin::kNew, type, nullptr);
+}
+
+const Field& ObjectGraph::made_up_field(Field like) {
+  const auto known = std::ranges::find_if(made_up_fields_, [&](const Field& other) {
+    return other.owner == like.owner && other.source == like.source && other.text == like.text && other.literal == like.literal;
+  });
+  if (known != made_up_fields_.end()) return *known;
+  like.name = "constant" + std::to_string(made_up_fields_.size());
+  return made_up_fields_.emplace_back(std::move(like));
 }
 
 Slot& ObjectGraph::slot(Node& node, const Field& field) {

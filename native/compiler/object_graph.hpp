@@ -18,6 +18,8 @@
 #include "compiler/classes.hpp"
 #include "compiler/input_sum.hpp"
 #include "compiler/node_set.hpp"
+#include "compiler/ir/op.hpp"
+#include <string>
 
 namespace offload::compiler {
 
@@ -37,6 +39,19 @@ struct Place {
   std::optional<std::size_t> input{};
 };
 
+/// How a kernel changes a place that other threads change too. The card's copy starts from the
+/// operation's identity, and what it comes to is merged into the heap.
+struct Update {
+  Op op;
+  /// Of the operands. A DoubleAdder keeps a double in a long. A reference is cleared by an int.
+  Type type;
+  /// The one object whose monitor guards the place. With neither, the merge is atomic.
+  const Node* lock = nullptr;
+  bool locks_own_object = false;
+
+  bool operator==(const Update&) const = default;
+};
+
 /// A field or the elements of a Node.
 struct Slot {
   const Field* field = nullptr;
@@ -47,6 +62,9 @@ struct Slot {
   /// Where a field's value goes, among the kernel's inputs and in the object's record.
   std::optional<std::size_t> input{};
   std::optional<std::size_t> offset{};
+std::optional<Update> update{};
+/// It is volatile, so a call must notice if another thread changes it.
+bool watched = false;
 };
 
 struct Node {
@@ -54,7 +72,7 @@ struct Node {
   /// Where the objects of a `new` are kept.
   enum class Storage : std::uint8_t {
     kUndecided,
-    kValue,   ///< Nowhere: each field is a value of its own.
+    kValue,   ///< Nowhere: each field is a value of its own, or no such object is made.
     kLocal,   ///< In one variable of the thread, since no two are alive at once.
     kReused,  ///< The same, but in the thread's arena, since the size is large or varies.
     kArena,   ///< Each in new room in the arena.
@@ -72,6 +90,10 @@ struct Node {
   Place* place = nullptr;
   std::deque<Slot> fields{};
   Slot elements{};
+/// For a string constant or a class literal.
+  const Field* constant = nullptr;
+  /// Some Update needs its monitor.
+  bool is_lock = false;
   /// For a primitive array on the heap or a DeviceArray: all its accesses, if they are affine with
   /// one stride.
   std::vector<AffineAccess> reach{};
@@ -125,6 +147,8 @@ class ObjectGraph : Immovable {
   /// The node for the objects of `type` that a walk finds at `place`.
   Node& add_found(Place& place, Class& type);
   Node& add_allocation(Class& type);
+/// The one field that is made up like this. Its name is added.
+  const Field& made_up_field(Field like);
 
   Slot& slot(Node& node, const Field& field);
   Slot& elements(Node& array);
@@ -139,7 +163,9 @@ class ObjectGraph : Immovable {
   /// The graph's one copy of the set.
   const NodeSet* intern(const NodeSet& set) { return &*sets_.insert(set).first; }
 
-  /// The code compares references, so each object must be sent once.
+  /// The fields that have an Update at some node.
+std::set<const Field*> updated_fields;
+/// The code compares references, so each object must be sent once.
   bool compares_references = false;
   /// One reference in the heap is read through two nodes. Its object must then be sent once too,
   /// with the fields that either uses.
@@ -158,6 +184,7 @@ class ObjectGraph : Immovable {
   std::map<Class*, int> class_ids_;
   std::vector<Node*> statics_;
   std::map<const Field*, Place*> shared_places_;
+std::deque<Field> made_up_fields_;
 };
 
 }  // namespace offload::compiler

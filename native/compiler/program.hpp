@@ -94,6 +94,10 @@ struct Program {
   /// The width of the narrowest write to the heap, or 0 if there is none.
   std::size_t granule = 0;
   bool uses_arena = false;
+/// It draws random numbers that have no seed in the program.
+  bool draws = false;
+  /// It updates a single number, which another thread may be showing as the call's progress.
+  bool counts = false;
   /// With one thread for each element, an element that has written to a device array ends early
   /// only where an exception would end it.
   bool traps_where_java_throws = false;

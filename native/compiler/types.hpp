@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <utility>
 
 namespace offload::compiler {
 
@@ -26,12 +27,21 @@ enum class Type : char {
 
 /// Something that a kernel cannot do. The path that needs it traps; other paths are unharmed.
 struct Unsupported : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit Unsupported(const std::string& construct, std::string advice = {})
+      : std::runtime_error(construct), way_round(std::move(advice)) {}
+
+  /// What the user can write in its place.
+  std::string way_round;
 };
 
 /// The whole call stays on the JVM: it is past a limit, or its code is malformed.
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+/// Past a limit on the code's size, which less of the code might meet.
+struct TooMuchCode : Refusal {
+  using Refusal::Refusal;
 };
 
 /// The bytes that a value takes in device memory.
@@ -70,9 +80,16 @@ struct Signature {
 
   std::vector<Type> parameters;
   Type result;
+  /// The same as descriptors, which are parts of the one that was given.
+  std::vector<std::string_view> parameter_descriptors;
+  std::string_view result_descriptor;
 };
 
 /// "java/util/List" as "java.util.List".
 std::string dotted(std::string_view internal_name);
+
+/// "Ljava/util/List;" as "java/util/List". An array's descriptor is its name.
+std::string class_name_in(std::string_view descriptor);
+std::string descriptor_of_class(const std::string& name);
 
 }  // namespace offload::compiler

@@ -27,6 +27,14 @@ class HeapAccess : Immovable {
   virtual void read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                           CopyStyle style) noexcept = 0;
   virtual void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept = 0;
+  /// Whether some native memory could not be copied, as when its file has been cut short.
+  [[nodiscard]] virtual bool has_failed() const = 0;
+
+  // These are for the calling thread.
+  /// Merges what a kernel's updates have come to into a field, or into all elements.
+  virtual void merge(std::size_t object, const compiler::Slot& slot, std::span<const std::byte> terms) noexcept = 0;
+  virtual void enter_monitor(std::size_t object) noexcept = 0;
+  virtual void exit_monitor(std::size_t object) noexcept = 0;
 };
 
 /// The real object behind one of an image's.
@@ -39,6 +47,8 @@ struct FoundObject {
   std::optional<int> row{};
   bool taken_for_constant = false;
   bool met_as_other = false;
+/// For native memory, which has no handle.
+std::byte* address = nullptr;
 
   /// Calls `store` with each field in a run of the object's record, and with its new value in the
   /// form of HeapReader::primitive_field.

@@ -6,6 +6,7 @@
 
 #include "generated/launch_block.hpp"
 #include "plan/tuning.hpp"
+#include "heap/updates.hpp"
 
 namespace offload {
 namespace {
@@ -134,7 +135,9 @@ void HeapImage::read(HeapAccess& heap, Range range, std::byte* to, CopyStyle sty
     if (part.empty()) continue;
     if (object.kind == Kind::kArray) {
       heap.read_array(index, from, part, style);
-    } else {
+} else if (object.kind == Kind::kUpdated) {
+fill_with_identity(updated_arrays.at(index), part);
+} else {
       std::memcpy(part.data(), &records[from], part.size());
     }
   }

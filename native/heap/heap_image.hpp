@@ -10,6 +10,7 @@
 #include "device/device.hpp"
 #include "device/units.hpp"
 #include "heap/heap_access.hpp"
+#include <map>
 
 namespace offload {
 
@@ -21,6 +22,7 @@ class HeapImage {
     kRecord,    ///< Fields, or the elements of an array of references. They are in `records`.
     kArray,     ///< Primitive elements, which stay on the heap until they are sent.
     kResident,  ///< A DeviceArray, which takes no room in the image.
+kUpdated,   ///< Primitive elements that start from the identity of their Update.
   };
 
   struct Object {
@@ -81,6 +83,8 @@ class HeapImage {
   std::pmr::vector<std::byte> records;
   std::vector<Link> links_in_inputs;
   std::pmr::vector<Link> links_in_records;
+/// By the objects of kind kUpdated.
+std::map<std::size_t, compiler::Update> updated_arrays;
 
   /// Leaves out what none of a call's `count` elements touches. Without its front, an array may
   /// come to have the address of another object, so that is kept if references are compared.

@@ -8,6 +8,7 @@
 
 #include "compiler/object_graph.hpp"
 #include "device/immovable.hpp"
+#include <optional>
 
 namespace offload {
 
@@ -45,7 +46,12 @@ class HeapReader : Immovable {
   virtual Handle reference_field(Handle object, const compiler::Field& field) = 0;
   /// The value lies in the first bytes of the result.
   virtual std::uint64_t primitive_field(Handle object, const compiler::Field& field) = 0;
-  /// Fills in `rows` from an array of primitive arrays, starting at `from`. Returns a new array of
+  /// All of an array of ints or longs.
+  virtual void primitive_elements(Handle array, compiler::Type type, std::span<std::byte> to) = 0;
+  /// What a direct buffer or a segment covers, which stays allocated until `close`. Absent for one on
+  /// the heap. Throws compiler::Refusal if a kernel may not use it.
+  virtual std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& type) = 0;
+/// Fills in `rows` from an array of primitive arrays, starting at `from`. Returns a new array of
   /// just those rows, in which no other thread can replace one. Throws std::bad_alloc.
   virtual Handle describe_rows(Handle array, int from, std::span<Row> rows) = 0;
 

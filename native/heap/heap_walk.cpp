@@ -9,6 +9,7 @@
 #include "generated/launch_block.hpp"
 #include "heap/reach.hpp"
 #include "plan/tuning.hpp"
+#include <functional>
 
 namespace offload {
 namespace {
@@ -22,11 +23,20 @@ using Kind = HeapImage::Kind;
 // In HotSpot, a slot and its share of a block's header.
 constexpr std::size_t kBytesPerGlobalReference = 10;
 
+const Slot kOtherUse;
+
 /// Any other object may as well be sent once for each reference to it, which spares hashing it.
 bool needs_identity(const compiler::ObjectGraph& graph, const Node& node) {
-  return node.is_array() || graph.compares_references || graph.shares_references ||
+  return node.is_array() || node.is_lock || graph.compares_references || graph.shares_references ||
          !node.written_fields.empty() ||
-         std::ranges::any_of(node.fields, [](const Slot& slot) { return slot.place != nullptr; });
+         std::ranges::any_of(node.fields, [](const Slot& slot) { return slot.place != nullptr || slot.watched; });
+}
+
+/// Such as a message that is only passed around.
+bool is_idle_constant(const Slot& slot) {
+  if (slot.place == nullptr || slot.input || slot.offset || slot.place->found.empty()) return false;
+  const Node& node = *slot.place->found.front();
+  return node.constant != nullptr && node.fields.empty() && !node.is_lock;
 }
 
 bool has_primitives(const Node& node) {
@@ -72,25 +82,45 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
       graph_(map.graph),
       learner_(learner),
       time_left_(std::max(scope.allowed_time, tuning::kWalkAlwaysAllowed)) {
+  bool has_source = traverse(map);
+  // A volatile write publishes what came before it, which must therefore be read after it.
+  if (fits_ && read_out_of_order_) {
+    start_again();
+    has_source = traverse(map);
+  }
+  if (!fits_) return;
+  check_native_overlaps();
+  narrow_arrays(has_source);
+  image_.lay_out();
+}
+
+bool HeapWalk::traverse(const WalkMap& map) {
   image_.inputs.resize(round_up(map.input_bytes, alignof(java::Launch)));
   follow_root(heap_.source(), map.source);
   const bool has_source = !found_.empty();
-  for (std::size_t stage = 0; stage < map.functions.size(); ++stage) {
-    follow_root(heap_.function(stage), *map.functions[stage]);
-  }
+  for (std::size_t stage = 0; stage < map.functions.size(); ++stage) follow_root(heap_.function(stage), *map.functions[stage]);
   for (const Node* statics : graph_.statics()) {
     const LocalHandle holder(heap_, heap_.statics(*statics->type));
     if (holder == nullptr) note_misfit();
-    if (stopped()) return;
+    if (stopped()) return has_source;
     const std::size_t index = add({hold_.keep(holder), statics}, 0);
     pending_.emplace_back(index, statics);
     if (const auto input = statics->place->input) image_.links_in_inputs.push_back({*input, index});
   }
   while (!stopped() && visit_next()) {
   }
-  if (!fits_) return;
-  narrow_arrays(has_source);
-  image_.lay_out();
+  return has_source;
+}
+
+/// The watch stays, and so covers the time since the first reads.
+void HeapWalk::start_again() {
+  image_ = HeapImage(&memory_);
+  found_.clear();
+  by_hash_ = IdentityTable(&memory_);
+  later_meetings_.clear();
+  updates_ = {};
+  native_.clear();
+  references_ = 0;
 }
 
 bool HeapWalk::visit_next() {
@@ -162,7 +192,10 @@ std::optional<std::size_t> HeapWalk::follow(Handle object, Place& place) {
     return std::nullopt;
   }
   const Node* node = classify(object, place);
-  return node == nullptr ? std::nullopt : std::optional(meet(object, *node));
+  if (node == nullptr) return std::nullopt;
+  const std::size_t index = meet(object, *node);
+  if (node->is_lock) updates_.note_lock(*node, index);
+  return index;
 }
 
 const Node* HeapWalk::classify(Handle object, Place& place) {
@@ -235,13 +268,29 @@ void HeapWalk::visit_soon(std::size_t index, const Node& node) {
 void HeapWalk::visit(Handle object, std::size_t index, const Node& node) {
   if (node.is_array()) return visit_references(object, index, node);
   for (const Slot& slot : node.fields) {
-    if (slot.read) visit_field(object, index, slot);
+    if (graph_.updated_fields.contains(slot.field) && (slot.input || slot.offset)) updates_.note_use(index, slot);
+    if (slot.update) {
+      visit_update(index, slot);
+    } else if (slot.read) {
+      visit_field(object, index, slot);
+    }
   }
 }
 
 void HeapWalk::visit_primitives(std::size_t index, const Node& node) {
   const Slot& elements = node.elements;
   HeapImage::Object& object = image_.objects[index];
+  const bool is_updated = object.kind == Kind::kUpdated;
+  if (elements.update && !is_updated && (object.read || object.written)) updates_.note_use(index, kOtherUse);
+  if (elements.update || (is_updated && (elements.read || elements.written))) updates_.note_use(index, elements);
+  if (elements.update) {
+    object.kind = Kind::kUpdated;
+    image_.updated_arrays.emplace(index, *elements.update);
+  }
+  if (elements.watched) {
+    note_read(elements);
+    watch_.add_array(heap_, found_[index].handle, node.element_type, object.bytes);
+  }
   object.read |= elements.read && !node.overwritten;
   object.written |= elements.written;
   const bool constant = found_[index].taken_for_constant |= elements.read && !elements.written;
@@ -261,6 +310,7 @@ std::pair<int, int> HeapWalk::reached_part(const Node& node, int length) const {
 
 void HeapWalk::visit_references(Handle array, std::size_t index, const Node& node) {
   if (!node.elements.read) return;
+note_read(node.elements);
   Place& place = *node.elements.place;
   HeapImage::Object& object = image_.objects[index];
   // The others stay null in the image.
@@ -323,19 +373,72 @@ void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Pla
   }
 }
 
+void HeapWalk::note_read(const Slot& slot) {
+  read_out_of_order_ |= slot.watched && has_read_plain_;
+  has_read_plain_ |= !slot.watched && (slot.field == nullptr || !slot.field->is(compiler::kFinal));
+}
+
+void HeapWalk::visit_update(std::size_t index, const Slot& slot) {
+  if (!slot.offset) return;
+  HeapImage::Object& object = image_.objects[index];
+  object.read = true;
+  const compiler::Update& update = update_of(slot);
+  fill_with_identity(update, std::span(image_.records).subspan(object.start + *slot.offset, compiler::width(update.type)));
+}
+
+std::optional<std::size_t> HeapWalk::follow_native_memory(Handle holder, std::size_t index, Place& place) {
+  const std::optional<std::span<std::byte>> memory = heap_.native_memory(holder, *found_[index].node->type);
+  if (!memory) {
+    note_null(place);
+    return std::nullopt;
+  }
+  const Node& node = *place.found.front();
+  const auto [known, is_new] = native_.try_emplace({memory->data(), memory->size()}, found_.size());
+  if (is_new) {
+    visit_primitives(add({.handle = nullptr, .node = &node, .address = memory->data()}, static_cast<int>(memory->size())), node);
+  } else {
+    meet_again(known->second, node);
+  }
+  return known->second;
+}
+
+void HeapWalk::check_native_overlaps() const {
+  const std::byte* used_up_to = nullptr;
+  const std::byte* written_up_to = nullptr;
+  for (const auto& [memory, index] : native_) {
+    const HeapImage::Object& object = image_.objects[index];
+    if (memory.second == 0 || (!object.read && !object.written)) continue;
+    if (std::less()(memory.first, object.written ? used_up_to : written_up_to)) {
+      throw compiler::Refusal("the code writes to a buffer or segment that partly overlaps another; use one of them for that memory");
+    }
+    const std::byte* end = memory.first + memory.second;
+    used_up_to = std::max(used_up_to, end, std::less());
+    if (object.written) written_up_to = std::max(written_up_to, end, std::less());
+  }
+}
+
+std::optional<std::size_t> HeapWalk::follow_field(Handle object, std::size_t index, const Slot& slot) {
+  if (slot.field->source == compiler::Field::Source::kNativeMemory) return follow_native_memory(object, index, *slot.place);
+  Handle target = heap_.reference_field(object, *slot.field);
+  if (slot.watched) watch_.add_reference(found_[index].handle, *slot.field, target == nullptr ? nullptr : hold_.keep(target));
+  return follow(target, *slot.place);
+}
+
 void HeapWalk::visit_field(Handle object, std::size_t index, const Slot& slot) {
+  if (is_idle_constant(slot)) return;
   const std::size_t in_records = image_.objects[index].start + slot.offset.value_or(0);
   image_.objects[index].read |= slot.offset.has_value();
+  note_read(slot);
   if (slot.place == nullptr) {
     const std::uint64_t value = heap_.primitive_field(object, *slot.field);
     const std::size_t width = compiler::width(slot.field->type());
     if (slot.input) std::memcpy(&image_.inputs[*slot.input], &value, width);
     if (slot.offset) std::memcpy(&image_.records[in_records], &value, width);
+    if (slot.watched) watch_.add_number(found_[index].handle, *slot.field, value);
     return;
   }
-  const std::optional<std::size_t> found =
-      follow(heap_.reference_field(object, *slot.field), *slot.place);
-  count_references(1, tuning::kTimePerReference);
+  const std::optional<std::size_t> found = follow_field(object, index, slot);
+count_references(1, tuning::kTimePerReference);
   if (found && found_[index].met_as_other && !found_[*found].node->is_array()) {
     note_shared_reference();
   }

@@ -16,6 +16,10 @@
 #include "heap/heap_reader.hpp"
 #include "heap/identity_table.hpp"
 #include "runtime/capped_memory.hpp"
+#include "heap/updates.hpp"
+#include "heap/watch.hpp"
+#include <map>
+#include <utility>
 
 namespace offload {
 
@@ -60,7 +64,12 @@ class HeapWalk : Immovable {
   /// In the order of the image's objects.
   [[nodiscard]] std::span<const FoundObject> found() const { return found_; }
 
-  /// Gives up the objects early, so that their call can return. The handles are then of no use.
+  [[nodiscard]] const UpdatedPlaces& updates() const { return updates_; }
+  [[nodiscard]] bool watches() const { return !watch_.is_empty(); }
+  /// Whether something volatile is no longer as the walk has found it.
+  [[nodiscard]] bool is_outdated() const { return watch_.has_changed(heap_); }
+
+/// Gives up the objects early, so that their call can return. The handles are then of no use.
   void let_go() noexcept { hold_.release(); }
 
  private:
@@ -86,7 +95,10 @@ class HeapWalk : Immovable {
     bool released_ = false;
   };
 
-  /// Returns whether the walk may add to the graph.
+  /// Returns whether there is a source.
+  bool traverse(const WalkMap& map);
+  void start_again();
+/// Returns whether the walk may add to the graph.
   bool note_misfit();
   [[nodiscard]] bool stopped() const { return !fits_ && learner_ == nullptr; }
   void note_shared_reference();
@@ -116,6 +128,11 @@ class HeapWalk : Immovable {
   /// Takes one batch of rows. `at` is where the reference to the first lies in the image's records.
   void visit_rows(Handle array, int from, int count, std::size_t at, compiler::Place& place);
   void visit_field(Handle object, std::size_t index, const compiler::Slot& slot);
+  void visit_update(std::size_t index, const compiler::Slot& slot);
+  void note_read(const compiler::Slot& slot);
+  std::optional<std::size_t> follow_field(Handle object, std::size_t index, const compiler::Slot& slot);
+  std::optional<std::size_t> follow_native_memory(Handle holder, std::size_t index, compiler::Place& place);
+  void check_native_overlaps() const;
   void narrow_arrays(bool has_source);
 
   HeapReader& heap_;
@@ -130,6 +147,13 @@ class HeapWalk : Immovable {
   Nanos time_left_;
   /// The arrays of which each element of the call writes a part of its own.
   std::size_t written_apart_ = 0;
+UpdatedPlaces updates_;
+  Watch watch_;
+  /// Something that can change has been read; and something volatile after that.
+  bool has_read_plain_ = false;
+  bool read_out_of_order_ = false;
+  /// The objects of native memory, by their addresses and sizes.
+  std::map<std::pair<std::byte*, std::size_t>, std::size_t> native_;
   HeapImage image_{&memory_};
   std::pmr::vector<FoundObject> found_{&memory_};
   IdentityTable by_hash_{&memory_};

@@ -4,6 +4,8 @@
 
 #include "heap/heap_walk.hpp"
 #include "jvm/critical_sections.hpp"
+#include "jvm/atomic_merges.hpp"
+#include <atomic>
 
 namespace offload::jvm {
 
@@ -16,8 +18,16 @@ class JavaHeapAccess final : public HeapAccess {
                   CopyStyle style) noexcept override;
   void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept override;
 
+ [[nodiscard]] bool has_failed() const override { return failed_; }
+  void merge(std::size_t object, const compiler::Slot& slot, std::span<const std::byte> terms) noexcept override;
+  void enter_monitor(std::size_t object) noexcept override;
+  void exit_monitor(std::size_t object) noexcept override;
+
  private:
   std::span<const FoundObject> objects_;
+  std::atomic<bool> failed_;
+  /// Absent if the call updates nothing.
+  std::optional<AtomicMerges> merges_;
   /// Absent if there is nothing to copy, since it allocates.
   std::optional<CriticalSections> critical_;
 };

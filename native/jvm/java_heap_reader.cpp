@@ -8,6 +8,7 @@
 #include "jvm/java_fields.hpp"
 #include "jvm/java_vm.hpp"
 #include "jvm/jvm_classes.hpp"
+#include "jvm/java_array.hpp"
 
 namespace offload::jvm {
 namespace {
@@ -48,9 +49,7 @@ jclass weak_class(const compiler::Class& type) { return static_cast<const JvmCla
 
 template <class Caller>
 auto JavaHeapReader::call_loan(const char* name, const char* descriptor, Caller caller) {
-  const LocalRef<jclass> type(env_, env_->GetObjectClass(loan_));
-  auto* const method = unless_out_of_room(env_, env_->GetMethodID(type, name, descriptor));
-  return unless_out_of_room(env_, (env_->*caller)(loan_, method));
+  return unless_out_of_room(env_, call_method(env_, caller, loan_, name, descriptor));
 }
 
 bool JavaHeapReader::open() {
@@ -69,6 +68,7 @@ bool JavaHeapReader::open() {
 }
 
 void JavaHeapReader::close() noexcept {
+native_holds_.release();
   if (loan_ == nullptr) return;
   env_->DeleteLocalRef(std::exchange(pipeline_, nullptr));
   env_->MonitorExit(loan_);
@@ -107,11 +107,21 @@ Handle JavaHeapReader::element(Handle array, int index) {
 }
 
 Handle JavaHeapReader::reference_field(Handle object, const compiler::Field& field) {
-  return handle_of(get_field(env_, object_of(object), field).l);
+  if (field.source == compiler::Field::Source::kClass) return statics(*field.literal);
+  if (field.source == compiler::Field::Source::kString) {
+    const LocalRef<jobject> text(env_, unless_out_of_room(env_, env_->NewStringUTF(field.text.c_str())));
+    return handle_of(unless_out_of_room(env_, call_method(env_, &JNIEnv::CallObjectMethod, text, "intern", "()Ljava/lang/String;")));
+  }
+return handle_of(get_field(env_, object_of(object), field).l);
 }
 
 std::uint64_t JavaHeapReader::primitive_field(Handle object, const compiler::Field& field) {
-  return std::bit_cast<std::uint64_t>(get_field(env_, object_of(object), field));
+  if (field.source == compiler::Field::Source::kIdentityHash) return static_cast<std::uint32_t>(identity_hash(object));
+return std::bit_cast<std::uint64_t>(get_field(env_, object_of(object), field));
+}
+
+void JavaHeapReader::primitive_elements(Handle array, compiler::Type type, std::span<std::byte> to) {
+  ElementType::of(static_cast<jchar>(type)).read(env_, static_cast<jarray>(object_of(array)), 0, to);
 }
 
 /// Java gathers the facts, since asking through JNI takes several calls for each row.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "heap/heap_reader.hpp"
+#include "jvm/native_holds.hpp"
 
 namespace offload::jvm {
 
@@ -41,7 +42,11 @@ class JavaHeapReader final : public HeapReader {
   Handle element(Handle array, int index) override;
   Handle reference_field(Handle object, const compiler::Field& field) override;
   std::uint64_t primitive_field(Handle object, const compiler::Field& field) override;
-  Handle describe_rows(Handle array, int from, std::span<Row> rows) override;
+  void primitive_elements(Handle array, compiler::Type type, std::span<std::byte> to) override;
+  std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& type) override {
+    return native_holds_.hold(object_of(holder), type);
+  }
+Handle describe_rows(Handle array, int from, std::span<Row> rows) override;
 
   const compiler::Node* node_of(Handle object,
                                 std::span<compiler::Node* const> candidates) override;
@@ -61,6 +66,7 @@ class JavaHeapReader final : public HeapReader {
   /// That of a loan is held only from `open` to `close`.
   jobject pipeline_;
   jobject loan_;
+NativeHolds native_holds_{env_};
 };
 
 }  // namespace offload::jvm

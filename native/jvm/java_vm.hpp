@@ -80,6 +80,22 @@ class FieldFinder {
   jclass type_;
 };
 
+/// Calls a method that takes no arguments, whatever its access. Any exception is left pending, and
+/// then the result is zero.
+template <class Result>
+Result call_method(JNIEnv* env, Result (JNIEnv::*call)(jobject, jmethodID, ...), jobject object, const char* name, const char* descriptor) {
+  if (object == nullptr || env->ExceptionCheck() == JNI_TRUE) return Result();
+  auto* const method = env->GetMethodID(LocalRef<jclass>(env, env->GetObjectClass(object)), name, descriptor);
+  return method == nullptr ? Result() : (env->*call)(object, method);
+}
+
+/// Clears any pending exception, and returns whether there was one.
+inline bool drop_exception(JNIEnv* env) {
+  const bool was_pending = env->ExceptionCheck() == JNI_TRUE;
+  env->ExceptionClear();
+  return was_pending;
+}
+
 void remember_vm(JavaVM* vm);
 /// The calling thread must be attached.
 JNIEnv* current_env() noexcept;

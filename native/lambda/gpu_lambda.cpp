@@ -58,7 +58,7 @@ class Run final : Partials {
         write_back_(call.walk.image(), program.granule,
                     {at(written_.start), workspace_.take_pinned(written_.bytes())},
                     {at(layout.bitmap), workspace_.take_pinned(layout.bitmap_bytes)}),
-        supervisor_(call.caller, call.patience),
+        supervisor_(call.caller, call.walk, call.patience),
         flow_(workspace_, launches_, write_back_, supervisor_,
               [this](Queue& queue, Launches::Range elements) { start_launch(queue, elements); }),
         queue_(flow_.last_queue()),
@@ -118,6 +118,7 @@ class Run final : Partials {
     terminal_.merge(*this);
     const Fence computed = queue_.mark();
     flow_.wait_for_upload();
+require_native_memory();
     const auto upload_end = Clock::now();
     flow_.wait_for_all_but_last();
     const bool fetch_all = written_.bytes() <= tuning::kFetchedUnasked;
@@ -180,7 +181,8 @@ class Run final : Partials {
             .identity = identity_of(call_.request),
             .output = at<char>(layout_.output),
             .unpacked = at<char>(layout_.unpacked),
-            .lane_bits = std::countr_zero(layout_.lanes)};
+            .seed = call_.seed,
+.lane_bits = std::countr_zero(layout_.lanes)};
   }
 
   /// A call that needs a backup has only one launch.
@@ -239,19 +241,30 @@ class Run final : Partials {
     const WriteBack::Chunks chunks(
         reinterpret_cast<const java::Chunk*>(report_.data() + (layout_.chunks - layout_.status)),
         write_back_.chunk_count());
-    if (!fetched) {
+    const UpdatedPlaces& updates = call_.walk.updates();
+if (!fetched) {
       write_back_.request_written(queue_, chunks);
+for (const auto& place : updates.slots()) write_back_.request_round(queue_, UpdatedPlaces::range_of(image_, place));
       wait_for(queue_, queue_.mark());
     }
     flow_.wait_for_downloads();
-    if (!call_.caller.keep_elements()) throw Supervisor::Cancelled(Cancellation::kRecalled);
+    if (call_.walk.is_outdated()) throw Supervisor::Cancelled(Cancellation::kOutdated);
+if (!call_.caller.keep_elements()) throw Supervisor::Cancelled(Cancellation::kRecalled);
     totals.count -= launch_.identity.count;
     outcome_.result = terminal_.finish(*this, totals, call_.request.count);
     const NvtxRange range("write back");
     write_back_.commit(context_.copy_pool(), call_.heap, chunks);
+// The JVM will meet the same fault, and report it.
+    require_native_memory();
+    // Last, since a counter may tell another thread that the rest is there.
+    updates.merge(call_.heap, image_, write_back_.data());
   }
 
-  /// Arrays that cannot be put back must never be read, so that gives up the GPU.
+  void require_native_memory() const {
+    if (call_.heap.has_failed()) throw Supervisor::Cancelled(Cancellation::kBadMemory);
+  }
+
+/// Arrays that cannot be put back must never be read, so that gives up the GPU.
   void undo() {
     for (int tries = 1; backed_up_; ++tries) {
       try {

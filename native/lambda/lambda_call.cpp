@@ -94,7 +94,8 @@ LambdaFacts LambdaCall::facts_of(const Fit& fit) const {
                     .forced = terms.forced,
                     .uses_device_arrays = fit.sizes.residents > 0,
                     .obstacle = obstacle_of(fit.variant->compilation),
-                    .divisible = request.is_divisible()};
+                    .divisible = request.is_divisible(),
+.counts = kernel.program().counts};
   facts.shareable = request.is_shareable() && !facts.uses_device_arrays;
   if (!facts.waits()) facts.refusal = engine.refusal(kernel, request.count);
   return facts;
@@ -130,14 +131,22 @@ std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
                                holds.device() ? holds.device() : device);
   if (done.decision.on_gpu()) holds.note_written();
   if (done.trap) {
-    done.decision.problem =
-        "the kernel met " + match.variant->compilation.traps().at(*done.trap).message;
+    const Trap& trap = match.variant->compilation.traps().at(*done.trap);
+    done.decision.problem = "the kernel met " + trap.message;
+    if (trap.kind == Trap::Kind::kUnreached) {
+      site.extend(*match.variant, trap);
+    } else if (match.variant->kernel->program().draws && trap.kind != Trap::Kind::kInitialiser) {
+      // The JVM draws other numbers, so each such trap makes whatever leads to it rarer than it should be.
+      LambdaEngine::give_up(*match.variant->kernel, {Reason::kTrap, done.decision.problem});
+    }
   }
   return done;
 }
 
-bool LambdaCall::initialise_after(const GpuOutcome& done, const Variant& variant) const {
-  if (!done.trap || terms.holds_arrays) return false;
+bool LambdaCall::cure(const GpuOutcome& done, const Variant& variant) const {
+  if (!done.trap) return false;
+  if (variant.compilation.traps().at(*done.trap).kind == Trap::Kind::kUnreached) return true;
+  if (terms.holds_arrays) return false;
   // An element has got this far, so the JVM would initialise the class too.
   compiler::Class* awaited = variant.compilation.traps().at(*done.trap).awaited;
   if (awaited == nullptr) return false;

@@ -5,6 +5,7 @@
 
 #include "lambda/lane_count.hpp"
 #include "runtime/attempt.hpp"
+#include <random>
 
 namespace offload {
 namespace {
@@ -22,7 +23,11 @@ Decision decision_after(Cancellation cause, bool watchdog_comes_first) {
           "the kernel overran its time, as it does if one element runs far longer than the rest"};
     case Cancellation::kRecalled:
       return {Reason::kCpuFaster, "the JVM reached the GPU's elements before their kernel ended"};
-    case Cancellation::kExit:
+    case Cancellation::kOutdated:
+      return {Reason::kTrap, "another thread changed a volatile field or an atomic that the kernel reads"};
+    case Cancellation::kBadMemory:
+      return {Reason::kTrap, "a part of a buffer's or segment's memory is freed, or lies past the end of its file"};
+case Cancellation::kExit:
       break;
   }
   return {Reason::kShuttingDown};
@@ -50,6 +55,11 @@ CallLayout LambdaEngine::layout(const LambdaKernel& kernel, const CallSizes& siz
   return layout;
 }
 
+void LambdaEngine::give_up(LambdaKernel& kernel, Decision why) {
+  const std::scoped_lock lock(kernel.mutex_);
+  kernel.failure_ = std::move(why);
+}
+
 std::optional<Decision> LambdaEngine::refusal(LambdaKernel& kernel, std::size_t count) const {
   if (const DeviceError* failure = runtime_.failure()) return failure->decision();
   return kernel_refusal(kernel, count);
@@ -66,8 +76,7 @@ std::optional<Decision> LambdaEngine::kernel_refusal(LambdaKernel& kernel, std::
 
 void LambdaEngine::note_failure(LambdaKernel& kernel, const Decision& failure) {
   if (failure.reason != Reason::kUntranslatable && failure.reason != Reason::kNoCompiler) return;
-  const std::scoped_lock lock(kernel.mutex_);
-  kernel.failure_ = failure;
+  give_up(kernel, failure);
 }
 
 Runtime::Lease LambdaEngine::lease(std::optional<int> device, std::size_t bytes,
@@ -149,7 +158,11 @@ GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, GatheredCall c
       plan.reason == Reason::kFaster ? Runtime::Start::kInBackground : Runtime::Start::kWait;
   // A profiler slows kernels, and may run them one at a time.
   if (profile::is_watched()) call.patience = {};
-  KernelOutcome done;
+  if (kernel.program_.draws) {
+    std::random_device entropy;
+    call.seed = std::uniform_int_distribution<std::uint64_t>()(entropy);
+  }
+KernelOutcome done;
   GpuOutcome outcome;
   bool watchdog_comes_first = false;
   const auto run_leased = [&](Runtime::Lease& lease) {

@@ -36,7 +36,7 @@ class LambdaKernel : Immovable {
   std::mutex mutex_;
   /// By device.
   std::map<int, std::shared_ptr<const LoadedProgram>> loaded_;
-  /// Why it cannot be compiled.
+  /// Why it cannot be compiled, or must not run again.
   std::optional<Decision> failure_;
 };
 
@@ -78,7 +78,9 @@ class LambdaEngine : Immovable {
 
   /// Why no GPU can take a call of this size, if that is known.
   std::optional<Decision> refusal(LambdaKernel& kernel, std::size_t count) const;
-  /// Never waits. Of the GPU with this index, which must be open, or else of the least busy one.
+  /// All later calls of the kernel get this decision.
+static void give_up(LambdaKernel& kernel, Decision why);
+/// Never waits. Of the GPU with this index, which must be open, or else of the least busy one.
   Readiness readiness(LambdaKernel& kernel, const CallSizes& sizes, std::optional<int> device = {});
 
   /// On any GPU.

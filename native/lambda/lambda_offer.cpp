@@ -114,7 +114,7 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, bool may_initialis
 
   std::optional<GpuOutcome> done = call.run(match, std::move(plan.decision), plan.patience);
   if (!done) return outcome_of({Reason::kWarmingUp}, variant.number);
-  if (may_initialise && facts.waits() && call.initialise_after(*done, variant)) return std::nullopt;
+  if (may_initialise && facts.waits() && call.cure(*done, variant)) return std::nullopt;
   const bool on_gpu = done->decision.on_gpu();
   const Course course = on_gpu ? Course::kGpu : course_after(*done, variant, facts);
   if (on_gpu) call.engine.note_transfers(facts.demand, done->decision.phases);
@@ -138,7 +138,7 @@ LambdaOutcome offer_call(const LambdaCall& call) {
       return *std::move(outcome);
     }
     for (int round = 0;; ++round) {
-      if (auto outcome = try_once(call, round < tuning::kMostInitialisations)) {
+      if (auto outcome = try_once(call, round < tuning::kMostCures)) {
         return *std::move(outcome);
       }
     }

@@ -4,6 +4,7 @@
 
 #include "device/large_stack.hpp"
 #include "lambda/lane_count.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload {
 namespace {
@@ -12,7 +13,7 @@ constexpr std::size_t kMostVariants = 32;
 // Each round follows at least one more reference from the roots, or finds one more class.
 constexpr int kMostRounds = 64;
 // The compiler recurses once for each nested call, of which there are at most kDeepestCall.
-constexpr std::size_t kTranslatorStackBytes = 4 * kMiB;
+constexpr std::size_t kTranslatorStackBytes = 8 * kMiB;
 
 WalkMap map_of(compiler::Compilation& compilation, std::size_t input_bytes) {
   return {compilation.graph(), compilation.source_root(), compilation.function_roots(),
@@ -50,9 +51,9 @@ Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scop
 
 }  // namespace
 
-Variant::Variant(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope)
+Variant::Variant(const compiler::Pipeline& pipeline, compiler::ColdCode cold, Caller& caller, const WalkScope& scope)
     : classes(caller.new_class_set()),
-      compilation(pipeline),
+      compilation(pipeline, std::move(cold)),
       kernel(translate(compilation, *classes, scope)) {}
 
 bool Variant::is_stale() const {
@@ -91,7 +92,7 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
     }
   }
   const auto start = Clock::now();
-  Match match = try_variant(std::make_shared<Variant>(pipeline, caller, scope), scope);
+  Match match = try_variant(new_variant(pipeline, caller, scope), scope);
   if (!match.walk->fits() || match.variant->classes->have_changed()) {
     throw compiler::Refusal("the code or its objects changed while they were being read");
   }
@@ -100,6 +101,34 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
     with_history([&](SiteHistory& site) { record_change(site, Clock::now() - start); });
   }
   return match;
+}
+
+std::shared_ptr<Variant> LambdaSite::new_variant(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope) {
+  std::unique_lock lock(mutex_);
+  compiler::ColdCode cold = cold_;
+  lock.unlock();
+  for (int cures = 0;;) {
+    try {
+      auto variant = std::make_shared<Variant>(pipeline, cold, caller, scope);
+      const compiler::Trap* obstacle = variant->compilation.obstacle();
+      if (obstacle != nullptr && obstacle->kind == compiler::Trap::Kind::kUnreached && cures++ < tuning::kMostCures) {
+        cold.reached.insert(obstacle->calls.begin(), obstacle->calls.end());
+        continue;
+      }
+      lock.lock();
+      cold_.allowance = cold.allowance;
+      cold_.reached.merge(cold.reached);
+      return variant;
+    } catch (const compiler::TooMuchCode&) {
+      if (!cold.tighten()) throw;
+    }
+  }
+}
+
+void LambdaSite::extend(const Variant& variant, const compiler::Trap& unreached) {
+  forget(variant);
+  const std::scoped_lock lock(mutex_);
+  cold_.reached.insert(unreached.calls.begin(), unreached.calls.end());
 }
 
 void LambdaSite::remember(const Fit& fit) {

@@ -142,10 +142,11 @@ std::optional<LambdaOutcome> ShardOffers::try_once(const LambdaCall& shard, int 
   std::optional<GpuOutcome> done = shard.run(match, {facts.forced.value_or(Reason::kFaster)},
                                              waits ? Patience() : pace_.patience(), device_);
   if (!done) return outcome_of({Reason::kWarmingUp}, variant.number);
-  if (waits && round < tuning::kMostInitialisations && shard.initialise_after(*done, variant)) {
+  if (waits && round < tuning::kMostCures && shard.cure(*done, variant)) {
     return std::nullopt;
   }
   if (done->has_watchdog) pace_.note_watchdog();
+if (facts.counts) pace_.note_counter();
   Course course = Course::kGpu;
   if (done->decision.on_gpu()) {
     // Once the heap is written the shard must not go to the JVM, and a lost sample does no harm.

@@ -182,8 +182,9 @@ inline constexpr double kShareOfSavings = 1.0 / 10;
 /// each further one.
 inline constexpr double kBackOffAfterSetback = 10;
 inline constexpr int kMostDoublings = 20;
-/// Budget: the classes that one call may initialise, each of which costs a compilation.
-inline constexpr int kMostInitialisations = 16;
+/// Budget: how often one call may initialise a class or reach further code, each of which costs a
+/// compilation.
+inline constexpr int kMostCures = 16;
 
 // A call in shards.
 
@@ -209,6 +210,12 @@ inline constexpr double kOverrun = 3;
 inline constexpr milliseconds kOverrunSlack{2};
 /// Derived: a display card's watchdog allows two seconds or more. Shards aim at a quarter of this.
 inline constexpr seconds kLongestLaunchOnDisplay{1};
+/// Budget: how long a counter may stand still in a long call, where a shard can be that short.
+inline constexpr milliseconds kBetweenCounts{200};
+/// Budget: a cancel flag is to be seen within 50 ms. Where a call reads very many volatile fields, the
+/// wait is this many times a look.
+inline constexpr milliseconds kBetweenLooksAtVolatiles{5};
+inline constexpr int kWaitAfterLookAtVolatiles = 10;
 /// Estimate: how much slower a transfer is while the JVM's workers have all the cores.
 inline constexpr double kContendedSlowness = 3;
 /// Budget: the GPU joins a forced call again, after a setback, if the JVM has this much left.

@@ -45,7 +45,10 @@ class FakeClass final : public compiler::Class {
   const std::vector<compiler::Method>& methods() override { return methods_; }
   std::vector<std::uint8_t> constant_pool() override { return {}; }
   compiler::MethodBody body(const compiler::Method& /*method*/) override { return {}; }
-  const compiler::MachineCode* machine_code(const compiler::Method& /*method*/) override {
+  
+  std::vector<compiler::BootstrapArgument> bootstrap_arguments(int /*index*/) override { return {}; }
+  std::int64_t static_value(const compiler::Field& /*field*/) override { return 0; }
+const compiler::MachineCode* machine_code(const compiler::Method& /*method*/) override {
     return nullptr;
   }
   Class& resolve(const std::string& name) override { throw compiler::Unsupported(name); }
@@ -65,6 +68,7 @@ struct FakeObject {
   std::vector<FakeObject*> elements{};
   std::vector<std::int32_t> ints{};
   std::int32_t hash = 0;
+std::optional<std::span<std::byte>> native{};
 
   [[nodiscard]] int length() const { return static_cast<int>(elements.size() + ints.size()); }
 };
@@ -123,7 +127,11 @@ class FakeHeap final : public HeapReader, public ClassSet {
   std::uint64_t primitive_field(Handle object, const compiler::Field& field) override {
     return at(object).values.at(field.name);
   }
-  Handle describe_rows(Handle array, int from, std::span<Row> rows) override {
+  void primitive_elements(Handle array, compiler::Type /*type*/, std::span<std::byte> to) override {
+    std::ranges::copy(std::as_bytes(std::span(at(array).ints)), to.begin());
+  }
+  std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& /*type*/) override { return at(holder).native; }
+Handle describe_rows(Handle array, int from, std::span<Row> rows) override {
     const auto first = at(array).elements.begin() + from;
     FakeObject* copy = add({.elements = {first, first + std::ssize(rows)}});
     std::ranges::transform(copy->elements, rows.begin(), [](const FakeObject* row) {
@@ -194,6 +202,19 @@ class FakeAccess final : public HeapAccess {
       });
     }
   }
+
+ [[nodiscard]] bool has_failed() const override { return false; }
+  void merge(std::size_t object, const compiler::Slot& slot, std::span<const std::byte> terms) noexcept override {
+    for_each_term(update_of(slot), terms, [&](std::size_t /*index*/, std::uint64_t term) {
+      std::uint64_t& value = real(object).values[slot.field->name];
+      value = combine(update_of(slot), value, term);
+      steps.push_back("merge " + slot.field->name);
+    });
+  }
+  void enter_monitor(std::size_t /*object*/) noexcept override { steps.emplace_back("enter"); }
+  void exit_monitor(std::size_t /*object*/) noexcept override { steps.emplace_back("exit"); }
+
+  std::vector<std::string> steps;
 
  private:
   [[nodiscard]] FakeObject& real(std::size_t object) const {

@@ -39,7 +39,10 @@ double branches_of(const Function& function, const Value& value) {
       return folds(function, function[value.operands[0]]) ? 0 : 1.3;
     case Op::kTripCount:
       return 1.3;
-    case Op::kPoll:
+    case Op::kRecurse:
+case Op::kUpdate:
+case Op::kUpdateField:
+case Op::kPoll:
     case Op::kHeedOtherLanes:
       return 2;
     case Op::kStripLength:

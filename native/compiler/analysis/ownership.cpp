@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "compiler/analysis/scratch.hpp"
+#include <tuple>
 
 namespace offload::compiler {
 namespace {
@@ -33,8 +34,9 @@ class OwnershipProof : Immovable {
     if (!loops_.is_reducible()) throw Obstacle("a jump leads into the middle of a loop");
     if (kernel_.combine) check_operator(*kernel_.combine);
     for (const ValueId id : function_.instructions()) {
-      if (may_be_written(function_[id])) assign_to_lanes(id);
+      if (!is_update(function_[id].op) && may_be_written(function_[id])) assign_to_lanes(id);
     }
+    if (found_.accesses.empty()) spread_updates();
     std::vector<const Loop*> spread;
     for (const auto& [header, loop] : found_.loops) {
       const auto& stride = found_.variable_stride;
@@ -42,7 +44,8 @@ class OwnershipProof : Immovable {
           (stride && !loop.strides.contains(*stride))) {
         throw Obstacle(kIterationsMeet);
       }
-      spread.push_back(loop.loop);
+      
+spread.push_back(loop.loop);
     }
     if (!scratch_is_private(kernel_, affine_, spread)) {
       throw Obstacle("an iteration may read what another left in a temporary object");
@@ -92,12 +95,31 @@ class OwnershipProof : Immovable {
     return *iterations;
   }
 
-  void assign_to_lanes(ValueId id) {
+  /// Any lane may make an update.
+  void spread_updates() {
+    for (const ValueId id : function_.instructions()) {
+      const Loop* loop = loops_.around(function_[id].block);
+      while (loop != nullptr && affine_.is_short(*loop)) loop = loop->outer;
+      if (!is_update(function_[id].op) || loop == nullptr) continue;
+      check_not_recursive(function_[id]);
+      std::ignore = check_iterations(*loop);
+      found_.loops.try_emplace(loop->header, Ownership::SpreadLoop{loop, {}});
+      found_.updates.push_back(id);
+    }
+    if (found_.updates.empty()) throw Obstacle("it is short");
+  }
+
+  void check_not_recursive(const Value& access) const {
+    if (kernel_.sites[access.site].recursive) throw Obstacle("a recursive method uses a written array");
+  }
+
+void assign_to_lanes(ValueId id) {
     const Value& access = function_[id];
     if (access.op != Op::kLoad && access.op != Op::kStore) {
       throw Obstacle("the code writes a field, or copies or sorts");
     }
-    // Only the stream's own load comes from no method.
+    check_not_recursive(access);
+// Only the stream's own load comes from no method.
     if (access.site == 0 && kernel_.program.pipeline.from_array) {
       throw Obstacle("the stream's own array may be written");
     }

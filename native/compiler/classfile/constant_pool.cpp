@@ -3,29 +3,6 @@
 #include "compiler/classfile/byte_reader.hpp"
 
 namespace offload::compiler {
-namespace {
-
-enum Tag : std::uint8_t {
-  kUtf8 = 1,
-  kInteger = 3,
-  kFloat = 4,
-  kLong = 5,
-  kDouble = 6,
-  kClass = 7,
-  kString = 8,
-  kFieldRef = 9,
-  kMethodRef = 10,
-  kInterfaceMethodRef = 11,
-  kNameAndType = 12,
-  kMethodHandle = 15,
-  kMethodType = 16,
-  kDynamic = 17,
-  kInvokeDynamic = 18,
-  kModule = 19,
-  kPackage = 20,
-};
-
-}  // namespace
 
 ConstantPool::ConstantPool(std::span<const std::uint8_t> bytes) : entries_(1) {
   for (ByteReader in(bytes); !in.done();) {
@@ -53,8 +30,9 @@ ConstantPool::ConstantPool(std::span<const std::uint8_t> bytes) : entries_(1) {
         added.first = in.read<std::uint16_t>();
         break;
       case kMethodHandle:
-        in.take(3);
-        break;
+added.first = in.read<std::uint8_t>();
+added.second = in.read<std::uint16_t>();
+break;
       case kFieldRef:
       case kMethodRef:
       case kInterfaceMethodRef:
@@ -91,9 +69,19 @@ ConstantPool::Reference ConstantPool::reference(int index) const {
   return {class_name(member.first), text(named.first), text(named.second)};
 }
 
-const std::string& ConstantPool::dynamic_name(int index) const {
-  const Entry& call = entry(index, kInvokeDynamic, kInvokeDynamic);
-  return text(entry(call.second, kNameAndType, kNameAndType).first);
+ConstantPool::Reference ConstantPool::call_site(int index) const {
+  const Entry& call = entry(index, kDynamic, kInvokeDynamic);
+  const Entry& named = entry(call.second, kNameAndType, kNameAndType);
+  return {{}, text(named.first), text(named.second)};
+}
+
+std::vector<ConstantPool::Reference> ConstantPool::static_handles() const {
+  constexpr int kInvokeStatic = 6;
+  std::vector<Reference> methods;
+  for (const Entry& handle : entries_) {
+    if (handle.tag == kMethodHandle && handle.first == kInvokeStatic) methods.push_back(reference(handle.second));
+  }
+  return methods;
 }
 
 ConstantPool::Constant ConstantPool::constant(int index) const {
@@ -107,11 +95,14 @@ ConstantPool::Constant ConstantPool::constant(int index) const {
     case kDouble:
       return {Type::kDouble, found.bits};
     case kString:
-      return {Type::kReference, 0};
+      return {Type::kReference, 0, Constant::Kind::kString, text(found.first)};
     case kClass:
-      throw Unsupported("a class literal");
+      return {Type::kReference, 0, Constant::Kind::kClass, text(found.first)};
     default:
-      throw Unsupported("a dynamic constant");
+      if (found.tag == kDynamic && type_of(call_site(index).descriptor) != Type::kReference) {
+        throw Unsupported("a dynamic constant", "pass the value in from outside the lambda");
+      }
+      return {Type::kReference, 0, Constant::Kind::kOther};
   }
 }
 

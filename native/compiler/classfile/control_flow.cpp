@@ -5,6 +5,7 @@
 #include <ranges>
 #include <string>
 #include <utility>
+#include <optional>
 
 namespace offload::compiler {
 namespace {
@@ -86,33 +87,38 @@ void find_doomed(std::vector<Block>& blocks) {
   }
 }
 
-bool has_unreachable(const std::vector<Block>& blocks) {
+/// From the entry, without passing `avoided`.
+std::set<BlockId> reached_blocks(const std::vector<Block>& blocks, std::optional<BlockId> avoided = {}) {
   std::set<BlockId> reached;
   for (std::vector<BlockId> pending{0}; !pending.empty();) {
     const BlockId id = pending.back();
     pending.pop_back();
-    if (!reached.insert(id).second) continue;
+    if (id == avoided || !reached.insert(id).second) continue;
     pending.insert(pending.end(), blocks[id].successors.begin(), blocks[id].successors.end());
   }
-  return reached.size() < blocks.size();
+  return reached;
 }
 
 }  // namespace
 
 void limit_live_values(std::size_t count) {
   if (count <= kMostLiveValues) return;
-  throw Refusal("the method tree has too many variables across too many branches: over " +
+  throw TooMuchCode("the method tree has too many variables across too many branches: over " +
                 std::to_string(kMostLiveValues) + " are live at the starts of its blocks");
 }
 
 ControlFlow::ControlFlow(const MethodBody& body)
-    : blocks(split(decode(body))), has_handlers(has_unreachable(blocks)) {
+    : blocks(split(decode(body))), has_handlers(reached_blocks(blocks).size() < blocks.size()) {
   for (BlockId id = 0; id < blocks.size(); ++id) {
     instruction_count += blocks[id].instructions.size();
     has_loops |= std::ranges::any_of(blocks[id].successors, [&](BlockId to) { return to <= id; });
   }
   live_values = find_liveness(blocks);
   find_doomed(blocks);
+}
+
+bool ControlFlow::is_conditional(BlockId block) const {
+  return std::ranges::any_of(reached_blocks(blocks, block), [&](BlockId id) { return blocks[id].instructions.back().returns(); });
 }
 
 }  // namespace offload::compiler

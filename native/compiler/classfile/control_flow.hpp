@@ -28,6 +28,9 @@ struct ControlFlow {
 
   explicit ControlFlow(const MethodBody& body);
 
+  /// Whether the method can return without having run the block.
+  [[nodiscard]] bool is_conditional(BlockId block) const;
+
   std::vector<Block> blocks;
   std::size_t instruction_count = 0;
   /// The sum of the blocks' `live_at_start`.

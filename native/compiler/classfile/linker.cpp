@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 #include <vector>
+#include "compiler/classfile/call_sites.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -107,6 +108,20 @@ const Field& Linker::field_at(Class& user, int index) {
 const Method& Linker::method_at(Class& user, int index) {
   const ConstantPool::Reference wanted = pool(user).reference(index);
   return find_method(user.resolve(wanted.owner), wanted.name, wanted.descriptor);
+}
+
+const Method& Linker::call_site_at(Class& user, int index) {
+  std::unique_ptr<Class>& type = call_sites_[{&user, index}];
+  if (type == nullptr) type = link_call_site(user, pool(user), index);
+  return type->methods().back();
+}
+
+const Field* field_named(Class& type, std::string_view name) {
+  for (Class* step = &type; step != nullptr; step = step->superclass()) {
+    const auto found = std::ranges::find(step->fields(), name, &Field::name);
+    if (found != step->fields().end()) return &*found;
+  }
+  return nullptr;
 }
 
 const Method& find_method(Class& type, const std::string& name, const std::string& descriptor) {

@@ -7,6 +7,9 @@
 #include "compiler/classes.hpp"
 #include "compiler/classfile/constant_pool.hpp"
 #include "compiler/classfile/control_flow.hpp"
+#include <memory>
+#include <utility>
+#include <string_view>
 
 namespace offload::compiler {
 
@@ -19,11 +22,17 @@ class Linker {
   Class& class_at(Class& user, int index);
   const Field& field_at(Class& user, int index);
   const Method& method_at(Class& user, int index);
+/// The static method that takes the place of an invokedynamic.
+  const Method& call_site_at(Class& user, int index);
 
  private:
   std::map<Class*, ConstantPool> pools_;
   std::map<const Method*, ControlFlow> code_;
+std::map<std::pair<Class*, int>, std::unique_ptr<Class>> call_sites_;
 };
+
+/// Of the class or a superclass, by its name alone, or null.
+const Field* field_named(Class& type, std::string_view name);
 
 const Method& find_method(Class& type, const std::string& name, const std::string& descriptor);
 

@@ -10,6 +10,7 @@
 #include "compiler/analysis/loops.hpp"
 #include "compiler/cuda/instruction_writer.hpp"
 #include "compiler/cuda/source_text.hpp"
+#include <set>
 
 namespace offload::compiler {
 namespace {
@@ -79,7 +80,8 @@ class FunctionWriter : Immovable {
     const Block& block = function_.blocks[id];
     const auto declare = [&](ValueId variable) {
       const Value& value = function_[variable];
-      if (!outlasts_block_[variable] || value.op == Op::kInput) return;
+      if (value.op == Op::kReceive && passed_.insert(value.immediate).second) line(fmt::format("{} {};", type_name(value.type), variable_name(value)));
+if (!outlasts_block_[variable] || value.op == Op::kInput) return;
       std::string type = type_name(value.type);
       if (value.op == Op::kAccumulator) {
         type = fmt::format("Accumulator<{}, by_{}, {}>", type,
@@ -123,6 +125,7 @@ class FunctionWriter : Immovable {
       line(comment(fmt::format("{}({})", site.method, site.place())));
     }
     if (value.effect() == Effect::kTerminator) return write_terminator(value);
+if (value.op == Op::kEnter || value.op == Op::kRecurse || value.op == Op::kLeave) return write_recursion(value);
 
     std::string expression = write_expression(kernel_, value, names(value.operands));
     const bool always = value.predicate == kNone;
@@ -140,7 +143,30 @@ class FunctionWriter : Immovable {
     for (const std::string& statement : write_clearing(kernel_, node, name(id))) line(statement);
   }
 
-  /// The parameters take their arguments all at once.
+  /// A frame ends with the label of its call's block, or with 0 for the first call.
+  void write_recursion(const Value& value) {
+    const std::string_view memory = memory_name(kernel_.arena_memory());
+    if (value.op == Op::kEnter) {
+      line(fmt::format("push_frame<{}>(t, 0);", memory));
+      return line(fmt::format("method{}:;", value.immediate));
+    }
+    if (value.op == Op::kRecurse) {
+      const std::size_t label = labels_[value.block];
+      std::string kept;
+      for (const ValueId id : value.operands) kept += ", " + name(id);
+      line(fmt::format("push_frame<{}>(t, {}{});", memory, label, kept));
+      line(fmt::format("goto method{};", value.immediate));
+      return line(fmt::format("resume{}: restore<{}>(t{});", label, memory, kept));
+    }
+    line(fmt::format("switch (pop_frame<{}>(t)) {{", memory));
+    for (const ValueId id : function_.instructions()) {
+      const Value& call = function_[id];
+      if (call.op == Op::kRecurse && call.immediate == value.immediate) line(fmt::format("  case {0}: goto resume{0};", labels_[call.block]));
+    }
+    line("}");
+  }
+
+/// The parameters take their arguments all at once.
   [[nodiscard]] std::string jump(BlockId from, const Edge& edge) const {
     if (runs_in_lanes(function_.terminator(edge.to).op) && lies_in_lambda(from)) return "return;";
     const std::vector<ValueId>& parameters = function_.blocks[edge.to].parameters;
@@ -199,6 +225,8 @@ class FunctionWriter : Immovable {
   std::vector<std::string> names_;
   std::vector<bool> outlasts_block_;
   std::vector<std::size_t> labels_;
+/// The variables of recursive methods that have been declared.
+std::set<std::int64_t> passed_;
   std::size_t named_ = 0;
   std::string text_;
   std::string indent_ = "    ";

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "compiler/cuda/source_text.hpp"
+#include <cstdlib>
 
 namespace offload::compiler {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 using Names = std::span<const std::string>;
 
 std::string address(const Value& value, const Access& access, Names operands) {
-  const bool is_field = value.op == Op::kGetField || value.op == Op::kPutField;
+  const bool is_field = value.field != nullptr;
   return fmt::format("{}<{}, {}>({}, {})", is_field ? "field" : "element",
                      memory_name(access.memory), type_name(value.stored), operands[0],
                      is_field ? std::to_string(value.immediate) : operands[1]);
@@ -55,6 +56,10 @@ std::string input_name(const Kernel& kernel, std::size_t number) {
   return field == nullptr ? fmt::format("root{}", number) : identifier(*field, number);
 }
 
+std::string variable_name(const Value& value) {
+  return fmt::format("{}{}", value.immediate < 0 ? "part" : "passed", std::abs(value.immediate));
+}
+
 std::string write_expression(const Kernel& kernel, const Value& value,
                              const std::vector<std::string>& operands) {
   const std::string all = fmt::format("{}", fmt::join(operands, ", "));
@@ -85,7 +90,16 @@ std::string write_expression(const Kernel& kernel, const Value& value,
     case Op::kPutField:
       return fmt::format("write<{}>(t, {}, {}({}))", to, address(value, value.writes, operands),
                          stored, operands.back());
-    case Op::kCopyRange:
+    case Op::kUpdate:
+    case Op::kUpdateField:
+      return fmt::format("update<by_{}>({}, {}({}))", info(value.by).name, address(value, value.writes, operands), stored, operands.back());
+    case Op::kRandom:
+      return value.immediate == 0 ? "of_element.next()" : "of_lane.next()";
+    case Op::kSend:
+      return fmt::format("{} = {}", variable_name(value), all);
+    case Op::kReceive:
+      return variable_name(value);
+case Op::kCopyRange:
       return fmt::format("copy_range<{}, {}, {}>(t, {})", from, to, stored, all);
     case Op::kSortRange:
       return fmt::format("sort_range<{}, {}>(t, {})", to, stored, all);
@@ -109,9 +123,11 @@ std::string write_expression(const Kernel& kernel, const Value& value,
     case Op::kHeedOtherLanes:
       return fmt::format("{}(t, {})", name, value.immediate);
     case Op::kSettle:
+case Op::kMayRecurse:
     case Op::kIsLeader:
       return fmt::format("{}(t)", name);
     case Op::kPoll:
+case Op::kIsMade:
     case Op::kTripCount:
     case Op::kBroadcast:
       return fmt::format("{}(t, {})", name, all);

@@ -10,6 +10,9 @@ namespace offload::compiler {
 /// The member of Inputs that holds an input.
 std::string input_name(const Kernel& kernel, std::size_t number);
 
+/// Of the variable that a kSend or a kReceive uses.
+std::string variable_name(const Value& value);
+
 /// The expression for an instruction that is no terminator, from the names of its operands.
 std::string write_expression(const Kernel& kernel, const Value& value,
                              const std::vector<std::string>& operands);

@@ -17,7 +17,11 @@ std::string preamble(const Kernel& kernel) {
   std::string text = fmt::format("#include \"{}\"\n", kernel.program.reduction ? "java_teams.hpp"
                                                       : kernel.run_in_lanes    ? "java_lanes.hpp"
                                                                                : "java_kernel.hpp");
-  if (!kernel.routines.empty()) text += "#include \"java_checked_call.hpp\"\n\n";
+  const auto has = [&](Op op) { return kernel.run.has(op) || (kernel.combine && kernel.combine->has(op)); };
+  if (has(Op::kEnter)) text += "#include \"java_stack.hpp\"\n";
+  if (has(Op::kRandom)) text += "#include \"java_random.hpp\"\n";
+  if (has(Op::kUpdate) || has(Op::kUpdateField)) text += "#include \"java_updates.hpp\"\n";
+if (!kernel.routines.empty()) text += "#include \"java_checked_call.hpp\"\n\n";
   for (const MachineCode* routine : kernel.routines) text += routine->source + "\n";
   return text;
 }
@@ -48,7 +52,11 @@ std::string rooms(const Kernel& kernel) {
 std::string member_function(const Kernel& kernel, std::string_view name, const Function& function) {
   std::string_view parameters = "jlong position, Element& out";
   std::string setup = rooms(kernel);
-  if (name == "combine") parameters = "Element p0, Element p1, Element& out";
+  if (function.has(Op::kRandom)) {
+    setup += "    Generator of_element(in, position, 0);\n";
+    if (name == "run_in_lanes") setup += "    Generator of_lane(in, position, lane + 1);\n";
+  }
+if (name == "combine") parameters = "Element p0, Element p1, Element& out";
   if (name == "put") parameters = "jlong position, Element p0";
   if (name == "run_in_lanes") {
     parameters = "jlong position, unsigned lane, bool& again, Element& out";

@@ -83,7 +83,7 @@ std::string literal(Type type, std::int64_t bits) {
     case Type::kDouble:
       return real_literal<double>(bits, "", "LL");
     case Type::kReference:
-      return bits == 0 ? "Ref{}" : "string_constant()";
+      return bits == 0 ? "Ref{}" : "opaque_constant()";
     default:
       return integer_literal(low, "");
   }

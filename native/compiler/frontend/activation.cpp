@@ -17,15 +17,21 @@ bool merge(Frame& known, const Frame& other) {
   for (auto& [slot, local] : known.locals) {
     const Operand& twin = other.locals.at(slot);
     if (!alike(local, twin)) throw Refusal("a local is read as two types");
-    changed |= local.nodes.insert(twin.nodes);
+    changed |= local.widen(twin);
   }
   for (std::size_t depth = 0; depth < known.stack.size(); ++depth) {
-    changed |= known.stack[depth].nodes.insert(other.stack[depth].nodes);
+    changed |= known.stack[depth].widen(other.stack[depth]);
   }
   return changed;
 }
 
 }  // namespace
+
+bool Operand::widen(const Operand& other) {
+  const bool varies = constant && constant != other.constant;
+  if (varies) constant.reset();
+  return nodes.insert(other.nodes) || varies;
+}
 
 Edge Activation::flow_to(BlockId block, Frame frame) {
   const std::set<int>& live = code->blocks[block].live_at_start;

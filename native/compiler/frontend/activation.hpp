@@ -30,8 +30,12 @@ struct Operand {
   NodeSet nodes{};
   Role role = Role::kPlain;
   int offset = 0;
+/// An int or a long that is the same whenever the code gets here.
+std::optional<std::int64_t> constant{};
 
-  [[nodiscard]] bool has_role_of(const Operand& other) const {
+  /// Allows for `other` too. Returns whether that has changed it.
+bool widen(const Operand& other);
+[[nodiscard]] bool has_role_of(const Operand& other) const {
     return role == other.role && offset == other.offset;
   }
 };
@@ -56,6 +60,8 @@ struct CallTarget {
   Activation* callee;
   /// The receivers' classes, where there is a choice.
   std::vector<int> class_ids{};
+/// The callee is running already.
+bool recurs = false;
 };
 
 /// One basic block of bytecode as IR. A value's id is its place in `code`, and its site is its
@@ -72,19 +78,24 @@ struct Fragment {
 struct Activation {
   const Method* method = nullptr;
   const ControlFlow* code = nullptr;
+  /// As the caller names it, which may be what a substitute stands for.
+  const Method* called = nullptr;
   Activation* caller = nullptr;
+  int call_offset = 0;
   int call_line = 0;
   int depth = 0;
-  /// It is a further copy of a method that is running already.
-  bool recursive = false;
-
-  /// Of all the first arguments that it has had.
-  NodeSet receivers{};
-  /// What its callers hold while it runs.
+  /// It, or something that it calls, calls it again.
+  bool is_recursive = false;
+  /// The call, this or an outer one, that may be cold; and in that one, how much more code it may take.
+  Activation* cold_call = nullptr;
+  std::size_t allowance = 0;
+  /// All that each argument has been.
+  std::vector<NodeSet> arguments{};
+/// What its callers hold while it runs.
   NodeSet held{};
   /// The arguments that it reads, which are the parameters of its first block.
   std::vector<std::size_t> live_arguments{};
-  NodeSet returned{};
+  std::optional<Operand> result{};
   bool can_return = false;
 
   // For each block.
@@ -94,8 +105,8 @@ struct Activation {
 
   std::set<BlockId> pending{};
   int round = 0;
-  /// By the offset of the instruction, and then by method or dimension.
-  std::map<std::pair<int, const Method*>, Activation*> callees{};
+  /// By the offset of the instruction, and then by method or dimension, and by class.
+  std::map<std::tuple<int, const Method*, const Class*>, Activation*> callees{};
   std::map<std::tuple<int, std::size_t, Class*>, Node*> allocations{};
 
   /// A constructor returns its `this`, which is therefore live throughout.

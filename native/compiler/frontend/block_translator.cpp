@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include "compiler/ir/evaluate.hpp"
+#include "compiler/frontend/substitutes.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -19,33 +21,39 @@ BlockTranslator::BlockTranslator(Translator& translator, Activation& function, B
       linker_(translator.linker()),
       function_(function),
       owner_(*function.method->owner),
-      block_(function.code->blocks[block]),
+      block_id_(block), block_(function.code->blocks[block]),
       instruction_(&block_.instructions.front()),
       frame_(std::move(entry)) {}
 
 Fragment BlockTranslator::run() {
+  frame_.for_each([&](Operand& operand) { operand.value = emit({Op::kParameter, operand.type}, operand.nodes).value; });
   frame_.for_each([&](Operand& operand) {
-    operand.value = emit({Op::kParameter, operand.type}, operand.nodes).value;
+    if (operand.constant) operand.value = number(*operand.constant, operand.type).value;
   });
-  const auto stop = [&](TrapId trap) {
-    if (trap != 0) emit({.op = Op::kTrap, .immediate = static_cast<std::int64_t>(trap)});
-  };
-  try {
-    if (block_.doomed) {
-      // Building the exception is left to the JVM too.
-      throw Stopped{trap({Trap::Kind::kException, "a throw"})};
-    }
+  const std::optional<TrapId> stop = attempt([&] {
+    // Building the exception is left to the JVM too.
+    if (block_.doomed) throw Stopped{trap({Trap::Kind::kException, "a throw"})};
     for (const Instruction& instruction : block_.instructions) {
       instruction_ = &instruction;
       translate(instruction);
     }
-    if (instruction_->targets.empty() && instruction_->falls_through()) leave({Op::kJump});
-  } catch (const Unsupported& construct) {
-    stop(trap({Trap::Kind::kUnsupported, construct.what()}));
-  } catch (const Stopped& stopped) {
-    stop(stopped.trap);
-  }
+    if (instruction_->targets.empty() && instruction_->falls_through()) jump_to(0);
+  });
+  if (stop.value_or(0) != 0) emit({.op = Op::kTrap, .immediate = static_cast<std::int64_t>(stop.value_or(0))});
   return std::move(out_);
+}
+
+std::optional<TrapId> BlockTranslator::attempt(const std::function<void()>& action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const Unsupported& construct) {
+    return trap(construct);
+  } catch (const Unreached& unreached) {
+    return trap({.kind = Trap::Kind::kUnreached, .message = "code that no element had reached before", .calls = unreached.calls});
+  } catch (const Stopped& stopped) {
+    return stopped.trap;
+  }
 }
 
 void BlockTranslator::translate(const Instruction& instruction) {
@@ -62,7 +70,7 @@ void BlockTranslator::translate(const Instruction& instruction) {
   if (opcode <= kSwap) return shuffle();
   if (opcode <= kIinc || instruction.within(kLcmp, kDcmpg)) return arithmetic();
   if (opcode < kLcmp) return convert();
-  if (instruction.within(kJsr, kRet)) throw Unsupported("a subroutine of an old class file");
+  if (instruction.within(kJsr, kRet)) throw Unsupported("a subroutine of an old class file", "compile it for Java 7 or later");
   if (opcode <= kReturn || opcode >= kIfnull) return branch();
   if (opcode <= kPutfield) return access_field();
   if (opcode <= kInvokedynamic) return invoke();
@@ -70,7 +78,12 @@ void BlockTranslator::translate(const Instruction& instruction) {
   if (opcode <= kAnewarray || opcode == kMultianewarray) return new_array();
   if (opcode == kArraylength) return array_length();
   if (instruction.within(kCheckcast, kInstanceof)) return test_type();
-  throw Unsupported("a synchronized block");
+  const Operand object = pop();
+  if (opcode == kMonitorexit) {
+    emit({Op::kUnlock});
+  } else {
+    lock(non_null(object));
+  }
 }
 
 void BlockTranslator::push(Operand operand) { frame_.stack.push_back(std::move(operand)); }
@@ -92,20 +105,38 @@ std::vector<Operand> BlockTranslator::pop(std::size_t count) {
   return operands;
 }
 
+std::optional<std::int64_t> BlockTranslator::evaluated(const Value& value) const {
+  if (!is_whole(value.type)) return std::nullopt;
+  if (value.op == Op::kConstant) return value.immediate;
+  std::vector<std::int64_t> numbers;
+  for (const ValueId id : value.operands) {
+    const Value& operand = out_.code[id];
+    if (operand.op != Op::kConstant || !is_whole(operand.type)) return std::nullopt;
+    numbers.push_back(operand.immediate);
+  }
+  return evaluate(value.op, value.type, numbers);
+}
+
 Operand BlockTranslator::emit(Value value, const NodeSet& nodes) {
-  value.type = promoted(value.type);
+  const Type type = value.type = promoted(value.type);
+  const std::optional<std::int64_t> constant = evaluated(value);
+  if (constant) value = {.type = type, .immediate = *constant};
   value.site = static_cast<SiteId>(instruction_->line);
-  if (value.type == Type::kReference) value.points_to = graph_.intern(nodes);
-  const Type type = out_.code.emplace_back(std::move(value)).type;
-  return {type, out_.code.size() - 1, nodes};
+  if (type == Type::kReference) value.points_to = graph_.intern(nodes);
+  out_.code.push_back(std::move(value));
+  return {.type = type, .value = out_.code.size() - 1, .nodes = nodes, .constant = constant};
+}
+
+Operand BlockTranslator::nothing(Type type) {
+  out_.calls.emplace_back();
+  return emit({Op::kCall, type, {}, std::ssize(out_.calls) - 1});
 }
 
 Operand BlockTranslator::apply(Op op, Type type, const std::vector<Operand>& operands) {
   return emit({op, type, ids(operands)});
 }
 
-Operand BlockTranslator::number(std::int64_t value) {
-  return emit({.type = Type::kInt, .immediate = value});
+Operand BlockTranslator::number(std::int64_t value, Type type) { return emit({.type = type, .immediate = value});
 }
 
 std::vector<ValueId> BlockTranslator::ids(const std::vector<Operand>& operands) {
@@ -124,7 +155,7 @@ Operand BlockTranslator::load_local() {
 
 void BlockTranslator::store_local(Operand value) {
   if (value.role == Operand::Role::kFresh || function_.is_self(instruction_->operand)) {
-    throw Unsupported("an object under construction in a local variable");
+    throw Unsupported("an object under construction in a local variable", "work out the constructor's arguments before the new");
   }
   note_escape(value);
   value.role = Operand::Role::kPlain;
@@ -155,19 +186,30 @@ void BlockTranslator::shuffle() {
                       copies.begin(), copies.end());
 }
 
-void BlockTranslator::guard(const Operand& condition, Trap cause) {
-  emit({Op::kGuard,
-        Type::kVoid,
-        {condition.value},
-        static_cast<std::int64_t>(trap(std::move(cause)))});
+void BlockTranslator::guard(const Operand& condition, TrapId trap) {
+  if (translator_.traps()[trap].kind != Trap::Kind::kException) translator_.note_own_guard();
+  emit({Op::kGuard, Type::kVoid, {condition.value}, static_cast<std::int64_t>(trap)});
 }
 
 void BlockTranslator::require(const Operand& condition, std::string construct) {
-  guard(condition, {Trap::Kind::kException, std::move(construct)});
+  if (condition.constant.value_or(0) == 0) guard(condition, trap({Trap::Kind::kException, std::move(construct)}));
 }
 
-TrapId BlockTranslator::trap(Trap cause) {
-  return translator_.trap(function_, instruction_->line, std::move(cause));
+TrapId BlockTranslator::trap(Trap cause) { return translator_.trap(function_, instruction_->line, std::move(cause)); }
+
+TrapId BlockTranslator::trap(const Unsupported& construct) {
+  return translator_.trap(function_, instruction_->line, {Trap::Kind::kUnsupported, construct.what()}, construct.way_round);
+}
+
+void BlockTranslator::lock(const Operand& object) {
+  Value start{Op::kLock};
+  if (!std::ranges::all_of(nodes_of(object), &Node::is_new)) {
+    start = is_substitute(owner_) ? Value{Op::kAtomic} : Value{Op::kLock, Type::kVoid, {object.value}};
+start.immediate = static_cast<std::int64_t>(trap(Unsupported(
+        "a synchronized block or method that does more than accumulate",
+        "a kernel can add to a shared number, or take a minimum, maximum, and, or or xor with it, if it uses neither the result nor the number in any other way")));
+  }
+  emit(std::move(start));
 }
 
 }  // namespace offload::compiler

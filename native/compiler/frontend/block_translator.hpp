@@ -5,8 +5,12 @@
 #include <vector>
 
 #include "compiler/frontend/translator.hpp"
+#include <optional>
+#include <string_view>
 
 namespace offload::compiler {
+
+inline constexpr std::string_view kStorePrimitives = "a kernel can change only the numbers in objects that it did not make: store those, and make the objects after the stream";
 
 /// Translates one basic block, from one state of the frame.
 class BlockTranslator : Immovable {
@@ -29,7 +33,41 @@ class BlockTranslator : Immovable {
   void store_element(Type type);
   void array_length();
 
- private:
+  // The same, for those that are written with the frame.
+  void push(Operand operand);
+  Operand pop();
+  std::vector<Operand> pop(std::size_t count);
+  Operand& peek(std::size_t below_top = 0);
+  Operand emit(Value value, const NodeSet& nodes = {});
+  Operand apply(Op op, Type type, const std::vector<Operand>& operands);
+  Operand number(std::int64_t value, Type type = Type::kInt);
+  Operand convert(const Operand& value, Type target);
+  /// The result of what no element can get to, as far as the heap has been walked.
+  Operand nothing(Type type);
+  std::vector<Node*> nodes_of(const Operand& reference);
+  Operand non_null(Operand reference);
+  /// Takes the arguments from the stack, and leaves the result there.
+  void call(const Method& method, bool is_virtual);
+  Operand get_field(const Operand& object, const Field& field);
+  void put_field(const Operand& holder, const Field& field, const Operand& value);
+  Operand allocate(Class& type);
+  /// Takes the lengths from the stack.
+  Operand allocate_array(Class& type, std::size_t dimensions);
+  /// A made-up field of an object, or for a constant of no object, whose value has the class `type`.
+  Operand get_made_up(const std::optional<Operand>& object, Field like, Class* type);
+  Operand class_literal(Class& type);
+  /// Called only if there is an object to test, since it may load the class.
+  using WantedClass = std::function<Class&()>;
+  Operand is_instance(Operand reference, const WantedClass& wanted);
+  void require_class(Operand& reference, const WantedClass& wanted, std::string construct);
+  /// Narrows the reference to the objects that the kernel has made, or to the others. Throws
+  /// `otherwise` if none is left, and traps with it if there is a choice.
+  Operand require_made(Operand reference, bool made, const Unsupported& otherwise);
+  
+  [[nodiscard]] ObjectGraph& graph() { return graph_; }
+  [[nodiscard]] Class& owner() { return owner_; }
+
+private:
   /// Thrown where the rest of the block cannot be reached. With trap 0, a call has not returned.
   struct Stopped {
     TrapId trap;
@@ -37,70 +75,68 @@ class BlockTranslator : Immovable {
 
   // block_translator.cpp: the frame, and the fragment.
   void translate(const Instruction& instruction);
-  void push(Operand operand);
-  Operand pop();
-  std::vector<Operand> pop(std::size_t count);
-  Operand& peek(std::size_t below_top = 0);
-  Operand emit(Value value, const NodeSet& nodes = {});
-  Operand apply(Op op, Type type, const std::vector<Operand>& operands);
-  Operand number(std::int64_t value);
+  [[nodiscard]] std::optional<std::int64_t> evaluated(const Value& value) const;
   static std::vector<ValueId> ids(const std::vector<Operand>& operands);
   Operand load_local();
   void store_local(Operand value);
   void shuffle();
   std::size_t values_in(std::size_t slots, std::size_t below_top);
-  void guard(const Operand& condition, Trap cause);
+  void guard(const Operand& condition, TrapId trap);
   void require(const Operand& condition, std::string construct);
+/// As monitorenter does. In a substitute it starts an atomic method, which takes no monitor.
+void lock(const Operand& object);
   TrapId trap(Trap cause);
+  TrapId trap(const Unsupported& construct);
+  /// Runs `action`, and returns the trap at which it has stopped, if it has.
+  std::optional<TrapId> attempt(const std::function<void()>& action);
 
   // translate_branches.cpp
   void branch();
-  void leave(Value terminator, bool swapped = false);
+  void give_back();
+  void leave(Value terminator);
+  void jump_to(std::size_t successor);
+  void branch_on(const Operand& condition, bool swapped);
+  void select_case();
+  Operand is_set(const Operand& reference);
+  Operand is_same(const Operand& one, const Operand& other);
   void compare_and_branch();
 
   // translate_arithmetic.cpp
   void constant();
   void arithmetic();
-  Operand convert(const Operand& value, Type target);
   void convert();
 
   // translate_objects.cpp
-  std::vector<Node*> nodes_of(const Operand& reference);
-  Operand non_null(Operand reference);
   void note_escape(const Operand& reference);
   void require_initialised(Class& type);
-  Operand holder_of(const Field& field);
+  Operand statics_of(Class& type);
   void access_field();
-  void put_field(const Operand& object, const Field& field, const Operand& value);
   /// Gives every copy of an object under construction its latest value.
   void advance_construction(const Operand& object, ValueId value);
   [[nodiscard]] NodeSet held();
   Node& allocation(Class& type, std::size_t dimension);
   void new_object();
-  /// Called only if there is an object to test, since it may load the class.
-  using WantedClass = std::function<Class&()>;
   /// Leaves `reference` the nodes that are instances, and returns the operands of the test for one.
   std::vector<Operand> narrow(Operand& reference, const WantedClass& wanted);
-  void require_class(Operand& reference, const WantedClass& wanted, std::string construct);
   void test_type();
 
   // translate_arrays.cpp
   void check_bounds(Op test, const std::vector<Operand>& operands);
   NodeSet note_read(const Operand& array);
-  void note_write(const Operand& array, const NodeSet& values);
+  void note_write(Operand& array, const NodeSet& values);
   void new_array();
-  Operand allocate_array(Class& type, std::size_t dimensions);
 
   // translate_calls.cpp
   void invoke();
-  CallTarget call_target(const Method& method, const std::vector<Operand>& arguments);
-  std::vector<CallTarget> dispatch(const Method& resolved, std::vector<Operand> arguments);
+  CallTarget call_target(const Method& called, const Method& method, const std::vector<Operand>& arguments, const Class* only_for = nullptr);
+  std::vector<CallTarget> dispatch(const Method& called, std::vector<Operand> arguments);
 
-  Translator& translator_;
+Translator& translator_;
   ObjectGraph& graph_;
   Linker& linker_;
   Activation& function_;
   Class& owner_;
+const BlockId block_id_;
   const ControlFlow::Block& block_;
   const Instruction* instruction_;
   Frame frame_;

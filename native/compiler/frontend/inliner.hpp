@@ -26,8 +26,18 @@ class Inliner : Immovable {
   [[nodiscard]] const std::vector<TrapId>& stops() const { return stops_; }
 
  private:
-  void enter(const Activation& callee, const Value& call, BlockId after);
-  void copy(const Activation& callee, const Fragment& fragment, const std::vector<BlockId>& blocks,
+  /// The numbers of a recursive method that is being inlined, and of its variables.
+  struct Recursion {
+    std::int64_t number;
+    /// That of the result. Those of the arguments follow.
+    std::int64_t first_variable;
+  };
+
+  void run(const CallTarget& target, const Value& call, BlockId after);
+  void enter(const Activation& callee, const std::vector<ValueId>& arguments, SiteId site, BlockId after);
+  void send(std::int64_t variable, ValueId value, SiteId site);
+  ValueId receive(std::int64_t variable, const Operand& like, SiteId site);
+void copy(const Activation& callee, const Fragment& fragment, const std::vector<BlockId>& blocks,
             BlockId after);
   SiteId site(const Activation& activation, int line);
 
@@ -35,6 +45,9 @@ class Inliner : Immovable {
   Function& function_;
   BlockId block_;
   std::vector<TrapId> stops_;
+std::map<const Activation*, Recursion> recursions_;
+  std::int64_t recursion_count_ = 0;
+  std::int64_t variable_count_ = 0;
   std::map<std::tuple<const Method*, int, bool>, SiteId> sites_;
 };
 

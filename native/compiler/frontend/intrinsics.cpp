@@ -7,25 +7,15 @@
 #include <utility>
 
 #include "compiler/frontend/block_translator.hpp"
+#include "compiler/frontend/reasons.hpp"
 
 namespace offload::compiler {
 namespace {
 
-/// Returns false to have the method's bytecode translated after all.
-using Intrinsic = bool (*)(BlockTranslator&, const Method&);
-/// By class and method. Each stands for all its overloads.
-using Registry = std::map<std::pair<std::string_view, std::string_view>, Intrinsic>;
+using Registry = IntrinsicRegistry;
 
 constexpr std::string_view kDeviceArray = "dev/offload/DeviceArray";
 
-constexpr auto kBarred = std::to_array<std::string_view>(
-    {"java/io/", "java/net/", "java/nio/", "java/text/", "java/lang/Class", "java/lang/StringBu",
-     "java/lang/Thread", "java/lang/invoke/", "java/lang/ref/", "java/lang/reflect/",
-     "java/util/Formatter", "java/util/concurrent/", "java/util/logging/", "java/util/stream/"});
-
-[[noreturn]] void refuse(const Method& method) {
-  throw Unsupported("a call of " + full_name(method));
-}
 
 /// For a method that is native, or that the GPU has an instruction for.
 template <Op kOp>
@@ -62,8 +52,21 @@ bool device_array_access(BlockTranslator& block, const Method& method) {
   } else if (method.name == "set" && signature.parameters.size() == 2) {
     block.store_element(signature.parameters[1]);
   } else {
-    refuse(method);
+    throw refusal_of(method);
   }
+  return true;
+}
+
+/// `new Random()` takes its seed from the clock and a shared counter.
+bool seed_at_random(BlockTranslator& block, const Method& method) {
+  if (method.descriptor != "()V") return false;
+  block.push(block.emit({Op::kRandom, Type::kLong}));
+  block.call(find_method(*method.owner, method.name, "(J)V"), false);
+  return true;
+}
+
+bool do_nothing(BlockTranslator& block, const Method& method) {
+  block.pop(Signature(method.descriptor).parameters.size());
   return true;
 }
 
@@ -102,6 +105,12 @@ Registry make_registry() {
   register_math(all, "java/lang/Math");
   register_math(all, "java/lang/StrictMath");
   register_bits(all);
+register_reflection(all);
+  register_raw_memory(all);
+  all[{"dev/offload/internal/substitutes/Intrinsics", "randomBits"}] = operation<Op::kRandom>;
+  all[{"java/util/Random", "<init>"}] = seed_at_random;
+  all[{"java/util/SplittableRandom", "<init>"}] = seed_at_random;
+  all[{"java/lang/ref/Reference", "reachabilityFence"}] = do_nothing;
   all[{"java/lang/Object", "<init>"}] = always<&BlockTranslator::construct_nothing>;
   all[{"java/lang/Record", "<init>"}] = always<&BlockTranslator::construct_nothing>;
   all[{"java/lang/Object", "clone"}] = always<&BlockTranslator::clone_array>;
@@ -122,20 +131,9 @@ bool translate_intrinsic(BlockTranslator& block, const Method& method) {
       method.owner->resident_elements() == Type::kVoid ? method.owner->name() : kDeviceArray;
   const auto found = registry.find({owner, method.name});
   if (found != registry.end()) return found->second(block, method);
-  if (owner == kDeviceArray) refuse(method);
+  if (owner == kDeviceArray) throw refusal_of(method);
   return false;
 }
 
-void refuse_if_barred(const Method& method) {
-  const auto holds_it = [&](std::string_view part) {
-    return method.owner->name().starts_with(part);
-  };
-  if (std::ranges::any_of(kBarred, holds_it)) refuse(method);
-}
-
-bool is_in_jdk(const Class& type) {
-  return type.name().starts_with("java/") || type.name().starts_with("jdk/") ||
-         type.name().starts_with("sun/");
-}
 
 }  // namespace offload::compiler

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "compiler/classes.hpp"
+#include <map>
+#include <string_view>
+#include <utility>
 
 namespace offload::compiler {
 
@@ -10,10 +13,13 @@ class BlockTranslator;
 /// Translates a call of the method, if it is registered. Throws Unsupported if it is refused.
 bool translate_intrinsic(BlockTranslator& block, const Method& method);
 
-/// Throws Unsupported for a method in a part of the JDK that is of no use in a kernel, such as I/O.
-/// Stopping there keeps the method tree small, and the reason clear.
-void refuse_if_barred(const Method& method);
+/// Returns false to have the method's bytecode translated after all.
+using Intrinsic = bool (*)(BlockTranslator&, const Method&);
+/// By class and method. Each stands for all its overloads.
+using IntrinsicRegistry = std::map<std::pair<std::string_view, std::string_view>, Intrinsic>;
 
-bool is_in_jdk(const Class& type);
+// Each has a file of its own.
+void register_reflection(IntrinsicRegistry& all);
+void register_raw_memory(IntrinsicRegistry& all);
 
 }  // namespace offload::compiler

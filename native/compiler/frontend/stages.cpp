@@ -14,10 +14,10 @@ std::string apply_name(Type result) {
                                   : "applyAsDouble";
 }
 
-/// The trap that best explains why a function never returns. An initialiser may cure it.
-const Trap* worst(const std::vector<Trap>& traps, std::span<const TrapId> stops) {
-  for (const Trap::Kind kind :
-       {Trap::Kind::kInitialiser, Trap::Kind::kUnsupported, Trap::Kind::kException}) {
+}  // namespace
+
+const Trap* worst_trap(const std::vector<Trap>& traps, std::span<const TrapId> stops) {
+  for (const Trap::Kind kind : {Trap::Kind::kInitialiser, Trap::Kind::kUnreached, Trap::Kind::kUnsupported, Trap::Kind::kException}) {
     for (const TrapId id : stops) {
       if (traps[id].kind == kind) return &traps[id];
     }
@@ -25,12 +25,10 @@ const Trap* worst(const std::vector<Trap>& traps, std::span<const TrapId> stops)
   throw Refusal("the lambda never returns");
 }
 
-}  // namespace
-
-Stages::Stages(Pipeline pipeline, ObjectGraph& graph)
+Stages::Stages(Pipeline pipeline, ObjectGraph& graph, ColdCode cold)
     : pipeline_(std::move(pipeline)),
       graph_(graph),
-      translator_(graph),
+      translator_(graph, std::move(cold)),
       source_(graph.add_root()),
       functions_(pipeline_.stages.size()) {
   while (roots_.size() < pipeline_.stages.size()) roots_.push_back(&graph_.add_root());
@@ -85,7 +83,7 @@ ValueId Stages::call(Inliner& code, std::size_t stage, std::vector<ValueId> argu
 
   const auto stops = std::span(code.stops()).subspan(earlier);
   stops_.insert(stops_.end(), stops.begin(), stops.end());
-  if (!function.can_return && obstacle_ == nullptr) obstacle_ = worst(translator_.traps(), stops);
+  if (!function.can_return && obstacle_ == nullptr) obstacle_ = worst_trap(translator_.traps(), stops);
   return value;
 }
 
@@ -145,7 +143,7 @@ Kernel Stages::build() {
   for (const TrapId id : stops_) kernel.stops.emplace(id, translator_.traps()[id].kind);
   kernel.program.methods = user_methods(functions_);
   kernel.program.traps_where_java_throws =
-      !translator_.has_handlers() && stops_.empty() && kernel.routines.empty();
+      !translator_.has_handlers() && stops_.empty() && !translator_.has_own_guards();
   return kernel;
 }
 

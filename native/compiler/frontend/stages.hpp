@@ -4,13 +4,18 @@
 
 #include "compiler/frontend/inliner.hpp"
 #include "compiler/frontend/translator.hpp"
+#include <span>
 
 namespace offload::compiler {
+
+/// The trap that best explains why code never gets to its end. An initialiser, or more
+/// translation, may cure it.
+const Trap* worst_trap(const std::vector<Trap>& traps, std::span<const TrapId> stops);
 
 /// A pipeline's stages, with the user's function of each.
 class Stages : Immovable {
  public:
-  Stages(Pipeline pipeline, ObjectGraph& graph);
+  Stages(Pipeline pipeline, ObjectGraph& graph, ColdCode cold = {});
 
   [[nodiscard]] Place& source_root() { return source_; }
   [[nodiscard]] const std::vector<Place*>& function_roots() const { return roots_; }

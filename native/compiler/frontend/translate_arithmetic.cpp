@@ -51,6 +51,13 @@ void BlockTranslator::constant() {
   } else if (opcode < kBipush) {
     value = {Type::kDouble, std::bit_cast<std::int64_t>(static_cast<double>(opcode - kDconst0))};
   }
+  using Kind = ConstantPool::Constant::Kind;
+  if (value.kind == Kind::kClass) return push(class_literal(owner_.resolve(value.text)));
+  if (value.kind == Kind::kString) {
+    Field constant = Field::made_up(Field::Source::kString);
+constant.text = value.text;
+    return push(get_made_up(std::nullopt, std::move(constant), &owner_.resolve("java/lang/String")));
+  }
   NodeSet nodes;
   if (value.type == Type::kReference) {
     nodes = {opcode == kLdc ? kOpaque : kNull};

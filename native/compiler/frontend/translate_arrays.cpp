@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/frontend/block_translator.hpp"
+#include "compiler/frontend/substitutes.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -9,13 +10,9 @@ namespace {
 /// By newarray's operand, from 4.
 constexpr std::string_view kPrimitiveArrays = "ZCFDBSIJ";
 
-std::string array_of(const std::string& component) {
-  return component.starts_with('[') ? "[" + component : "[L" + component + ";";
-}
 
 Class& component_of(Class& array) {
-  const std::string& name = array.name();
-  return array.resolve(name[1] == '[' ? name.substr(1) : name.substr(2, name.size() - 3));
+  return array.resolve(class_name_in(std::string_view(array.name()).substr(1)));
 }
 
 }  // namespace
@@ -36,17 +33,19 @@ NodeSet BlockTranslator::note_read(const Operand& array) {
   return loaded;
 }
 
-void BlockTranslator::note_write(const Operand& array, const NodeSet& values) {
+void BlockTranslator::note_write(Operand& array, const NodeSet& values) {
+  const auto holds_references = [](const Node* node) { return node->element_type == Type::kReference; };
+  if (std::ranges::any_of(nodes_of(array), holds_references)) {
+    array = require_made(array, true, Unsupported("a store of a reference into an array on the heap", std::string(kStorePrimitives)));
+  }
   for (Node* node : nodes_of(array)) {
-    if (node->element_type != Type::kReference) continue;
-    if (!node->is_new()) throw Unsupported("a store of a reference into an array on the heap");
+    if (!holds_references(node)) continue;
     Class& component = component_of(*node->type);
-    for (const Node* value : graph_.nodes_in(values)) {
-      if (!value->type->is_subtype_of(component)) {
-        throw Unsupported("a store that may raise an ArrayStoreException");
+    for (const Node* value : nodes_of({.nodes = values})) {
+      if (!value->type->is_subtype_of(component) && !apparent_class(*value->type).is_subtype_of(component)) {
+        throw Unsupported("a store that may raise an ArrayStoreException", "use arrays of one class there");
       }
     }
-    if (values.contains(kOpaque)) throw Unsupported("a use of a string constant");
     translator_.add_contents(*graph_.elements(*node).place, values);
   }
   for (Node* node : nodes_of(array)) node->elements.written = true;
@@ -66,8 +65,7 @@ void BlockTranslator::load_element(Type type) {
 }
 
 void BlockTranslator::store_element(Type type) {
-  std::vector<Operand> operands = pop(3);
-  const Operand& array = operands[0] = non_null(operands[0]);
+  std::vector<Operand> operands = pop(3); Operand& array = operands[0] = non_null(operands[0]);
   check_bounds(Op::kInBounds, {array, operands[1]});
   const std::vector<Node*> nodes = nodes_of(array);
   const auto alike = [&](const Node* node) { return node->type == nodes[0]->type; };
@@ -92,11 +90,10 @@ void BlockTranslator::new_array() {
   const std::string name =
       instruction_->opcode == kNewarray
           ? std::string{'[', kPrimitiveArrays.at(static_cast<std::size_t>(operand - 4))}
-          : array_of(linker_.pool(owner_).class_name(operand));
+          : std::string(1, '[').append(descriptor_of_class(linker_.pool(owner_).class_name(operand)));
   push(allocate_array(owner_.resolve(name), 1));
 }
 
-/// Takes the lengths from the stack.
 Operand BlockTranslator::allocate_array(Class& type, std::size_t dimensions) {
   const std::vector<Operand> lengths = pop(dimensions);
   std::vector<Node*> nodes;
@@ -125,7 +122,7 @@ void BlockTranslator::clone_array() {
   Class& type = *nodes[0]->type;
   if (!type.name().starts_with('[') ||
       !std::ranges::all_of(nodes, [&](const Node* node) { return node->type == &type; })) {
-    throw Unsupported("a clone of anything but one kind of array");
+    throw Unsupported("a clone of anything but one kind of array", "copy it with a constructor");
   }
   // The original stays on the stack meanwhile, so that the copy cannot take its room.
   const Operand original = non_null(peek());
@@ -147,10 +144,10 @@ void BlockTranslator::copy_range() {
   if (!std::ranges::all_of(nodes, [&](const Node* node) {
         return node->is_array() && node->element_type == type && !node->is_resident();
       })) {
-    throw Unsupported("an arraycopy between different kinds of array");
+    throw Unsupported("an arraycopy between different kinds of array", "copy each kind in a place of its own");
   }
   const Operand& from = operands[0] = non_null(operands[0]);
-  const Operand& to = operands[2] = non_null(operands[2]);
+  Operand& to = operands[2] = non_null(operands[2]);
   check_bounds(Op::kRangeInBounds, {from, operands[1], operands[4]});
   check_bounds(Op::kRangeInBounds, {to, operands[3], operands[4]});
   note_write(to, note_read(from));
@@ -163,7 +160,7 @@ void BlockTranslator::copy_range() {
 
 void BlockTranslator::sort_range(const Method& method) {
   const std::vector<Operand> arguments = pop(Signature(method.descriptor).parameters.size());
-  const Operand array = non_null(arguments[0]);
+  Operand array = non_null(arguments[0]);
   const std::vector<Operand> range =
       arguments.size() == 1
           ? std::vector{array, number(0), apply(Op::kLength, Type::kInt, {array})}

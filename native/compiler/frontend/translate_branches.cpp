@@ -2,41 +2,83 @@
 #include <utility>
 
 #include "compiler/frontend/block_translator.hpp"
+#include <algorithm>
 
 namespace offload::compiler {
 
-void BlockTranslator::leave(Value terminator, bool swapped) {
+void BlockTranslator::leave(Value terminator) {
   emit(std::move(terminator));
-  for (const BlockId next : block_.successors)
-    out_.edges.push_back(function_.flow_to(next, frame_));
+  for (const BlockId next : block_.successors) out_.edges.push_back(function_.flow_to(next, frame_));
+}
+
+void BlockTranslator::jump_to(std::size_t successor) {
+  emit({Op::kJump});
+  out_.edges.push_back(function_.flow_to(block_.successors[successor], frame_));
+}
+
+void BlockTranslator::branch_on(const Operand& condition, bool swapped) {
+  if (condition.constant) return jump_to((*condition.constant != 0) == swapped ? 1 : 0);
+  leave({Op::kBranch, Type::kVoid, {condition.value}});
   if (swapped) std::swap(out_.edges[0], out_.edges[1]);
+}
+
+void BlockTranslator::give_back() {
+  std::vector<Operand> result = pop(instruction_->opcode == kReturn ? 0 : 1);
+  if (function_.is_self(0)) result = {frame_.locals.at(0)};
+  for (const Operand& value : result) {
+    if (!function_.result) function_.result = value;
+    function_.result->widen(value);
+  }
+  apply(Op::kReturn, Type::kVoid, result);
+}
+
+void BlockTranslator::select_case() {
+  std::vector<Operand> operands = pop(1);
+  const std::vector<int>& keys = instruction_->keys;
+  if (const std::optional<std::int64_t> known = operands[0].constant) {
+    return jump_to(static_cast<std::size_t>(std::ranges::find(keys, *known) - keys.begin()));
+  }
+  for (const int key : keys) operands.push_back(number(key));
+  leave({Op::kSwitch, Type::kVoid, ids(operands)});
+}
+
+/// What has not been walked yet counts as set, so that the next walk gets further.
+Operand BlockTranslator::is_set(const Operand& reference) {
+  if (!reference.nodes.contains(kNull)) return number(1);
+  return reference.nodes == NodeSet{kNull} ? number(0) : apply(Op::kIsSet, Type::kInt, {reference});
+}
+
+Operand BlockTranslator::is_same(const Operand& one, const Operand& other) {
+  if (one.nodes == NodeSet{kNull}) return apply(Op::kIsZero, Type::kInt, {is_set(other)});
+  if (other.nodes == NodeSet{kNull}) return apply(Op::kIsZero, Type::kInt, {is_set(one)});
+  bool may_be = one.nodes.contains(kNull) && other.nodes.contains(kNull);
+  for (Node* left : nodes_of(one)) {
+    for (Node* right : nodes_of(other)) {
+      if (left->constant != nullptr && left == right && one.nodes == NodeSet{left->id} && one.nodes == other.nodes) return number(1);
+      // One object on the heap may be met as two nodes.
+      const bool are_apart = left->type != right->type || left->is_new() || right->is_new() || (left->constant != nullptr && right->constant != nullptr);
+      if (left != right && are_apart) continue;
+      may_be = true;
+      graph_.compares_references |= left->is_shared();
+    }
+  }
+  if (!may_be) return number(0);
+  // Objects that lie nowhere would all be the same.
+  for (Node* node : nodes_of(one)) {
+node->needs_address |= std::ranges::any_of(nodes_of(other), [&](const Node* twin) { return twin->is_new() && twin->type == node->type; });
+}
+  return apply(Op::kIsSame, Type::kInt, {one, other});
 }
 
 void BlockTranslator::branch() {
   const Opcode opcode = instruction_->opcode;
-  if (instruction_->returns()) {
-    std::vector<Operand> result = pop(opcode == kReturn ? 0 : 1);
-    if (function_.is_self(0)) result = {frame_.locals.at(0)};
-    for (const Operand& value : result) function_.returned.insert(value.nodes);
-    apply(Op::kReturn, Type::kVoid, result);
-  } else if (opcode == kGoto) {
-    leave({Op::kJump});
-  } else if (opcode == kLookupswitch) {
-    std::vector<Operand> operands = pop(1);
-    for (const int key : instruction_->keys) operands.push_back(number(key));
-    leave({Op::kSwitch, Type::kVoid, ids(operands)});
-  } else if (opcode >= kIfnull) {
-    leave({Op::kBranch, Type::kVoid, {apply(Op::kIsSet, Type::kInt, pop(1)).value}},
-          opcode == kIfnull);
-  } else if (opcode >= kIfAcmpeq) {
-    for (Node* node : nodes_of(peek(0))) node->needs_address = true;
-    for (Node* node : nodes_of(peek(1))) node->needs_address = true;
-    graph_.compares_references = true;
-    leave({Op::kBranch, Type::kVoid, {apply(Op::kIsSame, Type::kInt, pop(2)).value}},
-          opcode != kIfAcmpeq);
-  } else {
-    compare_and_branch();
-  }
+  if (instruction_->returns()) return give_back();
+  if (opcode == kGoto) return jump_to(0);
+  if (opcode == kLookupswitch) return select_case();
+  if (opcode >= kIfnull) return branch_on(is_set(pop()), opcode == kIfnull);
+  if (opcode < kIfAcmpeq) return compare_and_branch();
+  const std::vector<Operand> sides = pop(2);
+  branch_on(is_same(sides[0], sides[1]), opcode != kIfAcmpeq);
 }
 
 /// The relations come in pairs of opposites: ==, !=, <, >=, > and <=.
@@ -58,8 +100,7 @@ void BlockTranslator::compare_and_branch() {
       relation >= 2 && comparison == (wants_more ? Op::kCompareNanGreater : Op::kCompareNanLess);
   if (wants_more != passes_nan) std::swap(sides[0], sides[1]);
   const Op test = relation < 2 ? Op::kEqual : passes_nan ? Op::kLessOrEqual : Op::kLess;
-  leave({Op::kBranch, Type::kVoid, {emit({test, Type::kInt, sides}).value}},
-        (relation % 2 == 1) != passes_nan);
+  branch_on(emit({test, Type::kInt, sides}), (relation % 2 == 1) != passes_nan);
 }
 
 }  // namespace offload::compiler

@@ -3,108 +3,112 @@
 
 #include "compiler/frontend/block_translator.hpp"
 #include "compiler/frontend/intrinsics.hpp"
+#include "compiler/frontend/substitutes.hpp"
+#include "compiler/frontend/reasons.hpp"
+#include "generated/launch_block.hpp"
+#include <map>
+#include <set>
 
 namespace offload::compiler {
-namespace {
-
-std::string dynamic_construct(const std::string& name) {
-  if (name.starts_with("makeConcat")) return "string concatenation";
-  if (name.ends_with("Switch")) return "a switch on patterns";
-  if (name == "equals" || name == "hashCode" || name == "toString") return "a record's " + name;
-  return "a lambda that is made inside the lambda";
-}
-
-/// A call of the same method on other objects, as in `f.andThen(g).andThen(h)`, does not count.
-int nesting(const Activation& caller, const Method& method, const std::vector<Operand>& arguments) {
-  int count = 0;
-  for (const Activation* above = &caller; above != nullptr; above = above->caller) {
-    if (above->method != &method) continue;
-    const bool on_same_object =
-        method.is(kStatic) || method.is_constructor() || above->receivers.meets(arguments[0].nodes);
-    count += on_same_object ? 1 : 0;
-  }
-  return count;
-}
-
-}  // namespace
 
 void BlockTranslator::invoke() {
   const Opcode opcode = instruction_->opcode;
-  if (opcode == kInvokedynamic) {
-    throw Unsupported(dynamic_construct(linker_.pool(owner_).dynamic_name(instruction_->operand)));
-  }
+  if (opcode == kInvokedynamic) return call(linker_.call_site_at(owner_, instruction_->operand), false);
   const Method& method = linker_.method_at(owner_, instruction_->operand);
-  refuse_if_barred(method);
-  if (method.is(kStatic) != (opcode == kInvokestatic)) {
-    throw Unsupported("a call of " + full_name(method) + ", which does not link");
-  }
-  if (translate_intrinsic(*this, method)) return;
+  if (method.is(kStatic) != (opcode == kInvokestatic)) throw Unsupported("a call of " + full_name(method) + ", which does not link");
+  if (!translate_intrinsic(*this, method)) call(method, opcode == kInvokevirtual || opcode == kInvokeinterface);
+}
 
+void BlockTranslator::call(const Method& method, bool is_virtual) {
   const Signature signature(method.descriptor);
   std::vector<Operand> arguments = pop(signature.parameters.size() + (method.is(kStatic) ? 0 : 1));
-  if (method.is(kStatic)) {
-    require_initialised(*method.owner);
-  } else {
-    arguments[0] = non_null(arguments[0]);
-  }
+  if (!method.is(kStatic)) arguments[0] = non_null(arguments[0]);
   if (signature.result == Type::kReference || method.is_constructor()) {
-    std::for_each(arguments.begin() + (method.is_constructor() ? 1 : 0), arguments.end(),
-                  [&](const Operand& argument) { note_escape(argument); });
+    std::for_each(arguments.begin() + (method.is_constructor() ? 1 : 0), arguments.end(), [&](const Operand& argument) { note_escape(argument); });
   }
-  std::vector<CallTarget> targets = opcode == kInvokestatic || opcode == kInvokespecial
-                                        ? std::vector{call_target(method, arguments)}
-                                        : dispatch(method, arguments);
+  std::vector<CallTarget> targets;
+  // A handle of a final method binds it directly.
+  const auto stands_in = [&](const Node* node) { return is_substitute(*node->type) && is_in_jdk(*method.owner); };
+  if (is_virtual || (!method.is(kStatic) && !method.is_constructor() && std::ranges::any_of(nodes_of(arguments[0]), stands_in))) {
+targets = dispatch(method, arguments);
+  } else {
+    Class* made = method.is_constructor() ? nodes_of(arguments[0]).at(0)->type : nullptr;
+    const Method& implementation = implementation_of(method, made, false);
+    if (method.is(kStatic)) require_initialised(*implementation.owner);
+    targets = {call_target(method, implementation, arguments)};
+  }
 
   // With no target the receiver is null, or the heap has not been walked that far yet.
   bool can_return = targets.empty();
-  NodeSet returned;
+  std::optional<Operand> known;
   for (const CallTarget& target : targets) {
     can_return |= target.callee->can_return;
-    returned.insert(target.callee->returned);
+    if (!known) known = target.callee->result;
+    if (known && target.callee->result) known->widen(*target.callee->result);
   }
-  const Operand result =
-      emit({Op::kCall, method.is_constructor() ? Type::kReference : signature.result,
-            ids(arguments), std::ssize(out_.calls)},
-           returned);
+  if (std::ranges::any_of(targets, &CallTarget::recurs)) {
+    guard(emit({Op::kMayRecurse, Type::kInt}), trap(Unsupported("recursion of " + full_name(method) + " over " + std::to_string(java::kDeepestRecursion) + " deep", "write it as a loop")));
+  }
+  const bool locks = std::ranges::any_of(targets, [](const CallTarget& target) { return target.callee->method->is(kSynchronized); });
+  if (locks) lock(method.is(kStatic) ? class_literal(*method.owner) : arguments[0]);
+  Operand result = emit({Op::kCall, method.is_constructor() ? Type::kReference : signature.result, ids(arguments), std::ssize(out_.calls)}, known ? known->nodes : NodeSet());
   out_.calls.push_back(std::move(targets));
   if (!can_return) throw Stopped{0};
+  if (locks) emit({Op::kUnlock});
   if (method.is_constructor()) return advance_construction(arguments[0], result.value);
+  if (known && known->constant) result = number(*known->constant, result.type);
   if (result.type != Type::kVoid) push(result);
 }
 
-CallTarget BlockTranslator::call_target(const Method& method,
-                                        const std::vector<Operand>& arguments) {
-  Activation*& callee = function_.callees[{instruction_->offset, &method}];
-  if (callee == nullptr) {
-    callee = &translator_.activate(method, &function_, instruction_->line,
-                                   nesting(function_, method, arguments));
+CallTarget BlockTranslator::call_target(const Method& called, const Method& method, const std::vector<Operand>& arguments, const Class* only_for) {
+Activation*& callee = function_.callees[{instruction_->offset, &method, only_for}];
+  if (callee == nullptr) callee = &translator_.callee_for({function_, block_id_, *instruction_, called}, method, arguments);
+  const bool recurs = callee->depth <= function_.depth;
+  if (recurs) {
+    translator_.reenter(*callee, arguments, held());
+  } else {
+    translator_.translate(*callee, arguments, held());
   }
-  translator_.translate(*callee, arguments, held());
-  return {callee};
+  return {.callee = callee, .recurs = recurs};
 }
 
-std::vector<CallTarget> BlockTranslator::dispatch(const Method& resolved,
-                                                  std::vector<Operand> arguments) {
+/// A class whose method cannot run traps, and does no harm to the others.
+std::vector<CallTarget> BlockTranslator::dispatch(const Method& called, std::vector<Operand> arguments) {
   struct Choice {
     const Method* method;
-    NodeSet receivers{};
+/// A substitute has a copy for each class, so that it can use fields by name.
+const Class* only_for;
+NodeSet receivers{};
     std::set<int> class_ids{};
   };
   std::vector<Choice> choices;
+  std::map<TrapId, std::set<int>> failing;
   for (const Node* node : nodes_of(arguments[0])) {
-    if (node->is_resident()) throw Unsupported("a call of " + full_name(resolved));
-    const Method* method = &select_method(*node->type, resolved);
-    refuse_if_barred(*method);
-    auto choice = std::ranges::find(choices, method, &Choice::method);
-    if (choice == choices.end()) choice = choices.insert(choice, {method});
-    choice->receivers.insert(node->id);
-    choice->class_ids.insert(node->class_id);
+    const std::optional<TrapId> failure = attempt([&] {
+      if (node->is_resident()) throw refusal_of(called);
+      const Method* method = &implementation_of(called, node->type, true);
+      const Class* only_for = method->is(kStatic) ? node->type : nullptr;
+      auto choice = std::ranges::find_if(choices, [&](const Choice& one) { return one.method == method && one.only_for == only_for; });
+      if (choice == choices.end()) choice = choices.insert(choice, {method, only_for});
+      choice->receivers.insert(node->id);
+      choice->class_ids.insert(node->class_id);
+    });
+    if (failure) failing[*failure].insert(node->class_id);
   }
   std::vector<CallTarget> targets;
   for (const Choice& choice : choices) {
     arguments[0].nodes = choice.receivers;
-    targets.push_back(call_target(*choice.method, arguments));
-    targets.back().class_ids.assign(choice.class_ids.begin(), choice.class_ids.end());
+    const std::optional<TrapId> failure = attempt([&] {
+      targets.push_back(call_target(called, *choice.method, arguments, choice.only_for));
+      targets.back().class_ids.assign(choice.class_ids.begin(), choice.class_ids.end());
+    });
+    if (failure) failing[*failure].insert(choice.class_ids.begin(), choice.class_ids.end());
+  }
+  for (const auto& [trap, class_ids] : failing) {
+    if (targets.empty() && trap == failing.rbegin()->first) throw Stopped{trap};
+    std::vector<Operand> test{arguments[0]};
+    for (const int id : class_ids) test.push_back(number(id));
+    guard(apply(Op::kIsZero, Type::kInt, {apply(Op::kHasClass, Type::kInt, test)}), trap);
   }
   return targets;
 }
@@ -121,8 +125,7 @@ bool BlockTranslator::call_machine_code(const Method& method) {
              ids(pop(Signature(method.descriptor).parameters.size())),
              static_cast<std::int64_t>(routine)}));
   guard(apply(Op::kIsAnswer, Type::kInt, {peek()}),
-        {Trap::Kind::kUnsupported,
-         "an argument of " + full_name(method) + " for which its code was not translated"});
+        trap(Unsupported("an argument of " + full_name(method) + " for which its code was not translated", "use StrictMath")));
   return true;
 }
 
@@ -134,8 +137,6 @@ void BlockTranslator::construct_nothing() {
 void BlockTranslator::require_resident_receiver(const Method& method) {
   const std::size_t parameters = Signature(method.descriptor).parameters.size();
   if (method.is(kStatic) || !std::ranges::all_of(nodes_of(peek(parameters)), &Node::is_resident)) {
-    throw Unsupported("a call of " + full_name(method));
-  }
-}
+    throw refusal_of(method); } }
 
 }  // namespace offload::compiler

@@ -3,27 +3,23 @@
 #include <algorithm>
 
 #include "compiler/frontend/block_translator.hpp"
-#include "compiler/frontend/intrinsics.hpp"
+#include "compiler/frontend/reasons.hpp"
+#include "compiler/frontend/substitutes.hpp"
+#include <ranges>
 
 namespace offload::compiler {
 namespace {
 
-/// Inside the JDK, it also names the user's line that led there.
-std::string locate(const Activation& function, int line) {
-  std::string text = location(*function.method, line);
-  for (const Activation* callee = &function;
-       is_in_jdk(*callee->method->owner) && callee->caller != nullptr; callee = callee->caller) {
-    if (!is_in_jdk(*callee->caller->method->owner)) {
-      text += ", called from " + location(*callee->caller->method, callee->call_line);
-    }
-  }
-  return text;
-}
+// A method that calls itself on other objects, as in `f.andThen(g).andThen(h)` or a small tree of
+// expressions, is unrolled this deep, until such copies have taken this many instructions.
+constexpr int kMostCopies = 16;
+constexpr std::size_t kMostUnrolledInstructions = 2000;
+
+bool is_function(const Node* node) { return node->type->name().find("$$Lambda") != std::string::npos; }
 
 }  // namespace
 
-Translator::Translator(ObjectGraph& graph)
-    : graph_(graph),
+Translator::Translator(ObjectGraph& graph, ColdCode cold) : graph_(graph), cold_(std::move(cold)),
       traps_{{Trap::Kind::kException, "no trap"},
              {Trap::Kind::kException, "an array index out of bounds"},
              {Trap::Kind::kArenaFull, "temporary objects that take too much memory"},
@@ -34,7 +30,9 @@ Activation& Translator::add_entry(const Method& method, const Node& receiver) {
   std::vector<Operand> arguments{{.type = Type::kReference, .nodes = {receiver.id}}};
   for (const Type type : Signature(method.descriptor).parameters)
     arguments.push_back({.type = type});
-  return *entries_.emplace_back(&activate(method, nullptr, 0, 0), std::move(arguments)).first;
+  if (method.is(kNative | kAbstract | kSynchronized)) throw refusal_of(method);
+  Activation& entry = activate({.method = &method, .code = &linker_.code(method), .called = &method});
+  return *entries_.emplace_back(&entry, std::move(arguments)).first;
 }
 
 void Translator::settle() {
@@ -45,67 +43,84 @@ void Translator::settle() {
   } while (contents_grew_);
 }
 
-Activation& Translator::activate(const Method& method, Activation* caller, int line, int nesting) {
-  if (method.is(kNative | kAbstract | kSynchronized)) {
-    throw Unsupported(std::string("a call of the ") +
-                      (method.is(kNative)     ? "native"
-                       : method.is(kAbstract) ? "abstract"
-                                              : "synchronized") +
-                      " method " + full_name(method));
+Activation* Translator::repeated_by(const Call& call, const Method& method, const std::vector<Operand>& arguments) {
+  const auto differs = [&](const Activation& above, std::size_t index) {
+    const std::vector<Node*> nodes = graph_.nodes_in(arguments[index].nodes);
+    const bool tells_apart = (index == 0 && !method.is(kStatic) && !method.is_constructor()) || std::ranges::all_of(nodes, is_function) || is_substitute(*method.owner);
+    return tells_apart && !nodes.empty() && std::ranges::none_of(nodes, [&](const Node* node) { return above.arguments[index].contains(node->id); });
+  };
+  Activation* nearest = nullptr;
+  int copies = 0;
+  for (Activation* above = &call.caller; above != nullptr; above = above->caller) {
+    if (above->method != &method) continue;
+    if (std::ranges::none_of(std::views::iota(std::size_t{0}, arguments.size()), [&](std::size_t index) { return differs(*above, index); })) return above;
+    if (copies++ == 0) nearest = above;
   }
-  const int depth = caller == nullptr ? 0 : caller->depth + 1;
-  if (depth > kDeepestCall && nesting == 0) {
-    throw Unsupported("calls nested over " + std::to_string(kDeepestCall) + " deep");
+  if (copies > 0 && !is_substitute(*method.owner)) unrolled_instructions_ += nearest->code->instruction_count;
+  const bool unrolls = copies < kMostCopies && (is_substitute(*method.owner) || unrolled_instructions_ <= kMostUnrolledInstructions);
+  return unrolls ? nullptr : nearest;
+}
+
+Activation& Translator::callee_for(const Call& call, const Method& method, const std::vector<Operand>& arguments) {
+  if (method.is(kNative | kAbstract)) throw refusal_of(method);
+  if (Activation* running = repeated_by(call, method, arguments)) return *running;
+  if (call.caller.depth == kDeepestCall) {
+    throw Unsupported("calls nested over " + std::to_string(kDeepestCall) + " deep", "call the inner methods more directly");
   }
-  const ControlFlow& code = linker_.code(method);
-  if (nesting > 0 &&
-      (depth > kDeepestCall || recursive_instructions_ > kMostRecursiveInstructions ||
-       (code.has_loops && nesting >= kDeepestRecursionInLoops))) {
-    throw Unsupported("recursion of " + full_name(method) + " deeper than was unrolled");
-  }
-  const bool recursive = nesting > 0 || (caller != nullptr && caller->recursive);
-  if (recursive) recursive_instructions_ += code.instruction_count;
+  Activation callee{.method = &method, .code = &linker_.code(method), .called = &call.called, .caller = &call.caller,
+      .call_offset = call.instruction.offset, .call_line = call.instruction.line, .depth = call.caller.depth + 1};
+  cold_.charge(callee, call.block);
+  const bool is_cold_call = callee.cold_call == &callee;
+  Activation& added = activate(std::move(callee));
+  if (is_cold_call) added.cold_call = &added;
+  return added;
+}
+
+Activation& Translator::activate(Activation function) {
+  const ControlFlow& code = *function.code;
   instructions_ += code.instruction_count;
   if (instructions_ > kMostInstructions) {
-    throw Refusal("the method tree has over " + std::to_string(kMostInstructions) +
-                  " instructions; it passes that at " + full_name(method));
+    const Activation* entry = library_entry(function);
+    throw TooMuchCode("the method tree has over " + std::to_string(kMostInstructions) + " instructions; it passes that at " + full_name(entry == nullptr ? *function.method : *entry->called));
   }
   live_values_ += code.live_values;
   limit_live_values(live_values_);
   has_handlers_ |= code.has_handlers;
-
-  Activation& function = activations_.emplace_back();
-  function.method = &method;
-  function.code = &code;
   function.fragments.resize(code.blocks.size());
   function.entries.resize(code.blocks.size());
-  function.caller = caller;
-  function.call_line = line;
-  function.depth = depth;
-  function.recursive = recursive;
-  return function;
+  return activations_.emplace_back(std::move(function));
 }
 
-void Translator::translate(Activation& function, const std::vector<Operand>& arguments,
-                           const NodeSet& held) {
+bool Translator::pass_arguments(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held) {
   Frame frame;
   int slot = 0;
+  function.arguments.resize(arguments.size());
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Operand& argument = arguments[index];
-    frame.locals[slot] = {argument.type, index, argument.nodes,
-                          function.is_self(slot) ? Operand::Role::kSelf : Operand::Role::kPlain};
+    frame.locals[slot] = {.type = argument.type, .value = index, .nodes = argument.nodes,
+        .role = function.is_self(slot) ? Operand::Role::kSelf : Operand::Role::kPlain, .constant = argument.constant};
+    function.arguments[index].insert(argument.nodes);
     slot += takes_two_slots(argument.type) ? 2 : 1;
   }
-  if (!arguments.empty()) function.receivers.insert(arguments[0].nodes);
   function.live_arguments = function.flow_to(0, std::move(frame)).arguments;
+  return function.held.insert(held);
+}
 
-  const bool holds_more = function.held.insert(held);
+void Translator::reenter(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held) {
+  function.is_recursive = true;
+  contents_grew_ |= pass_arguments(function, arguments, held);
+}
+
+void Translator::translate(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held) {
+  const bool holds_more = pass_arguments(function, arguments, held);
   if (std::exchange(function.round, round_) != round_ || holds_more) {
     for (BlockId block = 0; block < function.entries.size(); ++block) {
       if (function.entries[block]) function.pending.insert(block);
     }
   }
   if (function.pending.empty()) return;
+  std::optional<Operand> result = function.result;
+  const bool could_return = function.can_return;
   while (!function.pending.empty()) {
     const BlockId block = function.pending.extract(function.pending.begin()).value();
     if (const std::optional<Frame>& entry = function.entries[block]) {
@@ -113,16 +128,23 @@ void Translator::translate(Activation& function, const std::vector<Operand>& arg
     }
   }
   function.find_reachable();
+  // Its own calls of it have gone by what was known before.
+  if (function.is_recursive) {
+    contents_grew_ |= could_return != function.can_return || (function.result && (!result || result->widen(*function.result)));
+  }
 }
 
-TrapId Translator::trap(const Activation& function, int line, Trap cause) {
-  const auto [entry, added] = trap_ids_.try_emplace({function.method, line, cause.message});
+TrapId Translator::trap(const Activation& function, int line, Trap cause, const std::string& way_round) {
+  const Activation* entry = library_entry(function);
+  const Line users = entry == nullptr ? Line() : Line(entry->caller->method, entry->call_offset);
+  const auto [known, added] = trap_ids_.try_emplace({{function.method, line}, users, cause.message}, traps_.size());
   if (added) {
-    entry->second = traps_.size();
-    cause.message += " at " + locate(function, line);
+    cause.message = explain(function, line, cause, way_round);
     traps_.push_back(std::move(cause));
+  } else {
+    traps_[known->second].calls.merge(cause.calls);
   }
-  return entry->second;
+  return known->second;
 }
 
 std::size_t Translator::routine(const Method& method) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "compiler/classfile/linker.hpp"
-#include "compiler/frontend/intrinsics.hpp"
+#include "compiler/frontend/substitutes.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -28,7 +28,9 @@ void find_user_methods(const Activation& function, std::vector<std::string>& nam
   for (BlockId block = 0; block < function.reachable.size(); ++block) {
     if (!function.reachable[block]) continue;
     for (const std::vector<CallTarget>& call : function.fragments[block].calls) {
-      for (const CallTarget& target : call) find_user_methods(*target.callee, names);
+      for (const CallTarget& target : call) {
+if (!target.recurs) find_user_methods(*target.callee, names);
+}
     }
   }
 }

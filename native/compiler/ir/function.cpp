@@ -88,6 +88,10 @@ std::vector<ValueId> Function::instructions() const {
   return all;
 }
 
+bool Function::has(Op op) const {
+  return std::ranges::any_of(instructions(), [&](ValueId id) { return values[id].op == op; });
+}
+
 void Replacements::add(ValueId old, ValueId replacement) {
   if (old >= to_.size()) to_.resize(old + 1, kNone);
   to_[old] = replacement;

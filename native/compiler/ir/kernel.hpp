@@ -23,7 +23,7 @@ struct Site {
   std::string method{};
   std::string file{};
   int line = 0;
-  /// It lies in a further copy of a method that is running already.
+  /// It lies in a recursive method, or in what one calls.
   bool recursive = false;
 
   [[nodiscard]] std::string place() const { return file + ":" + std::to_string(line); }
@@ -107,9 +107,10 @@ struct Kernel {
   [[nodiscard]] bool must_trap_in_place(const Function& function) const {
     return &function == &run && program.traps_where_java_throws;
   }
-  /// Of the objects that a `new` makes.
+  [[nodiscard]] Memory arena_memory() const { return interleaves ? Memory::kInterleaved : Memory::kPlain; }
+/// Of the objects that a `new` makes.
   [[nodiscard]] Memory memory_of(const Node& node) const {
-    return interleaves && node.is_in_arena() ? Memory::kInterleaved : Memory::kPlain;
+    return node.is_in_arena() ? arena_memory() : Memory::kPlain;
   }
 };
 

@@ -71,6 +71,8 @@ enum class Effect : std::uint8_t {
   /* The same, with a first operand: the trap that it raises if it has no answer. */               \
   X(kCheckedCall, "checked_call", kAction, -1)                                                     \
   X(kIsAnswer, "machine::is_answer", kPure, 1)                                                     \
+  /* 64 bits. The immediate is 1 in a loop whose iterations the lanes share out. */                \
+  X(kRandom, "random_bits", kPinned, 0)                                                            \
                                                                                                    \
   X(kEqual, "equal", kPure, 2)                                                                     \
   X(kLess, "less", kPure, 2)                                                                       \
@@ -83,6 +85,8 @@ enum class Effect : std::uint8_t {
   /* A reference, and the class ids that pass. */                                                  \
   X(kHasClass, "has_class", kPure, -1)                                                             \
   X(kHasAddress, "has_address", kPure, 1)                                                          \
+  /* Whether the kernel made an object, which may otherwise be one of the heap's. */               \
+  X(kIsMade, "is_made", kPure, 1)                                                                  \
   X(kLength, "length", kPure, 1)                                                                   \
   X(kInBounds, "in_bounds", kPure, 2)                                                              \
   /* An array, an index and a count. */                                                            \
@@ -123,8 +127,26 @@ enum class Effect : std::uint8_t {
   X(kNewArray, "new_array", kPinned, -1)                                                           \
   /* A reference to an object that lies nowhere, from its class id. */                             \
   X(kValueObject, "value_object", kPure, 1)                                                        \
+  /* As kPutField and kStore, but atomic, and `by` an operation on the old value. */               \
+  X(kUpdateField, "update_field", kAction, 2)                                                      \
+  X(kUpdate, "update", kAction, 3)                                                                 \
+  /* Until merge-updates, these bracket a synchronized block or an atomic method. The immediate */ \
+  /* is the trap for one that does more than update. A lock on a made object has no operand. */    \
+  X(kLock, "lock", kAction, -1)                                                                    \
+  X(kAtomic, "atomic", kAction, 0)                                                                 \
+  X(kUnlock, "unlock", kAction, 0)                                                                 \
   /* Only the front end has these. */                                                              \
   X(kCall, "call", kAction, -1)                                                                    \
+                                                                                                   \
+  /* The code of a recursive method lies between these two. The immediate numbers the method. */   \
+  X(kEnter, "enter", kAction, 0)                                                                   \
+  X(kLeave, "leave", kAction, 0)                                                                   \
+  /* Runs that code again, and goes on. Its operands are kept on the stack meanwhile. */           \
+  X(kRecurse, "recurse", kAction, -1)                                                              \
+  X(kMayRecurse, "may_recurse", kPinned, 0)                                                        \
+  /* Arguments and results pass through variables, which the immediate numbers. */                 \
+  X(kSend, "send", kAction, 1)                                                                     \
+  X(kReceive, "receive", kPinned, 0)                                                               \
                                                                                                    \
   /* The number of the iteration that a lane runs, in the body of a spread or a share. */          \
   X(kIteration, "iteration", kAction, 0)                                                           \
@@ -172,6 +194,8 @@ struct OpInfo {
 
 const OpInfo& info(Op op);
 std::optional<Op> op_named(std::string_view name);
+
+constexpr bool is_update(Op op) { return op == Op::kUpdate || op == Op::kUpdateField; }
 
 constexpr bool runs_in_lanes(Op header) {
   return header == Op::kSpread || header == Op::kSpreadKept || header == Op::kShare;

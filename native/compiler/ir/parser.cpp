@@ -152,7 +152,7 @@ bool is_numbered(const std::string& word, char prefix) {
 bool is_operand(const std::string& word) {
   return is_numbered(word, 'v') || (word[0] == '-' && word != "->") ||
          (word[0] >= '0' && word[0] <= '9') || word.starts_with("inf") ||
-         word.starts_with(kNanWord) || word == "null" || word == "string";
+         word.starts_with(kNanWord) || word == "null" || word == "opaque";
 }
 
 class Parser {
@@ -233,7 +233,7 @@ class Parser {
       if (!values_.contains(word)) values_[word] = function.add(kNone, {.op = Op::kParameter});
       return values_[word];
     }
-    if (word == "null" || word == "string") {
+    if (word == "null" || word == "opaque") {
       return function.constant(Type::kReference, word == "null" ? 0 : 1);
     }
     const std::string_view digits(word.data(), word.size() - 1);
@@ -326,7 +326,12 @@ class Parser {
   }
 
   void attributes(Words& words, Value& value) {
-    if (words.skip("by")) value.immediate = static_cast<std::int64_t>(words.op());
+    if (is_update(value.op)) {
+      words.expect("by");
+      value.by = words.op();
+    } else if (words.skip("by")) {
+      value.immediate = static_cast<std::int64_t>(words.op());
+    }
     if (!words.done() && words.peek()[0] == '#') {
       value.immediate = number_in<std::int64_t>(words.take().substr(1));
     }

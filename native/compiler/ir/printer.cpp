@@ -33,7 +33,7 @@ std::string constant_text(const Value& value) {
     case Type::kDouble:
       return real_text<double, std::uint64_t>(value.immediate) + "D";
     case Type::kReference:
-      return value.number() == kNull ? "null" : "string";
+      return value.number() == kNull ? "null" : "opaque";
     default:
       return std::to_string(value.immediate);
   }
@@ -137,7 +137,8 @@ class FunctionPrinter {
     std::string text = value.type == Type::kVoid ? "" : declaration(id) + " = ";
     text += info(value.op).name;
     if (!value.operands.empty()) text += fmt::format(" {}", names(value.operands));
-    if (value.op == Op::kAccumulator) {
+    if (is_update(value.op)) text += fmt::format(" by {}", info(value.by).name);
+if (value.op == Op::kAccumulator) {
       text += fmt::format(" by {}", info(static_cast<Op>(value.immediate)).name);
     } else if (value.immediate != 0 || value.op == Op::kRoot || value.op == Op::kInput) {
       text += fmt::format(" #{}", value.immediate);

@@ -21,7 +21,7 @@ class Layout : Immovable {
  public:
   explicit Layout(Kernel& kernel) : kernel_(kernel), graph_(kernel.graph) {
     for (Node& node : graph_.nodes()) {
-      if (node.type != nullptr) (node.is_new() ? made_ : shared_).push_back(&node);
+      if (node.type != nullptr && !node.is_value()) (node.is_new() ? made_ : shared_).push_back(&node);
     }
   }
 
@@ -34,7 +34,7 @@ class Layout : Immovable {
     choose_storage();
     note_sets_of_fields();
     keep_locals_apart();
-    kernel_.program.uses_arena = std::ranges::any_of(made_, &Node::is_in_arena);
+    kernel_.program.uses_arena = recurs_ || std::ranges::any_of(made_, &Node::is_in_arena);
     kernel_.program.traps_where_java_throws &= !kernel_.program.uses_arena;
   }
 
@@ -53,20 +53,21 @@ class Layout : Immovable {
   std::size_t record_bytes(Class& type, bool statics) {
     std::size_t end =
         statics || type.superclass() == nullptr ? 0 : record_bytes(*type.superclass(), false);
-    // They lie in one vector, so the map has them in the order of their declaration.
-    for (auto& [field, offset] : kernel_.offsets) {
-      if (field->owner != &type || field->is(kStatic) != statics) continue;
-      offset = round_up(end, width(field->type()));
-      end = offset + width(field->type());
+    // The declared ones lie in one vector, so the map has them in their order.
+    std::vector<const Field*> own;
+    for (const auto& [field, offset] : kernel_.offsets) {
+      if (field->owner == &type && field->is(kStatic) == statics) own.push_back(field);
     }
-    return end;
+    std::ranges::stable_sort(own, {}, [](const Field* field) { return field->source == Field::Source::kDeclared ? "" : field->name; });
+    for (const Field* field : own) {
+      end = (kernel_.offsets[field] = round_up(end, width(field->type()))) + width(field->type());
+    }
+return end;
   }
 
   void note_writes() {
     std::size_t& granule = kernel_.program.granule;
-    const auto note = [&](Type type) {
-      granule = granule == 0 ? width(type) : std::min(granule, width(type));
-    };
+    const auto note = [&](Type type) { granule = std::min(granule == 0 ? width(Type::kLong) : granule, width(type)); };
     std::set<const Field*> written;
     for (const Node* node : shared_) {
       if (node->elements.written && node->is_tracked()) note(node->element_type);
@@ -102,6 +103,7 @@ class Layout : Immovable {
         const Value& value = (*function)[id];
         sets_.insert({value.points_to, value.reads.nodes, value.writes.nodes});
         if (value.op == Op::kNewArray) note_lengths(*function, value);
+recurs_ |= value.op == Op::kEnter;
       }
     }
     sets_.erase(nullptr);
@@ -146,7 +148,8 @@ class Layout : Immovable {
     for (Node* node : made_) {
       if (node->is_value() || graph_.reachable_from(node->held).contains(node->id)) continue;
       const bool fixed = !node->is_array() || (node->constant_length && !node->rows);
-      const bool local = fixed && local_bytes + node->fixed_bytes() <= kMostLocalBytes;
+      // An address may pass through the stack of a recursion. See keep_locals_apart.
+const bool local = fixed && !recurs_ && local_bytes + node->fixed_bytes() <= kMostLocalBytes;
       node->storage = local ? Storage::kLocal : Storage::kReused;
       if (local) local_bytes += node->fixed_bytes();
     }
@@ -198,6 +201,7 @@ class Layout : Immovable {
   std::vector<Node*> made_;
   std::vector<Node*> shared_;
   std::set<const NodeSet*> sets_;
+bool recurs_ = false;
 };
 
 }  // namespace

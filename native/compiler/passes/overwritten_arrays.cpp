@@ -110,7 +110,7 @@ NodeSet candidates_in(Kernel& kernel) {
   }
   NodeSet candidates;
   for (const Node& node : kernel.graph.nodes()) {
-    if (node.elements.read && node.elements.written && node.is_tracked() &&
+    if (node.elements.read && node.elements.written && node.is_tracked() && !node.elements.update &&
         node.element_type != Type::kReference && !read_elsewhere.contains(node.id)) {
       candidates.insert(node.id);
     }

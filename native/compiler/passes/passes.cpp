@@ -13,10 +13,13 @@ namespace {
 
 constexpr auto kPasses = std::to_array<Pass>({
     {"simplify", simplify},
+{"promote-objects", promote_objects},
     {"canonical-loops", make_loops_canonical},
+{"merge-updates", merge_updates},
     {"layout", lay_out},
     {"scalar-replacement", replace_objects_by_values},
     {"lower-accesses", lower_accesses},
+{"narrow-longs", narrow_longs},
     {"interleave-arenas", interleave_arenas},
     {"induction-variables", find_induction_variables},
     {"reach", find_reaches},
@@ -27,6 +30,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"defer-guards", defer_guards},
     {"outline-checks", outline_checks},
     {"poll-loops", poll_loops},
+{"save-frames", save_frames},
     {"compile-time", estimate_compile_time},
 });
 

@@ -22,8 +22,16 @@ void run_pass(const Pass& pass, Kernel& kernel);
 /// what is dead. Canonical loops stay so.
 void simplify(Kernel& kernel);
 void simplify(Function& function, const Kernel& kernel);
+/// Gives the fields of an object, or the elements of a short array, variables of their own, if every
+/// access is sure to go to the latest object of that one `new`. So a stream becomes a plain loop.
+void promote_objects(Kernel& kernel);
+
 /// Gives each loop one preheader and one latch.
 void make_loops_canonical(Kernel& kernel);
+
+/// Turns synchronized blocks and atomic methods that only accumulate into updates, and any others on
+/// shared objects into traps.
+void merge_updates(Kernel& kernel);
 
 /// Decides where each temporary object is kept, and where the fields of all objects lie.
 void lay_out(Kernel& kernel);
@@ -31,6 +39,9 @@ void lay_out(Kernel& kernel);
 void replace_objects_by_values(Kernel& kernel);
 /// Turns roots and their fields into inputs, and gives all other accesses their offsets and memory.
 void lower_accesses(Kernel& kernel);
+/// Works out an index in ints, where the code has it as an offset in longs.
+void narrow_longs(Kernel& kernel);
+
 /// Lets the threads of a warp share the sectors of their arenas, if no access may also lead
 /// elsewhere.
 void interleave_arenas(Kernel& kernel);
@@ -55,5 +66,8 @@ void outline_checks(Kernel& kernel);
 /// Lets a thread in a long loop notice that the launch has trapped or is cancelled. A counted inner
 /// loop runs in strips with a poll before each, and any other polls at its latch.
 void poll_loops(Kernel& kernel);
+
+/// Finds the values that each recursive call must keep on the stack, and lets it poll.
+void save_frames(Kernel& kernel);
 
 }  // namespace offload::compiler

@@ -1,0 +1,54 @@
+#include "compiler/frontend/cold_code.hpp"
+
+#include <fmt/format.h>
+
+#include "compiler/classfile/linker.hpp"
+#include "compiler/frontend/substitutes.hpp"
+
+namespace offload::compiler {
+namespace {
+
+// Enough for a hash table to grow, or for StrictMath to reduce an angle.
+constexpr std::size_t kAllowanceInJdk = 1500;
+// Tried in turn, for a method tree that is too large as a whole.
+constexpr std::size_t kFirstAllowance = 1000;
+constexpr std::size_t kLeastAllowance = 100;
+
+std::string name_of_call(const Activation& callee) {
+  const Method& caller = *callee.caller->method;
+  return fmt::format("{}{}@{}", full_name(caller), caller.descriptor, callee.call_offset);
+}
+
+/// A hash table turns a bin into a tree only if its keys hash very badly.
+bool is_rare(const Method& method) { return method.name == "treeifyBin" && is_in_jdk(*method.owner); }
+
+}  // namespace
+
+bool ColdCode::tighten() {
+  if (allowance == kLeastAllowance) return false;
+  allowance = allowance ? kLeastAllowance : kFirstAllowance;
+  return true;
+}
+
+void ColdCode::charge(Activation& callee, BlockId block_of_call) const {
+  const Activation& caller = *callee.caller;
+  const bool in_jdk = is_in_jdk(*caller.method->owner);
+  const bool rare = is_rare(*callee.method);
+  if (allowance || is_library(*callee.method->owner)) callee.cold_call = caller.cold_call;
+  if ((rare || (callee.cold_call == nullptr && (allowance || (in_jdk && is_in_jdk(*callee.method->owner))) && caller.code->is_conditional(block_of_call))) &&
+      !reached.contains(name_of_call(callee))) {
+    callee.cold_call = &callee;
+    callee.allowance = rare ? 0 : allowance.value_or(kAllowanceInJdk);
+  }
+  if (callee.cold_call == nullptr) return;
+  std::size_t& left = callee.cold_call->allowance;
+  if (callee.code->instruction_count <= left) {
+    left -= callee.code->instruction_count;
+    return;
+  }
+  std::set<std::string> calls;
+  for (const Activation* step = &callee; step->caller != nullptr; step = step->caller) calls.insert(name_of_call(*step));
+  throw Unreached(std::move(calls));
+}
+
+}  // namespace offload::compiler

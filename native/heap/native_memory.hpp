@@ -1,0 +1,20 @@
+// Copies to and from the memory of direct buffers and segments. A call sends more of that than its
+// elements may use, and the rest may be freed, or lie past the end of its file. So the operating system
+// makes these copies, and a bad address is an error and no crash.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "heap/heap_access.hpp"
+
+namespace offload {
+
+/// Each returns whether it has copied all.
+bool read_native(std::byte* from, std::span<std::byte> to) noexcept;
+bool write_native(std::byte* base, std::span<const HeapAccess::Run> runs) noexcept;
+
+/// Whether the system lets this process make such copies of that memory at all.
+bool can_copy_native(std::span<std::byte> memory) noexcept;
+
+}  // namespace offload

@@ -1,0 +1,44 @@
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "heap/native_memory.hpp"
+
+namespace offload {
+
+bool read_native(std::byte* from, std::span<std::byte> to) noexcept {
+  const iovec own{to.data(), to.size()};
+  const iovec other{from, to.size()};
+  return process_vm_readv(getpid(), &own, 1, &other, 1, 0) == std::ssize(to);
+}
+
+bool write_native(std::byte* base, std::span<const HeapAccess::Run> runs) noexcept {
+  constexpr std::size_t kAtOnce = 256;
+  std::array<iovec, kAtOnce> own{};
+  std::array<iovec, kAtOnce> other{};
+  while (!runs.empty()) {
+    const std::size_t count = std::min(runs.size(), kAtOnce);
+    std::size_t bytes = 0;
+    for (std::size_t index = 0; index < count; ++index) {
+      const auto& [offset, from] = runs[index];
+      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the call only reads it.
+      own.at(index) = {const_cast<std::byte*>(from.data()), from.size()};
+      other.at(index) = {base + offset, from.size()};
+      bytes += from.size();
+    }
+    if (std::cmp_not_equal(process_vm_writev(getpid(), own.data(), count, other.data(), count, 0), bytes)) return false;
+    runs = runs.subspan(count);
+  }
+  return true;
+}
+
+bool can_copy_native(std::span<std::byte> memory) noexcept {
+  std::array<std::byte, 1> first{};
+  std::byte copy{};
+  return memory.empty() || (read_native(memory.data(), first) && write_native(&copy, std::array{HeapAccess::Run{0, first}}));
+}
+
+}  // namespace offload

@@ -1,0 +1,62 @@
+// The host's side of compiler::Update. Numbers are given as their bits, in the first bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <span>
+#include <utility>
+
+#include "heap/heap_image.hpp"
+
+namespace offload {
+
+/// Of a slot that has one.
+inline const compiler::Update& update_of(const compiler::Slot& slot) {
+  return *slot.update;  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+std::uint64_t identity_of(const compiler::Update& update);
+void fill_with_identity(const compiler::Update& update, std::span<std::byte> numbers);
+/// By Java's rules.
+std::uint64_t combine(const compiler::Update& update, std::uint64_t old, std::uint64_t term);
+
+/// Calls `merge` with the index and the bits of each term that would change anything.
+template <class Merge>
+void for_each_term(const compiler::Update& update, std::span<const std::byte> terms, const Merge& merge) {
+  const std::size_t width = compiler::width(update.type);
+  const std::uint64_t identity = identity_of(update);
+  for (std::size_t at = 0; at < terms.size(); at += width) {
+    std::uint64_t term = 0;
+    std::memcpy(&term, &terms[at], width);
+    if (term != identity) merge(at / width, term);
+  }
+}
+
+/// The places that one call updates.
+class UpdatedPlaces {
+ public:
+  /// By the object's index, and the field or null.
+  using Slots = std::map<std::pair<std::size_t, const compiler::Field*>, const compiler::Slot*>;
+
+  /// For every use of what may be such a place. Throws compiler::Refusal if it has two uses that
+  /// differ, as when two names for one object are updated and read.
+  void note_use(std::size_t object, const compiler::Slot& slot);
+  void note_lock(const compiler::Node& node, std::size_t object) { locks_[&node] = object; }
+
+  [[nodiscard]] const Slots& slots() const { return slots_; }
+  /// Where a place lies in an image that has been laid out.
+  static HeapImage::Range range_of(const HeapImage& image, const Slots::value_type& place);
+
+  /// `written` is the image's written range, as the kernel has left it. What one monitor guards is
+  /// merged while that is held, and no two are held at once.
+  void merge(HeapAccess& heap, const HeapImage& image, std::span<const std::byte> written) const noexcept;
+
+ private:
+  Slots slots_;
+  Slots other_uses_;
+  std::map<const compiler::Node*, std::size_t> locks_;
+};
+
+}  // namespace offload
