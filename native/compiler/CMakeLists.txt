@@ -68,6 +68,7 @@ add_library(offload_compiler STATIC
   passes/passes.cpp
   passes/poll_loops.cpp
   passes/promote_objects.cpp
+  passes/reference_tests.cpp
   passes/save_frames.cpp
   passes/scalar_replacement.cpp
   passes/share_reductions.cpp

@@ -7,6 +7,7 @@
 
 #include "compiler/analysis/dominators.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/reference_tests.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -76,28 +77,18 @@ class Promotion : Immovable {
     return made.operands.size() == 1 ? function_.constant_of(made.operands[0]) : std::nullopt;
   }
 
-  /// A test of a reference, whose answer its origin or its points-to set gives.
+  /// A test of a reference, whose answer its origin gives.
   [[nodiscard]] std::optional<std::int64_t> answer_of(const Value& test) const {
-    if (test.operands.empty() || function_[test.operands[0]].type != Type::kReference) return std::nullopt;
-    const ValueId origin = origins_[test.operands[0]];
-    const Value& object = function_[origin == kNone ? test.operands[0] : origin];
-    if (test.op == Op::kLength) return origin == kNone ? std::nullopt : length_of(origin);
-    if (test.op == Op::kIsSame) return origin != kNone && origin == origins_[test.operands[1]] ? std::optional(1) : std::nullopt;
-    if (test.op == Op::kInBounds) {
-      const std::optional<std::int64_t> index = function_.constant_of(test.operands[1]);
-      return origin != kNone && index >= 0 && index < length_of(origin) ? std::optional(1) : std::nullopt;
-    }
-    if (test.op != Op::kIsSet && test.op != Op::kHasClass && test.op != Op::kIsMade) return std::nullopt;
-    std::set<bool> answers;
-    for (const NodeId id : object.points_to == nullptr ? NodeSet{object.number()} : *object.points_to) {
-      const Node& node = graph_.nodes()[id];
-      const auto is_its_class = [&](ValueId operand) { return function_.constant_of(operand) == (id == kOpaque ? -1 : node.class_id); };
-      answers.insert(test.op == Op::kIsSet ? id != kNull : test.op == Op::kIsMade ? node.is_new() : std::any_of(test.operands.begin() + 1, test.operands.end(), is_its_class));
-    }
-    return answers.size() == 1 ? std::optional(*answers.begin() ? 1 : 0) : std::nullopt;
+    const ValueId origin = test.operands.empty() ? kNone : origins_[test.operands[0]];
+    if (origin == kNone) return std::nullopt;
+    if (test.op == Op::kLength) return length_of(origin);
+    if (test.op == Op::kIsSame && origin == origins_[test.operands[1]]) return 1;
+    if (test.op != Op::kInBounds) return std::nullopt;
+    const std::optional<std::int64_t> index = function_.constant_of(test.operands[1]);
+    return index >= 0 && index < length_of(origin) ? std::optional(1) : std::nullopt;
   }
 
-  bool fold_tests() {
+bool fold_tests() {
     std::vector<std::pair<ValueId, std::int64_t>> answers;
     for (const ValueId id : function_.instructions()) {
       if (const auto answer = answer_of(function_[id])) answers.emplace_back(id, *answer);
@@ -251,7 +242,11 @@ void forget_unmade(Kernel& kernel) {
 
 void promote_objects(Kernel& kernel) {
   for (Function* function : kernel.functions()) {
-    for (int round = 0; round < kMostPromotionRounds && Promotion(kernel, *function).run(); ++round) simplify(*function, kernel);
+    for (int round = 0; round < kMostPromotionRounds; ++round) {
+      const bool answered = answer_reference_tests(kernel, *function);
+      if (!Promotion(kernel, *function).run() && !answered) break;
+      simplify(*function, kernel);
+    }
   }
   forget_unmade(kernel);
 }

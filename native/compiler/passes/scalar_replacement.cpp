@@ -5,6 +5,7 @@
 
 #include "compiler/analysis/dominators.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/reference_tests.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -158,7 +159,10 @@ std::map<std::pair<std::int64_t, const Field*>, std::int64_t> variables_;
 }  // namespace
 
 void replace_objects_by_values(Kernel& kernel) {
-  for (Function* function : kernel.functions()) ScalarReplacement(kernel, *function).run();
+  for (Function* function : kernel.functions()) {
+ScalarReplacement(kernel, *function).run();
+answer_reference_tests(kernel, *function);
+}
   simplify(kernel);
 }
 

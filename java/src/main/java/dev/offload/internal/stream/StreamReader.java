@@ -147,8 +147,11 @@ final class StreamReader {
       Object stream, Pipeline start, Operation terminal, @Nullable Object function)
       throws ReflectiveOperationException {
     Object head = (Object) sourceStage.get(stream);
-    Deque<Object> inOrder = new ArrayDeque<>();
-    for (Object stage = stream; stage != head; stage = (Object) previousStage.get(stage)) {
+    // A sort of the result comes to the same, and is a call of its own.
+    boolean sortsResult = terminal == Operation.TO_ARRAY && isSorted(stream) && (Object) previousStage.get(stream) != head;
+    Object last = sortsResult ? (Object) previousStage.get(stream) : stream;
+Deque<Object> inOrder = new ArrayDeque<>();
+    for (Object stage = last; stage != head; stage = (Object) previousStage.get(stage)) {
       inOrder.push(stage);
     }
     Pipeline pipeline = start;
@@ -171,13 +174,12 @@ final class StreamReader {
         keepsSize
             && terminal == Operation.TO_ARRAY
             && pipeline.count >= StreamJob.TOO_LONG_FOR_ARRAY;
-    return withTerminal(
-        stream,
-        pipeline,
-        terminal,
-        function,
-        tooLong ? "the stream is too long for an array" : null);
+    StreamJob job = withTerminal(stream, pipeline, terminal, function, tooLong ? "the stream is too long for an array" : null);
+    job.sortsResult = sortsResult;
+    return job;
   }
+
+  private static boolean isSorted(Object stage) { return stage.getClass().getName().startsWith("java.util.stream.SortedOps$"); }
 
   private StreamJob withTerminal(
       Object stream,
@@ -258,7 +260,7 @@ final class StreamReader {
     return switch (type.getNestHost().getSimpleName()) {
       case "IntPipeline", "LongPipeline", "DoublePipeline", "Arrays" -> classifyByFunction(type);
       case "SliceOps" -> refused("limit or skip");
-      case "SortedOps" -> refused("sorted");
+      case "SortedOps" -> refused("sorted, other than just before toArray");
       case "WhileOps" -> refused("takeWhile or dropWhile");
       default -> refused(type.getName());
     };

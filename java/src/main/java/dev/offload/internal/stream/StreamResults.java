@@ -1,6 +1,7 @@
 package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.Outcome;
+import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.IntSummaryStatistics;
 import java.util.LongSummaryStatistics;
@@ -27,7 +28,14 @@ final class StreamResults {
     return new StreamResults(job, outcome).result();
   }
 
-  private Object result() {
+  /** As the JDK's parallel streams do. */
+  static void sort(Object array) {
+    if (array instanceof int[] ints) { Arrays.parallelSort(ints); }
+    else if (array instanceof long[] longs) { Arrays.parallelSort(longs); }
+    else { Arrays.parallelSort((double[]) array); }
+  }
+
+private Object result() {
     return switch (job.terminal) {
       case FOR_EACH -> StreamJob.NOTHING;
       case TO_ARRAY -> Objects.requireNonNull(outcome.array);
