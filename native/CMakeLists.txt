@@ -103,6 +103,7 @@ add_library(offload_lambdas STATIC
   heap/heap_image.cpp
   heap/heap_walk.cpp
   heap/native_memory_linux.cpp
+  heap/packed_rows.cpp
   heap/reach.cpp
   heap/updates.cpp
   heap/watch.cpp

@@ -11,6 +11,7 @@
 #include "device/units.hpp"
 #include "heap/heap_access.hpp"
 #include <map>
+#include "heap/packed_rows.hpp"
 
 namespace offload {
 
@@ -23,6 +24,7 @@ class HeapImage {
     kArray,     ///< Primitive elements, which stay on the heap until they are sent.
     kResident,  ///< A DeviceArray, which takes no room in the image.
 kUpdated,   ///< Primitive elements that start from the identity of their Update.
+kRows,      ///< A batch of PackedRows.
   };
 
   struct Object {
@@ -75,7 +77,7 @@ kUpdated,   ///< Primitive elements that start from the identity of their Update
 
   /// `memory` holds all that grows with the number of objects.
   explicit HeapImage(std::pmr::memory_resource* memory = std::pmr::get_default_resource())
-      : objects(memory), records(memory), links_in_records(memory), by_offset_(memory) {}
+      : objects(memory), records(memory), links_in_records(memory), packed_rows(memory), by_offset_(memory) {}
 
   std::pmr::vector<Object> objects;
   /// The kernels' argument.
@@ -83,6 +85,7 @@ kUpdated,   ///< Primitive elements that start from the identity of their Update
   std::pmr::vector<std::byte> records;
   std::vector<Link> links_in_inputs;
   std::pmr::vector<Link> links_in_records;
+PackedRows packed_rows;
 /// By the objects of kind kUpdated.
 std::map<std::size_t, compiler::Update> updated_arrays;
 

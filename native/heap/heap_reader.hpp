@@ -53,7 +53,8 @@ class HeapReader : Immovable {
   virtual std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& type) = 0;
 /// Fills in `rows` from an array of primitive arrays, starting at `from`. Returns a new array of
   /// just those rows, in which no other thread can replace one. Throws std::bad_alloc.
-  virtual Handle describe_rows(Handle array, int from, std::span<Row> rows) = 0;
+  /// A row of up to `longest_unhashed` elements need not be given its hash.
+virtual Handle describe_rows(Handle array, int from, std::span<Row> rows, int longest_unhashed) = 0;
 
   /// The candidate that has the object's class, or null.
   virtual const compiler::Node* node_of(Handle object,

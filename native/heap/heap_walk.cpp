@@ -165,10 +165,14 @@ void HeapWalk::note_shared_reference() {
   if (!graph_.shares_references && note_misfit()) graph_.shares_references = true;
 }
 
+void HeapWalk::spend(Nanos time) {
+  time_left_ -= time;
+  if (time_left_ < Nanos::zero()) throw WalkTooLong();
+}
+
 void HeapWalk::count_references(std::size_t more, Nanos each) {
   references_ += more;
-  time_left_ -= each * static_cast<double>(more);
-  if (time_left_ < Nanos::zero()) throw WalkTooLong();
+  spend(each * static_cast<double>(more));
   if (references_ > kMostReferences) {
     throw compiler::Refusal("the objects that the code reaches hold over " +
                             std::to_string(kMostReferences) + " references");
@@ -317,7 +321,8 @@ note_read(node.elements);
   const auto [first, end] = reached_part(node, object.length);
   const auto count = static_cast<std::size_t>(end - first);
   const bool batched = end - first >= tuning::kLeastBatchedRows && has_rows(node);
-  count_references(count, batched ? tuning::kTimePerBatchedRow : tuning::kTimePerReference);
+  const int longest_packed = batched ? longest_packed_row(node) : -1;
+  count_references(count, longest_packed >= 0 ? tuning::kTimePerPackedRow : batched ? tuning::kTimePerBatchedRow : tuning::kTimePerReference);
   count_references(static_cast<std::size_t>(object.length) - count, Nanos());
   if (std::exchange(object.read, true)) {
     note_shared_reference();
@@ -328,13 +333,15 @@ note_read(node.elements);
   const auto at = [start = object.start](int position) {
     return start + static_cast<std::size_t>(position) * sizeof(java::Ref);
   };
-  reserve_more(found_, count);
-  reserve_more(image_.objects, count);
-  reserve_more(image_.links_in_records, count);
+  if (longest_packed < 0) {
+    reserve_more(found_, count);
+    reserve_more(image_.objects, count);
+    reserve_more(image_.links_in_records, count);
+    if (batched) by_hash_.reserve(count);
+  }
   if (batched) {
-    by_hash_.reserve(count);
-    for (int from = first; from < end && !stopped(); from += tuning::kMostBatchedRows) {
-      visit_rows(array, from, std::min(end - from, tuning::kMostBatchedRows), at(from), place);
+for (int from = first; from < end && !stopped(); from += tuning::kMostBatchedRows) {
+      visit_rows(array, from, std::min(end - from, tuning::kMostBatchedRows), at(from), place, longest_packed);
     }
     return;
   }
@@ -344,13 +351,23 @@ note_read(node.elements);
   }
 }
 
-void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Place& place) {
+int HeapWalk::longest_packed_row(const Node& array) const {
+  const Type type = compiler::type_of(std::string_view(array.type->name()).substr(2));
+  // A row that is written under another name would then be sent twice.
+  const auto is_written = [&](const Node& node) { return node.is_shared() && node.element_type == type && node.elements.written; };
+  const auto is_narrowed = [](const Node* row) { return !row->reach.empty(); };
+  if (graph_.compares_references || std::ranges::any_of(graph_.nodes(), is_written) || std::ranges::any_of(array.elements.place->found, is_narrowed)) return -1;
+  return static_cast<int>(tuning::kMostPackedRowBytes / compiler::width(type));
+}
+
+void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Place& place, int longest_packed) {
   constexpr std::size_t kLookAhead = 8;
   std::vector<HeapReader::Row> rows(static_cast<std::size_t>(count));
-  Handle holder = hold_.keep(LocalHandle(heap_, heap_.describe_rows(array, from, rows)));
+  Handle holder = hold_.keep(LocalHandle(heap_, heap_.describe_rows(array, from, rows, longest_packed)));
+const std::size_t first_at = at;
+bool packs_any = false;
   for (std::size_t position = 0; position < rows.size(); ++position, at += sizeof(java::Ref)) {
-    if (position + kLookAhead < rows.size())
-      by_hash_.prefetch(rows[position + kLookAhead].identity_hash);
+    if (longest_packed < 0 && position + kLookAhead < rows.size()) by_hash_.prefetch(rows[position + kLookAhead].identity_hash);
     const auto [length, hash] = rows[position];
     if (length < 0) {
       note_null(place);
@@ -361,7 +378,10 @@ void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Pla
                    ? with_object(row, [&](Handle first) { return classify(first, place); })
                    : place.found.front();
     if (row.node == nullptr) return;
-    std::optional<std::size_t> index = find(row, hash);
+    packs_any |= length <= longest_packed;
+    if (length <= longest_packed) continue;
+    if (longest_packed >= 0) spend(tuning::kTimePerBatchedRow);
+std::optional<std::size_t> index = find(row, hash);
     if (index) {
       meet_again(*index, *row.node);
     } else {
@@ -371,6 +391,12 @@ void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Pla
     }
     image_.links_in_records.push_back({at, *index});
   }
+  if (!packs_any) return;
+  const Node& node = *place.found.front();
+  const int elements = image_.packed_rows.add({found_.size(), first_at, compiler::width(node.element_type)}, rows, longest_packed);
+  HeapImage::Object& batch = image_.objects[add({holder, &node}, elements)];
+  batch.kind = Kind::kRows;
+  batch.read = node.elements.read;
 }
 
 void HeapWalk::note_read(const Slot& slot) {

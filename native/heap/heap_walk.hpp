@@ -102,7 +102,8 @@ class HeapWalk : Immovable {
   bool note_misfit();
   [[nodiscard]] bool stopped() const { return !fits_ && learner_ == nullptr; }
   void note_shared_reference();
-  void count_references(std::size_t more, Nanos each);
+  void spend(Nanos time);
+void count_references(std::size_t more, Nanos each);
   void note_null(compiler::Place& place);
   /// Returns the object's index, unless it is null or does not fit. Drops the local handle.
   std::optional<std::size_t> follow(Handle object, compiler::Place& place);
@@ -126,7 +127,9 @@ class HeapWalk : Immovable {
   [[nodiscard]] std::pair<int, int> reached_part(const compiler::Node& node, int length) const;
   void visit_references(Handle array, std::size_t index, const compiler::Node& node);
   /// Takes one batch of rows. `at` is where the reference to the first lies in the image's records.
-  void visit_rows(Handle array, int from, int count, std::size_t at, compiler::Place& place);
+  void visit_rows(Handle array, int from, int count, std::size_t at, compiler::Place& place, int longest_packed);
+/// Negative if none of an array's rows may be packed.
+[[nodiscard]] int longest_packed_row(const compiler::Node& array) const;
   void visit_field(Handle object, std::size_t index, const compiler::Slot& slot);
   void visit_update(std::size_t index, const compiler::Slot& slot);
   void note_read(const compiler::Slot& slot);

@@ -66,6 +66,12 @@ void JavaHeapAccess::read_array(std::size_t object, std::size_t offset, std::spa
   });
 }
 
+void JavaHeapAccess::read_row(std::size_t batch, int row, std::size_t offset, std::span<std::byte> to) noexcept {
+  JNIEnv* env = current_env();
+  const FoundObject& rows = objects_[batch];
+  with_array(env, {rows.handle, rows.node, row}, [&](jarray array) { element_type(*rows.node).read(env, array, offset, to); });
+}
+
 void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,
                            CopyStyle style) noexcept {
   const FoundObject& found = objects_[object];

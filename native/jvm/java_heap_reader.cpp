@@ -125,17 +125,17 @@ void JavaHeapReader::primitive_elements(Handle array, compiler::Type type, std::
 }
 
 /// Java gathers the facts, since asking through JNI takes several calls for each row.
-Handle JavaHeapReader::describe_rows(Handle array, int from, std::span<Row> rows) {
+Handle JavaHeapReader::describe_rows(Handle array, int from, std::span<Row> rows, int longest_unhashed) {
   JNIEnv* env = env_;
   const LocalRef<jclass> type(
       env, unless_out_of_room(env, env->FindClass("dev/offload/internal/bridge/NativeLambdas")));
   static auto* const describe = unless_out_of_room(
       env,
-      env->GetStaticMethodID(type, "describeRows", "([Ljava/lang/Object;I[I)[Ljava/lang/Object;"));
+      env->GetStaticMethodID(type, "describeRows", "([Ljava/lang/Object;I[II)[Ljava/lang/Object;"));
   const auto ints = static_cast<jsize>(rows.size_bytes() / sizeof(jint));
   const LocalRef<jintArray> facts(env, unless_out_of_room(env, env->NewIntArray(ints)));
   jobject holder = unless_out_of_room(
-      env, env->CallStaticObjectMethod(type, describe, object_of(array), from, facts.get()));
+      env, env->CallStaticObjectMethod(type, describe, object_of(array), from, facts.get(), longest_unhashed));
   env->GetIntArrayRegion(facts, 0, ints, reinterpret_cast<jint*>(rows.data()));
   return handle_of(unless_out_of_room(env, holder));
 }

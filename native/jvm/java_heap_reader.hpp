@@ -46,7 +46,7 @@ class JavaHeapReader final : public HeapReader {
   std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& type) override {
     return native_holds_.hold(object_of(holder), type);
   }
-Handle describe_rows(Handle array, int from, std::span<Row> rows) override;
+Handle describe_rows(Handle array, int from, std::span<Row> rows, int longest_unhashed) override;
 
   const compiler::Node* node_of(Handle object,
                                 std::span<compiler::Node* const> candidates) override;

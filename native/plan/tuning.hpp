@@ -226,6 +226,11 @@ inline constexpr milliseconds kWorthRejoining{200};
 /// Measured: the walk's time for a reference through JNI, and for a row in a batch.
 inline constexpr Nanos kTimePerReference{400};
 inline constexpr Nanos kTimePerBatchedRow{160};
+/// Measured: the same for a packed row.
+inline constexpr Nanos kTimePerPackedRow{15};
+/// Budget: a packed row is sent once for each reference to it. That takes no longer than to find out
+/// whether it has been met before.
+inline constexpr std::size_t kMostPackedRowBytes = 512;
 /// Budget: so short a walk is never given up.
 inline constexpr Nanos kWalkAlwaysAllowed = 256 * kTimePerReference;
 /// Estimate: a batch of fewer rows costs more than it saves.

@@ -8,6 +8,7 @@
 
 #include "compiler/classfile/byte_reader.hpp"
 #include "compiler/classfile/bytecode.hpp"
+#include "compiler/classfile/call_sites.hpp"
 
 namespace offload::compiler::test {
 namespace {
@@ -177,7 +178,9 @@ ClassDefinition jdk_stub(const std::string& name) {
 }  // namespace
 
 ClassDefinition load_class(const std::string& name) {
-  if (name.starts_with("java/")) return jdk_stub(name);
+  // The Java tests have the substitutes.
+if (name.starts_with(kSubstitutes)) return {};
+if (name.starts_with("java/")) return jdk_stub(name);
   const auto build = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   const auto path = build / "samples/compiler" / (name + ".class");
   std::ifstream file(path, std::ios::binary);

@@ -187,11 +187,10 @@ TEST(Initialisers, AreAwaited) {
 
 TEST(Obstacles, NameTheConstructAndItsPlace) {
   const std::map<std::string, std::string> constructs{
-      {"readsVolatile", "the volatile field Lambdas$Cell.flag"},
+      {"writesVolatile", "a write to the volatile field Lambdas$Cell.flag"},
       {"callsNative", "a call of the native method java.lang.System.nanoTime"},
-      {"callsBarred", "a call of java.lang.Thread.yield"},
-      {"storesReference", "a store of a reference into the field Lambdas$Cell.next"},
-      {"locks", "a synchronized block"}};
+      {"callsBarred", "a call of the native method java.lang.Thread.yield"},
+      {"storesReference", "a store of a reference into the field Lambdas$Cell.next"}};
   for (const auto& [maker, construct] : constructs) {
     const CompiledLambda lambda = compile(maker, {cell});
     const Trap* obstacle = lambda.stages().obstacle();
@@ -199,7 +198,19 @@ TEST(Obstacles, NameTheConstructAndItsPlace) {
     EXPECT_EQ(obstacle->kind, Trap::Kind::kUnsupported) << maker;
     EXPECT_THAT(obstacle->message, StartsWith(construct + " at Lambdas.lambda$"));
     EXPECT_THAT(obstacle->message, HasSubstr("(Lambdas.java:"));
+EXPECT_THAT(obstacle->message, HasSubstr("); ")) << "there is no way round it";
   }
+}
+
+TEST(Locks, RoundAnAccumulationBecomeAnUpdate) {
+  CompiledLambda lambda = compile("locks", {cell});
+  EXPECT_THAT(code_after(lambda, "merge-updates"), HasSubstr("update_field v2, 1 by add @Lambdas$Cell.value"));
+  EXPECT_THAT(lambda.instructions(Op::kLock), IsEmpty());
+}
+
+TEST(Constants, PassThroughCallsAndLeaveTheirDeadBranchesUntranslated) {
+  const CompiledLambda lambda = compile("switchedOff");
+  EXPECT_THAT(lambda.kernel().stops, IsEmpty());
 }
 
 TEST(Refusals, MeetALambdaThatNeverReturns) {

@@ -4,6 +4,7 @@
 #include "heap/write_back.hpp"
 #include "support/fake_heap.hpp"
 #include "transfer/pipeline.hpp"
+#include <limits>
 
 namespace offload::test {
 namespace {
@@ -119,6 +120,88 @@ TEST_F(Heap, AnArrayThatIsReadGoesUpAndOneThatIsOnlyWrittenDoesNot) {
   EXPECT_EQ(argument(*done, 0).length, 1000);
   EXPECT_EQ(load<int>(argument(*done, 0).data, 999), 1006);
   EXPECT_EQ(argument(*done, 1).length, 5000);
+}
+
+TEST_F(Heap, ShortRowsThatAreOnlyReadLieBackToBack) {
+  std::vector<FakeObject*> rows(5000);
+  for (std::size_t row = 1; row < rows.size(); ++row) rows[row] = ints(row % 1000 == 7 ? 300 : row % 5, static_cast<int>(row));
+  captured_rows(rows).contents.insert(compiler::kNull);
+  const auto done = walk();
+  ASSERT_TRUE(done->fits());
+  // The function, the array, two batches and the long rows.
+  EXPECT_EQ(done->image().objects.size(), 9);
+  EXPECT_EQ(done->image().read_tally().arrays, 4999);
+  HeapImage& image = done->image();
+  device.assign(image.bytes(), {});
+  image.link(device.data());
+  FakeAccess access(heap, *done);
+  // In parts that end within rows.
+  for (std::size_t at = image.sent().start; at < image.sent().end; at += 1004) {
+    image.read(access, {at, std::min(at + 1004, image.sent().end)}, &device[at], CopyStyle::kCached);
+  }
+  EXPECT_EQ(load<java::Ref>(argument(*done, 0).data).class_id, 0);
+  for (std::size_t row = 1; row < rows.size(); ++row) {
+    const auto sent = load<java::Ref>(argument(*done, 0).data, row);
+    const std::span elements(reinterpret_cast<const std::int32_t*>(sent.data), static_cast<std::size_t>(sent.length));
+    ASSERT_TRUE(std::ranges::equal(elements, rows[row]->ints)) << row;
+  }
+}
+
+TEST_F(Heap, UpdatesStartFromTheirIdentityAndAreMergedUnderOneMonitor) {
+  FakeObject* counter = heap.add({.type = &link, .values = {{"value", 40}, {"other", 7}}});
+  Node& node = graph.add_found(capture("a", counter), link);
+  node.record_bytes = 8;
+  node.is_lock = true;
+  for (const auto& [name, op] : {std::pair("value", compiler::Op::kAdd), {"other", compiler::Op::kLeast}}) {
+    compiler::Slot& slot = graph.slot(node, link.field(name));
+    slot.offset = 4 * node.written_fields.size();
+    slot.update = {op, compiler::Type::kInt, &node};
+    node.written_fields.emplace_back(slot.field, 4 * node.written_fields.size());
+    graph.updated_fields.insert(slot.field);
+  }
+  const auto done = walk();
+  send(*done);
+  auto* numbers = reinterpret_cast<std::int32_t*>(argument(*done, 0).data);
+  EXPECT_EQ(numbers[0], 0);
+  EXPECT_EQ(numbers[1], std::numeric_limits<std::int32_t>::max());
+  numbers[0] = 2;
+  numbers[1] = 9;
+  FakeAccess access(heap, *done);
+  done->updates().merge(access, done->image(), std::span(device).subspan(done->image().written().start));
+  EXPECT_EQ(access.steps, (std::vector<std::string>{"enter", "merge value", "merge other", "exit"}));
+  EXPECT_EQ(counter->values, (std::map<std::string, std::uint64_t>{{"value", 42}, {"other", 7}}));
+}
+
+TEST_F(Heap, AWalkIsOutdatedOnceAVolatileFieldChanges) {
+  FakeObject* job = heap.add({.type = &link, .values = {{"value", 0}, {"other", 1}}});
+  graph.slot(link_at(capture("a", job)), link.field("value")).watched = true;
+  const auto done = walk();
+  job->values["other"] = 2;
+  EXPECT_FALSE(done->is_outdated());
+  job->values["value"] = 1;
+  EXPECT_TRUE(done->is_outdated());
+}
+
+TEST_F(Heap, NativeMemoryThatIsWrittenMustNotOverlapInPart) {
+  FakeClass bytes("[B");
+  std::array<std::byte, 64> memory{};
+  compiler::Field made_up = compiler::Field::made_up(compiler::Field::Source::kNativeMemory, &link);
+  made_up.descriptor = "[B";
+  const auto buffer = [&](const std::string& name, bool written) {
+    FakeObject* holder = heap.add({.type = &link, .native = std::span(memory).first(32)});
+    compiler::Slot& slot = graph.slot(graph.add_found(capture(name, holder), link), made_up);
+    slot.read = true;
+    graph.add_found(*slot.place, bytes).elements = {.read = true, .written = written};
+    return holder;
+  };
+  graph.aliased = true;
+  buffer("a", true);
+  FakeObject* other = buffer("b", false);
+  EXPECT_EQ(walk()->image().read_tally().arrays, 1);
+  other->native = std::span(memory).last(32);
+  EXPECT_EQ(walk()->image().read_tally().arrays, 2);
+  other->native = std::span(memory).last(33);
+  EXPECT_THROW(walk(), compiler::Refusal);
 }
 
 TEST_F(Heap, AnArrayThatTwoFieldsShareIsSentOnce) {

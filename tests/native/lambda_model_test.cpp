@@ -254,7 +254,7 @@ TEST(MalformedCode, AnIndexOfTheWrongConstantIsRefused) {
   for (const int index : {-1, 0, 1, 3, 4, 5, 6, 7}) {
     EXPECT_THROW(static_cast<void>(pool.class_name(index)), Refusal) << index;
     EXPECT_THROW(static_cast<void>(pool.reference(index)), Refusal) << index;
-    EXPECT_THROW(static_cast<void>(pool.dynamic_name(index)), Refusal) << index;
+    EXPECT_THROW(static_cast<void>(pool.call_site(index)), Refusal) << index;
   }
   EXPECT_THROW(static_cast<void>(pool.constant(5)), Refusal);
 }

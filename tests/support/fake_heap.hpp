@@ -131,7 +131,7 @@ class FakeHeap final : public HeapReader, public ClassSet {
     std::ranges::copy(std::as_bytes(std::span(at(array).ints)), to.begin());
   }
   std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& /*type*/) override { return at(holder).native; }
-Handle describe_rows(Handle array, int from, std::span<Row> rows) override {
+Handle describe_rows(Handle array, int from, std::span<Row> rows, int /*longest_unhashed*/) override {
     const auto first = at(array).elements.begin() + from;
     FakeObject* copy = add({.elements = {first, first + std::ssize(rows)}});
     std::ranges::transform(copy->elements, rows.begin(), [](const FakeObject* row) {
@@ -191,7 +191,11 @@ class FakeAccess final : public HeapAccess {
     std::ranges::copy(bytes_of(object).subspan(offset, to.size()), to.begin());
   }
 
-  void write(std::size_t object, std::span<const Run> runs, CopyStyle /*style*/) noexcept override {
+  void read_row(std::size_t batch, int row, std::size_t offset, std::span<std::byte> to) noexcept override {
+    const std::span ints(real(batch).elements[static_cast<std::size_t>(row)]->ints);
+    std::ranges::copy(std::as_bytes(ints).subspan(offset, to.size()), to.begin());
+  }
+void write(std::size_t object, std::span<const Run> runs, CopyStyle /*style*/) noexcept override {
     for (const Run& run : runs) {
       if (found_[object].node->is_array()) {
         std::ranges::copy(run.bytes, bytes_of(object).subspan(run.offset).begin());

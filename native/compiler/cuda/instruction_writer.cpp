@@ -95,7 +95,9 @@ std::string write_expression(const Kernel& kernel, const Value& value,
       return fmt::format("update<by_{}>({}, {}({}))", info(value.by).name, address(value, value.writes, operands), stored, operands.back());
     case Op::kRandom:
       return value.immediate == 0 ? "of_element.next()" : "of_lane.next()";
-    case Op::kSend:
+    case Op::kPutOff:
+return "if (put_off(t)) return false";
+case Op::kSend:
       return fmt::format("{} = {}", variable_name(value), all);
     case Op::kReceive:
       return variable_name(value);

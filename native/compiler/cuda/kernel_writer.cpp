@@ -19,7 +19,8 @@ std::string preamble(const Kernel& kernel) {
                                                                                : "java_kernel.hpp");
   const auto has = [&](Op op) { return kernel.run.has(op) || (kernel.combine && kernel.combine->has(op)); };
   if (has(Op::kEnter)) text += "#include \"java_stack.hpp\"\n";
-  if (has(Op::kRandom)) text += "#include \"java_random.hpp\"\n";
+  if (has(Op::kPutOff)) text += "#include \"java_put_off.hpp\"\n";
+if (has(Op::kRandom)) text += "#include \"java_random.hpp\"\n";
   if (has(Op::kUpdate) || has(Op::kUpdateField)) text += "#include \"java_updates.hpp\"\n";
 if (!kernel.routines.empty()) text += "#include \"java_checked_call.hpp\"\n\n";
   for (const MachineCode* routine : kernel.routines) text += routine->source + "\n";
@@ -119,7 +120,7 @@ std::string entries(const Kernel& kernel, const Terminal& terminal) {
   const auto first_pass = [&](std::string_view elements) {
     return fmt::format(fmt::runtime(terminal.first_pass), elements);
   };
-  std::string text = entry(kRunKernel, first_pass("OneThreadEach<Pipeline>"));
+  std::string text = entry(kRunKernel, first_pass(kernel.run.has(Op::kPutOff) ? "LongOnesLater<Pipeline>" : "OneThreadEach<Pipeline>"));
   if (kernel.run_in_lanes) {
     // Unless told that few blocks will do, ptxas saves registers by making the loads of iterations
     // that should overlap one by one.

@@ -110,6 +110,8 @@ enum class Effect : std::uint8_t {
   X(kSettle, "settle", kAction, 0)                                                                 \
   /* Counts so many statements, and now and then ends the thread if the launch has trapped. */     \
   X(kPoll, "poll", kAction, 1)                                                                     \
+  /* May drop the element for now, to run it again later. See java_put_off.hpp. */                 \
+  X(kPutOff, "put_off", kAction, 0)                                                                \
   /* The accesses start with an object, and for an array an index. Only guards check those. */     \
   X(kLoad, "load", kPinned, 2)                                                                     \
   X(kClampedLoad, "clamped_load", kAction, 2)                                                      \

@@ -37,7 +37,7 @@ bool can_strip_mine(const Function& function, const Loop& loop) {
                              [&](ValueId id) { return function[id].effect() <= Effect::kPartial; });
 }
 
-void strip_mine(Function& function, const Loop& loop, const CountedLoop& counted,
+BlockId strip_mine(Function& function, const Loop& loop, const CountedLoop& counted,
                 std::int64_t length, std::int64_t statements) {
   Block& header = function.blocks[loop.header];
   Value& branch = function.terminator(loop.header);
@@ -71,6 +71,7 @@ void strip_mine(Function& function, const Loop& loop, const CountedLoop& counted
   branch.operands = {counted.can_wrap ? count_down(function, loop, outer, strip)
                                       : test_counter(function, loop, counted, outer, strip)};
   header.edges = {header.edges[body], {after}};
+return again;
 }
 
 }  // namespace offload::compiler

@@ -136,8 +136,16 @@ final class Lambdas {
     return i -> Late.value;
   }
 
-  static IntUnaryOperator readsVolatile(Cell cell) {
-    return i -> cell.flag;
+  static IntUnaryOperator writesVolatile(Cell cell) {
+    return i -> cell.flag = i;
+  }
+
+  static int level(int verbosity) {
+    return verbosity > 2 ? (int) System.nanoTime() : verbosity;
+  }
+
+  static IntUnaryOperator switchedOff() {
+    return i -> level(level(1) + 1) == 2 ? i : (int) System.nanoTime();
   }
 
   static IntUnaryOperator callsNative() {
