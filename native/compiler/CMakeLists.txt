@@ -52,6 +52,7 @@ add_library(offload_compiler STATIC
   ir/verifier.cpp
   object_graph.cpp
   passes/canonical_loops.cpp
+  passes/count_loops.cpp
   passes/dead_code.cpp
   passes/defer_guards.cpp
   passes/hoist_guards.cpp

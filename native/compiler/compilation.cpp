@@ -45,6 +45,7 @@ void Compilation::check_draws(Kernel& kernel) const {
   kernel.program.draws = kernel.run.has(Op::kRandom);
   if (!kernel.program.draws || obstacle_ != nullptr) return;
   kernel.program.traps_where_java_throws = false;
+kernel.program.traps_by_chance = traps_by_chance(kernel.run);
   if (const std::optional<TrapId> stop = stop_by_chance(kernel)) {
     throw Refusal("the JVM could not draw the same random numbers again for an element that they lead to " + traps()[*stop].message);
   }

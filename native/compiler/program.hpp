@@ -11,6 +11,7 @@
 
 #include "compiler/input_sum.hpp"
 #include "compiler/types.hpp"
+#include <set>
 
 namespace offload::compiler {
 
@@ -96,6 +97,8 @@ struct Program {
   bool uses_arena = false;
 /// It draws random numbers that have no seed in the program.
   bool draws = false;
+/// The traps that an element may meet or miss, depending on those.
+std::set<std::size_t> traps_by_chance{};
   /// It updates a single number, which another thread may be showing as the call's progress.
   bool counts = false;
   /// With one thread for each element, an element that has written to a device array ends early

@@ -135,7 +135,7 @@ std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
     done.decision.problem = "the kernel met " + trap.message;
     if (trap.kind == Trap::Kind::kUnreached) {
       site.extend(*match.variant, trap);
-    } else if (match.variant->kernel->program().draws && trap.kind != Trap::Kind::kInitialiser) {
+    } else if (match.variant->kernel->program().traps_by_chance.contains(*done.trap) && trap.kind != Trap::Kind::kInitialiser) {
       // The JVM draws other numbers, so each such trap makes whatever leads to it rarer than it should be.
       LambdaEngine::give_up(*match.variant->kernel, {Reason::kTrap, done.decision.problem});
     }

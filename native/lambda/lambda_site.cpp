@@ -36,6 +36,20 @@ LambdaEngine::Kernel translate(compiler::Compilation& compilation, ClassSet& cla
   return kernel;
 }
 
+/// Leaves out more cold code while there is too much, and lets in what no path avoids.
+std::shared_ptr<Variant> translate_what_fits(const compiler::Pipeline& pipeline, compiler::ColdCode& cold, Caller& caller, const WalkScope& scope) {
+  for (int cures = 0;;) {
+    try {
+      auto variant = std::make_shared<Variant>(pipeline, cold, caller, scope);
+      const compiler::Trap* obstacle = variant->compilation.obstacle();
+      if (obstacle == nullptr || obstacle->kind != compiler::Trap::Kind::kUnreached || cures++ == tuning::kMostCures) return variant;
+      cold.reached.insert(obstacle->calls.begin(), obstacle->calls.end());
+    } catch (const compiler::TooMuchCode&) {
+      if (!cold.tighten()) throw;
+    }
+  }
+}
+
 /// Its sizes are set only if its walk fits.
 Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scope) {
   const compiler::Program& program = variant->kernel->program();
@@ -107,22 +121,19 @@ std::shared_ptr<Variant> LambdaSite::new_variant(const compiler::Pipeline& pipel
   std::unique_lock lock(mutex_);
   compiler::ColdCode cold = cold_;
   lock.unlock();
-  for (int cures = 0;;) {
-    try {
-      auto variant = std::make_shared<Variant>(pipeline, cold, caller, scope);
-      const compiler::Trap* obstacle = variant->compilation.obstacle();
-      if (obstacle != nullptr && obstacle->kind == compiler::Trap::Kind::kUnreached && cures++ < tuning::kMostCures) {
-        cold.reached.insert(obstacle->calls.begin(), obstacle->calls.end());
-        continue;
-      }
-      lock.lock();
-      cold_.allowance = cold.allowance;
-      cold_.reached.merge(cold.reached);
-      return variant;
-    } catch (const compiler::TooMuchCode&) {
-      if (!cold.tighten()) throw;
+  std::shared_ptr<Variant> variant = translate_what_fits(pipeline, cold, caller, scope);
+  const auto compile_time = [](const Variant& one) { return std::chrono::duration<double>(one.kernel->program().compile_seconds); };
+  if (compiler::ColdCode lean = cold; compile_time(*variant) > tuning::kWorthLeavingCodeOut && lean.tighten_in_jdk()) {
+    const std::shared_ptr<Variant> smaller = translate_what_fits(pipeline, lean, caller, scope);
+    if (2 * compile_time(*smaller) < compile_time(*variant)) {
+      variant = smaller;
+      cold = std::move(lean);
     }
   }
+  lock.lock();
+  cold.reached.merge(cold_.reached);
+  cold_ = std::move(cold);
+  return variant;
 }
 
 void LambdaSite::extend(const Variant& variant, const compiler::Trap& unreached) {

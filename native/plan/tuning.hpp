@@ -185,6 +185,9 @@ inline constexpr int kMostDoublings = 20;
 /// Budget: how often one call may initialise a class or reach further code, each of which costs a
 /// compilation.
 inline constexpr int kMostCures = 16;
+/// Estimate: a kernel that takes longer to compile may be mostly the JDK's cold code. Leaving that out
+/// may cost a few more compilations.
+inline constexpr seconds kWorthLeavingCodeOut{2};
 
 // A call in shards.
 

@@ -47,7 +47,8 @@ class BlockTranslator : Immovable {
   std::vector<Node*> nodes_of(const Operand& reference);
   Operand non_null(Operand reference);
   /// Takes the arguments from the stack, and leaves the result there.
-  void call(const Method& method, bool is_virtual);
+  /// A reason names `in_place_of`, if that is what the user has called.
+void call(const Method& method, bool is_virtual, const Method* in_place_of = nullptr);
   Operand get_field(const Operand& object, const Field& field);
   void put_field(const Operand& holder, const Field& field, const Operand& value);
   Operand allocate(Class& type);

@@ -4,13 +4,12 @@
 
 #include "compiler/classfile/linker.hpp"
 #include "compiler/frontend/substitutes.hpp"
+#include <utility>
 
 namespace offload::compiler {
 namespace {
 
-// Enough for a hash table to grow, or for StrictMath to reduce an angle.
-constexpr std::size_t kAllowanceInJdk = 1500;
-// Tried in turn, for a method tree that is too large as a whole.
+
 constexpr std::size_t kFirstAllowance = 1000;
 constexpr std::size_t kLeastAllowance = 100;
 
@@ -24,7 +23,10 @@ bool is_rare(const Method& method) { return method.name == "treeifyBin" && is_in
 
 }  // namespace
 
+bool ColdCode::tighten_in_jdk() { return std::exchange(allowance_in_jdk, kLeastAllowance) != kLeastAllowance; }
+
 bool ColdCode::tighten() {
+if (tighten_in_jdk()) return true;
   if (allowance == kLeastAllowance) return false;
   allowance = allowance ? kLeastAllowance : kFirstAllowance;
   return true;
@@ -32,15 +34,15 @@ bool ColdCode::tighten() {
 
 void ColdCode::charge(Activation& callee, BlockId block_of_call) const {
   const Activation& caller = *callee.caller;
-  const bool in_jdk = is_in_jdk(*caller.method->owner);
+  const bool in_jdk = is_in_jdk(*caller.method->owner) && is_in_jdk(*callee.method->owner);
   const bool rare = is_rare(*callee.method);
   if (allowance || is_library(*callee.method->owner)) callee.cold_call = caller.cold_call;
-  if ((rare || (callee.cold_call == nullptr && (allowance || (in_jdk && is_in_jdk(*callee.method->owner))) && caller.code->is_conditional(block_of_call))) &&
-      !reached.contains(name_of_call(callee))) {
+  const bool may_be_cold = callee.cold_call == nullptr && (allowance || in_jdk) && caller.code->is_conditional(block_of_call);
+  if ((rare || may_be_cold) && !reached.contains(name_of_call(callee))) {
     callee.cold_call = &callee;
-    callee.allowance = rare ? 0 : allowance.value_or(kAllowanceInJdk);
+    callee.allowance = rare ? 0 : in_jdk ? allowance_in_jdk : allowance.value_or(0);
   }
-  if (callee.cold_call == nullptr) return;
+if (callee.cold_call == nullptr) return;
   std::size_t& left = callee.cold_call->allowance;
   if (callee.code->instruction_count <= left) {
     left -= callee.code->instruction_count;

@@ -14,13 +14,18 @@
 namespace offload::compiler {
 
 struct ColdCode {
-  /// In instructions, for a call in the application's code. Those in the JDK's always have one.
+  // In instructions.
+  /// At first, enough for a hash table to grow, or for StrictMath to reduce an angle.
+  std::size_t allowance_in_jdk = 1500;
+  /// For a call in any code, once the method tree has proved too large as a whole.
   std::optional<std::size_t> allowance{};
-  /// The calls that elements have been seen to make.
+
+/// The calls that elements have been seen to make.
   std::set<std::string> reached{};
 
-  /// Makes the allowance smaller, unless it is the smallest.
-  bool tighten();
+  // These two return false if there is no smaller allowance.
+bool tighten_in_jdk();
+bool tighten();
 
   /// Charges a new activation to its cold call. Throws Unreached if that cannot pay.
   void charge(Activation& callee, BlockId block_of_call) const;

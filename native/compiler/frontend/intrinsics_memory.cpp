@@ -23,13 +23,13 @@ Operand from_raw(BlockTranslator& block, Operand bits, Type type) {
 }
 
 /// The first three arguments say where the value lies. A store's value follows.
-void transfer(BlockTranslator& block, std::string_view substitute, std::vector<Operand> arguments, Type type, bool stores, const Operand& flag) {
+void transfer(BlockTranslator& block, const Method& method, std::string_view substitute, std::vector<Operand> arguments, Type type, bool stores, const Operand& flag) {
   const Operand bits = stores ? to_raw(block, arguments[3]) : Operand();
   arguments.resize(3);
   arguments.insert(arguments.end(), {block.number(static_cast<std::int64_t>(width(type))), flag});
   if (stores) arguments.push_back(bits);
   for (const Operand& argument : arguments) block.push(argument);
-  block.call(substitute_named(block.owner(), substitute, stores ? "store" : "load"), false);
+  block.call(substitute_named(block.owner(), substitute, stores ? "store" : "load"), false, &method);
   if (!stores) block.push(from_raw(block, block.pop(), type));
 }
 
@@ -40,7 +40,7 @@ bool access_buffer(BlockTranslator& block, const Method& method) {
   const std::vector<Operand> arguments = block.pop(signature.parameters.size());
   block.pop();
   const Operand big_endian = arguments.size() > (stores ? 4U : 3U) ? arguments.back() : block.number(0);
-  transfer(block, "Memory", arguments, stores ? signature.parameters[3] : signature.result, stores, big_endian);
+  transfer(block, method, "Memory", arguments, stores ? signature.parameters[3] : signature.result, stores, big_endian);
   return true;
 }
 
@@ -51,7 +51,7 @@ bool access_segment(BlockTranslator& block, const Method& method) {
   const Type type = stores ? signature.parameters.back() : signature.result;
   if (type == Type::kReference) return false;
   const Operand indexed = block.number(method.name.ends_with("AtIndex") ? 1 : 0);
-  transfer(block, "Segments", block.pop(signature.parameters.size() + 1), type, stores, indexed);
+  transfer(block, method, "Segments", block.pop(signature.parameters.size() + 1), type, stores, indexed);
   return true;
 }
 

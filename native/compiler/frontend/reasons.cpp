@@ -34,12 +34,12 @@ constexpr auto kAdvice = std::to_array<Advice>({
     {"java.lang.Thread.", "a kernel has no Java threads: stop it with a volatile flag"},
     {"java.lang.invoke.", "call the method, or use the field or array, directly"},
     {"java.lang.reflect.", kLookUpFirst},
-    {"java.util.Random.", kOwnGenerator},
-    {"java.util.SplittableRandom.", kOwnGenerator},
+    {"java.util.Random.next", kOwnGenerator},
+    {"java.util.SplittableRandom.next", kOwnGenerator},
     {"java.util.concurrent.Concurrent", "read from a HashMap, and gather results in an array or an atomic array"},
     {"java.util.concurrent.locks.", "use a synchronized block that only accumulates, or an atomic"},
     {"java.util.logging.", kPrintLater},
-    {"java.util.random.", kOwnGenerator},
+    {"java.util.random.RandomGenerator.next", kOwnGenerator},
     {"sun.misc.Unsafe", "use a buffer or a MemorySegment"}});
 
 std::string way_round_call(const Method& method, const std::string& otherwise) {

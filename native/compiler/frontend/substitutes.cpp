@@ -32,7 +32,10 @@ constexpr auto kWithSubstitutes = std::to_array<Replacement>({
     {"java/util/Collection", "Sources"},
     {"java/util/Optional", "Sources"},
     
-    {"java/util/concurrent/ThreadLocalRandom", "Randoms"},
+    {"java/util/Random", "RandomStreams"},
+{"java/util/SplittableRandom", "RandomStreams"},
+{"java/util/concurrent/ThreadLocalRandom", "RandomStreams"},
+{"java/util/concurrent/ThreadLocalRandom", "Randoms"},
     {"java/util/concurrent/atomic/AtomicBoolean", "AtomicFlags"},
     {"java/util/concurrent/atomic/AtomicInteger", "AtomicInts"},
     {"java/util/concurrent/atomic/AtomicIntegerArray", "AtomicIntArrays"},
@@ -82,14 +85,15 @@ bool takes(const Method& substitute, const Method& original, Class& receiver) {
 }
 
 const Method* substitute_for(const Method& original, Class& type) {
-  const auto* found = std::ranges::find(kWithSubstitutes, type.name(), &Replacement::original);
-  if (found == kWithSubstitutes.end() || original.is_constructor()) return nullptr;
   const Method* chosen = nullptr;
-  for (const Method& method : substitute_class(type, found->substitute).methods()) {
-    const bool fits = method.name == original.name && method.is(kStatic) && method.is(kPublic) && takes(method, original, type);
-    if (fits && (chosen == nullptr || parameters_of(method) == parameters_of(original))) chosen = &method;
+  for (const auto& [replaced, substitute] : kWithSubstitutes) {
+    if (replaced != type.name() || original.is_constructor()) continue;
+    for (const Method& method : substitute_class(type, substitute).methods()) {
+      const bool fits = method.name == original.name && method.is(kStatic) && method.is(kPublic) && takes(method, original, type);
+      if (fits && (chosen == nullptr || parameters_of(method) == parameters_of(original))) chosen = &method;
+    }
   }
-  return chosen;
+return chosen;
 }
 
 /// The results may differ, since a stand-in returns stand-ins.

@@ -19,7 +19,7 @@ void BlockTranslator::invoke() {
   if (!translate_intrinsic(*this, method)) call(method, opcode == kInvokevirtual || opcode == kInvokeinterface);
 }
 
-void BlockTranslator::call(const Method& method, bool is_virtual) {
+void BlockTranslator::call(const Method& method, bool is_virtual, const Method* in_place_of) {
   const Signature signature(method.descriptor);
   std::vector<Operand> arguments = pop(signature.parameters.size() + (method.is(kStatic) ? 0 : 1));
   if (!method.is(kStatic)) arguments[0] = non_null(arguments[0]);
@@ -35,7 +35,7 @@ targets = dispatch(method, arguments);
     Class* made = method.is_constructor() ? nodes_of(arguments[0]).at(0)->type : nullptr;
     const Method& implementation = implementation_of(method, made, false);
     if (method.is(kStatic)) require_initialised(*implementation.owner);
-    targets = {call_target(method, implementation, arguments)};
+    targets = {call_target(in_place_of == nullptr ? method : *in_place_of, implementation, arguments)};
   }
 
   // With no target the receiver is null, or the heap has not been walked that far yet.

@@ -10,12 +10,14 @@
 namespace offload::compiler {
 namespace {
 
-// A method that calls itself on other objects, as in `f.andThen(g).andThen(h)` or a small tree of
+// A method that calls itself on other classes or functions, as in `f.andThen(g).andThen(h)` or a small tree of
 // expressions, is unrolled this deep, until such copies have taken this many instructions.
 constexpr int kMostCopies = 16;
 constexpr std::size_t kMostUnrolledInstructions = 2000;
+// Each copy brings all that it calls.
+constexpr std::size_t kMostInstructionsToUnrollIn = 10'000;
 
-bool is_function(const Node* node) { return node->type->name().find("$$Lambda") != std::string::npos; }
+bool is_function(const Node& node) { return node.type->name().find("$$Lambda") != std::string::npos; }
 
 }  // namespace
 
@@ -46,10 +48,16 @@ void Translator::settle() {
 Activation* Translator::repeated_by(const Call& call, const Method& method, const std::vector<Operand>& arguments) {
   const auto differs = [&](const Activation& above, std::size_t index) {
     const std::vector<Node*> nodes = graph_.nodes_in(arguments[index].nodes);
-    const bool tells_apart = (index == 0 && !method.is(kStatic) && !method.is_constructor()) || std::ranges::all_of(nodes, is_function) || is_substitute(*method.owner);
-    return tells_apart && !nodes.empty() && std::ranges::none_of(nodes, [&](const Node* node) { return above.arguments[index].contains(node->id); });
+    const bool is_receiver = index == 0 && !method.is(kStatic) && instructions_ < kMostInstructionsToUnrollIn;
+    const auto is_like = [&](const Node* earlier) {
+      return std::ranges::any_of(nodes, [&](const Node* node) {
+        const bool is_told_apart = is_function(*node) || is_substitute(*method.owner) || (is_receiver && node->is_shared());
+        return is_told_apart ? node == earlier : node->type == earlier->type;
+      });
+    };
+    return !nodes.empty() && std::ranges::none_of(graph_.nodes_in(above.arguments[index]), is_like);
   };
-  Activation* nearest = nullptr;
+Activation* nearest = nullptr;
   int copies = 0;
   for (Activation* above = &call.caller; above != nullptr; above = above->caller) {
     if (above->method != &method) continue;

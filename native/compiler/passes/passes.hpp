@@ -46,6 +46,10 @@ void narrow_longs(Kernel& kernel);
 /// elsewhere.
 void interleave_arenas(Kernel& kernel);
 
+/// Makes counted loops of those that step by one until they meet their bound, as an iterator's does,
+/// or that test at their end, as Scala's and Kotlin's ranges do.
+void count_loops(Kernel& kernel);
+
 /// Gives each induction variable one step, and works out its last value before its loop.
 void find_induction_variables(Kernel& kernel);
 /// Marks the arrays that need no upload, since each element of the call reads only what it has

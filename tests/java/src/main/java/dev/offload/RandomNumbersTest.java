@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.IntToLongFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,7 +65,11 @@ Translated.same(
     random.setSeed(i * 7919L);
     return Translated.bits(random.nextGaussian()) ^ Translated.bits(random.nextGaussian() + random.nextGaussian());
   },
-  i -> Translated.bits(new SplittableRandom(i).nextGaussian()),
+  i -> {
+  Random random = new Random(i);
+  return random.ints(5, -3, i + 1).sum() + random.longs().limit(2).sum() + Translated.bits(random.doubles(3, 1, 9).sum()) + new SplittableRandom(i).longs(0, 99).findFirst().orElseThrow();
+},
+i -> Translated.bits(new SplittableRandom(i).nextGaussian()),
   i -> {
     List<Integer> deck = new ArrayList<>(List.of(1, 2, 3, 4, 5, 6, 7));
     Collections.shuffle(deck, new Random(i));
@@ -136,6 +141,14 @@ assertEquals(MANY / 2000, Arrays.stream(outside).distinct().count());
     Translated.in(backend, () -> {
 
 Translated.refused(i -> Math.random() < 1e-9 ? System.nanoTime() : 0, "the same random numbers again", "System.nanoTime");
+int[] late = {0};
+IntToLongFunction byIndex = i -> (Math.random() < 2 ? 1 : 0) + (i == late[0] ? 0 * System.nanoTime() : 0);
+IntToLongFunction byChance = i -> Math.random() < 2 && i == late[0] ? 0 * System.nanoTime() : 0;
+Translated.run(Reason.TRAP, byIndex);
+Translated.run(Reason.TRAP, byChance);
+late[0] = -1;
+Translated.same(byIndex);
+Translated.run(Reason.TRAP, byChance);
 
     });
   }

@@ -44,5 +44,7 @@ final class AtomicInts {
 
   public static void set(AtomicInteger self, int value) { getAndSet(self, value); }
 
+public static void lazySet(AtomicInteger self, int value) { set(self, value); }
+
 public static boolean compareAndSet(AtomicInteger self, int expected, int value) { return change(self, true, old -> old == expected ? value : old) == expected; }
 }

@@ -44,5 +44,7 @@ final class AtomicLongs {
 
   public static void set(AtomicLong self, long value) { getAndSet(self, value); }
 
+public static void lazySet(AtomicLong self, long value) { set(self, value); }
+
 public static boolean compareAndSet(AtomicLong self, long expected, long value) { return change(self, true, old -> old == expected ? value : old) == expected; }
 }

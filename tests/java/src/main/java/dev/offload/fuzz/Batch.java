@@ -15,17 +15,21 @@ import javax.tools.ToolProvider;
  *
  * <p>Usage: {@code Batch FOLDER FIRST_SEED COUNT}, or {@code Batch SEED} to print one program.
  * Seeds from 1000000 up give row programs, which have one index for each row of a grid and loops
- * inside. Further runs add to the folder.
+ * inside. Seeds from 2000000 and 3000000 up give the two sorts again, with the constructs of each
+ * {@link Family} in turn. Further runs add to the folder.
+ *
+ * <p>The programs use what the running JDK has, or what an older one has with {@code -Drelease=N}.
  */
 public final class Batch {
   private static final int PROGRAMS_AT_ONCE = 250;
+  private static final int RELEASE = Integer.getInteger("release", Runtime.version().feature());
 
   private static final class SourceFile extends SimpleJavaFileObject {
     private final String text;
 
     SourceFile(long seed) {
       super(URI.create("string:///" + Source.className(seed) + ".java"), Kind.SOURCE);
-      text = Source.of(seed);
+      text = Source.of(seed, RELEASE);
     }
 
     @Override
@@ -38,7 +42,7 @@ public final class Batch {
 
   public static void main(String[] args) throws IOException {
     if (args.length == 1) {
-      System.out.print(Source.of(Long.parseUnsignedLong(args[0])));
+      System.out.print(Source.of(Long.parseUnsignedLong(args[0]), RELEASE));
       return;
     }
     if (args.length != 3) {
@@ -51,7 +55,7 @@ public final class Batch {
     List<String> options =
         List.of(
             "--release",
-            "17",
+            String.valueOf(RELEASE),
             "-proc:none",
             "-nowarn",
             "-Xlint:none",
@@ -63,6 +67,9 @@ public final class Batch {
           LongStream.range(from, Math.min(end, from + PROGRAMS_AT_ONCE))
               .mapToObj(SourceFile::new)
               .toList();
+      for (SourceFile file : files) {
+        Files.writeString(folder.resolve(file.getName().substring(1)), file.text);
+      }
       if (!javac.getTask(null, null, null, options, null, files).call()) {
         throw new IllegalStateException("a generated program does not compile");
       }

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -31,7 +32,7 @@ import java.util.stream.Stream;
 /**
  * Runs the programs of a {@link Batch} through Offload and on the JVM alone, and prints the counts
  * by outcome, then how many row programs had a loop spread over threads or a reduction shared, and
- * how many programs ran in shards. It needs the agent and {@code -Dgpu.enforce=all}. A failure
+ * how many programs ran in shards, and how many of those with each {@link Family} ran on the GPU. It needs the agent and {@code -Dgpu.enforce=all}. A failure
  * prints its seed, the first few also their source, and the exit status is 1.
  *
  * <p>Usage: {@code BatchRun FOLDER [SEED...]}, with {@code -Dthreads=N} for fewer than one a core.
@@ -59,21 +60,25 @@ public final class BatchRun {
 
   private record Offloaded(Trial trial, Optional<Decision> decision) {}
 
+  private final Path folder;
   private final ClassLoader programs;
+  private final Map<String, Integer> written = new ConcurrentSkipListMap<>();
+  private final Map<String, Integer> onGpu = new ConcurrentHashMap<>();
   private final Set<Long> spread = ConcurrentHashMap.newKeySet();
   private final Set<Long> shared = ConcurrentHashMap.newKeySet();
   private final Set<Long> sharded = ConcurrentHashMap.newKeySet();
   private int sourcesPrinted;
 
-  private BatchRun(ClassLoader programs) {
-    this.programs = programs;
+  private BatchRun(Path folder) throws IOException {
+    this.folder = folder;
+    this.programs = new URLClassLoader(new URL[] {folder.toUri().toURL()});
   }
 
   public static void main(String[] args) throws Exception {
     Path folder = Path.of(args[0]);
     List<Long> seeds =
         args.length > 1 ? Stream.of(args).skip(1).map(Long::valueOf).toList() : seedsIn(folder);
-    BatchRun run = new BatchRun(new URLClassLoader(new URL[] {folder.toUri().toURL()}));
+    BatchRun run = new BatchRun(folder);
     int threads = Integer.getInteger("threads", Runtime.getRuntime().availableProcessors());
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     List<Callable<Outcome>> checks = new ArrayList<>();
@@ -95,6 +100,10 @@ public final class BatchRun {
     System.out.println("row programs not spread: " + (rowSeeds.size() - spread));
     System.out.println("programs with a shared reduction: " + run.shared.size());
     System.out.println("programs in shards: " + run.sharded.size());
+    run.written.forEach(
+        (family, count) ->
+            System.out.printf(
+                "with %s on gpu: %s of %s%n", family, run.onGpu.getOrDefault(family, 0), count));
     System.exit(seeds.isEmpty() || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
   }
 
@@ -109,16 +118,19 @@ public final class BatchRun {
     }
   }
 
-  private Outcome check(long seed) throws ReflectiveOperationException, InterruptedException {
+  private Outcome check(long seed)
+      throws IOException, ReflectiveOperationException, InterruptedException {
     Class<? extends Program> type =
         programs.loadClass(Source.className(seed)).asSubclass(Program.class);
     Outcome worst = Outcome.EQUAL_ON_GPU;
+    boolean ranOnGpu = false;
     for (int round = 0; round < ROUNDS && !worst.failed(); round++) {
       Verdict verdict = compare(type, seed * ROUNDS + round);
       if (verdict.outcome.failed()) {
         report(seed, round, verdict);
       }
       if (verdict.outcome == Outcome.EQUAL_ON_GPU) {
+        ranOnGpu = true;
         Map.of(" spread ", spread, " shared by ", shared, " pieces", sharded)
             .forEach(
                 (words, seeds) -> {
@@ -128,6 +140,10 @@ public final class BatchRun {
                 });
       }
       worst = Library.larger(worst, verdict.outcome);
+    }
+    for (String family : type.getConstructor().newInstance().families()) {
+      written.merge(family, 1, Integer::sum);
+      onGpu.merge(family, ranOnGpu && !worst.failed() ? 1 : 0, Integer::sum);
     }
     return worst;
   }
@@ -178,11 +194,11 @@ public final class BatchRun {
     return text.toString();
   }
 
-  private synchronized void report(long seed, int round, Verdict verdict) {
+  private synchronized void report(long seed, int round, Verdict verdict) throws IOException {
     System.out.printf(
         "seed %s, round %s, %s: %s%n", seed, round, label(verdict.outcome), verdict.detail);
     if (sourcesPrinted++ < MOST_SOURCES) {
-      System.out.println(Source.of(seed));
+      System.out.println(Files.readString(folder.resolve(Source.className(seed) + ".java")));
     }
   }
 

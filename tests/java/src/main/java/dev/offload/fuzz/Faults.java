@@ -19,6 +19,7 @@ final class Faults {
             .or(3, () -> outOfBounds(operands, when))
             .or(2, () -> badCast(operands, when))
             .or(7, () -> operands.fill(simple(dice), when))
+            .orIf(!Snippet.faultRules(source).isEmpty(), 15, () -> Snippet.fault(operands, when))
             .roll();
     return dice.percent(30) ? "try {\n" + fault + "}" + handler(scope) + "\n" : fault;
   }

@@ -57,14 +57,20 @@ final class Inputs {
   /** Returns the name of a new variable with this value. */
   String declare(Reach reach, String type, String value) {
     String name = source.name("in");
+    define(reach, type, name, value);
+    source.setUp.append("trial.watch(\"%1$s\", %1$s);\n".formatted(name));
+    return name;
+  }
+
+  /** The variable is not compared after the call. */
+  void define(Reach reach, String type, String name, String value) {
     if (reach == Reach.CAPTURED) {
       source.setUp.append(type).append(' ');
     } else {
       source.members.append(
           "%s%s %s;\n".formatted(reach == Reach.STATIC ? "static " : "", type, name));
     }
-    source.setUp.append("%1$s = %2$s;\ntrial.watch(\"%1$s\", %1$s);\n".formatted(name, value));
-    return name;
+    source.setUp.append("%s = %s;\n".formatted(name, value));
   }
 
   /** A value that nothing writes. */

@@ -35,6 +35,7 @@ interface Kind {
         .orIf(withMethods, 7, () -> Classes.records(scope))
         .orIf(withMethods, 5, () -> Classes.enumeration(scope))
         .orIf(withMethods, 5, () -> FunctionKind.declare(scope))
+        .orIf(scope.source.families.contains(Family.STRINGS), 15, TextKind::new)
         .roll();
   }
 

@@ -39,7 +39,11 @@ enum Primitive implements Type {
   }
 
   static Primitive of(Class<?> type) {
-    return valueOf(type.getName().toUpperCase(Locale.ROOT));
+    return named(type.getName());
+  }
+
+  static Primitive named(String javaName) {
+    return valueOf(javaName.toUpperCase(Locale.ROOT));
   }
 
   static Primitive of(char descriptor) {

@@ -1,7 +1,12 @@
 package dev.offload.fuzz;
 
+import java.util.List;
+
 /** A random program. */
 public interface Program {
   /** Builds inputs from the trial, and makes one call. Returns its result, if it has one. */
   Object run(Trial trial);
+
+  /** The families of constructs that the stream's own function has. */
+  List<String> families();
 }

@@ -55,7 +55,7 @@ final class Rows {
                 .or(2, () -> RowPatterns.REDUCTIONS)
                 .or(1, () -> RowPatterns.OVERWRITES)
                 .roll());
-    large = dice.percent(10) && !mainPattern.matches(".*(ragged|sparse|cut).*");
+    large = dice.percent(10) && source.families.isEmpty() && !mainPattern.matches(".*(ragged|sparse|cut).*");
     sweep = large ? Sweep.whole(dice) : Sweep.any(dice);
     spareLongLoop = !large && dice.percent(25);
     declareSizes();
@@ -90,6 +90,11 @@ final class Rows {
       source.setUp.append("w = (%s) %s;\n".formatted(type, width));
     }
     String rows = large ? "manyRows(w)" : spareLongLoop ? "rows(w * w / 8)" : "rows(w)";
+    if (!source.families.isEmpty()) {
+      // A turn with a snippet in it takes far longer.
+      spareLongLoop = false;
+      rows = "rows(64 * w)";
+    }
     source.setUp.append("int n = trial.%s;\nint d = trial.below(3);\n".formatted(rows));
   }
 
@@ -99,7 +104,7 @@ final class Rows {
 
   private String call() {
     int added = large ? 0 : dice.between(0, Math.max(0, MOST_LOOPS - loopsIn(mainPattern)));
-    String body = replace(ROW, nest(List.of(), mainPattern, added), this::rowPart);
+    String body = replace(ROW, withFamilies(nest(List.of(), mainPattern, added)), this::rowPart);
     if (body.contains("slot")) {
       body = body.replace("slot", source.inputs.ownSlot(scope(), LONG).text());
     }
@@ -109,6 +114,32 @@ final class Rows {
     }
     body = GAP.matcher(grids.prologue + body).replaceAll("$1\n");
     return Calls.forEachIndex(source, Helpers.extract(source, modifiers(), body));
+  }
+
+  /** Adds a loop for each family that the code lacks. It may take the place of plain code. */
+  private String withFamilies(String code) {
+    List<String> parts = new ArrayList<>();
+    boolean keepsCode = !source.covered.isEmpty() || source.families.isEmpty() || dice.percent(40);
+    for (Family family : source.families) {
+      if (hasPatterns(family) && !source.covered.contains(family)) {
+        parts.add(expand(List.of(), Snippet.rowPattern(source, family), 0));
+      }
+    }
+    while (!source.covered.containsAll(source.families)) {
+      String pattern = "each(0, w) { long v = %s(mix(i, in[j]), j); out[j] := v; }";
+      parts.add(expand(List.of(), pattern.formatted(Snippet.method(source)), 0));
+    }
+    if (parts.isEmpty()) {
+      return code;
+    }
+    if (keepsCode) {
+      parts.add(dice.between(0, parts.size()), code);
+    }
+    return "{ " + String.join("} { ", parts) + "} ";
+  }
+
+  private boolean hasPatterns(Family family) {
+    return Grammar.has(family.rule() + "Row") && dice.percent(75);
   }
 
   /** Adds so many loops around, beside or inside the pattern's. */
@@ -194,6 +225,9 @@ final class Rows {
 
   /** Mixes a random expression into the hash. */
   private String hashed(List<String> counters, String column, String hash) {
+    if (!source.covered.containsAll(source.families) && dice.percent(30)) {
+      return "%s(%s, i)".formatted(Snippet.method(source), hash);
+    }
     Scope scope = scope();
     scope.height = dice.percent(85) ? 0 : 1;
     scope.variables.add(new Term(INT, "i"));

@@ -1,7 +1,11 @@
 package dev.offload.fuzz;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** A program in the making: its members, the code that builds its inputs, and what is reusable. */
 final class Source {
@@ -10,7 +14,10 @@ final class Source {
 
   private static final int LEAST_CHARACTERS = 1200;
   private static final int MOST_CALLED_CHARACTERS = 8000;
-  private static final long FIRST_ROW_SEED = 1_000_000;
+  private static final int CHARACTERS_FOR_A_FAMILY = 1000;
+
+  /** The seeds in each range: plain programs, row programs, then both again with families. */
+  private static final long SEEDS = 1_000_000;
 
   final Dice dice;
   final String className;
@@ -20,6 +27,14 @@ final class Source {
   final List<Method> helpers = new ArrayList<>();
   final StringBuilder members = new StringBuilder();
   final StringBuilder setUp = new StringBuilder();
+
+  /** Those that the program is to have, the main one first. */
+  final List<Family> families;
+
+  final Set<Family> covered = EnumSet.noneOf(Family.class);
+
+  /** How many more snippets may be written. */
+  int spareSnippets;
 
   /** There is at most one place that throws, since a parallel stream may report any of several. */
   boolean needsFault;
@@ -32,11 +47,13 @@ final class Source {
 
   private int names;
 
-  private Source(String className, Dice dice, boolean needsFault, int kinds) {
+  private Source(String className, Dice dice, boolean needsFault, int kinds, List<Family> families) {
     this.className = className;
     this.dice = dice;
     this.needsFault = needsFault;
     this.spareKinds = kinds;
+    this.families = families;
+    this.spareSnippets = families.isEmpty() ? 0 : families.size() + 1;
   }
 
   static String className(long seed) {
@@ -44,32 +61,44 @@ final class Source {
   }
 
   static boolean isRowProgram(long seed) {
-    return seed >= FIRST_ROW_SEED;
+    return seed / SEEDS % 2 == 1;
   }
 
-  /** Returns the text of the program with this seed. */
-  static String of(long seed) {
+  /** Returns the text of the program with this seed, for this release of Java. */
+  static String of(long seed, int release) {
     Dice dice = new Dice(seed);
+    List<Family> families = families(seed, dice, Family.in(release));
     if (isRowProgram(seed)) {
-      Source source = new Source(className(seed), dice, false, 0);
+      Source source = new Source(className(seed), dice, false, 0, families);
       return indent(source.around(Rows.write(source)));
     }
     // Chosen once, so that the limit on size does not favour the simplest programs.
     boolean faulty = dice.percent(15);
     int kinds = dice.between(0, 4);
     while (true) {
-      Source source = new Source(className(seed), dice, faulty, kinds);
+      Source source = new Source(className(seed), dice, faulty, kinds, families);
       String call = Calls.write(source);
       // Little of the set-up ends up in the kernel.
       int size = source.members.length() + call.length() + source.setUp.length() / 4;
       if (size >= LEAST_CHARACTERS
-          && size <= MOST_CHARACTERS
+          && size <= MOST_CHARACTERS + CHARACTERS_FOR_A_FAMILY * families.size()
+          && source.covered.containsAll(families)
           && source.calls.called <= MOST_CALLED_CHARACTERS
           && !source.needsFault) {
         source.setUp.insert(0, "int n = trial.size;\n");
         return indent(source.around(call));
       }
     }
+  }
+
+  /** The main ones take turns, so that a short run of seeds has them all. */
+  private static List<Family> families(long seed, Dice dice, List<Family> all) {
+    if (seed < 2 * SEEDS) {
+      return List.of();
+    }
+    List<Family> families = new ArrayList<>(List.of(all.get((int) (seed % SEEDS % all.size()))));
+    families.addAll(dice.several(0, isRowProgram(seed) ? 1 : 2, () -> dice.pick(all)));
+    return families.stream().distinct().toList();
   }
 
   String name(String prefix) {
@@ -80,16 +109,29 @@ final class Source {
     return """
     import static dev.offload.fuzz.Library.*;
     import dev.offload.fuzz.*;
+    import java.awt.image.BufferedImage;
+    %simport java.math.BigDecimal;
+    import java.nio.*;
     import java.util.*;
+    import java.util.concurrent.ThreadLocalRandom;
+    import java.util.concurrent.atomic.*;
     import java.util.function.*;
+    import java.util.logging.*;
     import java.util.stream.*;
 
     public class %s implements Program {
     %spublic Object run(Trial trial) {
     %s%s}
+    public List<String> families() { return List.of(%s); }
     }
     """
-        .formatted(className, members, setUp, call);
+        .formatted(
+            families.contains(Family.SEGMENTS) ? "import java.lang.foreign.*;\n" : "",
+            className,
+            members,
+            setUp,
+            call,
+            covered.stream().map(family -> '"' + family.rule() + '"').collect(joining(", ")));
   }
 
   private static String indent(String text) {
@@ -97,7 +139,7 @@ final class Source {
     int depth = 0;
     for (String line : text.lines().toList()) {
       depth -= line.startsWith("}") ? 1 : 0;
-      indented.append("  ".repeat(depth)).append(line).append('\n');
+      indented.append("  ".repeat(Math.max(0, depth))).append(line).append('\n');
       depth += line.endsWith("{") ? 1 : 0;
     }
     return indented.toString();

@@ -2,6 +2,7 @@ package dev.offload.fuzz;
 
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Trial {
 
   private final Dice dice;
   final Map<String, Object> data = new LinkedHashMap<>();
+  private final Map<String, Supplier<?>> results = new LinkedHashMap<>();
   RuntimeException thrown;
 
   /** Whether a handler ran on the calling thread. */
@@ -44,6 +46,7 @@ public final class Trial {
     CAUGHT.set(false);
     try {
       trial.data.put("result", program.run(trial));
+      trial.results.forEach((name, result) -> trial.data.put(name, result.get()));
     } catch (RuntimeException e) {
       trial.thrown = e;
     }
@@ -63,6 +66,22 @@ public final class Trial {
   public <T> T watch(String name, T value) {
     data.put(name, value);
     return value;
+  }
+
+  /** For what has no equals, or is static: the value is taken after the call, and compared. */
+  public void watchResult(String name, Supplier<?> result) {
+    results.put(name, result);
+  }
+
+  /** Some are not Latin-1, and two have one hash code. None is the same object as a literal. */
+  public String text() {
+    String text =
+        dice.pick("", "Aa", "BB", "books", " a book ", "na\u00efve", "\u65e5\u672c\u8a9e", "a\ud83d\ude00");
+    return String.valueOf(text.toCharArray());
+  }
+
+  public ByteBuffer noise(ByteBuffer buffer) {
+    return buffer.put(0, fill(new byte[buffer.capacity()]));
   }
 
   public int below(int bound) {

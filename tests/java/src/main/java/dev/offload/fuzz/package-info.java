@@ -3,10 +3,12 @@
  * {@link dev.offload.fuzz.Batch} writes and compiles them, and {@link dev.offload.fuzz.BatchRun}
  * compares Offload with the JVM on them.
  *
- * <p>There are no races, because all data is either never written or belongs to one element. There
- * is no recursion, because a method or class can be used only once all its code is written.
+ * <p>There are no races, because all data is either never written or belongs to one element, or
+ * only accumulates. A method or class can be used only once all its code is written, so the only
+ * recursion is that of {@code RecursionRules}, which counts its depth.
  *
  * <p>Most classes here write programs that cover the language. {@code Rows} writes those that test
- * what the compiler proves about inner loops.
+ * what the compiler proves about inner loops. {@code Snippet} puts uses of the JDK's library, and
+ * the other constructs that {@code Family} lists, into both sorts.
  */
 package dev.offload.fuzz;
