@@ -115,6 +115,10 @@
               <include>examples/**/*.java</include>
               <include>spark/**/*.java</include>
             </includes>
+            <excludes>
+              <!-- On JDK 17 the formatter cannot parse it. -->
+              <exclude>tests/java/NewerJava.java</exclude>
+            </excludes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>

@@ -10,6 +10,7 @@ from .runner import Runner
 def cases(runner: Runner) -> Jobs:
     return {"lone": partial(lone_call, runner),
             "uneven": partial(uneven, runner),
+            "cancelled": partial(cancelled, runner),
             "oversized": partial(oversized, runner),
             "short": partial(short_streams, runner)}
 
@@ -36,6 +37,12 @@ def uneven(runner: Runner) -> list[Row]:
                 "worst_ms")
             for when, case in (("always", "One very long element, worst call"),
                                ("later", "The same, once the GPU has had the site"))]
+
+
+def cancelled(runner: Runner) -> list[Row]:
+    words = benchmark(runner, "CancelledLoop", runner.size(4e6, 1e4), runner.size(2000, 20))
+    return [row("From a cancel flag to the loop's end, worst of three", run_both(runner, words),
+                "worst_ms")]
 
 
 def oversized(runner: Runner) -> list[Row]:

@@ -17,7 +17,8 @@ JAVA_FUNCTION void require_arena(const Work& work) {
 template <Memory kMemory>
 JAVA_FUNCTION char* arena_at(const Launch& launch, unsigned long long offset) {
   const unsigned rank = kMemory == kInterleaved ? threadIdx.x % kWarp : 0;
-  char* const own = launch.arena + (thread_index() - rank) * launch.arena_bytes_per_thread + rank * kWord;
+  char* const own =
+      launch.arena + (thread_index() - rank) * launch.arena_bytes_per_thread + rank * kWord;
   return byte_at<kMemory>(own, offset);
 }
 

@@ -12,9 +12,9 @@ struct Work {
   /// See `clamped_load`.
   bool out_of_bounds = false;
   unsigned long long arena_used = 0;
-/// See java_stack.hpp.
-unsigned stack_used = 0;
-unsigned depth = 0;
+  /// See java_stack.hpp.
+  unsigned stack_used = 0;
+  unsigned depth = 0;
   /// See java_lanes.hpp.
   unsigned lane = 0;
   unsigned open_iterations = 0;
@@ -59,7 +59,8 @@ JAVA_FUNCTION bool has_address(const Ref& reference) { return reference.data != 
 
 /// Objects that may meet those of the heap are never local variables.
 JAVA_FUNCTION bool is_made(const Work& work, const Ref& object) {
-  const auto offset = reinterpret_cast<unsigned long long>(object.data) - reinterpret_cast<unsigned long long>(work.launch.arena);
+  const auto offset = reinterpret_cast<unsigned long long>(object.data) -
+                      reinterpret_cast<unsigned long long>(work.launch.arena);
   return !has_address(object) || offset < work.launch.arena_bytes_per_thread * thread_count();
 }
 JAVA_FUNCTION bool is_set(const Ref& reference) { return reference.class_id != 0; }

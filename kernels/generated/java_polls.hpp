@@ -33,12 +33,12 @@ class Countdown {
     return true;
   }
 
- /// See java_put_off.hpp.
-bool may_put_off = false;
-bool was_put_off = false;
+  /// See java_put_off.hpp.
+  bool may_put_off = false;
+  bool was_put_off = false;
 
  private:
-/// The first look comes early, since millions of threads may be yet to start.
+  /// The first look comes early, since millions of threads may be yet to start.
   int left_ = 1024;
 };
 

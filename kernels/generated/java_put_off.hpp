@@ -37,7 +37,8 @@ struct LongOnesLater {
         countdown.poll(in, Pipeline::kStatements);
         countdown.may_put_off = step < rounds && rounds > 1;
         countdown.was_put_off = false;
-        if (Element value{}; position < in.count && Pipeline::run(in, countdown, position, value)) take(position, value);
+        if (Element value{}; position < in.count && Pipeline::run(in, countdown, position, value))
+          take(position, value);
         if (step >= rounds || countdown.was_put_off) waiting ^= shl(1LL, round);
       }
     }

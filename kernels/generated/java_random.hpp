@@ -10,7 +10,8 @@ namespace java {
 class Generator {
  public:
   JAVA_FUNCTION Generator(const Launch& launch, jlong position, unsigned stream)
-      : state_(mix(mix(launch.seed + kGolden * wrapping(add(launch.first, position))) + kGolden * stream)),
+      : state_(mix(mix(launch.seed + kGolden * wrapping(add(launch.first, position))) +
+                   kGolden * stream)),
         step_(mix(state_ ^ launch.seed) | 1) {
     // The mixer copes badly with a step whose bits seldom change.
     if (bit_count(jlong(step_ ^ step_ >> 1)) < 24) step_ ^= 0xAAAAAAAAAAAAAAAAULL;

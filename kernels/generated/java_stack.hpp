@@ -13,7 +13,8 @@ template <Memory kMemory>
 class FrameCursor {
  public:
   JAVA_FUNCTION explicit FrameCursor(const Work& work)
-      : top_(arena_at<kMemory>(work.launch, work.launch.arena_bytes_per_thread - work.stack_used)) {}
+      : top_(arena_at<kMemory>(work.launch, work.launch.arena_bytes_per_thread - work.stack_used)) {
+  }
 
   JAVA_FUNCTION void put(jlong value) { next() = value; }
   JAVA_FUNCTION void put(jint value) { next() = value; }
@@ -35,7 +36,9 @@ class FrameCursor {
   }
 
  private:
-  JAVA_FUNCTION jlong& next() { return *reinterpret_cast<jlong*>(byte_at<kMemory>(top_, kWord * words_++)); }
+  JAVA_FUNCTION jlong& next() {
+    return *reinterpret_cast<jlong*>(byte_at<kMemory>(top_, kWord * words_++));
+  }
 
   char* top_;
   unsigned words_ = 0;

@@ -27,14 +27,11 @@ JAVA_FUNCTION void meet(Work& work) {
   if (__ballot_sync(kWholeTeam, true) != kWholeTeam) end_thread();
 }
 
-
-
 template <class T>
 JAVA_FUNCTION T broadcast(Work& work, T value) {
   meet(work);
   return has_team(work) ? __shfl_sync(kWholeTeam, value, 0) : value;
 }
-
 
 /// Where a team's lanes leave their terms. One load then fetches several, and a shuffle only one.
 template <class T>

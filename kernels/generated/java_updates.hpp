@@ -1,4 +1,5 @@
-// Atomic updates of a place that starts from the operator's identity. The host merges it into the heap.
+// Atomic updates of a place that starts from the operator's identity. The host merges it into the
+// heap.
 #pragma once
 
 #include "java_operators.hpp"
@@ -6,9 +7,13 @@
 namespace java {
 
 template <int kBytes>
-struct Unsigned { using Type = unsigned; };
+struct Unsigned {
+  using Type = unsigned;
+};
 template <>
-struct Unsigned<8> { using Type = unsigned long long; };
+struct Unsigned<8> {
+  using Type = unsigned long long;
+};
 
 /// A minimum, a maximum or a mask soon stops changing, and is then only read.
 template <class Operator, class T>
@@ -25,13 +30,19 @@ JAVA_FUNCTION void update_by_swapping(T* address, T term) {
 }
 
 template <class T>
-JAVA_FUNCTION auto* as_unsigned(T* address) { return reinterpret_cast<decltype(wrapping(*address))*>(address); }
+JAVA_FUNCTION auto* as_unsigned(T* address) {
+  return reinterpret_cast<decltype(wrapping(*address))*>(address);
+}
 
 template <class T, class Operator>
-JAVA_FUNCTION void update_by(Operator, T* address, T term) { update_by_swapping<Operator>(address, term); }
+JAVA_FUNCTION void update_by(Operator, T* address, T term) {
+  update_by_swapping<Operator>(address, term);
+}
 
 template <class T>
-JAVA_FUNCTION void update_by(by_bit_xor, T* address, T term) { atomicXor(as_unsigned(address), wrapping(term)); }
+JAVA_FUNCTION void update_by(by_bit_xor, T* address, T term) {
+  atomicXor(as_unsigned(address), wrapping(term));
+}
 
 template <class T>
 JAVA_FUNCTION void update_by(by_add, T* address, T term) {
@@ -43,6 +54,8 @@ JAVA_FUNCTION void update_by(by_add, T* address, T term) {
 }
 
 template <class Operator, class T>
-JAVA_FUNCTION void update(T* address, T term) { update_by(Operator(), address, term); }
+JAVA_FUNCTION void update(T* address, T term) {
+  update_by(Operator(), address, term);
+}
 
 }  // namespace java

@@ -97,8 +97,8 @@ struct alignas(16) Launch {
   char* unpacked;
 
   /// Of the random numbers that have none in the program.
-unsigned long long seed;
-/// Each element has two to this power of threads, which are its lanes.
+  unsigned long long seed;
+  /// Each element has two to this power of threads, which are its lanes.
   int lane_bits;
 };
 

@@ -20,7 +20,7 @@ enum Modifier : std::uint16_t {
   kPrivate = 0x2,
   kProtected = 0x4,
   kStatic = 0x8,
-kFinal = 0x10,
+  kFinal = 0x10,
   kSynchronized = 0x20,
   kVolatile = 0x40,
   kNative = 0x100,
@@ -29,9 +29,9 @@ kFinal = 0x10,
 
 struct Member {
   Class* owner = nullptr;
-std::string name{};
-std::string descriptor{};
-unsigned modifiers = 0;
+  std::string name{};
+  std::string descriptor{};
+  unsigned modifiers = 0;
   /// For the Class's own use.
   void* id = nullptr;
 
@@ -42,8 +42,8 @@ struct Field : Member {
   /// The compiler makes up all but the first kind, so that a walk of the heap fetches them.
   enum class Source : std::uint8_t {
     kDeclared,
-    kString,        ///< The interned string `text`.
-    kClass,         ///< The Class object of `literal`.
+    kString,  ///< The interned string `text`.
+    kClass,   ///< The Class object of `literal`.
     kIdentityHash,
     kNativeMemory,  ///< What a direct buffer or a segment covers, as an array of bytes, or null.
   };
@@ -53,7 +53,6 @@ struct Field : Member {
   std::string text{};
   Class* literal = nullptr;
 
-
   static Field made_up(Source source, Class* owner = nullptr) {
     Field field;
     field.source = source;
@@ -61,7 +60,7 @@ struct Field : Member {
     return field;
   }
 
-[[nodiscard]] Type type() const { return type_of(descriptor); }
+  [[nodiscard]] Type type() const { return type_of(descriptor); }
 };
 
 struct Method : Member {
@@ -76,7 +75,15 @@ struct MethodBody {
 
 /// A constant that a class gives to the bootstrap method of an invokedynamic.
 struct BootstrapArgument {
-  enum class Kind : std::uint8_t { kOther, kInt, kString, kClass, kMethodType, kMethodHandle, kEnum };
+  enum class Kind : std::uint8_t {
+    kOther,
+    kInt,
+    kString,
+    kClass,
+    kMethodType,
+    kMethodHandle,
+    kEnum
+  };
 
   Kind kind = Kind::kOther;
   /// An int, or a handle's reference kind (JVMS 5.4.3.5).
@@ -120,10 +127,10 @@ class Class : Immovable {
   virtual std::vector<std::uint8_t> constant_pool() = 0;
   virtual MethodBody body(const Method& method) = 0;
   /// Of the invokedynamic at this index of the pool.
-virtual std::vector<BootstrapArgument> bootstrap_arguments(int index) = 0;
+  virtual std::vector<BootstrapArgument> bootstrap_arguments(int index) = 0;
   /// Of a static int, long or narrower field, once the class is initialised.
   virtual std::int64_t static_value(const Field& field) = 0;
-/// For an inexact function of Math or StrictMath. It lasts for good, and is null if the JVM goes
+  /// For an inexact function of Math or StrictMath. It lasts for good, and is null if the JVM goes
   /// by the bytecode. Throws Unsupported if a kernel could not be sure to give the JVM's bits.
   virtual const MachineCode* machine_code(const Method& method) = 0;
   /// The class that this one means by `name`.

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <ranges>
+#include <set>
 
+#include "compiler/analysis/chance.hpp"
 #include "compiler/analysis/loops.hpp"
 #include "compiler/cuda/kernel_writer.hpp"
 #include "compiler/passes/passes.hpp"
-#include "compiler/analysis/chance.hpp"
-#include <set>
-#include <ranges>
-#include <iterator>
 
 namespace offload::compiler {
 namespace {
@@ -19,7 +19,8 @@ bool seems_to_trap(const Kernel& kernel) {
   const auto is_unsupported = [](const auto& stop) {
     return stop.second == Trap::Kind::kUnsupported;
   };
-  return std::ranges::any_of(kernel.stops, is_unsupported) && Loops(kernel.run).inner_first().empty() && !kernel.run.has(Op::kRecurse);
+  return std::ranges::any_of(kernel.stops, is_unsupported) &&
+         Loops(kernel.run).inner_first().empty() && !kernel.run.has(Op::kRecurse);
 }
 
 }  // namespace
@@ -35,19 +36,23 @@ void Compilation::find_stops(Kernel& kernel) {
   }
   std::erase_if(kernel.stops, [&](const auto& stop) { return !raised.contains(stop.first); });
   std::ranges::copy(std::views::keys(kernel.stops), std::back_inserter(stops_));
-obstacle_ = stages_.obstacle();
+  obstacle_ = stages_.obstacle();
   const bool ends = kernel.run.has(Op::kReturn) || kernel.run.has(Op::kDrop);
-  if (obstacle_ == nullptr && (!ends || (kernel.combine && !kernel.combine->has(Op::kReturn)))) obstacle_ = worst_trap(traps(), stops_);
+  if (obstacle_ == nullptr && (!ends || (kernel.combine && !kernel.combine->has(Op::kReturn))))
+    obstacle_ = worst_trap(traps(), stops_);
 }
 
 void Compilation::check_draws(Kernel& kernel) const {
-  if (kernel.combine && kernel.combine->has(Op::kRandom)) throw Refusal("the reduction's operator draws random numbers; draw them in a map before it");
+  if (kernel.combine && kernel.combine->has(Op::kRandom))
+    throw Refusal("the reduction's operator draws random numbers; draw them in a map before it");
   kernel.program.draws = kernel.run.has(Op::kRandom);
   if (!kernel.program.draws || obstacle_ != nullptr) return;
   kernel.program.traps_where_java_throws = false;
-kernel.program.traps_by_chance = traps_by_chance(kernel.run);
+  kernel.program.traps_by_chance = traps_by_chance(kernel.run);
   if (const std::optional<TrapId> stop = stop_by_chance(kernel)) {
-    throw Refusal("the JVM could not draw the same random numbers again for an element that they lead to " + traps()[*stop].message);
+    throw Refusal(
+        "the JVM could not draw the same random numbers again for an element that they lead to " +
+        traps()[*stop].message);
   }
 }
 
@@ -62,8 +67,8 @@ Program Compilation::finish() {
         kernel.program.compile_seconds, kCompileBudget.count()));
   }
   find_stops(kernel);
-check_draws(kernel);
-kernel.program.seems_to_trap = seems_to_trap(kernel);
+  check_draws(kernel);
+  kernel.program.seems_to_trap = seems_to_trap(kernel);
   kernel.program.source = write_cuda(kernel);
   return std::move(kernel.program);
 }

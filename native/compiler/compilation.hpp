@@ -11,7 +11,8 @@ namespace offload::compiler {
 /// graph, and calls `update`, until a walk finds nothing new. Then it calls `finish`.
 class Compilation : Immovable {
  public:
-  explicit Compilation(Pipeline pipeline, ColdCode cold = {}) : stages_(std::move(pipeline), graph_, std::move(cold)) {}
+  explicit Compilation(Pipeline pipeline, ColdCode cold = {})
+      : stages_(std::move(pipeline), graph_, std::move(cold)) {}
 
   [[nodiscard]] ObjectGraph& graph() { return graph_; }
   [[nodiscard]] Place& source_root() { return stages_.source_root(); }

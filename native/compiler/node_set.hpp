@@ -10,7 +10,8 @@ namespace offload::compiler {
 using NodeId = std::size_t;
 
 inline constexpr NodeId kNull = 0;
-/// Constants that a kernel lacks, such as method handles. They may be passed around and nothing else.
+/// Constants that a kernel lacks, such as method handles. They may be passed around and nothing
+/// else.
 inline constexpr NodeId kOpaque = 1;
 
 /// A points-to set. Nearly all have one or two nodes.
@@ -26,7 +27,7 @@ class NodeSet {
     return std::ranges::any_of(ids_, [&](NodeId id) { return other.contains(id); });
   }
   [[nodiscard]] bool empty() const { return ids_.empty(); }
-[[nodiscard]] auto begin() const { return ids_.begin(); }
+  [[nodiscard]] auto begin() const { return ids_.begin(); }
   [[nodiscard]] auto end() const { return ids_.end(); }
 
   /// These two return whether the set has grown.

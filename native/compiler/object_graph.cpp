@@ -43,7 +43,7 @@ std::size_t ObjectGraph::number_of_root(const Place& root) const {
 Node& ObjectGraph::add_node(Node::Origin origin, Class& type, Place* place) {
   if (nodes_.size() == kMostNodes) {
     throw TooMuchCode("the code uses over " + std::to_string(kMostNodes) +
-                  " kinds of object, counting each place in the heap and each allocation");
+                      " kinds of object, counting each place in the heap and each allocation");
   }
   const int next_id = static_cast<int>(class_ids_.size()) + 1;
   Node& node =
@@ -76,7 +76,8 @@ Node& ObjectGraph::add_allocation(Class& type) {
 
 const Field& ObjectGraph::made_up_field(Field like) {
   const auto known = std::ranges::find_if(made_up_fields_, [&](const Field& other) {
-    return other.owner == like.owner && other.source == like.source && other.text == like.text && other.literal == like.literal;
+    return other.owner == like.owner && other.source == like.source && other.text == like.text &&
+           other.literal == like.literal;
   });
   if (known != made_up_fields_.end()) return *known;
   like.name = "constant" + std::to_string(made_up_fields_.size());

@@ -12,14 +12,14 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "compiler/classes.hpp"
 #include "compiler/input_sum.hpp"
-#include "compiler/node_set.hpp"
 #include "compiler/ir/op.hpp"
-#include <string>
+#include "compiler/node_set.hpp"
 
 namespace offload::compiler {
 
@@ -62,9 +62,9 @@ struct Slot {
   /// Where a field's value goes, among the kernel's inputs and in the object's record.
   std::optional<std::size_t> input{};
   std::optional<std::size_t> offset{};
-std::optional<Update> update{};
-/// It is volatile, so a call must notice if another thread changes it.
-bool watched = false;
+  std::optional<Update> update{};
+  /// It is volatile, so a call must notice if another thread changes it.
+  bool watched = false;
 };
 
 struct Node {
@@ -90,7 +90,7 @@ struct Node {
   Place* place = nullptr;
   std::deque<Slot> fields{};
   Slot elements{};
-/// For a string constant or a class literal.
+  /// For a string constant or a class literal.
   const Field* constant = nullptr;
   /// Some Update needs its monitor.
   bool is_lock = false;
@@ -147,7 +147,7 @@ class ObjectGraph : Immovable {
   /// The node for the objects of `type` that a walk finds at `place`.
   Node& add_found(Place& place, Class& type);
   Node& add_allocation(Class& type);
-/// The one field that is made up like this. Its name is added.
+  /// The one field that is made up like this. Its name is added.
   const Field& made_up_field(Field like);
 
   Slot& slot(Node& node, const Field& field);
@@ -164,8 +164,8 @@ class ObjectGraph : Immovable {
   const NodeSet* intern(const NodeSet& set) { return &*sets_.insert(set).first; }
 
   /// The fields that have an Update at some node.
-std::set<const Field*> updated_fields;
-/// The code compares references, so each object must be sent once.
+  std::set<const Field*> updated_fields;
+  /// The code compares references, so each object must be sent once.
   bool compares_references = false;
   /// One reference in the heap is read through two nodes. Its object must then be sent once too,
   /// with the fields that either uses.
@@ -184,7 +184,7 @@ std::set<const Field*> updated_fields;
   std::map<Class*, int> class_ids_;
   std::vector<Node*> statics_;
   std::map<const Field*, Place*> shared_places_;
-std::deque<Field> made_up_fields_;
+  std::deque<Field> made_up_fields_;
 };
 
 }  // namespace offload::compiler

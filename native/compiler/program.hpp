@@ -6,12 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "compiler/input_sum.hpp"
 #include "compiler/types.hpp"
-#include <set>
 
 namespace offload::compiler {
 
@@ -95,10 +95,10 @@ struct Program {
   /// The width of the narrowest write to the heap, or 0 if there is none.
   std::size_t granule = 0;
   bool uses_arena = false;
-/// It draws random numbers that have no seed in the program.
+  /// It draws random numbers that have no seed in the program.
   bool draws = false;
-/// The traps that an element may meet or miss, depending on those.
-std::set<std::size_t> traps_by_chance{};
+  /// The traps that an element may meet or miss, depending on those.
+  std::set<std::size_t> traps_by_chance{};
   /// It updates a single number, which another thread may be showing as the call's progress.
   bool counts = false;
   /// With one thread for each element, an element that has written to a device array ends early

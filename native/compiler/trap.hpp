@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 
 #include "compiler/classes.hpp"
-#include <set>
 
 namespace offload::compiler {
 
@@ -25,7 +25,7 @@ struct Trap {
   /// The construct, and where it is.
   std::string message;
   Class* awaited = nullptr;
-/// For kUnreached: the calls that lead there, as ColdCode names them.
+  /// For kUnreached: the calls that lead there, as ColdCode names them.
   std::set<std::string> calls{};
 };
 

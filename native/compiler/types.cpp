@@ -21,10 +21,10 @@ Signature::Signature(std::string_view descriptor) {
       throw Refusal("a descriptor is malformed");
     }
     parameter_descriptors.push_back(descriptor.substr(0, last + 1));
-descriptor.remove_prefix(last + 1);
+    descriptor.remove_prefix(last + 1);
   }
   result_descriptor = descriptor.substr(1);
-result = type_of(result_descriptor);
+  result = type_of(result_descriptor);
 }
 
 std::string dotted(std::string_view internal_name) {
@@ -34,7 +34,8 @@ std::string dotted(std::string_view internal_name) {
 }
 
 std::string class_name_in(std::string_view descriptor) {
-  return std::string(descriptor.starts_with('L') ? descriptor.substr(1, descriptor.size() - 2) : descriptor);
+  return std::string(descriptor.starts_with('L') ? descriptor.substr(1, descriptor.size() - 2)
+                                                 : descriptor);
 }
 
 std::string descriptor_of_class(const std::string& name) {

@@ -27,14 +27,16 @@ class HeapAccess : Immovable {
   virtual void read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                           CopyStyle style) noexcept = 0;
   /// The same, for a row in a batch of PackedRows.
-virtual void read_row(std::size_t batch, int row, std::size_t offset, std::span<std::byte> to) noexcept = 0;
-virtual void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept = 0;
+  virtual void read_row(std::size_t batch, int row, std::size_t offset,
+                        std::span<std::byte> to) noexcept = 0;
+  virtual void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept = 0;
   /// Whether some native memory could not be copied, as when its file has been cut short.
   [[nodiscard]] virtual bool has_failed() const = 0;
 
   // These are for the calling thread.
   /// Merges what a kernel's updates have come to into a field, or into all elements.
-  virtual void merge(std::size_t object, const compiler::Slot& slot, std::span<const std::byte> terms) noexcept = 0;
+  virtual void merge(std::size_t object, const compiler::Slot& slot,
+                     std::span<const std::byte> terms) noexcept = 0;
   virtual void enter_monitor(std::size_t object) noexcept = 0;
   virtual void exit_monitor(std::size_t object) noexcept = 0;
 };
@@ -49,8 +51,8 @@ struct FoundObject {
   std::optional<int> row{};
   bool taken_for_constant = false;
   bool met_as_other = false;
-/// For native memory, which has no handle.
-std::byte* address = nullptr;
+  /// For native memory, which has no handle.
+  std::byte* address = nullptr;
 
   /// Calls `store` with each field in a run of the object's record, and with its new value in the
   /// form of HeapReader::primitive_field.

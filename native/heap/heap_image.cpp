@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "generated/launch_block.hpp"
-#include "plan/tuning.hpp"
 #include "heap/updates.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload {
 namespace {
@@ -87,7 +87,7 @@ void HeapImage::lay_out() {
     read_tally_.objects += batch.packed - 1;
     read_tally_.arrays += batch.packed;
   }
-// What precedes each section, and what they all come to.
+  // What precedes each section, and what they all come to.
   std::array<Section, kSections + 1> before{};
   for (std::size_t section = 0; section < kSections; ++section) {
     const auto [bytes, count] = sections.at(section);
@@ -128,7 +128,7 @@ void HeapImage::link(DevicePointer base) {
   };
   fill(inputs, links_in_inputs);
   fill(records, links_in_records);
-for (const PackedRows::Batch& batch : packed_rows.batches()) {
+  for (const PackedRows::Batch& batch : packed_rows.batches()) {
     const Object& object = objects[batch.object];
     packed_rows.link(batch, base + object.offset, object.class_id, records);
   }
@@ -144,11 +144,11 @@ void HeapImage::read(HeapAccess& heap, Range range, std::byte* to, CopyStyle sty
     if (part.empty()) continue;
     if (object.kind == Kind::kArray) {
       heap.read_array(index, from, part, style);
-} else if (object.kind == Kind::kRows) {
-packed_rows.read(heap, index, from, part);
-} else if (object.kind == Kind::kUpdated) {
-fill_with_identity(updated_arrays.at(index), part);
-} else {
+    } else if (object.kind == Kind::kRows) {
+      packed_rows.read(heap, index, from, part);
+    } else if (object.kind == Kind::kUpdated) {
+      fill_with_identity(updated_arrays.at(index), part);
+    } else {
       std::memcpy(part.data(), &records[from], part.size());
     }
   }

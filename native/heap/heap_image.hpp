@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory_resource>
 #include <span>
 #include <vector>
@@ -10,7 +11,6 @@
 #include "device/device.hpp"
 #include "device/units.hpp"
 #include "heap/heap_access.hpp"
-#include <map>
 #include "heap/packed_rows.hpp"
 
 namespace offload {
@@ -23,8 +23,8 @@ class HeapImage {
     kRecord,    ///< Fields, or the elements of an array of references. They are in `records`.
     kArray,     ///< Primitive elements, which stay on the heap until they are sent.
     kResident,  ///< A DeviceArray, which takes no room in the image.
-kUpdated,   ///< Primitive elements that start from the identity of their Update.
-kRows,      ///< A batch of PackedRows.
+    kUpdated,   ///< Primitive elements that start from the identity of their Update.
+    kRows,      ///< A batch of PackedRows.
   };
 
   struct Object {
@@ -77,7 +77,11 @@ kRows,      ///< A batch of PackedRows.
 
   /// `memory` holds all that grows with the number of objects.
   explicit HeapImage(std::pmr::memory_resource* memory = std::pmr::get_default_resource())
-      : objects(memory), records(memory), links_in_records(memory), packed_rows(memory), by_offset_(memory) {}
+      : objects(memory),
+        records(memory),
+        links_in_records(memory),
+        packed_rows(memory),
+        by_offset_(memory) {}
 
   std::pmr::vector<Object> objects;
   /// The kernels' argument.
@@ -85,9 +89,9 @@ kRows,      ///< A batch of PackedRows.
   std::pmr::vector<std::byte> records;
   std::vector<Link> links_in_inputs;
   std::pmr::vector<Link> links_in_records;
-PackedRows packed_rows;
-/// By the objects of kind kUpdated.
-std::map<std::size_t, compiler::Update> updated_arrays;
+  PackedRows packed_rows;
+  /// By the objects of kind kUpdated.
+  std::map<std::size_t, compiler::Update> updated_arrays;
 
   /// Leaves out what none of a call's `count` elements touches. Without its front, an array may
   /// come to have the address of another object, so that is kept if references are compared.

@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <span>
 
 #include "compiler/object_graph.hpp"
 #include "device/immovable.hpp"
-#include <optional>
 
 namespace offload {
 
@@ -48,13 +48,15 @@ class HeapReader : Immovable {
   virtual std::uint64_t primitive_field(Handle object, const compiler::Field& field) = 0;
   /// All of an array of ints or longs.
   virtual void primitive_elements(Handle array, compiler::Type type, std::span<std::byte> to) = 0;
-  /// What a direct buffer or a segment covers, which stays allocated until `close`. Absent for one on
-  /// the heap. Throws compiler::Refusal if a kernel may not use it.
-  virtual std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& type) = 0;
-/// Fills in `rows` from an array of primitive arrays, starting at `from`. Returns a new array of
+  /// What a direct buffer or a segment covers, which stays allocated until `close`. Absent for one
+  /// on the heap. Throws compiler::Refusal if a kernel may not use it.
+  virtual std::optional<std::span<std::byte>> native_memory(Handle holder,
+                                                            const compiler::Class& type) = 0;
+  /// Fills in `rows` from an array of primitive arrays, starting at `from`. Returns a new array of
   /// just those rows, in which no other thread can replace one. Throws std::bad_alloc.
   /// A row of up to `longest_unhashed` elements need not be given its hash.
-virtual Handle describe_rows(Handle array, int from, std::span<Row> rows, int longest_unhashed) = 0;
+  virtual Handle describe_rows(Handle array, int from, std::span<Row> rows,
+                               int longest_unhashed) = 0;
 
   /// The candidate that has the object's class, or null.
   virtual const compiler::Node* node_of(Handle object,

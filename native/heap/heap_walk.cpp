@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -9,7 +10,6 @@
 #include "generated/launch_block.hpp"
 #include "heap/reach.hpp"
 #include "plan/tuning.hpp"
-#include <functional>
 
 namespace offload {
 namespace {
@@ -28,8 +28,9 @@ const Slot kOtherUse;
 /// Any other object may as well be sent once for each reference to it, which spares hashing it.
 bool needs_identity(const compiler::ObjectGraph& graph, const Node& node) {
   return node.is_array() || node.is_lock || graph.compares_references || graph.shares_references ||
-         !node.written_fields.empty() ||
-         std::ranges::any_of(node.fields, [](const Slot& slot) { return slot.place != nullptr || slot.watched; });
+         !node.written_fields.empty() || std::ranges::any_of(node.fields, [](const Slot& slot) {
+           return slot.place != nullptr || slot.watched;
+         });
 }
 
 /// Such as a message that is only passed around.
@@ -98,7 +99,8 @@ bool HeapWalk::traverse(const WalkMap& map) {
   image_.inputs.resize(round_up(map.input_bytes, alignof(java::Launch)));
   follow_root(heap_.source(), map.source);
   const bool has_source = !found_.empty();
-  for (std::size_t stage = 0; stage < map.functions.size(); ++stage) follow_root(heap_.function(stage), *map.functions[stage]);
+  for (std::size_t stage = 0; stage < map.functions.size(); ++stage)
+    follow_root(heap_.function(stage), *map.functions[stage]);
   for (const Node* statics : graph_.statics()) {
     const LocalHandle holder(heap_, heap_.statics(*statics->type));
     if (holder == nullptr) note_misfit();
@@ -272,7 +274,8 @@ void HeapWalk::visit_soon(std::size_t index, const Node& node) {
 void HeapWalk::visit(Handle object, std::size_t index, const Node& node) {
   if (node.is_array()) return visit_references(object, index, node);
   for (const Slot& slot : node.fields) {
-    if (graph_.updated_fields.contains(slot.field) && (slot.input || slot.offset)) updates_.note_use(index, slot);
+    if (graph_.updated_fields.contains(slot.field) && (slot.input || slot.offset))
+      updates_.note_use(index, slot);
     if (slot.update) {
       visit_update(index, slot);
     } else if (slot.read) {
@@ -285,8 +288,10 @@ void HeapWalk::visit_primitives(std::size_t index, const Node& node) {
   const Slot& elements = node.elements;
   HeapImage::Object& object = image_.objects[index];
   const bool is_updated = object.kind == Kind::kUpdated;
-  if (elements.update && !is_updated && (object.read || object.written)) updates_.note_use(index, kOtherUse);
-  if (elements.update || (is_updated && (elements.read || elements.written))) updates_.note_use(index, elements);
+  if (elements.update && !is_updated && (object.read || object.written))
+    updates_.note_use(index, kOtherUse);
+  if (elements.update || (is_updated && (elements.read || elements.written)))
+    updates_.note_use(index, elements);
   if (elements.update) {
     object.kind = Kind::kUpdated;
     image_.updated_arrays.emplace(index, *elements.update);
@@ -314,7 +319,7 @@ std::pair<int, int> HeapWalk::reached_part(const Node& node, int length) const {
 
 void HeapWalk::visit_references(Handle array, std::size_t index, const Node& node) {
   if (!node.elements.read) return;
-note_read(node.elements);
+  note_read(node.elements);
   Place& place = *node.elements.place;
   HeapImage::Object& object = image_.objects[index];
   // The others stay null in the image.
@@ -322,7 +327,9 @@ note_read(node.elements);
   const auto count = static_cast<std::size_t>(end - first);
   const bool batched = end - first >= tuning::kLeastBatchedRows && has_rows(node);
   const int longest_packed = batched ? longest_packed_row(node) : -1;
-  count_references(count, longest_packed >= 0 ? tuning::kTimePerPackedRow : batched ? tuning::kTimePerBatchedRow : tuning::kTimePerReference);
+  count_references(count, longest_packed >= 0 ? tuning::kTimePerPackedRow
+                          : batched           ? tuning::kTimePerBatchedRow
+                                              : tuning::kTimePerReference);
   count_references(static_cast<std::size_t>(object.length) - count, Nanos());
   if (std::exchange(object.read, true)) {
     note_shared_reference();
@@ -340,8 +347,9 @@ note_read(node.elements);
     if (batched) by_hash_.reserve(count);
   }
   if (batched) {
-for (int from = first; from < end && !stopped(); from += tuning::kMostBatchedRows) {
-      visit_rows(array, from, std::min(end - from, tuning::kMostBatchedRows), at(from), place, longest_packed);
+    for (int from = first; from < end && !stopped(); from += tuning::kMostBatchedRows) {
+      visit_rows(array, from, std::min(end - from, tuning::kMostBatchedRows), at(from), place,
+                 longest_packed);
     }
     return;
   }
@@ -354,20 +362,27 @@ for (int from = first; from < end && !stopped(); from += tuning::kMostBatchedRow
 int HeapWalk::longest_packed_row(const Node& array) const {
   const Type type = compiler::type_of(std::string_view(array.type->name()).substr(2));
   // A row that is written under another name would then be sent twice.
-  const auto is_written = [&](const Node& node) { return node.is_shared() && node.element_type == type && node.elements.written; };
+  const auto is_written = [&](const Node& node) {
+    return node.is_shared() && node.element_type == type && node.elements.written;
+  };
   const auto is_narrowed = [](const Node* row) { return !row->reach.empty(); };
-  if (graph_.compares_references || std::ranges::any_of(graph_.nodes(), is_written) || std::ranges::any_of(array.elements.place->found, is_narrowed)) return -1;
+  if (graph_.compares_references || std::ranges::any_of(graph_.nodes(), is_written) ||
+      std::ranges::any_of(array.elements.place->found, is_narrowed))
+    return -1;
   return static_cast<int>(tuning::kMostPackedRowBytes / compiler::width(type));
 }
 
-void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Place& place, int longest_packed) {
+void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Place& place,
+                          int longest_packed) {
   constexpr std::size_t kLookAhead = 8;
   std::vector<HeapReader::Row> rows(static_cast<std::size_t>(count));
-  Handle holder = hold_.keep(LocalHandle(heap_, heap_.describe_rows(array, from, rows, longest_packed)));
-const std::size_t first_at = at;
-bool packs_any = false;
+  Handle holder =
+      hold_.keep(LocalHandle(heap_, heap_.describe_rows(array, from, rows, longest_packed)));
+  const std::size_t first_at = at;
+  bool packs_any = false;
   for (std::size_t position = 0; position < rows.size(); ++position, at += sizeof(java::Ref)) {
-    if (longest_packed < 0 && position + kLookAhead < rows.size()) by_hash_.prefetch(rows[position + kLookAhead].identity_hash);
+    if (longest_packed < 0 && position + kLookAhead < rows.size())
+      by_hash_.prefetch(rows[position + kLookAhead].identity_hash);
     const auto [length, hash] = rows[position];
     if (length < 0) {
       note_null(place);
@@ -381,7 +396,7 @@ bool packs_any = false;
     packs_any |= length <= longest_packed;
     if (length <= longest_packed) continue;
     if (longest_packed >= 0) spend(tuning::kTimePerBatchedRow);
-std::optional<std::size_t> index = find(row, hash);
+    std::optional<std::size_t> index = find(row, hash);
     if (index) {
       meet_again(*index, *row.node);
     } else {
@@ -393,7 +408,8 @@ std::optional<std::size_t> index = find(row, hash);
   }
   if (!packs_any) return;
   const Node& node = *place.found.front();
-  const int elements = image_.packed_rows.add({found_.size(), first_at, compiler::width(node.element_type)}, rows, longest_packed);
+  const int elements = image_.packed_rows.add(
+      {found_.size(), first_at, compiler::width(node.element_type)}, rows, longest_packed);
   HeapImage::Object& batch = image_.objects[add({holder, &node}, elements)];
   batch.kind = Kind::kRows;
   batch.read = node.elements.read;
@@ -409,11 +425,15 @@ void HeapWalk::visit_update(std::size_t index, const Slot& slot) {
   HeapImage::Object& object = image_.objects[index];
   object.read = true;
   const compiler::Update& update = update_of(slot);
-  fill_with_identity(update, std::span(image_.records).subspan(object.start + *slot.offset, compiler::width(update.type)));
+  fill_with_identity(
+      update,
+      std::span(image_.records).subspan(object.start + *slot.offset, compiler::width(update.type)));
 }
 
-std::optional<std::size_t> HeapWalk::follow_native_memory(Handle holder, std::size_t index, Place& place) {
-  const std::optional<std::span<std::byte>> memory = heap_.native_memory(holder, *found_[index].node->type);
+std::optional<std::size_t> HeapWalk::follow_native_memory(Handle holder, std::size_t index,
+                                                          Place& place) {
+  const std::optional<std::span<std::byte>> memory =
+      heap_.native_memory(holder, *found_[index].node->type);
   if (!memory) {
     note_null(place);
     return std::nullopt;
@@ -421,7 +441,9 @@ std::optional<std::size_t> HeapWalk::follow_native_memory(Handle holder, std::si
   const Node& node = *place.found.front();
   const auto [known, is_new] = native_.try_emplace({memory->data(), memory->size()}, found_.size());
   if (is_new) {
-    visit_primitives(add({.handle = nullptr, .node = &node, .address = memory->data()}, static_cast<int>(memory->size())), node);
+    visit_primitives(add({.handle = nullptr, .node = &node, .address = memory->data()},
+                         static_cast<int>(memory->size())),
+                     node);
   } else {
     meet_again(known->second, node);
   }
@@ -435,7 +457,9 @@ void HeapWalk::check_native_overlaps() const {
     const HeapImage::Object& object = image_.objects[index];
     if (memory.second == 0 || (!object.read && !object.written)) continue;
     if (std::less()(memory.first, object.written ? used_up_to : written_up_to)) {
-      throw compiler::Refusal("the code writes to a buffer or segment that partly overlaps another; use one of them for that memory");
+      throw compiler::Refusal(
+          "the code writes to a buffer or segment that partly overlaps another; use one of them "
+          "for that memory");
     }
     const std::byte* end = memory.first + memory.second;
     used_up_to = std::max(used_up_to, end, std::less());
@@ -443,10 +467,14 @@ void HeapWalk::check_native_overlaps() const {
   }
 }
 
-std::optional<std::size_t> HeapWalk::follow_field(Handle object, std::size_t index, const Slot& slot) {
-  if (slot.field->source == compiler::Field::Source::kNativeMemory) return follow_native_memory(object, index, *slot.place);
+std::optional<std::size_t> HeapWalk::follow_field(Handle object, std::size_t index,
+                                                  const Slot& slot) {
+  if (slot.field->source == compiler::Field::Source::kNativeMemory)
+    return follow_native_memory(object, index, *slot.place);
   Handle target = heap_.reference_field(object, *slot.field);
-  if (slot.watched) watch_.add_reference(found_[index].handle, *slot.field, target == nullptr ? nullptr : hold_.keep(target));
+  if (slot.watched)
+    watch_.add_reference(found_[index].handle, *slot.field,
+                         target == nullptr ? nullptr : hold_.keep(target));
   return follow(target, *slot.place);
 }
 
@@ -464,7 +492,7 @@ void HeapWalk::visit_field(Handle object, std::size_t index, const Slot& slot) {
     return;
   }
   const std::optional<std::size_t> found = follow_field(object, index, slot);
-count_references(1, tuning::kTimePerReference);
+  count_references(1, tuning::kTimePerReference);
   if (found && found_[index].met_as_other && !found_[*found].node->is_array()) {
     note_shared_reference();
   }

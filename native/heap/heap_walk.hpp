@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "compiler/object_graph.hpp"
@@ -15,11 +17,9 @@
 #include "heap/heap_image.hpp"
 #include "heap/heap_reader.hpp"
 #include "heap/identity_table.hpp"
-#include "runtime/capped_memory.hpp"
 #include "heap/updates.hpp"
 #include "heap/watch.hpp"
-#include <map>
-#include <utility>
+#include "runtime/capped_memory.hpp"
 
 namespace offload {
 
@@ -69,7 +69,7 @@ class HeapWalk : Immovable {
   /// Whether something volatile is no longer as the walk has found it.
   [[nodiscard]] bool is_outdated() const { return watch_.has_changed(heap_); }
 
-/// Gives up the objects early, so that their call can return. The handles are then of no use.
+  /// Gives up the objects early, so that their call can return. The handles are then of no use.
   void let_go() noexcept { hold_.release(); }
 
  private:
@@ -98,12 +98,12 @@ class HeapWalk : Immovable {
   /// Returns whether there is a source.
   bool traverse(const WalkMap& map);
   void start_again();
-/// Returns whether the walk may add to the graph.
+  /// Returns whether the walk may add to the graph.
   bool note_misfit();
   [[nodiscard]] bool stopped() const { return !fits_ && learner_ == nullptr; }
   void note_shared_reference();
   void spend(Nanos time);
-void count_references(std::size_t more, Nanos each);
+  void count_references(std::size_t more, Nanos each);
   void note_null(compiler::Place& place);
   /// Returns the object's index, unless it is null or does not fit. Drops the local handle.
   std::optional<std::size_t> follow(Handle object, compiler::Place& place);
@@ -127,14 +127,17 @@ void count_references(std::size_t more, Nanos each);
   [[nodiscard]] std::pair<int, int> reached_part(const compiler::Node& node, int length) const;
   void visit_references(Handle array, std::size_t index, const compiler::Node& node);
   /// Takes one batch of rows. `at` is where the reference to the first lies in the image's records.
-  void visit_rows(Handle array, int from, int count, std::size_t at, compiler::Place& place, int longest_packed);
-/// Negative if none of an array's rows may be packed.
-[[nodiscard]] int longest_packed_row(const compiler::Node& array) const;
+  void visit_rows(Handle array, int from, int count, std::size_t at, compiler::Place& place,
+                  int longest_packed);
+  /// Negative if none of an array's rows may be packed.
+  [[nodiscard]] int longest_packed_row(const compiler::Node& array) const;
   void visit_field(Handle object, std::size_t index, const compiler::Slot& slot);
   void visit_update(std::size_t index, const compiler::Slot& slot);
   void note_read(const compiler::Slot& slot);
-  std::optional<std::size_t> follow_field(Handle object, std::size_t index, const compiler::Slot& slot);
-  std::optional<std::size_t> follow_native_memory(Handle holder, std::size_t index, compiler::Place& place);
+  std::optional<std::size_t> follow_field(Handle object, std::size_t index,
+                                          const compiler::Slot& slot);
+  std::optional<std::size_t> follow_native_memory(Handle holder, std::size_t index,
+                                                  compiler::Place& place);
   void check_native_overlaps() const;
   void narrow_arrays(bool has_source);
 
@@ -150,7 +153,7 @@ void count_references(std::size_t more, Nanos each);
   Nanos time_left_;
   /// The arrays of which each element of the call writes a part of its own.
   std::size_t written_apart_ = 0;
-UpdatedPlaces updates_;
+  UpdatedPlaces updates_;
   Watch watch_;
   /// Something that can change has been read; and something volatile after that.
   bool has_read_plain_ = false;

@@ -1,6 +1,6 @@
 // Copies to and from the memory of direct buffers and segments. A call sends more of that than its
-// elements may use, and the rest may be freed, or lie past the end of its file. So the operating system
-// makes these copies, and a bad address is an error and no crash.
+// elements may use, and the rest may be freed, or lie past the end of its file. So the operating
+// system makes these copies, and a bad address is an error and no crash.
 #pragma once
 
 #include <cstddef>

@@ -29,7 +29,9 @@ bool write_native(std::byte* base, std::span<const HeapAccess::Run> runs) noexce
       other.at(index) = {base + offset, from.size()};
       bytes += from.size();
     }
-    if (std::cmp_not_equal(process_vm_writev(getpid(), own.data(), count, other.data(), count, 0), bytes)) return false;
+    if (std::cmp_not_equal(process_vm_writev(getpid(), own.data(), count, other.data(), count, 0),
+                           bytes))
+      return false;
     runs = runs.subspan(count);
   }
   return true;
@@ -38,7 +40,8 @@ bool write_native(std::byte* base, std::span<const HeapAccess::Run> runs) noexce
 bool can_copy_native(std::span<std::byte> memory) noexcept {
   std::array<std::byte, 1> first{};
   std::byte copy{};
-  return memory.empty() || (read_native(memory.data(), first) && write_native(&copy, std::array{HeapAccess::Run{0, first}}));
+  return memory.empty() || (read_native(memory.data(), first) &&
+                            write_native(&copy, std::array{HeapAccess::Run{0, first}}));
 }
 
 }  // namespace offload

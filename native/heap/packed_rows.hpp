@@ -2,17 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory_resource>
 #include <span>
 #include <vector>
 
 #include "heap/heap_access.hpp"
-#include <deque>
 
 namespace offload {
 
-/// Short rows whose identity nothing can tell. One batch of them lies back to back, as one object of
-/// the image, so a row costs the walk no more than a look at its length.
+/// Short rows whose identity nothing can tell. One batch of them lies back to back, as one object
+/// of the image, so a row costs the walk no more than a look at its length.
 class PackedRows {
  public:
   struct Batch {
@@ -28,7 +28,6 @@ class PackedRows {
 
   explicit PackedRows(std::pmr::memory_resource* memory) : batches_(memory), rows_(memory) {}
 
-  
   /// Packs the rows that have up to `longest` elements, and returns how many elements those have.
   /// The objects must come in their order.
   int add(Batch batch, std::span<const HeapReader::Row> rows, int longest);
@@ -37,7 +36,8 @@ class PackedRows {
   /// Writes the references to a batch's rows, which start at `data`.
   void link(const Batch& batch, std::byte* data, int class_id, std::span<std::byte> records) const;
   /// Copies a part of a batch's object.
-  void read(HeapAccess& heap, std::size_t object, std::size_t offset, std::span<std::byte> to) const noexcept;
+  void read(HeapAccess& heap, std::size_t object, std::size_t offset,
+            std::span<std::byte> to) const noexcept;
 
  private:
   struct Row {

@@ -1,6 +1,7 @@
 #include "heap/updates.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -8,7 +9,6 @@
 #include <type_traits>
 
 #include "compiler/ir/evaluate.hpp"
-#include <array>
 
 namespace offload {
 namespace {
@@ -22,12 +22,18 @@ using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 /// Calls `use` with a zero of the update's type.
 template <class Use>
 std::uint64_t with_type(const Update& update, const Use& use) {
-  const auto bits = [&]<class T>(T zero) -> std::uint64_t { return std::bit_cast<BitsOf<T>>(static_cast<T>(use(zero))); };
+  const auto bits = [&]<class T>(T zero) -> std::uint64_t {
+    return std::bit_cast<BitsOf<T>>(static_cast<T>(use(zero)));
+  };
   switch (update.type) {
-    case compiler::Type::kInt: return bits(std::int32_t{});
-    case compiler::Type::kLong: return bits(std::int64_t{});
-    case compiler::Type::kFloat: return bits(0.0F);
-    default: return bits(0.0);
+    case compiler::Type::kInt:
+      return bits(std::int32_t{});
+    case compiler::Type::kLong:
+      return bits(std::int64_t{});
+    case compiler::Type::kFloat:
+      return bits(0.0F);
+    default:
+      return bits(0.0);
   }
 }
 
@@ -44,7 +50,8 @@ std::uint64_t identity_of(const Update& update) {
   return with_type(update, [&]<class T>(T zero) -> T {
     using Limits = std::numeric_limits<T>;
     if (update.op == Op::kLeast) return Limits::has_infinity ? Limits::infinity() : Limits::max();
-    if (update.op == Op::kGreatest) return Limits::has_infinity ? -Limits::infinity() : Limits::min();
+    if (update.op == Op::kGreatest)
+      return Limits::has_infinity ? -Limits::infinity() : Limits::min();
     return update.op == Op::kBitAnd ? -1 : -zero;
   });
 }
@@ -52,47 +59,60 @@ std::uint64_t identity_of(const Update& update) {
 void fill_with_identity(const Update& update, std::span<std::byte> numbers) {
   const std::uint64_t identity = identity_of(update);
   const std::size_t width = compiler::width(update.type);
-  for (std::size_t at = 0; at < numbers.size(); at += width) std::memcpy(&numbers[at], &identity, width);
+  for (std::size_t at = 0; at < numbers.size(); at += width)
+    std::memcpy(&numbers[at], &identity, width);
 }
 
 std::uint64_t combine(const Update& update, std::uint64_t old, std::uint64_t term) {
   return with_type(update, [&]<class T>(T /*zero*/) {
-    const auto value = [](std::uint64_t bits) { return std::bit_cast<T>(static_cast<BitsOf<T>>(bits)); };
+    const auto value = [](std::uint64_t bits) {
+      return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
+    };
     if constexpr (std::is_floating_point_v<T>) {
       return combine_reals(update.op, value(old), value(term));
     } else {
-      return compiler::evaluate(update.op, update.type, std::to_array<std::int64_t>({value(old), value(term)})).value_or(0);
+      return compiler::evaluate(update.op, update.type,
+                                std::to_array<std::int64_t>({value(old), value(term)}))
+          .value_or(0);
     }
   });
 }
 
 void UpdatedPlaces::note_use(std::size_t object, const compiler::Slot& slot) {
   const std::pair place(object, slot.field);
-  const compiler::Slot* first = (slot.update ? slots_ : other_uses_).try_emplace(place, &slot).first->second;
+  const compiler::Slot* first =
+      (slot.update ? slots_ : other_uses_).try_emplace(place, &slot).first->second;
   if (first->update == slot.update && !(slot.update ? other_uses_ : slots_).contains(place)) return;
-  throw compiler::Refusal("the code accumulates into an object that it also uses in another way, under another name; read it after the stream");
+  throw compiler::Refusal(
+      "the code accumulates into an object that it also uses in another way, under another name; "
+      "read it after the stream");
 }
 
 HeapImage::Range UpdatedPlaces::range_of(const HeapImage& image, const Slots::value_type& place) {
   const HeapImage::Object& object = image.objects[place.first.first];
   const compiler::Slot& slot = *place.second;
   const std::size_t start = object.offset + slot.offset.value_or(0);
-  return {start, start + (slot.field == nullptr ? object.bytes : compiler::width(update_of(slot).type))};
+  return {start,
+          start + (slot.field == nullptr ? object.bytes : compiler::width(update_of(slot).type))};
 }
 
-void UpdatedPlaces::merge(HeapAccess& heap, const HeapImage& image, std::span<const std::byte> written) const noexcept {
+void UpdatedPlaces::merge(HeapAccess& heap, const HeapImage& image,
+                          std::span<const std::byte> written) const noexcept {
   const auto merge_guarded = [&](const compiler::Node* lock) {
     std::optional<std::size_t> held;
     for (const auto& place : slots_) {
       const std::size_t object = place.first.first;
       const Update& update = update_of(*place.second);
       if (update.lock != lock) continue;
-      const std::optional<std::size_t> wanted = lock != nullptr ? std::optional(locks_.at(lock)) : update.locks_own_object ? std::optional(object) : std::nullopt;
+      const std::optional<std::size_t> wanted = lock != nullptr ? std::optional(locks_.at(lock))
+                                                : update.locks_own_object ? std::optional(object)
+                                                                          : std::nullopt;
       if (held && held != wanted) heap.exit_monitor(*held);
       if (wanted && held != wanted) heap.enter_monitor(*wanted);
       held = wanted;
       const HeapImage::Range range = range_of(image, place);
-      heap.merge(object, *place.second, written.subspan(range.start - image.written().start, range.bytes()));
+      heap.merge(object, *place.second,
+                 written.subspan(range.start - image.written().start, range.bytes()));
     }
     if (held) heap.exit_monitor(*held);
   };

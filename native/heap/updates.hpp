@@ -24,7 +24,8 @@ std::uint64_t combine(const compiler::Update& update, std::uint64_t old, std::ui
 
 /// Calls `merge` with the index and the bits of each term that would change anything.
 template <class Merge>
-void for_each_term(const compiler::Update& update, std::span<const std::byte> terms, const Merge& merge) {
+void for_each_term(const compiler::Update& update, std::span<const std::byte> terms,
+                   const Merge& merge) {
   const std::size_t width = compiler::width(update.type);
   const std::uint64_t identity = identity_of(update);
   for (std::size_t at = 0; at < terms.size(); at += width) {
@@ -51,7 +52,8 @@ class UpdatedPlaces {
 
   /// `written` is the image's written range, as the kernel has left it. What one monitor guards is
   /// merged while that is held, and no two are held at once.
-  void merge(HeapAccess& heap, const HeapImage& image, std::span<const std::byte> written) const noexcept;
+  void merge(HeapAccess& heap, const HeapImage& image,
+             std::span<const std::byte> written) const noexcept;
 
  private:
   Slots slots_;

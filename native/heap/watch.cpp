@@ -11,9 +11,11 @@ void Watch::add_array(HeapReader& heap, Handle array, compiler::Type type, std::
 
 bool Watch::has_changed(HeapReader& heap) const {
   const auto field_differs = [&](const WatchedField& one) {
-    if (one.field->type() != compiler::Type::kReference) return heap.primitive_field(one.object, *one.field) != one.bits;
+    if (one.field->type() != compiler::Type::kReference)
+      return heap.primitive_field(one.object, *one.field) != one.bits;
     const LocalHandle now(heap, heap.reference_field(one.object, *one.field));
-    return now == nullptr || one.target == nullptr ? now != one.target : !heap.same(now, one.target);
+    return now == nullptr || one.target == nullptr ? now != one.target
+                                                   : !heap.same(now, one.target);
   };
   const auto array_differs = [&](const WatchedArray& one) {
     std::vector<std::byte> now(one.elements.size());

@@ -59,7 +59,8 @@ void WriteBack::request_within(Queue& queue, HeapImage::Range range) {
 
 void WriteBack::request_round(Queue& queue, HeapImage::Range range) {
   const std::size_t origin = image_.written().start;
-  request_data(queue, {(range.start - origin) / kChunk, divide_up(range.end - origin, kChunk)}, [](std::size_t /*chunk*/) { return true; });
+  request_data(queue, {(range.start - origin) / kChunk, divide_up(range.end - origin, kChunk)},
+               [](std::size_t /*chunk*/) { return true; });
 }
 
 void WriteBack::request_all(Queue& queue) {

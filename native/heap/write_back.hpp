@@ -30,14 +30,14 @@ class WriteBack {
   /// The data of the chunks that lie wholly in a range of the image, which is not written again.
   void request_within(Queue& queue, HeapImage::Range range);
   void request_all(Queue& queue);
-/// The data of all chunks that reach into a range of the image.
-void request_round(Queue& queue, HeapImage::Range range);
+  /// The data of all chunks that reach into a range of the image.
+  void request_round(Queue& queue, HeapImage::Range range);
   /// What `commit` still lacks.
   void request_written(Queue& queue, Chunks chunks);
 
   [[nodiscard]] std::span<const std::byte> data() const { return data_.host; }
 
-/// Cannot fail once it has begun to write.
+  /// Cannot fail once it has begun to write.
   void commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const;
 
  private:

@@ -18,10 +18,12 @@ class AtomicMerges : Immovable {
   AtomicMerges(JNIEnv* env, const UpdatedPlaces& places);
 
   void into_field(jobject object, const compiler::Slot& slot, std::uint64_t term) const;
-  void into_element(jobject array, const compiler::Update& update, std::size_t index, std::uint64_t term) const;
+  void into_element(jobject array, const compiler::Update& update, std::size_t index,
+                    std::uint64_t term) const;
 
  private:
-  void merge_at(jobject object, jlong offset, const compiler::Update& update, std::uint64_t term) const;
+  void merge_at(jobject object, jlong offset, const compiler::Update& update,
+                std::uint64_t term) const;
 
   JNIEnv* env_;
   const LocalRef<jclass> type_;

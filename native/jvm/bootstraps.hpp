@@ -3,7 +3,6 @@
 
 #include <jni.h>
 
-
 #include <vector>
 
 #include "compiler/classes.hpp"

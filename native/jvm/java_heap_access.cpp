@@ -1,16 +1,16 @@
 #include "jvm/java_heap_access.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <bit>
 
+#include "generated/launch_block.hpp"
+#include "heap/native_memory.hpp"
 #include "jvm/java_array.hpp"
 #include "jvm/java_fields.hpp"
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_vm.hpp"
 #include "plan/tuning.hpp"
-#include "heap/native_memory.hpp"
-#include <algorithm>
-#include <atomic>
-#include "generated/launch_block.hpp"
 
 namespace offload::jvm {
 namespace {
@@ -24,10 +24,12 @@ void copy(std::span<const std::byte> from, std::byte* to, CopyStyle style) {
 }
 
 template <class Bits>
-void merge_in_place(std::byte* first, const compiler::Update& update, std::span<const std::byte> terms) {
+void merge_in_place(std::byte* first, const compiler::Update& update,
+                    std::span<const std::byte> terms) {
   for_each_term(update, terms, [&](std::size_t index, std::uint64_t term) {
     const std::atomic_ref<Bits> element(reinterpret_cast<Bits*>(first)[index]);
-    for (Bits seen = element; !element.compare_exchange_weak(seen, static_cast<Bits>(combine(update, seen, term)));) {
+    for (Bits seen = element;
+         !element.compare_exchange_weak(seen, static_cast<Bits>(combine(update, seen, term)));) {
     }
   });
 }
@@ -44,7 +46,7 @@ void with_array(JNIEnv* env, const FoundObject& found, const Use& use) {
 
 JavaHeapAccess::JavaHeapAccess(JNIEnv* env, const HeapWalk& walk) : objects_(walk.found()) {
   if (walk.image().sent().bytes() + walk.image().written().bytes() > 0) critical_.emplace(env);
-if (!walk.updates().slots().empty()) merges_.emplace(env, walk.updates());
+  if (!walk.updates().slots().empty()) merges_.emplace(env, walk.updates());
 }
 
 void JavaHeapAccess::read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
@@ -66,10 +68,12 @@ void JavaHeapAccess::read_array(std::size_t object, std::size_t offset, std::spa
   });
 }
 
-void JavaHeapAccess::read_row(std::size_t batch, int row, std::size_t offset, std::span<std::byte> to) noexcept {
+void JavaHeapAccess::read_row(std::size_t batch, int row, std::size_t offset,
+                              std::span<std::byte> to) noexcept {
   JNIEnv* env = current_env();
   const FoundObject& rows = objects_[batch];
-  with_array(env, {rows.handle, rows.node, row}, [&](jarray array) { element_type(*rows.node).read(env, array, offset, to); });
+  with_array(env, {rows.handle, rows.node, row},
+             [&](jarray array) { element_type(*rows.node).read(env, array, offset, to); });
 }
 
 void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,
@@ -98,33 +102,42 @@ void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,
   });
 }
 
-void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot, std::span<const std::byte> terms) noexcept {
+void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot,
+                           std::span<const std::byte> terms) noexcept {
   if (!merges_) return;
   JNIEnv* env = current_env();
   const compiler::Update& update = update_of(slot);
   if (slot.field != nullptr) {
-    return for_each_term(update, terms, [&](std::size_t, std::uint64_t term) { merges_->into_field(object_of(objects_[object].handle), slot, term); });
+    return for_each_term(update, terms, [&](std::size_t, std::uint64_t term) {
+      merges_->into_field(object_of(objects_[object].handle), slot, term);
+    });
   }
   const std::size_t width = compiler::width(update.type);
   with_array(env, objects_[object], [&](jarray array) {
     // A critical section must be short.
     for (std::size_t start = 0; start < terms.size(); start += java::kChunkBytes) {
-      const std::span part = terms.subspan(start, std::min<std::size_t>(java::kChunkBytes, terms.size() - start));
+      const std::span part =
+          terms.subspan(start, std::min<std::size_t>(java::kChunkBytes, terms.size() - start));
       const auto in_place = [&](std::byte* first) {
-        (width == sizeof(jint) ? merge_in_place<std::uint32_t> : merge_in_place<std::uint64_t>)(first + start, update, part);
+        (width == sizeof(jint) ? merge_in_place<std::uint32_t>
+                               : merge_in_place<std::uint64_t>)(first + start, update, part);
       };
       if (critical_ && critical_->with_elements(env, array, 0, in_place)) continue;
-      for_each_term(update, part, [&](std::size_t index, std::uint64_t term) { merges_->into_element(array, update, start / width + index, term); });
+      for_each_term(update, part, [&](std::size_t index, std::uint64_t term) {
+        merges_->into_element(array, update, start / width + index, term);
+      });
     }
   });
 }
 
 void JavaHeapAccess::enter_monitor(std::size_t object) noexcept {
-  with_array(current_env(), objects_[object], [](jobject lock) { current_env()->MonitorEnter(lock); });
+  with_array(current_env(), objects_[object],
+             [](jobject lock) { current_env()->MonitorEnter(lock); });
 }
 
 void JavaHeapAccess::exit_monitor(std::size_t object) noexcept {
-  with_array(current_env(), objects_[object], [](jobject lock) { current_env()->MonitorExit(lock); });
+  with_array(current_env(), objects_[object],
+             [](jobject lock) { current_env()->MonitorExit(lock); });
 }
 
 }  // namespace offload::jvm

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "heap/heap_walk.hpp"
-#include "jvm/critical_sections.hpp"
 #include "jvm/atomic_merges.hpp"
-#include <atomic>
+#include "jvm/critical_sections.hpp"
 
 namespace offload::jvm {
 
@@ -16,11 +16,13 @@ class JavaHeapAccess final : public HeapAccess {
 
   void read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                   CopyStyle style) noexcept override;
-  void read_row(std::size_t batch, int row, std::size_t offset, std::span<std::byte> to) noexcept override;
-void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept override;
+  void read_row(std::size_t batch, int row, std::size_t offset,
+                std::span<std::byte> to) noexcept override;
+  void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept override;
 
- [[nodiscard]] bool has_failed() const override { return failed_; }
-  void merge(std::size_t object, const compiler::Slot& slot, std::span<const std::byte> terms) noexcept override;
+  [[nodiscard]] bool has_failed() const override { return failed_; }
+  void merge(std::size_t object, const compiler::Slot& slot,
+             std::span<const std::byte> terms) noexcept override;
   void enter_monitor(std::size_t object) noexcept override;
   void exit_monitor(std::size_t object) noexcept override;
 

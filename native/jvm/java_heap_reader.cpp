@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "jvm/device_arrays.hpp"
+#include "jvm/java_array.hpp"
 #include "jvm/java_fields.hpp"
 #include "jvm/java_vm.hpp"
 #include "jvm/jvm_classes.hpp"
-#include "jvm/java_array.hpp"
 
 namespace offload::jvm {
 namespace {
@@ -68,7 +68,7 @@ bool JavaHeapReader::open() {
 }
 
 void JavaHeapReader::close() noexcept {
-native_holds_.release();
+  native_holds_.release();
   if (loan_ == nullptr) return;
   env_->DeleteLocalRef(std::exchange(pipeline_, nullptr));
   env_->MonitorExit(loan_);
@@ -109,23 +109,29 @@ Handle JavaHeapReader::element(Handle array, int index) {
 Handle JavaHeapReader::reference_field(Handle object, const compiler::Field& field) {
   if (field.source == compiler::Field::Source::kClass) return statics(*field.literal);
   if (field.source == compiler::Field::Source::kString) {
-    const LocalRef<jobject> text(env_, unless_out_of_room(env_, env_->NewStringUTF(field.text.c_str())));
-    return handle_of(unless_out_of_room(env_, call_method(env_, &JNIEnv::CallObjectMethod, text, "intern", "()Ljava/lang/String;")));
+    const LocalRef<jobject> text(env_,
+                                 unless_out_of_room(env_, env_->NewStringUTF(field.text.c_str())));
+    return handle_of(unless_out_of_room(env_, call_method(env_, &JNIEnv::CallObjectMethod, text,
+                                                          "intern", "()Ljava/lang/String;")));
   }
-return handle_of(get_field(env_, object_of(object), field).l);
+  return handle_of(get_field(env_, object_of(object), field).l);
 }
 
 std::uint64_t JavaHeapReader::primitive_field(Handle object, const compiler::Field& field) {
-  if (field.source == compiler::Field::Source::kIdentityHash) return static_cast<std::uint32_t>(identity_hash(object));
-return std::bit_cast<std::uint64_t>(get_field(env_, object_of(object), field));
+  if (field.source == compiler::Field::Source::kIdentityHash)
+    return static_cast<std::uint32_t>(identity_hash(object));
+  return std::bit_cast<std::uint64_t>(get_field(env_, object_of(object), field));
 }
 
-void JavaHeapReader::primitive_elements(Handle array, compiler::Type type, std::span<std::byte> to) {
-  ElementType::of(static_cast<jchar>(type)).read(env_, static_cast<jarray>(object_of(array)), 0, to);
+void JavaHeapReader::primitive_elements(Handle array, compiler::Type type,
+                                        std::span<std::byte> to) {
+  ElementType::of(static_cast<jchar>(type))
+      .read(env_, static_cast<jarray>(object_of(array)), 0, to);
 }
 
 /// Java gathers the facts, since asking through JNI takes several calls for each row.
-Handle JavaHeapReader::describe_rows(Handle array, int from, std::span<Row> rows, int longest_unhashed) {
+Handle JavaHeapReader::describe_rows(Handle array, int from, std::span<Row> rows,
+                                     int longest_unhashed) {
   JNIEnv* env = env_;
   const LocalRef<jclass> type(
       env, unless_out_of_room(env, env->FindClass("dev/offload/internal/bridge/NativeLambdas")));
@@ -134,8 +140,9 @@ Handle JavaHeapReader::describe_rows(Handle array, int from, std::span<Row> rows
       env->GetStaticMethodID(type, "describeRows", "([Ljava/lang/Object;I[II)[Ljava/lang/Object;"));
   const auto ints = static_cast<jsize>(rows.size_bytes() / sizeof(jint));
   const LocalRef<jintArray> facts(env, unless_out_of_room(env, env->NewIntArray(ints)));
-  jobject holder = unless_out_of_room(
-      env, env->CallStaticObjectMethod(type, describe, object_of(array), from, facts.get(), longest_unhashed));
+  jobject holder =
+      unless_out_of_room(env, env->CallStaticObjectMethod(type, describe, object_of(array), from,
+                                                          facts.get(), longest_unhashed));
   env->GetIntArrayRegion(facts, 0, ints, reinterpret_cast<jint*>(rows.data()));
   return handle_of(unless_out_of_room(env, holder));
 }

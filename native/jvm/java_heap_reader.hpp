@@ -43,10 +43,11 @@ class JavaHeapReader final : public HeapReader {
   Handle reference_field(Handle object, const compiler::Field& field) override;
   std::uint64_t primitive_field(Handle object, const compiler::Field& field) override;
   void primitive_elements(Handle array, compiler::Type type, std::span<std::byte> to) override;
-  std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& type) override {
+  std::optional<std::span<std::byte>> native_memory(Handle holder,
+                                                    const compiler::Class& type) override {
     return native_holds_.hold(object_of(holder), type);
   }
-Handle describe_rows(Handle array, int from, std::span<Row> rows, int longest_unhashed) override;
+  Handle describe_rows(Handle array, int from, std::span<Row> rows, int longest_unhashed) override;
 
   const compiler::Node* node_of(Handle object,
                                 std::span<compiler::Node* const> candidates) override;
@@ -66,7 +67,7 @@ Handle describe_rows(Handle array, int from, std::span<Row> rows, int longest_un
   /// That of a loan is held only from `open` to `close`.
   jobject pipeline_;
   jobject loan_;
-NativeHolds native_holds_{env_};
+  NativeHolds native_holds_{env_};
 };
 
 }  // namespace offload::jvm

@@ -83,9 +83,11 @@ class FieldFinder {
 /// Calls a method that takes no arguments, whatever its access. Any exception is left pending, and
 /// then the result is zero.
 template <class Result>
-Result call_method(JNIEnv* env, Result (JNIEnv::*call)(jobject, jmethodID, ...), jobject object, const char* name, const char* descriptor) {
+Result call_method(JNIEnv* env, Result (JNIEnv::*call)(jobject, jmethodID, ...), jobject object,
+                   const char* name, const char* descriptor) {
   if (object == nullptr || env->ExceptionCheck() == JNI_TRUE) return Result();
-  auto* const method = env->GetMethodID(LocalRef<jclass>(env, env->GetObjectClass(object)), name, descriptor);
+  auto* const method =
+      env->GetMethodID(LocalRef<jclass>(env, env->GetObjectClass(object)), name, descriptor);
   return method == nullptr ? Result() : (env->*call)(object, method);
 }
 

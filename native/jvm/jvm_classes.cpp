@@ -5,14 +5,14 @@
 #include <span>
 #include <utility>
 
+#include "compiler/classfile/call_sites.hpp"
 #include "device/large_stack.hpp"
+#include "jvm/bootstraps.hpp"
+#include "jvm/java_fields.hpp"
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_vm.hpp"
 #include "jvm/jvm_math.hpp"
 #include "jvm/vm_death.hpp"
-#include "jvm/bootstraps.hpp"
-#include "jvm/java_fields.hpp"
-#include "compiler/classfile/call_sites.hpp"
 
 namespace offload::jvm {
 namespace {
@@ -59,7 +59,7 @@ struct Reflection {
   jclass type;
   jmethodID for_name;
   jmethodID declared_constructors;
-jmethodID declared_fields;
+  jmethodID declared_fields;
   /// HotSpot counts redefinitions for its reflection cache.
   jfieldID redefinitions;
 };
@@ -74,7 +74,7 @@ const Reflection& reflection(JNIEnv* env) {
                          "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;")),
         checked(env, env->GetMethodID(type, "getDeclaredConstructors",
                                       "()[Ljava/lang/reflect/Constructor;")),
-checked(env, env->GetMethodID(type, "getDeclaredFields", "()[Ljava/lang/reflect/Field;")),
+        checked(env, env->GetMethodID(type, "getDeclaredFields", "()[Ljava/lang/reflect/Field;")),
         env->GetFieldID(type, "classRedefinedCount", "I")};
     env->ExceptionClear();
     return found;
@@ -188,7 +188,7 @@ bool JvmClass::is_initialised() {
 
 bool JvmClass::is_subtype_of(Class& other) {
   if (compiler::is_synthetic(other)) return false;
-return &other == this || ask_once(is_subtype_[&other], [&] {
+  return &other == this || ask_once(is_subtype_[&other], [&] {
     return current_env()->IsAssignableFrom(strong_, static_cast<JvmClass&>(other).strong_) ==
            JNI_TRUE;
   });
@@ -208,7 +208,8 @@ void JvmClass::link() {
   if ((status & (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY)) != 0) return;
   JNIEnv* env = current_env();
   const LocalRef<jobject> unused(
-      env, env->CallObjectMethod(strong_, is_interface() ? reflection(env).declared_fields : reflection(env).declared_constructors));
+      env, env->CallObjectMethod(strong_, is_interface() ? reflection(env).declared_fields
+                                                         : reflection(env).declared_constructors));
   unsupported_if_thrown(env, name_);
 }
 
@@ -281,7 +282,6 @@ compiler::MethodBody JvmClass::body(const compiler::Method& method) {
   });
 }
 
-
 std::vector<compiler::BootstrapArgument> JvmClass::bootstrap_arguments(int index) {
   return ask_caller([&] { return jvm::bootstrap_arguments(current_env(), strong_, index); });
 }
@@ -290,10 +290,14 @@ std::int64_t JvmClass::static_value(const compiler::Field& field) {
   return ask_once(static_values_[&field], [&]() -> std::int64_t {
     const jvalue value = get_field(current_env(), strong_, field);
     switch (field.type()) {
-      case Type::kByte: return value.b;
-      case Type::kShort: return value.s;
-      case Type::kInt: return value.i;
-      default: return value.j;
+      case Type::kByte:
+        return value.b;
+      case Type::kShort:
+        return value.s;
+      case Type::kInt:
+        return value.i;
+      default:
+        return value.j;
     }
   });
 }
@@ -305,7 +309,8 @@ const compiler::MachineCode* JvmClass::machine_code(const compiler::Method& meth
 jclass JvmClass::for_name(JNIEnv* env, const std::string& name, bool initialise) const {
   // The substitutes are Offload's own, whichever class needs them.
   const bool is_ours = name.starts_with(compiler::kSubstitutes);
-  const LocalRef<jclass> type(env, is_ours ? env->FindClass("dev/offload/DeviceArray") : env->NewLocalRef(weak_));
+  const LocalRef<jclass> type(
+      env, is_ours ? env->FindClass("dev/offload/DeviceArray") : env->NewLocalRef(weak_));
   if (is_ours && type == nullptr) return nullptr;
   jobject found_loader = nullptr;
   check(jvmti().GetClassLoader(type, &found_loader));

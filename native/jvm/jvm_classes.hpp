@@ -45,10 +45,10 @@ class JvmClass final : public compiler::Class {
   const std::vector<compiler::Method>& methods() override;
   std::vector<std::uint8_t> constant_pool() override;
   compiler::MethodBody body(const compiler::Method& method) override;
-  
+
   std::vector<compiler::BootstrapArgument> bootstrap_arguments(int index) override;
   std::int64_t static_value(const compiler::Field& field) override;
-const compiler::MachineCode* machine_code(const compiler::Method& method) override;
+  const compiler::MachineCode* machine_code(const compiler::Method& method) override;
   Class& resolve(const std::string& name) override;
 
  private:
@@ -75,7 +75,7 @@ const compiler::MachineCode* machine_code(const compiler::Method& method) overri
   std::optional<std::vector<Class*>> interfaces_;
   std::map<const Class*, std::optional<bool>> is_subtype_;
   std::map<std::string, std::optional<Class*>> resolved_;
-std::map<const compiler::Field*, std::optional<std::int64_t>> static_values_;
+  std::map<const compiler::Field*, std::optional<std::int64_t>> static_values_;
 };
 
 /// Its thread must be attached.

@@ -12,8 +12,8 @@
 
 namespace offload::jvm {
 
-/// Finds the memory of direct buffers and segments, and keeps the segments' arenas open, as the JDK's
-/// own I/O does. A buffer's memory lasts while the call can reach it.
+/// Finds the memory of direct buffers and segments, and keeps the segments' arenas open, as the
+/// JDK's own I/O does. A buffer's memory lasts while the call can reach it.
 class NativeHolds : Immovable {
  public:
   explicit NativeHolds(JNIEnv* env) : env_(env) {}

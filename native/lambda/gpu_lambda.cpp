@@ -118,7 +118,7 @@ class Run final : Partials {
     terminal_.merge(*this);
     const Fence computed = queue_.mark();
     flow_.wait_for_upload();
-require_native_memory();
+    require_native_memory();
     const auto upload_end = Clock::now();
     flow_.wait_for_all_but_last();
     const bool fetch_all = written_.bytes() <= tuning::kFetchedUnasked;
@@ -182,7 +182,7 @@ require_native_memory();
             .output = at<char>(layout_.output),
             .unpacked = at<char>(layout_.unpacked),
             .seed = call_.seed,
-.lane_bits = std::countr_zero(layout_.lanes)};
+            .lane_bits = std::countr_zero(layout_.lanes)};
   }
 
   /// A call that needs a backup has only one launch.
@@ -242,19 +242,20 @@ require_native_memory();
         reinterpret_cast<const java::Chunk*>(report_.data() + (layout_.chunks - layout_.status)),
         write_back_.chunk_count());
     const UpdatedPlaces& updates = call_.walk.updates();
-if (!fetched) {
+    if (!fetched) {
       write_back_.request_written(queue_, chunks);
-for (const auto& place : updates.slots()) write_back_.request_round(queue_, UpdatedPlaces::range_of(image_, place));
+      for (const auto& place : updates.slots())
+        write_back_.request_round(queue_, UpdatedPlaces::range_of(image_, place));
       wait_for(queue_, queue_.mark());
     }
     flow_.wait_for_downloads();
     if (call_.walk.is_outdated()) throw Supervisor::Cancelled(Cancellation::kOutdated);
-if (!call_.caller.keep_elements()) throw Supervisor::Cancelled(Cancellation::kRecalled);
+    if (!call_.caller.keep_elements()) throw Supervisor::Cancelled(Cancellation::kRecalled);
     totals.count -= launch_.identity.count;
     outcome_.result = terminal_.finish(*this, totals, call_.request.count);
     const NvtxRange range("write back");
     write_back_.commit(context_.copy_pool(), call_.heap, chunks);
-// The JVM will meet the same fault, and report it.
+    // The JVM will meet the same fault, and report it.
     require_native_memory();
     // Last, since a counter may tell another thread that the rest is there.
     updates.merge(call_.heap, image_, write_back_.data());
@@ -264,7 +265,7 @@ if (!call_.caller.keep_elements()) throw Supervisor::Cancelled(Cancellation::kRe
     if (call_.heap.has_failed()) throw Supervisor::Cancelled(Cancellation::kBadMemory);
   }
 
-/// Arrays that cannot be put back must never be read, so that gives up the GPU.
+  /// Arrays that cannot be put back must never be read, so that gives up the GPU.
   void undo() {
     for (int tries = 1; backed_up_; ++tries) {
       try {

@@ -31,8 +31,9 @@ struct GatheredCall {
   HeapAccess& heap;
   Caller& caller;
   Patience patience{};
-/// See java::Launch. It stays if the call runs again, or the numbers that fill an arena would be rare.
-std::uint64_t seed = 0;
+  /// See java::Launch. It stays if the call runs again, or the numbers that fill an arena would be
+  /// rare.
+  std::uint64_t seed = 0;
 };
 
 struct KernelOutcome {

@@ -95,7 +95,7 @@ LambdaFacts LambdaCall::facts_of(const Fit& fit) const {
                     .uses_device_arrays = fit.sizes.residents > 0,
                     .obstacle = obstacle_of(fit.variant->compilation),
                     .divisible = request.is_divisible(),
-.counts = kernel.program().counts};
+                    .counts = kernel.program().counts};
   facts.shareable = request.is_shareable() && !facts.uses_device_arrays;
   if (!facts.waits()) facts.refusal = engine.refusal(kernel, request.count);
   return facts;
@@ -135,8 +135,10 @@ std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
     done.decision.problem = "the kernel met " + trap.message;
     if (trap.kind == Trap::Kind::kUnreached) {
       site.extend(*match.variant, trap);
-    } else if (match.variant->kernel->program().traps_by_chance.contains(*done.trap) && trap.kind != Trap::Kind::kInitialiser) {
-      // The JVM draws other numbers, so each such trap makes whatever leads to it rarer than it should be.
+    } else if (match.variant->kernel->program().traps_by_chance.contains(*done.trap) &&
+               trap.kind != Trap::Kind::kInitialiser) {
+      // The JVM draws other numbers, so each such trap makes whatever leads to it rarer than it
+      // should be.
       LambdaEngine::give_up(*match.variant->kernel, {Reason::kTrap, done.decision.problem});
     }
   }

@@ -35,9 +35,9 @@ struct LambdaCall {
                                               const Patience& patience,
                                               std::optional<int> device = {}) const;
 
-  /// Whether a trap has shown that the call cannot go on until a class is initialised or more code is
-  /// translated, and the next try will have that.
-[[nodiscard]] bool cure(const GpuOutcome& done, const Variant& variant) const;
+  /// Whether a trap has shown that the call cannot go on until a class is initialised or more code
+  /// is translated, and the next try will have that.
+  [[nodiscard]] bool cure(const GpuOutcome& done, const Variant& variant) const;
 };
 
 LambdaOutcome outcome_of(Decision decision, int variant, Course course = Course::kJvm);

@@ -1,11 +1,11 @@
 #include "lambda/lambda_engine.hpp"
 
 #include <algorithm>
+#include <random>
 #include <string>
 
 #include "lambda/lane_count.hpp"
 #include "runtime/attempt.hpp"
-#include <random>
 
 namespace offload {
 namespace {
@@ -24,10 +24,13 @@ Decision decision_after(Cancellation cause, bool watchdog_comes_first) {
     case Cancellation::kRecalled:
       return {Reason::kCpuFaster, "the JVM reached the GPU's elements before their kernel ended"};
     case Cancellation::kOutdated:
-      return {Reason::kTrap, "another thread changed a volatile field or an atomic that the kernel reads"};
+      return {Reason::kTrap,
+              "another thread changed a volatile field or an atomic that the kernel reads"};
     case Cancellation::kBadMemory:
-      return {Reason::kTrap, "a part of a buffer's or segment's memory is freed, or lies past the end of its file"};
-case Cancellation::kExit:
+      return {
+          Reason::kTrap,
+          "a part of a buffer's or segment's memory is freed, or lies past the end of its file"};
+    case Cancellation::kExit:
       break;
   }
   return {Reason::kShuttingDown};
@@ -162,7 +165,7 @@ GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, GatheredCall c
     std::random_device entropy;
     call.seed = std::uniform_int_distribution<std::uint64_t>()(entropy);
   }
-KernelOutcome done;
+  KernelOutcome done;
   GpuOutcome outcome;
   bool watchdog_comes_first = false;
   const auto run_leased = [&](Runtime::Lease& lease) {

@@ -79,8 +79,8 @@ class LambdaEngine : Immovable {
   /// Why no GPU can take a call of this size, if that is known.
   std::optional<Decision> refusal(LambdaKernel& kernel, std::size_t count) const;
   /// All later calls of the kernel get this decision.
-static void give_up(LambdaKernel& kernel, Decision why);
-/// Never waits. Of the GPU with this index, which must be open, or else of the least busy one.
+  static void give_up(LambdaKernel& kernel, Decision why);
+  /// Never waits. Of the GPU with this index, which must be open, or else of the least busy one.
   Readiness readiness(LambdaKernel& kernel, const CallSizes& sizes, std::optional<int> device = {});
 
   /// On any GPU.

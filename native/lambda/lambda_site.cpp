@@ -37,12 +37,16 @@ LambdaEngine::Kernel translate(compiler::Compilation& compilation, ClassSet& cla
 }
 
 /// Leaves out more cold code while there is too much, and lets in what no path avoids.
-std::shared_ptr<Variant> translate_what_fits(const compiler::Pipeline& pipeline, compiler::ColdCode& cold, Caller& caller, const WalkScope& scope) {
+std::shared_ptr<Variant> translate_what_fits(const compiler::Pipeline& pipeline,
+                                             compiler::ColdCode& cold, Caller& caller,
+                                             const WalkScope& scope) {
   for (int cures = 0;;) {
     try {
       auto variant = std::make_shared<Variant>(pipeline, cold, caller, scope);
       const compiler::Trap* obstacle = variant->compilation.obstacle();
-      if (obstacle == nullptr || obstacle->kind != compiler::Trap::Kind::kUnreached || cures++ == tuning::kMostCures) return variant;
+      if (obstacle == nullptr || obstacle->kind != compiler::Trap::Kind::kUnreached ||
+          cures++ == tuning::kMostCures)
+        return variant;
       cold.reached.insert(obstacle->calls.begin(), obstacle->calls.end());
     } catch (const compiler::TooMuchCode&) {
       if (!cold.tighten()) throw;
@@ -65,7 +69,8 @@ Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scop
 
 }  // namespace
 
-Variant::Variant(const compiler::Pipeline& pipeline, compiler::ColdCode cold, Caller& caller, const WalkScope& scope)
+Variant::Variant(const compiler::Pipeline& pipeline, compiler::ColdCode cold, Caller& caller,
+                 const WalkScope& scope)
     : classes(caller.new_class_set()),
       compilation(pipeline, std::move(cold)),
       kernel(translate(compilation, *classes, scope)) {}
@@ -117,13 +122,17 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
   return match;
 }
 
-std::shared_ptr<Variant> LambdaSite::new_variant(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope) {
+std::shared_ptr<Variant> LambdaSite::new_variant(const compiler::Pipeline& pipeline, Caller& caller,
+                                                 const WalkScope& scope) {
   std::unique_lock lock(mutex_);
   compiler::ColdCode cold = cold_;
   lock.unlock();
   std::shared_ptr<Variant> variant = translate_what_fits(pipeline, cold, caller, scope);
-  const auto compile_time = [](const Variant& one) { return std::chrono::duration<double>(one.kernel->program().compile_seconds); };
-  if (compiler::ColdCode lean = cold; compile_time(*variant) > tuning::kWorthLeavingCodeOut && lean.tighten_in_jdk()) {
+  const auto compile_time = [](const Variant& one) {
+    return std::chrono::duration<double>(one.kernel->program().compile_seconds);
+  };
+  if (compiler::ColdCode lean = cold;
+      compile_time(*variant) > tuning::kWorthLeavingCodeOut && lean.tighten_in_jdk()) {
     const std::shared_ptr<Variant> smaller = translate_what_fits(pipeline, lean, caller, scope);
     if (2 * compile_time(*smaller) < compile_time(*variant)) {
       variant = smaller;

@@ -14,7 +14,8 @@ namespace offload {
 /// A site's code, compiled for the classes that some call brought along.
 struct Variant : Immovable {
   /// Translates the call. Throws compiler::Refusal, compiler::Unsupported, or as a HeapWalk does.
-  Variant(const compiler::Pipeline& pipeline, compiler::ColdCode cold, Caller& caller, const WalkScope& scope);
+  Variant(const compiler::Pipeline& pipeline, compiler::ColdCode cold, Caller& caller,
+          const WalkScope& scope);
 
   /// Whether a class has changed, or been initialised, so that it would now compile differently.
   [[nodiscard]] bool is_stale() const;
@@ -52,7 +53,7 @@ class LambdaSite : Immovable {
   /// An element has reached code that the variant leaves out. The next one will have it.
   void extend(const Variant& variant, const compiler::Trap& unreached);
 
-/// The last whole call that the variant with this number fitted, or that any did. Its variant is
+  /// The last whole call that the variant with this number fitted, or that any did. Its variant is
   /// null if there is none.
   Fit last_fit(std::optional<int> number = {});
 
@@ -67,15 +68,16 @@ class LambdaSite : Immovable {
   }
 
  private:
-  std::shared_ptr<Variant> new_variant(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope);
-void remember(const Fit& fit);
+  std::shared_ptr<Variant> new_variant(const compiler::Pipeline& pipeline, Caller& caller,
+                                       const WalkScope& scope);
+  void remember(const Fit& fit);
   void forget(const Variant& variant);
 
   std::mutex mutex_;
   /// The last used comes first.
   std::vector<Fit> variants_;
   int last_number_ = 0;
-compiler::ColdCode cold_;
+  compiler::ColdCode cold_;
 
   std::mutex looking_mutex_;
   std::mutex history_mutex_;

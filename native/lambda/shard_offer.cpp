@@ -146,7 +146,7 @@ std::optional<LambdaOutcome> ShardOffers::try_once(const LambdaCall& shard, int 
     return std::nullopt;
   }
   if (done->has_watchdog) pace_.note_watchdog();
-if (facts.counts) pace_.note_counter();
+  if (facts.counts) pace_.note_counter();
   Course course = Course::kGpu;
   if (done->decision.on_gpu()) {
     // Once the heap is written the shard must not go to the JVM, and a lost sample does no harm.

@@ -30,7 +30,9 @@ Patience patience_for(std::optional<Nanos> kernel_time, Nanos cpu, Nanos gpu) {
 }
 
 bool stalls_a_counter(const KernelHistory& kernel, const LambdaFacts& call) {
-  return call.counts && call.divisible && kernel.model.kernel_time(call.demand.count).value_or(kForever) > 2 * tuning::kBetweenCounts;
+  return call.counts && call.divisible &&
+         kernel.model.kernel_time(call.demand.count).value_or(kForever) >
+             2 * tuning::kBetweenCounts;
 }
 
 void add_jvm_time(KernelHistory& kernel, Nanos more) {
@@ -67,7 +69,9 @@ LambdaPlan choose_side(const KernelHistory& kernel, const LambdaFacts& call) {
   const std::size_t count = call.demand.count;
   if (call.obstacle && call.obstacle->reason != Reason::kWarmingUp) return {*call.obstacle};
   if (call.obstacle && !call.waits()) return uncertain(*call.obstacle, call);
-  if (call.forced) return {{*call.forced}, stalls_a_counter(kernel, call) && !call.obstacle ? Course::kInShards : Course::kGpu};
+  if (call.forced)
+    return {{*call.forced},
+            stalls_a_counter(kernel, call) && !call.obstacle ? Course::kInShards : Course::kGpu};
   if (auto repeated = kernel.joining.decision(count)) return {*std::move(repeated)};
   if (auto repeated = kernel.leading.decision(count)) {
     return call.uses_device_arrays ? LambdaPlan{*repeated} : uncertain(*repeated, call);
@@ -106,7 +110,9 @@ LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const L
   }
   const bool too_long =
       readiness.has_watchdog && kernel_time.value_or(Nanos()) * 2 > tuning::kLongestLaunchOnDisplay;
-  const bool in_shards = readiness.lack_of_room || too_long || (kernel_time && stalls_a_counter(kernel, call)) || gpus_for(gpu, kernel.gpu_time, readiness.gpus) > 1;
+  const bool in_shards = readiness.lack_of_room || too_long ||
+                         (kernel_time && stalls_a_counter(kernel, call)) ||
+                         gpus_for(gpu, kernel.gpu_time, readiness.gpus) > 1;
   plan.course = in_shards && call.divisible ? Course::kInShards : Course::kGpu;
   plan.patience = patience_for(kernel_time, cpu, gpu);
   return plan;

@@ -75,8 +75,8 @@ struct LambdaFacts {
   /// Whether its range can be cut, and whether the JVM can run some of it beside the GPU.
   bool divisible = true;
   bool shareable = true;
-/// See Program. Its counter moves only at the end of each shard.
-bool counts = false;
+  /// See Program. Its counter moves only at the end of each shard.
+  bool counts = false;
 
   /// Whether it waits for the GPU, its kernel and its classes. With DeviceArrays, the JVM would
   /// have to fetch those first.

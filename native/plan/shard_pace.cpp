@@ -46,7 +46,9 @@ std::size_t ShardPace::most_length(const Progress& progress) const {
   if (!measured_) return std::min(most, first);
   Nanos longest = has_watchdog_ ? Nanos(tuning::kLongestLaunchOnDisplay) / 4 : kForever;
   // A counter is no reason to leave the card half empty.
-  if (counts_) longest = std::min(longest, std::max<Nanos>(tuning::kBetweenCounts, 2 * measured_->kernel.fixed));
+  if (counts_)
+    longest =
+        std::min(longest, std::max<Nanos>(tuning::kBetweenCounts, 2 * measured_->kernel.fixed));
   const double growth = std::clamp(longest / measured_->kernel.at(measured_->length), 1.0,
                                    real(tuning::kShardGrowth));
   return at_most(real(measured_->length) * growth, most);

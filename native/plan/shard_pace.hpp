@@ -60,8 +60,8 @@ class ShardPace {
   /// Returns whether a shorter shard may fit.
   bool record_lack_of_room(std::size_t length, std::size_t bytes);
   void note_watchdog() { has_watchdog_ = true; }
-/// The kernel updates what may be a progress counter.
-void note_counter() { counts_ = true; }
+  /// The kernel updates what may be a progress counter.
+  void note_counter() { counts_ = true; }
 
   /// From the longest shard so far. Zero if there is none.
   [[nodiscard]] Nanos kernel_time(std::size_t length) const;
@@ -99,7 +99,7 @@ void note_counter() { counts_ = true; }
   std::size_t length_limit_ = std::numeric_limits<std::size_t>::max();
   std::size_t bytes_that_did_not_fit_ = std::numeric_limits<std::size_t>::max();
   bool has_watchdog_ = false;
-bool counts_ = false;
+  bool counts_ = false;
   Patience patience_;
   int setbacks_in_a_row_ = 0;
 };

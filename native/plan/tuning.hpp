@@ -185,8 +185,8 @@ inline constexpr int kMostDoublings = 20;
 /// Budget: how often one call may initialise a class or reach further code, each of which costs a
 /// compilation.
 inline constexpr int kMostCures = 16;
-/// Estimate: a kernel that takes longer to compile may be mostly the JDK's cold code. Leaving that out
-/// may cost a few more compilations.
+/// Estimate: a kernel that takes longer to compile may be mostly the JDK's cold code. Leaving that
+/// out may cost a few more compilations.
 inline constexpr seconds kWorthLeavingCodeOut{2};
 
 // A call in shards.
@@ -215,8 +215,8 @@ inline constexpr milliseconds kOverrunSlack{2};
 inline constexpr seconds kLongestLaunchOnDisplay{1};
 /// Budget: how long a counter may stand still in a long call, where a shard can be that short.
 inline constexpr milliseconds kBetweenCounts{200};
-/// Budget: a cancel flag is to be seen within 50 ms. Where a call reads very many volatile fields, the
-/// wait is this many times a look.
+/// Budget: a cancel flag is to be seen within 50 ms. Where a call reads very many volatile fields,
+/// the wait is this many times a look.
 inline constexpr milliseconds kBetweenLooksAtVolatiles{5};
 inline constexpr int kWaitAfterLookAtVolatiles = 10;
 /// Estimate: how much slower a transfer is while the JVM's workers have all the cores.
@@ -231,8 +231,8 @@ inline constexpr Nanos kTimePerReference{400};
 inline constexpr Nanos kTimePerBatchedRow{160};
 /// Measured: the same for a packed row.
 inline constexpr Nanos kTimePerPackedRow{15};
-/// Budget: a packed row is sent once for each reference to it. That takes no longer than to find out
-/// whether it has been met before.
+/// Budget: a packed row is sent once for each reference to it. That takes no longer than to find
+/// out whether it has been met before.
 inline constexpr std::size_t kMostPackedRowBytes = 512;
 /// Budget: so short a walk is never given up.
 inline constexpr Nanos kWalkAlwaysAllowed = 256 * kTimePerReference;

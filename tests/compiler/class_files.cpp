@@ -179,8 +179,8 @@ ClassDefinition jdk_stub(const std::string& name) {
 
 ClassDefinition load_class(const std::string& name) {
   // The Java tests have the substitutes.
-if (name.starts_with(kSubstitutes)) return {};
-if (name.starts_with("java/")) return jdk_stub(name);
+  if (name.starts_with(kSubstitutes)) return {};
+  if (name.starts_with("java/")) return jdk_stub(name);
   const auto build = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   const auto path = build / "samples/compiler" / (name + ".class");
   std::ifstream file(path, std::ios::binary);

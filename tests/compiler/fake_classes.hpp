@@ -49,10 +49,10 @@ class FakeClass final : public Class {
   const std::vector<Method>& methods() override { return methods_; }
   std::vector<std::uint8_t> constant_pool() override { return definition_.constant_pool; }
   MethodBody body(const Method& method) override { return *static_cast<MethodBody*>(method.id); }
-  
+
   std::vector<BootstrapArgument> bootstrap_arguments(int /*index*/) override { return {}; }
   std::int64_t static_value(const Field& /*field*/) override { return 0; }
-const MachineCode* machine_code(const Method& method) override;
+  const MachineCode* machine_code(const Method& method) override;
   Class& resolve(const std::string& name) override;
 
  private:

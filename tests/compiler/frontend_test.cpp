@@ -198,13 +198,14 @@ TEST(Obstacles, NameTheConstructAndItsPlace) {
     EXPECT_EQ(obstacle->kind, Trap::Kind::kUnsupported) << maker;
     EXPECT_THAT(obstacle->message, StartsWith(construct + " at Lambdas.lambda$"));
     EXPECT_THAT(obstacle->message, HasSubstr("(Lambdas.java:"));
-EXPECT_THAT(obstacle->message, HasSubstr("); ")) << "there is no way round it";
+    EXPECT_THAT(obstacle->message, HasSubstr("); ")) << "there is no way round it";
   }
 }
 
 TEST(Locks, RoundAnAccumulationBecomeAnUpdate) {
   CompiledLambda lambda = compile("locks", {cell});
-  EXPECT_THAT(code_after(lambda, "merge-updates"), HasSubstr("update_field v2, 1 by add @Lambdas$Cell.value"));
+  EXPECT_THAT(code_after(lambda, "merge-updates"),
+              HasSubstr("update_field v2, 1 by add @Lambdas$Cell.value"));
   EXPECT_THAT(lambda.instructions(Op::kLock), IsEmpty());
 }
 

@@ -18,7 +18,10 @@ public class NewerJava {
 
   record Box(int width, Shape inner) implements Shape {}
 
-  enum Plain implements Shape { POINT, LINE }
+  enum Plain implements Shape {
+    POINT,
+    LINE
+  }
 
   static long measure(Object thing) {
     return switch (thing) {
@@ -34,18 +37,45 @@ public class NewerJava {
   }
 
   static long labels(Shape shape, String text, Integer number, Plain plain) {
-    return switch (shape) { case Plain.POINT -> 1; case Plain.LINE -> 2; default -> 3; }
-        + switch (text) { case "a" -> 10; case String other when other.length() > 1 -> 20; default -> 30; }
-        + switch (number) { case 1, 2 -> 100; case Integer other when other > 50 -> 200; default -> 300; }
-        + switch (plain) { case POINT -> 1000; case Plain other when number > 9 -> 2000; default -> 3000; };
+    return switch (shape) {
+          case Plain.POINT -> 1;
+          case Plain.LINE -> 2;
+          default -> 3;
+        }
+        + switch (text) {
+          case "a" -> 10;
+          case String other when other.length() > 1 -> 20;
+          default -> 30;
+        }
+        + switch (number) {
+          case 1, 2 -> 100;
+          case Integer other when other > 50 -> 200;
+          default -> 300;
+        }
+        + switch (plain) {
+          case POINT -> 1000;
+          case Plain other when number > 9 -> 2000;
+          default -> 3000;
+        };
   }
 
   static void patterns() {
-    Object[] things = {null, new Circle(60), new Circle(7), new Box(2, new Circle(4)), new Box(3, Plain.LINE), "", "x", new int[5]};
+    Object[] things = {
+      null,
+      new Circle(60),
+      new Circle(7),
+      new Box(2, new Circle(4)),
+      new Box(3, Plain.LINE),
+      "",
+      "x",
+      new int[5]
+    };
     Shape[] shapes = {Plain.POINT, Plain.LINE, new Circle(1)};
     String[] texts = {"a", "b", "cc", "a"};
     Translated.same(
-        i -> measure(things[i % 8]) + 100 * measure(i % 2 == 0 ? new Circle(i) : new Box(i, new Circle(3))),
+        i ->
+            measure(things[i % 8])
+                + 100 * measure(i % 2 == 0 ? new Circle(i) : new Box(i, new Circle(3))),
         i -> labels(shapes[i % 3], texts[i % 4], i, Plain.values()[i % 2]));
   }
 
@@ -54,36 +84,59 @@ public class NewerJava {
     MemorySegment shared;
     try (Arena arena = Arena.ofShared()) {
       shared = arena.allocate(80_000, 8);
-      Translated.forEach(10, y -> {
-        for (int x = 0; x < 1000; x++) { shared.setAtIndex(ValueLayout.JAVA_DOUBLE, y * 1000 + x, x / (y + 1.0)); }
-      });
+      Translated.forEach(
+          10,
+          y -> {
+            for (int x = 0; x < 1000; x++) {
+              shared.setAtIndex(ValueLayout.JAVA_DOUBLE, y * 1000 + x, x / (y + 1.0));
+            }
+          });
       Decided.assertDetailHas("spread over");
       assertEquals(99.9, shared.getAtIndex(ValueLayout.JAVA_DOUBLE, 9999));
       MemorySegment floats = MemorySegment.ofArray(new float[Translated.COUNT]);
       ByteBuffer buffer = shared.asSlice(16, 800).asByteBuffer();
       Translated.same(
-          i -> shared.get(swapped, i * 3L) + shared.asSlice(8L * i, 16).asSlice(2).get(ValueLayout.JAVA_SHORT, 4) + shared.byteSize() + buffer.duplicate().getLong(i),
+          i ->
+              shared.get(swapped, i * 3L)
+                  + shared.asSlice(8L * i, 16).asSlice(2).get(ValueLayout.JAVA_SHORT, 4)
+                  + shared.byteSize()
+                  + buffer.duplicate().getLong(i),
           i -> {
             floats.setAtIndex(ValueLayout.JAVA_FLOAT, i, i / 3f);
             return floats.get(ValueLayout.JAVA_INT, 4L * i);
           });
-      Translated.throwing(IndexOutOfBoundsException.class, i -> shared.asSlice(0, 99).get(ValueLayout.JAVA_BYTE, i));
-      Translated.throwing(IllegalArgumentException.class, i -> shared.get(ValueLayout.JAVA_INT, i == 9 ? 1 : 0));
+      Translated.throwing(
+          IndexOutOfBoundsException.class,
+          i -> shared.asSlice(0, 99).get(ValueLayout.JAVA_BYTE, i));
+      Translated.throwing(
+          IllegalArgumentException.class, i -> shared.get(ValueLayout.JAVA_INT, i == 9 ? 1 : 0));
       MemorySegment[] both = {shared, shared.asReadOnly()};
-      Translated.throwing(RuntimeException.class, i -> {
-        both[i / 99].set(ValueLayout.JAVA_BYTE, i, (byte) 1);
-        return 0;
-      });
+      Translated.throwing(
+          RuntimeException.class,
+          i -> {
+            both[i / 99].set(ValueLayout.JAVA_BYTE, i, (byte) 1);
+            return 0;
+          });
     }
     assertFails(IllegalStateException.class, shared, "closed");
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment confined = arena.allocate(100);
-      CompletableFuture.runAsync(() -> assertFails(WrongThreadException.class, confined, "Arena.ofShared()"), task -> new Thread(task).start()).get();
+      CompletableFuture.runAsync(
+              () -> assertFails(WrongThreadException.class, confined, "Arena.ofShared()"),
+              task -> new Thread(task).start())
+          .get();
     }
   }
 
   static void assertFails(Class<? extends Throwable> type, MemorySegment segment, String reason) {
-    Decided.run(Reason.UNTRANSLATABLE, () -> assertThrows(type, () -> GpuArrays.setAll(new long[Translated.COUNT], i -> segment.get(ValueLayout.JAVA_BYTE, i))));
+    Decided.run(
+        Reason.UNTRANSLATABLE,
+        () ->
+            assertThrows(
+                type,
+                () ->
+                    GpuArrays.setAll(
+                        new long[Translated.COUNT], i -> segment.get(ValueLayout.JAVA_BYTE, i))));
     Decided.assertDetailHas(reason);
   }
 

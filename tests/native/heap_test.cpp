@@ -1,10 +1,10 @@
+#include <limits>
 #include <numeric>
 
 #include "fixtures.hpp"
 #include "heap/write_back.hpp"
 #include "support/fake_heap.hpp"
 #include "transfer/pipeline.hpp"
-#include <limits>
 
 namespace offload::test {
 namespace {
@@ -124,7 +124,8 @@ TEST_F(Heap, AnArrayThatIsReadGoesUpAndOneThatIsOnlyWrittenDoesNot) {
 
 TEST_F(Heap, ShortRowsThatAreOnlyReadLieBackToBack) {
   std::vector<FakeObject*> rows(5000);
-  for (std::size_t row = 1; row < rows.size(); ++row) rows[row] = ints(row % 1000 == 7 ? 300 : row % 5, static_cast<int>(row));
+  for (std::size_t row = 1; row < rows.size(); ++row)
+    rows[row] = ints(row % 1000 == 7 ? 300 : row % 5, static_cast<int>(row));
   captured_rows(rows).contents.insert(compiler::kNull);
   const auto done = walk();
   ASSERT_TRUE(done->fits());
@@ -137,12 +138,14 @@ TEST_F(Heap, ShortRowsThatAreOnlyReadLieBackToBack) {
   FakeAccess access(heap, *done);
   // In parts that end within rows.
   for (std::size_t at = image.sent().start; at < image.sent().end; at += 1004) {
-    image.read(access, {at, std::min(at + 1004, image.sent().end)}, &device[at], CopyStyle::kCached);
+    image.read(access, {at, std::min(at + 1004, image.sent().end)}, &device[at],
+               CopyStyle::kCached);
   }
   EXPECT_EQ(load<java::Ref>(argument(*done, 0).data).class_id, 0);
   for (std::size_t row = 1; row < rows.size(); ++row) {
     const auto sent = load<java::Ref>(argument(*done, 0).data, row);
-    const std::span elements(reinterpret_cast<const std::int32_t*>(sent.data), static_cast<std::size_t>(sent.length));
+    const std::span elements(reinterpret_cast<const std::int32_t*>(sent.data),
+                             static_cast<std::size_t>(sent.length));
     ASSERT_TRUE(std::ranges::equal(elements, rows[row]->ints)) << row;
   }
 }
@@ -152,7 +155,8 @@ TEST_F(Heap, UpdatesStartFromTheirIdentityAndAreMergedUnderOneMonitor) {
   Node& node = graph.add_found(capture("a", counter), link);
   node.record_bytes = 8;
   node.is_lock = true;
-  for (const auto& [name, op] : {std::pair("value", compiler::Op::kAdd), {"other", compiler::Op::kLeast}}) {
+  for (const auto& [name, op] :
+       {std::pair("value", compiler::Op::kAdd), {"other", compiler::Op::kLeast}}) {
     compiler::Slot& slot = graph.slot(node, link.field(name));
     slot.offset = 4 * node.written_fields.size();
     slot.update = {op, compiler::Type::kInt, &node};
@@ -167,8 +171,10 @@ TEST_F(Heap, UpdatesStartFromTheirIdentityAndAreMergedUnderOneMonitor) {
   numbers[0] = 2;
   numbers[1] = 9;
   FakeAccess access(heap, *done);
-  done->updates().merge(access, done->image(), std::span(device).subspan(done->image().written().start));
-  EXPECT_EQ(access.steps, (std::vector<std::string>{"enter", "merge value", "merge other", "exit"}));
+  done->updates().merge(access, done->image(),
+                        std::span(device).subspan(done->image().written().start));
+  EXPECT_EQ(access.steps,
+            (std::vector<std::string>{"enter", "merge value", "merge other", "exit"}));
   EXPECT_EQ(counter->values, (std::map<std::string, std::uint64_t>{{"value", 42}, {"other", 7}}));
 }
 

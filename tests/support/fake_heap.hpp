@@ -45,10 +45,12 @@ class FakeClass final : public compiler::Class {
   const std::vector<compiler::Method>& methods() override { return methods_; }
   std::vector<std::uint8_t> constant_pool() override { return {}; }
   compiler::MethodBody body(const compiler::Method& /*method*/) override { return {}; }
-  
-  std::vector<compiler::BootstrapArgument> bootstrap_arguments(int /*index*/) override { return {}; }
+
+  std::vector<compiler::BootstrapArgument> bootstrap_arguments(int /*index*/) override {
+    return {};
+  }
   std::int64_t static_value(const compiler::Field& /*field*/) override { return 0; }
-const compiler::MachineCode* machine_code(const compiler::Method& /*method*/) override {
+  const compiler::MachineCode* machine_code(const compiler::Method& /*method*/) override {
     return nullptr;
   }
   Class& resolve(const std::string& name) override { throw compiler::Unsupported(name); }
@@ -68,7 +70,7 @@ struct FakeObject {
   std::vector<FakeObject*> elements{};
   std::vector<std::int32_t> ints{};
   std::int32_t hash = 0;
-std::optional<std::span<std::byte>> native{};
+  std::optional<std::span<std::byte>> native{};
 
   [[nodiscard]] int length() const { return static_cast<int>(elements.size() + ints.size()); }
 };
@@ -130,8 +132,12 @@ class FakeHeap final : public HeapReader, public ClassSet {
   void primitive_elements(Handle array, compiler::Type /*type*/, std::span<std::byte> to) override {
     std::ranges::copy(std::as_bytes(std::span(at(array).ints)), to.begin());
   }
-  std::optional<std::span<std::byte>> native_memory(Handle holder, const compiler::Class& /*type*/) override { return at(holder).native; }
-Handle describe_rows(Handle array, int from, std::span<Row> rows, int /*longest_unhashed*/) override {
+  std::optional<std::span<std::byte>> native_memory(Handle holder,
+                                                    const compiler::Class& /*type*/) override {
+    return at(holder).native;
+  }
+  Handle describe_rows(Handle array, int from, std::span<Row> rows,
+                       int /*longest_unhashed*/) override {
     const auto first = at(array).elements.begin() + from;
     FakeObject* copy = add({.elements = {first, first + std::ssize(rows)}});
     std::ranges::transform(copy->elements, rows.begin(), [](const FakeObject* row) {
@@ -191,11 +197,12 @@ class FakeAccess final : public HeapAccess {
     std::ranges::copy(bytes_of(object).subspan(offset, to.size()), to.begin());
   }
 
-  void read_row(std::size_t batch, int row, std::size_t offset, std::span<std::byte> to) noexcept override {
+  void read_row(std::size_t batch, int row, std::size_t offset,
+                std::span<std::byte> to) noexcept override {
     const std::span ints(real(batch).elements[static_cast<std::size_t>(row)]->ints);
     std::ranges::copy(std::as_bytes(ints).subspan(offset, to.size()), to.begin());
   }
-void write(std::size_t object, std::span<const Run> runs, CopyStyle /*style*/) noexcept override {
+  void write(std::size_t object, std::span<const Run> runs, CopyStyle /*style*/) noexcept override {
     for (const Run& run : runs) {
       if (found_[object].node->is_array()) {
         std::ranges::copy(run.bytes, bytes_of(object).subspan(run.offset).begin());
@@ -207,8 +214,9 @@ void write(std::size_t object, std::span<const Run> runs, CopyStyle /*style*/) n
     }
   }
 
- [[nodiscard]] bool has_failed() const override { return false; }
-  void merge(std::size_t object, const compiler::Slot& slot, std::span<const std::byte> terms) noexcept override {
+  [[nodiscard]] bool has_failed() const override { return false; }
+  void merge(std::size_t object, const compiler::Slot& slot,
+             std::span<const std::byte> terms) noexcept override {
     for_each_term(update_of(slot), terms, [&](std::size_t /*index*/, std::uint64_t term) {
       std::uint64_t& value = real(object).values[slot.field->name];
       value = combine(update_of(slot), value, term);

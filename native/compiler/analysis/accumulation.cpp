@@ -7,9 +7,11 @@
 
 namespace offload::compiler {
 
-Accumulations::Accumulations(const Kernel& kernel, const Function& function) : kernel_(kernel), function_(function), loops_(function), uses_(function.values.size()) {
+Accumulations::Accumulations(const Kernel& kernel, const Function& function)
+    : kernel_(kernel), function_(function), loops_(function), uses_(function.values.size()) {
   for (const BlockId block : loops_.dominators().order()) {
-    for (const ValueId id : function.blocks[block].code) for_each_use(function[id], [&](ValueId use) { ++uses_[use]; });
+    for (const ValueId id : function.blocks[block].code)
+      for_each_use(function[id], [&](ValueId use) { ++uses_[use]; });
     for (const Edge& edge : function.blocks[block].edges) {
       for (const ValueId argument : edge.arguments) ++uses_[argument];
     }
@@ -21,25 +23,34 @@ bool Accumulations::are_equal(ValueId one, ValueId other) const {
   if (one == other) return true;
   const Value& left = function_[one];
   const Value& right = function_[other];
-  const bool is_fixed = left.effect() <= Effect::kPartial || (left.op == Op::kGetField && (left.type == Type::kReference || left.field->is(kFinal)) &&
- std::ranges::none_of(kernel_.nodes(left.reads), &Node::is_new));
-  return is_fixed && left.op == right.op && left.type == right.type && left.immediate == right.immediate && left.field == right.field &&
-         std::ranges::equal(left.operands, right.operands, [&](ValueId a, ValueId b) { return are_equal(a, b); });
+  const bool is_fixed =
+      left.effect() <= Effect::kPartial ||
+      (left.op == Op::kGetField && (left.type == Type::kReference || left.field->is(kFinal)) &&
+       std::ranges::none_of(kernel_.nodes(left.reads), &Node::is_new));
+  return is_fixed && left.op == right.op && left.type == right.type &&
+         left.immediate == right.immediate && left.field == right.field &&
+         std::ranges::equal(left.operands, right.operands,
+                            [&](ValueId a, ValueId b) { return are_equal(a, b); });
 }
 
 bool Accumulations::loads_place_of(ValueId load, const Value& store) const {
   const Value& value = function_[load];
-  return value.op == (store.op == Op::kStore ? Op::kLoad : Op::kGetField) && value.field == store.field && uses_[load] == 1 &&
+  return value.op == (store.op == Op::kStore ? Op::kLoad : Op::kGetField) &&
+         value.field == store.field && uses_[load] == 1 &&
          loops_.around(value.block) == loops_.around(store.block) &&
-         std::equal(value.operands.begin(), value.operands.end(), store.operands.begin(), [&](ValueId a, ValueId b) { return are_equal(a, b); });
+         std::equal(value.operands.begin(), value.operands.end(), store.operands.begin(),
+                    [&](ValueId a, ValueId b) { return are_equal(a, b); });
 }
 
 std::optional<Accumulation> Accumulations::by_operation(ValueId store) const {
-  constexpr std::array kCommutes{Op::kAdd, Op::kSub, Op::kLeast, Op::kGreatest, Op::kBitAnd, Op::kBitOr, Op::kBitXor};
+  constexpr std::array kCommutes{Op::kAdd,    Op::kSub,   Op::kLeast, Op::kGreatest,
+                                 Op::kBitAnd, Op::kBitOr, Op::kBitXor};
   // A DoubleAdder keeps the bits of its sum.
   const bool as_bits = function_[function_[store].operands.back()].op == Op::kToBits;
   const auto unwrapped = [&](ValueId id, Op wrapper) {
-    return !as_bits ? id : function_[id].op == wrapper && uses_[id] == 1 ? function_[id].operands[0] : kNone;
+    return !as_bits                                        ? id
+           : function_[id].op == wrapper && uses_[id] == 1 ? function_[id].operands[0]
+                                                           : kNone;
   };
   const ValueId result = unwrapped(function_[store].operands.back(), Op::kToBits);
   if (result == kNone || uses_[result] != 1) return std::nullopt;
@@ -49,7 +60,8 @@ std::optional<Accumulation> Accumulations::by_operation(ValueId store) const {
   for (std::size_t side = 0; side < (subtracts ? 1U : 2U); ++side) {
     const ValueId old = unwrapped(value.operands[side], Op::kFromBits);
     if (old != kNone && loads_place_of(old, function_[store])) {
-      return Accumulation{old, store, subtracts ? Op::kAdd : value.op, value.operands[1 - side], subtracts};
+      return Accumulation{old, store, subtracts ? Op::kAdd : value.op, value.operands[1 - side],
+                          subtracts};
     }
   }
   return std::nullopt;
@@ -59,25 +71,37 @@ std::optional<Accumulation> Accumulations::by_test(ValueId store) const {
   const Value& put = function_[store];
   const Block& block = function_.blocks[put.block];
   const std::vector<BlockId>& ways_in = loops_.dominators().predecessors(put.block);
-  const auto has_no_effect = [&](ValueId id) { return id == store || function_[id].op == Op::kJump || function_[id].effect() < Effect::kAction; };
-  if (ways_in.size() != 1 || !is_whole(put.stored) || !std::ranges::all_of(block.code, has_no_effect)) return std::nullopt;
+  const auto has_no_effect = [&](ValueId id) {
+    return id == store || function_[id].op == Op::kJump || function_[id].effect() < Effect::kAction;
+  };
+  if (ways_in.size() != 1 || !is_whole(put.stored) ||
+      !std::ranges::all_of(block.code, has_no_effect))
+    return std::nullopt;
   const Value& branch = function_.terminator(ways_in[0]);
   if (branch.op != Op::kBranch) return std::nullopt;
   const std::vector<Edge>& edges = function_.blocks[ways_in[0]].edges;
   const bool stores_if_less = edges[0].to == put.block;
   const Edge& past = edges[stores_if_less ? 1 : 0];
   const Value& test = function_[branch.operands[0]];
-  if (test.op != Op::kLess || uses_[branch.operands[0]] != 1 || past.to != block.edges[0].to || past.arguments != block.edges[0].arguments) return std::nullopt;
+  if (test.op != Op::kLess || uses_[branch.operands[0]] != 1 || past.to != block.edges[0].to ||
+      past.arguments != block.edges[0].arguments)
+    return std::nullopt;
   for (std::size_t side = 0; side < 2; ++side) {
-    if (!loads_place_of(test.operands[side], put) || !are_equal(test.operands[1 - side], put.operands.back())) continue;
-    return Accumulation{test.operands[side], store, (side == 0) == stores_if_less ? Op::kGreatest : Op::kLeast, put.operands.back(), false, branch.operands[0]};
+    if (!loads_place_of(test.operands[side], put) ||
+        !are_equal(test.operands[1 - side], put.operands.back()))
+      continue;
+    return Accumulation{
+        test.operands[side], store, (side == 0) == stores_if_less ? Op::kGreatest : Op::kLeast,
+        put.operands.back(), false, branch.operands[0]};
   }
   return std::nullopt;
 }
 
-std::optional<Accumulation> Accumulations::at(ValueId store, const std::vector<ValueId>& code) const {
+std::optional<Accumulation> Accumulations::at(ValueId store,
+                                              const std::vector<ValueId>& code) const {
   const Value& put = function_[store];
-  if ((put.op != Op::kStore && put.op != Op::kPutField) || promoted(put.stored) != put.stored) return std::nullopt;
+  if ((put.op != Op::kStore && put.op != Op::kPutField) || promoted(put.stored) != put.stored)
+    return std::nullopt;
   std::optional<Accumulation> found = by_operation(store);
   if (!found) found = by_test(store);
   if (!found) return std::nullopt;
@@ -86,7 +110,7 @@ std::optional<Accumulation> Accumulations::at(ValueId store, const std::vector<V
   // Another store in between might be to the same place, and be overwritten.
   const auto may_meet = [&](ValueId id) {
     const Value& other = function_[id];
-    return other.writes.nodes != nullptr && other.field == put.field && other.stored == put.stored ;
+    return other.writes.nodes != nullptr && other.field == put.field && other.stored == put.stored;
   };
   return load < end && std::none_of(load, end, may_meet) ? found : std::nullopt;
 }

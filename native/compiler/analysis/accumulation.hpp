@@ -8,8 +8,8 @@
 
 namespace offload::compiler {
 
-/// A store of `old op term`, or of a term that is greater or less than `old`, where nothing else uses
-/// either the old value or the new.
+/// A store of `old op term`, or of a term that is greater or less than `old`, where nothing else
+/// uses either the old value or the new.
 struct Accumulation {
   ValueId load;
   ValueId store;
@@ -26,7 +26,8 @@ class Accumulations : Immovable {
   Accumulations(const Kernel& kernel, const Function& function);
 
   /// `code` is that of one critical section, in order, and has the store.
-  [[nodiscard]] std::optional<Accumulation> at(ValueId store, const std::vector<ValueId>& code) const;
+  [[nodiscard]] std::optional<Accumulation> at(ValueId store,
+                                               const std::vector<ValueId>& code) const;
 
  private:
   [[nodiscard]] bool are_equal(ValueId one, ValueId other) const;
@@ -35,7 +36,7 @@ class Accumulations : Immovable {
   [[nodiscard]] std::optional<Accumulation> by_test(ValueId store) const;
 
   const Kernel& kernel_;
-const Function& function_;
+  const Function& function_;
   const Loops loops_;
   std::vector<int> uses_;
 };

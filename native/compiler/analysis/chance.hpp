@@ -1,9 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "compiler/ir/kernel.hpp"
-#include <set>
 
 namespace offload::compiler {
 

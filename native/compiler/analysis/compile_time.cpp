@@ -40,9 +40,9 @@ double branches_of(const Function& function, const Value& value) {
     case Op::kTripCount:
       return 1.3;
     case Op::kRecurse:
-case Op::kUpdate:
-case Op::kUpdateField:
-case Op::kPoll:
+    case Op::kUpdate:
+    case Op::kUpdateField:
+    case Op::kPoll:
     case Op::kHeedOtherLanes:
       return 2;
     case Op::kStripLength:

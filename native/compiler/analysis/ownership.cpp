@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <tuple>
 
 #include "compiler/analysis/scratch.hpp"
-#include <tuple>
 
 namespace offload::compiler {
 namespace {
@@ -44,8 +44,8 @@ class OwnershipProof : Immovable {
           (stride && !loop.strides.contains(*stride))) {
         throw Obstacle(kIterationsMeet);
       }
-      
-spread.push_back(loop.loop);
+
+      spread.push_back(loop.loop);
     }
     if (!scratch_is_private(kernel_, affine_, spread)) {
       throw Obstacle("an iteration may read what another left in a temporary object");
@@ -110,16 +110,17 @@ spread.push_back(loop.loop);
   }
 
   void check_not_recursive(const Value& access) const {
-    if (kernel_.sites[access.site].recursive) throw Obstacle("a recursive method uses a written array");
+    if (kernel_.sites[access.site].recursive)
+      throw Obstacle("a recursive method uses a written array");
   }
 
-void assign_to_lanes(ValueId id) {
+  void assign_to_lanes(ValueId id) {
     const Value& access = function_[id];
     if (access.op != Op::kLoad && access.op != Op::kStore) {
       throw Obstacle("the code writes a field, or copies or sorts");
     }
     check_not_recursive(access);
-// Only the stream's own load comes from no method.
+    // Only the stream's own load comes from no method.
     if (access.site == 0 && kernel_.program.pipeline.from_array) {
       throw Obstacle("the stream's own array may be written");
     }

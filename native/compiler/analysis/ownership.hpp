@@ -47,8 +47,8 @@ struct Ownership {
   std::map<Type, Part> parts;
   /// Every access to memory that may be written.
   std::vector<ValueId> accesses;
-/// If there are none: the updates in the loops that are spread for their sake.
-std::vector<ValueId> updates;
+  /// If there are none: the updates in the loops that are spread for their sake.
+  std::vector<ValueId> updates;
   /// The one stride that is no constant. Every loop has it, and one lane must run them if it is 0.
   std::optional<Polynomial> variable_stride;
 

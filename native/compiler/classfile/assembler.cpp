@@ -17,12 +17,17 @@ struct Box {
 };
 
 constexpr auto kBoxes = std::to_array<Box>({{Type::kBoolean, "java/lang/Boolean", "booleanValue"},
-    {Type::kByte, "java/lang/Byte", "byteValue"}, {Type::kChar, "java/lang/Character", "charValue"},
-    {Type::kShort, "java/lang/Short", "shortValue"}, {Type::kInt, "java/lang/Integer", "intValue"},
-    {Type::kLong, "java/lang/Long", "longValue"}, {Type::kFloat, "java/lang/Float", "floatValue"},
-    {Type::kDouble, "java/lang/Double", "doubleValue"}});
+                                            {Type::kByte, "java/lang/Byte", "byteValue"},
+                                            {Type::kChar, "java/lang/Character", "charValue"},
+                                            {Type::kShort, "java/lang/Short", "shortValue"},
+                                            {Type::kInt, "java/lang/Integer", "intValue"},
+                                            {Type::kLong, "java/lang/Long", "longValue"},
+                                            {Type::kFloat, "java/lang/Float", "floatValue"},
+                                            {Type::kDouble, "java/lang/Double", "doubleValue"}});
 
-const Box& box_for(Type primitive) { return *std::ranges::find(kBoxes, primitive, &Box::primitive); }
+const Box& box_for(Type primitive) {
+  return *std::ranges::find(kBoxes, primitive, &Box::primitive);
+}
 
 /// The primitive that a class boxes, or `otherwise`.
 Type unboxed(std::string_view descriptor, Type otherwise) {
@@ -75,14 +80,17 @@ void Assembler::convert(std::string_view from, std::string_view to) {
     widen(source, primitive);
     if (target != Type::kReference) return;
     const std::string box = box_of(primitive);
-    return on_member(kInvokestatic, {box, "valueOf", fmt::format("({})L{};", static_cast<char>(primitive), box)});
+    return on_member(kInvokestatic,
+                     {box, "valueOf", fmt::format("({})L{};", static_cast<char>(primitive), box)});
   }
   if (target == Type::kReference) return on_class(kCheckcast, class_name_in(to));
   const Type primitive = unboxed(from, target);
   const bool is_number = primitive != Type::kBoolean && primitive != Type::kChar;
   const std::string box = is_number ? "java/lang/Number" : box_of(primitive);
   on_class(kCheckcast, box);
-  on_member(kInvokevirtual, {box, std::string(box_for(primitive).getter), {'(', ')', static_cast<char>(primitive)}});
+  on_member(
+      kInvokevirtual,
+      {box, std::string(box_for(primitive).getter), {'(', ')', static_cast<char>(primitive)}});
   widen(primitive, target);
 }
 
@@ -96,7 +104,8 @@ Assembler::Jump Assembler::jump(int opcode) {
 
 void Assembler::land(Jump jump) {
   const std::size_t distance = code_.size() - jump;
-  if (!std::in_range<std::int16_t>(distance)) throw TooMuchCode("an invokedynamic has too many arguments");
+  if (!std::in_range<std::int16_t>(distance))
+    throw TooMuchCode("an invokedynamic has too many arguments");
   code_[jump + 1] = static_cast<std::uint8_t>(distance >> 8U);
   code_[jump + 2] = static_cast<std::uint8_t>(distance);
 }

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
-#include <span>
-
-#include "compiler/classfile/assembler.hpp"
 #include <array>
 #include <ranges>
+#include <set>
+#include <span>
 #include <tuple>
 #include <utility>
+
+#include "compiler/classfile/assembler.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -26,7 +26,8 @@ constexpr std::string_view kString = "Ljava/lang/String;";
 
 class CallSiteWriter : Immovable {
  public:
-  CallSiteWriter(SyntheticClass& type, const ConstantPool::Reference& site, std::vector<BootstrapArgument> arguments)
+  CallSiteWriter(SyntheticClass& type, const ConstantPool::Reference& site,
+                 std::vector<BootstrapArgument> arguments)
       : type_(type), site_(site), signature_(site.descriptor), arguments_(std::move(arguments)) {}
 
   void lambda() {
@@ -35,9 +36,11 @@ class CallSiteWriter : Immovable {
     // Those of altMetafactory: marker interfaces, and bridges.
     for (std::size_t more = 3; more < arguments_.size(); ++more) {
       if (arguments_[more].kind == Kind::kClass) type_.add_interface(arguments_[more].type);
-      if (arguments_[more].kind == Kind::kMethodType) descriptors.insert(arguments_[more].descriptor);
+      if (arguments_[more].kind == Kind::kMethodType)
+        descriptors.insert(arguments_[more].descriptor);
     }
-    if (arguments_.size() > 3 && argument(3, Kind::kInt).number % 2 == 1) type_.add_interface("java/io/Serializable");
+    if (arguments_.size() > 3 && argument(3, Kind::kInt).number % 2 == 1)
+      type_.add_interface("java/io/Serializable");
     const std::string constructor = site_.descriptor.substr(0, site_.descriptor.find(')')) + ")V";
     add_constructor(constructor);
     for (const std::string& descriptor : descriptors) add_forwarder(descriptor);
@@ -45,7 +48,8 @@ class CallSiteWriter : Immovable {
     code_.on_class(kNew, type_.name());
     code_.emit(kDup);
     int slot = 0;
-    for (const std::string_view captured : signature_.parameter_descriptors) slot = code_.load(captured, slot);
+    for (const std::string_view captured : signature_.parameter_descriptors)
+      slot = code_.load(captured, slot);
     code_.on_member(kInvokespecial, {type_.name(), "<init>", constructor});
     code_.give_back(kObject);
   }
@@ -61,13 +65,15 @@ class CallSiteWriter : Immovable {
       const int slot = std::exchange(result, result + (takes_two_slots(type_of(type)) ? 2 : 1));
       if (type_of(type) != Type::kReference || type == kString) continue;
       code_.load(type, slot);
-      code_.on_member(kInvokestatic, {"java/lang/String", "valueOf", fmt::format("({}){}", kObject, kString)});
+      code_.on_member(kInvokestatic,
+                      {"java/lang/String", "valueOf", fmt::format("({}){}", kObject, kString)});
       code_.store_reference(slot);
     }
     code_.on_member(kInvokestatic, {strings, "blank", fmt::format("(){}", kString)});
     code_.emit(kDup);
     code_.store_reference(result);
-    code_.on_member(kInvokestatic, {std::string(kSubstitutes) + "Intrinsics", "isRead", fmt::format("({})Z", kString)});
+    code_.on_member(kInvokestatic, {std::string(kSubstitutes) + "Intrinsics", "isRead",
+                                    fmt::format("({})Z", kString)});
     const Assembler::Jump unread = code_.jump(kIfeq);
     code_.load(kString, result);
     code_.on_class(kNew, text);
@@ -82,7 +88,8 @@ class CallSiteWriter : Immovable {
 
   /// Gives the first case, from the second argument on, that the first argument matches.
   void pattern_switch() {
-    if (type_of(signature_.parameter_descriptors.at(0)) != Type::kReference) refuse("a switch on primitive patterns");
+    if (type_of(signature_.parameter_descriptors.at(0)) != Type::kReference)
+      refuse("a switch on primitive patterns");
     code_.load(kObject, 0);
     const Assembler::Jump is_set = code_.jump(kIfnonnull);
     give_back(-1);
@@ -104,16 +111,20 @@ class CallSiteWriter : Immovable {
 
   void record_method() {
     if (site_.name == "equals") return record_equals();
-    if (site_.name != "hashCode") throw Unsupported("a record's " + site_.name, "build the text from its components");
+    if (site_.name != "hashCode")
+      throw Unsupported("a record's " + site_.name, "build the text from its components");
     code_.push(0);
     for (const BootstrapArgument& component : components()) {
       code_.push(31);
       code_.emit(kImul);
       get(component, 0);
       const Type type = type_of(component.descriptor);
-      code_.on_member(kInvokestatic, type == Type::kReference
-              ? ConstantPool::Reference{"java/util/Objects", "hashCode", fmt::format("({})I", kObject)}
-              : ConstantPool::Reference{box_of(type), "hashCode", fmt::format("({})I", component.descriptor)});
+      code_.on_member(kInvokestatic,
+                      type == Type::kReference
+                          ? ConstantPool::Reference{"java/util/Objects", "hashCode",
+                                                    fmt::format("({})I", kObject)}
+                          : ConstantPool::Reference{box_of(type), "hashCode",
+                                                    fmt::format("({})I", component.descriptor)});
       code_.emit(kIadd);
     }
     code_.give_back("I");
@@ -123,7 +134,8 @@ class CallSiteWriter : Immovable {
 
  private:
   [[nodiscard]] const BootstrapArgument& argument(std::size_t index, Kind kind) const {
-    if (index >= arguments_.size() || arguments_[index].kind != kind) refuse("an invokedynamic with unusual arguments");
+    if (index >= arguments_.size() || arguments_[index].kind != kind)
+      refuse("an invokedynamic with unusual arguments");
     return arguments_[index];
   }
 
@@ -147,7 +159,8 @@ class CallSiteWriter : Immovable {
 
   void add_forwarder(const std::string& descriptor) {
     // By the reference kind, from 5. The translator treats an interface's method as a virtual one.
-    constexpr std::array kCalls{kInvokevirtual, kInvokestatic, kInvokespecial, kInvokespecial, kInvokevirtual};
+    constexpr std::array kCalls{kInvokevirtual, kInvokestatic, kInvokespecial, kInvokespecial,
+                                kInvokevirtual};
     const BootstrapArgument& target = argument(1, Kind::kMethodHandle);
     if (target.number < 5) refuse("a lambda whose body is a field");
     const Opcode call = kCalls.at(static_cast<std::size_t>(target.number - 5));
@@ -187,11 +200,17 @@ class CallSiteWriter : Immovable {
   /// In the recipe, 1 stands for the next operand and 2 for the next constant.
   void append_parts(const std::string& text) {
     const std::vector<std::string_view>& types = signature_.parameter_descriptors;
-    const std::string recipe = arguments_.empty() ? std::string(types.size(), '\1') : argument(0, Kind::kString).text;
+    const std::string recipe =
+        arguments_.empty() ? std::string(types.size(), '\1') : argument(0, Kind::kString).text;
     const auto append = [&](std::string_view type) {
       const Type kind = type_of(type);
       const bool as_int = kind == Type::kByte || kind == Type::kShort;
-      code_.on_member(kInvokevirtual, {text, "append", fmt::format("({})L{};", kind == Type::kReference ? kString : as_int ? "I" : type, text)});
+      code_.on_member(kInvokevirtual, {text, "append",
+                                       fmt::format("({})L{};",
+                                                   kind == Type::kReference ? kString
+                                                   : as_int                 ? "I"
+                                                                            : type,
+                                                   text)});
     };
     std::size_t operand = 0;
     std::size_t constant = 1;
@@ -202,7 +221,8 @@ class CallSiteWriter : Immovable {
         slot = code_.load(types.at(operand), slot);
         append(types[operand++]);
       } else {
-        code_.push(recipe[at] == '\2' ? argument(constant++, Kind::kString).text : recipe.substr(at, end - at));
+        code_.push(recipe[at] == '\2' ? argument(constant++, Kind::kString).text
+                                      : recipe.substr(at, end - at));
         append(kString);
       }
       at = end;
@@ -217,10 +237,12 @@ class CallSiteWriter : Immovable {
       code_.push(label.number);
       return code_.on_member(kInvokestatic, {patterns, "isNumber", fmt::format("({}I)Z", kObject)});
     }
-    if (label.kind != Kind::kString && label.kind != Kind::kEnum) refuse("a switch on primitive patterns");
+    if (label.kind != Kind::kString && label.kind != Kind::kEnum)
+      refuse("a switch on primitive patterns");
     const bool is_text = label.kind == Kind::kString && site_.name == "typeSwitch";
     code_.push(label.text);
-    code_.on_member(kInvokestatic, {patterns, is_text ? "isText" : "isConstant", fmt::format("({}{})Z", kObject, kString)});
+    code_.on_member(kInvokestatic, {patterns, is_text ? "isText" : "isConstant",
+                                    fmt::format("({}{})Z", kObject, kString)});
     if (label.kind != Kind::kEnum) return;
     code_.load(kObject, 0);
     code_.on_class(kInstanceof, label.type);
@@ -234,7 +256,8 @@ class CallSiteWriter : Immovable {
   }
 
   void get(const BootstrapArgument& component, int slot) {
-    if (component.number != 1) refuse("a record's " + site_.name + " that does not read its fields");
+    if (component.number != 1)
+      refuse("a record's " + site_.name + " that does not read its fields");
     code_.load(kObject, slot);
     code_.on_class(kCheckcast, component.type);
     code_.on_member(kGetfield, {component.type, component.text, component.descriptor});
@@ -249,9 +272,13 @@ class CallSiteWriter : Immovable {
       get(component, 0);
       get(component, 1);
       const Type type = type_of(component.descriptor);
-      code_.on_member(kInvokestatic, type == Type::kReference
-              ? ConstantPool::Reference{"java/util/Objects", "equals", fmt::format("({0}{0})Z", kObject)}
-              : ConstantPool::Reference{box_of(type), "compare", fmt::format("({0}{0})I", component.descriptor)});
+      code_.on_member(
+          kInvokestatic,
+          type == Type::kReference
+              ? ConstantPool::Reference{"java/util/Objects", "equals",
+                                        fmt::format("({0}{0})Z", kObject)}
+              : ConstantPool::Reference{box_of(type), "compare",
+                                        fmt::format("({0}{0})I", component.descriptor)});
       differs.push_back(code_.jump(type == Type::kReference ? kIfeq : kIfne));
     }
     give_back(1);
@@ -271,23 +298,32 @@ using Writer = void (CallSiteWriter::*)();
 
 /// A JVM does not show which bootstrap method a call site has. But each of the JDK's has its own
 /// names or arguments, so it is certain unless the class has another that could take these.
-Writer writer_for(const ConstantPool& pool, const std::string& name, std::span<const BootstrapArgument> arguments) {
+Writer writer_for(const ConstantPool& pool, const std::string& name,
+                  std::span<const BootstrapArgument> arguments) {
   const Kind first = arguments.empty() ? Kind::kOther : arguments[0].kind;
   const auto [owner, writer] = [&]() -> std::pair<std::string_view, Writer> {
-    if (first == Kind::kMethodType) return {"java/lang/invoke/LambdaMetafactory", &CallSiteWriter::lambda};
-    if (name.starts_with("makeConcat")) return {"java/lang/invoke/StringConcatFactory", &CallSiteWriter::concatenation};
-    if (name == "typeSwitch" || name == "enumSwitch") return {"java/lang/runtime/SwitchBootstraps", &CallSiteWriter::pattern_switch};
+    if (first == Kind::kMethodType)
+      return {"java/lang/invoke/LambdaMetafactory", &CallSiteWriter::lambda};
+    if (name.starts_with("makeConcat"))
+      return {"java/lang/invoke/StringConcatFactory", &CallSiteWriter::concatenation};
+    if (name == "typeSwitch" || name == "enumSwitch")
+      return {"java/lang/runtime/SwitchBootstraps", &CallSiteWriter::pattern_switch};
     return {"java/lang/runtime/ObjectMethods", &CallSiteWriter::record_method};
   }();
   const auto may_be_it = [&](const ConstantPool::Reference& method) {
     const Signature signature(method.descriptor);
-    if (method.owner.starts_with("java/lang/") || !signature.result_descriptor.ends_with("CallSite;")) return false;
+    if (method.owner.starts_with("java/lang/") ||
+        !signature.result_descriptor.ends_with("CallSite;"))
+      return false;
     // Scala adds one to every class with lambdas, which takes only handles.
-    return !signature.parameter_descriptors.empty() && !signature.parameter_descriptors.back().ends_with("[Ljava/lang/invoke/MethodHandle;");
+    return !signature.parameter_descriptors.empty() &&
+           !signature.parameter_descriptors.back().ends_with("[Ljava/lang/invoke/MethodHandle;");
   };
   const std::vector<ConstantPool::Reference> methods = pool.static_handles();
-  if (std::ranges::any_of(methods, may_be_it) || std::ranges::find(methods, owner, &ConstantPool::Reference::owner) == methods.end()) {
-    throw Unsupported("a dynamically bound call (" + name + ")", "have that class compiled statically");
+  if (std::ranges::any_of(methods, may_be_it) ||
+      std::ranges::find(methods, owner, &ConstantPool::Reference::owner) == methods.end()) {
+    throw Unsupported("a dynamically bound call (" + name + ")",
+                      "have that class compiled statically");
   }
   return writer;
 }
@@ -297,10 +333,11 @@ Writer writer_for(const ConstantPool& pool, const std::string& name, std::span<c
 std::unique_ptr<SyntheticClass> link_call_site(Class& host, const ConstantPool& pool, int index) {
   const ConstantPool::Reference site = pool.call_site(index);
   const std::vector<BootstrapArgument> arguments = host.bootstrap_arguments(index);
-  auto type = std::make_unique<SyntheticClass>(host, fmt::format("{}$$Lambda${}", host.name(), index));
+  auto type =
+      std::make_unique<SyntheticClass>(host, fmt::format("{}$$Lambda${}", host.name(), index));
   CallSiteWriter writer(*type, site, arguments);
   (writer.*writer_for(pool, site.name, arguments))();
-writer.finish();
+  writer.finish();
   return type;
 }
 

@@ -30,9 +30,9 @@ ConstantPool::ConstantPool(std::span<const std::uint8_t> bytes) : entries_(1) {
         added.first = in.read<std::uint16_t>();
         break;
       case kMethodHandle:
-added.first = in.read<std::uint8_t>();
-added.second = in.read<std::uint16_t>();
-break;
+        added.first = in.read<std::uint8_t>();
+        added.second = in.read<std::uint16_t>();
+        break;
       case kFieldRef:
       case kMethodRef:
       case kInterfaceMethodRef:
@@ -79,7 +79,8 @@ std::vector<ConstantPool::Reference> ConstantPool::static_handles() const {
   constexpr int kInvokeStatic = 6;
   std::vector<Reference> methods;
   for (const Entry& handle : entries_) {
-    if (handle.tag == kMethodHandle && handle.first == kInvokeStatic) methods.push_back(reference(handle.second));
+    if (handle.tag == kMethodHandle && handle.first == kInvokeStatic)
+      methods.push_back(reference(handle.second));
   }
   return methods;
 }

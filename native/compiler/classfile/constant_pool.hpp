@@ -12,26 +12,25 @@ namespace offload::compiler {
 /// A class's constant pool. A bad index or a wrong kind of entry throws Refusal.
 class ConstantPool {
  public:
-enum Tag : std::uint8_t {
-  kUtf8 = 1,
-  kInteger = 3,
-  kFloat = 4,
-  kLong = 5,
-  kDouble = 6,
-  kClass = 7,
-  kString = 8,
-  kFieldRef = 9,
-  kMethodRef = 10,
-  kInterfaceMethodRef = 11,
-  kNameAndType = 12,
-  kMethodHandle = 15,
-  kMethodType = 16,
-  kDynamic = 17,
-  kInvokeDynamic = 18,
-  kModule = 19,
-  kPackage = 20,
-};
-
+  enum Tag : std::uint8_t {
+    kUtf8 = 1,
+    kInteger = 3,
+    kFloat = 4,
+    kLong = 5,
+    kDouble = 6,
+    kClass = 7,
+    kString = 8,
+    kFieldRef = 9,
+    kMethodRef = 10,
+    kInterfaceMethodRef = 11,
+    kNameAndType = 12,
+    kMethodHandle = 15,
+    kMethodType = 16,
+    kDynamic = 17,
+    kInvokeDynamic = 18,
+    kModule = 19,
+    kPackage = 20,
+  };
 
   struct Reference {
     std::string owner;
@@ -50,17 +49,17 @@ enum Tag : std::uint8_t {
     std::string text{};
   };
 
-explicit ConstantPool(std::span<const std::uint8_t> bytes);
+  explicit ConstantPool(std::span<const std::uint8_t> bytes);
 
   [[nodiscard]] const std::string& class_name(int index) const;
   /// A field or a method.
   [[nodiscard]] Reference reference(int index) const;
   /// The name and the descriptor of an invokedynamic.
   [[nodiscard]] Reference call_site(int index) const;
-/// The static methods that it has handles of. All bootstrap methods are among them.
-[[nodiscard]] std::vector<Reference> static_handles() const;
+  /// The static methods that it has handles of. All bootstrap methods are among them.
+  [[nodiscard]] std::vector<Reference> static_handles() const;
   /// Throws Unsupported for a number that a bootstrap method works out.
-[[nodiscard]] Constant constant(int index) const;
+  [[nodiscard]] Constant constant(int index) const;
 
  private:
   struct Entry {

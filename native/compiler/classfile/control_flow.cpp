@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <utility>
-#include <optional>
 
 namespace offload::compiler {
 namespace {
@@ -88,7 +88,8 @@ void find_doomed(std::vector<Block>& blocks) {
 }
 
 /// From the entry, without passing `avoided`.
-std::set<BlockId> reached_blocks(const std::vector<Block>& blocks, std::optional<BlockId> avoided = {}) {
+std::set<BlockId> reached_blocks(const std::vector<Block>& blocks,
+                                 std::optional<BlockId> avoided = {}) {
   std::set<BlockId> reached;
   for (std::vector<BlockId> pending{0}; !pending.empty();) {
     const BlockId id = pending.back();
@@ -104,7 +105,7 @@ std::set<BlockId> reached_blocks(const std::vector<Block>& blocks, std::optional
 void limit_live_values(std::size_t count) {
   if (count <= kMostLiveValues) return;
   throw TooMuchCode("the method tree has too many variables across too many branches: over " +
-                std::to_string(kMostLiveValues) + " are live at the starts of its blocks");
+                    std::to_string(kMostLiveValues) + " are live at the starts of its blocks");
 }
 
 ControlFlow::ControlFlow(const MethodBody& body)
@@ -118,7 +119,8 @@ ControlFlow::ControlFlow(const MethodBody& body)
 }
 
 bool ControlFlow::is_conditional(BlockId block) const {
-  return std::ranges::any_of(reached_blocks(blocks, block), [&](BlockId id) { return blocks[id].instructions.back().returns(); });
+  return std::ranges::any_of(reached_blocks(blocks, block),
+                             [&](BlockId id) { return blocks[id].instructions.back().returns(); });
 }
 
 }  // namespace offload::compiler

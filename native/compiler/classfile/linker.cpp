@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 #include <vector>
+
 #include "compiler/classfile/call_sites.hpp"
 
 namespace offload::compiler {

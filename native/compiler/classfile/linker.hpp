@@ -2,14 +2,14 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "compiler/classes.hpp"
 #include "compiler/classfile/constant_pool.hpp"
 #include "compiler/classfile/control_flow.hpp"
-#include <memory>
-#include <utility>
-#include <string_view>
 
 namespace offload::compiler {
 
@@ -22,13 +22,13 @@ class Linker {
   Class& class_at(Class& user, int index);
   const Field& field_at(Class& user, int index);
   const Method& method_at(Class& user, int index);
-/// The static method that takes the place of an invokedynamic.
+  /// The static method that takes the place of an invokedynamic.
   const Method& call_site_at(Class& user, int index);
 
  private:
   std::map<Class*, ConstantPool> pools_;
   std::map<const Method*, ControlFlow> code_;
-std::map<std::pair<Class*, int>, std::unique_ptr<Class>> call_sites_;
+  std::map<std::pair<Class*, int>, std::unique_ptr<Class>> call_sites_;
 };
 
 /// Of the class or a superclass, by its name alone, or null.

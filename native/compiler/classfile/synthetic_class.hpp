@@ -18,7 +18,8 @@ class SyntheticClass final : public Class {
 
   void add_interface(const std::string& name) { interfaces_.push_back(&host_.resolve(name)); }
   void add_field(std::string name, std::string descriptor);
-  void add_method(std::string name, std::string descriptor, unsigned modifiers, std::vector<std::uint8_t> bytecode);
+  void add_method(std::string name, std::string descriptor, unsigned modifiers,
+                  std::vector<std::uint8_t> bytecode);
 
   // Each adds an entry to the constant pool, and returns its index.
   int class_entry(const std::string& name);
@@ -39,11 +40,13 @@ class SyntheticClass final : public Class {
   std::vector<std::uint8_t> constant_pool() override { return pool_; }
   MethodBody body(const Method& method) override { return *static_cast<MethodBody*>(method.id); }
   // It has no invokedynamic, no static field and no function of Math.
-  
+
   std::vector<BootstrapArgument> bootstrap_arguments(int /*index*/) override { return {}; }
   std::int64_t static_value(const Field& /*field*/) override { return 0; }
   const MachineCode* machine_code(const Method& /*method*/) override { return nullptr; }
-  Class& resolve(const std::string& name) override { return name == name_ ? *this : host_.resolve(name); }
+  Class& resolve(const std::string& name) override {
+    return name == name_ ? *this : host_.resolve(name);
+  }
 
  private:
   int add_entry(ConstantPool::Tag tag, std::initializer_list<int> numbers);
@@ -59,7 +62,9 @@ class SyntheticClass final : public Class {
   int entries_ = 0;
 };
 
-inline bool is_synthetic(const Class& type) { return dynamic_cast<const SyntheticClass*>(&type) != nullptr; }
+inline bool is_synthetic(const Class& type) {
+  return dynamic_cast<const SyntheticClass*>(&type) != nullptr;
+}
 
 /// As a class file has its numbers of two bytes.
 void append_short(std::vector<std::uint8_t>& bytes, int number);

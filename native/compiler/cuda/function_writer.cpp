@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -10,7 +11,6 @@
 #include "compiler/analysis/loops.hpp"
 #include "compiler/cuda/instruction_writer.hpp"
 #include "compiler/cuda/source_text.hpp"
-#include <set>
 
 namespace offload::compiler {
 namespace {
@@ -80,8 +80,9 @@ class FunctionWriter : Immovable {
     const Block& block = function_.blocks[id];
     const auto declare = [&](ValueId variable) {
       const Value& value = function_[variable];
-      if (value.op == Op::kReceive && passed_.insert(value.immediate).second) line(fmt::format("{} {};", type_name(value.type), variable_name(value)));
-if (!outlasts_block_[variable] || value.op == Op::kInput) return;
+      if (value.op == Op::kReceive && passed_.insert(value.immediate).second)
+        line(fmt::format("{} {};", type_name(value.type), variable_name(value)));
+      if (!outlasts_block_[variable] || value.op == Op::kInput) return;
       std::string type = type_name(value.type);
       if (value.op == Op::kAccumulator) {
         type = fmt::format("Accumulator<{}, by_{}, {}>", type,
@@ -125,7 +126,8 @@ if (!outlasts_block_[variable] || value.op == Op::kInput) return;
       line(comment(fmt::format("{}({})", site.method, site.place())));
     }
     if (value.effect() == Effect::kTerminator) return write_terminator(value);
-if (value.op == Op::kEnter || value.op == Op::kRecurse || value.op == Op::kLeave) return write_recursion(value);
+    if (value.op == Op::kEnter || value.op == Op::kRecurse || value.op == Op::kLeave)
+      return write_recursion(value);
 
     std::string expression = write_expression(kernel_, value, names(value.operands));
     const bool always = value.predicate == kNone;
@@ -161,12 +163,13 @@ if (value.op == Op::kEnter || value.op == Op::kRecurse || value.op == Op::kLeave
     line(fmt::format("switch (pop_frame<{}>(t)) {{", memory));
     for (const ValueId id : function_.instructions()) {
       const Value& call = function_[id];
-      if (call.op == Op::kRecurse && call.immediate == value.immediate) line(fmt::format("  case {0}: goto resume{0};", labels_[call.block]));
+      if (call.op == Op::kRecurse && call.immediate == value.immediate)
+        line(fmt::format("  case {0}: goto resume{0};", labels_[call.block]));
     }
     line("}");
   }
 
-/// The parameters take their arguments all at once.
+  /// The parameters take their arguments all at once.
   [[nodiscard]] std::string jump(BlockId from, const Edge& edge) const {
     if (runs_in_lanes(function_.terminator(edge.to).op) && lies_in_lambda(from)) return "return;";
     const std::vector<ValueId>& parameters = function_.blocks[edge.to].parameters;
@@ -225,8 +228,8 @@ if (value.op == Op::kEnter || value.op == Op::kRecurse || value.op == Op::kLeave
   std::vector<std::string> names_;
   std::vector<bool> outlasts_block_;
   std::vector<std::size_t> labels_;
-/// The variables of recursive methods that have been declared.
-std::set<std::int64_t> passed_;
+  /// The variables of recursive methods that have been declared.
+  std::set<std::int64_t> passed_;
   std::size_t named_ = 0;
   std::string text_;
   std::string indent_ = "    ";

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <span>
 
 #include "compiler/cuda/source_text.hpp"
-#include <cstdlib>
 
 namespace offload::compiler {
 namespace {
@@ -92,16 +92,17 @@ std::string write_expression(const Kernel& kernel, const Value& value,
                          stored, operands.back());
     case Op::kUpdate:
     case Op::kUpdateField:
-      return fmt::format("update<by_{}>({}, {}({}))", info(value.by).name, address(value, value.writes, operands), stored, operands.back());
+      return fmt::format("update<by_{}>({}, {}({}))", info(value.by).name,
+                         address(value, value.writes, operands), stored, operands.back());
     case Op::kRandom:
       return value.immediate == 0 ? "of_element.next()" : "of_lane.next()";
     case Op::kPutOff:
-return "if (put_off(t)) return false";
-case Op::kSend:
+      return "if (put_off(t)) return false";
+    case Op::kSend:
       return fmt::format("{} = {}", variable_name(value), all);
     case Op::kReceive:
       return variable_name(value);
-case Op::kCopyRange:
+    case Op::kCopyRange:
       return fmt::format("copy_range<{}, {}, {}>(t, {})", from, to, stored, all);
     case Op::kSortRange:
       return fmt::format("sort_range<{}, {}>(t, {})", to, stored, all);
@@ -125,11 +126,11 @@ case Op::kCopyRange:
     case Op::kHeedOtherLanes:
       return fmt::format("{}(t, {})", name, value.immediate);
     case Op::kSettle:
-case Op::kMayRecurse:
+    case Op::kMayRecurse:
     case Op::kIsLeader:
       return fmt::format("{}(t)", name);
     case Op::kPoll:
-case Op::kIsMade:
+    case Op::kIsMade:
     case Op::kTripCount:
     case Op::kBroadcast:
       return fmt::format("{}(t, {})", name, all);

@@ -17,12 +17,14 @@ std::string preamble(const Kernel& kernel) {
   std::string text = fmt::format("#include \"{}\"\n", kernel.program.reduction ? "java_teams.hpp"
                                                       : kernel.run_in_lanes    ? "java_lanes.hpp"
                                                                                : "java_kernel.hpp");
-  const auto has = [&](Op op) { return kernel.run.has(op) || (kernel.combine && kernel.combine->has(op)); };
+  const auto has = [&](Op op) {
+    return kernel.run.has(op) || (kernel.combine && kernel.combine->has(op));
+  };
   if (has(Op::kEnter)) text += "#include \"java_stack.hpp\"\n";
   if (has(Op::kPutOff)) text += "#include \"java_put_off.hpp\"\n";
-if (has(Op::kRandom)) text += "#include \"java_random.hpp\"\n";
+  if (has(Op::kRandom)) text += "#include \"java_random.hpp\"\n";
   if (has(Op::kUpdate) || has(Op::kUpdateField)) text += "#include \"java_updates.hpp\"\n";
-if (!kernel.routines.empty()) text += "#include \"java_checked_call.hpp\"\n\n";
+  if (!kernel.routines.empty()) text += "#include \"java_checked_call.hpp\"\n\n";
   for (const MachineCode* routine : kernel.routines) text += routine->source + "\n";
   return text;
 }
@@ -57,7 +59,7 @@ std::string member_function(const Kernel& kernel, std::string_view name, const F
     setup += "    Generator of_element(in, position, 0);\n";
     if (name == "run_in_lanes") setup += "    Generator of_lane(in, position, lane + 1);\n";
   }
-if (name == "combine") parameters = "Element p0, Element p1, Element& out";
+  if (name == "combine") parameters = "Element p0, Element p1, Element& out";
   if (name == "put") parameters = "jlong position, Element p0";
   if (name == "run_in_lanes") {
     parameters = "jlong position, unsigned lane, bool& again, Element& out";
@@ -120,7 +122,9 @@ std::string entries(const Kernel& kernel, const Terminal& terminal) {
   const auto first_pass = [&](std::string_view elements) {
     return fmt::format(fmt::runtime(terminal.first_pass), elements);
   };
-  std::string text = entry(kRunKernel, first_pass(kernel.run.has(Op::kPutOff) ? "LongOnesLater<Pipeline>" : "OneThreadEach<Pipeline>"));
+  std::string text =
+      entry(kRunKernel, first_pass(kernel.run.has(Op::kPutOff) ? "LongOnesLater<Pipeline>"
+                                                               : "OneThreadEach<Pipeline>"));
   if (kernel.run_in_lanes) {
     // Unless told that few blocks will do, ptxas saves registers by making the loads of iterations
     // that should overlap one by one.

@@ -30,12 +30,12 @@ struct Operand {
   NodeSet nodes{};
   Role role = Role::kPlain;
   int offset = 0;
-/// An int or a long that is the same whenever the code gets here.
-std::optional<std::int64_t> constant{};
+  /// An int or a long that is the same whenever the code gets here.
+  std::optional<std::int64_t> constant{};
 
   /// Allows for `other` too. Returns whether that has changed it.
-bool widen(const Operand& other);
-[[nodiscard]] bool has_role_of(const Operand& other) const {
+  bool widen(const Operand& other);
+  [[nodiscard]] bool has_role_of(const Operand& other) const {
     return role == other.role && offset == other.offset;
   }
 };
@@ -60,8 +60,8 @@ struct CallTarget {
   Activation* callee;
   /// The receivers' classes, where there is a choice.
   std::vector<int> class_ids{};
-/// The callee is running already.
-bool recurs = false;
+  /// The callee is running already.
+  bool recurs = false;
 };
 
 /// One basic block of bytecode as IR. A value's id is its place in `code`, and its site is its
@@ -86,12 +86,13 @@ struct Activation {
   int depth = 0;
   /// It, or something that it calls, calls it again.
   bool is_recursive = false;
-  /// The call, this or an outer one, that may be cold; and in that one, how much more code it may take.
+  /// The call, this or an outer one, that may be cold; and in that one, how much more code it may
+  /// take.
   Activation* cold_call = nullptr;
   std::size_t allowance = 0;
   /// All that each argument has been.
   std::vector<NodeSet> arguments{};
-/// What its callers hold while it runs.
+  /// What its callers hold while it runs.
   NodeSet held{};
   /// The arguments that it reads, which are the parameters of its first block.
   std::vector<std::size_t> live_arguments{};

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include "compiler/ir/evaluate.hpp"
+
 #include "compiler/frontend/substitutes.hpp"
+#include "compiler/ir/evaluate.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -21,12 +22,15 @@ BlockTranslator::BlockTranslator(Translator& translator, Activation& function, B
       linker_(translator.linker()),
       function_(function),
       owner_(*function.method->owner),
-      block_id_(block), block_(function.code->blocks[block]),
+      block_id_(block),
+      block_(function.code->blocks[block]),
       instruction_(&block_.instructions.front()),
       frame_(std::move(entry)) {}
 
 Fragment BlockTranslator::run() {
-  frame_.for_each([&](Operand& operand) { operand.value = emit({Op::kParameter, operand.type}, operand.nodes).value; });
+  frame_.for_each([&](Operand& operand) {
+    operand.value = emit({Op::kParameter, operand.type}, operand.nodes).value;
+  });
   frame_.for_each([&](Operand& operand) {
     if (operand.constant) operand.value = number(*operand.constant, operand.type).value;
   });
@@ -39,7 +43,8 @@ Fragment BlockTranslator::run() {
     }
     if (instruction_->targets.empty() && instruction_->falls_through()) jump_to(0);
   });
-  if (stop.value_or(0) != 0) emit({.op = Op::kTrap, .immediate = static_cast<std::int64_t>(stop.value_or(0))});
+  if (stop.value_or(0) != 0)
+    emit({.op = Op::kTrap, .immediate = static_cast<std::int64_t>(stop.value_or(0))});
   return std::move(out_);
 }
 
@@ -50,7 +55,9 @@ std::optional<TrapId> BlockTranslator::attempt(const std::function<void()>& acti
   } catch (const Unsupported& construct) {
     return trap(construct);
   } catch (const Unreached& unreached) {
-    return trap({.kind = Trap::Kind::kUnreached, .message = "code that no element had reached before", .calls = unreached.calls});
+    return trap({.kind = Trap::Kind::kUnreached,
+                 .message = "code that no element had reached before",
+                 .calls = unreached.calls});
   } catch (const Stopped& stopped) {
     return stopped.trap;
   }
@@ -70,7 +77,8 @@ void BlockTranslator::translate(const Instruction& instruction) {
   if (opcode <= kSwap) return shuffle();
   if (opcode <= kIinc || instruction.within(kLcmp, kDcmpg)) return arithmetic();
   if (opcode < kLcmp) return convert();
-  if (instruction.within(kJsr, kRet)) throw Unsupported("a subroutine of an old class file", "compile it for Java 7 or later");
+  if (instruction.within(kJsr, kRet))
+    throw Unsupported("a subroutine of an old class file", "compile it for Java 7 or later");
   if (opcode <= kReturn || opcode >= kIfnull) return branch();
   if (opcode <= kPutfield) return access_field();
   if (opcode <= kInvokedynamic) return invoke();
@@ -136,7 +144,8 @@ Operand BlockTranslator::apply(Op op, Type type, const std::vector<Operand>& ope
   return emit({op, type, ids(operands)});
 }
 
-Operand BlockTranslator::number(std::int64_t value, Type type) { return emit({.type = type, .immediate = value});
+Operand BlockTranslator::number(std::int64_t value, Type type) {
+  return emit({.type = type, .immediate = value});
 }
 
 std::vector<ValueId> BlockTranslator::ids(const std::vector<Operand>& operands) {
@@ -155,7 +164,8 @@ Operand BlockTranslator::load_local() {
 
 void BlockTranslator::store_local(Operand value) {
   if (value.role == Operand::Role::kFresh || function_.is_self(instruction_->operand)) {
-    throw Unsupported("an object under construction in a local variable", "work out the constructor's arguments before the new");
+    throw Unsupported("an object under construction in a local variable",
+                      "work out the constructor's arguments before the new");
   }
   note_escape(value);
   value.role = Operand::Role::kPlain;
@@ -192,22 +202,28 @@ void BlockTranslator::guard(const Operand& condition, TrapId trap) {
 }
 
 void BlockTranslator::require(const Operand& condition, std::string construct) {
-  if (condition.constant.value_or(0) == 0) guard(condition, trap({Trap::Kind::kException, std::move(construct)}));
+  if (condition.constant.value_or(0) == 0)
+    guard(condition, trap({Trap::Kind::kException, std::move(construct)}));
 }
 
-TrapId BlockTranslator::trap(Trap cause) { return translator_.trap(function_, instruction_->line, std::move(cause)); }
+TrapId BlockTranslator::trap(Trap cause) {
+  return translator_.trap(function_, instruction_->line, std::move(cause));
+}
 
 TrapId BlockTranslator::trap(const Unsupported& construct) {
-  return translator_.trap(function_, instruction_->line, {Trap::Kind::kUnsupported, construct.what()}, construct.way_round);
+  return translator_.trap(function_, instruction_->line,
+                          {Trap::Kind::kUnsupported, construct.what()}, construct.way_round);
 }
 
 void BlockTranslator::lock(const Operand& object) {
   Value start{Op::kLock};
   if (!std::ranges::all_of(nodes_of(object), &Node::is_new)) {
-    start = is_substitute(owner_) ? Value{Op::kAtomic} : Value{Op::kLock, Type::kVoid, {object.value}};
-start.immediate = static_cast<std::int64_t>(trap(Unsupported(
-        "a synchronized block or method that does more than accumulate",
-        "a kernel can add to a shared number, or take a minimum, maximum, and, or or xor with it, if it uses neither the result nor the number in any other way")));
+    start =
+        is_substitute(owner_) ? Value{Op::kAtomic} : Value{Op::kLock, Type::kVoid, {object.value}};
+    start.immediate = static_cast<std::int64_t>(trap(
+        Unsupported("a synchronized block or method that does more than accumulate",
+                    "a kernel can add to a shared number, or take a minimum, maximum, and, or or "
+                    "xor with it, if it uses neither the result nor the number in any other way")));
   }
   emit(std::move(start));
 }

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/frontend/translator.hpp"
-#include <optional>
-#include <string_view>
 
 namespace offload::compiler {
 
-inline constexpr std::string_view kStorePrimitives = "a kernel can change only the numbers in objects that it did not make: store those, and make the objects after the stream";
+inline constexpr std::string_view kStorePrimitives =
+    "a kernel can change only the numbers in objects that it did not make: store those, and make "
+    "the objects after the stream";
 
 /// Translates one basic block, from one state of the frame.
 class BlockTranslator : Immovable {
@@ -48,13 +50,14 @@ class BlockTranslator : Immovable {
   Operand non_null(Operand reference);
   /// Takes the arguments from the stack, and leaves the result there.
   /// A reason names `in_place_of`, if that is what the user has called.
-void call(const Method& method, bool is_virtual, const Method* in_place_of = nullptr);
+  void call(const Method& method, bool is_virtual, const Method* in_place_of = nullptr);
   Operand get_field(const Operand& object, const Field& field);
   void put_field(const Operand& holder, const Field& field, const Operand& value);
   Operand allocate(Class& type);
   /// Takes the lengths from the stack.
   Operand allocate_array(Class& type, std::size_t dimensions);
-  /// A made-up field of an object, or for a constant of no object, whose value has the class `type`.
+  /// A made-up field of an object, or for a constant of no object, whose value has the class
+  /// `type`.
   Operand get_made_up(const std::optional<Operand>& object, Field like, Class* type);
   Operand class_literal(Class& type);
   /// Called only if there is an object to test, since it may load the class.
@@ -64,11 +67,11 @@ void call(const Method& method, bool is_virtual, const Method* in_place_of = nul
   /// Narrows the reference to the objects that the kernel has made, or to the others. Throws
   /// `otherwise` if none is left, and traps with it if there is a choice.
   Operand require_made(Operand reference, bool made, const Unsupported& otherwise);
-  
+
   [[nodiscard]] ObjectGraph& graph() { return graph_; }
   [[nodiscard]] Class& owner() { return owner_; }
 
-private:
+ private:
   /// Thrown where the rest of the block cannot be reached. With trap 0, a call has not returned.
   struct Stopped {
     TrapId trap;
@@ -84,8 +87,8 @@ private:
   std::size_t values_in(std::size_t slots, std::size_t below_top);
   void guard(const Operand& condition, TrapId trap);
   void require(const Operand& condition, std::string construct);
-/// As monitorenter does. In a substitute it starts an atomic method, which takes no monitor.
-void lock(const Operand& object);
+  /// As monitorenter does. In a substitute it starts an atomic method, which takes no monitor.
+  void lock(const Operand& object);
   TrapId trap(Trap cause);
   TrapId trap(const Unsupported& construct);
   /// Runs `action`, and returns the trap at which it has stopped, if it has.
@@ -129,15 +132,16 @@ void lock(const Operand& object);
 
   // translate_calls.cpp
   void invoke();
-  CallTarget call_target(const Method& called, const Method& method, const std::vector<Operand>& arguments, const Class* only_for = nullptr);
+  CallTarget call_target(const Method& called, const Method& method,
+                         const std::vector<Operand>& arguments, const Class* only_for = nullptr);
   std::vector<CallTarget> dispatch(const Method& called, std::vector<Operand> arguments);
 
-Translator& translator_;
+  Translator& translator_;
   ObjectGraph& graph_;
   Linker& linker_;
   Activation& function_;
   Class& owner_;
-const BlockId block_id_;
+  const BlockId block_id_;
   const ControlFlow::Block& block_;
   const Instruction* instruction_;
   Frame frame_;

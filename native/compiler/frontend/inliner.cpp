@@ -36,8 +36,12 @@ void Inliner::send(std::int64_t variable, ValueId value, SiteId site) {
 }
 
 ValueId Inliner::receive(std::int64_t variable, const Operand& like, SiteId site) {
-  return append({.op = Op::kReceive, .type = like.type, .immediate = variable,
-      .points_to = like.type == Type::kReference ? kernel_.graph.intern(like.nodes) : nullptr, .site = site});
+  return append(
+      {.op = Op::kReceive,
+       .type = like.type,
+       .immediate = variable,
+       .points_to = like.type == Type::kReference ? kernel_.graph.intern(like.nodes) : nullptr,
+       .site = site});
 }
 
 void Inliner::run(const CallTarget& target, const Value& call, BlockId after) {
@@ -51,12 +55,14 @@ void Inliner::run(const CallTarget& target, const Value& call, BlockId after) {
     variable_count_ += 1 + std::ssize(arguments);
   }
   const auto [number, result] = recursions_.at(&callee);
-  for (std::int64_t variable = result; const ValueId argument : arguments) send(++variable, argument, call.site);
+  for (std::int64_t variable = result; const ValueId argument : arguments)
+    send(++variable, argument, call.site);
   append({.op = target.recurs ? Op::kRecurse : Op::kEnter, .immediate = number, .site = call.site});
   const Operand returned = callee.result.value_or(Operand{.type = call.type});
   if (!target.recurs) {
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-      const Operand like{.type = function_[arguments[index]].type, .nodes = callee.arguments[callee.live_arguments[index]]};
+      const Operand like{.type = function_[arguments[index]].type,
+                         .nodes = callee.arguments[callee.live_arguments[index]]};
       arguments[index] = receive(result + 1 + static_cast<std::int64_t>(index), like, call.site);
     }
     const BlockId exit = function_.add_block();
@@ -78,14 +84,15 @@ void Inliner::run(const CallTarget& target, const Value& call, BlockId after) {
   function_.end_with_jump(block_, std::move(onward), call.site);
 }
 
-void Inliner::enter(const Activation& callee, const std::vector<ValueId>& arguments, SiteId site, BlockId after) {
+void Inliner::enter(const Activation& callee, const std::vector<ValueId>& arguments, SiteId site,
+                    BlockId after) {
   std::vector<BlockId> blocks;
   blocks.reserve(callee.reachable.size());
   for (const bool reachable : callee.reachable) {
     blocks.push_back(reachable ? function_.add_block() : kNone);
   }
   function_.end_with_jump(block_, {blocks[0], arguments}, site);
-for (BlockId id = 0; id < blocks.size(); ++id) {
+  for (BlockId id = 0; id < blocks.size(); ++id) {
     if (blocks[id] == kNone) continue;
     block_ = blocks[id];
     copy(callee, callee.fragments[id], blocks, after);
@@ -118,11 +125,13 @@ void Inliner::copy(const Activation& callee, const Fragment& fragment,
 SiteId Inliner::site(const Activation& activation, int line) {
   const Method& method = *activation.method;
   // Such code means nothing to the user.
-  if (activation.caller != nullptr && (is_substitute(*method.owner) || is_synthetic(*method.owner))) return site(*activation.caller, activation.call_line);
+  if (activation.caller != nullptr && (is_substitute(*method.owner) || is_synthetic(*method.owner)))
+    return site(*activation.caller, activation.call_line);
   const bool recursive = !recursions_.empty();
   const auto [entry, added] = sites_.try_emplace({&method, line, recursive}, kernel_.sites.size());
-  if (added) kernel_.sites.push_back({full_name(method), method.owner->source_file(), line, recursive});
-return entry->second;
+  if (added)
+    kernel_.sites.push_back({full_name(method), method.owner->source_file(), line, recursive});
+  return entry->second;
 }
 
 }  // namespace offload::compiler

@@ -34,10 +34,11 @@ class Inliner : Immovable {
   };
 
   void run(const CallTarget& target, const Value& call, BlockId after);
-  void enter(const Activation& callee, const std::vector<ValueId>& arguments, SiteId site, BlockId after);
+  void enter(const Activation& callee, const std::vector<ValueId>& arguments, SiteId site,
+             BlockId after);
   void send(std::int64_t variable, ValueId value, SiteId site);
   ValueId receive(std::int64_t variable, const Operand& like, SiteId site);
-void copy(const Activation& callee, const Fragment& fragment, const std::vector<BlockId>& blocks,
+  void copy(const Activation& callee, const Fragment& fragment, const std::vector<BlockId>& blocks,
             BlockId after);
   SiteId site(const Activation& activation, int line);
 
@@ -45,7 +46,7 @@ void copy(const Activation& callee, const Fragment& fragment, const std::vector<
   Function& function_;
   BlockId block_;
   std::vector<TrapId> stops_;
-std::map<const Activation*, Recursion> recursions_;
+  std::map<const Activation*, Recursion> recursions_;
   std::int64_t recursion_count_ = 0;
   std::int64_t variable_count_ = 0;
   std::map<std::tuple<const Method*, int, bool>, SiteId> sites_;

@@ -16,7 +16,6 @@ using Registry = IntrinsicRegistry;
 
 constexpr std::string_view kDeviceArray = "dev/offload/DeviceArray";
 
-
 /// For a method that is native, or that the GPU has an instruction for.
 template <Op kOp>
 bool operation(BlockTranslator& block, const Method& method) {
@@ -105,7 +104,7 @@ Registry make_registry() {
   register_math(all, "java/lang/Math");
   register_math(all, "java/lang/StrictMath");
   register_bits(all);
-register_reflection(all);
+  register_reflection(all);
   register_raw_memory(all);
   all[{"dev/offload/internal/substitutes/Intrinsics", "randomBits"}] = operation<Op::kRandom>;
   all[{"java/util/Random", "<init>"}] = seed_at_random;
@@ -134,6 +133,5 @@ bool translate_intrinsic(BlockTranslator& block, const Method& method) {
   if (owner == kDeviceArray) throw refusal_of(method);
   return false;
 }
-
 
 }  // namespace offload::compiler

@@ -1,10 +1,11 @@
 // The one registry of methods that are not translated from their own bytecode.
 #pragma once
 
-#include "compiler/classes.hpp"
 #include <map>
 #include <string_view>
 #include <utility>
+
+#include "compiler/classes.hpp"
 
 namespace offload::compiler {
 

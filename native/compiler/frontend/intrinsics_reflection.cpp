@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/classfile/synthetic_class.hpp"
 #include "compiler/frontend/block_translator.hpp"
 #include "compiler/frontend/intrinsics.hpp"
 #include "compiler/frontend/reasons.hpp"
 #include "compiler/frontend/substitutes.hpp"
-#include "compiler/classfile/synthetic_class.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -14,7 +14,8 @@ namespace {
 constexpr std::string_view kIntrinsics = "dev/offload/internal/substitutes/Intrinsics";
 
 [[noreturn]] void refuse_mixture() {
-  throw Unsupported("a use of different classes in one place", "give each class of object a loop of its own");
+  throw Unsupported("a use of different classes in one place",
+                    "give each class of object a loop of its own");
 }
 
 /// The string constant or class literal that a reference is sure to be, or null.
@@ -39,9 +40,11 @@ bool get_class(BlockTranslator& block, const Method& method) {
     if (is_synthetic(apparent) || apparent.is_interface()) throw refusal_of(method);
     Operand one = block.class_literal(apparent);
     if (result) {
-      const Operand test = block.apply(Op::kHasClass, Type::kInt, {object, block.number(node->class_id)});
+      const Operand test =
+          block.apply(Op::kHasClass, Type::kInt, {object, block.number(node->class_id)});
       result->nodes.insert(one.nodes);
-      one = block.emit({Op::kSelect, Type::kReference, {test.value, one.value, result->value}}, result->nodes);
+      one = block.emit({Op::kSelect, Type::kReference, {test.value, one.value, result->value}},
+                       result->nodes);
     }
     result = one;
   }
@@ -66,8 +69,10 @@ auto common_member(BlockTranslator& block, const Operand& object, const Find& fi
   decltype(find(block.owner())) common = nullptr;
   for (const Node* node : block.nodes_of(object)) {
     const auto* member = find(*node->type);
-    if (member == nullptr) throw Unsupported("a class that is different in this JDK", "use a JDK that Offload knows");
-    if (std::exchange(common, member) != member && node != block.nodes_of(object).front()) refuse_mixture();
+    if (member == nullptr)
+      throw Unsupported("a class that is different in this JDK", "use a JDK that Offload knows");
+    if (std::exchange(common, member) != member && node != block.nodes_of(object).front())
+      refuse_mixture();
   }
   return common;
 }
@@ -81,7 +86,8 @@ const Field* pop_field(BlockTranslator& block, Operand& object) {
 bool get_named(BlockTranslator& block, const Method& method) {
   Operand object;
   const Field* field = pop_field(block, object);
-  block.push(field == nullptr ? block.nothing(Signature(method.descriptor).result) : block.get_field(object, *field));
+  block.push(field == nullptr ? block.nothing(Signature(method.descriptor).result)
+                              : block.get_field(object, *field));
   return true;
 }
 
@@ -96,13 +102,19 @@ bool clear_at_commit(BlockTranslator& block, const Method& /*method*/) {
   Operand object;
   const Field* field = pop_field(block, object);
   if (field == nullptr) return true;
-  object = block.require_made(object, false, Unsupported("an image that the lambda makes", "make it before the stream"));
+  object = block.require_made(
+      object, false, Unsupported("an image that the lambda makes", "make it before the stream"));
   for (Node* node : block.nodes_of(object)) {
     Slot& slot = block.graph().slot(*node, *field);
     slot.read = slot.written = true;
     slot.update = {Op::kBitOr, Type::kInt};
   }
-  block.emit({.op = Op::kUpdateField, .operands = {object.value, block.number(1).value}, .stored = Type::kInt, .field = field, .by = Op::kBitOr, .writes = {block.graph().intern(object.nodes)}});
+  block.emit({.op = Op::kUpdateField,
+              .operands = {object.value, block.number(1).value},
+              .stored = Type::kInt,
+              .field = field,
+              .by = Op::kBitOr,
+              .writes = {block.graph().intern(object.nodes)}});
   return true;
 }
 
@@ -130,13 +142,15 @@ bool call_named(BlockTranslator& block, const Method& method) {
 
 bool is_named_class(BlockTranslator& block, const Method& /*method*/) {
   const std::string& name = pop_text(block);
-  block.push(block.is_instance(block.pop(), [&]() -> Class& { return block.owner().resolve(name); }));
+  block.push(
+      block.is_instance(block.pop(), [&]() -> Class& { return block.owner().resolve(name); }));
   return true;
 }
 
 bool as_named_class(BlockTranslator& block, const Method& /*method*/) {
   const std::string& name = pop_text(block);
-  block.require_class(block.peek(), [&]() -> Class& { return block.owner().resolve(name); }, "a failed cast");
+  block.require_class(
+      block.peek(), [&]() -> Class& { return block.owner().resolve(name); }, "a failed cast");
   return true;
 }
 
@@ -144,18 +158,25 @@ bool is_made(BlockTranslator& block, const Method& /*method*/) {
   const Operand object = block.non_null(block.pop());
   const std::vector<Node*> nodes = block.nodes_of(object);
   const auto made = std::ranges::count_if(nodes, &Node::is_new);
-  block.push(made == 0 || made == std::ssize(nodes) ? block.number(made == 0 ? 0 : 1) : block.apply(Op::kIsMade, Type::kInt, {object}));
+  block.push(made == 0 || made == std::ssize(nodes)
+                 ? block.number(made == 0 ? 0 : 1)
+                 : block.apply(Op::kIsMade, Type::kInt, {object}));
   return true;
 }
 
 bool is_read(BlockTranslator& block, const Method& /*method*/) {
-  const auto has_read_field = [](const Node* node) { return std::ranges::any_of(node->fields, &Slot::read); };
-  block.push(block.number(std::ranges::any_of(block.nodes_of(block.pop()), has_read_field) ? 1 : 0));
+  const auto has_read_field = [](const Node* node) {
+    return std::ranges::any_of(node->fields, &Slot::read);
+  };
+  block.push(
+      block.number(std::ranges::any_of(block.nodes_of(block.pop()), has_read_field) ? 1 : 0));
   return true;
 }
 
 bool has_jdk_spliterator(BlockTranslator& block, const Method& /*method*/) {
-  const auto has_one = [](const Node* node) { return is_in_jdk(*find_method(*node->type, "spliterator", "()Ljava/util/Spliterator;").owner); };
+  const auto has_one = [](const Node* node) {
+    return is_in_jdk(*find_method(*node->type, "spliterator", "()Ljava/util/Spliterator;").owner);
+  };
   block.push(block.number(std::ranges::all_of(block.nodes_of(block.pop()), has_one) ? 1 : 0));
   return true;
 }
@@ -183,10 +204,14 @@ bool new_array_of(BlockTranslator& block, const Method& /*method*/) {
 }
 
 bool identity_hash(BlockTranslator& block, const Method& /*method*/) {
-  const Unsupported unknown("the identity hash code of an array or a new object", "give its class a hashCode method");
+  const Unsupported unknown("the identity hash code of an array or a new object",
+                            "give its class a hashCode method");
   const Operand object = block.require_made(block.non_null(block.pop()), false, unknown);
   if (std::ranges::any_of(block.nodes_of(object), &Node::is_array)) throw unknown;
-  block.push(block.get_made_up(object, Field::made_up(Field::Source::kIdentityHash, &block.owner().resolve("java/lang/Object")), nullptr));
+  block.push(block.get_made_up(
+      object,
+      Field::made_up(Field::Source::kIdentityHash, &block.owner().resolve("java/lang/Object")),
+      nullptr));
   return true;
 }
 
@@ -200,8 +225,10 @@ void register_reflection(IntrinsicRegistry& all) {
   all[{"java/lang/Object", "getClass"}] = get_class;
   all[{"java/lang/Class", "isInstance"}] = test_class;
   all[{"java/lang/Class", "cast"}] = test_class;
-  for (const std::string_view name : {"field", "booleanField", "intField", "longField"}) all[{kIntrinsics, name}] = get_named;
-  for (const std::string_view name : {"call", "callBoolean", "callLong"}) all[{kIntrinsics, name}] = call_named;
+  for (const std::string_view name : {"field", "booleanField", "intField", "longField"})
+    all[{kIntrinsics, name}] = get_named;
+  for (const std::string_view name : {"call", "callBoolean", "callLong"})
+    all[{kIntrinsics, name}] = call_named;
   all[{kIntrinsics, "setField"}] = set_named;
   all[{kIntrinsics, "clearAtCommit"}] = clear_at_commit;
   all[{kIntrinsics, "is"}] = is_named_class;

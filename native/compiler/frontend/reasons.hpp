@@ -16,6 +16,7 @@ Unsupported refusal_of(const Method& method);
 const Activation* library_entry(const Activation& function);
 
 /// The construct, its place, and any way round it.
-std::string explain(const Activation& function, int line, const Trap& cause, const std::string& way_round);
+std::string explain(const Activation& function, int line, const Trap& cause,
+                    const std::string& way_round);
 
 }  // namespace offload::compiler

@@ -17,7 +17,8 @@ std::string apply_name(Type result) {
 }  // namespace
 
 const Trap* worst_trap(const std::vector<Trap>& traps, std::span<const TrapId> stops) {
-  for (const Trap::Kind kind : {Trap::Kind::kInitialiser, Trap::Kind::kUnreached, Trap::Kind::kUnsupported, Trap::Kind::kException}) {
+  for (const Trap::Kind kind : {Trap::Kind::kInitialiser, Trap::Kind::kUnreached,
+                                Trap::Kind::kUnsupported, Trap::Kind::kException}) {
     for (const TrapId id : stops) {
       if (traps[id].kind == kind) return &traps[id];
     }
@@ -83,7 +84,8 @@ ValueId Stages::call(Inliner& code, std::size_t stage, std::vector<ValueId> argu
 
   const auto stops = std::span(code.stops()).subspan(earlier);
   stops_.insert(stops_.end(), stops.begin(), stops.end());
-  if (!function.can_return && obstacle_ == nullptr) obstacle_ = worst_trap(translator_.traps(), stops);
+  if (!function.can_return && obstacle_ == nullptr)
+    obstacle_ = worst_trap(translator_.traps(), stops);
   return value;
 }
 

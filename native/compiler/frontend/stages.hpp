@@ -1,10 +1,10 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "compiler/frontend/inliner.hpp"
 #include "compiler/frontend/translator.hpp"
-#include <span>
 
 namespace offload::compiler {
 

@@ -18,8 +18,8 @@ Class& stand_in_for(Class& type);
 /// The class that an object passes for, which is usually its own.
 Class& apparent_class(Class& type);
 
-/// What a call runs. `receiver` is null for a static method. Throws Unsupported for a part of the JDK
-/// that is of no use in a kernel, such as I/O: stopping there keeps the method tree small.
+/// What a call runs. `receiver` is null for a static method. Throws Unsupported for a part of the
+/// JDK that is of no use in a kernel, such as I/O: stopping there keeps the method tree small.
 const Method& implementation_of(const Method& called, Class* receiver, bool is_virtual);
 
 /// The only method of that name in a class of kSubstitutes.

@@ -55,8 +55,9 @@ void BlockTranslator::constant() {
   if (value.kind == Kind::kClass) return push(class_literal(owner_.resolve(value.text)));
   if (value.kind == Kind::kString) {
     Field constant = Field::made_up(Field::Source::kString);
-constant.text = value.text;
-    return push(get_made_up(std::nullopt, std::move(constant), &owner_.resolve("java/lang/String")));
+    constant.text = value.text;
+    return push(
+        get_made_up(std::nullopt, std::move(constant), &owner_.resolve("java/lang/String")));
   }
   NodeSet nodes;
   if (value.type == Type::kReference) {

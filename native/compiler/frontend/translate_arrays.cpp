@@ -10,7 +10,6 @@ namespace {
 /// By newarray's operand, from 4.
 constexpr std::string_view kPrimitiveArrays = "ZCFDBSIJ";
 
-
 Class& component_of(Class& array) {
   return array.resolve(class_name_in(std::string_view(array.name()).substr(1)));
 }
@@ -34,16 +33,22 @@ NodeSet BlockTranslator::note_read(const Operand& array) {
 }
 
 void BlockTranslator::note_write(Operand& array, const NodeSet& values) {
-  const auto holds_references = [](const Node* node) { return node->element_type == Type::kReference; };
+  const auto holds_references = [](const Node* node) {
+    return node->element_type == Type::kReference;
+  };
   if (std::ranges::any_of(nodes_of(array), holds_references)) {
-    array = require_made(array, true, Unsupported("a store of a reference into an array on the heap", std::string(kStorePrimitives)));
+    array = require_made(array, true,
+                         Unsupported("a store of a reference into an array on the heap",
+                                     std::string(kStorePrimitives)));
   }
   for (Node* node : nodes_of(array)) {
     if (!holds_references(node)) continue;
     Class& component = component_of(*node->type);
     for (const Node* value : nodes_of({.nodes = values})) {
-      if (!value->type->is_subtype_of(component) && !apparent_class(*value->type).is_subtype_of(component)) {
-        throw Unsupported("a store that may raise an ArrayStoreException", "use arrays of one class there");
+      if (!value->type->is_subtype_of(component) &&
+          !apparent_class(*value->type).is_subtype_of(component)) {
+        throw Unsupported("a store that may raise an ArrayStoreException",
+                          "use arrays of one class there");
       }
     }
     translator_.add_contents(*graph_.elements(*node).place, values);
@@ -65,7 +70,8 @@ void BlockTranslator::load_element(Type type) {
 }
 
 void BlockTranslator::store_element(Type type) {
-  std::vector<Operand> operands = pop(3); Operand& array = operands[0] = non_null(operands[0]);
+  std::vector<Operand> operands = pop(3);
+  Operand& array = operands[0] = non_null(operands[0]);
   check_bounds(Op::kInBounds, {array, operands[1]});
   const std::vector<Node*> nodes = nodes_of(array);
   const auto alike = [&](const Node* node) { return node->type == nodes[0]->type; };
@@ -90,7 +96,8 @@ void BlockTranslator::new_array() {
   const std::string name =
       instruction_->opcode == kNewarray
           ? std::string{'[', kPrimitiveArrays.at(static_cast<std::size_t>(operand - 4))}
-          : std::string(1, '[').append(descriptor_of_class(linker_.pool(owner_).class_name(operand)));
+          : std::string(1, '[').append(
+                descriptor_of_class(linker_.pool(owner_).class_name(operand)));
   push(allocate_array(owner_.resolve(name), 1));
 }
 
@@ -144,7 +151,8 @@ void BlockTranslator::copy_range() {
   if (!std::ranges::all_of(nodes, [&](const Node* node) {
         return node->is_array() && node->element_type == type && !node->is_resident();
       })) {
-    throw Unsupported("an arraycopy between different kinds of array", "copy each kind in a place of its own");
+    throw Unsupported("an arraycopy between different kinds of array",
+                      "copy each kind in a place of its own");
   }
   const Operand& from = operands[0] = non_null(operands[0]);
   Operand& to = operands[2] = non_null(operands[2]);

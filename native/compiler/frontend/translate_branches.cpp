@@ -1,14 +1,16 @@
 // The instructions that end a block.
 #include <utility>
 
-#include "compiler/frontend/block_translator.hpp"
 #include <algorithm>
+
+#include "compiler/frontend/block_translator.hpp"
 
 namespace offload::compiler {
 
 void BlockTranslator::leave(Value terminator) {
   emit(std::move(terminator));
-  for (const BlockId next : block_.successors) out_.edges.push_back(function_.flow_to(next, frame_));
+  for (const BlockId next : block_.successors)
+    out_.edges.push_back(function_.flow_to(next, frame_));
 }
 
 void BlockTranslator::jump_to(std::size_t successor) {
@@ -54,9 +56,12 @@ Operand BlockTranslator::is_same(const Operand& one, const Operand& other) {
   bool may_be = one.nodes.contains(kNull) && other.nodes.contains(kNull);
   for (Node* left : nodes_of(one)) {
     for (Node* right : nodes_of(other)) {
-      if (left->constant != nullptr && left == right && one.nodes == NodeSet{left->id} && one.nodes == other.nodes) return number(1);
+      if (left->constant != nullptr && left == right && one.nodes == NodeSet{left->id} &&
+          one.nodes == other.nodes)
+        return number(1);
       // One object on the heap may be met as two nodes.
-      const bool are_apart = left->type != right->type || left->is_new() || right->is_new() || (left->constant != nullptr && right->constant != nullptr);
+      const bool are_apart = left->type != right->type || left->is_new() || right->is_new() ||
+                             (left->constant != nullptr && right->constant != nullptr);
       if (left != right && are_apart) continue;
       may_be = true;
       graph_.compares_references |= left->is_shared();
@@ -65,8 +70,10 @@ Operand BlockTranslator::is_same(const Operand& one, const Operand& other) {
   if (!may_be) return number(0);
   // Objects that lie nowhere would all be the same.
   for (Node* node : nodes_of(one)) {
-node->needs_address |= std::ranges::any_of(nodes_of(other), [&](const Node* twin) { return twin->is_new() && twin->type == node->type; });
-}
+    node->needs_address |= std::ranges::any_of(nodes_of(other), [&](const Node* twin) {
+      return twin->is_new() && twin->type == node->type;
+    });
+  }
   return apply(Op::kIsSame, Type::kInt, {one, other});
 }
 

@@ -1,22 +1,26 @@
 // Calls.
 #include <algorithm>
 
-#include "compiler/frontend/block_translator.hpp"
-#include "compiler/frontend/intrinsics.hpp"
-#include "compiler/frontend/substitutes.hpp"
-#include "compiler/frontend/reasons.hpp"
-#include "generated/launch_block.hpp"
 #include <map>
 #include <set>
+
+#include "compiler/frontend/block_translator.hpp"
+#include "compiler/frontend/intrinsics.hpp"
+#include "compiler/frontend/reasons.hpp"
+#include "compiler/frontend/substitutes.hpp"
+#include "generated/launch_block.hpp"
 
 namespace offload::compiler {
 
 void BlockTranslator::invoke() {
   const Opcode opcode = instruction_->opcode;
-  if (opcode == kInvokedynamic) return call(linker_.call_site_at(owner_, instruction_->operand), false);
+  if (opcode == kInvokedynamic)
+    return call(linker_.call_site_at(owner_, instruction_->operand), false);
   const Method& method = linker_.method_at(owner_, instruction_->operand);
-  if (method.is(kStatic) != (opcode == kInvokestatic)) throw Unsupported("a call of " + full_name(method) + ", which does not link");
-  if (!translate_intrinsic(*this, method)) call(method, opcode == kInvokevirtual || opcode == kInvokeinterface);
+  if (method.is(kStatic) != (opcode == kInvokestatic))
+    throw Unsupported("a call of " + full_name(method) + ", which does not link");
+  if (!translate_intrinsic(*this, method))
+    call(method, opcode == kInvokevirtual || opcode == kInvokeinterface);
 }
 
 void BlockTranslator::call(const Method& method, bool is_virtual, const Method* in_place_of) {
@@ -24,18 +28,23 @@ void BlockTranslator::call(const Method& method, bool is_virtual, const Method* 
   std::vector<Operand> arguments = pop(signature.parameters.size() + (method.is(kStatic) ? 0 : 1));
   if (!method.is(kStatic)) arguments[0] = non_null(arguments[0]);
   if (signature.result == Type::kReference || method.is_constructor()) {
-    std::for_each(arguments.begin() + (method.is_constructor() ? 1 : 0), arguments.end(), [&](const Operand& argument) { note_escape(argument); });
+    std::for_each(arguments.begin() + (method.is_constructor() ? 1 : 0), arguments.end(),
+                  [&](const Operand& argument) { note_escape(argument); });
   }
   std::vector<CallTarget> targets;
   // A handle of a final method binds it directly.
-  const auto stands_in = [&](const Node* node) { return is_substitute(*node->type) && is_in_jdk(*method.owner); };
-  if (is_virtual || (!method.is(kStatic) && !method.is_constructor() && std::ranges::any_of(nodes_of(arguments[0]), stands_in))) {
-targets = dispatch(method, arguments);
+  const auto stands_in = [&](const Node* node) {
+    return is_substitute(*node->type) && is_in_jdk(*method.owner);
+  };
+  if (is_virtual || (!method.is(kStatic) && !method.is_constructor() &&
+                     std::ranges::any_of(nodes_of(arguments[0]), stands_in))) {
+    targets = dispatch(method, arguments);
   } else {
     Class* made = method.is_constructor() ? nodes_of(arguments[0]).at(0)->type : nullptr;
     const Method& implementation = implementation_of(method, made, false);
     if (method.is(kStatic)) require_initialised(*implementation.owner);
-    targets = {call_target(in_place_of == nullptr ? method : *in_place_of, implementation, arguments)};
+    targets = {
+        call_target(in_place_of == nullptr ? method : *in_place_of, implementation, arguments)};
   }
 
   // With no target the receiver is null, or the heap has not been walked that far yet.
@@ -47,11 +56,17 @@ targets = dispatch(method, arguments);
     if (known && target.callee->result) known->widen(*target.callee->result);
   }
   if (std::ranges::any_of(targets, &CallTarget::recurs)) {
-    guard(emit({Op::kMayRecurse, Type::kInt}), trap(Unsupported("recursion of " + full_name(method) + " over " + std::to_string(java::kDeepestRecursion) + " deep", "write it as a loop")));
+    guard(emit({Op::kMayRecurse, Type::kInt}),
+          trap(Unsupported("recursion of " + full_name(method) + " over " +
+                               std::to_string(java::kDeepestRecursion) + " deep",
+                           "write it as a loop")));
   }
-  const bool locks = std::ranges::any_of(targets, [](const CallTarget& target) { return target.callee->method->is(kSynchronized); });
+  const bool locks = std::ranges::any_of(
+      targets, [](const CallTarget& target) { return target.callee->method->is(kSynchronized); });
   if (locks) lock(method.is(kStatic) ? class_literal(*method.owner) : arguments[0]);
-  Operand result = emit({Op::kCall, method.is_constructor() ? Type::kReference : signature.result, ids(arguments), std::ssize(out_.calls)}, known ? known->nodes : NodeSet());
+  Operand result = emit({Op::kCall, method.is_constructor() ? Type::kReference : signature.result,
+                         ids(arguments), std::ssize(out_.calls)},
+                        known ? known->nodes : NodeSet());
   out_.calls.push_back(std::move(targets));
   if (!can_return) throw Stopped{0};
   if (locks) emit({Op::kUnlock});
@@ -60,9 +75,13 @@ targets = dispatch(method, arguments);
   if (result.type != Type::kVoid) push(result);
 }
 
-CallTarget BlockTranslator::call_target(const Method& called, const Method& method, const std::vector<Operand>& arguments, const Class* only_for) {
-Activation*& callee = function_.callees[{instruction_->offset, &method, only_for}];
-  if (callee == nullptr) callee = &translator_.callee_for({function_, block_id_, *instruction_, called}, method, arguments);
+CallTarget BlockTranslator::call_target(const Method& called, const Method& method,
+                                        const std::vector<Operand>& arguments,
+                                        const Class* only_for) {
+  Activation*& callee = function_.callees[{instruction_->offset, &method, only_for}];
+  if (callee == nullptr)
+    callee =
+        &translator_.callee_for({function_, block_id_, *instruction_, called}, method, arguments);
   const bool recurs = callee->depth <= function_.depth;
   if (recurs) {
     translator_.reenter(*callee, arguments, held());
@@ -73,12 +92,13 @@ Activation*& callee = function_.callees[{instruction_->offset, &method, only_for
 }
 
 /// A class whose method cannot run traps, and does no harm to the others.
-std::vector<CallTarget> BlockTranslator::dispatch(const Method& called, std::vector<Operand> arguments) {
+std::vector<CallTarget> BlockTranslator::dispatch(const Method& called,
+                                                  std::vector<Operand> arguments) {
   struct Choice {
     const Method* method;
-/// A substitute has a copy for each class, so that it can use fields by name.
-const Class* only_for;
-NodeSet receivers{};
+    /// A substitute has a copy for each class, so that it can use fields by name.
+    const Class* only_for;
+    NodeSet receivers{};
     std::set<int> class_ids{};
   };
   std::vector<Choice> choices;
@@ -88,7 +108,9 @@ NodeSet receivers{};
       if (node->is_resident()) throw refusal_of(called);
       const Method* method = &implementation_of(called, node->type, true);
       const Class* only_for = method->is(kStatic) ? node->type : nullptr;
-      auto choice = std::ranges::find_if(choices, [&](const Choice& one) { return one.method == method && one.only_for == only_for; });
+      auto choice = std::ranges::find_if(choices, [&](const Choice& one) {
+        return one.method == method && one.only_for == only_for;
+      });
       if (choice == choices.end()) choice = choices.insert(choice, {method, only_for});
       choice->receivers.insert(node->id);
       choice->class_ids.insert(node->class_id);
@@ -125,7 +147,9 @@ bool BlockTranslator::call_machine_code(const Method& method) {
              ids(pop(Signature(method.descriptor).parameters.size())),
              static_cast<std::int64_t>(routine)}));
   guard(apply(Op::kIsAnswer, Type::kInt, {peek()}),
-        trap(Unsupported("an argument of " + full_name(method) + " for which its code was not translated", "use StrictMath")));
+        trap(Unsupported(
+            "an argument of " + full_name(method) + " for which its code was not translated",
+            "use StrictMath")));
   return true;
 }
 
@@ -137,6 +161,8 @@ void BlockTranslator::construct_nothing() {
 void BlockTranslator::require_resident_receiver(const Method& method) {
   const std::size_t parameters = Signature(method.descriptor).parameters.size();
   if (method.is(kStatic) || !std::ranges::all_of(nodes_of(peek(parameters)), &Node::is_resident)) {
-    throw refusal_of(method); } }
+    throw refusal_of(method);
+  }
+}
 
 }  // namespace offload::compiler

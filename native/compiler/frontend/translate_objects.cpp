@@ -2,11 +2,12 @@
 #include <algorithm>
 #include <set>
 
-#include "compiler/frontend/block_translator.hpp"
-#include "compiler/frontend/substitutes.hpp"
-#include "compiler/frontend/reasons.hpp"
-#include "compiler/ir/evaluate.hpp"
 #include <array>
+
+#include "compiler/frontend/block_translator.hpp"
+#include "compiler/frontend/reasons.hpp"
+#include "compiler/frontend/substitutes.hpp"
+#include "compiler/ir/evaluate.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -14,29 +15,37 @@ namespace {
 /// A static field whose value may go into the kernel's source. The application's other constants
 /// often differ from run to run, and would then defeat the kernel cache.
 bool is_switch(const Field& field) {
-  return field.is(kStatic) && field.is(kFinal) && (field.type() == Type::kBoolean || (is_whole(promoted(field.type())) && is_in_jdk(*field.owner)));
+  return field.is(kStatic) && field.is(kFinal) &&
+         (field.type() == Type::kBoolean ||
+          (is_whole(promoted(field.type())) && is_in_jdk(*field.owner)));
 }
 
 Slot& slot_of(ObjectGraph& graph, Node& node, const Field& field) {
   if (node.type->is_subtype_of(*field.owner)) return graph.slot(node, field);
   if (!is_substitute(*node.type)) throw Refusal("a field is used on a wrong class");
-  throw Unsupported("a use of the field " + full_name(field), "pass a String in place of the StringBuilder");
+  throw Unsupported("a use of the field " + full_name(field),
+                    "pass a String in place of the StringBuilder");
 }
 
 /// A map makes each of its views once, but a second one is as good.
 bool caches_a_view(const Field& field) {
-  constexpr auto kOwners = std::to_array<std::string_view>({"java/util/AbstractMap", "java/util/HashMap", "java/util/TreeMap"});
-  return (field.name.ends_with("Set") || field.name == "values") && std::ranges::find(kOwners, field.owner->name()) != kOwners.end();
+  constexpr auto kOwners = std::to_array<std::string_view>(
+      {"java/util/AbstractMap", "java/util/HashMap", "java/util/TreeMap"});
+  return (field.name.ends_with("Set") || field.name == "values") &&
+         std::ranges::find(kOwners, field.owner->name()) != kOwners.end();
 }
 
 bool is_generator(const Class& type) {
-  return type.name() == "java/util/SplittableRandom" || (type.name().starts_with("jdk/") && type.name().find("/random/") != std::string::npos);
+  return type.name() == "java/util/SplittableRandom" ||
+         (type.name().starts_with("jdk/") && type.name().find("/random/") != std::string::npos);
 }
 
 }  // namespace
 
 std::vector<Node*> BlockTranslator::nodes_of(const Operand& reference) {
-  if (reference.nodes.contains(kOpaque)) throw Unsupported("a use of a dynamic constant or a method handle", "call the method directly, and run without a coverage agent");
+  if (reference.nodes.contains(kOpaque))
+    throw Unsupported("a use of a dynamic constant or a method handle",
+                      "call the method directly, and run without a coverage agent");
   return graph_.nodes_in(reference.nodes);
 }
 
@@ -86,30 +95,46 @@ void BlockTranslator::access_field() {
   const Opcode opcode = instruction_->opcode;
   const Field& field = linker_.field_at(owner_, instruction_->operand);
   const bool writes = opcode == kPutfield || opcode == kPutstatic;
-  if (field.is(kStatic) != (opcode <= kPutstatic)) throw Unsupported("the field " + full_name(field) + ", which does not link");
+  if (field.is(kStatic) != (opcode <= kPutstatic))
+    throw Unsupported("the field " + full_name(field) + ", which does not link");
   if (field.is(kStatic)) require_initialised(*field.owner);
-  if (!writes && is_switch(field)) return push(number(field.owner->static_value(field), field.type()));
+  if (!writes && is_switch(field))
+    return push(number(field.owner->static_value(field), field.type()));
   const Operand value = writes ? pop() : Operand();
   const Operand object = field.is(kStatic) ? statics_of(*field.owner) : non_null(pop());
   if (!writes) return push(get_field(object, field));
-  if (is_generator(*field.owner) && std::ranges::any_of(nodes_of(object), &Node::is_single)) throw refusal_of(*function_.method);
+  if (is_generator(*field.owner) && std::ranges::any_of(nodes_of(object), &Node::is_single))
+    throw refusal_of(*function_.method);
   if (caches_a_view(field)) return;
-if (!field.is(kVolatile)) return put_field(object, field, value);
-  put_field(require_made(object, true, Unsupported("a write to the volatile field " + full_name(field), "return the result from the stream, or accumulate it in an atomic")), field, value);
+  if (!field.is(kVolatile)) return put_field(object, field, value);
+  put_field(
+      require_made(object, true,
+                   Unsupported("a write to the volatile field " + full_name(field),
+                               "return the result from the stream, or accumulate it in an atomic")),
+      field, value);
 }
 
 Operand BlockTranslator::get_field(const Operand& object, const Field& field) {
   NodeSet loaded;
-for (Node* node : nodes_of(object)) {
-Slot& slot = slot_of(graph_, *node, field);
+  for (Node* node : nodes_of(object)) {
+    Slot& slot = slot_of(graph_, *node, field);
     // See Intrinsics.isRead.
-    if (!std::exchange(slot.read, true) && node->is_new() && node->type->name() == "java/lang/String") translator_.note_growth();
+    if (!std::exchange(slot.read, true) && node->is_new() &&
+        node->type->name() == "java/lang/String")
+      translator_.note_growth();
     if (slot.place != nullptr) loaded.insert(slot.place->contents);
   }
-  return emit({.op = Op::kGetField, .type = field.type(), .operands = {object.value}, .stored = field.type(), .field = &field, .reads = {graph_.intern(object.nodes)}}, loaded);
+  return emit({.op = Op::kGetField,
+               .type = field.type(),
+               .operands = {object.value},
+               .stored = field.type(),
+               .field = &field,
+               .reads = {graph_.intern(object.nodes)}},
+              loaded);
 }
 
-Operand BlockTranslator::get_made_up(const std::optional<Operand>& object, Field like, Class* type) {
+Operand BlockTranslator::get_made_up(const std::optional<Operand>& object, Field like,
+                                     Class* type) {
   if (!object) {
     like.owner = &owner_.resolve("java/lang/Object");
     like.modifiers = kStatic;
@@ -120,26 +145,32 @@ Operand BlockTranslator::get_made_up(const std::optional<Operand>& object, Field
   const Operand holder = object ? *object : statics_of(*field.owner);
   for (Node* node : nodes_of(holder)) {
     Place* place = graph_.slot(*node, field).place;
-    if (place != nullptr && place->found.empty()) graph_.add_found(*place, *type).constant = object ? nullptr : &field;
+    if (place != nullptr && place->found.empty())
+      graph_.add_found(*place, *type).constant = object ? nullptr : &field;
   }
   return get_field(holder, field);
 }
 
 Operand BlockTranslator::class_literal(Class& type) {
   Field constant = Field::made_up(Field::Source::kClass);
-constant.literal = &type;
-return get_made_up(std::nullopt, std::move(constant), &owner_.resolve("java/lang/Class"));
+  constant.literal = &type;
+  return get_made_up(std::nullopt, std::move(constant), &owner_.resolve("java/lang/Class"));
 }
 
 void BlockTranslator::put_field(const Operand& holder, const Field& field, const Operand& value) {
-  const Operand object = value.type != Type::kReference ? holder : require_made(holder, true, Unsupported("a store of a reference into the field " + full_name(field), std::string(kStorePrimitives)));
+  const Operand object =
+      value.type != Type::kReference
+          ? holder
+          : require_made(holder, true,
+                         Unsupported("a store of a reference into the field " + full_name(field),
+                                     std::string(kStorePrimitives)));
   for (Node* node : nodes_of(object)) {
     Slot& slot = slot_of(graph_, *node, field);
     slot.written = true;
     if (object.role != Operand::Role::kSelf) node->needs_address = true;
     if (slot.place != nullptr) translator_.add_contents(*slot.place, value.nodes);
   }
-note_escape(value);
+  note_escape(value);
   Value put{.op = Op::kPutField,
             .operands = {object.value, value.value},
             .stored = field.type(),
@@ -192,7 +223,7 @@ void BlockTranslator::new_object() {
   if (type.elements() != Type::kVoid) throw Unsupported("a new DeviceArray", "use a plain array");
   require_initialised(type);
   push(allocate(type));
-peek().role = Operand::Role::kFresh;
+  peek().role = Operand::Role::kFresh;
   peek().offset = instruction_->offset;
 }
 
@@ -200,7 +231,8 @@ std::vector<Operand> BlockTranslator::narrow(Operand& reference, const WantedCla
   std::vector<Operand> operands{reference};
   std::set<int> passing;
   for (const Node* node : nodes_of(reference)) {
-    if (!node->type->is_subtype_of(wanted()) && !apparent_class(*node->type).is_subtype_of(wanted())) {
+    if (!node->type->is_subtype_of(wanted()) &&
+        !apparent_class(*node->type).is_subtype_of(wanted())) {
       reference.nodes.erase(node->id);
     } else if (passing.insert(node->class_id).second) {
       operands.push_back(number(node->class_id));
@@ -226,7 +258,8 @@ void BlockTranslator::test_type() {
 Operand BlockTranslator::is_instance(Operand reference, const WantedClass& wanted) {
   const std::vector<Operand> test = narrow(reference, wanted);
   if (test.size() == 1) return number(0);
-  return reference.nodes == test[0].nodes ? is_set(reference) : apply(Op::kHasClass, Type::kInt, test);
+  return reference.nodes == test[0].nodes ? is_set(reference)
+                                          : apply(Op::kHasClass, Type::kInt, test);
 }
 
 }  // namespace offload::compiler

@@ -10,8 +10,8 @@
 
 #include "compiler/classfile/linker.hpp"
 #include "compiler/frontend/activation.hpp"
-#include "compiler/trap.hpp"
 #include "compiler/frontend/cold_code.hpp"
+#include "compiler/trap.hpp"
 
 namespace offload::compiler {
 
@@ -34,7 +34,7 @@ class Translator : Immovable {
 
   /// Whether a guard may fail where Java throws nothing.
   [[nodiscard]] bool has_own_guards() const { return has_own_guards_; }
-/// By the immediate of each kMachineCall.
+  /// By the immediate of each kMachineCall.
   [[nodiscard]] const std::vector<const MachineCode*>& routines() const { return routines_; }
 
   // For BlockTranslator.
@@ -46,25 +46,29 @@ class Translator : Immovable {
     const Instruction& instruction;
     const Method& called;
   };
-  /// A new activation, or for a recursive call the one that is running. Throws Unsupported or Unreached.
-  Activation& callee_for(const Call& call, const Method& method, const std::vector<Operand>& arguments);
+  /// A new activation, or for a recursive call the one that is running. Throws Unsupported or
+  /// Unreached.
+  Activation& callee_for(const Call& call, const Method& method,
+                         const std::vector<Operand>& arguments);
   void translate(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held);
   /// For an activation that is running, and so being translated.
   void reenter(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held);
   TrapId trap(const Activation& function, int line, Trap cause, const std::string& way_round = {});
   void note_own_guard() { has_own_guards_ = true; }
-/// Its place among the routines, or kNone if the JVM goes by its bytecode.
+  /// Its place among the routines, or kNone if the JVM goes by its bytecode.
   std::size_t routine(const Method& method);
   /// Records a store into an object that the kernel makes.
   void add_contents(Place& place, const NodeSet& nodes);
-/// Code that has been translated may depend on what has now been learnt.
+  /// Code that has been translated may depend on what has now been learnt.
   void note_growth() { contents_grew_ = true; }
 
  private:
   Activation& activate(Activation function);
-  Activation* repeated_by(const Call& call, const Method& method, const std::vector<Operand>& arguments);
+  Activation* repeated_by(const Call& call, const Method& method,
+                          const std::vector<Operand>& arguments);
   /// Returns whether the callers hold more than was known.
-  static bool pass_arguments(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held);
+  static bool pass_arguments(Activation& function, const std::vector<Operand>& arguments,
+                             const NodeSet& held);
 
   ObjectGraph& graph_;
   const ColdCode cold_;
@@ -83,7 +87,7 @@ class Translator : Immovable {
   int round_ = 0;
   bool contents_grew_ = false;
   bool has_handlers_ = false;
-bool has_own_guards_ = false;
+  bool has_own_guards_ = false;
 };
 
 }  // namespace offload::compiler

@@ -29,8 +29,8 @@ void find_user_methods(const Activation& function, std::vector<std::string>& nam
     if (!function.reachable[block]) continue;
     for (const std::vector<CallTarget>& call : function.fragments[block].calls) {
       for (const CallTarget& target : call) {
-if (!target.recurs) find_user_methods(*target.callee, names);
-}
+        if (!target.recurs) find_user_methods(*target.callee, names);
+      }
     }
   }
 }

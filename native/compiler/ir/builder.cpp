@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "compiler/ir/evaluate.hpp"
 
 namespace offload::compiler {
 namespace {
-
 
 std::optional<ValueId> fold_identity(const Function& function, const Value& value) {
   const auto is = [&](std::size_t operand, std::int64_t number) {
@@ -32,7 +32,8 @@ std::optional<ValueId> fold(Function& function, const Value& value) {
   std::vector<std::int64_t> numbers;
   for (const ValueId id : value.operands) {
     const Value& operand = function[id];
-    if (operand.op != Op::kConstant || !is_whole(operand.type)) return fold_identity(function, value);
+    if (operand.op != Op::kConstant || !is_whole(operand.type))
+      return fold_identity(function, value);
     numbers.push_back(operand.immediate);
   }
   const std::optional<std::int64_t> result = evaluate(value.op, value.type, numbers);

@@ -21,15 +21,23 @@ std::optional<std::int64_t> constant_trip_count(Numbers x) {
 
 std::optional<std::int64_t> of_one(Op op, std::int64_t x) {
   switch (op) {
-    case Op::kNeg: return static_cast<std::int64_t>(-static_cast<std::uint64_t>(x));
-    case Op::kIsZero: return x == 0;
-    case Op::kIsNotZero: return x != 0;
-    case Op::kToByte: return static_cast<std::int8_t>(x);
-    case Op::kToChar: return static_cast<std::uint16_t>(x);
-    case Op::kToShort: return static_cast<std::int16_t>(x);
+    case Op::kNeg:
+      return static_cast<std::int64_t>(-static_cast<std::uint64_t>(x));
+    case Op::kIsZero:
+      return x == 0;
+    case Op::kIsNotZero:
+      return x != 0;
+    case Op::kToByte:
+      return static_cast<std::int8_t>(x);
+    case Op::kToChar:
+      return static_cast<std::uint16_t>(x);
+    case Op::kToShort:
+      return static_cast<std::int16_t>(x);
     case Op::kToInt:
-    case Op::kToLong: return x;
-    default: return std::nullopt;
+    case Op::kToLong:
+      return x;
+    default:
+      return std::nullopt;
   }
 }
 
@@ -38,22 +46,38 @@ std::optional<std::int64_t> of_two(Op op, bool is_long, std::int64_t x, std::int
   const auto right = static_cast<std::uint64_t>(y);
   const std::int64_t shift = y & (is_long ? 63 : 31);
   switch (op) {
-    case Op::kAdd: return static_cast<std::int64_t>(left + right);
-    case Op::kSub: return static_cast<std::int64_t>(left - right);
-    case Op::kMul: return static_cast<std::int64_t>(left * right);
-    case Op::kShl: return static_cast<std::int64_t>(left << shift);
-    case Op::kShr: return x >> shift;
-    case Op::kUshr: return static_cast<std::int64_t>(left >> shift);
-    case Op::kBitAnd: return x & y;
-    case Op::kBitOr: return x | y;
-    case Op::kBitXor: return x ^ y;
-    case Op::kLeast: return std::min(x, y);
-    case Op::kGreatest: return std::max(x, y);
-    case Op::kEqual: return x == y;
-    case Op::kLess: return x < y;
-    case Op::kLessOrEqual: return x <= y;
-    case Op::kDistance: return std::max<std::int64_t>(y - x, 0);
-    default: return std::nullopt;
+    case Op::kAdd:
+      return static_cast<std::int64_t>(left + right);
+    case Op::kSub:
+      return static_cast<std::int64_t>(left - right);
+    case Op::kMul:
+      return static_cast<std::int64_t>(left * right);
+    case Op::kShl:
+      return static_cast<std::int64_t>(left << shift);
+    case Op::kShr:
+      return x >> shift;
+    case Op::kUshr:
+      return static_cast<std::int64_t>(left >> shift);
+    case Op::kBitAnd:
+      return x & y;
+    case Op::kBitOr:
+      return x | y;
+    case Op::kBitXor:
+      return x ^ y;
+    case Op::kLeast:
+      return std::min(x, y);
+    case Op::kGreatest:
+      return std::max(x, y);
+    case Op::kEqual:
+      return x == y;
+    case Op::kLess:
+      return x < y;
+    case Op::kLessOrEqual:
+      return x <= y;
+    case Op::kDistance:
+      return std::max<std::int64_t>(y - x, 0);
+    default:
+      return std::nullopt;
   }
 }
 
@@ -62,9 +86,11 @@ std::optional<std::int64_t> of_two(Op op, bool is_long, std::int64_t x, std::int
 std::optional<std::int64_t> evaluate(Op op, Type result, Numbers operands) {
   if (!is_whole(result)) return std::nullopt;
   const bool is_long = result == Type::kLong;
-  const std::optional<std::int64_t> value = op == Op::kTripCount ? constant_trip_count(operands)
-      : operands.size() == 1 ? of_one(op, operands[0])
-      : operands.size() == 2 ? of_two(op, is_long, operands[0], operands[1]) : std::nullopt;
+  const std::optional<std::int64_t> value = op == Op::kTripCount   ? constant_trip_count(operands)
+                                            : operands.size() == 1 ? of_one(op, operands[0])
+                                            : operands.size() == 2
+                                                ? of_two(op, is_long, operands[0], operands[1])
+                                                : std::nullopt;
   return !value || is_long ? value : static_cast<std::int32_t>(*value);
 }
 

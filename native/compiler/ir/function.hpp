@@ -44,8 +44,8 @@ struct Value {
   /// The type in memory of what it accesses.
   Type stored = Type::kVoid;
   const Field* field = nullptr;
-/// For an update.
-Op by = Op::kConstant;
+  /// For an update.
+  Op by = Op::kConstant;
   Access reads{};
   Access writes{};
   /// If this condition fails, the instruction does nothing, and gives zero.
@@ -101,7 +101,7 @@ class Function {
   [[nodiscard]] std::vector<BlockId> reverse_postorder() const;
   /// The instructions of those blocks.
   [[nodiscard]] std::vector<ValueId> instructions() const;
-[[nodiscard]] bool has(Op op) const;
+  [[nodiscard]] bool has(Op op) const;
 
  private:
   std::map<std::pair<Type, std::int64_t>, ValueId> constants_;

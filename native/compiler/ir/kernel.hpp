@@ -107,8 +107,10 @@ struct Kernel {
   [[nodiscard]] bool must_trap_in_place(const Function& function) const {
     return &function == &run && program.traps_where_java_throws;
   }
-  [[nodiscard]] Memory arena_memory() const { return interleaves ? Memory::kInterleaved : Memory::kPlain; }
-/// Of the objects that a `new` makes.
+  [[nodiscard]] Memory arena_memory() const {
+    return interleaves ? Memory::kInterleaved : Memory::kPlain;
+  }
+  /// Of the objects that a `new` makes.
   [[nodiscard]] Memory memory_of(const Node& node) const {
     return node.is_in_arena() ? arena_memory() : Memory::kPlain;
   }

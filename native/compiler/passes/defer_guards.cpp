@@ -58,8 +58,8 @@ void add_settles(const Kernel& kernel, Function& function) {
       const Value& value = function[instruction];
       // What goes into a device array stays there, even after a trap.
       if ((value.op == Op::kStore && kernel.writes_device_array(value)) ||
-          value.op == Op::kPutBack || value.op == Op::kRecurse || value.op == Op::kReturn || value.op == Op::kDrop ||
-          (enters_loop && value.effect() == Effect::kTerminator)) {
+          value.op == Op::kPutBack || value.op == Op::kRecurse || value.op == Op::kReturn ||
+          value.op == Op::kDrop || (enters_loop && value.effect() == Effect::kTerminator)) {
         function.append(id, {.op = Op::kSettle, .site = value.site});
       }
       block.code.push_back(instruction);

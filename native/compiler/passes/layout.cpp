@@ -21,7 +21,8 @@ class Layout : Immovable {
  public:
   explicit Layout(Kernel& kernel) : kernel_(kernel), graph_(kernel.graph) {
     for (Node& node : graph_.nodes()) {
-      if (node.type != nullptr && !node.is_value()) (node.is_new() ? made_ : shared_).push_back(&node);
+      if (node.type != nullptr && !node.is_value())
+        (node.is_new() ? made_ : shared_).push_back(&node);
     }
   }
 
@@ -58,16 +59,20 @@ class Layout : Immovable {
     for (const auto& [field, offset] : kernel_.offsets) {
       if (field->owner == &type && field->is(kStatic) == statics) own.push_back(field);
     }
-    std::ranges::stable_sort(own, {}, [](const Field* field) { return field->source == Field::Source::kDeclared ? "" : field->name; });
+    std::ranges::stable_sort(own, {}, [](const Field* field) {
+      return field->source == Field::Source::kDeclared ? "" : field->name;
+    });
     for (const Field* field : own) {
       end = (kernel_.offsets[field] = round_up(end, width(field->type()))) + width(field->type());
     }
-return end;
+    return end;
   }
 
   void note_writes() {
     std::size_t& granule = kernel_.program.granule;
-    const auto note = [&](Type type) { granule = std::min(granule == 0 ? width(Type::kLong) : granule, width(type)); };
+    const auto note = [&](Type type) {
+      granule = std::min(granule == 0 ? width(Type::kLong) : granule, width(type));
+    };
     std::set<const Field*> written;
     for (const Node* node : shared_) {
       if (node->elements.written && node->is_tracked()) note(node->element_type);
@@ -103,7 +108,7 @@ return end;
         const Value& value = (*function)[id];
         sets_.insert({value.points_to, value.reads.nodes, value.writes.nodes});
         if (value.op == Op::kNewArray) note_lengths(*function, value);
-recurs_ |= value.op == Op::kEnter;
+        recurs_ |= value.op == Op::kEnter;
       }
     }
     sets_.erase(nullptr);
@@ -149,7 +154,7 @@ recurs_ |= value.op == Op::kEnter;
       if (node->is_value() || graph_.reachable_from(node->held).contains(node->id)) continue;
       const bool fixed = !node->is_array() || (node->constant_length && !node->rows);
       // An address may pass through the stack of a recursion. See keep_locals_apart.
-const bool local = fixed && !recurs_ && local_bytes + node->fixed_bytes() <= kMostLocalBytes;
+      const bool local = fixed && !recurs_ && local_bytes + node->fixed_bytes() <= kMostLocalBytes;
       node->storage = local ? Storage::kLocal : Storage::kReused;
       if (local) local_bytes += node->fixed_bytes();
     }
@@ -201,7 +206,7 @@ const bool local = fixed && !recurs_ && local_bytes + node->fixed_bytes() <= kMo
   std::vector<Node*> made_;
   std::vector<Node*> shared_;
   std::set<const NodeSet*> sets_;
-bool recurs_ = false;
+  bool recurs_ = false;
 };
 
 }  // namespace

@@ -57,7 +57,8 @@ class Lowering : Immovable {
   void read_from_inputs(Value& value) {
     if (value.op != Op::kGetField) return;
     for (Node* node : kernel_.nodes(value.reads)) {
-      if (node->is_shared() && value.field->is(kVolatile)) graph_.slot(*node, *value.field).watched = true;
+      if (node->is_shared() && value.field->is(kVolatile))
+        graph_.slot(*node, *value.field).watched = true;
     }
     if (written_.contains(value.field)) return;
     const std::vector<Node*> nodes = kernel_.nodes(value.reads);
@@ -75,7 +76,7 @@ class Lowering : Immovable {
     if (value.field != nullptr) {
       const std::size_t offset = kernel_.offsets.at(value.field);
       value.immediate = static_cast<std::int64_t>(offset);
-if (is_update(value.op)) graph_.updated_fields.insert(value.field);
+      if (is_update(value.op)) graph_.updated_fields.insert(value.field);
       for (Node* node : kernel_.nodes(value.op == Op::kGetField ? value.reads : value.writes)) {
         graph_.slot(*node, *value.field).offset = offset;
       }

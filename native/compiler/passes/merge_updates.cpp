@@ -1,10 +1,10 @@
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
 #include "compiler/analysis/accumulation.hpp"
 #include "compiler/passes/passes.hpp"
-#include <iterator>
 
 namespace offload::compiler {
 namespace {
@@ -22,11 +22,13 @@ std::map<ValueId, std::vector<ValueId>> find_sections(const Function& function) 
     for (const ValueId id : function.blocks[block].code) {
       const Value& value = function[id];
       const ValueId section = held.empty() ? kNone : held.back();
-      if (value.op == Op::kUnlock && held.empty()) throw Refusal("a monitor is left that was not entered");
+      if (value.op == Op::kUnlock && held.empty())
+        throw Refusal("a monitor is left that was not entered");
       if (value.op == Op::kUnlock) held.pop_back();
       if (section != kNone) sections[section].push_back(id);
       if (value.op == Op::kAtomic) held.push_back(id);
-      if (value.op == Op::kLock) held.push_back(value.operands.empty() || section != kNone ? section : id);
+      if (value.op == Op::kLock)
+        held.push_back(value.operands.empty() || section != kNone ? section : id);
     }
     for (const Edge& edge : function.blocks[block].edges) held_at.try_emplace(edge.to, held);
   }
@@ -35,17 +37,17 @@ std::map<ValueId, std::vector<ValueId>> find_sections(const Function& function) 
 
 class Merging : Immovable {
  public:
-  Merging(Kernel& kernel, Function& function) : kernel_(kernel), function_(function), accumulations_(kernel, function) {}
+  Merging(Kernel& kernel, Function& function)
+      : kernel_(kernel), function_(function), accumulations_(kernel, function) {}
 
-  /// Either turns some sections into traps, or all into updates. 
-void run() {
+  /// Either turns some sections into traps, or all into updates.
+  void run() {
     for (const auto& [lock, code] : find_sections(function_)) {
       if (!examine(lock, code)) failed_.insert(lock);
     }
     if (failed_.empty()) find_conflicts();
     for (const ValueId lock : failed_) trap_at(lock);
     if (failed_.empty()) rewrite();
-    
   }
 
  private:
@@ -58,7 +60,9 @@ void run() {
   [[nodiscard]] std::vector<Slot*> slots_of(const Value& value, const Access& access) const {
     std::vector<Slot*> slots;
     for (Node* node : kernel_.nodes(access)) {
-      if (node->is_shared()) slots.push_back(value.field == nullptr ? &node->elements : &kernel_.graph.slot(*node, *value.field));
+      if (node->is_shared())
+        slots.push_back(value.field == nullptr ? &node->elements
+                                               : &kernel_.graph.slot(*node, *value.field));
     }
     return slots;
   }
@@ -72,12 +76,15 @@ void run() {
   bool add(ValueId lock, ValueId store, const std::vector<ValueId>& code) {
     const std::optional<Accumulation> accumulation = accumulations_.at(store, code);
     // A reduction's operator may be run twice.
-    if (!accumulation || &function_ != &kernel_.run || !std::ranges::all_of(kernel_.nodes(function_[store].writes), &Node::is_tracked)) return false;
+    if (!accumulation || &function_ != &kernel_.run ||
+        !std::ranges::all_of(kernel_.nodes(function_[store].writes), &Node::is_tracked))
+      return false;
     Update update{accumulation->op, function_[accumulation->term].type};
     if (const Value& monitor = function_[lock]; monitor.op == Op::kLock) {
       update.lock = single_object(monitor);
       update.locks_own_object = update.lock == nullptr;
-      if (update.locks_own_object && monitor.operands[0] != function_[store].operands[0]) return false;
+      if (update.locks_own_object && monitor.operands[0] != function_[store].operands[0])
+        return false;
     }
     found_.push_back({*accumulation, lock, update});
     parts_.insert({accumulation->load, store});
@@ -89,17 +96,25 @@ void run() {
     const std::size_t earlier = found_.size();
     for (const ValueId id : code) {
       const Value& value = function_[id];
-      const bool takes_another = value.op == Op::kLock && !value.operands.empty() &&
-          (outer.op != Op::kLock || (value.operands != outer.operands && (single_object(value) == nullptr || single_object(value) != single_object(outer))));
+      const bool takes_another =
+          value.op == Op::kLock && !value.operands.empty() &&
+          (outer.op != Op::kLock ||
+           (value.operands != outer.operands &&
+            (single_object(value) == nullptr || single_object(value) != single_object(outer))));
       if (takes_another || value.op == Op::kEnter || value.op == Op::kRecurse) return false;
-      if (!is_update(value.op) && kernel_.writes_shared_memory(value) && !add(lock, id, code)) return false;
+      if (!is_update(value.op) && kernel_.writes_shared_memory(value) && !add(lock, id, code))
+        return false;
     }
     // What the lock guards may be half changed when the heap is read.
     return std::ranges::all_of(code, [&](ValueId id) {
       const Value& value = function_[id];
-      if (parts_.contains(id) || slots_of(value, value.reads).empty() || (value.field != nullptr && value.field->is(kFinal))) return true;
+      if (parts_.contains(id) || slots_of(value, value.reads).empty() ||
+          (value.field != nullptr && value.field->is(kFinal)))
+        return true;
       if (outer.op == Op::kAtomic && found_.size() == earlier) atomic_reads_.push_back(id);
-      return outer.op == Op::kAtomic || (found_.size() > earlier && (value.field == nullptr || value.type == Type::kReference));
+      return outer.op == Op::kAtomic ||
+             (found_.size() > earlier &&
+              (value.field == nullptr || value.type == Type::kReference));
     });
   }
 
@@ -117,12 +132,15 @@ void run() {
       for (const ValueId id : function->instructions()) {
         if (function == &function_ && parts_.contains(id)) continue;
         const Value& value = (*function)[id];
-        for (const Access& access : {value.reads, value.writes}) std::ranges::copy(slots_of(value, access), std::inserter(conflicts, conflicts.end()));
+        for (const Access& access : {value.reads, value.writes})
+          std::ranges::copy(slots_of(value, access), std::inserter(conflicts, conflicts.end()));
       }
     }
     for (const Found& found : found_) {
       const Value& store = function_[found.accumulation.store];
-      if (std::ranges::any_of(slots_of(store, store.writes), [&](const Slot* slot) { return conflicts.contains(slot); })) failed_.insert(found.lock);
+      if (std::ranges::any_of(slots_of(store, store.writes),
+                              [&](const Slot* slot) { return conflicts.contains(slot); }))
+        failed_.insert(found.lock);
     }
   }
 
@@ -148,7 +166,10 @@ void run() {
       store.operands.back() = accumulation.term;
       if (accumulation.negates) {
         std::vector<ValueId>& code = function_.blocks[store.block].code;
-        store.operands.back() = function_.add(store.block, {.op = Op::kNeg, .type = update.type, .operands = {accumulation.term}, .site = store.site});
+        store.operands.back() = function_.add(store.block, {.op = Op::kNeg,
+                                                            .type = update.type,
+                                                            .operands = {accumulation.term},
+                                                            .site = store.site});
         code.insert(std::ranges::find(code, accumulation.store), store.operands.back());
       }
       if (accumulation.test != kNone) {
@@ -158,7 +179,9 @@ void run() {
       }
       for (Slot* slot : slots_of(store, store.writes)) slot->update = update;
       if (update.lock != nullptr) kernel_.graph.nodes()[update.lock->id].is_lock = true;
-      kernel_.program.counts |= std::ranges::any_of(kernel_.nodes(store.writes), [](const Node* node) { return node->is_single() && !node->is_array(); });
+      kernel_.program.counts |= std::ranges::any_of(
+          kernel_.nodes(store.writes),
+          [](const Node* node) { return node->is_single() && !node->is_array(); });
     }
     for (const ValueId id : atomic_reads_) {
       for (Slot* slot : slots_of(function_[id], function_[id].reads)) slot->watched = true;

@@ -13,16 +13,16 @@ namespace {
 
 constexpr auto kPasses = std::to_array<Pass>({
     {"simplify", simplify},
-{"promote-objects", promote_objects},
+    {"promote-objects", promote_objects},
     {"canonical-loops", make_loops_canonical},
-{"merge-updates", merge_updates},
+    {"merge-updates", merge_updates},
     {"layout", lay_out},
     {"scalar-replacement", replace_objects_by_values},
     {"lower-accesses", lower_accesses},
-{"narrow-longs", narrow_longs},
+    {"narrow-longs", narrow_longs},
     {"interleave-arenas", interleave_arenas},
     {"count-loops", count_loops},
-{"induction-variables", find_induction_variables},
+    {"induction-variables", find_induction_variables},
     {"reach", find_reaches},
     {"overwritten-arrays", find_overwritten_arrays},
     {"spread-loops", spread_loops},
@@ -31,7 +31,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"defer-guards", defer_guards},
     {"outline-checks", outline_checks},
     {"poll-loops", poll_loops},
-{"save-frames", save_frames},
+    {"save-frames", save_frames},
     {"compile-time", estimate_compile_time},
 });
 

@@ -22,15 +22,16 @@ void run_pass(const Pass& pass, Kernel& kernel);
 /// what is dead. Canonical loops stay so.
 void simplify(Kernel& kernel);
 void simplify(Function& function, const Kernel& kernel);
-/// Gives the fields of an object, or the elements of a short array, variables of their own, if every
-/// access is sure to go to the latest object of that one `new`. So a stream becomes a plain loop.
+/// Gives the fields of an object, or the elements of a short array, variables of their own, if
+/// every access is sure to go to the latest object of that one `new`. So a stream becomes a plain
+/// loop.
 void promote_objects(Kernel& kernel);
 
 /// Gives each loop one preheader and one latch.
 void make_loops_canonical(Kernel& kernel);
 
-/// Turns synchronized blocks and atomic methods that only accumulate into updates, and any others on
-/// shared objects into traps.
+/// Turns synchronized blocks and atomic methods that only accumulate into updates, and any others
+/// on shared objects into traps.
 void merge_updates(Kernel& kernel);
 
 /// Decides where each temporary object is kept, and where the fields of all objects lie.
@@ -46,8 +47,8 @@ void narrow_longs(Kernel& kernel);
 /// elsewhere.
 void interleave_arenas(Kernel& kernel);
 
-/// Makes counted loops of those that step by one until they meet their bound, as an iterator's does,
-/// or that test at their end, as Scala's and Kotlin's ranges do.
+/// Makes counted loops of those that step by one until they meet their bound, as an iterator's
+/// does, or that test at their end, as Scala's and Kotlin's ranges do.
 void count_loops(Kernel& kernel);
 
 /// Gives each induction variable one step, and works out its last value before its loop.

@@ -27,7 +27,11 @@ constexpr std::int64_t kStatementsToFillOneElement = 4;
 
 class Polling : Immovable {
  public:
-  Polling(Function& function, bool may_put_off) : function_(function), may_put_off_(may_put_off), affine_(function), loops_(affine_.loops()) {}
+  Polling(Function& function, bool may_put_off)
+      : function_(function),
+        may_put_off_(may_put_off),
+        affine_(function),
+        loops_(affine_.loops()) {}
 
   /// Returns the statements that no poll counts.
   std::int64_t run() {
@@ -49,7 +53,8 @@ class Polling : Immovable {
       // A power of two leaves an unrolled loop no remainder.
       const auto length = std::bit_floor(static_cast<std::uint32_t>(at_once / statements));
       const BlockId between = strip_mine(function_, *loop, counted, length, statements);
-      if (may_put_off_ && loop->exits_early && loop->depth == 1) Builder(function_, between).emit({Op::kPutOff});
+      if (may_put_off_ && loop->exits_early && loop->depth == 1)
+        Builder(function_, between).emit({Op::kPutOff});
     }
     return std::min<std::int64_t>(contents_[nullptr].statements, java::kStatementsBetweenLooks);
   }
@@ -150,8 +155,8 @@ class Polling : Immovable {
   }
 
   Function& function_;
-const bool may_put_off_;
-const Affine affine_;
+  const bool may_put_off_;
+  const Affine affine_;
   const Loops& loops_;
   /// Null stands for the function.
   std::map<const Loop*, Contents> contents_;
@@ -161,8 +166,11 @@ const Affine affine_;
 /// Whether an element has no effect but its result, and that may come in any order.
 bool may_run_twice(const Kernel& kernel) {
   const Step terminal = kernel.program.pipeline.terminal().step;
-  const auto has_effect = [&](ValueId id) { return kernel.run[id].op == Op::kRandom || kernel.writes_shared_memory(kernel.run[id]); };
-  return terminal >= Step::kCount && terminal <= Step::kStatistics && std::ranges::none_of(kernel.run.instructions(), has_effect);
+  const auto has_effect = [&](ValueId id) {
+    return kernel.run[id].op == Op::kRandom || kernel.writes_shared_memory(kernel.run[id]);
+  };
+  return terminal >= Step::kCount && terminal <= Step::kStatistics &&
+         std::ranges::none_of(kernel.run.instructions(), has_effect);
 }
 
 /// The JVM may throw before it gets to such an element, which would then stay half written.

@@ -21,7 +21,8 @@ std::vector<ValueId> find_origins(Function& function, const Dominators& dominato
   constexpr ValueId kNotSeen = kNone - 1;
   std::vector<ValueId> origins(function.values.size(), kNone);
   for (const BlockId block : dominators.order()) {
-    for (const ValueId id : function.blocks[block].parameters) origins[id] = block == 0 ? kNone : kNotSeen;
+    for (const ValueId id : function.blocks[block].parameters)
+      origins[id] = block == 0 ? kNone : kNotSeen;
   }
   for (bool changed = true; std::exchange(changed, false);) {
     for (const BlockId block : dominators.order()) {
@@ -47,7 +48,10 @@ std::vector<ValueId> find_origins(Function& function, const Dominators& dominato
 class Promotion : Immovable {
  public:
   Promotion(Kernel& kernel, Function& function)
-      : graph_(kernel.graph), function_(function), dominators_(function), origins_(find_origins(function, dominators_)) {}
+      : graph_(kernel.graph),
+        function_(function),
+        dominators_(function),
+        origins_(find_origins(function, dominators_)) {}
 
   /// Returns whether it changed anything.
   bool run() {
@@ -56,8 +60,10 @@ class Promotion : Immovable {
     for (const BlockId block : dominators_.order()) {
       std::erase_if(function_.blocks[block].code, [&](ValueId id) { return take_access(id); });
     }
-    for (const auto& [read, variable] : earlier_reads_) replacements_.add(read, at_start(function_[read].block, variable));
-    for (; !unfilled_.empty(); unfilled_.pop_front()) fill_arguments(unfilled_.front().first, unfilled_.front().second);
+    for (const auto& [read, variable] : earlier_reads_)
+      replacements_.add(read, at_start(function_[read].block, variable));
+    for (; !unfilled_.empty(); unfilled_.pop_front())
+      fill_arguments(unfilled_.front().first, unfilled_.front().second);
     replacements_.apply(function_);
     return folded || took_any_;
   }
@@ -88,18 +94,21 @@ class Promotion : Immovable {
     return index >= 0 && index < length_of(origin) ? std::optional(1) : std::nullopt;
   }
 
-bool fold_tests() {
+  bool fold_tests() {
     std::vector<std::pair<ValueId, std::int64_t>> answers;
     for (const ValueId id : function_.instructions()) {
       if (const auto answer = answer_of(function_[id])) answers.emplace_back(id, *answer);
     }
-    for (const auto& [id, answer] : answers) replacements_.add(id, function_.constant(Type::kInt, answer));
+    for (const auto& [id, answer] : answers)
+      replacements_.add(id, function_.constant(Type::kInt, answer));
     return !answers.empty();
   }
 
   [[nodiscard]] std::optional<Variable> variable_of(const Value& access) const {
     const bool is_element = access.op == Op::kLoad || access.op == Op::kStore;
-    if (!is_element && access.op != Op::kGetField && access.op != Op::kPutField && access.op != Op::kInitField) return std::nullopt;
+    if (!is_element && access.op != Op::kGetField && access.op != Op::kPutField &&
+        access.op != Op::kInitField)
+      return std::nullopt;
     const ValueId origin = origins_[access.operands[0]];
     if (origin == kNone) return std::nullopt;
     if (!is_element) return Variable{origin, access.field, 0};
@@ -113,12 +122,14 @@ bool fold_tests() {
     for (const ValueId id : function_.instructions()) {
       if (replacements_.has(id)) continue;
       const Value& user = function_[id];
-      for (std::size_t index = variable_of(user) ? 1 : 0; index < user.operands.size(); ++index) escaped_.insert(origins_[user.operands[index]]);
+      for (std::size_t index = variable_of(user) ? 1 : 0; index < user.operands.size(); ++index)
+        escaped_.insert(origins_[user.operands[index]]);
     }
     for (const BlockId block : dominators_.order()) {
       for (const Edge& edge : function_.blocks[block].edges) {
         for (std::size_t index = 0; index < edge.arguments.size(); ++index) {
-          if (origins_[function_.blocks[edge.to].parameters[index]] == kNone) escaped_.insert(origins_[edge.arguments[index]]);
+          if (origins_[function_.blocks[edge.to].parameters[index]] == kNone)
+            escaped_.insert(origins_[edge.arguments[index]]);
         }
       }
     }
@@ -143,8 +154,14 @@ bool fold_tests() {
     if (access.op == Op::kInitField) replacements_.add(id, access.operands[0]);
     const bool is_cut = access.op != Op::kInitField && promoted(access.stored) != access.stored;
     if (is_cut) {
-      const Op cut = access.stored == Type::kChar ? Op::kToChar : access.stored == Type::kShort ? Op::kToShort : Op::kToByte;
-      access = {.op = cut, .type = Type::kInt, .operands = {stored}, .site = access.site, .block = access.block};
+      const Op cut = access.stored == Type::kChar    ? Op::kToChar
+                     : access.stored == Type::kShort ? Op::kToShort
+                                                     : Op::kToByte;
+      access = {.op = cut,
+                .type = Type::kInt,
+                .operands = {stored},
+                .site = access.site,
+                .block = access.block};
       stored = id;
     }
     last_stores_[*variable][access.block] = stored;
@@ -154,11 +171,15 @@ bool fold_tests() {
   ValueId at_start(BlockId block, const Variable& variable) {
     const std::map<BlockId, ValueId>& stores = last_stores_[variable];
     // As for a final field, which would otherwise pass through every block up to its uses.
-    if (const auto only = stores.begin(); stores.size() == 1 && only->first != block && dominators_.dominates(only->first, block)) return only->second;
+    if (const auto only = stores.begin();
+        stores.size() == 1 && only->first != block && dominators_.dominates(only->first, block))
+      return only->second;
     Node& node = graph_.nodes()[function_[variable.allocation].number()];
-    const Type type = promoted(variable.field == nullptr ? node.element_type : variable.field->type());
+    const Type type =
+        promoted(variable.field == nullptr ? node.element_type : variable.field->type());
     while (block != function_[variable.allocation].block && !stores.empty()) {
-      if (dominators_.predecessors(block).size() > 1) return parameter_for(block, variable, node, type);
+      if (dominators_.predecessors(block).size() > 1)
+        return parameter_for(block, variable, node, type);
       block = dominators_.predecessors(block).front();
       if (const auto last = stores.find(block); last != stores.end()) return last->second;
     }
@@ -168,9 +189,12 @@ bool fold_tests() {
   ValueId parameter_for(BlockId block, const Variable& variable, Node& node, Type type) {
     const auto [entry, added] = parameters_.try_emplace({block, variable});
     if (!added) return entry->second;
-    const Place* place = (variable.field == nullptr ? graph_.elements(node) : graph_.slot(node, *variable.field)).place;
+    const Place* place =
+        (variable.field == nullptr ? graph_.elements(node) : graph_.slot(node, *variable.field))
+            .place;
     for (Edge* edge : edges_to(function_, dominators_, block)) edge->arguments.push_back(kNone);
-    entry->second = function_.add_parameter(block, type, place == nullptr ? nullptr : graph_.intern(place->contents));
+    entry->second = function_.add_parameter(
+        block, type, place == nullptr ? nullptr : graph_.intern(place->contents));
     return unfilled_.emplace_back(entry->second, variable).first;
   }
 
@@ -209,7 +233,9 @@ void forget_unmade(Kernel& kernel) {
     for (const ValueId id : function->instructions()) {
       const Value& value = (*function)[id];
       if (value.op != Op::kNewObject && value.op != Op::kNewArray) continue;
-      for (const Node* node = &graph.nodes()[value.number()]; node != nullptr; node = node->next_dimension) made.insert(node->id);
+      for (const Node* node = &graph.nodes()[value.number()]; node != nullptr;
+           node = node->next_dimension)
+        made.insert(node->id);
     }
   }
   const auto without_unmade = [&](NodeSet set) {
@@ -218,11 +244,13 @@ void forget_unmade(Kernel& kernel) {
     }
     return set;
   };
-  for (Node* node : graph.nodes_in(made)) node->held = without_unmade(graph.reachable_from(node->held));
+  for (Node* node : graph.nodes_in(made))
+    node->held = without_unmade(graph.reachable_from(node->held));
   for (Node& node : graph.nodes()) {
     if (!node.is_new()) continue;
     if (!made.contains(node.id)) node.storage = Node::Storage::kValue;
-    if (node.elements.place != nullptr) node.elements.place->contents = without_unmade(node.elements.place->contents);
+    if (node.elements.place != nullptr)
+      node.elements.place->contents = without_unmade(node.elements.place->contents);
     for (const Slot& slot : node.fields) {
       if (slot.place != nullptr) slot.place->contents = without_unmade(slot.place->contents);
     }

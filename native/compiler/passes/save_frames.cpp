@@ -37,14 +37,19 @@ bool drop_variables(Function& function) {
   for (const auto& [number, uses] : variables) {
     if (!uses.receives.empty()) {
       const ValueId receive = uses.receives[0];
-      const auto passes_on = [&](ValueId send) { return send == uses.sends[0] || function[send].operands[0] == receive; };
-      if (uses.receives.size() > 1 || !uses.sent_first || !std::ranges::all_of(uses.sends, passes_on) ||
-          !dominators.dominates(function[uses.sends[0]].block, function[receive].block)) continue;
+      const auto passes_on = [&](ValueId send) {
+        return send == uses.sends[0] || function[send].operands[0] == receive;
+      };
+      if (uses.receives.size() > 1 || !uses.sent_first ||
+          !std::ranges::all_of(uses.sends, passes_on) ||
+          !dominators.dominates(function[uses.sends[0]].block, function[receive].block))
+        continue;
       replacements.add(receive, function[uses.sends[0]].operands[0]);
     }
     dropped.insert(uses.sends.begin(), uses.sends.end());
   }
-  for (Block& block : function.blocks) std::erase_if(block.code, [&](ValueId id) { return dropped.contains(id); });
+  for (Block& block : function.blocks)
+    std::erase_if(block.code, [&](ValueId id) { return dropped.contains(id); });
   replacements.apply(function);
   remove_dead_code(function);
   return !dropped.empty();
@@ -56,7 +61,8 @@ void split_before(Function& function, ValueId id) {
   const BlockId second = function.add_block();
   std::vector<ValueId>& code = function.blocks[first].code;
   const auto at = std::ranges::find(code, id);
-  function.blocks[second] = {.code = {at, code.end()}, .edges = std::move(function.blocks[first].edges)};
+  function.blocks[second] = {.code = {at, code.end()},
+                             .edges = std::move(function.blocks[first].edges)};
   code.erase(at, code.end());
   for (const ValueId moved : function.blocks[second].code) function[moved].block = second;
   function.end_with_jump(first, {second});
@@ -74,7 +80,8 @@ class Frames : Immovable {
   void save_live_values() {
     std::map<ValueId, std::vector<BlockId>> uses;
     for (const BlockId block : dominators_.order()) {
-      for (const ValueId id : function_.blocks[block].code) for_each_use(function_[id], [&](ValueId use) { uses[use].push_back(block); });
+      for (const ValueId id : function_.blocks[block].code)
+        for_each_use(function_[id], [&](ValueId use) { uses[use].push_back(block); });
       for (const Edge& edge : function_.blocks[block].edges) {
         for (const ValueId argument : edge.arguments) uses[argument].push_back(block);
       }
@@ -83,17 +90,24 @@ class Frames : Immovable {
       if (function_[value].op == Op::kConstant) continue;
       for (const BlockId block : calls_during_life(value, std::move(blocks))) {
         Value& call = first_of(block);
-        if (methods_.at(call.immediate).blocks.contains(function_[value].block)) call.operands.push_back(value);
+        if (methods_.at(call.immediate).blocks.contains(function_[value].block))
+          call.operands.push_back(value);
       }
     }
   }
 
   void add_polls(Op poll) {
     for (const auto& [number, method] : methods_) {
-      const std::int64_t statements = std::min<std::int64_t>(method.statements, java::kStatementsBetweenLooks);
+      const std::int64_t statements =
+          std::min<std::int64_t>(method.statements, java::kStatementsBetweenLooks);
       const BlockId start = function_.blocks[method.entry].edges[0].to;
       std::vector<ValueId>& code = function_.blocks[start].code;
-      code.insert(code.begin(), function_.add(start, poll == Op::kPoll ? Value{poll, Type::kVoid, {function_.constant(Type::kInt, statements)}} : Value{poll, Type::kVoid, {}, statements}));
+      code.insert(
+          code.begin(),
+          function_.add(start,
+                        poll == Op::kPoll
+                            ? Value{poll, Type::kVoid, {function_.constant(Type::kInt, statements)}}
+                            : Value{poll, Type::kVoid, {}, statements}));
     }
   }
 
@@ -114,7 +128,9 @@ class Frames : Immovable {
     for (std::vector pending{entry}; !pending.empty();) {
       const BlockId block = pending.back();
       pending.pop_back();
-      if ((first_of(block).op == Op::kLeave && first_of(block).immediate == number) || !method.blocks.insert(block).second) continue;
+      if ((first_of(block).op == Op::kLeave && first_of(block).immediate == number) ||
+          !method.blocks.insert(block).second)
+        continue;
       if (first_of(block).op == Op::kRecurse) method.calls.push_back(block);
       method.statements += std::ssize(function_.blocks[block].code);
       for (const Edge& edge : function_.blocks[block].edges) pending.push_back(edge.to);
@@ -131,8 +147,11 @@ class Frames : Immovable {
       if (!alive.insert(block).second) continue;
       const Value& first = first_of(block);
       if (first.op == Op::kRecurse) calls.insert(block);
-      if (first.op == Op::kEnter) calls.insert(methods_.at(first.immediate).calls.begin(), methods_.at(first.immediate).calls.end());
-      pending.insert(pending.end(), dominators_.predecessors(block).begin(), dominators_.predecessors(block).end());
+      if (first.op == Op::kEnter)
+        calls.insert(methods_.at(first.immediate).calls.begin(),
+                     methods_.at(first.immediate).calls.end());
+      pending.insert(pending.end(), dominators_.predecessors(block).begin(),
+                     dominators_.predecessors(block).end());
     }
     return calls;
   }
@@ -158,7 +177,8 @@ void save_frames(Kernel& kernel) {
     }
     Frames frames(*function);
     frames.save_live_values();
-    frames.add_polls(kernel.run_in_lanes && function == &*kernel.run_in_lanes ? Op::kHeedOtherLanes : Op::kPoll);
+    frames.add_polls(kernel.run_in_lanes && function == &*kernel.run_in_lanes ? Op::kHeedOtherLanes
+                                                                              : Op::kPoll);
   }
 }
 

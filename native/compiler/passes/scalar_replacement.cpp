@@ -31,7 +31,8 @@ class ScalarReplacement : Immovable {
     while (!unfilled_.empty()) {
       const auto [object, field] = unfilled_.front();
       unfilled_.pop_front();
-      function_[object].op == Op::kReceive ? add_sends(object, *field) : fill_arguments(object, *field);
+      function_[object].op == Op::kReceive ? add_sends(object, *field)
+                                           : fill_arguments(object, *field);
     }
     for (const BlockId block : dominators_.order()) {
       for (ValueId& id : function_.blocks[block].code) finish_construction(id);
@@ -70,7 +71,8 @@ class ScalarReplacement : Immovable {
       object = replacements_.resolve(object);
       const Value& value = function_[object];
       if (value.op == Op::kInitField && value.field == &field) return value.operands[1];
-      if (value.op == Op::kParameter || value.op == Op::kReceive) return parameter_for(object, field);
+      if (value.op == Op::kParameter || value.op == Op::kReceive)
+        return parameter_for(object, field);
       if (value.op != Op::kInitField && value.op != Op::kSelect) {
         return function_.constant(field.type(), 0);
       }
@@ -94,9 +96,13 @@ class ScalarReplacement : Immovable {
     const Type type = promoted(field.type());
     const NodeSet* points_to = type == Type::kReference ? kernel_.graph.intern(*contents) : nullptr;
     if (function_[object].op == Op::kReceive) {
-      const auto [variable, is_new] = variables_.try_emplace({function_[object].immediate, &field}, -1 - std::ssize(variables_));
+      const auto [variable, is_new] = variables_.try_emplace({function_[object].immediate, &field},
+                                                             -1 - std::ssize(variables_));
       if (is_new) unfilled_.emplace_back(object, &field);
-      return entry->second = insert_before(object, {.op = Op::kReceive, .type = type, .immediate = variable->second, .points_to = points_to});
+      return entry->second = insert_before(object, {.op = Op::kReceive,
+                                                    .type = type,
+                                                    .immediate = variable->second,
+                                                    .points_to = points_to});
     }
     for (Edge* edge : edges_to(function_, dominators_, block)) edge->arguments.push_back(kNone);
     unfilled_.emplace_back(object, &field);
@@ -106,7 +112,8 @@ class ScalarReplacement : Immovable {
   ValueId insert_before(ValueId next, Value value) {
     std::vector<ValueId>& code = function_.blocks[function_[next].block].code;
     value.site = function_[next].site;
-    return *code.insert(std::ranges::find(code, next), function_.add(function_[next].block, std::move(value)));
+    return *code.insert(std::ranges::find(code, next),
+                        function_.add(function_[next].block, std::move(value)));
   }
 
   /// A recursive method gets the field through a variable of its own, with a negative number.
@@ -114,7 +121,10 @@ class ScalarReplacement : Immovable {
     const std::int64_t whole = function_[receive].immediate;
     for (const ValueId id : function_.instructions()) {
       if (function_[id].op != Op::kSend || function_[id].immediate != whole) continue;
-      insert_before(id, {Op::kSend, Type::kVoid, {field_of(function_[id].operands[0], field)}, variables_.at({whole, &field})});
+      insert_before(id, {Op::kSend,
+                         Type::kVoid,
+                         {field_of(function_[id].operands[0], field)},
+                         variables_.at({whole, &field})});
     }
   }
 
@@ -153,16 +163,16 @@ class ScalarReplacement : Immovable {
   using FieldOfObject = std::pair<ValueId, const Field*>;
   std::map<FieldOfObject, ValueId> parameters_;
   std::deque<FieldOfObject> unfilled_;
-std::map<std::pair<std::int64_t, const Field*>, std::int64_t> variables_;
+  std::map<std::pair<std::int64_t, const Field*>, std::int64_t> variables_;
 };
 
 }  // namespace
 
 void replace_objects_by_values(Kernel& kernel) {
   for (Function* function : kernel.functions()) {
-ScalarReplacement(kernel, *function).run();
-answer_reference_tests(kernel, *function);
-}
+    ScalarReplacement(kernel, *function).run();
+    answer_reference_tests(kernel, *function);
+  }
   simplify(kernel);
 }
 

@@ -77,7 +77,8 @@ class Sharing : Immovable {
     shared_.push_back(std::move(shared));
   }
 
-  /// Whether an iteration always ends, is the same in any lane, and writes only to objects that it made.
+  /// Whether an iteration always ends, is the same in any lane, and writes only to objects that it
+  /// made.
   [[nodiscard]] bool body_stands_alone(const Loop& loop) const {
     NodeSet made;
     NodeSet written;
@@ -86,8 +87,9 @@ class Sharing : Immovable {
       if (in_lanes_[block] || (&inner != &loop && !affine_.always_ends(inner))) return false;
       for (const ValueId id : function_.blocks[block].code) {
         const Value& value = function_[id];
-        if (value.op == Op::kEnter || value.op == Op::kRecurse || value.op == Op::kRandom) return false;
-if (value.op == Op::kNewObject || value.op == Op::kNewArray) made.insert(value.number());
+        if (value.op == Op::kEnter || value.op == Op::kRecurse || value.op == Op::kRandom)
+          return false;
+        if (value.op == Op::kNewObject || value.op == Op::kNewArray) made.insert(value.number());
         if (value.writes.nodes != nullptr) written.insert(*value.writes.nodes);
       }
     }

@@ -33,7 +33,7 @@ class Spreading : Immovable {
       terminators.push_back(prepare(spread, kept.has_value()));
     }
     if (kept) keep_in_registers();
-set_lanes_apart();
+    set_lanes_apart();
     for (const Loop* loop : loops_.inner_first()) {
       if (ownership_.loops.contains(loop->header) || affine_.always_ends(*loop)) continue;
       Builder(function_, loop->latch).emit({Op::kHeedOtherLanes});
@@ -60,16 +60,19 @@ set_lanes_apart();
       for (const ValueId id : std::exchange(function_.blocks[block].code, {})) {
         Value& value = function_[id];
         if (value.op == Op::kRandom && is_spread) value.immediate = 1;
-        if (is_update(value.op) && !is_spread) value.predicate = function_.append(block, {.op = Op::kIsLeader, .type = Type::kInt, .site = value.site});
+        if (is_update(value.op) && !is_spread)
+          value.predicate = function_.append(
+              block, {.op = Op::kIsLeader, .type = Type::kInt, .site = value.site});
         function_.blocks[block].code.push_back(id);
       }
     }
   }
 
-/// The deepest loop should do most of the work.
+  /// The deepest loop should do most of the work.
   [[nodiscard]] InnerLoop describe_deepest() const {
-    const ValueId deepest = std::ranges::max(ownership_.accesses.empty() ? ownership_.updates : ownership_.accesses, {},
-                                             [&](ValueId id) { return depth_of(loop_of(id)); });
+    const ValueId deepest =
+        std::ranges::max(ownership_.accesses.empty() ? ownership_.updates : ownership_.accesses, {},
+                         [&](ValueId id) { return depth_of(loop_of(id)); });
     const Ownership::SpreadLoop& spread = *ownership_.round(loop_of(deepest));
     InnerLoop facts = describe(kernel_, affine_, *spread.loop);
     facts.repeats_loops = repeats_loops(
@@ -84,7 +87,7 @@ set_lanes_apart();
   /// for each of its iterations, with that element in a register.
   [[nodiscard]] std::optional<Kept> choose_kept() const {
     if (ownership_.accesses.empty()) return std::nullopt;
-const Value& first = function_[ownership_.accesses.front()];
+    const Value& first = function_[ownership_.accesses.front()];
     const auto is_the_same = [&](ValueId id) {
       const Value& access = function_[id];
       const Polynomial& array = affine_.of(access.operands[0]);

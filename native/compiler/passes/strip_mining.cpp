@@ -38,7 +38,7 @@ bool can_strip_mine(const Function& function, const Loop& loop) {
 }
 
 BlockId strip_mine(Function& function, const Loop& loop, const CountedLoop& counted,
-                std::int64_t length, std::int64_t statements) {
+                   std::int64_t length, std::int64_t statements) {
   Block& header = function.blocks[loop.header];
   Value& branch = function.terminator(loop.header);
   const std::size_t body = header.edges[0].to == counted.body ? 0 : 1;
@@ -71,7 +71,7 @@ BlockId strip_mine(Function& function, const Loop& loop, const CountedLoop& coun
   branch.operands = {counted.can_wrap ? count_down(function, loop, outer, strip)
                                       : test_counter(function, loop, counted, outer, strip)};
   header.edges = {header.edges[body], {after}};
-return again;
+  return again;
 }
 
 }  // namespace offload::compiler

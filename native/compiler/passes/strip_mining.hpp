@@ -13,6 +13,6 @@ bool can_strip_mine(const Function& function, const Loop& loop);
 /// its exits. Before each such strip, the outer loop polls for `statements` an iteration.
 /// Returns the block that runs between two strips.
 BlockId strip_mine(Function& function, const Loop& loop, const CountedLoop& counted,
-                std::int64_t length, std::int64_t statements);
+                   std::int64_t length, std::int64_t statements);
 
 }  // namespace offload::compiler

@@ -42,13 +42,19 @@ class AtomicsTest {
       count++;
       sum -= value;
       bins[value % 7] += 2;
-      if (value > greatest) { greatest = value; }
+      if (value > greatest) {
+        greatest = value;
+      }
       least = Math.min(least, value);
     }
 
-    synchronized long count() { return count; }
+    synchronized long count() {
+      return count;
+    }
 
-    static synchronized void addStatic(int value) { staticTotal += value; }
+    static synchronized void addStatic(int value) {
+      staticTotal += value;
+    }
   }
 
   private static final class Job {
@@ -58,187 +64,271 @@ class AtomicsTest {
 
   private static long churn(long seed, int rounds) {
     long bits = seed;
-    for (int round = 0; round < rounds; round++) { bits = (bits ^ bits >>> 29) * 0x9E3779B97F4A7C15L + round; }
+    for (int round = 0; round < rounds; round++) {
+      bits = (bits ^ bits >>> 29) * 0x9E3779B97F4A7C15L + round;
+    }
     return bits;
   }
 
   @ParameterizedTest
   @EnumSource
   void updatesThatCommuteAreMerged(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-AtomicInteger count = new AtomicInteger(5);
-AtomicLong greatest = new AtomicLong(-1);
-AtomicLong mask = new AtomicLong(-1);
-AtomicInteger limit = new AtomicInteger(100);
-AtomicBoolean found = new AtomicBoolean();
-AtomicIntegerArray bins = new AtomicIntegerArray(IntStream.range(0, 70_000).toArray());
-AtomicLongArray parities = new AtomicLongArray(3);
-LongAdder whole = new LongAdder();
-DoubleAdder real = new DoubleAdder();
-DoubleAccumulator least = new DoubleAccumulator(Math::min, 0.0);
-Translated.forEach(MANY, i -> {
-  count.incrementAndGet();
-  count.getAndAdd(-3);
-  greatest.accumulateAndGet(i * 7919L % 10_007, Math::max);
-  mask.updateAndGet(old -> old & ~(1L << i % 40));
-  bins.incrementAndGet(i % 100 * 700);
-  parities.getAndAccumulate(i % 3, i, (a, b) -> a ^ b);
-  whole.add(limit.get());
-  real.add(0.5);
-  least.accumulate(i == 77 ? -0.0 : i);
-  if (i == 12_345) { found.set(true); }
-});
-assertEquals(5 - 2 * MANY, count.get());
-assertEquals(10_006, greatest.get());
-assertEquals(-1L << 40, mask.get());
-for (int bin = 0; bin < bins.length(); bin++) { assertEquals(bin + (bin % 700 == 0 ? MANY / 100 : 0), bins.get(bin)); }
-assertEquals(IntStream.range(0, MANY).filter(i -> i % 3 == 2).reduce(0, (a, b) -> a ^ b), parities.get(2));
-assertEquals(100L * MANY, whole.sum());
-assertEquals(MANY / 2.0, real.sum());
-assertEquals(-0.0, least.get());
-assertTrue(found.get());
-Translated.same(i -> bins.get(i * 700) + whole.sum());
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          AtomicInteger count = new AtomicInteger(5);
+          AtomicLong greatest = new AtomicLong(-1);
+          AtomicLong mask = new AtomicLong(-1);
+          AtomicInteger limit = new AtomicInteger(100);
+          AtomicBoolean found = new AtomicBoolean();
+          AtomicIntegerArray bins = new AtomicIntegerArray(IntStream.range(0, 70_000).toArray());
+          AtomicLongArray parities = new AtomicLongArray(3);
+          LongAdder whole = new LongAdder();
+          DoubleAdder real = new DoubleAdder();
+          DoubleAccumulator least = new DoubleAccumulator(Math::min, 0.0);
+          Translated.forEach(
+              MANY,
+              i -> {
+                count.incrementAndGet();
+                count.getAndAdd(-3);
+                greatest.accumulateAndGet(i * 7919L % 10_007, Math::max);
+                mask.updateAndGet(old -> old & ~(1L << i % 40));
+                bins.incrementAndGet(i % 100 * 700);
+                parities.getAndAccumulate(i % 3, i, (a, b) -> a ^ b);
+                whole.add(limit.get());
+                real.add(0.5);
+                least.accumulate(i == 77 ? -0.0 : i);
+                if (i == 12_345) {
+                  found.set(true);
+                }
+              });
+          assertEquals(5 - 2 * MANY, count.get());
+          assertEquals(10_006, greatest.get());
+          assertEquals(-1L << 40, mask.get());
+          for (int bin = 0; bin < bins.length(); bin++) {
+            assertEquals(bin + (bin % 700 == 0 ? MANY / 100 : 0), bins.get(bin));
+          }
+          assertEquals(
+              IntStream.range(0, MANY).filter(i -> i % 3 == 2).reduce(0, (a, b) -> a ^ b),
+              parities.get(2));
+          assertEquals(100L * MANY, whole.sum());
+          assertEquals(MANY / 2.0, real.sum());
+          assertEquals(-0.0, least.get());
+          assertTrue(found.get());
+          Translated.same(i -> bins.get(i * 700) + whole.sum());
+        });
   }
 
   @ParameterizedTest
   @EnumSource
   void soAreSynchronizedBlocksThatAccumulate(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-Statistics all = new Statistics();
-Statistics[] cells = Stream.generate(Statistics::new).limit(10).toArray(Statistics[]::new);
-Translated.forEach(MANY, i -> {
-  all.add(i);
-  Statistics.addStatic(i);
-  Statistics cell = cells[i % 10];
-  synchronized (cell) { cell.count += 3; }
-});
-assertEquals(List.of((long) MANY, -MANY * (MANY - 1.0) / 2, MANY - 1, 0), List.of(all.count, all.sum, all.greatest, all.least));
-assertEquals(2 * MANY, Arrays.stream(all.bins).sum());
-assertEquals(MANY * (MANY - 1L) / 2, Statistics.staticTotal);
-assertEquals(3 * MANY / 10, cells[9].count);
-Translated.same(i -> {
-  Statistics own = new Statistics();
-  AtomicInteger ticket = new AtomicInteger(i);
-  own.add(ticket.getAndIncrement());
-  return own.count() + own.greatest + (ticket.compareAndSet(8, 0) ? 100 : 0) + ticket.get();
-});
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          Statistics all = new Statistics();
+          Statistics[] cells =
+              Stream.generate(Statistics::new).limit(10).toArray(Statistics[]::new);
+          Translated.forEach(
+              MANY,
+              i -> {
+                all.add(i);
+                Statistics.addStatic(i);
+                Statistics cell = cells[i % 10];
+                synchronized (cell) {
+                  cell.count += 3;
+                }
+              });
+          assertEquals(
+              List.of((long) MANY, -MANY * (MANY - 1.0) / 2, MANY - 1, 0),
+              List.of(all.count, all.sum, all.greatest, all.least));
+          assertEquals(2 * MANY, Arrays.stream(all.bins).sum());
+          assertEquals(MANY * (MANY - 1L) / 2, Statistics.staticTotal);
+          assertEquals(3 * MANY / 10, cells[9].count);
+          Translated.same(
+              i -> {
+                Statistics own = new Statistics();
+                AtomicInteger ticket = new AtomicInteger(i);
+                own.add(ticket.getAndIncrement());
+                return own.count()
+                    + own.greatest
+                    + (ticket.compareAndSet(8, 0) ? 100 : 0)
+                    + ticket.get();
+              });
+        });
   }
 
   @ParameterizedTest
   @EnumSource
   void anyOtherUseStaysOnTheJvm(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-AtomicInteger next = new AtomicInteger();
-Translated.refused(i -> next.getAndIncrement(), "a call of java.util.concurrent.atomic.AtomicInteger.getAndIncrement at", "neither the result");
-Translated.refused(i -> { next.incrementAndGet(); return next.get(); }, "AtomicInteger.incrementAndGet");
-Translated.refused(i -> { next.incrementAndGet(); next.accumulateAndGet(0, Math::max); return 0; }, "AtomicInteger.");
-AtomicInteger alias = next;
-Translated.refused(i -> { next.incrementAndGet(); return alias.get(); }, "under another name");
-assertEquals(4 * Translated.COUNT, next.get());
-Statistics all = new Statistics();
-Translated.refused(i -> all.count(), "does more than accumulate");
-Translated.refused(i -> { synchronized (all) { all.count = all.count * 3 + 1; } return 0; }, "does more than accumulate");
-Job job = new Job();
-Translated.refused(i -> { job.cancelled = true; return 0; }, "a write to the volatile field");
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          AtomicInteger next = new AtomicInteger();
+          Translated.refused(
+              i -> next.getAndIncrement(),
+              "a call of java.util.concurrent.atomic.AtomicInteger.getAndIncrement at",
+              "neither the result");
+          Translated.refused(
+              i -> {
+                next.incrementAndGet();
+                return next.get();
+              },
+              "AtomicInteger.incrementAndGet");
+          Translated.refused(
+              i -> {
+                next.incrementAndGet();
+                next.accumulateAndGet(0, Math::max);
+                return 0;
+              },
+              "AtomicInteger.");
+          AtomicInteger alias = next;
+          Translated.refused(
+              i -> {
+                next.incrementAndGet();
+                return alias.get();
+              },
+              "under another name");
+          assertEquals(4 * Translated.COUNT, next.get());
+          Statistics all = new Statistics();
+          Translated.refused(i -> all.count(), "does more than accumulate");
+          Translated.refused(
+              i -> {
+                synchronized (all) {
+                  all.count = all.count * 3 + 1;
+                }
+                return 0;
+              },
+              "does more than accumulate");
+          Job job = new Job();
+          Translated.refused(
+              i -> {
+                job.cancelled = true;
+                return 0;
+              },
+              "a write to the volatile field");
+        });
   }
 
   @ParameterizedTest
   @EnumSource
   void aTrapCountsNothingTwiceAndLanesCountOnce(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-LongAdder rows = new LongAdder();
-AtomicIntegerArray bins = new AtomicIntegerArray(10);
-Translated.forEach(20, y -> {
-  rows.increment();
-  for (int x = 0; x < 4000; x++) { bins.incrementAndGet(x % 10); }
-});
-Decided.assertDetailHas("spread over");
-assertEquals(List.of(20L, 8000), List.of(rows.sum(), bins.get(3)));
-IntStream.range(0, MANY).parallel().forEach(i -> {
-  rows.increment();
-  if (i == 40_000) { Thread.onSpinWait(); }
-});
-assertEquals(20 + MANY, rows.sum());
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          LongAdder rows = new LongAdder();
+          AtomicIntegerArray bins = new AtomicIntegerArray(10);
+          Translated.forEach(
+              20,
+              y -> {
+                rows.increment();
+                for (int x = 0; x < 4000; x++) {
+                  bins.incrementAndGet(x % 10);
+                }
+              });
+          Decided.assertDetailHas("spread over");
+          assertEquals(List.of(20L, 8000), List.of(rows.sum(), bins.get(3)));
+          IntStream.range(0, MANY)
+              .parallel()
+              .forEach(
+                  i -> {
+                    rows.increment();
+                    if (i == 40_000) {
+                      Thread.onSpinWait();
+                    }
+                  });
+          assertEquals(20 + MANY, rows.sum());
+        });
   }
 
   @ParameterizedTest
   @EnumSource
   void otherThreadsUpdatesAreKept(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-AtomicLong atomic = new AtomicLong();
-AtomicIntegerArray array = new AtomicIntegerArray(1);
-Statistics locked = new Statistics();
-IntConsumer update = i -> { atomic.incrementAndGet(); array.incrementAndGet(0); locked.add(1); };
-AtomicBoolean stop = new AtomicBoolean();
-FutureTask<Integer> rival = new FutureTask<>(() -> {
-  int made = 0;
-  for (; !stop.get(); made++) { update.accept(0); }
-  return made;
-});
-new Thread(rival).start();
-for (int call = 0; call < 200; call++) { Translated.forEach(1000, update); }
-stop.set(true);
-int expected = 200_000 + rival.get();
-assertEquals(List.of(expected, expected, expected), List.of(atomic.intValue(), array.get(0), (int) locked.count()));
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          AtomicLong atomic = new AtomicLong();
+          AtomicIntegerArray array = new AtomicIntegerArray(1);
+          Statistics locked = new Statistics();
+          IntConsumer update =
+              i -> {
+                atomic.incrementAndGet();
+                array.incrementAndGet(0);
+                locked.add(1);
+              };
+          AtomicBoolean stop = new AtomicBoolean();
+          FutureTask<Integer> rival =
+              new FutureTask<>(
+                  () -> {
+                    int made = 0;
+                    for (; !stop.get(); made++) {
+                      update.accept(0);
+                    }
+                    return made;
+                  });
+          new Thread(rival).start();
+          for (int call = 0; call < 200; call++) {
+            Translated.forEach(1000, update);
+          }
+          stop.set(true);
+          int expected = 200_000 + rival.get();
+          assertEquals(
+              List.of(expected, expected, expected),
+              List.of(atomic.intValue(), array.get(0), (int) locked.count()));
+        });
   }
 
   @ParameterizedTest
   @EnumSource
   void aCancelFlagEndsAKernelThatWouldNot(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-Job job = new Job();
-Translated.same(i -> job.cancelled ? -1 : job.table[i % 2]);
-IntToLongFunction endless = i -> {
-  long bits = i;
-  while (!job.cancelled) { bits = churn(bits, 100); }
-  return bits == 0 ? 0 : 1;
-};
-job.cancelled = true;
-Translated.same(endless);
-job.cancelled = false;
-CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(() -> job.cancelled = true);
-Decided.run(Reason.TRAP, () -> GpuArrays.setAll(new long[Translated.COUNT], endless));
-Decided.assertDetailHas("another thread changed a volatile field");
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          Job job = new Job();
+          Translated.same(i -> job.cancelled ? -1 : job.table[i % 2]);
+          IntToLongFunction endless =
+              i -> {
+                long bits = i;
+                while (!job.cancelled) {
+                  bits = churn(bits, 100);
+                }
+                return bits == 0 ? 0 : 1;
+              };
+          job.cancelled = true;
+          Translated.same(endless);
+          job.cancelled = false;
+          CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS)
+              .execute(() -> job.cancelled = true);
+          Decided.run(Reason.TRAP, () -> GpuArrays.setAll(new long[Translated.COUNT], endless));
+          Decided.assertDetailHas("another thread changed a volatile field");
+        });
   }
 
   @ParameterizedTest
   @EnumSource
   void aProgressCounterMovesDuringACall(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-AtomicInteger done = new AtomicInteger();
-long[] results = new long[MANY];
-Set<Integer> seen = ConcurrentHashMap.newKeySet();
-Thread display = new Thread(() -> {
-  for (int now = 0; now < MANY; now = done.get()) { seen.add(now); }
-});
-display.start();
-Translated.forEach(MANY, i -> {
-  results[i] = churn(i, 20_000);
-  done.incrementAndGet();
-});
-display.join();
-assertTrue(seen.size() > 1, seen::toString);
-assertEquals(churn(MANY - 1, 20_000), results[MANY - 1]);
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          AtomicInteger done = new AtomicInteger();
+          long[] results = new long[MANY];
+          Set<Integer> seen = ConcurrentHashMap.newKeySet();
+          Thread display =
+              new Thread(
+                  () -> {
+                    for (int now = 0; now < MANY; now = done.get()) {
+                      seen.add(now);
+                    }
+                  });
+          display.start();
+          Translated.forEach(
+              MANY,
+              i -> {
+                results[i] = churn(i, 20_000);
+                done.incrementAndGet();
+              });
+          display.join();
+          assertTrue(seen.size() > 1, seen::toString);
+          assertEquals(churn(MANY - 1, 20_000), results[MANY - 1]);
+        });
   }
 }

@@ -12,10 +12,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.lang.ref.WeakReference;
-import java.nio.ByteBuffer;
-import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Phaser;
@@ -388,13 +388,13 @@ class JoinedCallsTest extends AgentFixture {
     SlowJvm.on(Backend.HOST)
         .run(
             () -> {
-              FloatBuffer weights = ByteBuffer.allocateDirect(4000).asFloatBuffer();
-              int width = weights.capacity();
+              Map<Integer, Float> weights = new ConcurrentHashMap<>(Map.of(1, 2f));
+              int width = 1000;
               float[] out = new float[10_000];
               IntConsumer row =
                   i -> {
                     for (int j = 0; j < width; j++) {
-                      out[i] += weights.get(j);
+                      out[i] += weights.getOrDefault(j & 3, 0f);
                     }
                   };
               long start = System.nanoTime();

@@ -59,8 +59,9 @@ class LambdaLimitsTest extends AgentFixture {
   }
 
   private static void sizeAndDepthOfCalls() throws Exception {
-    Decided.setAll(Reason.ENFORCED, COUNT, chain(38, 1)); // setAll adds two calls of its own.
-    assertRefused(chain(39, 1), "calls nested over 40 deep", "(Chain.java:" + MadeClass.LINE + ")");
+    Decided.setAll(Reason.ENFORCED, COUNT, chain(126, 1)); // setAll adds two calls of its own.
+    assertRefused(
+        chain(127, 1), "calls nested over 128 deep", "(Chain.java:" + MadeClass.LINE + ")");
     assertRefused(chain(20, 2), "over 60000 instructions", "Chain.Chain");
     IntUnaryOperator quotients = new MadeClass("Sum", "Sum.java").sumOfQuotients(5000);
     assertRefused(i -> quotients.applyAsInt(i + 1), "so many branches", "the limit is 15 s");
@@ -101,21 +102,17 @@ class LambdaLimitsTest extends AgentFixture {
     return "(LambdaLimitsTest.java:" + new Throwable().getStackTrace()[1].getLineNumber() + ")";
   }
 
-  private static synchronized int locked(int i) {
-    return i;
-  }
+  private static int lastLocked;
 
-  private static int factorial(int n) {
-    return n < 2 ? 1 : n * factorial(n - 1);
+  private static synchronized int locked(int i) {
+    lastLocked = i;
+    return lastLocked - i;
   }
 
   private static void constructsAreNamedWithTheirLines() {
-    assertRefused(i -> locked(i), "the synchronized method", "LambdaLimitsTest.locked", here());
+    assertRefused(i -> locked(i), "does more than accumulate", "LambdaLimitsTest.locked");
     assertRefused(i -> (int) (System.nanoTime() * 0), "System.nanoTime", here());
-    assertRefused(i -> int[].class.isArray() ? i : 0, "a class literal", here());
-    Decided.setAll(Reason.TRAP, COUNT, i -> factorial(10 * i));
-    Decided.assertDetailHas("recursion of dev.offload.LambdaLimitsTest.factorial", ".java:");
-    Decided.setAll(Reason.ENFORCED, 4, i -> factorial(10 * i));
+    assertRefused(i -> int[].class.getName().length(), "java.lang.Class.getName", here());
   }
 
   /** With the library that ships, so that NVRTC reads the source wherever it is installed. */

@@ -2,7 +2,9 @@ package dev.offload;
 
 import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
+import static org.objectweb.asm.Opcodes.ACC_VOLATILE;
 import static org.objectweb.asm.Opcodes.ALOAD;
+import static org.objectweb.asm.Opcodes.DUP;
 import static org.objectweb.asm.Opcodes.F_NEW;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
 import static org.objectweb.asm.Opcodes.GOTO;
@@ -15,6 +17,7 @@ import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.IRETURN;
 import static org.objectweb.asm.Opcodes.ISTORE;
+import static org.objectweb.asm.Opcodes.PUTSTATIC;
 import static org.objectweb.asm.Opcodes.RETURN;
 import static org.objectweb.asm.Opcodes.SIPUSH;
 import static org.objectweb.asm.Opcodes.V17;
@@ -49,7 +52,7 @@ final class MadeClass extends ClassLoader {
 
   /**
    * A function whose calls nest {@code depth} deep. Each method calls the next {@code calls} times,
-   * but only the last adds a field, which has these modifiers.
+   * but only the last adds a field, which has these modifiers. A volatile one is also written.
    */
   IntUnaryOperator chain(int depth, int calls, int fieldModifiers) throws Exception {
     String member = name.replace('/', '|');
@@ -68,6 +71,10 @@ final class MadeClass extends ClassLoader {
       }
       if (level == depth) {
         method.visitFieldInsn(GETSTATIC, name, member, "I");
+        if (fieldModifiers == ACC_VOLATILE) {
+          method.visitInsn(DUP);
+          method.visitFieldInsn(PUTSTATIC, name, member, "I");
+        }
         method.visitInsn(IADD);
       }
       method.visitInsn(IRETURN);

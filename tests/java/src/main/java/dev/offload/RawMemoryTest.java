@@ -41,117 +41,164 @@ class RawMemoryTest {
     ByteBuffer bytes = filled(maker.get());
     IntBuffer ints = bytes.asIntBuffer();
     ShortBuffer odd = bytes.slice(3, 400).order(bytes.order()).asShortBuffer().asReadOnlyBuffer();
-    Translated.same(i -> bytes.get(i) + bytes.getChar(i) + bytes.getLong(i * 7) + Float.floatToIntBits(bytes.getFloat(i)) + ints.get(i) + odd.get(i));
+    Translated.same(
+        i ->
+            bytes.get(i)
+                + bytes.getChar(i)
+                + bytes.getLong(i * 7)
+                + Float.floatToIntBits(bytes.getFloat(i))
+                + ints.get(i)
+                + odd.get(i));
 
     ByteBuffer expected = filled(maker.get());
-    ObjIntConsumer<ByteBuffer> write = (to, i) -> to.putShort(8 * i + 1, (short) -i).putFloat(8 * i + 3, i / 3f);
+    ObjIntConsumer<ByteBuffer> write =
+        (to, i) -> to.putShort(8 * i + 1, (short) -i).putFloat(8 * i + 3, i / 3f);
     IntStream.range(0, Translated.COUNT).forEach(i -> write.accept(expected, i));
     Translated.forEach(Translated.COUNT, i -> write.accept(bytes, i));
     assertEquals(expected, bytes);
   }
 
-  private static int[] pixelsOf(BufferedImage image) { return image.getRaster().getPixels(0, 0, image.getWidth(), image.getHeight(), (int[]) null); }
+  private static int[] pixelsOf(BufferedImage image) {
+    return image.getRaster().getPixels(0, 0, image.getWidth(), image.getHeight(), (int[]) null);
+  }
 
   private static void copyPixels(BufferedImage from, BufferedImage to, int y) {
-    for (int x = 0; x < to.getWidth(); x++) { to.setRGB(x, y, from.getRGB(x + 1, y) * 0x01030507); }
+    for (int x = 0; x < to.getWidth(); x++) {
+      to.setRGB(x, y, from.getRGB(x + 1, y) * 0x01030507);
+    }
   }
 
   @ParameterizedTest
   @EnumSource
   void buffersOfEitherKindAndOrder(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-for (ByteOrder order : List.of(ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN)) {
-  readAndWrite(() -> ByteBuffer.allocate(BYTES).order(order));
-  readAndWrite(() -> ByteBuffer.allocateDirect(BYTES).order(order));
-}
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          for (ByteOrder order : List.of(ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN)) {
+            readAndWrite(() -> ByteBuffer.allocate(BYTES).order(order));
+            readAndWrite(() -> ByteBuffer.allocateDirect(BYTES).order(order));
+          }
+        });
   }
 
   @ParameterizedTest
   @EnumSource
   void viewsThatTheLambdaMakesAndBulkCopies(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-ByteBuffer direct = filled(ByteBuffer.allocateDirect(BYTES));
-byte[] array = filled(ByteBuffer.allocate(BYTES)).array();
-DoubleBuffer doubles = DoubleBuffer.wrap(new Random(1).doubles(200).toArray());
-Translated.same(
-  i -> {
-    ByteBuffer own = direct.duplicate().position(i);
-    int[] row = new int[9];
-    own.asIntBuffer().get(row);
-    byte[] start = new byte[20];
-    own.get(start);
-    return own.getInt() + own.slice().order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(2) + Arrays.hashCode(row) + Arrays.hashCode(start);
-  },
-  i -> ByteBuffer.wrap(array, i, 8).getLong() + ByteBuffer.allocate(8).putInt(i).putInt(-i).getLong(0) + Translated.bits(doubles.get(2 * i)));
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          ByteBuffer direct = filled(ByteBuffer.allocateDirect(BYTES));
+          byte[] array = filled(ByteBuffer.allocate(BYTES)).array();
+          DoubleBuffer doubles = DoubleBuffer.wrap(new Random(1).doubles(200).toArray());
+          Translated.same(
+              i -> {
+                ByteBuffer own = direct.duplicate().position(i);
+                int[] row = new int[9];
+                own.asIntBuffer().get(row);
+                byte[] start = new byte[20];
+                own.get(start);
+                return own.getInt()
+                    + own.slice().order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(2)
+                    + Arrays.hashCode(row)
+                    + Arrays.hashCode(start);
+              },
+              i ->
+                  ByteBuffer.wrap(array, i, 8).getLong()
+                      + ByteBuffer.allocate(8).putInt(i).putInt(-i).getLong(0)
+                      + Translated.bits(doubles.get(2 * i)));
+        });
   }
 
   @ParameterizedTest
   @EnumSource
   void buffersKeepTheirChecks(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
+    Translated.in(
+        backend,
+        () -> {
+          ByteBuffer direct = ByteBuffer.allocateDirect(BYTES);
+          FloatBuffer limited = direct.asFloatBuffer().limit(90);
+          Translated.throwing(IndexOutOfBoundsException.class, i -> (long) limited.get(i));
+          ByteBuffer[] both = {direct, direct.asReadOnlyBuffer()};
+          Translated.throwing(
+              ReadOnlyBufferException.class, i -> both[i / 99].put(i, (byte) 0).capacity());
 
-ByteBuffer direct = ByteBuffer.allocateDirect(BYTES);
-FloatBuffer limited = direct.asFloatBuffer().limit(90);
-Translated.throwing(IndexOutOfBoundsException.class, i -> (long) limited.get(i));
-ByteBuffer[] both = {direct, direct.asReadOnlyBuffer()};
-Translated.throwing(ReadOnlyBufferException.class, i -> both[i / 99].put(i, (byte) 0).capacity());
-
-// One memory under two names, and two that overlap in part.
-IntBuffer view = direct.asIntBuffer();
-Translated.same(i -> view.put(i, i * 1000).capacity() + direct.getInt(4 * i));
-ByteBuffer tail = direct.slice(4, 500);
-Translated.refused(i -> view.put(i + 1, i).capacity() + tail.getInt(4 * i), "partly overlaps");
-
-    });
+          // One memory under two names, and two that overlap in part.
+          IntBuffer view = direct.asIntBuffer();
+          Translated.same(i -> view.put(i, i * 1000).capacity() + direct.getInt(4 * i));
+          ByteBuffer tail = direct.slice(4, 500);
+          Translated.refused(
+              i -> view.put(i + 1, i).capacity() + tail.getInt(4 * i), "partly overlaps");
+        });
   }
 
   @ParameterizedTest
   @EnumSource
-  void aMappedFileIsWrittenAndMayBeCutShort(Backend backend, @TempDir Path folder) throws Exception {
+  void aMappedFileIsWrittenAndMayBeCutShort(Backend backend, @TempDir Path folder)
+      throws Exception {
     String file = folder.resolve("numbers").toString();
-    Translated.in(backend, () -> {
-      try (FileChannel channel = FileChannel.open(Path.of(file), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-        IntBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 40 * 4096).asIntBuffer();
-        Translated.forEach(40, y -> {
-          for (int x = 0; x < 1024; x++) { mapped.put(y * 1024 + x, x * y); }
+    Translated.in(
+        backend,
+        () -> {
+          try (FileChannel channel =
+              FileChannel.open(
+                  Path.of(file),
+                  StandardOpenOption.CREATE,
+                  StandardOpenOption.READ,
+                  StandardOpenOption.WRITE)) {
+            IntBuffer mapped =
+                channel.map(FileChannel.MapMode.READ_WRITE, 0, 40 * 4096).asIntBuffer();
+            Translated.forEach(
+                40,
+                y -> {
+                  for (int x = 0; x < 1024; x++) {
+                    mapped.put(y * 1024 + x, x * y);
+                  }
+                });
+            Decided.assertDetailHas("spread over");
+            assertEquals(
+                1023 * 39,
+                ByteBuffer.wrap(Files.readAllBytes(Path.of(file))).getInt(40 * 4096 - 4));
+            channel.truncate(8192);
+            Translated.run(Reason.TRAP, i -> mapped.get(i * i % 2048));
+            Decided.assertDetailHas("past the end of its file");
+          }
         });
-        Decided.assertDetailHas("spread over");
-        assertEquals(1023 * 39, ByteBuffer.wrap(Files.readAllBytes(Path.of(file))).getInt(40 * 4096 - 4));
-        channel.truncate(8192);
-        Translated.run(Reason.TRAP, i -> mapped.get(i * i % 2048));
-        Decided.assertDetailHas("past the end of its file");
-      }
-    });
   }
 
   @ParameterizedTest
   @EnumSource
   void imagesOfTheUsualTypes(Backend backend) throws Exception {
-    Translated.in(backend, () -> {
-
-for (int type : new int[] {BufferedImage.TYPE_INT_RGB, BufferedImage.TYPE_INT_ARGB, BufferedImage.TYPE_INT_BGR, BufferedImage.TYPE_3BYTE_BGR, BufferedImage.TYPE_4BYTE_ABGR, BufferedImage.TYPE_BYTE_GRAY}) {
-  BufferedImage whole = new BufferedImage(310, 40, type);
-  whole.setRGB(0, 0, 310, 40, new Random(type).ints(310 * 40).toArray(), 0, 310);
-  BufferedImage source = whole.getSubimage(3, 2, 301, 30);
-  BufferedImage expected = new BufferedImage(300, 30, type);
-  BufferedImage actual = new BufferedImage(300, 30, type);
-  IntStream.range(0, 30).forEach(y -> copyPixels(source, expected, y));
-  actual.getRGB(0, 0);
-  Translated.forEach(30, y -> copyPixels(source, actual, y));
-  assertArrayEquals(pixelsOf(expected), pixelsOf(actual), "type " + type);
-  assertTrue(Objects.deepEquals(expected.getRaster().getDataElements(0, 0, 300, 30, null), actual.getRaster().getDataElements(0, 0, 300, 30, null)));
-}
-BufferedImage image = new BufferedImage(99, 1, BufferedImage.TYPE_INT_RGB);
-Translated.throwing(ArrayIndexOutOfBoundsException.class, i -> image.getRGB(i, 0));
-BufferedImage shorts = new BufferedImage(100, 1, BufferedImage.TYPE_USHORT_GRAY);
-Translated.refused(i -> shorts.getRGB(i, 0), "java.awt.image.BufferedImage.getRGB at", "TYPE_INT_RGB");
-
-    });
+    Translated.in(
+        backend,
+        () -> {
+          for (int type :
+              new int[] {
+                BufferedImage.TYPE_INT_RGB,
+                BufferedImage.TYPE_INT_ARGB,
+                BufferedImage.TYPE_INT_BGR,
+                BufferedImage.TYPE_3BYTE_BGR,
+                BufferedImage.TYPE_4BYTE_ABGR,
+                BufferedImage.TYPE_BYTE_GRAY
+              }) {
+            BufferedImage whole = new BufferedImage(310, 40, type);
+            whole.setRGB(0, 0, 310, 40, new Random(type).ints(310 * 40).toArray(), 0, 310);
+            BufferedImage source = whole.getSubimage(3, 2, 301, 30);
+            BufferedImage expected = new BufferedImage(300, 30, type);
+            BufferedImage actual = new BufferedImage(300, 30, type);
+            IntStream.range(0, 30).forEach(y -> copyPixels(source, expected, y));
+            actual.getRGB(0, 0);
+            Translated.forEach(30, y -> copyPixels(source, actual, y));
+            assertArrayEquals(pixelsOf(expected), pixelsOf(actual), "type " + type);
+            assertTrue(
+                Objects.deepEquals(
+                    expected.getRaster().getDataElements(0, 0, 300, 30, null),
+                    actual.getRaster().getDataElements(0, 0, 300, 30, null)));
+          }
+          BufferedImage image = new BufferedImage(99, 1, BufferedImage.TYPE_INT_RGB);
+          Translated.throwing(ArrayIndexOutOfBoundsException.class, i -> image.getRGB(i, 0));
+          BufferedImage shorts = new BufferedImage(100, 1, BufferedImage.TYPE_USHORT_GRAY);
+          Translated.refused(
+              i -> shorts.getRGB(i, 0), "java.awt.image.BufferedImage.getRGB at", "TYPE_INT_RGB");
+        });
   }
 }

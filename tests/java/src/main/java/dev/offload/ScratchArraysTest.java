@@ -80,10 +80,10 @@ class ScratchArraysTest extends RowCases {
     check(
         LEFT_BEHIND,
         (d, i) -> {
-          double[] last = new double[1];
+          double[] last = new double[2];
           for (int j = 0; j < d.width; j++) {
-            d.out[i][j] = last[0];
-            last[0] = d.a[i][j];
+            d.out[i][j] = last[i & 1];
+            last[i & 1] = d.a[i][j];
           }
         });
     check(

@@ -17,18 +17,23 @@ final class Translated {
 
   /** The scenario must print nothing. */
   static void in(Backend backend, ChildJvm.Scenario scenario) throws Exception {
-    assertEquals("", backend.jvm(AgentFixture.AGENT, "-Dgpu.enforce=all", "-Xcheck:jni").run(scenario));
+    assertEquals(
+        "", backend.jvm(AgentFixture.AGENT, "-Dgpu.enforce=all", "-Xcheck:jni").run(scenario));
   }
 
   /** Each runs on the GPU, with the JVM's results. */
   static void same(IntToLongFunction... functions) {
-    assertAll(IntStream.range(0, functions.length).mapToObj(nth -> () -> {
-      try {
-        run(Reason.ENFORCED, functions[nth]);
-      } catch (AssertionError e) {
-        throw new AssertionError("function " + nth + ": " + e.getMessage(), e);
-      }
-    }));
+    assertAll(
+        IntStream.range(0, functions.length)
+            .mapToObj(
+                nth ->
+                    () -> {
+                      try {
+                        run(Reason.ENFORCED, functions[nth]);
+                      } catch (AssertionError e) {
+                        throw new AssertionError("function " + nth + ": " + e.getMessage(), e);
+                      }
+                    }));
   }
 
   /** It stays on the JVM, and the reason has these parts. */
@@ -39,7 +44,8 @@ final class Translated {
 
   /** It starts on the GPU, and the caller gets the JVM's exception. */
   static void throwing(Class<? extends Throwable> type, IntToLongFunction function) {
-    Decided.run(Reason.TRAP, () -> assertThrows(type, () -> GpuArrays.setAll(new long[COUNT], function)));
+    Decided.run(
+        Reason.TRAP, () -> assertThrows(type, () -> GpuArrays.setAll(new long[COUNT], function)));
   }
 
   static void run(Reason reason, IntToLongFunction function) {
@@ -54,5 +60,7 @@ final class Translated {
     Decided.run(Reason.ENFORCED, () -> IntStream.range(0, count).parallel().forEach(action));
   }
 
-  static long bits(double value) { return Double.doubleToLongBits(value); }
+  static long bits(double value) {
+    return Double.doubleToLongBits(value);
+  }
 }

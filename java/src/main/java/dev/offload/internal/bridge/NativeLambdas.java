@@ -69,7 +69,8 @@ public final class NativeLambdas {
 
   /**
    * Called by the walk of the heap. Returns a copy of the rows from {@code from} on, and fills
-   * {@code facts} with the length and the identity hash of each that is long enough. A null row has the length -1.
+   * {@code facts} with the length and the identity hash of each that is long enough. A null row has
+   * the length -1.
    */
   static Object[] describeRows(Object[] array, int from, int[] facts, int longestUnhashed) {
     Object[] rows = new Object[facts.length / 2];

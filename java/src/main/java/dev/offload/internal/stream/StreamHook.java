@@ -77,7 +77,9 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
         return outcome.failure;
       }
       Object result = outcome.ranOnGpu ? StreamResults.of(job, outcome) : job.result;
-      if (job.sortsResult && !job.enteredJdk && result != null) { StreamResults.sort(result); }
+      if (job.sortsResult && !job.enteredJdk && result != null) {
+        StreamResults.sort(result);
+      }
       return result;
     } catch (Throwable e) {
       return e; // The work is done, and must not be done again.

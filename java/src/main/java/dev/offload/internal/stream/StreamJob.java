@@ -25,8 +25,8 @@ final class StreamJob extends LambdaJob {
 
   boolean enteredJdk;
 
-/** The stream ends in {@code sorted().toArray()}, and the pipeline has all but the sort. */
-boolean sortsResult;
+  /** The stream ends in {@code sorted().toArray()}, and the pipeline has all but the sort. */
+  boolean sortsResult;
 
   /** Null unless the JVM has run the call, or has merged its parts. */
   @Nullable Object result;

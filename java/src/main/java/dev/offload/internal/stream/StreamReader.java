@@ -148,9 +148,12 @@ final class StreamReader {
       throws ReflectiveOperationException {
     Object head = (Object) sourceStage.get(stream);
     // A sort of the result comes to the same, and is a call of its own.
-    boolean sortsResult = terminal == Operation.TO_ARRAY && isSorted(stream) && (Object) previousStage.get(stream) != head;
+    boolean sortsResult =
+        terminal == Operation.TO_ARRAY
+            && isSorted(stream)
+            && (Object) previousStage.get(stream) != head;
     Object last = sortsResult ? (Object) previousStage.get(stream) : stream;
-Deque<Object> inOrder = new ArrayDeque<>();
+    Deque<Object> inOrder = new ArrayDeque<>();
     for (Object stage = last; stage != head; stage = (Object) previousStage.get(stage)) {
       inOrder.push(stage);
     }
@@ -174,12 +177,20 @@ Deque<Object> inOrder = new ArrayDeque<>();
         keepsSize
             && terminal == Operation.TO_ARRAY
             && pipeline.count >= StreamJob.TOO_LONG_FOR_ARRAY;
-    StreamJob job = withTerminal(stream, pipeline, terminal, function, tooLong ? "the stream is too long for an array" : null);
+    StreamJob job =
+        withTerminal(
+            stream,
+            pipeline,
+            terminal,
+            function,
+            tooLong ? "the stream is too long for an array" : null);
     job.sortsResult = sortsResult;
     return job;
   }
 
-  private static boolean isSorted(Object stage) { return stage.getClass().getName().startsWith("java.util.stream.SortedOps$"); }
+  private static boolean isSorted(Object stage) {
+    return stage.getClass().getName().startsWith("java.util.stream.SortedOps$");
+  }
 
   private StreamJob withTerminal(
       Object stream,

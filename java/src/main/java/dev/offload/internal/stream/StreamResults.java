@@ -30,12 +30,16 @@ final class StreamResults {
 
   /** As the JDK's parallel streams do. */
   static void sort(Object array) {
-    if (array instanceof int[] ints) { Arrays.parallelSort(ints); }
-    else if (array instanceof long[] longs) { Arrays.parallelSort(longs); }
-    else { Arrays.parallelSort((double[]) array); }
+    if (array instanceof int[] ints) {
+      Arrays.parallelSort(ints);
+    } else if (array instanceof long[] longs) {
+      Arrays.parallelSort(longs);
+    } else {
+      Arrays.parallelSort((double[]) array);
+    }
   }
 
-private Object result() {
+  private Object result() {
     return switch (job.terminal) {
       case FOR_EACH -> StreamJob.NOTHING;
       case TO_ARRAY -> Objects.requireNonNull(outcome.array);

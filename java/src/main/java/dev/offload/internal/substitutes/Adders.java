@@ -11,23 +11,40 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
 
-/** For the adders and accumulators. Their value is their base joined with their cells, so the base takes all. */
+/**
+ * For the adders and accumulators. Their value is their base joined with their cells, so the base
+ * takes all.
+ */
 final class Adders {
   private Adders() {}
 
-  public static void add(LongAdder self, long term) { join(self, term, Long::sum); }
+  public static void add(LongAdder self, long term) {
+    join(self, term, Long::sum);
+  }
 
-  public static void add(DoubleAdder self, double term) { joinBits(self, term, Double::sum); }
+  public static void add(DoubleAdder self, double term) {
+    joinBits(self, term, Double::sum);
+  }
 
-  public static void accumulate(LongAccumulator self, long term) { join(self, term, (LongBinaryOperator) field(self, "function")); }
+  public static void accumulate(LongAccumulator self, long term) {
+    join(self, term, (LongBinaryOperator) field(self, "function"));
+  }
 
-  public static void accumulate(DoubleAccumulator self, double term) { joinBits(self, term, (DoubleBinaryOperator) field(self, "function")); }
+  public static void accumulate(DoubleAccumulator self, double term) {
+    joinBits(self, term, (DoubleBinaryOperator) field(self, "function"));
+  }
 
   private static void joinBits(Object self, double term, DoubleBinaryOperator function) {
-    join(self, 0, (old, unused) -> Double.doubleToRawLongBits(function.applyAsDouble(Double.longBitsToDouble(old), term)));
+    join(
+        self,
+        0,
+        (old, unused) ->
+            Double.doubleToRawLongBits(function.applyAsDouble(Double.longBitsToDouble(old), term)));
   }
 
   private static void join(Object self, long term, LongBinaryOperator function) {
-    synchronized (self) { setField(self, "base", function.applyAsLong(longField(self, "base"), term)); }
+    synchronized (self) {
+      setField(self, "base", function.applyAsLong(longField(self, "base"), term));
+    }
   }
 }

@@ -11,31 +11,51 @@ import org.jspecify.annotations.Nullable;
 final class ArrayMethods {
   private ArrayMethods() {}
 
-  public static Ints stream(int[] array, int from, int to) { return new Ints(Flow.Feed.ofPart(from, to, array.length, index -> new Element(array[index]))); }
+  public static Ints stream(int[] array, int from, int to) {
+    return new Ints(Flow.Feed.ofPart(from, to, array.length, index -> new Element(array[index])));
+  }
 
-  public static Longs stream(long[] array, int from, int to) { return new Longs(Flow.Feed.ofPart(from, to, array.length, index -> new Element(array[index]))); }
+  public static Longs stream(long[] array, int from, int to) {
+    return new Longs(Flow.Feed.ofPart(from, to, array.length, index -> new Element(array[index])));
+  }
 
-  public static Doubles stream(double[] array, int from, int to) { return new Doubles(Flow.Feed.ofPart(from, to, array.length, index -> new Element(array[index]))); }
+  public static Doubles stream(double[] array, int from, int to) {
+    return new Doubles(
+        Flow.Feed.ofPart(from, to, array.length, index -> new Element(array[index])));
+  }
 
-  public static References stream(@Nullable Object[] array, int from, int to) { return new References(Flow.Feed.ofPart(from, to, array.length, index -> new Element(array[index]))); }
+  public static References stream(@Nullable Object[] array, int from, int to) {
+    return new References(
+        Flow.Feed.ofPart(from, to, array.length, index -> new Element(array[index])));
+  }
 
-  public static @Nullable Object[] copyOf(@Nullable Object[] array, int length, Class<?> type) { return copyOfRange(array, 0, length, type); }
+  public static @Nullable Object[] copyOf(@Nullable Object[] array, int length, Class<?> type) {
+    return copyOfRange(array, 0, length, type);
+  }
 
-  public static @Nullable Object[] copyOfRange(@Nullable Object[] array, int from, int to, Class<?> type) {
+  public static @Nullable Object[] copyOfRange(
+      @Nullable Object[] array, int from, int to, Class<?> type) {
     @Nullable Object[] copy = newArray(type, Math.subtractExact(to, from));
     System.arraycopy(array, from, copy, 0, Math.min(array.length - from, copy.length));
     return copy;
   }
 
-  public static void sort(@Nullable Object[] array) { sort(array, null); }
+  public static void sort(@Nullable Object[] array) {
+    sort(array, null);
+  }
 
-  public static void sort(@Nullable Object[] array, int from, int to) { sort(array, from, to, null); }
+  public static void sort(@Nullable Object[] array, int from, int to) {
+    sort(array, from, to, null);
+  }
 
-  public static void sort(@Nullable Object[] array, @Nullable Comparator<@Nullable Object> order) { sort(array, 0, array.length, order); }
+  public static void sort(@Nullable Object[] array, @Nullable Comparator<@Nullable Object> order) {
+    sort(array, 0, array.length, order);
+  }
 
   /** A merge sort with one comparison in its code, where TimSort has dozens. Both are stable. */
   @SuppressWarnings({"unchecked", "NullAway"}) // As in the JDK, a bad element throws.
-  public static void sort(@Nullable Object[] array, int from, int to, @Nullable Comparator<@Nullable Object> order) {
+  public static void sort(
+      @Nullable Object[] array, int from, int to, @Nullable Comparator<@Nullable Object> order) {
     int count = to - Objects.checkFromToIndex(from, to, array.length);
     @Nullable Object[] runs = new Object[count];
     for (int width = 1; width < count; width *= 2) {
@@ -45,8 +65,13 @@ final class ArrayMethods {
         int middle = Math.min(left + width, count);
         int right = middle;
         for (int end = Math.min(middle + width, count); next < end; next++) {
-          boolean takesLeft = left < middle && (right == end
-              || (order == null ? ((Comparable<Object>) runs[right]).compareTo(runs[left]) : order.compare(runs[right], runs[left])) >= 0);
+          boolean takesLeft =
+              left < middle
+                  && (right == end
+                      || (order == null
+                              ? ((Comparable<Object>) runs[right]).compareTo(runs[left])
+                              : order.compare(runs[right], runs[left]))
+                          >= 0);
           array[from + next] = runs[takesLeft ? left++ : right++];
         }
       }
@@ -54,10 +79,15 @@ final class ArrayMethods {
   }
 
   /** Says that all elements are yet to be compared, which the caller then does one by one. */
-  public static int vectorizedMismatch(Object one, long oneOffset, Object other, long otherOffset, int length, int log2Scale) { return ~length; }
+  public static int vectorizedMismatch(
+      Object one, long oneOffset, Object other, long otherOffset, int length, int log2Scale) {
+    return ~length;
+  }
 
   public static Object allocateUninitializedArray(Object unsafe, Class<?> element, int length) {
-    if (element != byte.class) { unsupported("make that call outside the stream"); }
+    if (element != byte.class) {
+      unsupported("make that call outside the stream");
+    }
     return new byte[length];
   }
 }

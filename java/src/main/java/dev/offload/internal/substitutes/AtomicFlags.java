@@ -9,9 +9,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class AtomicFlags {
   private AtomicFlags() {}
 
-  public static void set(AtomicBoolean self, boolean value) { getAndSet(self, value); }
+  public static void set(AtomicBoolean self, boolean value) {
+    getAndSet(self, value);
+  }
 
-public static boolean getAndSet(AtomicBoolean self, boolean value) {
+  public static boolean getAndSet(AtomicBoolean self, boolean value) {
     synchronized (self) {
       int old = intField(self, "value");
       setField(self, "value", value ? old | 1 : old & ~1);

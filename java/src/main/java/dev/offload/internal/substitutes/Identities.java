@@ -8,7 +8,11 @@ import org.jspecify.annotations.Nullable;
 final class Identities {
   private Identities() {}
 
-  public static int hashCode(Object object) { return identityHash(object); }
+  public static int hashCode(Object object) {
+    return identityHash(object);
+  }
 
-  public static int identityHashCode(@Nullable Object object) { return object == null ? 0 : identityHash(object); }
+  public static int identityHashCode(@Nullable Object object) {
+    return object == null ? 0 : identityHash(object);
+  }
 }

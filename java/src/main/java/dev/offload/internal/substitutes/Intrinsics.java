@@ -1,9 +1,10 @@
 package dev.offload.internal.substitutes;
 
-
 import java.util.Collection;
 
-/** What the compiler does for the substitutes. Every name must be a constant. No access is checked. */
+/**
+ * What the compiler does for the substitutes. Every name must be a constant. No access is checked.
+ */
 final class Intrinsics {
   private Intrinsics() {}
 
@@ -58,7 +59,10 @@ final class Intrinsics {
   /** All that a direct buffer or a native segment covers. */
   static native byte[] nativeMemory(Object holder);
 
-  /** The offset that the JDK gives to the first element of an array, for elements of this constant size. */
+  /**
+   * The offset that the JDK gives to the first element of an array, for elements of this constant
+   * size.
+   */
   static native long arrayBase(int elementBytes);
 
   /** Hands the element to the JVM. It does not return. */

@@ -15,46 +15,104 @@ import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JDK's accesses to raw memory, once it has checked them. A place is an array and an offset, or with no
- * array an address. A kernel has native memory as arrays of bytes, and goes byte by byte, so that neither
- * alignment nor a view of another type matters.
+ * The JDK's accesses to raw memory, once it has checked them. A place is an array and an offset, or
+ * with no array an address. A kernel has native memory as arrays of bytes, and goes byte by byte,
+ * so that neither alignment nor a view of another type matters.
  */
 final class Memory {
   private static final String SEGMENT = "jdk/internal/foreign/AbstractMemorySegmentImpl";
 
-private Memory() {}
+  private Memory() {}
 
   /** A buffer passes this to every access, which so learns whose native memory it is. */
   public static @Nullable Object session(Buffer buffer) {
-    if (!buffer.isDirect()) { return null; }
+    if (!buffer.isDirect()) {
+      return null;
+    }
     Object segment = field(buffer, "segment");
-    if (segment != null) { return segment; }
+    if (segment != null) {
+      return segment;
+    }
     // A slice or a view that the kernel has made leads to the buffer that it came from.
     Object direct = is(buffer, "sun/nio/ch/DirectBuffer") ? buffer : field(buffer, "bb");
     return isMade(direct) ? as(call(direct, "attachment"), "java/nio/Buffer") : direct;
   }
 
   /** The same on JDK 17. */
-  public static @Nullable Object scope(Buffer buffer) { return session(buffer); }
-
-public static void copyMemory(Object access, Object fromHolder, Object toHolder, @Nullable Object fromBase, long from, @Nullable Object toBase, long to, long bytes) {
-    copy(fromHolder, toHolder, fromBase, from, toBase, to, bytes, Math.max(elementBytes(fromBase), elementBytes(toBase)), false);
+  public static @Nullable Object scope(Buffer buffer) {
+    return session(buffer);
   }
 
-  public static void copySwapMemory(Object access, Object fromHolder, Object toHolder, @Nullable Object fromBase, long from, @Nullable Object toBase, long to, long bytes, long elementBytes) {
+  public static void copyMemory(
+      Object access,
+      Object fromHolder,
+      Object toHolder,
+      @Nullable Object fromBase,
+      long from,
+      @Nullable Object toBase,
+      long to,
+      long bytes) {
+    copy(
+        fromHolder,
+        toHolder,
+        fromBase,
+        from,
+        toBase,
+        to,
+        bytes,
+        Math.max(elementBytes(fromBase), elementBytes(toBase)),
+        false);
+  }
+
+  public static void copySwapMemory(
+      Object access,
+      Object fromHolder,
+      Object toHolder,
+      @Nullable Object fromBase,
+      long from,
+      @Nullable Object toBase,
+      long to,
+      long bytes,
+      long elementBytes) {
     copy(fromHolder, toHolder, fromBase, from, toBase, to, bytes, (int) elementBytes, true);
   }
 
-  private static void copy(Object fromHolder, Object toHolder, @Nullable Object fromBase, long from, @Nullable Object toBase, long to, long bytes, int size, boolean swaps) {
+  private static void copy(
+      Object fromHolder,
+      Object toHolder,
+      @Nullable Object fromBase,
+      long from,
+      @Nullable Object toBase,
+      long to,
+      long bytes,
+      int size,
+      boolean swaps) {
     for (long done = 0; done < bytes; done += size) {
       // The two may overlap.
       long at = to > from ? bytes - size - done : done;
-      store(toHolder, toBase, to + at, size, swaps, load(fromHolder, fromBase, from + at, size, false));
+      store(
+          toHolder,
+          toBase,
+          to + at,
+          size,
+          swaps,
+          load(fromHolder, fromBase, from + at, size, false));
     }
   }
 
-/** As {@link ArrayMethods#vectorizedMismatch}. */
-  public static int vectorizedMismatch(Object access, Object oneHolder, Object otherHolder, Object one, long oneOffset, Object other, long otherOffset, int length, int log2Scale) { return ~length; }
+  /** As {@link ArrayMethods#vectorizedMismatch}. */
+  public static int vectorizedMismatch(
+      Object access,
+      Object oneHolder,
+      Object otherHolder,
+      Object one,
+      long oneOffset,
+      Object other,
+      long otherOffset,
+      int length,
+      int log2Scale) {
+    return ~length;
+  }
 
   /** The result has the value's bits in its low bytes, and anything in the others. */
   static long load(Object holder, @Nullable Object base, long offset, int size, boolean bigEndian) {
@@ -69,7 +127,8 @@ public static void copyMemory(Object access, Object fromHolder, Object toHolder,
     return bigEndian ? reversed(bits, size) : bits;
   }
 
-  static void store(Object holder, @Nullable Object base, long offset, int size, boolean bigEndian, long value) {
+  static void store(
+      Object holder, @Nullable Object base, long offset, int size, boolean bigEndian, long value) {
     long bits = bigEndian ? reversed(value, size) : value;
     if (base == null) {
       write(memoryOf(holder), (int) (offset - addressOf(holder)), size, bits);
@@ -81,35 +140,49 @@ public static void copyMemory(Object access, Object fromHolder, Object toHolder,
   }
 
   private static long reversed(long bits, int size) {
-    return size == 8 ? Long.reverseBytes(bits) : Integer.reverseBytes((int) bits) >> (32 - 8 * size);
+    return size == 8
+        ? Long.reverseBytes(bits)
+        : Integer.reverseBytes((int) bits) >> (32 - 8 * size);
   }
 
   private static byte[] memoryOf(Object holder) {
-    return holder instanceof Buffer buffer ? nativeMemory(buffer) : nativeMemory(as(holder, SEGMENT));
+    return holder instanceof Buffer buffer
+        ? nativeMemory(buffer)
+        : nativeMemory(as(holder, SEGMENT));
   }
 
   private static long addressOf(Object holder) {
-    return holder instanceof Buffer buffer ? longField(buffer, "address") : callLong(as(holder, SEGMENT), "unsafeGetOffset");
+    return holder instanceof Buffer buffer
+        ? longField(buffer, "address")
+        : callLong(as(holder, SEGMENT), "unsafeGetOffset");
   }
 
-private static long read(byte[] bytes, int at, int size) {
-    return size == 8 ? (readInt(bytes, at, 4) & 0xFFFFFFFFL) | (long) readInt(bytes, at + 4, 4) << 32 : readInt(bytes, at, size);
+  private static long read(byte[] bytes, int at, int size) {
+    return size == 8
+        ? (readInt(bytes, at, 4) & 0xFFFFFFFFL) | (long) readInt(bytes, at + 4, 4) << 32
+        : readInt(bytes, at, size);
   }
 
   private static int readInt(byte[] bytes, int at, int size) {
     int bits = bytes[at] & 0xFF;
-    if (size > 1) { bits |= (bytes[at + 1] & 0xFF) << 8; }
+    if (size > 1) {
+      bits |= (bytes[at + 1] & 0xFF) << 8;
+    }
     return size > 2 ? bits | (bytes[at + 2] & 0xFF) << 16 | bytes[at + 3] << 24 : bits;
   }
 
   private static void write(byte[] bytes, int at, int size, long bits) {
     writeInt(bytes, at, size, (int) bits);
-    if (size == 8) { writeInt(bytes, at + 4, 4, (int) (bits >>> 32)); }
+    if (size == 8) {
+      writeInt(bytes, at + 4, 4, (int) (bits >>> 32));
+    }
   }
 
   private static void writeInt(byte[] bytes, int at, int size, int bits) {
     bytes[at] = (byte) bits;
-    if (size > 1) { bytes[at + 1] = (byte) (bits >> 8); }
+    if (size > 1) {
+      bytes[at + 1] = (byte) (bits >> 8);
+    }
     if (size > 2) {
       bytes[at + 2] = (byte) (bits >> 16);
       bytes[at + 3] = (byte) (bits >> 24);
@@ -117,8 +190,12 @@ private static long read(byte[] bytes, int at, int size) {
   }
 
   private static int elementBytes(@Nullable Object base) {
-    if (base instanceof long[] || base instanceof double[]) { return 8; }
-    if (base instanceof int[] || base instanceof float[]) { return 4; }
+    if (base instanceof long[] || base instanceof double[]) {
+      return 8;
+    }
+    if (base instanceof int[] || base instanceof float[]) {
+      return 4;
+    }
     return base instanceof short[] || base instanceof char[] ? 2 : 1;
   }
 
@@ -131,19 +208,31 @@ private static long read(byte[] bytes, int at, int size) {
   }
 
   private static long readElement(Object array, int index) {
-    if (array instanceof double[] doubles) { return Double.doubleToRawLongBits(doubles[index]); }
-    else if (array instanceof float[] floats) { return Float.floatToRawIntBits(floats[index]); }
-    else if (array instanceof long[] longs) { return longs[index]; }
-    else if (array instanceof int[] ints) { return ints[index]; }
+    if (array instanceof double[] doubles) {
+      return Double.doubleToRawLongBits(doubles[index]);
+    } else if (array instanceof float[] floats) {
+      return Float.floatToRawIntBits(floats[index]);
+    } else if (array instanceof long[] longs) {
+      return longs[index];
+    } else if (array instanceof int[] ints) {
+      return ints[index];
+    }
     return array instanceof short[] shorts ? shorts[index] : ((char[]) array)[index];
   }
 
   private static void writeElement(Object array, int index, long bits) {
-    if (array instanceof double[] doubles) { doubles[index] = Double.longBitsToDouble(bits); }
-    else if (array instanceof float[] floats) { floats[index] = Float.intBitsToFloat((int) bits); }
-    else if (array instanceof long[] longs) { longs[index] = bits; }
-    else if (array instanceof int[] ints) { ints[index] = (int) bits; }
-    else if (array instanceof short[] shorts) { shorts[index] = (short) bits; }
-    else { ((char[]) array)[index] = (char) bits; }
+    if (array instanceof double[] doubles) {
+      doubles[index] = Double.longBitsToDouble(bits);
+    } else if (array instanceof float[] floats) {
+      floats[index] = Float.intBitsToFloat((int) bits);
+    } else if (array instanceof long[] longs) {
+      longs[index] = bits;
+    } else if (array instanceof int[] ints) {
+      ints[index] = (int) bits;
+    } else if (array instanceof short[] shorts) {
+      shorts[index] = (short) bits;
+    } else {
+      ((char[]) array)[index] = (char) bits;
+    }
   }
 }

@@ -9,16 +9,26 @@ import java.util.concurrent.ThreadLocalRandom;
 final class Randoms {
   private Randoms() {}
 
-  public static double random() { return (double) (randomBits() >>> 11) * 0x1.0p-53; }
+  public static double random() {
+    return (double) (randomBits() >>> 11) * 0x1.0p-53;
+  }
 
   /** It has no state of its own. */
-  public static ThreadLocalRandom current() { return allocate(ThreadLocalRandom.class); }
+  public static ThreadLocalRandom current() {
+    return allocate(ThreadLocalRandom.class);
+  }
 
-  public static long nextLong(ThreadLocalRandom self) { return randomBits(); }
+  public static long nextLong(ThreadLocalRandom self) {
+    return randomBits();
+  }
 
-  public static int nextInt(ThreadLocalRandom self) { return (int) (randomBits() >>> 32); }
+  public static int nextInt(ThreadLocalRandom self) {
+    return (int) (randomBits() >>> 32);
+  }
 
-  public static double nextDouble(ThreadLocalRandom self) { return random(); }
+  public static double nextDouble(ThreadLocalRandom self) {
+    return random();
+  }
 
   /** Box and Muller's method, in which no thread of a warp waits for another's retry. */
   public static double nextGaussian(ThreadLocalRandom self) {

@@ -10,32 +10,57 @@ import java.nio.ByteOrder;
 final class Segments {
   private Segments() {}
 
-  public static Slice asSlice(Object segment, long offset) { return Slice.of(segment).asSlice(offset); }
+  public static Slice asSlice(Object segment, long offset) {
+    return Slice.of(segment).asSlice(offset);
+  }
 
-  public static Slice asSlice(Object segment, long offset, long size) { return Slice.of(segment).asSlice(offset, size); }
+  public static Slice asSlice(Object segment, long offset, long size) {
+    return Slice.of(segment).asSlice(offset, size);
+  }
 
   /** {@code where} is an offset, or an index if {@code indexed}. */
   static long load(Object segment, Object layout, long where, int size, boolean indexed) {
     Slice slice = Slice.of(segment);
-    return Memory.load(slice.whole, call(slice.whole, "unsafeGetBase"), locate(slice, layout, where, size, indexed), size, isBigEndian(layout));
+    return Memory.load(
+        slice.whole,
+        call(slice.whole, "unsafeGetBase"),
+        locate(slice, layout, where, size, indexed),
+        size,
+        isBigEndian(layout));
   }
 
-  static void store(Object segment, Object layout, long where, int size, boolean indexed, long bits) {
+  static void store(
+      Object segment, Object layout, long where, int size, boolean indexed, long bits) {
     Slice slice = Slice.of(segment);
-    if (callBoolean(slice.whole, "isReadOnly")) { throw new IllegalArgumentException(); }
-    Memory.store(slice.whole, call(slice.whole, "unsafeGetBase"), locate(slice, layout, where, size, indexed), size, isBigEndian(layout), bits);
+    if (callBoolean(slice.whole, "isReadOnly")) {
+      throw new IllegalArgumentException();
+    }
+    Memory.store(
+        slice.whole,
+        call(slice.whole, "unsafeGetBase"),
+        locate(slice, layout, where, size, indexed),
+        size,
+        isBigEndian(layout),
+        bits);
   }
 
   @SuppressWarnings("ReferenceEquality") // There are just two.
-  private static boolean isBigEndian(Object layout) { return call(layout, "order") == ByteOrder.BIG_ENDIAN; }
+  private static boolean isBigEndian(Object layout) {
+    return call(layout, "order") == ByteOrder.BIG_ENDIAN;
+  }
 
   /** Makes the JDK's checks of bounds and alignment. */
   private static long locate(Slice slice, Object layout, long where, int size, boolean indexed) {
     long alignment = callLong(layout, "byteAlignment");
     long offset = indexed ? where * size : where;
     long place = callLong(slice.whole, "unsafeGetOffset") + slice.start + offset;
-    if (where < 0 || where > slice.length || offset > slice.length - size || (indexed && alignment > size)
-        || ((place | callLong(slice.whole, "maxAlignMask")) & (alignment - 1)) != 0) { throw new IndexOutOfBoundsException(); }
+    if (where < 0
+        || where > slice.length
+        || offset > slice.length - size
+        || (indexed && alignment > size)
+        || ((place | callLong(slice.whole, "maxAlignMask")) & (alignment - 1)) != 0) {
+      throw new IndexOutOfBoundsException();
+    }
     return place;
   }
 }

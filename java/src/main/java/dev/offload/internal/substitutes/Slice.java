@@ -16,11 +16,21 @@ final class Slice {
     this.length = length;
   }
 
-  static Slice of(Object segment) { return segment instanceof Slice slice ? slice : new Slice(segment, 0, callLong(segment, "byteSize")); }
+  static Slice of(Object segment) {
+    return segment instanceof Slice slice
+        ? slice
+        : new Slice(segment, 0, callLong(segment, "byteSize"));
+  }
 
-  long byteSize() { return length; }
+  long byteSize() {
+    return length;
+  }
 
-  Slice asSlice(long offset) { return asSlice(offset, length - offset); }
+  Slice asSlice(long offset) {
+    return asSlice(offset, length - offset);
+  }
 
-  Slice asSlice(long offset, long size) { return new Slice(whole, start + Objects.checkFromIndexSize(offset, size, length), size); }
+  Slice asSlice(long offset, long size) {
+    return new Slice(whole, start + Objects.checkFromIndexSize(offset, size, length), size);
+  }
 }

@@ -1,6 +1,5 @@
 package dev.offload.internal.substitutes;
 
-
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -10,19 +9,27 @@ final class Text {
   private char[] letters;
   private int count;
 
-  Text() { this(32); }
+  Text() {
+    this(32);
+  }
 
-  Text(int capacity) { letters = new char[capacity]; }
+  Text(int capacity) {
+    letters = new char[capacity];
+  }
 
   Text(String start) {
     this(start.length() + 16);
     append(start);
   }
 
-  Text(CharSequence start) { this(start.toString()); }
+  Text(CharSequence start) {
+    this(start.toString());
+  }
 
   void ensureCapacity(int wanted) {
-    if (wanted > letters.length) { letters = Arrays.copyOf(letters, Math.multiplyExact(wanted, 2)); }
+    if (wanted > letters.length) {
+      letters = Arrays.copyOf(letters, Math.multiplyExact(wanted, 2));
+    }
   }
 
   /** Returns where the room starts. */
@@ -41,14 +48,18 @@ final class Text {
   Text append(@Nullable String string) {
     String text = string == null ? "null" : string;
     int at = extend(text.length());
-    for (int index = 0; index < text.length(); index++) { letters[at + index] = text.charAt(index); }
+    for (int index = 0; index < text.length(); index++) {
+      letters[at + index] = text.charAt(index);
+    }
     return this;
   }
 
   Text append(long value) {
     int sign = value < 0 ? 1 : 0;
     int digits = 1;
-    for (long rest = value / 10; rest != 0; rest /= 10) { digits++; }
+    for (long rest = value / 10; rest != 0; rest /= 10) {
+      digits++;
+    }
     int at = extend(sign + digits);
     letters[at] = '-';
     long rest = value;
@@ -59,21 +70,37 @@ final class Text {
     return this;
   }
 
-  Text append(int value) { return append((long) value); }
+  Text append(int value) {
+    return append((long) value);
+  }
 
-  Text append(boolean value) { return append(String.valueOf(value)); }
+  Text append(boolean value) {
+    return append(String.valueOf(value));
+  }
 
-  Text append(float value) { return append(String.valueOf(value)); }
+  Text append(float value) {
+    return append(String.valueOf(value));
+  }
 
-  Text append(double value) { return append(String.valueOf(value)); }
+  Text append(double value) {
+    return append(String.valueOf(value));
+  }
 
-  Text append(@Nullable Object value) { return append(String.valueOf(value)); }
+  Text append(@Nullable Object value) {
+    return append(String.valueOf(value));
+  }
 
-  Text append(@Nullable CharSequence value) { return append((Object) value); }
+  Text append(@Nullable CharSequence value) {
+    return append((Object) value);
+  }
 
-  Text append(CharSequence value, int from, int to) { return append(value.toString().substring(from, to)); }
+  Text append(CharSequence value, int from, int to) {
+    return append(value.toString().substring(from, to));
+  }
 
-  Text append(char[] more) { return append(more, 0, more.length); }
+  Text append(char[] more) {
+    return append(more, 0, more.length);
+  }
 
   Text append(char[] more, int from, int length) {
     int at = extend(length);
@@ -81,7 +108,9 @@ final class Text {
     return this;
   }
 
-  Text appendCodePoint(int codePoint) { return append(Character.toChars(codePoint)); }
+  Text appendCodePoint(int codePoint) {
+    return append(Character.toChars(codePoint));
+  }
 
   Text replace(int from, int to, String string) {
     int end = Math.min(to, count);
@@ -89,27 +118,45 @@ final class Text {
     Objects.checkFromToIndex(from, end, count);
     extend(string.length() - (end - from));
     System.arraycopy(letters, end, letters, count - tail, tail);
-    for (int index = 0; index < string.length(); index++) { letters[from + index] = string.charAt(index); }
+    for (int index = 0; index < string.length(); index++) {
+      letters[from + index] = string.charAt(index);
+    }
     return this;
   }
 
-  Text insert(int at, @Nullable String string) { return replace(at, at, string == null ? "null" : string); }
+  Text insert(int at, @Nullable String string) {
+    return replace(at, at, string == null ? "null" : string);
+  }
 
-  Text insert(int at, char letter) { return insert(at, String.valueOf(letter)); }
+  Text insert(int at, char letter) {
+    return insert(at, String.valueOf(letter));
+  }
 
-  Text insert(int at, int value) { return insert(at, String.valueOf(value)); }
+  Text insert(int at, int value) {
+    return insert(at, String.valueOf(value));
+  }
 
-  Text insert(int at, long value) { return insert(at, String.valueOf(value)); }
+  Text insert(int at, long value) {
+    return insert(at, String.valueOf(value));
+  }
 
-  Text delete(int from, int to) { return replace(from, to, ""); }
+  Text delete(int from, int to) {
+    return replace(from, to, "");
+  }
 
-  Text deleteCharAt(int index) { return delete(Objects.checkIndex(index, count), index + 1); }
+  Text deleteCharAt(int index) {
+    return delete(Objects.checkIndex(index, count), index + 1);
+  }
 
   /** A surrogate pair keeps its order. */
   Text reverse() {
-    for (int left = 0; left < count / 2; left++) { swap(left, count - 1 - left); }
+    for (int left = 0; left < count / 2; left++) {
+      swap(left, count - 1 - left);
+    }
     for (int index = 0; index < count - 1; index++) {
-      if (Character.isSurrogatePair(letters[index + 1], letters[index])) { swap(index, ++index); }
+      if (Character.isSurrogatePair(letters[index + 1], letters[index])) {
+        swap(index, ++index);
+      }
     }
     return this;
   }
@@ -120,27 +167,47 @@ final class Text {
     letters[other] = letter;
   }
 
-  int length() { return count; }
+  int length() {
+    return count;
+  }
 
-  boolean isEmpty() { return count == 0; }
+  boolean isEmpty() {
+    return count == 0;
+  }
 
   void setLength(int length) {
     int at = extend(Objects.checkIndex(length, Integer.MAX_VALUE) - count);
-    for (int index = at; index < length; index++) { letters[index] = 0; }
+    for (int index = at; index < length; index++) {
+      letters[index] = 0;
+    }
   }
 
-  char charAt(int index) { return letters[Objects.checkIndex(index, count)]; }
+  char charAt(int index) {
+    return letters[Objects.checkIndex(index, count)];
+  }
 
-  void setCharAt(int index, char letter) { letters[Objects.checkIndex(index, count)] = letter; }
+  void setCharAt(int index, char letter) {
+    letters[Objects.checkIndex(index, count)] = letter;
+  }
 
-  int indexOf(String part) { return toString().indexOf(part); }
+  int indexOf(String part) {
+    return toString().indexOf(part);
+  }
 
-  String substring(int from) { return substring(from, count); }
+  String substring(int from) {
+    return substring(from, count);
+  }
 
-  String substring(int from, int to) { return new String(letters, Objects.checkFromToIndex(from, to, count), to - from); }
+  String substring(int from, int to) {
+    return new String(letters, Objects.checkFromToIndex(from, to, count), to - from);
+  }
 
-  Ints chars() { return Strings.chars(toString()); }
+  Ints chars() {
+    return Strings.chars(toString());
+  }
 
   @Override
-  public String toString() { return new String(letters, 0, count); }
+  public String toString() {
+    return new String(letters, 0, count);
+  }
 }

@@ -1,6 +1,8 @@
 package dev.offload.fuzz;
 
-/** The {@link Grammar} of atomics, locks and volatile fields. A shared place has one kind of update. */
+/**
+ * The {@link Grammar} of atomics, locks and volatile fields. A shared place has one kind of update.
+ */
 final class AtomicRules {
   static final String TEXT =
       """

@@ -32,8 +32,9 @@ import java.util.stream.Stream;
 /**
  * Runs the programs of a {@link Batch} through Offload and on the JVM alone, and prints the counts
  * by outcome, then how many row programs had a loop spread over threads or a reduction shared, and
- * how many programs ran in shards, and how many of those with each {@link Family} ran on the GPU. It needs the agent and {@code -Dgpu.enforce=all}. A failure
- * prints its seed, the first few also their source, and the exit status is 1.
+ * how many programs ran in shards, and how many of those with each {@link Family} ran on the GPU.
+ * It needs the agent and {@code -Dgpu.enforce=all}. A failure prints its seed, the first few also
+ * their source, and the exit status is 1.
  *
  * <p>Usage: {@code BatchRun FOLDER [SEED...]}, with {@code -Dthreads=N} for fewer than one a core.
  */

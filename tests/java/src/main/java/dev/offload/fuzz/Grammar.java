@@ -7,9 +7,10 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The rules from which a {@link Snippet} is written. A rule is a name and a colon, then its options:
- * one on the same line, or several below, indented by two. Lines indented further continue an
- * option. The first option must not lead back to the rule. Options are Java, with these additions:
+ * The rules from which a {@link Snippet} is written. A rule is a name and a colon, then its
+ * options: one on the same line, or several below, indented by two. Lines indented further continue
+ * an option. The first option must not lead back to the rule. Options are Java, with these
+ * additions:
  *
  * <ul>
  *   <li>{@code <(a ~ b)>} is a or b.
@@ -19,11 +20,11 @@ import java.util.Objects;
  *       rule is called {@code @name}, the first mention declares it: as a {@code member} of the
  *       program, or as an {@code input Type = value}, which is a static field with {@code field}. A
  *       further line, {@code watch value}, has what to compare after the call.
- *   <li>{@code $I} and the like are expressions, as in {@link Scope#fill}. {@code $BLOCK} is a block
- *       of statements, which needs the hash {@code h}. Neither may stand in a lambda.
+ *   <li>{@code $I} and the like are expressions, as in {@link Scope#fill}. {@code $BLOCK} is a
+ *       block of statements, which needs the hash {@code h}. Neither may stand in a lambda.
  *   <li>{@code $(Ij)D} is a lambda from an int and a Long to a double. It may have side effects.
- *   <li>{@code $OBJECT} is a value of the snippet's {@link Kind}, {@code $TYPE} its type, and {@code
- *       $READ} a method that makes a long of one.
+ *   <li>{@code $OBJECT} is a value of the snippet's {@link Kind}, {@code $TYPE} its type, and
+ *       {@code $READ} a method that makes a long of one.
  *   <li>{@code $WHEN} is true where the program is to throw.
  * </ul>
  */

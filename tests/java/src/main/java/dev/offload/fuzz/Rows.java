@@ -55,7 +55,10 @@ final class Rows {
                 .or(2, () -> RowPatterns.REDUCTIONS)
                 .or(1, () -> RowPatterns.OVERWRITES)
                 .roll());
-    large = dice.percent(10) && source.families.isEmpty() && !mainPattern.matches(".*(ragged|sparse|cut).*");
+    large =
+        dice.percent(10)
+            && source.families.isEmpty()
+            && !mainPattern.matches(".*(ragged|sparse|cut).*");
     sweep = large ? Sweep.whole(dice) : Sweep.any(dice);
     spareLongLoop = !large && dice.percent(25);
     declareSizes();

@@ -47,7 +47,8 @@ final class Source {
 
   private int names;
 
-  private Source(String className, Dice dice, boolean needsFault, int kinds, List<Family> families) {
+  private Source(
+      String className, Dice dice, boolean needsFault, int kinds, List<Family> families) {
     this.className = className;
     this.dice = dice;
     this.needsFault = needsFault;

@@ -87,7 +87,8 @@ final class Statements {
         .orIf(!scope.jumps.isEmpty(), 10, () -> scope.fill("if ($Z) %s;\n", dice.pick(scope.jumps)))
         .orIf(scope.exit != null, 2, () -> earlyReturn(scope))
         .orIf(scope.hasElement && Method.canCall(scope), 1, () -> Method.call(scope, null) + ";\n")
-        .orIf(scope.source.spareSnippets > 0, scope.callDepth == 0 ? 40 : 5, () -> Snippet.any(scope))
+        .orIf(
+            scope.source.spareSnippets > 0, scope.callDepth == 0 ? 40 : 5, () -> Snippet.any(scope))
         .or(1, () -> Faults.neverTaken(scope))
         .roll();
   }

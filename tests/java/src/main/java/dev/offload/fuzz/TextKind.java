@@ -14,8 +14,7 @@ record TextKind() implements Kind {
 
   @Override
   public Term member(Scope scope, Term text) {
-    String call =
-        scope.dice.pick("length()", "hashCode()", "compareTo(\"books\")", "indexOf('a')");
+    String call = scope.dice.pick("length()", "hashCode()", "compareTo(\"books\")", "indexOf('a')");
     return new Term(Primitive.INT, text + "." + call);
   }
 

@@ -1,8 +1,8 @@
 package dev.offload.fuzz;
 
 import java.lang.reflect.Array;
-import java.util.Arrays;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,7 +76,15 @@ public final class Trial {
   /** Some are not Latin-1, and two have one hash code. None is the same object as a literal. */
   public String text() {
     String text =
-        dice.pick("", "Aa", "BB", "books", " a book ", "na\u00efve", "\u65e5\u672c\u8a9e", "a\ud83d\ude00");
+        dice.pick(
+            "",
+            "Aa",
+            "BB",
+            "books",
+            " a book ",
+            "na\u00efve",
+            "\u65e5\u672c\u8a9e",
+            "a\ud83d\ude00");
     return String.valueOf(text.toCharArray());
   }
 
