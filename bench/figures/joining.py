@@ -40,9 +40,10 @@ def uneven(runner: Runner) -> list[Row]:
 
 
 def cancelled(runner: Runner) -> list[Row]:
-    words = benchmark(runner, "CancelledLoop", runner.size(4e6, 1e4), runner.size(2000, 20))
-    return [row("From a cancel flag to the loop's end, worst of three", run_both(runner, words),
-                "worst_ms")]
+    words = ["-Dgpu.enforce=all",
+             *benchmark(runner, "CancelledLoop", runner.size(1e5, 1e3), runner.size(2000, 20))]
+    return [row("From a cancel flag to the loop's end, under `gpu.enforce`; worst of three",
+                run_both(runner, words), "worst_ms")]
 
 
 def oversized(runner: Runner) -> list[Row]:

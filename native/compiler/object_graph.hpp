@@ -63,7 +63,7 @@ struct Slot {
   std::optional<std::size_t> input{};
   std::optional<std::size_t> offset{};
   std::optional<Update> update{};
-  /// It is volatile, so a call must notice if another thread changes it.
+  /// It is volatile, or is read under a lock, so a call must notice if another thread changes it.
   bool watched = false;
 };
 
@@ -94,6 +94,8 @@ struct Node {
   const Field* constant = nullptr;
   /// Some Update needs its monitor.
   bool is_lock = false;
+  /// A lock under which the code also reads what can change. A kernel has at most one.
+  bool guards_reads = false;
   /// For a primitive array on the heap or a DeviceArray: all its accesses, if they are affine with
   /// one stride.
   std::vector<AffineAccess> reach{};

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include "generated/launch_block.hpp"
 #include "heap/updates.hpp"
 #include "plan/tuning.hpp"
 
@@ -30,6 +29,7 @@ void add(const HeapImage::Object& object, HeapImage::Tally& tally) {
   tally.bytes += object.bytes;
   tally.elements += static_cast<std::size_t>(object.length);
   if (object.kind == HeapImage::Kind::kArray) ++tally.arrays;
+  if (object.is_native) ++tally.native;
 }
 
 /// The bytes that the elements at some positions may touch, as far as they lie within `limits`.
@@ -84,9 +84,11 @@ void HeapImage::lay_out() {
 
   for (const PackedRows::Batch& batch : packed_rows.batches()) {
     if (!objects[batch.object].read) continue;
-    read_tally_.objects += batch.packed - 1;
-    read_tally_.arrays += batch.packed;
+    read_tally_.objects = read_tally_.objects - 1 + batch.packed;
+    read_tally_.arrays += batch.packed / tuning::kPackedRowsPerArray;
   }
+  packed_rows.index();
+
   // What precedes each section, and what they all come to.
   std::array<Section, kSections + 1> before{};
   for (std::size_t section = 0; section < kSections; ++section) {
@@ -116,22 +118,22 @@ std::span<const std::size_t> HeapImage::objects_in(Range range) const {
           })};
 }
 
+java::Ref HeapImage::reference_to(std::size_t index) const {
+  const Object& object = objects[index];
+  DevicePointer data = object.kind == Kind::kResident ? object.resident : base_ + object.offset;
+  return {reinterpret_cast<char*>(data) - object.left_out(), object.length, object.class_id};
+}
+
 void HeapImage::link(DevicePointer base) {
+  base_ = base;
   const auto fill = [&](std::span<std::byte> memory, std::span<const Link> links) {
     for (const auto& [at, index] : links) {
-      const Object& object = objects[index];
-      DevicePointer data = object.kind == Kind::kResident ? object.resident : base + object.offset;
-      const java::Ref reference{reinterpret_cast<char*>(data) - object.left_out(), object.length,
-                                object.class_id};
+      const java::Ref reference = reference_to(index);
       std::memcpy(&memory[at], &reference, sizeof reference);
     }
   };
   fill(inputs, links_in_inputs);
   fill(records, links_in_records);
-  for (const PackedRows::Batch& batch : packed_rows.batches()) {
-    const Object& object = objects[batch.object];
-    packed_rows.link(batch, base + object.offset, object.class_id, records);
-  }
 }
 
 void HeapImage::read(HeapAccess& heap, Range range, std::byte* to, CopyStyle style) const noexcept {
@@ -142,15 +144,21 @@ void HeapImage::read(HeapAccess& heap, Range range, std::byte* to, CopyStyle sty
     const std::span part(to + (start - range.start), end - start);
     const std::size_t from = object.start + start - object.offset;
     if (part.empty()) continue;
-    if (object.kind == Kind::kArray) {
+    if (object.snapshot != nullptr) {
+      std::memcpy(part.data(), object.snapshot + (start - object.offset), part.size());
+    } else if (object.kind == Kind::kArray) {
       heap.read_array(index, from, part, style);
     } else if (object.kind == Kind::kRows) {
       packed_rows.read(heap, index, from, part);
     } else if (object.kind == Kind::kUpdated) {
       fill_with_identity(updated_arrays.at(index), part);
+    } else if (object.kind == Kind::kRowsOf) {
+      std::ranges::fill(part, std::byte{});
     } else {
       std::memcpy(part.data(), &records[from], part.size());
     }
+    if (object.has_packed_rows)
+      packed_rows.write_references(*this, index, start - object.offset, part);
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "device/device.hpp"
 #include "device/units.hpp"
+#include "generated/launch_block.hpp"
 #include "heap/heap_access.hpp"
 #include "heap/packed_rows.hpp"
 
@@ -25,12 +26,16 @@ class HeapImage {
     kResident,  ///< A DeviceArray, which takes no room in the image.
     kUpdated,   ///< Primitive elements that start from the identity of their Update.
     kRows,      ///< A batch of PackedRows.
+    kRowsOf,    ///< An array of references that PackedRows has, and that are otherwise null.
   };
 
   struct Object {
     Kind kind = Kind::kRecord;
     bool read = false;
     bool written = false;
+    bool has_packed_rows = false;
+    /// The memory of a buffer or a segment.
+    bool is_native = false;
     int class_id = 0;
     int length = 0;
     std::size_t bytes = 0;
@@ -39,6 +44,8 @@ class HeapImage {
     std::size_t start = 0;
     std::size_t offset = 0;
     DevicePointer resident = nullptr;
+    /// For an array that is watched: the copy that is sent in its place.
+    const std::byte* snapshot = nullptr;
 
     [[nodiscard]] std::size_t left_out() const { return kind == Kind::kArray ? start : 0; }
   };
@@ -71,8 +78,9 @@ class HeapImage {
     std::size_t bytes = 0;
     /// The lengths of the arrays, added up.
     std::size_t elements = 0;
-    /// The objects of kind kArray.
+    /// The objects of kind kArray, and as many as the packed rows cost.
     std::size_t arrays = 0;
+    std::size_t native = 0;
   };
 
   /// `memory` holds all that grows with the number of objects.
@@ -114,6 +122,7 @@ class HeapImage {
   [[nodiscard]] Range touched(const Affine& array, Range positions) const;
   /// Fills in the references, for an image that lies at `base`.
   void link(DevicePointer base);
+  [[nodiscard]] java::Ref reference_to(std::size_t index) const;
   /// Copies a part of the range that is sent. Several threads may do so at once.
   void read(HeapAccess& heap, Range range, std::byte* to, CopyStyle style) const noexcept;
 
@@ -128,6 +137,7 @@ class HeapImage {
   Tally written_tally_;
   Range sent_;
   Range written_;
+  DevicePointer base_ = nullptr;
 };
 
 }  // namespace offload

@@ -47,7 +47,8 @@ class HeapReader : Immovable {
   /// The value lies in the first bytes of the result.
   virtual std::uint64_t primitive_field(Handle object, const compiler::Field& field) = 0;
   /// All of an array of ints or longs.
-  virtual void primitive_elements(Handle array, compiler::Type type, std::span<std::byte> to) = 0;
+  virtual void primitive_elements(Handle array, compiler::Type type, std::size_t offset,
+                                  std::span<std::byte> to) = 0;
   /// What a direct buffer or a segment covers, which stays allocated until `close`. Absent for one
   /// on the heap. Throws compiler::Refusal if a kernel may not use it.
   virtual std::optional<std::span<std::byte>> native_memory(Handle holder,

@@ -83,19 +83,18 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
       graph_(map.graph),
       learner_(learner),
       time_left_(std::max(scope.allowed_time, tuning::kWalkAlwaysAllowed)) {
-  bool has_source = traverse(map);
+  traverse(map);
   // A volatile write publishes what came before it, which must therefore be read after it.
   if (fits_ && read_out_of_order_) {
     start_again();
-    has_source = traverse(map);
+    traverse(map);
   }
   if (!fits_) return;
   check_native_overlaps();
-  narrow_arrays(has_source);
   image_.lay_out();
 }
 
-bool HeapWalk::traverse(const WalkMap& map) {
+void HeapWalk::traverse(const WalkMap& map) {
   image_.inputs.resize(round_up(map.input_bytes, alignof(java::Launch)));
   follow_root(heap_.source(), map.source);
   const bool has_source = !found_.empty();
@@ -104,14 +103,16 @@ bool HeapWalk::traverse(const WalkMap& map) {
   for (const Node* statics : graph_.statics()) {
     const LocalHandle holder(heap_, heap_.statics(*statics->type));
     if (holder == nullptr) note_misfit();
-    if (stopped()) return has_source;
+    if (stopped()) return;
     const std::size_t index = add({hold_.keep(holder), statics}, 0);
     pending_.emplace_back(index, statics);
     if (const auto input = statics->place->input) image_.links_in_inputs.push_back({*input, index});
   }
   while (!stopped() && visit_next()) {
   }
-  return has_source;
+  if (!fits_) return;
+  narrow_arrays(has_source);
+  watch_arrays();
 }
 
 /// The watch stays, and so covers the time since the first reads.
@@ -122,6 +123,8 @@ void HeapWalk::start_again() {
   later_meetings_.clear();
   updates_ = {};
   native_.clear();
+  watched_arrays_.clear();
+  written_apart_ = 0;
   references_ = 0;
 }
 
@@ -233,6 +236,24 @@ auto HeapWalk::with_object(const FoundObject& object, const Use& use) const {
   return use(LocalHandle(heap_, heap_.element(object.handle, *object.row)));
 }
 
+void HeapWalk::watch_arrays() {
+  for (const std::size_t index : watched_arrays_) {
+    HeapImage::Object& object = image_.objects[index];
+    if (object.is_native || object.kind == Kind::kResident) {
+      throw compiler::Refusal(
+          "the code reads a buffer, a segment or a DeviceArray under a lock; read it before the "
+          "synchronized block");
+    }
+    spend(tuning::kTimePerReference +
+          Nanos(static_cast<double>(object.bytes) / tuning::kWatchRate));
+    with_object(found_[index], [&](Handle array) {
+      object.snapshot = watch_.add_array(heap_, hold_.keep(array), found_[index].node->element_type,
+                                         object.start, object.bytes);
+    });
+    read_out_of_order_ |= has_read_plain_;
+  }
+}
+
 std::optional<std::size_t> HeapWalk::find(const FoundObject& object, std::int32_t hash) const {
   return by_hash_.find(hash, [&](std::size_t index) {
     return with_object(object, [&](Handle one) {
@@ -253,6 +274,7 @@ std::size_t HeapWalk::add(const FoundObject& found, int length) {
   found_.push_back(found);
   HeapImage::Object& added = image_.objects.emplace_back();
   added.class_id = node.class_id;
+  added.is_native = found.address != nullptr;
   added.bytes = node.record_bytes;
   added.written = !node.written_fields.empty();
   if (node.is_array()) {
@@ -296,10 +318,7 @@ void HeapWalk::visit_primitives(std::size_t index, const Node& node) {
     object.kind = Kind::kUpdated;
     image_.updated_arrays.emplace(index, *elements.update);
   }
-  if (elements.watched) {
-    note_read(elements);
-    watch_.add_array(heap_, found_[index].handle, node.element_type, object.bytes);
-  }
+  if (elements.watched) watched_arrays_.insert(index);
   object.read |= elements.read && !node.overwritten;
   object.written |= elements.written;
   const bool constant = found_[index].taken_for_constant |= elements.read && !elements.written;
@@ -325,7 +344,8 @@ void HeapWalk::visit_references(Handle array, std::size_t index, const Node& nod
   // The others stay null in the image.
   const auto [first, end] = reached_part(node, object.length);
   const auto count = static_cast<std::size_t>(end - first);
-  const bool batched = end - first >= tuning::kLeastBatchedRows && has_rows(node);
+  const bool batched =
+      end - first >= tuning::kLeastBatchedRows && has_rows(node) && !node.elements.watched;
   const int longest_packed = batched ? longest_packed_row(node) : -1;
   count_references(count, longest_packed >= 0 ? tuning::kTimePerPackedRow
                           : batched           ? tuning::kTimePerBatchedRow
@@ -334,13 +354,14 @@ void HeapWalk::visit_references(Handle array, std::size_t index, const Node& nod
   if (std::exchange(object.read, true)) {
     note_shared_reference();
   } else {
-    object.start = image_.records.size();
-    image_.records.resize(object.start + object.bytes);
+    object.kind = Kind::kRowsOf;
   }
-  const auto at = [start = object.start](int position) {
-    return start + static_cast<std::size_t>(position) * sizeof(java::Ref);
-  };
+  object.has_packed_rows |= longest_packed >= 0;
   if (longest_packed < 0) {
+    if (std::exchange(object.kind, Kind::kRecord) == Kind::kRowsOf) {
+      object.start = image_.records.size();
+      image_.records.resize(object.start + object.bytes);
+    }
     reserve_more(found_, count);
     reserve_more(image_.objects, count);
     reserve_more(image_.links_in_records, count);
@@ -348,15 +369,23 @@ void HeapWalk::visit_references(Handle array, std::size_t index, const Node& nod
   }
   if (batched) {
     for (int from = first; from < end && !stopped(); from += tuning::kMostBatchedRows) {
-      visit_rows(array, from, std::min(end - from, tuning::kMostBatchedRows), at(from), place,
+      visit_rows(array, index, from, std::min(end - from, tuning::kMostBatchedRows), place,
                  longest_packed);
     }
     return;
   }
   for (int position = first; position < end && !stopped(); ++position) {
-    if (const auto found = follow(heap_.element(array, position), place))
-      image_.links_in_records.push_back({at(position), *found});
+    Handle target = heap_.element(array, position);
+    if (node.elements.watched)
+      watch_.add_element(array, position, target == nullptr ? nullptr : hold_.keep(target));
+    if (const auto found = follow(target, place))
+      link_element(index, static_cast<std::size_t>(position), *found);
   }
+}
+
+void HeapWalk::link_element(std::size_t array, std::size_t position, std::size_t target) {
+  image_.links_in_records.push_back(
+      {image_.objects[array].start + position * sizeof(java::Ref), target});
 }
 
 int HeapWalk::longest_packed_row(const Node& array) const {
@@ -365,22 +394,24 @@ int HeapWalk::longest_packed_row(const Node& array) const {
   const auto is_written = [&](const Node& node) {
     return node.is_shared() && node.element_type == type && node.elements.written;
   };
-  const auto is_narrowed = [](const Node* row) { return !row->reach.empty(); };
+  const auto needs_object = [](const Node* row) {
+    return !row->reach.empty() || row->elements.watched;
+  };
   if (graph_.compares_references || std::ranges::any_of(graph_.nodes(), is_written) ||
-      std::ranges::any_of(array.elements.place->found, is_narrowed))
+      std::ranges::any_of(array.elements.place->found, needs_object))
     return -1;
   return static_cast<int>(tuning::kMostPackedRowBytes / compiler::width(type));
 }
 
-void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Place& place,
+void HeapWalk::visit_rows(Handle array, std::size_t array_index, int from, int count, Place& place,
                           int longest_packed) {
   constexpr std::size_t kLookAhead = 8;
   std::vector<HeapReader::Row> rows(static_cast<std::size_t>(count));
   Handle holder =
       hold_.keep(LocalHandle(heap_, heap_.describe_rows(array, from, rows, longest_packed)));
-  const std::size_t first_at = at;
-  bool packs_any = false;
-  for (std::size_t position = 0; position < rows.size(); ++position, at += sizeof(java::Ref)) {
+  const auto first = static_cast<std::size_t>(from);
+  std::pmr::vector<std::size_t> long_rows(&memory_);
+  for (std::size_t position = 0; position < rows.size(); ++position) {
     if (longest_packed < 0 && position + kLookAhead < rows.size())
       by_hash_.prefetch(rows[position + kLookAhead].identity_hash);
     const auto [length, hash] = rows[position];
@@ -390,10 +421,9 @@ void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Pla
     }
     FoundObject row{holder, nullptr, static_cast<int>(position)};
     row.node = place.found.empty()
-                   ? with_object(row, [&](Handle first) { return classify(first, place); })
+                   ? with_object(row, [&](Handle one) { return classify(one, place); })
                    : place.found.front();
     if (row.node == nullptr) return;
-    packs_any |= length <= longest_packed;
     if (length <= longest_packed) continue;
     if (longest_packed >= 0) spend(tuning::kTimePerBatchedRow);
     std::optional<std::size_t> index = find(row, hash);
@@ -404,12 +434,18 @@ void HeapWalk::visit_rows(Handle array, int from, int count, std::size_t at, Pla
       by_hash_.add(hash, *index);
       visit_primitives(*index, *row.node);
     }
-    image_.links_in_records.push_back({at, *index});
+    if (longest_packed >= 0) {
+      long_rows.push_back(*index);
+    } else {
+      link_element(array_index, first + position, *index);
+    }
   }
-  if (!packs_any) return;
+  if (longest_packed < 0 || place.found.empty()) return;
   const Node& node = *place.found.front();
-  const int elements = image_.packed_rows.add(
-      {found_.size(), first_at, compiler::width(node.element_type)}, rows, longest_packed);
+  const int elements =
+      image_.packed_rows.add({found_.size(), array_index, first, compiler::width(node.element_type),
+                              std::move(long_rows), std::pmr::vector<std::int16_t>(&memory_)},
+                             rows, longest_packed);
   HeapImage::Object& batch = image_.objects[add({holder, &node}, elements)];
   batch.kind = Kind::kRows;
   batch.read = node.elements.read;

@@ -66,7 +66,7 @@ class HeapWalk : Immovable {
 
   [[nodiscard]] const UpdatedPlaces& updates() const { return updates_; }
   [[nodiscard]] bool watches() const { return !watch_.is_empty(); }
-  /// Whether something volatile is no longer as the walk has found it.
+  /// Whether something watched is no longer as the walk has found it.
   [[nodiscard]] bool is_outdated() const { return watch_.has_changed(heap_); }
 
   /// Gives up the objects early, so that their call can return. The handles are then of no use.
@@ -95,8 +95,7 @@ class HeapWalk : Immovable {
     bool released_ = false;
   };
 
-  /// Returns whether there is a source.
-  bool traverse(const WalkMap& map);
+  void traverse(const WalkMap& map);
   void start_again();
   /// Returns whether the walk may add to the graph.
   bool note_misfit();
@@ -126,9 +125,10 @@ class HeapWalk : Immovable {
   /// The positions in an array of references that the call's elements can read.
   [[nodiscard]] std::pair<int, int> reached_part(const compiler::Node& node, int length) const;
   void visit_references(Handle array, std::size_t index, const compiler::Node& node);
-  /// Takes one batch of rows. `at` is where the reference to the first lies in the image's records.
-  void visit_rows(Handle array, int from, int count, std::size_t at, compiler::Place& place,
-                  int longest_packed);
+  void link_element(std::size_t array, std::size_t position, std::size_t target);
+  /// Takes one batch of rows.
+  void visit_rows(Handle array, std::size_t array_index, int from, int count,
+                  compiler::Place& place, int longest_packed);
   /// Negative if none of an array's rows may be packed.
   [[nodiscard]] int longest_packed_row(const compiler::Node& array) const;
   void visit_field(Handle object, std::size_t index, const compiler::Slot& slot);
@@ -140,6 +140,7 @@ class HeapWalk : Immovable {
                                                   compiler::Place& place);
   void check_native_overlaps() const;
   void narrow_arrays(bool has_source);
+  void watch_arrays();
 
   HeapReader& heap_;
   const std::int64_t first_;
@@ -154,7 +155,8 @@ class HeapWalk : Immovable {
   /// The arrays of which each element of the call writes a part of its own.
   std::size_t written_apart_ = 0;
   UpdatedPlaces updates_;
-  Watch watch_;
+  Watch watch_{&memory_};
+  std::pmr::set<std::size_t> watched_arrays_{&memory_};
   /// Something that can change has been read; and something volatile after that.
   bool has_read_plain_ = false;
   bool read_out_of_order_ = false;

@@ -2,49 +2,80 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
-#include "generated/launch_block.hpp"
+#include "heap/heap_image.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload {
+namespace {
+
+std::pair<std::size_t, std::size_t> place_of(const PackedRows::Batch* batch) {
+  return {batch->array, batch->position};
+}
+
+}  // namespace
 
 int PackedRows::add(Batch batch, std::span<const HeapReader::Row> rows, int longest) {
-  batch.first_row = rows_.size();
-  batch.count = rows.size();
+  static_assert(std::in_range<std::int16_t>(tuning::kMostPackedRowBytes));
+  batch.lengths.reserve(rows.size());
   int elements = 0;
   for (const HeapReader::Row& row : rows) {
-    const bool is_packed = row.length >= 0 && row.length <= longest;
-    elements += is_packed ? row.length : 0;
-    batch.packed += is_packed ? 1 : 0;
-    rows_.push_back({static_cast<std::uint32_t>(static_cast<std::size_t>(elements) * batch.width),
-                     is_packed ? row.length : -1});
+    if (row.length < 0 || row.length > longest) {
+      batch.lengths.push_back(row.length < 0 ? kNull : kLong);
+      continue;
+    }
+    batch.lengths.push_back(static_cast<std::int16_t>(row.length));
+    elements += row.length;
+    ++batch.packed;
   }
-  batches_.push_back(batch);
+  batches_.push_back(std::move(batch));
   return elements;
 }
 
-void PackedRows::link(const Batch& batch, std::byte* data, int class_id,
-                      std::span<std::byte> records) const {
-  auto row = rows_.begin() + static_cast<std::ptrdiff_t>(batch.first_row);
-  for (std::size_t index = 0, start = 0; index < batch.count; ++index, start = row++->end) {
-    if (row->length < 0) continue;
-    const java::Ref reference{reinterpret_cast<char*>(data + start), row->length, class_id};
-    std::memcpy(&records[batch.at + index * sizeof reference], &reference, sizeof reference);
-  }
+void PackedRows::index() {
+  for (const Batch& batch : batches_) by_place_.push_back(&batch);
+  std::ranges::stable_sort(by_place_, {}, place_of);
 }
 
 void PackedRows::read(HeapAccess& heap, std::size_t object, std::size_t offset,
                       std::span<std::byte> to) const noexcept {
   const Batch& batch = *std::ranges::lower_bound(batches_, object, {}, &Batch::object);
-  const auto first = rows_.begin() + static_cast<std::ptrdiff_t>(batch.first_row);
-  auto row = std::ranges::upper_bound(first, first + static_cast<std::ptrdiff_t>(batch.count),
-                                      offset, {}, &Row::end);
-  for (; !to.empty(); ++row) {
-    const std::size_t bytes = std::min<std::size_t>(row->end - offset, to.size());
-    if (bytes == 0) continue;
-    const std::size_t start = row->end - static_cast<std::size_t>(row->length) * batch.width;
-    heap.read_row(object, static_cast<int>(row - first), offset - start, to.first(bytes));
-    offset += bytes;
-    to = to.subspan(bytes);
+  for (std::size_t row = 0; !to.empty(); ++row) {
+    const std::size_t bytes =
+        static_cast<std::size_t>(std::max<int>(batch.lengths[row], 0)) * batch.width;
+    const std::size_t skipped = std::min(offset, bytes);
+    const std::size_t copied = std::min(bytes - skipped, to.size());
+    if (copied > 0) heap.read_row(object, static_cast<int>(row), skipped, to.first(copied));
+    offset -= skipped;
+    to = to.subspan(copied);
+  }
+}
+
+void PackedRows::write_references(const HeapImage& image, std::size_t array, std::size_t offset,
+                                  std::span<std::byte> to) const noexcept {
+  constexpr std::size_t kBytes = sizeof(java::Ref);
+  const std::size_t end = offset + to.size();
+  const std::size_t first = offset / kBytes;
+  const std::pair earliest(array, first - std::min<std::size_t>(first, tuning::kMostBatchedRows));
+  for (const Batch* batch : std::ranges::subrange(
+           std::ranges::lower_bound(by_place_, earliest, {}, place_of),
+           std::ranges::upper_bound(by_place_, std::pair(array, end / kBytes), {}, place_of))) {
+    java::Ref packed = image.reference_to(batch->object);
+    auto long_row = batch->long_rows.begin();
+    for (std::size_t at = batch->position * kBytes; const std::int16_t length : batch->lengths) {
+      packed.length = length;
+      const java::Ref reference = length == kLong ? image.reference_to(*long_row++) : packed;
+      // The part may start or end within a reference.
+      const std::size_t from = std::max(at, offset);
+      const std::size_t until = std::min(at + kBytes, end);
+      if (length != kNull && from < until) {
+        std::memcpy(&to[from - offset], &std::as_bytes(std::span(&reference, 1))[from - at],
+                    until - from);
+      }
+      if (length > 0) packed.data += static_cast<std::size_t>(length) * batch->width;
+      at += kBytes;
+    }
   }
 }
 

@@ -6,7 +6,9 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include "compiler/ir/evaluate.hpp"
 
@@ -43,6 +45,31 @@ T combine_reals(Op op, T old, T term) {
   const bool is_less = old == term ? std::signbit(old) : old < term;
   return is_less == (op == Op::kLeast) ? old : term;
 }
+
+struct Merge {
+  std::optional<std::size_t> monitor;
+  std::size_t object;
+  const compiler::Slot* slot;
+  std::span<const std::byte> terms;
+};
+
+/// The monitor of one of the image's objects, or none.
+class HeldMonitor : Immovable {
+ public:
+  explicit HeldMonitor(HeapAccess& heap) : heap_(heap) {}
+  ~HeldMonitor() { change_to(std::nullopt); }
+
+  void change_to(std::optional<std::size_t> object) noexcept {
+    if (object == held_) return;
+    if (held_) heap_.exit_monitor(*held_);
+    held_ = object;
+    if (held_) heap_.enter_monitor(*held_);
+  }
+
+ private:
+  HeapAccess& heap_;
+  std::optional<std::size_t> held_;
+};
 
 }  // namespace
 
@@ -96,28 +123,38 @@ HeapImage::Range UpdatedPlaces::range_of(const HeapImage& image, const Slots::va
           start + (slot.field == nullptr ? object.bytes : compiler::width(update_of(slot).type))};
 }
 
-void UpdatedPlaces::merge(HeapAccess& heap, const HeapImage& image,
-                          std::span<const std::byte> written) const noexcept {
-  const auto merge_guarded = [&](const compiler::Node* lock) {
-    std::optional<std::size_t> held;
-    for (const auto& place : slots_) {
-      const std::size_t object = place.first.first;
-      const Update& update = update_of(*place.second);
-      if (update.lock != lock) continue;
-      const std::optional<std::size_t> wanted = lock != nullptr ? std::optional(locks_.at(lock))
-                                                : update.locks_own_object ? std::optional(object)
-                                                                          : std::nullopt;
-      if (held && held != wanted) heap.exit_monitor(*held);
-      if (wanted && held != wanted) heap.enter_monitor(*wanted);
-      held = wanted;
-      const HeapImage::Range range = range_of(image, place);
-      heap.merge(object, *place.second,
-                 written.subspan(range.start - image.written().start, range.bytes()));
-    }
-    if (held) heap.exit_monitor(*held);
-  };
-  for (const auto& [lock, object] : locks_) merge_guarded(lock);
-  merge_guarded(nullptr);
+void UpdatedPlaces::merge_after(const std::function<void()>& commit, bool watches, HeapAccess& heap,
+                                const HeapImage& image, std::span<const std::byte> written) const {
+  std::optional<std::size_t> guard;
+  std::vector<Merge> merges;
+  for (const auto& place : slots_) {
+    const std::size_t object = place.first.first;
+    const Update& update = update_of(*place.second);
+    const HeapImage::Range range = range_of(image, place);
+    Merge merge{std::nullopt, object, place.second,
+                written.subspan(range.start - image.written().start, range.bytes())};
+    bool has_terms = false;
+    for_each_term(update, merge.terms, [&](std::size_t, std::uint64_t) { has_terms = true; });
+    if (!has_terms) continue;
+    if (update.locks_own_object) merge.monitor = object;
+    if (update.lock != nullptr) merge.monitor = locks_.at(update.lock);
+    if (update.lock != nullptr && update.lock->guards_reads) guard = merge.monitor;
+    merges.push_back(merge);
+  }
+  // Atomics come last, since a counter may tell another thread that the rest is there.
+  std::ranges::stable_sort(merges, {}, [&](const Merge& merge) {
+    return std::tuple(!merge.monitor, merge.monitor != guard, merge.monitor);
+  });
+  HeldMonitor held(heap);
+  if (watches) {
+    for (const Merge& merge : merges) held.change_to(merge.monitor);
+  }
+  held.change_to(guard);
+  commit();
+  for (const Merge& merge : merges) {
+    held.change_to(merge.monitor);
+    heap.merge(merge.object, *merge.slot, merge.terms);
+  }
 }
 
 }  // namespace offload

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <span>
 #include <utility>
@@ -50,10 +51,15 @@ class UpdatedPlaces {
   /// Where a place lies in an image that has been laid out.
   static HeapImage::Range range_of(const HeapImage& image, const Slots::value_type& place);
 
-  /// `written` is the image's written range, as the kernel has left it. What one monitor guards is
-  /// merged while that is held, and no two are held at once.
-  void merge(HeapAccess& heap, const HeapImage& image,
-             std::span<const std::byte> written) const noexcept;
+  /// Runs `commit`, which may throw, and then merges. `written` is the image's written range, as
+  /// the kernel has left it. What one monitor guards is merged while that is held, and no two are
+  /// held at once. One whose places have no terms is not entered, since no element may have needed
+  /// it.
+  ///
+  /// If `watches`, every block that was running under those monitors has ended before `commit`, and
+  /// the one that guards reads is held from then until its own merge.
+  void merge_after(const std::function<void()>& commit, bool watches, HeapAccess& heap,
+                   const HeapImage& image, std::span<const std::byte> written) const;
 
  private:
   Slots slots_;

@@ -84,23 +84,32 @@ void WriteBack::request_written(Queue& queue, Chunks chunks) {
   });
 }
 
-void WriteBack::commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const {
+bool WriteBack::commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const {
   const auto written =
       static_cast<std::size_t>(std::ranges::count_if(chunks, &java::Chunk::written));
-  if (written == 0) return;
+  if (written == 0) return true;
   const Partition partition(written * kChunk);
-  CopyPool::Batch(pool, chunks.size(), partition.helpers, [&](std::size_t chunk) {
-    if (chunks[chunk].written) commit_chunk(heap, chunk, chunks[chunk].has_gaps, partition.style);
-  }).run_all();
+  const auto batch = [&](bool native) {
+    return CopyPool::Batch(pool, chunks.size(), partition.helpers, [&, native](std::size_t chunk) {
+      if (chunks[chunk].written)
+        commit_chunk(heap, chunk, chunks[chunk].has_gaps, native, partition.style);
+    });
+  };
+  CopyPool::Batch on_heap = batch(false);
+  if (image_.written_tally().native > 0) batch(true).run_all();
+  if (heap.has_failed()) return false;
+  on_heap.run_all();
+  return true;
 }
 
-void WriteBack::commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps,
+void WriteBack::commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps, bool native,
                              CopyStyle style) const noexcept {
   const std::size_t origin = image_.written().start;
   const HeapImage::Range range{origin + chunk * kChunk, origin + (chunk + 1) * kChunk};
   std::array<HeapAccess::Run, 256> runs{};
   for (const std::size_t index : image_.objects_in(range)) {
     const HeapImage::Object& object = image_.objects[index];
+    if (object.is_native != native) continue;
     const std::size_t end = std::min(range.end, object.offset + object.bytes) - origin;
     const auto next = [&](bool written, std::size_t from) {
       if (has_gaps) return find(written, from, end);

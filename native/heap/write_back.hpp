@@ -37,13 +37,13 @@ class WriteBack {
 
   [[nodiscard]] std::span<const std::byte> data() const { return data_.host; }
 
-  /// Cannot fail once it has begun to write.
-  void commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const;
+  /// Native memory comes first. If that fails it returns false, and the heap is as it was.
+  [[nodiscard]] bool commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const;
 
  private:
   template <class Wanted>
   void request_data(Queue& queue, HeapImage::Range chunks, const Wanted& wanted);
-  void commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps,
+  void commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps, bool native,
                     CopyStyle style) const noexcept;
   /// The first offset in the written range, from `offset` up to `end`, whose bit is `value`.
   [[nodiscard]] std::size_t find(bool value, std::size_t offset, std::size_t end) const;

@@ -1,5 +1,6 @@
 #include "jvm/atomic_merges.hpp"
 
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -53,6 +54,16 @@ AtomicMerges::AtomicMerges(JNIEnv* env, const UpdatedPlaces& places)
     offsets_[field] =
         unless_out_of_room(env, env->CallLongMethod(unsafe_, offset_of, owner.get(), name.get()));
   }
+  require_stack();
+}
+
+[[gnu::noinline]] void AtomicMerges::require_stack() const {
+  // More than the frames between a call's start and its merges.
+  std::array<volatile std::byte, 16 * kKiB> margin{};
+  margin.front() = margin.back();
+  const LocalRef<jobject> scratch(env_, unless_out_of_room(env_, env_->NewIntArray(1)));
+  unless_out_of_room(
+      env_, env_->CallIntMethod(unsafe_, exchange_int_, scratch.get(), int_array_base_, 0, 0));
 }
 
 void AtomicMerges::merge_at(jobject object, jlong offset, const compiler::Update& update,
@@ -74,6 +85,7 @@ void AtomicMerges::into_field(jobject object, const compiler::Slot& slot,
                               std::uint64_t term) const {
   const compiler::Field& field = *slot.field;
   if (is_atomic(slot)) return merge_at(object, offsets_.at(&field), update_of(slot), term);
+  // The only update of a reference is that of Intrinsics.clearAtCommit.
   if (field.type() == compiler::Type::kReference) return set_field(env_, object, field, {});
   const auto old = std::bit_cast<std::uint64_t>(get_field(env_, object, field));
   set_field(env_, object, field, std::bit_cast<jvalue>(combine(update_of(slot), old, term)));

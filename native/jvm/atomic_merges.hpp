@@ -22,6 +22,8 @@ class AtomicMerges : Immovable {
                     std::uint64_t term) const;
 
  private:
+  /// A call into Java may overflow the stack, and a merge could not report that.
+  void require_stack() const;
   void merge_at(jobject object, jlong offset, const compiler::Update& update,
                 std::uint64_t term) const;
 

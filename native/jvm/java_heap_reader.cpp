@@ -123,10 +123,10 @@ std::uint64_t JavaHeapReader::primitive_field(Handle object, const compiler::Fie
   return std::bit_cast<std::uint64_t>(get_field(env_, object_of(object), field));
 }
 
-void JavaHeapReader::primitive_elements(Handle array, compiler::Type type,
+void JavaHeapReader::primitive_elements(Handle array, compiler::Type type, std::size_t offset,
                                         std::span<std::byte> to) {
   ElementType::of(static_cast<jchar>(type))
-      .read(env_, static_cast<jarray>(object_of(array)), 0, to);
+      .read(env_, static_cast<jarray>(object_of(array)), offset, to);
 }
 
 /// Java gathers the facts, since asking through JNI takes several calls for each row.

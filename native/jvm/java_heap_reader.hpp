@@ -42,7 +42,8 @@ class JavaHeapReader final : public HeapReader {
   Handle element(Handle array, int index) override;
   Handle reference_field(Handle object, const compiler::Field& field) override;
   std::uint64_t primitive_field(Handle object, const compiler::Field& field) override;
-  void primitive_elements(Handle array, compiler::Type type, std::span<std::byte> to) override;
+  void primitive_elements(Handle array, compiler::Type type, std::size_t offset,
+                          std::span<std::byte> to) override;
   std::optional<std::span<std::byte>> native_memory(Handle holder,
                                                     const compiler::Class& type) override {
     return native_holds_.hold(object_of(holder), type);

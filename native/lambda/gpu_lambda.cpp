@@ -249,16 +249,19 @@ class Run final : Partials {
       wait_for(queue_, queue_.mark());
     }
     flow_.wait_for_downloads();
+    updates.merge_after([&] { commit(totals, chunks); }, call_.walk.watches(), call_.heap, image_,
+                        write_back_.data());
+  }
+
+  void commit(java::Totals totals, WriteBack::Chunks chunks) {
     if (call_.walk.is_outdated()) throw Supervisor::Cancelled(Cancellation::kOutdated);
     if (!call_.caller.keep_elements()) throw Supervisor::Cancelled(Cancellation::kRecalled);
     totals.count -= launch_.identity.count;
     outcome_.result = terminal_.finish(*this, totals, call_.request.count);
     const NvtxRange range("write back");
-    write_back_.commit(context_.copy_pool(), call_.heap, chunks);
     // The JVM will meet the same fault, and report it.
-    require_native_memory();
-    // Last, since a counter may tell another thread that the rest is there.
-    updates.merge(call_.heap, image_, write_back_.data());
+    if (!write_back_.commit(context_.copy_pool(), call_.heap, chunks))
+      throw Supervisor::Cancelled(Cancellation::kBadMemory);
   }
 
   void require_native_memory() const {

@@ -25,7 +25,8 @@ Decision decision_after(Cancellation cause, bool watchdog_comes_first) {
       return {Reason::kCpuFaster, "the JVM reached the GPU's elements before their kernel ended"};
     case Cancellation::kOutdated:
       return {Reason::kTrap,
-              "another thread changed a volatile field or an atomic that the kernel reads"};
+              "another thread changed a volatile field, an atomic or locked data that the kernel "
+              "reads"};
     case Cancellation::kBadMemory:
       return {
           Reason::kTrap,

@@ -151,6 +151,8 @@ inline constexpr double kCopyRatePerThread = 5;
 inline constexpr double kDownloadSlowness = 1.6;
 /// Estimate: for one copy thread to get at an array in the Java heap, and to link it in the image.
 inline constexpr Nanos kTimePerArray{300};
+/// Measured: a packed row takes a copy thread some 50 ns.
+inline constexpr std::size_t kPackedRowsPerArray = 4;
 /// Estimate: an upload of less says more of the latency than of the link.
 inline constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
 /// Estimate: unless it takes this long, which no wait for a core explains.
@@ -234,6 +236,8 @@ inline constexpr Nanos kTimePerPackedRow{15};
 /// Budget: a packed row is sent once for each reference to it. That takes no longer than to find
 /// out whether it has been met before.
 inline constexpr std::size_t kMostPackedRowBytes = 512;
+/// Estimate: the bytes in a nanosecond at which one thread copies a watched array to new memory.
+inline constexpr double kWatchRate = 2;
 /// Budget: so short a walk is never given up.
 inline constexpr Nanos kWalkAlwaysAllowed = 256 * kTimePerReference;
 /// Estimate: a batch of fewer rows costs more than it saves.

@@ -131,7 +131,7 @@ TEST_F(Heap, ShortRowsThatAreOnlyReadLieBackToBack) {
   ASSERT_TRUE(done->fits());
   // The function, the array, two batches and the long rows.
   EXPECT_EQ(done->image().objects.size(), 9);
-  EXPECT_EQ(done->image().read_tally().arrays, 4999);
+  EXPECT_EQ(done->image().read_tally().objects, 5000);
   HeapImage& image = done->image();
   device.assign(image.bytes(), {});
   image.link(device.data());
@@ -171,10 +171,20 @@ TEST_F(Heap, UpdatesStartFromTheirIdentityAndAreMergedUnderOneMonitor) {
   numbers[0] = 2;
   numbers[1] = 9;
   FakeAccess access(heap, *done);
-  done->updates().merge(access, done->image(),
-                        std::span(device).subspan(done->image().written().start));
-  EXPECT_EQ(access.steps,
-            (std::vector<std::string>{"enter", "merge value", "merge other", "exit"}));
+  const auto merge = [&] {
+    access.steps.clear();
+    done->updates().merge_after([&] { access.steps.emplace_back("commit"); }, false, access,
+                                done->image(),
+                                std::span(device).subspan(done->image().written().start));
+    return access.steps;
+  };
+  using Steps = std::vector<std::string>;
+  EXPECT_EQ(merge(), (Steps{"commit", "enter", "merge value", "merge other", "exit"}));
+  numbers[0] = 0;
+  node.guards_reads = true;
+  EXPECT_EQ(merge(), (Steps{"enter", "commit", "merge other", "exit"}));
+  numbers[1] = std::numeric_limits<std::int32_t>::max();
+  EXPECT_EQ(merge(), Steps{"commit"});
   EXPECT_EQ(counter->values, (std::map<std::string, std::uint64_t>{{"value", 42}, {"other", 7}}));
 }
 
@@ -271,6 +281,7 @@ TEST_F(Heap, StaticFieldsAreReadUntilTheirClassIsUnloaded) {
 }
 
 TEST_F(Heap, RowsKeepTheirNullsAndIdentitiesOneByOneAndInBatches) {
+  graph.compares_references = true;
   Place& place = captured_rows({});
   place.contents.insert(compiler::kNull);
   std::vector<FakeObject*>& rows = heap.function_root->references["a"]->elements;
@@ -314,6 +325,7 @@ TEST_F(Heap, AnAffineAccessThatWouldWrapRoundProvesNothing) {
 // In these, the FakeHeap checks that no handle is left behind.
 
 TEST_F(Heap, AWalkStopsWhenItsTimeIsUpOrItsCallEnds) {
+  graph.compares_references = true;
   captured_rows(std::vector(1000, ints(1)));
   allowed_time = 900 * tuning::kTimePerBatchedRow;
   EXPECT_THROW(walk(), WalkTooLong);
@@ -324,6 +336,7 @@ TEST_F(Heap, AWalkStopsWhenItsTimeIsUpOrItsCallEnds) {
 }
 
 TEST_F(Heap, AWalkStopsWhenTheJvmOrTheCapHasNoMemoryLeft) {
+  graph.compares_references = true;
   captured_rows(std::vector(100'000, ints(1)));
   EXPECT_THROW(walk(), DeviceError);
   heap.function_root->references["a"]->elements.resize(100);
@@ -369,7 +382,7 @@ class WrittenHeap : public Heap {
     back.request_written(queue, chunks);
     wait_for(queue, queue.mark());
     FakeAccess access(heap, done);
-    back.commit(context.copy_pool(), access, chunks);
+    EXPECT_TRUE(back.commit(context.copy_pool(), access, chunks));
     return queue.take_moved().down;
   }
 

@@ -129,8 +129,10 @@ class FakeHeap final : public HeapReader, public ClassSet {
   std::uint64_t primitive_field(Handle object, const compiler::Field& field) override {
     return at(object).values.at(field.name);
   }
-  void primitive_elements(Handle array, compiler::Type /*type*/, std::span<std::byte> to) override {
-    std::ranges::copy(std::as_bytes(std::span(at(array).ints)), to.begin());
+  void primitive_elements(Handle array, compiler::Type /*type*/, std::size_t offset,
+                          std::span<std::byte> to) override {
+    std::ranges::copy(std::as_bytes(std::span(at(array).ints)).subspan(offset, to.size()),
+                      to.begin());
   }
   std::optional<std::span<std::byte>> native_memory(Handle holder,
                                                     const compiler::Class& /*type*/) override {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "compiler/ir/evaluate.hpp"
 
@@ -105,14 +106,33 @@ std::optional<Accumulation> Accumulations::at(ValueId store,
   std::optional<Accumulation> found = by_operation(store);
   if (!found) found = by_test(store);
   if (!found) return std::nullopt;
-  const auto load = std::ranges::find(code, found->load);
-  const auto end = std::ranges::find(code, store);
   // Another store in between might be to the same place, and be overwritten.
   const auto may_meet = [&](ValueId id) {
     const Value& other = function_[id];
     return other.writes.nodes != nullptr && other.field == put.field && other.stored == put.stored;
   };
-  return load < end && std::none_of(load, end, may_meet) ? found : std::nullopt;
+  const bool is_whole_update = std::ranges::find(code, found->load) != code.end() &&
+                               std::ranges::none_of(between(found->load, store), may_meet);
+  return is_whole_update ? found : std::nullopt;
+}
+
+std::vector<ValueId> Accumulations::between(ValueId first, ValueId last) const {
+  std::vector<ValueId> found;
+  std::set<BlockId> seen;
+  std::vector<BlockId> pending;
+  const auto go_back = [&](BlockId block, ValueId from) {
+    const std::vector<ValueId>& code = function_.blocks[block].code;
+    const auto end = std::ranges::find(code, from);
+    const auto start = std::find(code.begin(), end, first);
+    found.insert(found.end(), start == end ? code.begin() : start, end);
+    if (start != end) return;
+    for (const BlockId earlier : loops_.dominators().predecessors(block)) {
+      if (seen.insert(earlier).second) pending.push_back(earlier);
+    }
+  };
+  go_back(function_[last].block, last);
+  for (std::size_t next = 0; next < pending.size(); ++next) go_back(pending[next], kNone);
+  return found;
 }
 
 }  // namespace offload::compiler

@@ -30,6 +30,8 @@ class Accumulations : Immovable {
                                                const std::vector<ValueId>& code) const;
 
  private:
+  /// What lies on any path from an instruction to one that it dominates.
+  [[nodiscard]] std::vector<ValueId> between(ValueId first, ValueId last) const;
   [[nodiscard]] bool are_equal(ValueId one, ValueId other) const;
   [[nodiscard]] bool loads_place_of(ValueId load, const Value& store) const;
   [[nodiscard]] std::optional<Accumulation> by_operation(ValueId store) const;

@@ -23,6 +23,12 @@ bool is_rare(const Method& method) {
   return method.name == "treeifyBin" && is_in_jdk(*method.owner);
 }
 
+/// Ordinary arguments reach most of its paths.
+bool is_math(const Class& type) {
+  return type.name() == "java/lang/Math" || type.name() == "java/lang/StrictMath" ||
+         type.name().starts_with("java/lang/FdLibm");
+}
+
 }  // namespace
 
 bool ColdCode::tighten_in_jdk() {
@@ -38,7 +44,8 @@ bool ColdCode::tighten() {
 
 void ColdCode::charge(Activation& callee, BlockId block_of_call) const {
   const Activation& caller = *callee.caller;
-  const bool in_jdk = is_in_jdk(*caller.method->owner) && is_in_jdk(*callee.method->owner);
+  const bool in_jdk = is_in_jdk(*caller.method->owner) && !is_math(*caller.method->owner) &&
+                      is_in_jdk(*callee.method->owner);
   const bool rare = is_rare(*callee.method);
   if (allowance || is_library(*callee.method->owner)) callee.cold_call = caller.cold_call;
   const bool may_be_cold = callee.cold_call == nullptr && (allowance || in_jdk) &&

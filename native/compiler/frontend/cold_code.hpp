@@ -16,7 +16,7 @@ namespace offload::compiler {
 
 struct ColdCode {
   // In instructions.
-  /// At first, enough for a hash table to grow, or for StrictMath to reduce an angle.
+  /// At first, enough for a hash table to grow.
   std::size_t allowance_in_jdk = 1500;
   /// For a call in any code, once the method tree has proved too large as a whole.
   std::optional<std::size_t> allowance{};

@@ -1,11 +1,27 @@
 // The instructions that end a block.
+#include <algorithm>
 #include <utility>
 
-#include <algorithm>
-
 #include "compiler/frontend/block_translator.hpp"
+#include "compiler/frontend/substitutes.hpp"
 
 namespace offload::compiler {
+namespace {
+
+/// A kernel makes these anew each time, where the JVM's map keeps the first.
+bool is_view_of_map(const Node& node) {
+  const std::string& name = node.type->name();
+  return node.is_new() && name.starts_with("java/util/") &&
+         name.find("Map$") != std::string::npos &&
+         (name.ends_with("Values") || name.ends_with("Set"));
+}
+
+/// There it is only a shortcut to equal contents.
+bool is_in_jdk_set(const Class& code, const Class& view) {
+  return is_in_jdk(code) && view.name().ends_with("Set");
+}
+
+}  // namespace
 
 void BlockTranslator::leave(Value terminator) {
   emit(std::move(terminator));
@@ -62,6 +78,9 @@ Operand BlockTranslator::is_same(const Operand& one, const Operand& other) {
       // One object on the heap may be met as two nodes.
       const bool are_apart = left->type != right->type || left->is_new() || right->is_new() ||
                              (left->constant != nullptr && right->constant != nullptr);
+      if (is_view_of_map(*left) && left->type == right->type && !is_in_jdk_set(owner_, *left->type))
+        throw Unsupported("a test of whether two views of a map are one object",
+                          "compare the maps");
       if (left != right && are_apart) continue;
       may_be = true;
       graph_.compares_references |= left->is_shared();

@@ -1,6 +1,5 @@
 // Calls.
 #include <algorithm>
-
 #include <map>
 #include <set>
 

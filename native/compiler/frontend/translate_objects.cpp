@@ -1,13 +1,11 @@
 // Fields, the allocation of objects, and type tests.
 #include <algorithm>
-#include <set>
-
 #include <array>
+#include <set>
 
 #include "compiler/frontend/block_translator.hpp"
 #include "compiler/frontend/reasons.hpp"
 #include "compiler/frontend/substitutes.hpp"
-#include "compiler/ir/evaluate.hpp"
 
 namespace offload::compiler {
 namespace {

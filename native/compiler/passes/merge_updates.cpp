@@ -101,21 +101,29 @@ class Merging : Immovable {
           (outer.op != Op::kLock ||
            (value.operands != outer.operands &&
             (single_object(value) == nullptr || single_object(value) != single_object(outer))));
-      if (takes_another || value.op == Op::kEnter || value.op == Op::kRecurse) return false;
+      // An atomic's update is merged with no monitor held.
+      if (takes_another || (value.op == Op::kAtomic && outer.op == Op::kLock) ||
+          value.op == Op::kEnter || value.op == Op::kRecurse)
+        return false;
       if (!is_update(value.op) && kernel_.writes_shared_memory(value) && !add(lock, id, code))
         return false;
     }
-    // What the lock guards may be half changed when the heap is read.
-    return std::ranges::all_of(code, [&](ValueId id) {
+    const auto can_change = [&](ValueId id) {
       const Value& value = function_[id];
-      if (parts_.contains(id) || slots_of(value, value.reads).empty() ||
-          (value.field != nullptr && value.field->is(kFinal)))
-        return true;
-      if (outer.op == Op::kAtomic && found_.size() == earlier) atomic_reads_.push_back(id);
-      return outer.op == Op::kAtomic ||
-             (found_.size() > earlier &&
-              (value.field == nullptr || value.type == Type::kReference));
-    });
+      return !parts_.contains(id) && !slots_of(value, value.reads).empty() &&
+             (value.field == nullptr || !value.field->is(kFinal));
+    };
+    if (std::ranges::none_of(code, can_change)) return true;
+    const bool updates = found_.size() > earlier;
+    if (outer.op == Op::kAtomic && updates) return true;
+    std::ranges::copy_if(code, std::back_inserter(watched_reads_), can_change);
+    if (outer.op == Op::kAtomic) return true;
+    // What the lock guards may be half changed when the heap is read, so that is read again under
+    // it. Two monitors are never held at once.
+    Node* guard = single_object(outer);
+    if (!updates || guard == nullptr) return updates;
+    if (guard_ == nullptr) guard_ = guard;
+    return guard_ == guard;
   }
 
   /// The card's copy of an updated place is good for one operation, and for nothing else.
@@ -183,7 +191,8 @@ class Merging : Immovable {
           kernel_.nodes(store.writes),
           [](const Node* node) { return node->is_single() && !node->is_array(); });
     }
-    for (const ValueId id : atomic_reads_) {
+    if (guard_ != nullptr) guard_->guards_reads = true;
+    for (const ValueId id : watched_reads_) {
       for (Slot* slot : slots_of(function_[id], function_[id].reads)) slot->watched = true;
     }
     for (Block& block : function_.blocks) {
@@ -197,7 +206,8 @@ class Merging : Immovable {
   std::vector<Found> found_;
   /// Their loads and stores.
   std::set<ValueId> parts_;
-  std::vector<ValueId> atomic_reads_;
+  std::vector<ValueId> watched_reads_;
+  Node* guard_ = nullptr;
   std::set<ValueId> failed_;
 };
 

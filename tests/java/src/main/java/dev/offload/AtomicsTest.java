@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -54,6 +55,28 @@ class AtomicsTest {
 
     static synchronized void addStatic(int value) {
       staticTotal += value;
+    }
+  }
+
+  private static final class Accounts {
+    private final int[] debit = {0};
+    private final int[] credit = {0};
+    private long[] totals = new long[4];
+
+    synchronized void audit(int[][] rows, int i) {
+      totals[i % 4] += debit[0] + credit[0] + rows[i][0];
+    }
+
+    synchronized void move(int amount) {
+      debit[0] -= amount;
+      LockSupport.parkNanos(2_000_000);
+      credit[0] += amount;
+    }
+
+    synchronized long drain() {
+      long sum = Arrays.stream(totals).sum();
+      totals = new long[4];
+      return sum;
     }
   }
 
@@ -199,6 +222,18 @@ class AtomicsTest {
                 return 0;
               },
               "does more than accumulate");
+          Translated.refused(
+              i -> {
+                synchronized (all) {
+                  long old = all.count;
+                  for (int k = 0; k != i % 4; k++) {
+                    all.count += 2;
+                  }
+                  all.count = old + 1;
+                }
+                return 0;
+              },
+              "does more than accumulate");
           Job job = new Job();
           Translated.refused(
               i -> {
@@ -274,6 +309,63 @@ class AtomicsTest {
           assertEquals(
               List.of(expected, expected, expected),
               List.of(atomic.intValue(), array.get(0), (int) locked.count()));
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void whatABlockReadsIsWhatItsLockGuards(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          Accounts accounts = new Accounts();
+          int[][] rows =
+              IntStream.range(0, 1000).mapToObj(i -> new int[] {i}).toArray(int[][]::new);
+          IntConsumer audit = i -> accounts.audit(rows, i);
+          Translated.forEach(1000, audit);
+          assertEquals(999 * 500, accounts.drain());
+
+          AtomicBoolean stop = new AtomicBoolean();
+          FutureTask<Long> rival =
+              new FutureTask<>(
+                  () -> {
+                    long drained = 0;
+                    for (int round = 0; !stop.get(); round++) {
+                      accounts.move(round % 2 == 0 ? 1 : -1);
+                      drained += round % 3 == 0 ? accounts.drain() : 0;
+                      LockSupport.parkNanos(round % 100 * 100_000L);
+                    }
+                    return drained;
+                  });
+          new Thread(rival).start();
+          for (int call = 0; call < 300; call++) {
+            IntStream.range(0, 1000).parallel().forEach(audit);
+          }
+          stop.set(true);
+          assertEquals(300L * 999 * 500, rival.get() + accounts.drain());
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aMonitorThatNoElementNeedsIsNotEntered(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          Statistics errors = new Statistics();
+          Runnable call =
+              () ->
+                  Translated.forEach(
+                      MANY,
+                      i -> {
+                        if (churn(i, 1) == 1) {
+                          errors.add(i);
+                        }
+                      });
+          synchronized (errors) {
+            CompletableFuture.runAsync(call, task -> new Thread(task).start()).get();
+          }
+          assertEquals(0, errors.count());
         });
   }
 

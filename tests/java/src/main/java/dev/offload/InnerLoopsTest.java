@@ -519,7 +519,7 @@ class InnerLoopsTest extends RowCases {
           y -> {
             for (int x = 0; x < width; x++) {
               int iterations = 0;
-              while (iterations != ends[x]) {
+              while ((iterations ^ ends[x]) != 0) {
                 iterations++;
               }
               totals.set(x, totals.get(x) + iterations);

@@ -110,7 +110,7 @@ class LambdaLimitsTest extends AgentFixture {
   }
 
   private static void constructsAreNamedWithTheirLines() {
-    assertRefused(i -> locked(i), "does more than accumulate", "LambdaLimitsTest.locked");
+    assertRefused(i -> locked(i), "does more than accumulate", here());
     assertRefused(i -> (int) (System.nanoTime() * 0), "System.nanoTime", here());
     assertRefused(i -> int[].class.getName().length(), "java.lang.Class.getName", here());
   }

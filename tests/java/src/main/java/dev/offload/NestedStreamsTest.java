@@ -247,6 +247,13 @@ class NestedStreamsTest {
                       .mapToLong(row -> hash(Arrays.stream(row)))
                       .sum(),
               i -> Arrays.stream(rows).filter(row -> row == rows[i]).count());
+          // Under two names, of which each reaches its own part, or only some of each row.
+          int[][] alias = rows;
+          Translated.same(
+              i -> (long) Arrays.hashCode(rows[i]) + Arrays.hashCode(alias[i + 4500]),
+              i ->
+                  Arrays.hashCode(rows[i * 7])
+                      + (alias[i] == null || i >= alias[i].length ? 0L : alias[i][i]));
         });
   }
 

@@ -2,6 +2,7 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.awt.image.BufferedImage;
@@ -161,6 +162,16 @@ class RawMemoryTest {
             channel.truncate(8192);
             Translated.run(Reason.TRAP, i -> mapped.get(i * i % 2048));
             Decided.assertDetailHas("past the end of its file");
+            int[] runs = new int[4096];
+            Decided.run(
+                Reason.TRAP,
+                () ->
+                    assertThrows(
+                        InternalError.class,
+                        () -> {
+                          GpuArrays.forEach(runs.length, i -> mapped.put(i, ++runs[i]));
+                        }));
+            assertEquals(1, Arrays.stream(runs).max().orElseThrow());
           }
         });
   }

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
  */
 public final class CancelledLoop {
   private static final int CALLS = 3;
-  private static final int STEPS = 100_000;
+  private static final int STEPS = 10_000_000;
   private static final int ROUNDS_IN_STEP = 100;
 
   private volatile boolean cancelled;

@@ -60,7 +60,7 @@ final class TextRules {
       classes:
         Object @o = #instance;
           h = mix(h, @o.getClass() <(== ~ !=)> (Object) #class);
-          h = mix(h, #classLiteral.isInstance(@o));
+          h = mix(h, <(Number ~ String ~ Object[] ~ long[][] ~ @Item)>.class.isInstance(@o));
         Class<?> @c = $Z ? #class : #class;
           #maybeBlock
           h = mix(h, <(@c == #class ~ @c.equals(#class))>);
