@@ -63,7 +63,7 @@ Program Compilation::finish() {
   if (std::chrono::duration<double>(kernel.program.compile_seconds) > kCompileBudget) {
     throw TooMuchCode(fmt::format(
         "the method tree has so many branches, checks and loops that it would take about {:.0f} s "
-        "to compile; the limit is {} s",
+        "to compile; the limit is {} s; split it into several streams, or call less library code",
         kernel.program.compile_seconds, kCompileBudget.count()));
   }
   find_stops(kernel);

@@ -60,15 +60,18 @@ class HeldMonitor : Immovable {
   ~HeldMonitor() { change_to(std::nullopt); }
 
   void change_to(std::optional<std::size_t> object) noexcept {
-    if (object == held_) return;
-    if (held_) heap_.exit_monitor(*held_);
-    held_ = object;
-    if (held_) heap_.enter_monitor(*held_);
+    const std::size_t wanted = object.value_or(kNone);
+    if (wanted == held_) return;
+    if (held_ != kNone) heap_.exit_monitor(held_);
+    held_ = wanted;
+    if (held_ != kNone) heap_.enter_monitor(held_);
   }
 
  private:
+  static constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
+
   HeapAccess& heap_;
-  std::optional<std::size_t> held_;
+  std::size_t held_ = kNone;
 };
 
 }  // namespace

@@ -175,7 +175,18 @@ bool is_read(BlockTranslator& block, const Method& /*method*/) {
 
 bool has_jdk_spliterator(BlockTranslator& block, const Method& /*method*/) {
   const auto has_one = [](const Node* node) {
-    return is_in_jdk(*find_method(*node->type, "spliterator", "()Ljava/util/Spliterator;").owner);
+    Class& owner = *find_method(*node->type, "spliterator", "()Ljava/util/Spliterator;").owner;
+    if (!is_in_jdk(owner)) return false;
+    // An interface's goes through those methods, and a class's reads its own fields.
+    if (owner.is_interface()) return true;
+    for (Class* step = node->type; !is_in_jdk(*step); step = step->superclass()) {
+      const auto traverses = [](const Method& method) {
+        return method.name == "get" || method.name == "size" || method.name == "iterator" ||
+               method.name == "listIterator";
+      };
+      if (std::ranges::any_of(step->methods(), traverses)) return false;
+    }
+    return true;
   };
   block.push(block.number(std::ranges::all_of(block.nodes_of(block.pop()), has_one) ? 1 : 0));
   return true;

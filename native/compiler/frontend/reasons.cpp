@@ -19,8 +19,10 @@ struct Advice {
 
 constexpr std::string_view kPrintLater = "print or log after the stream, or only for rare elements";
 constexpr std::string_view kOwnGenerator =
-    "elements must not share a seeded generator: give each a new Random(seed), or use "
+    "elements must not share one generator's state: give each a new Random(seed), or use "
     "ThreadLocalRandom";
+constexpr std::string_view kCallOutside =
+    "make that call outside the stream, or write it as plain Java";
 constexpr std::string_view kLookUpFirst = "look that up before the stream, and capture the result";
 
 /// The first that fits counts.
@@ -34,10 +36,12 @@ constexpr auto kAdvice = std::to_array<Advice>(
      {"java.lang.System.nanoTime", "take the time outside the stream"},
      {"java.lang.ThreadLocal.", "make that object inside the lambda, where it costs little"},
      {"java.lang.Thread.", "a kernel has no Java threads: stop it with a volatile flag"},
+     {"java.lang.foreign.", "use a segment's get and set in a loop"},
      {"java.lang.invoke.", "call the method, or use the field or array, directly"},
      {"java.lang.reflect.", kLookUpFirst},
      {"java.util.Random.next", kOwnGenerator},
      {"java.util.SplittableRandom.next", kOwnGenerator},
+     {"java.util.Collections.shuffle", kOwnGenerator},
      {"java.util.concurrent.Concurrent",
       "read from a HashMap, and gather results in an array or an atomic array"},
      {"java.util.concurrent.locks.",
@@ -46,11 +50,19 @@ constexpr auto kAdvice = std::to_array<Advice>(
      {"java.util.random.RandomGenerator.next", kOwnGenerator},
      {"sun.misc.Unsafe", "use a buffer or a MemorySegment"}});
 
-std::string way_round_call(const Method& method, const std::string& otherwise) {
+std::string way_round_call(const Method& method, std::string_view otherwise) {
   const std::string name = full_name(method);
   const auto* found = std::ranges::find_if(
       kAdvice, [&](const Advice& advice) { return name.starts_with(advice.method); });
-  return found == kAdvice.end() ? otherwise : std::string(found->way_round);
+  return std::string(found == kAdvice.end() ? otherwise : found->way_round);
+}
+
+/// Advice on reflection or threads is of no use where only the JDK's own code meets them.
+std::string_view for_caller(std::string_view way_round) {
+  const bool is_about_a_call =
+      way_round != kPrintLater && way_round != kOwnGenerator &&
+      std::ranges::find(kAdvice, way_round, &Advice::way_round) != kAdvice.end();
+  return is_about_a_call || way_round.empty() ? kCallOutside : way_round;
 }
 
 /// A method reference has no line of its own.
@@ -69,7 +81,7 @@ std::string place_of(const Activation& function, int line) {
 Unsupported refusal_of(const Method& method) {
   return Unsupported(
       (method.is(kNative) ? "a call of the native method " : "a call of ") + full_name(method),
-      way_round_call(method, "make that call outside the stream, or write it as plain Java"));
+      way_round_call(method, kCallOutside));
 }
 
 const Activation* library_entry(const Activation& function) {
@@ -92,7 +104,7 @@ std::string explain(const Activation& function, int line, const Trap& cause,
                                             : "a call of " + full_name(*entry->called)) +
       " at " + place_of(*entry->caller, entry->call_line);
   if (cause.kind != Trap::Kind::kUnsupported) return cause.message + " in " + call;
-  return with(call, way_round_call(*entry->called, way_round));
+  return with(call, way_round_call(*entry->called, for_caller(way_round)));
 }
 
 }  // namespace offload::compiler

@@ -120,7 +120,10 @@ Operand BlockTranslator::get_field(const Operand& object, const Field& field) {
     if (!std::exchange(slot.read, true) && node->is_new() &&
         node->type->name() == "java/lang/String")
       translator_.note_growth();
-    if (slot.place != nullptr) loaded.insert(slot.place->contents);
+    if (slot.place == nullptr) continue;
+    loaded.insert(slot.place->contents);
+    // A test of it may be answered from what it holds now, and leave no load.
+    slot.watched |= node->is_shared() && field.is(kVolatile);
   }
   return emit({.op = Op::kGetField,
                .type = field.type(),

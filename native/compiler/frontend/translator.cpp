@@ -110,9 +110,11 @@ Activation& Translator::activate(Activation function) {
   instructions_ += code.instruction_count;
   if (instructions_ > kMostInstructions) {
     const Activation* entry = library_entry(function);
-    throw TooMuchCode("the method tree has over " + std::to_string(kMostInstructions) +
-                      " instructions; it passes that at " +
-                      full_name(entry == nullptr ? *function.method : *entry->called));
+    throw TooMuchCode(
+        "the method tree has over " + std::to_string(kMostInstructions) +
+        " instructions; it passes that at " +
+        full_name(entry == nullptr ? *function.method : *entry->called) +
+        "; make large library calls, such as those of regular expressions, outside the stream");
   }
   live_values_ += code.live_values;
   limit_live_values(live_values_);

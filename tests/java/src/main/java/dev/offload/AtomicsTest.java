@@ -83,6 +83,7 @@ class AtomicsTest {
   private static final class Job {
     volatile boolean cancelled;
     volatile int[] table = {1, 2};
+    volatile String failure;
   }
 
   private static long churn(long seed, int rounds) {
@@ -392,6 +393,18 @@ class AtomicsTest {
               .execute(() -> job.cancelled = true);
           Decided.run(Reason.TRAP, () -> GpuArrays.setAll(new long[Translated.COUNT], endless));
           Decided.assertDetailHas("another thread changed a volatile field");
+          // The compiler knows this test's answer, so the kernel never reads the field.
+          CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(() -> job.failure = "no");
+          GpuArrays.setAll(
+              new long[Translated.COUNT],
+              i -> {
+                long bits = i;
+                for (long round = 0; round < Long.MAX_VALUE && job.failure == null; round++) {
+                  bits = churn(bits, 100);
+                }
+                return bits;
+              });
+          assertEquals("no", job.failure);
         });
   }
 

@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -199,6 +200,83 @@ class NestedStreamsTest {
           int[] row = grid[7];
           Translated.same(i -> IntStream.range(0, row.length).map(x -> row[x] * i).sum());
           Decided.assertDetailHas("reduction at NestedStreamsTest.java:", "shared by");
+        });
+  }
+
+  @SuppressWarnings("EqualsHashCode") // The JDK calls no hashCode on sorted elements.
+  private record Rank(int value, int noise) implements Comparable<Rank> {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Rank rank && rank.value == value;
+    }
+
+    @Override
+    public int compareTo(Rank other) {
+      return Integer.compare(value, other.value);
+    }
+  }
+
+  @SuppressWarnings("serial")
+  private static final class OneBased extends ArrayList<Integer> {
+    @Override
+    public Integer get(int index) {
+      return super.get(Math.max(index - 1, 0));
+    }
+  }
+
+  private static IntStream descending(IntStream numbers) {
+    return numbers.boxed().sorted(Comparator.reverseOrder()).mapToInt(x -> x);
+  }
+
+  /** How many elements of a range the steps look at. */
+  private static long looks(ToLongFunction<IntStream> steps) {
+    int[] count = {0};
+    return steps.applyAsLong(IntStream.range(0, 9).peek(x -> count[0]++)) + 100L * count[0];
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void justTheStepsRunThatTheJdkRuns(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          Translated.same(
+              i ->
+                  looks(all -> all.distinct().count())
+                      + 1000 * looks(all -> all.asLongStream().sorted().findFirst().orElseThrow())
+                      + 1_000_000 * looks(all -> all.distinct().sorted().findFirst().orElseThrow()),
+              i ->
+                  IntStream.range(0, i)
+                      .mapToObj(k -> new Rank(k % 7, k))
+                      .sorted()
+                      .distinct()
+                      .count(),
+              i ->
+                  IntStream.range(0, 3 * i)
+                      .map(k -> k * k * 7919 % 101)
+                      .boxed()
+                      .sorted((a, b) -> a / 10 - b / 10)
+                      .reduce(1, (all, x) -> 31 * all + x));
+          Translated.run(Reason.TRAP, i -> looks(all -> descending(all).limit(i).sum()));
+          Translated.run(
+              Reason.TRAP,
+              i ->
+                  looks(
+                      all ->
+                          IntStream.concat(descending(all), IntStream.of(1)).limit(i + 1).sum()));
+          Translated.run(
+              Reason.TRAP,
+              i -> {
+                List<Integer> list = new ArrayList<>();
+                Stream<Integer> stream = list.stream();
+                if (i == 9) {
+                  list.add(i);
+                }
+                return stream.count();
+              });
+          List<Integer> shifted = new OneBased();
+          shifted.addAll(List.of(1, 2, 3));
+          Translated.refused(i -> shifted.stream().mapToInt(x -> x * i).sum(), "use a for loop");
         });
   }
 

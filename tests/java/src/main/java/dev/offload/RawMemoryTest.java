@@ -11,6 +11,7 @@ import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.nio.ReadOnlyBufferException;
 import java.nio.ShortBuffer;
 import java.nio.channels.FileChannel;
@@ -112,6 +113,31 @@ class RawMemoryTest {
 
   @ParameterizedTest
   @EnumSource
+  void arraysAndBuffersAreComparedToTheirEnds(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          long[] zeros = new long[50];
+          LongBuffer direct = ByteBuffer.allocateDirect(400).asLongBuffer();
+          Translated.same(
+              i -> {
+                long[] longs = new long[50];
+                double[] doubles = new double[50];
+                int[] ints = new int[50];
+                byte[] bytes = new byte[50];
+                longs[i / 2] = ints[i / 2] = bytes[i / 2] = (byte) (i % 2);
+                doubles[i / 2] = i % 2 == 0 ? 0 : -0.0;
+                return Arrays.mismatch(longs, zeros)
+                    + 100L * Arrays.mismatch(doubles, new double[50])
+                    + 10_000L * Arrays.mismatch(ints, new int[50])
+                    + 1_000_000L * Arrays.mismatch(bytes, new byte[50])
+                    + 100_000_000L * LongBuffer.wrap(longs).mismatch(direct);
+              });
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void buffersKeepTheirChecks(Backend backend) throws Exception {
     Translated.in(
         backend,
@@ -207,6 +233,10 @@ class RawMemoryTest {
           }
           BufferedImage image = new BufferedImage(99, 1, BufferedImage.TYPE_INT_RGB);
           Translated.throwing(ArrayIndexOutOfBoundsException.class, i -> image.getRGB(i, 0));
+          BufferedImage premultiplied = new BufferedImage(100, 1, BufferedImage.TYPE_INT_ARGB);
+          premultiplied.setRGB(0, 0, 0x80FF8040);
+          premultiplied.coerceData(true);
+          Translated.run(Reason.TRAP, i -> premultiplied.getRGB(i, 0));
           BufferedImage shorts = new BufferedImage(100, 1, BufferedImage.TYPE_USHORT_GRAY);
           Translated.refused(
               i -> shorts.getRGB(i, 0), "java.awt.image.BufferedImage.getRGB at", "TYPE_INT_RGB");

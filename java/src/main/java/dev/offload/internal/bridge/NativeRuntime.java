@@ -11,6 +11,9 @@ public final class NativeRuntime {
   /** Whether {@code Arrays.sort} uses vector instructions where the processor has them. */
   public static final boolean VECTORISED_JDK = Runtime.version().feature() >= 22;
 
+  /** Whether a stream inside a flatMap is as lazy as any other. Kernels read this. */
+  public static final boolean LAZY_FLAT_MAP = Runtime.version().feature() >= 24;
+
   private NativeRuntime() {}
 
   public static OptionalInt unlessNever(int count) {

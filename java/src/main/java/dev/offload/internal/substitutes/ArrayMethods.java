@@ -52,36 +52,15 @@ final class ArrayMethods {
     sort(array, 0, array.length, order);
   }
 
-  /** A merge sort with one comparison in its code, where TimSort has dozens. Both are stable. */
-  @SuppressWarnings({"unchecked", "NullAway"}) // As in the JDK, a bad element throws.
   public static void sort(
       @Nullable Object[] array, int from, int to, @Nullable Comparator<@Nullable Object> order) {
-    int count = to - Objects.checkFromToIndex(from, to, array.length);
-    @Nullable Object[] runs = new Object[count];
-    for (int width = 1; width < count; width *= 2) {
-      System.arraycopy(array, from, runs, 0, count);
-      for (int next = 0; next < count; ) {
-        int left = next;
-        int middle = Math.min(left + width, count);
-        int right = middle;
-        for (int end = Math.min(middle + width, count); next < end; next++) {
-          boolean takesLeft =
-              left < middle
-                  && (right == end
-                      || (order == null
-                              ? ((Comparable<Object>) runs[right]).compareTo(runs[left])
-                              : order.compare(runs[right], runs[left]))
-                          >= 0);
-          array[from + next] = runs[takesLeft ? left++ : right++];
-        }
-      }
-    }
+    new StableSort(array, order).sort(Objects.checkFromToIndex(from, to, array.length), to);
   }
 
-  /** Says that all elements are yet to be compared, which the caller then does one by one. */
   public static int vectorizedMismatch(
       Object one, long oneOffset, Object other, long otherOffset, int length, int log2Scale) {
-    return ~length;
+    return Memory.vectorizedMismatch(
+        one, one, other, one, oneOffset, other, otherOffset, length, log2Scale);
   }
 
   public static Object allocateUninitializedArray(Object unsafe, Class<?> element, int length) {

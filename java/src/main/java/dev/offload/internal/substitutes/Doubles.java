@@ -102,7 +102,7 @@ final class Doubles extends Flow {
   }
 
   Flow distinct() {
-    return distinctBy(e -> e.asDouble);
+    return distinctBy(false, e -> e.asDouble);
   }
 
   Flow sorted() {

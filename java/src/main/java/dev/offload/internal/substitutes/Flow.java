@@ -1,9 +1,11 @@
 package dev.offload.internal.substitutes;
 
+import dev.offload.internal.bridge.NativeRuntime;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -23,6 +25,10 @@ abstract class Flow {
   static final int DISTINCT = 2;
   static final int SORTED = 4;
 
+  // With such a step the JDK may run more than is asked for. The element is then left to it.
+  private static final int SORTS = 8;
+  private static final int FLATTENS = 16;
+
   interface Sink {
     /** Returns whether it wants more. */
     boolean accept(Element element);
@@ -33,8 +39,37 @@ abstract class Flow {
     boolean drive(Sink sink);
   }
 
-  /** Whatever goes into a stream. */
-  record Feed(Source source, int flags, long size) {
+  /** Whatever goes into a stream. {@code checkSize} throws if the source has changed since. */
+  record Feed(Source source, int flags, long size, Runnable checkSize) {
+    Feed(Source source, int flags, long size) {
+      this(source, flags, size, () -> {});
+    }
+
+    /** What comes out of a further step. */
+    Feed then(Source next, int nextFlags, long nextSize) {
+      return new Feed(next, nextFlags | (flags & (SORTS | FLATTENS)), nextSize, checkSize);
+    }
+
+    /** For a source that the lambda can change, and that the JDK would bind only later. */
+    Feed whileUnchanged(BooleanSupplier isUnchanged) {
+      Runnable check = () -> require(isUnchanged.getAsBoolean());
+      Source checked =
+          sink -> {
+            check.run();
+            boolean wantsMore = source.drive(sink);
+            check.run();
+            return wantsMore;
+          };
+      return new Feed(checked, flags, size, check);
+    }
+
+    /** As through the JDK's spliterator, which runs all that one source element leads to. */
+    boolean pull(Sink sink) {
+      boolean wantsMore = source.drive(sink);
+      require(wantsMore || !has(SORTS | FLATTENS));
+      return wantsMore;
+    }
+
     boolean has(int flag) {
       return (flags & flag) != 0;
     }
@@ -90,9 +125,11 @@ abstract class Flow {
     static Feed joining(Object one, Object other) {
       Feed first = ((Flow) one).take();
       Feed second = ((Flow) other).take();
+      first.checkSize.run();
+      second.checkSize.run();
       long size = first.size + second.size;
       return new Feed(
-          sink -> first.source.drive(sink) && second.source.drive(sink),
+          sink -> first.pull(sink) && second.pull(sink),
           size < 0 ? 0 : first.flags & second.flags & SIZED,
           size);
     }
@@ -105,13 +142,17 @@ abstract class Flow {
     this.feed = feed;
   }
 
+  private static void require(boolean holds) {
+    if (!holds) {
+      throw new IllegalStateException();
+    }
+  }
+
   /** A stream of the same kind. */
   abstract Flow with(Feed next);
 
   final Feed take() {
-    if (used) {
-      throw new IllegalStateException();
-    }
+    require(!used);
     used = true;
     return feed;
   }
@@ -124,7 +165,7 @@ abstract class Flow {
 
   final Feed mapped(Object function, int keptFlags, UnaryOperator<Element> step) {
     Feed in = take(function);
-    return new Feed(
+    return in.then(
         sink -> in.source.drive(element -> sink.accept(step.apply(element))),
         in.flags & keptFlags,
         in.size);
@@ -147,21 +188,24 @@ abstract class Flow {
 
   final Feed flatMapped(Object function, Function<Element, @Nullable Object> step) {
     Feed in = take(function);
-    return new Feed(
+    return in.then(
         sink ->
             in.source.drive(
                 element -> {
                   Flow inner = (Flow) step.apply(element);
-                  return inner == null || inner.take().source.drive(sink);
+                  return inner == null
+                      || (NativeRuntime.LAZY_FLAT_MAP
+                          ? inner.take().source.drive(sink)
+                          : inner.take().pull(sink));
                 }),
-        0,
+        FLATTENS,
         0);
   }
 
   final Flow filtered(Object function, Predicate<Element> test) {
     Feed in = take(function);
     return with(
-        new Feed(
+        in.then(
             sink -> in.source.drive(element -> !test.test(element) || sink.accept(element)),
             in.flags & ~SIZED,
             0));
@@ -182,7 +226,7 @@ abstract class Flow {
               });
           return wantsMore[0];
         };
-    return with(new Feed(source, in.flags & ~SIZED, 0));
+    return with(in.then(source, in.flags & ~SIZED, 0));
   }
 
   final Flow droppedWhile(Object function, Predicate<Element> test) {
@@ -195,36 +239,35 @@ abstract class Flow {
         });
   }
 
-  final Flow distinctBy(Function<Element, @Nullable Object> key) {
+  /** The JDK boxes primitives for this, and forgets their flags when it unboxes them. */
+  final Flow distinctBy(boolean keepsFlags, Function<Element, @Nullable Object> key) {
     Feed in = feed;
-    if (in.has(DISTINCT)) {
-      return with(take());
-    }
     Set<@Nullable Object> seen = new HashSet<>();
-    // Of sorted elements the JDK compares only neighbours.
-    Feed kept =
-        filtered(
-                key,
-                element -> {
-                  @Nullable Object own = key.apply(element);
-                  if (in.has(SORTED) && !seen.contains(own)) {
-                    seen.clear();
-                  }
-                  return seen.add(own);
-                })
-            .take();
-    return with(new Feed(kept.source, kept.flags | DISTINCT, 0));
+    @Nullable Object[] last = {null};
+    Predicate<Element> isNew =
+        element -> {
+          @Nullable Object own = key.apply(element);
+          if (!in.has(SORTED)) {
+            return seen.add(own);
+          }
+          // Of sorted elements the JDK compares only neighbours.
+          Objects.requireNonNull(own);
+          boolean differs = last[0] == null || !own.equals(last[0]);
+          last[0] = differs ? own : last[0];
+          return differs;
+        };
+    Feed kept = filtered(key, element -> in.has(DISTINCT) || isNew.test(element)).take();
+    return with(kept.then(kept.source, keepsFlags ? kept.flags | DISTINCT : 0, 0));
   }
 
   /** {@code sort} takes all the elements of a stream, and gives them in order. */
   final Flow sortedBy(boolean naturally, UnaryOperator<Flow> sort) {
     Feed in = take();
+    boolean isNeedless = naturally && in.has(SORTED);
     Source source =
-        sink ->
-            (naturally && in.has(SORTED))
-                ? in.source.drive(sink)
-                : sort.apply(with(in)).take().source.drive(sink);
-    return with(new Feed(source, naturally ? in.flags | SORTED : in.flags & ~SORTED, in.size));
+        sink -> isNeedless ? in.source.drive(sink) : sort.apply(with(in)).take().source.drive(sink);
+    int flags = naturally ? in.flags | SORTED : in.flags & ~SORTED;
+    return with(in.then(source, isNeedless ? flags : flags | SORTS, in.size));
   }
 
   final void each(Object function, Consumer<Element> action) {
@@ -307,6 +350,7 @@ abstract class Flow {
         sink -> {
           long[] left = {most};
           boolean[] wantsMore = {true};
+          require(most > 0 || !in.has(SORTS));
           if (most > 0) {
             in.source.drive(
                 element -> {
@@ -316,7 +360,7 @@ abstract class Flow {
           }
           return wantsMore[0];
         };
-    return with(new Feed(source, in.flags, Math.min(in.size, most)));
+    return with(in.then(source, in.flags, Math.min(in.size, most)));
   }
 
   final Flow skip(long count) {
@@ -326,7 +370,7 @@ abstract class Flow {
     Feed in = take();
     long[] left = {count};
     return with(
-        new Feed(
+        in.then(
             sink -> in.source.drive(element -> left[0]-- > 0 || sink.accept(element)),
             in.flags,
             Math.max(in.size - count, 0)));
@@ -334,6 +378,7 @@ abstract class Flow {
 
   final long count() {
     if (feed.has(SIZED)) {
+      feed.checkSize.run();
       return take().size;
     }
     long[] count = {0};

@@ -118,12 +118,13 @@ final class Images {
     }
   }
 
-  /** An image of such a type may still have a colour space of its own. */
+  /** An image of such a type may still have a colour space of its own, or premultiplied alpha. */
   private static int typeOf(Object image) {
     int type = intField(image, "imageType");
     Object raster = field(image, "raster");
     Object model = field(image, "colorModel");
-    boolean isPlain = booleanField(model, "is_sRGB");
+    boolean isPlain =
+        booleanField(model, "is_sRGB") && !booleanField(model, "isAlphaPremultiplied");
     if (is(raster, INTS) && isPlain && (type == INT_RGB || type == INT_ARGB || type == INT_BGR)) {
       return type;
     }

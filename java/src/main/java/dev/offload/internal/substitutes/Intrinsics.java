@@ -45,6 +45,7 @@ final class Intrinsics {
   /** Whether any code in the kernel reads a field of a string that was made where this one was. */
   static native boolean isRead(String string);
 
+  /** Whether the JDK's spliterator gives what the collection's other methods give. */
   static native boolean hasJdkSpliterator(Collection<?> collection);
 
   /** Runs no constructor. */

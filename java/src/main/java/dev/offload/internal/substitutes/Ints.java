@@ -95,11 +95,11 @@ final class Ints extends Flow {
   }
 
   Longs asLongStream() {
-    return new Longs(mapped(this, e -> new Element((long) e.asInt)));
+    return new Longs(mapped(this, ~0, e -> new Element((long) e.asInt)));
   }
 
   Doubles asDoubleStream() {
-    return new Doubles(mapped(this, e -> new Element((double) e.asInt)));
+    return new Doubles(mapped(this, ~0, e -> new Element((double) e.asInt)));
   }
 
   References mapToObj(IntFunction<?> function) {
@@ -131,7 +131,7 @@ final class Ints extends Flow {
   }
 
   Flow distinct() {
-    return distinctBy(e -> e.asInt);
+    return distinctBy(false, e -> e.asInt);
   }
 
   Flow sorted() {

@@ -93,7 +93,7 @@ final class Longs extends Flow {
   }
 
   Doubles asDoubleStream() {
-    return new Doubles(mapped(this, e -> new Element((double) e.asLong)));
+    return new Doubles(mapped(this, ~DISTINCT, e -> new Element((double) e.asLong)));
   }
 
   References mapToObj(LongFunction<?> function) {
@@ -125,7 +125,7 @@ final class Longs extends Flow {
   }
 
   Flow distinct() {
-    return distinctBy(e -> e.asLong);
+    return distinctBy(false, e -> e.asLong);
   }
 
   Flow sorted() {

@@ -87,6 +87,9 @@ final class Memory {
       long bytes,
       int size,
       boolean swaps) {
+    if (bytes % size != 0) {
+      unsupported("copy whole elements");
+    }
     for (long done = 0; done < bytes; done += size) {
       // The two may overlap.
       long at = to > from ? bytes - size - done : done;
@@ -100,7 +103,10 @@ final class Memory {
     }
   }
 
-  /** As {@link ArrayMethods#vectorizedMismatch}. */
+  /**
+   * Gives the first index that differs, or the complement of how many are left to the caller. That
+   * compares the rest one by one, unless they have eight bytes.
+   */
   public static int vectorizedMismatch(
       Object access,
       Object oneHolder,
@@ -111,7 +117,16 @@ final class Memory {
       long otherOffset,
       int length,
       int log2Scale) {
-    return ~length;
+    if (log2Scale < 3) {
+      return ~length;
+    }
+    for (int index = 0; index < length; index++) {
+      if (load(oneHolder, one, oneOffset + 8L * index, 8, false)
+          != load(otherHolder, other, otherOffset + 8L * index, 8, false)) {
+        return index;
+      }
+    }
+    return ~0;
   }
 
   /** The result has the value's bits in its low bytes, and anything in the others. */

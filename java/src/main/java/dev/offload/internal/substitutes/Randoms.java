@@ -18,6 +18,11 @@ final class Randoms {
     return allocate(ThreadLocalRandom.class);
   }
 
+  @SuppressWarnings("DoNotCallSuggester")
+  public static void setSeed(ThreadLocalRandom self, long seed) {
+    throw new UnsupportedOperationException();
+  }
+
   public static long nextLong(ThreadLocalRandom self) {
     return randomBits();
   }

@@ -125,7 +125,7 @@ final class References extends Flow {
   }
 
   Flow distinct() {
-    return distinctBy(e -> e.asObject);
+    return distinctBy(true, e -> e.asObject);
   }
 
   Flow sorted() {

@@ -3,6 +3,7 @@ package dev.offload.internal.substitutes;
 import static dev.offload.internal.substitutes.Intrinsics.call;
 import static dev.offload.internal.substitutes.Intrinsics.callBoolean;
 import static dev.offload.internal.substitutes.Intrinsics.callLong;
+import static dev.offload.internal.substitutes.Intrinsics.unsupported;
 
 import java.nio.ByteOrder;
 
@@ -16,6 +17,11 @@ final class Segments {
 
   public static Slice asSlice(Object segment, long offset, long size) {
     return Slice.of(segment).asSlice(offset, size);
+  }
+
+  public static boolean equals(Object segment, Object other) {
+    unsupported("compare the segments before the stream");
+    return false;
   }
 
   /** {@code where} is an offset, or an index if {@code indexed}. */

@@ -23,7 +23,8 @@ final class Text {
   }
 
   Text(CharSequence start) {
-    this(start.toString());
+    this(start.length() + 16);
+    append(start);
   }
 
   void ensureCapacity(int wanted) {
@@ -46,12 +47,7 @@ final class Text {
   }
 
   Text append(@Nullable String string) {
-    String text = string == null ? "null" : string;
-    int at = extend(text.length());
-    for (int index = 0; index < text.length(); index++) {
-      letters[at + index] = text.charAt(index);
-    }
-    return this;
+    return append((CharSequence) string);
   }
 
   Text append(long value) {
@@ -91,11 +87,16 @@ final class Text {
   }
 
   Text append(@Nullable CharSequence value) {
-    return append((Object) value);
+    CharSequence text = value == null ? "null" : value;
+    return append(text, 0, text.length());
   }
 
   Text append(CharSequence value, int from, int to) {
-    return append(value.toString().substring(from, to));
+    int at = extend(to - Objects.checkFromToIndex(from, to, value.length()));
+    for (int index = from; index < to; index++) {
+      letters[at + index - from] = value.charAt(index);
+    }
+    return this;
   }
 
   Text append(char[] more) {
@@ -194,6 +195,14 @@ final class Text {
     return toString().indexOf(part);
   }
 
+  int indexOf(String part, int from) {
+    return toString().indexOf(part, from);
+  }
+
+  int lastIndexOf(String part) {
+    return toString().lastIndexOf(part);
+  }
+
   String substring(int from) {
     return substring(from, count);
   }
@@ -203,7 +212,10 @@ final class Text {
   }
 
   Ints chars() {
-    return Strings.chars(toString());
+    int length = count;
+    return new Ints(
+        Flow.Feed.ofIndices(0, length, 0, index -> new Element(letters[index]))
+            .whileUnchanged(() -> count == length));
   }
 
   @Override
