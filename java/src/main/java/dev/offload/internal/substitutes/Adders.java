@@ -34,6 +34,19 @@ final class Adders {
     joinBits(self, term, (DoubleBinaryOperator) field(self, "function"));
   }
 
+  /** A reset is no update, so these two translate only for an adder that the lambda made. */
+  public static long sumThenReset(LongAdder self) {
+    long sum = self.sum();
+    join(self, 0, (old, zero) -> zero);
+    return sum;
+  }
+
+  public static double sumThenReset(DoubleAdder self) {
+    double sum = self.sum();
+    join(self, 0, (old, zero) -> zero);
+    return sum;
+  }
+
   private static void joinBits(Object self, double term, DoubleBinaryOperator function) {
     join(
         self,

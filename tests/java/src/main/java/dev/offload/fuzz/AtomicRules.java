@@ -52,7 +52,7 @@ final class AtomicRules {
       atomicsRow:
         <( ~ { int @u = i; @counter.addAndGet(@u); })> each(0, w) { int @v = (int) (mix(mix(j, in[j]), 0) >> 9); #sharedUpdate <( ~ out[j] <- @v;)> }
         each(0, w) { out[j] <- in[j]; } int @v = (int) mix(i, out[2]); #sharedUpdate
-        int @v = 0; each(0, w) { @v += (int) mix(j, in[j]); } #sharedUpdate
+        int @u = 0; each(0, w) { @u += (int) mix(j, in[j]); } int @v = @u; #sharedUpdate
 
       locks:
         int @v = #int; #locked
@@ -67,6 +67,7 @@ final class AtomicRules {
         @tallies[@v & 3].add(@v);
         { @Tally @t = <(@tally ~ @tallies[@v & 3])>; synchronized (@t) { #accumulate #accumulate } }
         @Tally.addToAll(@v + @tally.step);
+        @binned.bin(@v);
         { long[] @@sums = @sums; synchronized (@@sums) { @@sums[@v & 3] #=operator mix(@v, 1); } }
       accumulate:
         @t.count<(++ ~ -- ~  += @v ~  -= 3L * @v)>;
@@ -74,7 +75,6 @@ final class AtomicRules {
         @t.real <(+= ~ -=)> (short) @v / 4.0;
         @t.least = Math.min(@t.least, @v);
         <(if (@v > @t.best) @t.best = @v; ~ @t.best = Math.max(@v, @t.best);)>
-        @t.bins[@v & 3] += @v;
         if ((@v & 4) == 0) @t.count += 2;
       operator: <(+= ~ -= ~ ^= ~ |= ~ &=)>
       @Tally:
@@ -88,11 +88,14 @@ final class AtomicRules {
           <(int ~ long ~ double)> least = 9;
           <(int ~ long)> best = -9;
           synchronized void add(int @v) { @Tally @t = this; #accumulate #accumulate #accumulate }
+          synchronized void bin(int value) { bins[value & 3] += value; }
           static synchronized void addToAll(int value) { all #=operator value; }
           static @Tally fresh() { all = 77; return new @Tally(); }
           }
       @tally: input @Tally = @Tally.fresh()
           watch List.of(@tally, @Tally.all)
+      @binned: input @Tally = @Tally.fresh()
+          watch @binned
       @tallies: input @Tally[] = trial.withRepeats(trial.fill(new @Tally[4], @Tally::fresh))
           watch @tallies
       @sums: input long[] = trial.fill(new long[4])

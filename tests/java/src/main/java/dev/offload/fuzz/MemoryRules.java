@@ -38,7 +38,7 @@ final class MemoryRules {
       @bytes: input ByteBuffer = trial.noise(#allocate(70))<( ~ .slice(3, 64) ~ .asReadOnlyBuffer())>.order(#order)
       @typed: input #=viewType = @bytes.as#=viewType()
       @wrapped: input <(FloatBuffer = FloatBuffer.wrap(trial.fill(new float[4])) ~ LongBuffer = LongBuffer.wrap(trial.fill(new long[6]), 1, 5).slice())>
-      @ownBytes: input ByteBuffer = trial.noise(#allocate(16 * n + 3))<( ~ .slice(3, 16 * n))>.order(#order)
+      @ownBytes: input ByteBuffer = trial.noise(<(ByteBuffer.allocate(16 * n + 3).slice(3, 16 * n) ~ #allocate(16 * n))>).order(#order)
           watch @ownBytes
       @ownInts: input IntBuffer = @ownBytes.asIntBuffer()
       @ownDoubles: input DoubleBuffer = <(@ownBytes.asDoubleBuffer() ~ DoubleBuffer.wrap(trial.fill(new double[2 * n])))>
