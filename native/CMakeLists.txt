@@ -102,6 +102,7 @@ add_subdirectory(compiler)
 add_library(offload_lambdas STATIC
   heap/heap_image.cpp
   heap/heap_walk.cpp
+  heap/heap_walk_elements.cpp
   heap/native_memory_linux.cpp
   heap/packed_rows.cpp
   heap/reach.cpp

@@ -22,13 +22,18 @@ class HeapAccess : Immovable {
     std::span<const std::byte> bytes;
   };
 
+  struct RowPart {
+    int row;
+    std::size_t offset;
+    std::span<std::byte> to;
+  };
+
   virtual ~HeapAccess() = default;
 
   virtual void read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                           CopyStyle style) noexcept = 0;
-  /// The same, for a row in a batch of PackedRows.
-  virtual void read_row(std::size_t batch, int row, std::size_t offset,
-                        std::span<std::byte> to) noexcept = 0;
+  /// The same, for a few rows in a batch of PackedRows.
+  virtual void read_rows(std::size_t batch, std::span<const RowPart> parts) noexcept = 0;
   virtual void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept = 0;
   /// Whether some native memory could not be copied, as when its file has been cut short.
   [[nodiscard]] virtual bool has_failed() const = 0;

@@ -14,6 +14,8 @@ namespace offload {
 
 /// Thrown by a walk that would outlast the time that it is allowed, or the call itself.
 struct WalkTooLong : std::exception {};
+/// The call has ended in the middle of the walk. Another walk may find the site's next call.
+struct WalkCutOff : WalkTooLong {};
 
 /// A reference to an object on the heap, or null. Two handles of one object may differ.
 using Handle = struct OpaqueObject*;
@@ -53,11 +55,11 @@ class HeapReader : Immovable {
   /// on the heap. Throws compiler::Refusal if a kernel may not use it.
   virtual std::optional<std::span<std::byte>> native_memory(Handle holder,
                                                             const compiler::Class& type) = 0;
-  /// Fills in `rows` from an array of primitive arrays, starting at `from`. Returns a new array of
-  /// just those rows, in which no other thread can replace one. Throws std::bad_alloc.
-  /// A row of up to `longest_unhashed` elements need not be given its hash.
-  virtual Handle describe_rows(Handle array, int from, std::span<Row> rows,
-                               int longest_unhashed) = 0;
+  /// Looks at a part of an array of primitive arrays, in batches of kMostBatchedRows. A row of up
+  /// to `longest_unhashed` elements need not be given its hash. Throws std::bad_alloc.
+  virtual Handle survey_rows(Handle array, int from, int count, int longest_unhashed) = 0;
+  /// Fills in `rows`, and returns an array of just that batch, in which no thread replaces a row.
+  virtual Handle describe_rows(Handle survey, int batch, std::span<Row> rows) = 0;
 
   /// The candidate that has the object's class, or null.
   virtual const compiler::Node* node_of(Handle object,

@@ -111,7 +111,10 @@ class HeapWalk : Immovable {
   std::size_t meet(Handle object, const compiler::Node& node);
   /// Calls `use` with a handle of the object itself.
   template <class Use>
-  auto with_object(const FoundObject& object, const Use& use) const;
+  auto with_object(const FoundObject& object, const Use& use) const {
+    if (!object.row) return use(object.handle);
+    return use(LocalHandle(heap_, heap_.element(object.handle, *object.row)));
+  }
   /// `object` may be a row that is yet to be fetched, which only an equal hash makes necessary.
   [[nodiscard]] std::optional<std::size_t> find(const FoundObject& object, std::int32_t hash) const;
   void meet_again(std::size_t index, const compiler::Node& node);
@@ -126,9 +129,9 @@ class HeapWalk : Immovable {
   [[nodiscard]] std::pair<int, int> reached_part(const compiler::Node& node, int length) const;
   void visit_references(Handle array, std::size_t index, const compiler::Node& node);
   void link_element(std::size_t array, std::size_t position, std::size_t target);
-  /// Takes one batch of rows.
-  void visit_rows(Handle array, std::size_t array_index, int from, int count,
-                  compiler::Place& place, int longest_packed);
+  /// Takes one batch of rows, which starts at `first` in its array.
+  void visit_rows(Handle holder, std::span<const HeapReader::Row> rows, std::size_t array_index,
+                  std::size_t first, compiler::Place& place, int longest_packed);
   /// Negative if none of an array's rows may be packed.
   [[nodiscard]] int longest_packed_row(const compiler::Node& array) const;
   void visit_field(Handle object, std::size_t index, const compiler::Slot& slot);

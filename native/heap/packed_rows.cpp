@@ -1,6 +1,7 @@
 #include "heap/packed_rows.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -18,17 +19,15 @@ std::pair<std::size_t, std::size_t> place_of(const PackedRows::Batch* batch) {
 
 int PackedRows::add(Batch batch, std::span<const HeapReader::Row> rows, int longest) {
   static_assert(std::in_range<std::int16_t>(tuning::kMostPackedRowBytes));
-  batch.lengths.reserve(rows.size());
+  batch.lengths.resize(rows.size());
+  std::ranges::transform(rows, batch.lengths.begin(), [&](HeapReader::Row row) {
+    return static_cast<std::int16_t>(row.length > longest ? kLong
+                                                          : std::max<int>(row.length, kNull));
+  });
   int elements = 0;
-  for (const HeapReader::Row& row : rows) {
-    if (row.length < 0 || row.length > longest) {
-      batch.lengths.push_back(row.length < 0 ? kNull : kLong);
-      continue;
-    }
-    batch.lengths.push_back(static_cast<std::int16_t>(row.length));
-    elements += row.length;
-    ++batch.packed;
-  }
+  for (const int length : batch.lengths) elements += std::max(length, 0);
+  batch.packed = static_cast<std::size_t>(
+      std::ranges::count_if(batch.lengths, [](int length) { return length >= 0; }));
   batches_.push_back(std::move(batch));
   return elements;
 }
@@ -41,14 +40,18 @@ void PackedRows::index() {
 void PackedRows::read(HeapAccess& heap, std::size_t object, std::size_t offset,
                       std::span<std::byte> to) const noexcept {
   const Batch& batch = *std::ranges::lower_bound(batches_, object, {}, &Batch::object);
+  std::array<HeapAccess::RowPart, 128> parts{};
+  std::size_t count = 0;
   for (std::size_t row = 0; !to.empty(); ++row) {
     const std::size_t bytes =
         static_cast<std::size_t>(std::max<int>(batch.lengths[row], 0)) * batch.width;
     const std::size_t skipped = std::min(offset, bytes);
     const std::size_t copied = std::min(bytes - skipped, to.size());
-    if (copied > 0) heap.read_row(object, static_cast<int>(row), skipped, to.first(copied));
+    if (copied > 0) parts.at(count++) = {static_cast<int>(row), skipped, to.first(copied)};
     offset -= skipped;
     to = to.subspan(copied);
+    if (count == parts.size() || to.empty())
+      heap.read_rows(object, std::span(parts).first(std::exchange(count, 0)));
   }
 }
 

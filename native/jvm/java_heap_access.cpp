@@ -68,12 +68,16 @@ void JavaHeapAccess::read_array(std::size_t object, std::size_t offset, std::spa
   });
 }
 
-void JavaHeapAccess::read_row(std::size_t batch, int row, std::size_t offset,
-                              std::span<std::byte> to) noexcept {
+void JavaHeapAccess::read_rows(std::size_t batch, std::span<const RowPart> parts) noexcept {
   JNIEnv* env = current_env();
-  const FoundObject& rows = objects_[batch];
-  with_array(env, {rows.handle, rows.node, row},
-             [&](jarray array) { element_type(*rows.node).read(env, array, offset, to); });
+  auto* const rows = static_cast<jobjectArray>(object_of(objects_[batch].handle));
+  const ElementType& type = element_type(*objects_[batch].node);
+  // The calls are most of a short row's cost, so one drops all the references.
+  const bool has_frame = env->PushLocalFrame(static_cast<jint>(parts.size())) == JNI_OK;
+  drop_exception(env);
+  for (const auto& [row, offset, to] : parts)
+    type.read(env, static_cast<jarray>(env->GetObjectArrayElement(rows, row)), offset, to);
+  if (has_frame) env->PopLocalFrame(nullptr);
 }
 
 void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,

@@ -16,8 +16,7 @@ class JavaHeapAccess final : public HeapAccess {
 
   void read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                   CopyStyle style) noexcept override;
-  void read_row(std::size_t batch, int row, std::size_t offset,
-                std::span<std::byte> to) noexcept override;
+  void read_rows(std::size_t batch, std::span<const RowPart> parts) noexcept override;
   void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept override;
 
   [[nodiscard]] bool has_failed() const override { return failed_; }

@@ -130,21 +130,21 @@ void JavaHeapReader::primitive_elements(Handle array, compiler::Type type, std::
 }
 
 /// Java gathers the facts, since asking through JNI takes several calls for each row.
-Handle JavaHeapReader::describe_rows(Handle array, int from, std::span<Row> rows,
-                                     int longest_unhashed) {
-  JNIEnv* env = env_;
+Handle JavaHeapReader::survey_rows(Handle array, int from, int count, int longest_unhashed) {
   const LocalRef<jclass> type(
-      env, unless_out_of_room(env, env->FindClass("dev/offload/internal/bridge/NativeLambdas")));
-  static auto* const describe = unless_out_of_room(
-      env,
-      env->GetStaticMethodID(type, "describeRows", "([Ljava/lang/Object;I[II)[Ljava/lang/Object;"));
-  const auto ints = static_cast<jsize>(rows.size_bytes() / sizeof(jint));
-  const LocalRef<jintArray> facts(env, unless_out_of_room(env, env->NewIntArray(ints)));
-  jobject holder =
-      unless_out_of_room(env, env->CallStaticObjectMethod(type, describe, object_of(array), from,
-                                                          facts.get(), longest_unhashed));
-  env->GetIntArrayRegion(facts, 0, ints, reinterpret_cast<jint*>(rows.data()));
-  return handle_of(unless_out_of_room(env, holder));
+      env_, unless_out_of_room(env_, env_->FindClass("dev/offload/internal/bridge/RowSurvey")));
+  static auto* const of = unless_out_of_room(
+      env_, env_->GetStaticMethodID(type, "of", "([Ljava/lang/Object;III)[Ljava/lang/Object;"));
+  return handle_of(unless_out_of_room(
+      env_,
+      env_->CallStaticObjectMethod(type, of, object_of(array), from, count, longest_unhashed)));
+}
+
+Handle JavaHeapReader::describe_rows(Handle survey, int batch, std::span<Row> rows) {
+  const LocalRef<jintArray> facts(env_, object_of(element(survey, 2 * batch + 1)));
+  env_->GetIntArrayRegion(facts, 0, static_cast<jsize>(rows.size_bytes() / sizeof(jint)),
+                          reinterpret_cast<jint*>(rows.data()));
+  return element(survey, 2 * batch);
 }
 
 const compiler::Node* JavaHeapReader::node_of(Handle object,

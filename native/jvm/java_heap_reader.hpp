@@ -48,7 +48,8 @@ class JavaHeapReader final : public HeapReader {
                                                     const compiler::Class& type) override {
     return native_holds_.hold(object_of(holder), type);
   }
-  Handle describe_rows(Handle array, int from, std::span<Row> rows, int longest_unhashed) override;
+  Handle survey_rows(Handle array, int from, int count, int longest_unhashed) override;
+  Handle describe_rows(Handle survey, int batch, std::span<Row> rows) override;
 
   const compiler::Node* node_of(Handle object,
                                 std::span<compiler::Node* const> candidates) override;

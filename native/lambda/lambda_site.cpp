@@ -1,6 +1,7 @@
 #include "lambda/lambda_site.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "device/large_stack.hpp"
 #include "lambda/lane_count.hpp"
@@ -20,14 +21,29 @@ WalkMap map_of(compiler::Compilation& compilation, std::size_t input_bytes) {
           input_bytes};
 }
 
+/// A translation takes several walks, so one is likely to meet the end of a call that is not much
+/// longer. The second try has all of the next call.
+template <class Walk>
+auto once_more_if_cut_off(const Walk& walk, const std::function<void()>& between = [] {}) {
+  try {
+    return walk();
+  } catch (const WalkCutOff&) {
+    between();
+    return walk();
+  }
+}
+
 LambdaEngine::Kernel translate(compiler::Compilation& compilation, ClassSet& classes,
                                const WalkScope& scope) {
-  for (int round = 0; !HeapWalk(map_of(compilation, 0), scope, &classes).fits(); ++round) {
+  const auto update = [&] { run_with_stack(kTranslatorStackBytes, [&] { compilation.update(); }); };
+  const auto fits = [&] { return HeapWalk(map_of(compilation, 0), scope, &classes).fits(); };
+  // A walk that is cut off may have added to the graph.
+  for (int round = 0; !once_more_if_cut_off(fits, update); ++round) {
     if (round == kMostRounds) {
       throw compiler::Refusal("the code's objects are nested over " + std::to_string(kMostRounds) +
                               " deep");
     }
-    run_with_stack(kTranslatorStackBytes, [&] { compilation.update(); });
+    update();
   }
   LambdaEngine::Kernel kernel;
   run_with_stack(kTranslatorStackBytes,
@@ -111,7 +127,8 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
     }
   }
   const auto start = Clock::now();
-  Match match = try_variant(new_variant(pipeline, caller, scope), scope);
+  const std::shared_ptr<Variant> variant = new_variant(pipeline, caller, scope);
+  Match match = once_more_if_cut_off([&] { return try_variant(variant, scope); });
   if (!match.walk->fits() || match.variant->classes->have_changed()) {
     throw compiler::Refusal("the code or its objects changed while they were being read");
   }

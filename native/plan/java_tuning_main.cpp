@@ -59,6 +59,8 @@ std::string java_tuning() {
   add("int", "REPEAT_DIVISOR", kRepeatDivisor);
   add("long", "SHORTEST_REPEAT_NANOS", nanos(kShortestRepeat));
   add("long", "LONGEST_REPEAT_NANOS", nanos(kLongestRepeat));
+  add("int", "MOST_BATCHED_ROWS", kMostBatchedRows);
+  add("int", "ROWS_FOR_A_THREAD", kRowsForAThread);
   add("long", "WORTH_SHARING_NANOS", nanos(kWorthSharing));
   add("long", "COLD_START_NANOS", nanos(kColdStart));
   add("long", "CLAIM_NANOS", nanos(kClaimTime));

@@ -232,7 +232,7 @@ inline constexpr milliseconds kWorthRejoining{200};
 inline constexpr Nanos kTimePerReference{400};
 inline constexpr Nanos kTimePerBatchedRow{160};
 /// Measured: the same for a packed row.
-inline constexpr Nanos kTimePerPackedRow{15};
+inline constexpr Nanos kTimePerPackedRow{11};
 /// Budget: a packed row is sent once for each reference to it. That takes no longer than to find
 /// out whether it has been met before.
 inline constexpr std::size_t kMostPackedRowBytes = 512;
@@ -244,6 +244,8 @@ inline constexpr Nanos kWalkAlwaysAllowed = 256 * kTimePerReference;
 inline constexpr int kLeastBatchedRows = 16;
 /// Derived: few enough that a batch's two Java arrays are ordinary young objects.
 inline constexpr int kMostBatchedRows = 4096;
+/// Budget: a thread is started for so many rows, which take it a few milliseconds.
+inline constexpr int kRowsForAThread = 1 << 18;
 /// Estimate: for fewer bytes, a region copy is quicker than a critical section.
 inline constexpr std::size_t kLeastInCriticalSection = 1024;
 /// Estimate: streaming stores need whole cache lines, and a fence after them.

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "heap/heap_walk.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload::test {
 
@@ -138,9 +139,13 @@ class FakeHeap final : public HeapReader, public ClassSet {
                                                     const compiler::Class& /*type*/) override {
     return at(holder).native;
   }
-  Handle describe_rows(Handle array, int from, std::span<Row> rows,
-                       int /*longest_unhashed*/) override {
+  Handle survey_rows(Handle array, int from, int count, int /*longest_unhashed*/) override {
     const auto first = at(array).elements.begin() + from;
+    return lend(add({.elements = {first, first + count}}));
+  }
+  Handle describe_rows(Handle survey, int batch, std::span<Row> rows) override {
+    const auto first =
+        at(survey).elements.begin() + std::ptrdiff_t{batch} * tuning::kMostBatchedRows;
     FakeObject* copy = add({.elements = {first, first + std::ssize(rows)}});
     std::ranges::transform(copy->elements, rows.begin(), [](const FakeObject* row) {
       return row == nullptr ? Row{-1, 0} : Row{row->length(), row->hash};
@@ -199,10 +204,11 @@ class FakeAccess final : public HeapAccess {
     std::ranges::copy(bytes_of(object).subspan(offset, to.size()), to.begin());
   }
 
-  void read_row(std::size_t batch, int row, std::size_t offset,
-                std::span<std::byte> to) noexcept override {
-    const std::span ints(real(batch).elements[static_cast<std::size_t>(row)]->ints);
-    std::ranges::copy(std::as_bytes(ints).subspan(offset, to.size()), to.begin());
+  void read_rows(std::size_t batch, std::span<const RowPart> parts) noexcept override {
+    for (const auto& [row, offset, to] : parts) {
+      const std::span ints(real(batch).elements[static_cast<std::size_t>(row)]->ints);
+      std::ranges::copy(std::as_bytes(ints).subspan(offset, to.size()), to.begin());
+    }
   }
   void write(std::size_t object, std::span<const Run> runs, CopyStyle /*style*/) noexcept override {
     for (const Run& run : runs) {

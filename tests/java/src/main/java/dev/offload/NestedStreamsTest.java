@@ -325,6 +325,9 @@ class NestedStreamsTest {
                       .mapToLong(row -> hash(Arrays.stream(row)))
                       .sum(),
               i -> Arrays.stream(rows).filter(row -> row == rows[i]).count());
+          int[][] many = new int[700_000][];
+          Arrays.setAll(many, i -> rows[i % rows.length]);
+          Translated.same(i -> Arrays.hashCode(many[many.length - 1 - i * i * 70]));
           // Under two names, of which each reaches its own part, or only some of each row.
           int[][] alias = rows;
           Translated.same(

@@ -1,7 +1,5 @@
 package dev.offload.internal.bridge;
 
-import java.lang.reflect.Array;
-
 /** The native library's entry points for lambdas. {@link Engine#load()} must have succeeded. */
 public final class NativeLambdas {
   /** The native library has the same values in the same order. */
@@ -66,19 +64,4 @@ public final class NativeLambdas {
       Routing routing,
       Outcome outcome,
       Call call);
-
-  /**
-   * Called by the walk of the heap. Returns a copy of the rows from {@code from} on, and fills
-   * {@code facts} with the length and the identity hash of each that is long enough. A null row has
-   * the length -1.
-   */
-  static Object[] describeRows(Object[] array, int from, int[] facts, int longestUnhashed) {
-    Object[] rows = new Object[facts.length / 2];
-    System.arraycopy(array, from, rows, 0, rows.length);
-    for (int i = 0; i < rows.length; i++) {
-      facts[2 * i] = rows[i] == null ? -1 : Array.getLength(rows[i]);
-      facts[2 * i + 1] = facts[2 * i] > longestUnhashed ? System.identityHashCode(rows[i]) : 0;
-    }
-    return rows;
-  }
 }

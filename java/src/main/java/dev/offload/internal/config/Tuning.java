@@ -27,6 +27,8 @@ public final class Tuning {
   public static final int REPEAT_DIVISOR = 4;
   public static final long SHORTEST_REPEAT_NANOS = 10000000L;
   public static final long LONGEST_REPEAT_NANOS = 100000000L;
+  public static final int MOST_BATCHED_ROWS = 4096;
+  public static final int ROWS_FOR_A_THREAD = 262144;
   public static final long WORTH_SHARING_NANOS = 10000000L;
   public static final long COLD_START_NANOS = 25000000L;
   public static final long CLAIM_NANOS = 1000000L;
