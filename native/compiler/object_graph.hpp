@@ -87,15 +87,16 @@ struct Node {
   Type element_type = Type::kVoid;
   /// For a primitive array on the heap: no read sees what it held before the call.
   bool overwritten = false;
+  /// Some Update needs its monitor.
+  bool is_lock = false;
+  /// A lock under which the code also reads what can change. A kernel has at most one.
+  bool guards_reads = false;
   Place* place = nullptr;
   std::deque<Slot> fields{};
   Slot elements{};
   /// For a string constant or a class literal.
   const Field* constant = nullptr;
-  /// Some Update needs its monitor.
-  bool is_lock = false;
-  /// A lock under which the code also reads what can change. A kernel has at most one.
-  bool guards_reads = false;
+
   /// For a primitive array on the heap or a DeviceArray: all its accesses, if they are affine with
   /// one stride.
   std::vector<AffineAccess> reach{};
@@ -106,10 +107,10 @@ struct Node {
 
   // For a `new`.
   bool needs_address = false;
-  /// For an array of several dimensions, the node of the next.
-  Node* next_dimension = nullptr;
   /// It stands for all the rows of a two-dimensional array.
   bool rows = false;
+  /// For an array of several dimensions, the node of the next.
+  Node* next_dimension = nullptr;
   /// What the code still holds when it allocates.
   NodeSet held{};
   std::optional<int> constant_length{};

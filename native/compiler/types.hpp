@@ -27,11 +27,15 @@ enum class Type : char {
 
 /// Something that a kernel cannot do. The path that needs it traps; other paths are unharmed.
 struct Unsupported : std::runtime_error {
-  explicit Unsupported(const std::string& construct, std::string advice = {})
-      : std::runtime_error(construct), way_round(std::move(advice)) {}
+  explicit Unsupported(const std::string& construct, const std::string& advice = {})
+      : std::runtime_error(construct), advice_(advice) {}
 
   /// What the user can write in its place.
-  std::string way_round;
+  [[nodiscard]] std::string way_round() const { return advice_.what(); }
+
+ private:
+  /// Unlike a string, it is copied without throwing.
+  std::runtime_error advice_;
 };
 
 /// The whole call stays on the JVM: it is past a limit, or its code is malformed.

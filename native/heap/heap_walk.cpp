@@ -228,9 +228,9 @@ void HeapWalk::watch_arrays() {
     }
     spend(tuning::kTimePerReference +
           Nanos(static_cast<double>(object.bytes) / tuning::kWatchRate));
-    with_object(found_[index], [&](Handle array) {
-      object.snapshot = watch_.add_array(heap_, hold_.keep(array), found_[index].node->element_type,
-                                         object.start, object.bytes);
+    object.snapshot = with_object(found_[index], [&](Handle array) {
+      return watch_.add_array(heap_, hold_.keep(array), found_[index].node->element_type,
+                              object.start, object.bytes);
     });
     read_out_of_order_ |= has_read_plain_;
   }

@@ -111,7 +111,7 @@ class HeapWalk : Immovable {
   std::size_t meet(Handle object, const compiler::Node& node);
   /// Calls `use` with a handle of the object itself.
   template <class Use>
-  auto with_object(const FoundObject& object, const Use& use) const {
+  [[nodiscard]] auto with_object(const FoundObject& object, const Use& use) const {
     if (!object.row) return use(object.handle);
     return use(LocalHandle(heap_, heap_.element(object.handle, *object.row)));
   }
@@ -128,6 +128,8 @@ class HeapWalk : Immovable {
   /// The positions in an array of references that the call's elements can read.
   [[nodiscard]] std::pair<int, int> reached_part(const compiler::Node& node, int length) const;
   void visit_references(Handle array, std::size_t index, const compiler::Node& node);
+  void visit_batches(Handle array, std::size_t index, std::pair<int, int> part,
+                     compiler::Place& place, int longest_packed);
   void link_element(std::size_t array, std::size_t position, std::size_t target);
   /// Takes one batch of rows, which starts at `first` in its array.
   void visit_rows(Handle holder, std::span<const HeapReader::Row> rows, std::size_t array_index,

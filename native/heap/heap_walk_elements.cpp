@@ -70,22 +70,25 @@ void HeapWalk::visit_references(Handle array, std::size_t index, const Node& nod
     reserve_more(image_.links_in_records, count);
     if (batched) by_hash_.reserve(count);
   }
-  if (batched) {
-    const LocalHandle survey(heap_, heap_.survey_rows(array, first, end - first, longest_packed));
-    std::vector<HeapReader::Row> rows;
-    for (int from = first, batch = 0; from < end && !stopped(); from += tuning::kMostBatchedRows) {
-      rows.resize(static_cast<std::size_t>(std::min(end - from, tuning::kMostBatchedRows)));
-      Handle holder = hold_.keep(LocalHandle(heap_, heap_.describe_rows(survey, batch++, rows)));
-      visit_rows(holder, rows, index, static_cast<std::size_t>(from), place, longest_packed);
-    }
-    return;
-  }
+  if (batched) return visit_batches(array, index, {first, end}, place, longest_packed);
   for (int position = first; position < end && !stopped(); ++position) {
     Handle target = heap_.element(array, position);
     if (node.elements.watched)
       watch_.add_element(array, position, target == nullptr ? nullptr : hold_.keep(target));
     if (const auto found = follow(target, place))
       link_element(index, static_cast<std::size_t>(position), *found);
+  }
+}
+
+void HeapWalk::visit_batches(Handle array, std::size_t index, std::pair<int, int> part,
+                             Place& place, int longest_packed) {
+  const auto [first, end] = part;
+  const LocalHandle survey(heap_, heap_.survey_rows(array, first, end - first, longest_packed));
+  std::vector<HeapReader::Row> rows;
+  for (int from = first, batch = 0; from < end && !stopped(); from += tuning::kMostBatchedRows) {
+    rows.resize(static_cast<std::size_t>(std::min(end - from, tuning::kMostBatchedRows)));
+    Handle holder = hold_.keep(LocalHandle(heap_, heap_.describe_rows(survey, batch++, rows)));
+    visit_rows(holder, rows, index, static_cast<std::size_t>(from), place, longest_packed);
   }
 }
 

@@ -34,7 +34,7 @@ int PackedRows::add(Batch batch, std::span<const HeapReader::Row> rows, int long
 
 void PackedRows::index() {
   for (const Batch& batch : batches_) by_place_.push_back(&batch);
-  std::ranges::stable_sort(by_place_, {}, place_of);
+  std::ranges::sort(by_place_, {}, place_of);
 }
 
 void PackedRows::read(HeapAccess& heap, std::size_t object, std::size_t offset,

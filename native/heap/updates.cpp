@@ -145,8 +145,8 @@ void UpdatedPlaces::merge_after(const std::function<void()>& commit, bool watche
     merges.push_back(merge);
   }
   // Atomics come last, since a counter may tell another thread that the rest is there.
-  std::ranges::stable_sort(merges, {}, [&](const Merge& merge) {
-    return std::tuple(!merge.monitor, merge.monitor != guard, merge.monitor);
+  std::ranges::sort(merges, {}, [&](const Merge& merge) {
+    return std::tuple(!merge.monitor, merge.monitor != guard, merge.monitor, merge.terms.data());
   });
   HeldMonitor held(heap);
   if (watches) {

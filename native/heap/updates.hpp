@@ -29,10 +29,10 @@ void for_each_term(const compiler::Update& update, std::span<const std::byte> te
                    const Merge& merge) {
   const std::size_t width = compiler::width(update.type);
   const std::uint64_t identity = identity_of(update);
-  for (std::size_t at = 0; at < terms.size(); at += width) {
+  for (std::size_t index = 0; index * width < terms.size(); ++index) {
     std::uint64_t term = 0;
-    std::memcpy(&term, &terms[at], width);
-    if (term != identity) merge(at / width, term);
+    std::memcpy(&term, &terms[index * width], width);
+    if (term != identity) merge(index, term);
   }
 }
 

@@ -46,11 +46,16 @@ void check_descriptor(const std::string& text) {
 
 void check_pool(Bytes bytes) {
   const ConstantPool pool(bytes);
+  accepts([&] { return pool.static_handles(); });
   // An entry takes three bytes or more, so this passes both ends.
   for (int index = -1; index <= static_cast<int>(bytes.size() / 3) + 1; ++index) {
+    // A class is a constant too, and any entry that the front end will refuse to load.
+    using Kind = ConstantPool::Constant::Kind;
+    Kind constant = Kind::kOther;
+    accepts([&] { constant = pool.constant(index).kind; });
     const std::array kinds{accepts([&] { return pool.class_name(index); }),
-                           accepts([&] { return pool.dynamic_name(index); }),
-                           accepts([&] { return pool.constant(index); }),
+                           accepts([&] { return pool.call_site(index); }),
+                           constant == Kind::kNumber || constant == Kind::kString,
                            accepts([&] { check_descriptor(pool.reference(index).descriptor); })};
     require(std::ranges::count(kinds, true) <= (index > 0 ? 1 : 0), "an entry is of one kind");
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <set>
 
 #include "compiler/ir/evaluate.hpp"
@@ -119,7 +120,7 @@ std::optional<Accumulation> Accumulations::at(ValueId store,
 std::vector<ValueId> Accumulations::between(ValueId first, ValueId last) const {
   std::vector<ValueId> found;
   std::set<BlockId> seen;
-  std::vector<BlockId> pending;
+  std::deque<BlockId> pending;
   const auto go_back = [&](BlockId block, ValueId from) {
     const std::vector<ValueId>& code = function_.blocks[block].code;
     const auto end = std::ranges::find(code, from);
@@ -131,7 +132,7 @@ std::vector<ValueId> Accumulations::between(ValueId first, ValueId last) const {
     }
   };
   go_back(function_[last].block, last);
-  for (std::size_t next = 0; next < pending.size(); ++next) go_back(pending[next], kNone);
+  for (; !pending.empty(); pending.pop_front()) go_back(pending.front(), kNone);
   return found;
 }
 

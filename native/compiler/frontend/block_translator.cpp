@@ -212,7 +212,7 @@ TrapId BlockTranslator::trap(Trap cause) {
 
 TrapId BlockTranslator::trap(const Unsupported& construct) {
   return translator_.trap(function_, instruction_->line,
-                          {Trap::Kind::kUnsupported, construct.what()}, construct.way_round);
+                          {Trap::Kind::kUnsupported, construct.what()}, construct.way_round());
 }
 
 void BlockTranslator::lock(const Operand& object) {

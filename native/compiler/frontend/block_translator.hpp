@@ -132,6 +132,9 @@ class BlockTranslator : Immovable {
 
   // translate_calls.cpp
   void invoke();
+  std::vector<CallTarget> targets_of(const Method& method, bool is_virtual,
+                                     const Method* in_place_of,
+                                     const std::vector<Operand>& arguments);
   CallTarget call_target(const Method& called, const Method& method,
                          const std::vector<Operand>& arguments, const Class* only_for = nullptr);
   std::vector<CallTarget> dispatch(const Method& called, std::vector<Operand> arguments);

@@ -47,6 +47,7 @@ ValueId Inliner::receive(std::int64_t variable, const Operand& like, SiteId site
 void Inliner::run(const CallTarget& target, const Value& call, BlockId after) {
   const Activation& callee = *target.callee;
   std::vector<ValueId> arguments;
+  arguments.reserve(callee.live_arguments.size());
   for (const std::size_t index : callee.live_arguments) arguments.push_back(call.operands[index]);
   if (!callee.is_recursive) return enter(callee, arguments, call.site, after);
 

@@ -30,29 +30,16 @@ void BlockTranslator::call(const Method& method, bool is_virtual, const Method* 
     std::for_each(arguments.begin() + (method.is_constructor() ? 1 : 0), arguments.end(),
                   [&](const Operand& argument) { note_escape(argument); });
   }
-  std::vector<CallTarget> targets;
-  // A handle of a final method binds it directly.
-  const auto stands_in = [&](const Node* node) {
-    return is_substitute(*node->type) && is_in_jdk(*method.owner);
-  };
-  if (is_virtual || (!method.is(kStatic) && !method.is_constructor() &&
-                     std::ranges::any_of(nodes_of(arguments[0]), stands_in))) {
-    targets = dispatch(method, arguments);
-  } else {
-    Class* made = method.is_constructor() ? nodes_of(arguments[0]).at(0)->type : nullptr;
-    const Method& implementation = implementation_of(method, made, false);
-    if (method.is(kStatic)) require_initialised(*implementation.owner);
-    targets = {
-        call_target(in_place_of == nullptr ? method : *in_place_of, implementation, arguments)};
-  }
+  std::vector<CallTarget> targets = targets_of(method, is_virtual, in_place_of, arguments);
 
   // With no target the receiver is null, or the heap has not been walked that far yet.
   bool can_return = targets.empty();
   std::optional<Operand> known;
   for (const CallTarget& target : targets) {
     can_return |= target.callee->can_return;
-    if (!known) known = target.callee->result;
-    if (known && target.callee->result) known->widen(*target.callee->result);
+    const std::optional<Operand> own = target.callee->result;
+    if (!known) known = own;
+    if (known && own) known->widen(*own);
   }
   if (std::ranges::any_of(targets, &CallTarget::recurs)) {
     guard(emit({Op::kMayRecurse, Type::kInt}),
@@ -72,6 +59,22 @@ void BlockTranslator::call(const Method& method, bool is_virtual, const Method* 
   if (method.is_constructor()) return advance_construction(arguments[0], result.value);
   if (known && known->constant) result = number(*known->constant, result.type);
   if (result.type != Type::kVoid) push(result);
+}
+
+std::vector<CallTarget> BlockTranslator::targets_of(const Method& method, bool is_virtual,
+                                                    const Method* in_place_of,
+                                                    const std::vector<Operand>& arguments) {
+  // A handle of a final method binds it directly.
+  const auto stands_in = [&](const Node* node) {
+    return is_substitute(*node->type) && is_in_jdk(*method.owner);
+  };
+  if (is_virtual || (!method.is(kStatic) && !method.is_constructor() &&
+                     std::ranges::any_of(nodes_of(arguments[0]), stands_in)))
+    return dispatch(method, arguments);
+  Class* made = method.is_constructor() ? nodes_of(arguments[0]).at(0)->type : nullptr;
+  const Method& implementation = implementation_of(method, made, false);
+  if (method.is(kStatic)) require_initialised(*implementation.owner);
+  return {call_target(in_place_of == nullptr ? method : *in_place_of, implementation, arguments)};
 }
 
 CallTarget BlockTranslator::call_target(const Method& called, const Method& method,

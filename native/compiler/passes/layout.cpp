@@ -59,8 +59,8 @@ class Layout : Immovable {
     for (const auto& [field, offset] : kernel_.offsets) {
       if (field->owner == &type && field->is(kStatic) == statics) own.push_back(field);
     }
-    std::ranges::stable_sort(own, {}, [](const Field* field) {
-      return field->source == Field::Source::kDeclared ? "" : field->name;
+    std::ranges::sort(own, {}, [](const Field* field) {
+      return std::pair(field->source == Field::Source::kDeclared ? "" : field->name, field);
     });
     for (const Field* field : own) {
       end = (kernel_.offsets[field] = round_up(end, width(field->type()))) + width(field->type());

@@ -11,24 +11,28 @@ namespace {
 
 bool brackets(Op op) { return op == Op::kLock || op == Op::kAtomic || op == Op::kUnlock; }
 
+/// `held` has, for each lock, the section that its code belongs to. Returns the instruction's own.
+ValueId step_through(const Value& value, ValueId id, std::vector<ValueId>& held) {
+  const ValueId section = held.empty() ? kNone : held.back();
+  if (value.op == Op::kUnlock && held.empty())
+    throw Refusal("a monitor is left that was not entered");
+  if (value.op == Op::kUnlock) held.pop_back();
+  if (value.op == Op::kAtomic) held.push_back(id);
+  if (value.op == Op::kLock)
+    held.push_back(value.operands.empty() || section != kNone ? section : id);
+  return section;
+}
+
 /// The instructions between each lock on a shared object and its unlock, apart from those of inner
 /// locks, by that kLock or kAtomic. A monitor within another's section counts as part of that.
 std::map<ValueId, std::vector<ValueId>> find_sections(const Function& function) {
   std::map<ValueId, std::vector<ValueId>> sections;
-  // For each lock that is held, the section that its code belongs to.
   std::map<BlockId, std::vector<ValueId>> held_at{{0, {}}};
   for (const BlockId block : function.reverse_postorder()) {
     std::vector<ValueId> held = held_at.at(block);
     for (const ValueId id : function.blocks[block].code) {
-      const Value& value = function[id];
-      const ValueId section = held.empty() ? kNone : held.back();
-      if (value.op == Op::kUnlock && held.empty())
-        throw Refusal("a monitor is left that was not entered");
-      if (value.op == Op::kUnlock) held.pop_back();
-      if (section != kNone) sections[section].push_back(id);
-      if (value.op == Op::kAtomic) held.push_back(id);
-      if (value.op == Op::kLock)
-        held.push_back(value.operands.empty() || section != kNone ? section : id);
+      if (const ValueId section = step_through(function[id], id, held); section != kNone)
+        sections[section].push_back(id);
     }
     for (const Edge& edge : function.blocks[block].edges) held_at.try_emplace(edge.to, held);
   }

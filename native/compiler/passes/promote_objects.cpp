@@ -16,9 +16,23 @@ constexpr std::int64_t kLongestPromotedArray = 16;
 // Each round sets free the objects that those of the last one held.
 constexpr int kMostPromotionRounds = 64;
 
+constexpr ValueId kNotSeen = kNone - 1;
+
+/// Returns whether any parameter's origin has changed.
+bool pass_origins(const Function& function, const Edge& edge, std::vector<ValueId>& origins) {
+  bool changed = false;
+  for (std::size_t index = 0; index < edge.arguments.size(); ++index) {
+    ValueId& known = origins[function.blocks[edge.to].parameters[index]];
+    const ValueId given = origins[edge.arguments[index]];
+    if (known == given || known == kNone) continue;
+    known = known == kNotSeen ? given : kNone;
+    changed = true;
+  }
+  return changed;
+}
+
 /// For each reference, the allocation whose latest object it is sure to be, or kNone.
 std::vector<ValueId> find_origins(Function& function, const Dominators& dominators) {
-  constexpr ValueId kNotSeen = kNone - 1;
   std::vector<ValueId> origins(function.values.size(), kNone);
   for (const BlockId block : dominators.order()) {
     for (const ValueId id : function.blocks[block].parameters)
@@ -31,15 +45,8 @@ std::vector<ValueId> find_origins(Function& function, const Dominators& dominato
         if (value.op == Op::kNewObject || value.op == Op::kNewArray) origins[id] = id;
         if (value.op == Op::kInitField) origins[id] = origins[value.operands[0]];
       }
-      for (const Edge& edge : function.blocks[block].edges) {
-        for (std::size_t index = 0; index < edge.arguments.size(); ++index) {
-          ValueId& known = origins[function.blocks[edge.to].parameters[index]];
-          const ValueId given = origins[edge.arguments[index]];
-          if (known == given || known == kNone) continue;
-          known = known == kNotSeen ? given : kNone;
-          changed = true;
-        }
-      }
+      for (const Edge& edge : function.blocks[block].edges)
+        changed |= pass_origins(function, edge, origins);
     }
   }
   return origins;
@@ -225,35 +232,40 @@ class Promotion : Immovable {
   std::deque<std::pair<ValueId, Variable>> unfilled_;
 };
 
-/// Takes the nodes whose objects are no longer made out of every set, so that they cost nothing.
-void forget_unmade(Kernel& kernel) {
-  ObjectGraph& graph = kernel.graph;
+NodeSet nodes_made(Kernel& kernel) {
   NodeSet made;
   for (const Function* function : kernel.functions()) {
     for (const ValueId id : function->instructions()) {
       const Value& value = (*function)[id];
       if (value.op != Op::kNewObject && value.op != Op::kNewArray) continue;
-      for (const Node* node = &graph.nodes()[value.number()]; node != nullptr;
+      for (const Node* node = &kernel.graph.nodes()[value.number()]; node != nullptr;
            node = node->next_dimension)
         made.insert(node->id);
     }
   }
+  return made;
+}
+
+/// Takes the nodes whose objects are no longer made out of every set, so that they cost nothing.
+void forget_unmade(Kernel& kernel) {
+  ObjectGraph& graph = kernel.graph;
+  const NodeSet made = nodes_made(kernel);
   const auto without_unmade = [&](NodeSet set) {
     for (const Node* node : graph.nodes_in(set)) {
       if (node->is_new() && !made.contains(node->id)) set.erase(node->id);
     }
     return set;
   };
+  const auto narrow = [&](const Slot& slot) {
+    if (slot.place != nullptr) slot.place->contents = without_unmade(slot.place->contents);
+  };
   for (Node* node : graph.nodes_in(made))
     node->held = without_unmade(graph.reachable_from(node->held));
   for (Node& node : graph.nodes()) {
     if (!node.is_new()) continue;
     if (!made.contains(node.id)) node.storage = Node::Storage::kValue;
-    if (node.elements.place != nullptr)
-      node.elements.place->contents = without_unmade(node.elements.place->contents);
-    for (const Slot& slot : node.fields) {
-      if (slot.place != nullptr) slot.place->contents = without_unmade(slot.place->contents);
-    }
+    narrow(node.elements);
+    std::ranges::for_each(node.fields, narrow);
   }
   std::map<const NodeSet*, const NodeSet*> smaller{{nullptr, nullptr}};
   for (Function* function : kernel.functions()) {

@@ -13,39 +13,56 @@ NodeSet set_of(const Value& reference) {
   return reference.points_to == nullptr ? NodeSet{reference.number()} : *reference.points_to;
 }
 
-void narrow_parameters(ObjectGraph& graph, Function& function) {
-  const std::vector<BlockId> order = function.reverse_postorder();
-  std::map<ValueId, NodeSet> passed;
-  std::map<std::int64_t, NodeSet> sent;
-  const auto known = [&](ValueId id) {
-    const Value& value = function[id];
-    return value.op == Op::kParameter ? passed[id]
-           : value.op == Op::kReceive ? sent[value.immediate]
-                                      : set_of(value);
-  };
-  for (bool grew = true; std::exchange(grew, false);) {
-    for (const BlockId block : order) {
-      for (const ValueId id : function.blocks[block].code) {
-        const Value& send = function[id];
-        if (send.op == Op::kSend && function[send.operands[0]].type == Type::kReference)
-          grew |= sent[send.immediate].insert(known(send.operands[0]));
-      }
-      for (const Edge& edge : function.blocks[block].edges) {
-        for (std::size_t index = 0; index < edge.arguments.size(); ++index) {
-          const ValueId parameter = function.blocks[edge.to].parameters[index];
-          if (function[parameter].type != Type::kReference) continue;
-          for (const NodeId node : known(edge.arguments[index]))
-            grew |= function[parameter].points_to->contains(node) && passed[parameter].insert(node);
-        }
+/// The nodes that really flow into parameters, and to and from recursive calls.
+class ReferenceFlow {
+ public:
+  explicit ReferenceFlow(const Function& function) : function_(function) {
+    const std::vector<BlockId> order = function.reverse_postorder();
+    while (std::exchange(grew_, false)) {
+      for (const BlockId block : order) {
+        for (const ValueId id : function.blocks[block].code) send(function[id]);
+        for (const Edge& edge : function.blocks[block].edges) pass(edge);
       }
     }
   }
-  for (const auto& [parameter, nodes] : passed) {
+
+  NodeSet known(ValueId id) {
+    const Value& value = function_[id];
+    return value.op == Op::kParameter ? passed_[id]
+           : value.op == Op::kReceive ? sent_[value.immediate]
+                                      : set_of(value);
+  }
+  [[nodiscard]] const std::map<ValueId, NodeSet>& passed() const { return passed_; }
+
+ private:
+  void send(const Value& value) {
+    if (value.op == Op::kSend && function_[value.operands[0]].type == Type::kReference)
+      grew_ |= sent_[value.immediate].insert(known(value.operands[0]));
+  }
+
+  void pass(const Edge& edge) {
+    for (std::size_t index = 0; index < edge.arguments.size(); ++index) {
+      const ValueId parameter = function_.blocks[edge.to].parameters[index];
+      if (function_[parameter].type != Type::kReference) continue;
+      for (const NodeId node : known(edge.arguments[index]))
+        grew_ |= function_[parameter].points_to->contains(node) && passed_[parameter].insert(node);
+    }
+  }
+
+  const Function& function_;
+  std::map<ValueId, NodeSet> passed_;
+  std::map<std::int64_t, NodeSet> sent_;
+  bool grew_ = true;
+};
+
+void narrow_parameters(ObjectGraph& graph, Function& function) {
+  ReferenceFlow flow(function);
+  for (const auto& [parameter, nodes] : flow.passed()) {
     if (function[parameter].block != 0) function[parameter].points_to = graph.intern(nodes);
   }
   for (const ValueId id : function.instructions()) {
     if (function[id].op == Op::kReceive && function[id].type == Type::kReference)
-      function[id].points_to = graph.intern(known(id));
+      function[id].points_to = graph.intern(flow.known(id));
   }
 }
 
