@@ -79,6 +79,9 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
     note_course(call, last, forecast);
     return outcome_of(std::move(forecast.decision), kNoVariant, uncertain);
   }
+  // A repeated decision is not timed, and so the back-off would only put the measurement off.
+  if (standing && forecast.decision.reason == Reason::kMeasuring)
+    return outcome_of(std::move(forecast.decision), last.variant->number);
   const bool has_become_ready =
       standing && standing->reason == Reason::kWarmingUp && forecast.course != Course::kJvm;
   if (!standing || has_become_ready) return std::nullopt;

@@ -128,6 +128,22 @@ public class NewerJava {
     }
   }
 
+  /** NVRTC took the second index for the first plus 2^32 - 1. */
+  static void indicesFromTheLeastInt() {
+    int[] cells = new int[18 * Translated.COUNT];
+    MemorySegment grid = MemorySegment.ofArray(cells);
+    Translated.forEach(
+        Translated.COUNT,
+        i -> {
+          for (int t = Integer.MIN_VALUE + Math.max(0, i % 18 - 1); t > Integer.MIN_VALUE; t--) {
+            int j = t - Integer.MIN_VALUE - 1;
+            int before = grid.getAtIndex(ValueLayout.JAVA_INT, i * 18 + j);
+            grid.setAtIndex(ValueLayout.JAVA_INT, i * 18 + j + 1, before + j);
+          }
+        });
+    assertEquals(15, cells[17 * 18 + 16]);
+  }
+
   static void assertFails(Class<? extends Throwable> type, MemorySegment segment, String reason) {
     Decided.run(
         Reason.UNTRANSLATABLE,
@@ -143,5 +159,6 @@ public class NewerJava {
   public static void main(String[] args) throws Exception {
     patterns();
     segments();
+    indicesFromTheLeastInt();
   }
 }

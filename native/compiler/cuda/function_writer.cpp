@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 #include <span>
 #include <utility>
@@ -118,6 +119,15 @@ class FunctionWriter : Immovable {
     }
   }
 
+  /// NVRTC 13.0 can move such a sum's constant across a widening, and then be out by 2^32.
+  [[nodiscard]] bool flips_sign_bit(const Value& value) const {
+    return value.type == Type::kInt &&
+           (value.op == Op::kAdd || value.op == Op::kSub || value.op == Op::kBitXor) &&
+           std::ranges::any_of(value.operands, [&](ValueId operand) {
+             return function_.constant_of(operand) == std::numeric_limits<std::int32_t>::min();
+           });
+  }
+
   void write_instruction(ValueId id) {
     const Value& value = function_[id];
     if (value.op == Op::kInput) return;
@@ -130,6 +140,7 @@ class FunctionWriter : Immovable {
       return write_recursion(value);
 
     std::string expression = write_expression(kernel_, value, names(value.operands));
+    if (flips_sign_bit(value)) expression = fmt::format("kept_apart({})", expression);
     const bool always = value.predicate == kNone;
     if (value.type == Type::kVoid) {
       return line(always ? expression + ";"
