@@ -151,7 +151,7 @@ bool BlockTranslator::call_machine_code(const Method& method) {
   guard(apply(Op::kIsAnswer, Type::kInt, {peek()}),
         trap(Unsupported(
             "an argument of " + full_name(method) + " for which its code was not translated",
-            "use StrictMath")));
+            "the JVM's code for extreme arguments is not translated, so reduce them first")));
   return true;
 }
 

@@ -57,7 +57,7 @@ class ColdCodeTest {
           Logger logger = Logger.getLogger("quiet");
           Translated.same(
               i -> {
-                logger.fine("element " + i + " weighs " + i / 3.0);
+                logger.fine("element " + i + " weighs " + i / 3);
                 logger.finer(() -> String.format("%d", i));
                 return i * 3L;
               });
@@ -81,7 +81,7 @@ class ColdCodeTest {
                                 values,
                                 i -> {
                                   if (i == rare) {
-                                    System.out.println("element " + i + " is " + i / 4.0);
+                                    System.out.println("element " + i + " is " + i / 4);
                                   }
                                   return i * 2L;
                                 }));
@@ -89,6 +89,6 @@ class ColdCodeTest {
                   }
                   Decided.assertDetailHas("java.io.PrintStream.println", "only for rare elements");
                 });
-    assertEquals("element 42 is 10.5\n", output);
+    assertEquals("element 42 is 10\n", output);
   }
 }

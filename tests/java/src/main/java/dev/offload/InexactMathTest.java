@@ -100,7 +100,7 @@ final class InexactMathTest {
               GpuArrays.setAll(angles, i -> apply(5, angles[i], 0));
               assertEquals(StrictMath.sin(1e300), angles[1]);
               if (Runtime.version().feature() < 21) {
-                Decided.assertDetailHas("StrictMath.sin", "not translated");
+                Decided.assertDetailHas("Math.sin", "not translated");
               }
             });
   }
