@@ -59,6 +59,7 @@ class HeapWalk : Immovable {
   [[nodiscard]] bool elements_are_independent() const {
     return written_apart_ == image_.written_tally().objects;
   }
+  [[nodiscard]] bool is_beside_its_call() const { return hold_.call_runs_elsewhere(); }
   [[nodiscard]] HeapImage& image() { return image_; }
   [[nodiscard]] const HeapImage& image() const { return image_; }
   /// In the order of the image's objects.
@@ -86,6 +87,7 @@ class HeapWalk : Immovable {
     Handle keep(Handle object);
     /// Throws WalkTooLong if the call is waiting to return.
     void check_call_runs() const;
+    [[nodiscard]] bool call_runs_elsewhere() const { return call_runs_elsewhere_; }
 
    private:
     HeapReader& heap_;

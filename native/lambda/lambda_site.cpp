@@ -122,7 +122,12 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
     if (fit.variant->is_stale()) {
       forget(*fit.variant);
     } else if (Match match = try_variant(fit.variant, scope); match.walk->fits()) {
-      if (!is_shard) remember(match);
+      if (is_shard) return match;
+      // With the call's workers on all cores, a walk is slower than in a call that the GPU has
+      // alone.
+      if (match.walk->is_beside_its_call() && match.sizes.image_bytes == fit.sizes.image_bytes)
+        match.walk_time = std::min(match.walk_time, fit.walk_time);
+      remember(match);
       return match;
     }
   }
