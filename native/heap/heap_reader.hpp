@@ -9,6 +9,7 @@
 
 #include "compiler/object_graph.hpp"
 #include "device/immovable.hpp"
+#include "device/units.hpp"
 
 namespace offload {
 
@@ -38,6 +39,8 @@ class HeapReader : Immovable {
   virtual void close() noexcept = 0;
   /// Whether that other thread is waiting to return.
   virtual bool call_has_ended() = 0;
+  /// By a clock that stands still while `open` waits for a site's next call.
+  [[nodiscard]] virtual Clock::time_point now() const { return Clock::now(); }
 
   virtual Handle source() = 0;
   virtual Handle function(std::size_t stage) = 0;

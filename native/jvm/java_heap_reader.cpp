@@ -56,8 +56,10 @@ bool JavaHeapReader::open() {
   if (loan_ == nullptr) return false;
   const LoanFields& fields = loan_fields(env_);
   if (call_has_ended()) {
+    const auto start = Clock::now();
     jobject next = call_loan("successor", "()Ldev/offload/internal/bridge/LentPipeline;",
                              &JNIEnv::CallObjectMethod);
+    waited_ += Clock::now() - start;
     if (next != nullptr) loan_ = next;
   }
   if (env_->MonitorEnter(loan_) != JNI_OK) throw std::bad_alloc();

@@ -29,6 +29,7 @@ class JavaHeapReader final : public HeapReader {
   bool open() override;
   void close() noexcept override;
   bool call_has_ended() override;
+  [[nodiscard]] Clock::time_point now() const override { return Clock::now() - waited_; }
 
   /// Returns whether the call can no longer be recalled.
   bool keep_loan();
@@ -69,6 +70,7 @@ class JavaHeapReader final : public HeapReader {
   /// That of a loan is held only from `open` to `close`.
   jobject pipeline_;
   jobject loan_;
+  Clock::duration waited_{};
   NativeHolds native_holds_{env_};
 };
 

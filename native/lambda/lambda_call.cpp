@@ -50,7 +50,7 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
     if (caller.is_recalled()) {
       site.with_history([&](SiteHistory& history) {
         history.outran_look = true;
-        record_change(history, Clock::now() - start);
+        record_change(history, spent());
       });
       return {.decision = {Reason::kWarmingUp}, .course = Course::kShared};
     }
@@ -61,9 +61,9 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
   } catch (const std::system_error& error) {
     decision = for_want_of_a_thread(error);
   }
-  const Nanos spent = Clock::now() - start;
+  
   site.with_history(
-      [&](SiteHistory& history) { record_refusal(history, decision, request.count, spent); });
+      [&](SiteHistory& history) { record_refusal(history, decision, request.count, spent()); });
   return {std::move(decision)};
 }
 

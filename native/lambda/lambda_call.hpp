@@ -15,7 +15,9 @@ struct LambdaCall {
   Caller& caller;
   const LambdaRequest& request;
   const OfferTerms terms;
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start = caller.heap().now();
+
+  [[nodiscard]] Nanos spent() const { return caller.heap().now() - start; }
 
   /// Turns a refusal of the call's code or objects into its outcome, and into a back-off.
   LambdaOutcome unless_refused(const std::function<LambdaOutcome()>& action) const;

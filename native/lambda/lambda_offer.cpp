@@ -108,7 +108,7 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, bool may_initialis
       // are.
       const bool keeps_changing = variant.number > tuning::kUsualVariants;
       record_look_in_vain(site, plan.decision, call.request.count,
-                          keeps_changing ? 2 * Nanos(Clock::now() - call.start) : match.walk_time);
+                          keeps_changing ? 2 * call.spent() : match.walk_time);
     });
   }
   if (plan.course != Course::kGpu) {

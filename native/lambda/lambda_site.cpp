@@ -73,12 +73,12 @@ std::shared_ptr<Variant> translate_what_fits(const compiler::Pipeline& pipeline,
 /// Its sizes are set only if its walk fits.
 Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scope) {
   const compiler::Program& program = variant->kernel->program();
-  const auto start = Clock::now();
+  const auto start = scope.heap.now();
   // Not an initialiser list: if the walk threw, GCC 12 would destroy the base twice.
   Match match;
   match.variant = variant;
   match.walk = std::make_unique<HeapWalk>(map_of(variant->compilation, program.input_bytes), scope);
-  match.walk_time = Clock::now() - start;
+  match.walk_time = scope.heap.now() - start;
   if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);
   return match;
 }
@@ -131,7 +131,7 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
       return match;
     }
   }
-  const auto start = Clock::now();
+  const auto start = scope.heap.now();
   const std::shared_ptr<Variant> variant = new_variant(pipeline, caller, scope);
   Match match = once_more_if_cut_off([&] { return try_variant(variant, scope); });
   if (!match.walk->fits() || match.variant->classes->have_changed()) {
@@ -139,7 +139,7 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
   }
   remember(match);
   if (known.size() == kMostVariants) {
-    with_history([&](SiteHistory& site) { record_change(site, Clock::now() - start); });
+    with_history([&](SiteHistory& site) { record_change(site, scope.heap.now() - start); });
   }
   return match;
 }

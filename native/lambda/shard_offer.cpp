@@ -185,7 +185,7 @@ Course ShardOffers::record_failure(const LambdaCall& shard, const Match& match,
     return pace_.gives_up() ? Course::kJvm : Course::kInShards;
   }
   const Demand demand = match.demand();
-  const Nanos lost = Clock::now() - shard.start;
+  const Nanos lost = shard.spent();
   bool goes_on = true;
   if (done.lacked_room()) {
     const std::size_t bytes =

@@ -66,6 +66,7 @@ std::string java_tuning() {
   add("long", "CLAIM_NANOS", nanos(kClaimTime));
   add("int", "PARTS_AFTER_SETBACK", kPartsAfterSetback);
   add("long", "POLL_FOR_READINESS_NANOS", nanos(kPollForReadiness));
+  add("long", "WAIT_FOR_NEXT_CALL_NANOS", nanos(kWaitForNextCall));
   add("int", "FEWEST_ROWS", kFewestRows);
   add("long", "ROWS_WORTH_CONSIDERING_NANOS", nanos(kRowsWorthConsidering));
   add("double", "SITE_TIME_DECAY", kSiteTimeDecay);

@@ -81,14 +81,18 @@ Verdict LambdaModel::choose(const Demand& demand, const Host& host, Nanos expect
       gpu * (gpu_timed ? tuning::kMarginOverMeasured : tuning::kMarginOverBestCase) < cpu;
   // The site's slowest calls set what is expected, so that can only rule the GPU out.
   if (!measured) return {wins ? Reason::kWarmingUp : Reason::kCpuFaster, cpu, gpu};
+  const Nanos at_best = best_case(demand, host, cpu);
   if (wins) {
-    const bool doubtful = !known.cpu_is_warm && gpu * tuning::kColdSlowness > cpu;
+    // A whole call on the GPU is then the cheaper way to find out whether the case is close.
+    const Nanos least = known.is_projected ? std::min(gpu, at_best) : gpu;
+    const bool doubtful = !known.cpu_is_warm && least * tuning::kColdSlowness > cpu;
     const bool due = known.gpu_alone > (known.cpu_is_warm ? tuning::kLambdaRetryFactor : 1) * cpu;
     return {doubtful || due ? Reason::kMeasuring : Reason::kFaster, cpu, gpu};
   }
   // The kernel's time may be an accident, or of other work.
-  const bool could_win = best_case(demand, host, cpu) * tuning::kMarginOverBestCase < cpu;
-  const bool due = could_win && known.cpu_alone > tuning::kLambdaRetryFactor * gpu;
+  const bool could_win = at_best * tuning::kMarginOverBestCase < cpu;
+  const bool has_doubled = known.is_projected && 2 * known.cpu_alone > known.cpu_in_all;
+  const bool due = could_win && (has_doubled || known.cpu_alone > tuning::kLambdaRetryFactor * gpu);
   return {due ? Reason::kFaster : Reason::kCpuFaster, cpu, gpu};
 }
 
@@ -99,6 +103,7 @@ void LambdaModel::record_cpu_time(std::size_t count, Nanos time) {
                       (known.cpu.size() > 0 && each >= tuning::kStillFalling * known.cpu.best());
   known.cpu.add(each);
   known.cpu_alone += time;
+  known.cpu_in_all += time;
   known.gpu_alone = {};
 }
 

@@ -74,13 +74,15 @@ class LambdaModel {
     /// With what an upload hid.
     Samples whole_kernel;
     Samples link_slowness;
-    /// The GPU's samples come from shards alone, and give way to a whole call's.
+    /// The GPU's samples come from shards alone, and give way to a whole call's. They may be many
+    /// times too slow, since a shard's thread waits for a core beside the JVM's workers.
     bool is_projected = false;
     /// Whether the JVM's times have stopped falling.
     bool cpu_is_warm = false;
     /// What each side has taken since the other was last timed.
     Nanos cpu_alone{};
     Nanos gpu_alone{};
+    Nanos cpu_in_all{};
   };
 
   [[nodiscard]] const History& history(std::size_t count) const;

@@ -80,6 +80,9 @@ inline constexpr milliseconds kClaimTime{1};
 inline constexpr int kPartsAfterSetback = 8;
 /// Budget: how often a running call asks whether the GPU has become ready.
 inline constexpr milliseconds kPollForReadiness{2};
+/// Budget: so long may a translation that has outlasted its call wait for the site's next one. It
+/// keeps classes loaded meanwhile, but no object of the call.
+inline constexpr seconds kWaitForNextCall{5};
 /// Estimate: a call under kSmallestCandidate, but of this many indices, may be over heavy rows.
 inline constexpr int kFewestRows = 32;
 /// Budget: its site must first take more than one cold call does, to keep light calls untraced.

@@ -87,6 +87,28 @@ TEST(LambdaModel, AShardsTimesStandForTheWholeCall) {
   EXPECT_EQ(choice(planner), Reason::kCpuFaster);
 }
 
+TEST(LambdaModel, AShardThatWinsNarrowlyIsFollowedByAWholeCall) {
+  LambdaModel planner;
+  planner.record_cpu_time(kMany, Millis(160));
+  planner.record_projection(kMany, Millis(70), 1);
+  EXPECT_EQ(choice(planner), Reason::kFaster);
+  record_gpu(planner, Millis(70));
+  EXPECT_EQ(choice(planner), Reason::kMeasuring);
+}
+
+TEST(LambdaModel, AShardThatLosesIsTriedAgainEachTimeTheJvmsWorkHasDoubled) {
+  LambdaModel planner = timed_on_cpu(Millis(100));
+  std::vector<int> tries;
+  for (int call = 3; call <= 100; ++call) {
+    if (choice(planner) == Reason::kFaster) {
+      tries.push_back(call);
+      planner.record_projection(kMany, Millis(200), 1);
+    }
+    planner.record_cpu_time(kMany, Millis(100));
+  }
+  EXPECT_EQ(tries, std::vector({3, 6, 12, 24, 48, 96}));
+}
+
 TEST(LambdaModel, FewElementsGoIfThreadsCanShareThemAndTheTransfersPay) {
   const LambdaModel planner = timed_on_cpu(Millis(1000), 100);
   Demand rows = mapping(100);

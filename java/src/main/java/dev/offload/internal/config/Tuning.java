@@ -34,6 +34,7 @@ public final class Tuning {
   public static final long CLAIM_NANOS = 1000000L;
   public static final int PARTS_AFTER_SETBACK = 8;
   public static final long POLL_FOR_READINESS_NANOS = 2000000L;
+  public static final long WAIT_FOR_NEXT_CALL_NANOS = 5000000000L;
   public static final int FEWEST_ROWS = 32;
   public static final long ROWS_WORTH_CONSIDERING_NANOS = 100000000L;
   public static final double SITE_TIME_DECAY = 0.75;

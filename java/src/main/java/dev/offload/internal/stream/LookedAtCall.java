@@ -3,14 +3,14 @@ package dev.offload.internal.stream;
 import dev.offload.internal.bridge.LentPipeline;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.config.Tuning;
-import java.util.concurrent.TimeUnit;
+
 import org.jspecify.annotations.Nullable;
 
 /**
  * A running call that is lent to be translated. If that outlasts it, the site's next one serves.
  */
 final class LookedAtCall extends LentPipeline {
-  private static final int MOST_POLLS = 50;
+  
 
   private final Site site;
 
@@ -21,13 +21,13 @@ final class LookedAtCall extends LentPipeline {
 
   @Override
   protected @Nullable LentPipeline successor() throws InterruptedException {
-    for (int poll = 0; poll < MOST_POLLS; poll++) {
-      Ledger running = site.running;
-      LentPipeline next = running == null ? null : running.lendWhole(site);
+    long deadline = System.nanoTime() + Tuning.WAIT_FOR_NEXT_CALL_NANOS;
+    Ledger call = null;
+    while ((call = site.awaitCallOtherThan(call, deadline)) != null) {
+      LentPipeline next = call.lendWhole(site);
       if (next != null && next.outline.hasStepsOf(outline)) {
         return next;
       }
-      TimeUnit.NANOSECONDS.sleep(Tuning.POLL_FOR_READINESS_NANOS);
     }
     return null;
   }

@@ -1,5 +1,7 @@
 package dev.offload.internal.stream;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.NativeLambdas;
@@ -33,7 +35,7 @@ final class Site {
   private volatile JvmTimes times = JvmTimes.NONE;
 
   /** The latest call that a GPU may join. Once it has ended, it keeps nothing alive. */
-  volatile @Nullable Ledger running;
+  private @Nullable Ledger running;
 
   /** A decision for the JVM that is repeated until the site has spent so long, without asking. */
   record Standing(Reason reason, Call details, boolean translated, long count, double untilNanos) {}
@@ -69,6 +71,23 @@ final class Site {
       SharedCleaner.INSTANCE.register(this, new Release(handle));
     }
     return handle;
+  }
+
+  synchronized void noteRunning(Ledger call) {
+    running = call;
+    notifyAll();
+  }
+
+  /** Returns the latest call that a GPU may join, or null once the deadline has passed. */
+  synchronized @Nullable Ledger awaitCallOtherThan(@Nullable Ledger known, long deadline)
+      throws InterruptedException {
+    for (long left; (left = deadline - System.nanoTime()) > 0; ) {
+      if (running != known) {
+        return running;
+      }
+      NANOSECONDS.timedWait(this, left);
+    }
+    return null;
   }
 
   JvmTimes times() {

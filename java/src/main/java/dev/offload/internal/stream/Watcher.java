@@ -60,7 +60,7 @@ final class Watcher implements Runnable {
   /** The caller must pass the result to {@link #forget}. */
   static Run watch(GpuSide side) {
     Run run = new Run(side);
-    side.site.running = side.ledger;
+    side.site.noteRunning(side.ledger);
     synchronized (LOCK) {
       run.dueAt =
           System.nanoTime()

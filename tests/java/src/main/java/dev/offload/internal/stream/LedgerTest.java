@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.internal.bridge.Loans;
@@ -17,6 +18,9 @@ import dev.offload.internal.stream.Ledger.Return;
 import dev.offload.internal.stream.Ledger.Shard;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntConsumer;
@@ -101,6 +105,24 @@ class LedgerTest {
       }
       assertEachRanOnce(runs);
     }
+  }
+
+  @Test
+  void aTranslationWaitsForTheNextCallWithTheSameSteps() throws Exception {
+    Rig ended = Rig.counting(new int[10]);
+    Site site = Site.of(ended);
+    site.noteRunning(ended.ledger);
+    LookedAtCall looked = (LookedAtCall) ended.ledger.lendWhole(site);
+    ended.finish();
+    var next = new FutureTask<>(looked::successor);
+    new Thread(next).start();
+
+    IntToDoubleFunction half = i -> i / 2.0;
+    Pipeline other = range(20).then(Step.MAP, 'D', half).then(Step.SUM, 'D', null);
+    site.noteRunning(new Rig(Operation.SUM, other).ledger);
+    assertThrows(TimeoutException.class, () -> next.get(300, TimeUnit.MILLISECONDS));
+    site.noteRunning(Rig.counting(new int[30]).ledger);
+    assertEquals(30, next.get().outline.count);
   }
 
   @Test
