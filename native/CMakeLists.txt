@@ -104,6 +104,7 @@ add_library(offload_lambdas STATIC
   heap/heap_walk.cpp
   heap/heap_walk_elements.cpp
   heap/native_memory_linux.cpp
+  heap/native_overlaps.cpp
   heap/packed_rows.cpp
   heap/reach.cpp
   heap/updates.cpp

@@ -1,5 +1,4 @@
-// Atomic updates of a place that starts from the operator's identity. The host merges it into the
-// heap.
+// Atomic updates of the card's copy of a place. The host merges its change into the heap.
 #pragma once
 
 #include "java_operators.hpp"

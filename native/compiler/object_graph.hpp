@@ -40,7 +40,7 @@ struct Place {
 };
 
 /// How a kernel changes a place that other threads change too. The card's copy starts from the
-/// operation's identity, and what it comes to is merged into the heap.
+/// operation's identity, or from the heap's value, and its change is merged into the heap.
 struct Update {
   Op op;
   /// Of the operands. A DoubleAdder keeps a double in a long. A reference is cleared by an int.
@@ -49,6 +49,11 @@ struct Update {
   const Node* lock = nullptr;
   bool locks_own_object = false;
 
+  /// Such a sum starts from the heap's value, so that its terms are rounded as the JVM's are.
+  [[nodiscard]] bool is_ordered_sum() const {
+    return op == Op::kAdd && (type == Type::kFloat || type == Type::kDouble) &&
+           (lock != nullptr || locks_own_object);
+  }
   bool operator==(const Update&) const = default;
 };
 

@@ -1,6 +1,7 @@
 // What the upload and the write-back need of a JVM.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -11,6 +12,18 @@
 #include "transfer/host_cpu.hpp"
 
 namespace offload {
+
+/// The numbers of one updated place, before a kernel and after it.
+struct Changes {
+  /// Empty if each was the operation's identity.
+  std::span<const std::byte> before;
+  std::span<const std::byte> after;
+
+  [[nodiscard]] Changes part(std::size_t start, std::size_t most) const {
+    const std::size_t bytes = std::min(most, after.size() - start);
+    return {before.empty() ? before : before.subspan(start, bytes), after.subspan(start, bytes)};
+  }
+};
 
 /// Copies between an image's objects, by their indices, and the real ones. Several threads use it
 /// at once.
@@ -40,8 +53,7 @@ class HeapAccess : Immovable {
 
   // These are for the calling thread.
   /// Merges what a kernel's updates have come to into a field, or into all elements.
-  virtual void merge(std::size_t object, const compiler::Slot& slot,
-                     std::span<const std::byte> terms) noexcept = 0;
+  virtual void merge(std::size_t object, const compiler::Slot& slot, Changes changes) noexcept = 0;
   virtual void enter_monitor(std::size_t object) noexcept = 0;
   virtual void exit_monitor(std::size_t object) noexcept = 0;
 };

@@ -24,7 +24,7 @@ class HeapImage {
     kRecord,    ///< Fields, or the elements of an array of references. They are in `records`.
     kArray,     ///< Primitive elements, which stay on the heap until they are sent.
     kResident,  ///< A DeviceArray, which takes no room in the image.
-    kUpdated,   ///< Primitive elements that start from the identity of their Update.
+    kUpdated,   ///< Primitive elements that start as their Update has it.
     kRows,      ///< A batch of PackedRows.
     kRowsOf,    ///< An array of references that PackedRows has, and that are otherwise null.
   };
@@ -44,7 +44,7 @@ class HeapImage {
     std::size_t start = 0;
     std::size_t offset = 0;
     DevicePointer resident = nullptr;
-    /// For an array that is watched: the copy that is sent in its place.
+    /// For an array that is watched, or holds ordered sums: the copy that is sent in its place.
     const std::byte* snapshot = nullptr;
 
     [[nodiscard]] std::size_t left_out() const { return kind == Kind::kArray ? start : 0; }

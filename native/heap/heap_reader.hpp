@@ -51,7 +51,7 @@ class HeapReader : Immovable {
   virtual Handle reference_field(Handle object, const compiler::Field& field) = 0;
   /// The value lies in the first bytes of the result.
   virtual std::uint64_t primitive_field(Handle object, const compiler::Field& field) = 0;
-  /// All of an array of ints or longs.
+  /// `offset` is in bytes.
   virtual void primitive_elements(Handle array, compiler::Type type, std::size_t offset,
                                   std::span<std::byte> to) = 0;
   /// What a direct buffer or a segment covers, which stays allocated until `close`. Absent for one

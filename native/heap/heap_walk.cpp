@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
+
 #include <string>
 #include <utility>
 
@@ -78,7 +78,8 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
     traverse(map);
   }
   if (!fits_) return;
-  check_native_overlaps();
+  check_native_overlaps(native_uses());
+  copy_sums();
   image_.lay_out();
 }
 
@@ -226,14 +227,29 @@ void HeapWalk::watch_arrays() {
           "the code reads a buffer, a segment or a DeviceArray under a lock; read it before the "
           "synchronized block");
     }
-    spend(tuning::kTimePerReference +
-          Nanos(static_cast<double>(object.bytes) / tuning::kWatchRate));
+    spend_on_copy(object);
     object.snapshot = with_object(found_[index], [&](Handle array) {
       return watch_.add_array(heap_, hold_.keep(array), found_[index].node->element_type,
                               object.start, object.bytes);
     });
     read_out_of_order_ |= has_read_plain_;
   }
+}
+
+void HeapWalk::copy_sums() {
+  for (const auto& [index, update] : image_.updated_arrays) {
+    if (!update.is_ordered_sum()) continue;
+    HeapImage::Object& object = image_.objects[index];
+    spend_on_copy(object);
+    const std::span copy = sums_.emplace_back(object.bytes);
+    with_object(found_[index],
+                [&](Handle array) { heap_.primitive_elements(array, update.type, 0, copy); });
+    object.snapshot = copy.data();
+  }
+}
+
+void HeapWalk::spend_on_copy(const HeapImage::Object& array) {
+  spend(tuning::kTimePerReference + Nanos(static_cast<double>(array.bytes) / tuning::kWatchRate));
 }
 
 std::optional<std::size_t> HeapWalk::find(const FoundObject& object, std::int32_t hash) const {
@@ -281,7 +297,7 @@ void HeapWalk::visit(Handle object, std::size_t index, const Node& node) {
     if (graph_.updated_fields.contains(slot.field) && (slot.input || slot.offset))
       updates_.note_use(index, slot);
     if (slot.update) {
-      visit_update(index, slot);
+      visit_update(object, index, slot);
     } else if (slot.read) {
       visit_field(object, index, slot);
     }
@@ -312,14 +328,14 @@ void HeapWalk::note_read(const Slot& slot) {
   has_read_plain_ |= !slot.watched && (slot.field == nullptr || !slot.field->is(compiler::kFinal));
 }
 
-void HeapWalk::visit_update(std::size_t index, const Slot& slot) {
+void HeapWalk::visit_update(Handle object, std::size_t index, const Slot& slot) {
   if (!slot.offset) return;
-  HeapImage::Object& object = image_.objects[index];
-  object.read = true;
+  image_.objects[index].read = true;
   const compiler::Update& update = update_of(slot);
-  fill_with_identity(
-      update,
-      std::span(image_.records).subspan(object.start + *slot.offset, compiler::width(update.type)));
+  const std::uint64_t start =
+      update.is_ordered_sum() ? heap_.primitive_field(object, *slot.field) : identity_of(update);
+  std::memcpy(&image_.records[image_.objects[index].start + *slot.offset], &start,
+              compiler::width(update.type));
 }
 
 std::optional<std::size_t> HeapWalk::follow_native_memory(Handle holder, std::size_t index,
@@ -342,21 +358,14 @@ std::optional<std::size_t> HeapWalk::follow_native_memory(Handle holder, std::si
   return known->second;
 }
 
-void HeapWalk::check_native_overlaps() const {
-  const std::byte* used_up_to = nullptr;
-  const std::byte* written_up_to = nullptr;
+std::vector<NativeUse> HeapWalk::native_uses() const {
+  std::vector<NativeUse> uses;
   for (const auto& [memory, index] : native_) {
     const HeapImage::Object& object = image_.objects[index];
-    if (memory.second == 0 || (!object.read && !object.written)) continue;
-    if (std::less()(memory.first, object.written ? used_up_to : written_up_to)) {
-      throw compiler::Refusal(
-          "the code writes to a buffer or segment that partly overlaps another; use one of them "
-          "for that memory");
-    }
-    const std::byte* end = memory.first + memory.second;
-    used_up_to = std::max(used_up_to, end, std::less());
-    if (object.written) written_up_to = std::max(written_up_to, end, std::less());
+    if (memory.second > 0 && (object.read || object.written))
+      uses.push_back({{memory.first, memory.second}, object.written});
   }
+  return uses;
 }
 
 std::optional<std::size_t> HeapWalk::follow_field(Handle object, std::size_t index,

@@ -17,6 +17,7 @@
 #include "heap/heap_image.hpp"
 #include "heap/heap_reader.hpp"
 #include "heap/identity_table.hpp"
+#include "heap/native_overlaps.hpp"
 #include "heap/updates.hpp"
 #include "heap/watch.hpp"
 #include "runtime/capped_memory.hpp"
@@ -139,15 +140,17 @@ class HeapWalk : Immovable {
   /// Negative if none of an array's rows may be packed.
   [[nodiscard]] int longest_packed_row(const compiler::Node& array) const;
   void visit_field(Handle object, std::size_t index, const compiler::Slot& slot);
-  void visit_update(std::size_t index, const compiler::Slot& slot);
+  void visit_update(Handle object, std::size_t index, const compiler::Slot& slot);
   void note_read(const compiler::Slot& slot);
   std::optional<std::size_t> follow_field(Handle object, std::size_t index,
                                           const compiler::Slot& slot);
   std::optional<std::size_t> follow_native_memory(Handle holder, std::size_t index,
                                                   compiler::Place& place);
-  void check_native_overlaps() const;
+  [[nodiscard]] std::vector<NativeUse> native_uses() const;
   void narrow_arrays(bool has_source);
   void watch_arrays();
+  void copy_sums();
+  void spend_on_copy(const HeapImage::Object& array);
 
   HeapReader& heap_;
   const std::int64_t first_;
@@ -164,6 +167,7 @@ class HeapWalk : Immovable {
   UpdatedPlaces updates_;
   Watch watch_{&memory_};
   std::pmr::set<std::size_t> watched_arrays_{&memory_};
+  std::pmr::deque<std::pmr::vector<std::byte>> sums_{&memory_};
   /// Something that can change has been read; and something volatile after that.
   bool has_read_plain_ = false;
   bool read_out_of_order_ = false;

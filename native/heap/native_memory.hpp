@@ -4,7 +4,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "heap/heap_access.hpp"
 
@@ -16,5 +19,19 @@ bool write_native(std::byte* base, std::span<const HeapAccess::Run> runs) noexce
 
 /// Whether the system lets this process make such copies of that memory at all.
 bool can_copy_native(std::span<std::byte> memory) noexcept;
+
+/// Its device and its inode.
+using MappedFile = std::pair<std::uint64_t, std::uint64_t>;
+
+struct FileMapping {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  /// Of `start`, in the file.
+  std::uint64_t offset = 0;
+  MappedFile file;
+};
+
+/// This process's, in the order of their addresses. Throws compiler::Refusal if they are hidden.
+std::vector<FileMapping> file_mappings();
 
 }  // namespace offload

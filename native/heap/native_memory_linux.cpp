@@ -1,10 +1,14 @@
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <fstream>
+#include <limits>
 #include <utility>
 
+#include "compiler/types.hpp"
 #include "heap/native_memory.hpp"
 
 namespace offload {
@@ -42,6 +46,26 @@ bool can_copy_native(std::span<std::byte> memory) noexcept {
   std::byte copy{};
   return memory.empty() || (read_native(memory.data(), first) &&
                             write_native(&copy, std::array{HeapAccess::Run{0, first}}));
+}
+
+std::vector<FileMapping> file_mappings() {
+  std::ifstream maps("/proc/self/maps");
+  std::vector<FileMapping> mappings;
+  FileMapping one;
+  char separator = 0;
+  std::string permissions;
+  unsigned major = 0;
+  unsigned minor = 0;
+  while (maps >> std::hex >> one.start >> separator >> one.end >> permissions >> one.offset >>
+         major >> separator >> minor >> std::dec >> one.file.second) {
+    one.file.first = makedev(major, minor);
+    if (one.file.second != 0) mappings.push_back(one);
+    maps.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  if (maps.eof()) return mappings;
+  throw compiler::Refusal(
+      "/proc/self/maps cannot be read, so two buffers or segments may be the same part of a file; "
+      "write to an array");
 }
 
 }  // namespace offload

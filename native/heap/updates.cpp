@@ -50,8 +50,16 @@ struct Merge {
   std::optional<std::size_t> monitor;
   std::size_t object;
   const compiler::Slot* slot;
-  std::span<const std::byte> terms;
+  Changes changes;
 };
+
+std::span<const std::byte> sent_values(const HeapImage& image, std::size_t index,
+                                       const compiler::Slot& slot, std::size_t bytes) {
+  if (!update_of(slot).is_ordered_sum()) return {};
+  const HeapImage::Object& object = image.objects[index];
+  if (slot.field == nullptr) return {object.snapshot, bytes};
+  return std::span(image.records).subspan(object.start + slot.offset.value_or(0), bytes);
+}
 
 /// The monitor of one of the image's objects, or none.
 class HeldMonitor : Immovable {
@@ -93,16 +101,19 @@ void fill_with_identity(const Update& update, std::span<std::byte> numbers) {
     std::memcpy(&numbers[at], &identity, width);
 }
 
-std::uint64_t combine(const Update& update, std::uint64_t old, std::uint64_t term) {
+std::uint64_t merged(const Update& update, std::uint64_t now, Change change) {
+  if (update.is_ordered_sum() && now == change.before) return change.after;
   return with_type(update, [&]<class T>(T /*zero*/) {
     const auto value = [](std::uint64_t bits) {
       return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
     };
     if constexpr (std::is_floating_point_v<T>) {
-      return combine_reals(update.op, value(old), value(term));
+      const T after = value(change.after);
+      return combine_reals(update.op, value(now),
+                           update.is_ordered_sum() ? after - value(change.before) : after);
     } else {
       return compiler::evaluate(update.op, update.type,
-                                std::to_array<std::int64_t>({value(old), value(term)}))
+                                std::to_array<std::int64_t>({value(now), value(change.after)}))
           .value_or(0);
     }
   });
@@ -134,11 +145,14 @@ void UpdatedPlaces::merge_after(const std::function<void()>& commit, bool watche
     const std::size_t object = place.first.first;
     const Update& update = update_of(*place.second);
     const HeapImage::Range range = range_of(image, place);
-    Merge merge{std::nullopt, object, place.second,
-                written.subspan(range.start - image.written().start, range.bytes())};
-    bool has_terms = false;
-    for_each_term(update, merge.terms, [&](std::size_t, std::uint64_t) { has_terms = true; });
-    if (!has_terms) continue;
+    Merge merge{std::nullopt,
+                object,
+                place.second,
+                {sent_values(image, object, *place.second, range.bytes()),
+                 written.subspan(range.start - image.written().start, range.bytes())}};
+    bool has_changed = false;
+    for_each_change(update, merge.changes, [&](std::size_t, Change) { has_changed = true; });
+    if (!has_changed) continue;
     if (update.locks_own_object) merge.monitor = object;
     if (update.lock != nullptr) merge.monitor = locks_.at(update.lock);
     if (update.lock != nullptr && update.lock->guards_reads) guard = merge.monitor;
@@ -146,7 +160,8 @@ void UpdatedPlaces::merge_after(const std::function<void()>& commit, bool watche
   }
   // Atomics come last, since a counter may tell another thread that the rest is there.
   std::ranges::sort(merges, {}, [&](const Merge& merge) {
-    return std::tuple(!merge.monitor, merge.monitor != guard, merge.monitor, merge.terms.data());
+    return std::tuple(!merge.monitor, merge.monitor != guard, merge.monitor,
+                      merge.changes.after.data());
   });
   HeldMonitor held(heap);
   if (watches) {
@@ -156,7 +171,7 @@ void UpdatedPlaces::merge_after(const std::function<void()>& commit, bool watche
   commit();
   for (const Merge& merge : merges) {
     held.change_to(merge.monitor);
-    heap.merge(merge.object, *merge.slot, merge.terms);
+    heap.merge(merge.object, *merge.slot, merge.changes);
   }
 }
 

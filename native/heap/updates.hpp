@@ -20,19 +20,25 @@ inline const compiler::Update& update_of(const compiler::Slot& slot) {
 
 std::uint64_t identity_of(const compiler::Update& update);
 void fill_with_identity(const compiler::Update& update, std::span<std::byte> numbers);
-/// By Java's rules.
-std::uint64_t combine(const compiler::Update& update, std::uint64_t old, std::uint64_t term);
 
-/// Calls `merge` with the index and the bits of each term that would change anything.
+struct Change {
+  std::uint64_t before;
+  std::uint64_t after;
+};
+
+/// What a number on the heap becomes, by Java's rules. Other threads may have changed it too.
+std::uint64_t merged(const compiler::Update& update, std::uint64_t now, Change change);
+
+/// Calls `merge` with the index and the Change of each number that has one.
 template <class Merge>
-void for_each_term(const compiler::Update& update, std::span<const std::byte> terms,
-                   const Merge& merge) {
+void for_each_change(const compiler::Update& update, Changes changes, const Merge& merge) {
   const std::size_t width = compiler::width(update.type);
   const std::uint64_t identity = identity_of(update);
-  for (std::size_t index = 0; index * width < terms.size(); ++index) {
-    std::uint64_t term = 0;
-    std::memcpy(&term, &terms[index * width], width);
-    if (term != identity) merge(index, term);
+  for (std::size_t index = 0; index * width < changes.after.size(); ++index) {
+    Change change{identity, 0};
+    if (!changes.before.empty()) std::memcpy(&change.before, &changes.before[index * width], width);
+    std::memcpy(&change.after, &changes.after[index * width], width);
+    if (change.after != change.before) merge(index, change);
   }
 }
 
@@ -53,8 +59,8 @@ class UpdatedPlaces {
 
   /// Runs `commit`, which may throw, and then merges. `written` is the image's written range, as
   /// the kernel has left it. What one monitor guards is merged while that is held, and no two are
-  /// held at once. One whose places have no terms is not entered, since no element may have needed
-  /// it.
+  /// held at once. One whose places have no changes is not entered, since no element may have
+  /// needed it.
   ///
   /// If `watches`, every block that was running under those monitors has ended before `commit`, and
   /// the one that guards reads is held from then until its own merge.

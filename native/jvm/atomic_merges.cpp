@@ -67,9 +67,9 @@ AtomicMerges::AtomicMerges(JNIEnv* env, const UpdatedPlaces& places)
 }
 
 void AtomicMerges::merge_at(jobject object, jlong offset, const compiler::Update& update,
-                            std::uint64_t term) const {
+                            Change change) const {
   for (std::uint64_t seen = 0;;) {
-    const std::uint64_t wanted = combine(update, seen, term);
+    const std::uint64_t wanted = merged(update, seen, change);
     const std::uint64_t found = compiler::takes_two_slots(update.type)
                                     ? static_cast<std::uint64_t>(env_->CallLongMethod(
                                           unsafe_, exchange_long_, object, offset,
@@ -81,20 +81,19 @@ void AtomicMerges::merge_at(jobject object, jlong offset, const compiler::Update
   }
 }
 
-void AtomicMerges::into_field(jobject object, const compiler::Slot& slot,
-                              std::uint64_t term) const {
+void AtomicMerges::into_field(jobject object, const compiler::Slot& slot, Change change) const {
   const compiler::Field& field = *slot.field;
-  if (is_atomic(slot)) return merge_at(object, offsets_.at(&field), update_of(slot), term);
+  if (is_atomic(slot)) return merge_at(object, offsets_.at(&field), update_of(slot), change);
   // The only update of a reference is that of Intrinsics.clearAtCommit.
   if (field.type() == compiler::Type::kReference) return set_field(env_, object, field, {});
   const auto old = std::bit_cast<std::uint64_t>(get_field(env_, object, field));
-  set_field(env_, object, field, std::bit_cast<jvalue>(combine(update_of(slot), old, term)));
+  set_field(env_, object, field, std::bit_cast<jvalue>(merged(update_of(slot), old, change)));
 }
 
 void AtomicMerges::into_element(jobject array, const compiler::Update& update, std::size_t index,
-                                std::uint64_t term) const {
+                                Change change) const {
   const jlong base = compiler::takes_two_slots(update.type) ? long_array_base_ : int_array_base_;
-  merge_at(array, base + static_cast<jlong>(index * compiler::width(update.type)), update, term);
+  merge_at(array, base + static_cast<jlong>(index * compiler::width(update.type)), update, change);
 }
 
 }  // namespace offload::jvm

@@ -10,22 +10,21 @@
 
 namespace offload::jvm {
 
-/// Merges terms into the heap with the JDK's own compare-and-exchange. Those methods are native, so
-/// they allocate nothing and cannot fail.
+/// Merges changes into the heap with the JDK's own compare-and-exchange. Those methods are native,
+/// so they allocate nothing and cannot fail.
 class AtomicMerges : Immovable {
  public:
   /// Throws std::bad_alloc.
   AtomicMerges(JNIEnv* env, const UpdatedPlaces& places);
 
-  void into_field(jobject object, const compiler::Slot& slot, std::uint64_t term) const;
+  void into_field(jobject object, const compiler::Slot& slot, Change change) const;
   void into_element(jobject array, const compiler::Update& update, std::size_t index,
-                    std::uint64_t term) const;
+                    Change change) const;
 
  private:
   /// A call into Java may overflow the stack, and a merge could not report that.
   void require_stack() const;
-  void merge_at(jobject object, jlong offset, const compiler::Update& update,
-                std::uint64_t term) const;
+  void merge_at(jobject object, jlong offset, const compiler::Update& update, Change change) const;
 
   JNIEnv* env_;
   const LocalRef<jclass> type_;

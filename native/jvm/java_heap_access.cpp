@@ -24,12 +24,11 @@ void copy(std::span<const std::byte> from, std::byte* to, CopyStyle style) {
 }
 
 template <class Bits>
-void merge_in_place(std::byte* first, const compiler::Update& update,
-                    std::span<const std::byte> terms) {
-  for_each_term(update, terms, [&](std::size_t index, std::uint64_t term) {
+void merge_in_place(std::byte* first, const compiler::Update& update, Changes changes) {
+  for_each_change(update, changes, [&](std::size_t index, Change change) {
     const std::atomic_ref<Bits> element(reinterpret_cast<Bits*>(first)[index]);
     for (Bits seen = element;
-         !element.compare_exchange_weak(seen, static_cast<Bits>(combine(update, seen, term)));) {
+         !element.compare_exchange_weak(seen, static_cast<Bits>(merged(update, seen, change)));) {
     }
   });
 }
@@ -107,28 +106,27 @@ void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,
 }
 
 void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot,
-                           std::span<const std::byte> terms) noexcept {
+                           Changes changes) noexcept {
   if (!merges_) return;
   JNIEnv* env = current_env();
   const compiler::Update& update = update_of(slot);
   if (slot.field != nullptr) {
-    return for_each_term(update, terms, [&](std::size_t, std::uint64_t term) {
-      merges_->into_field(object_of(objects_[object].handle), slot, term);
+    return for_each_change(update, changes, [&](std::size_t, Change change) {
+      merges_->into_field(object_of(objects_[object].handle), slot, change);
     });
   }
   const std::size_t width = compiler::width(update.type);
   with_array(env, objects_[object], [&](jarray array) {
     // A critical section must be short.
-    for (std::size_t start = 0; start < terms.size(); start += java::kChunkBytes) {
-      const std::span part =
-          terms.subspan(start, std::min<std::size_t>(java::kChunkBytes, terms.size() - start));
+    for (std::size_t start = 0; start < changes.after.size(); start += java::kChunkBytes) {
+      const Changes part = changes.part(start, java::kChunkBytes);
       const auto in_place = [&](std::byte* first) {
         (width == sizeof(jint) ? merge_in_place<std::uint32_t>
                                : merge_in_place<std::uint64_t>)(first + start, update, part);
       };
       if (critical_ && critical_->with_elements(env, array, 0, in_place)) continue;
-      for_each_term(update, part, [&](std::size_t index, std::uint64_t term) {
-        merges_->into_element(array, update, start / width + index, term);
+      for_each_change(update, part, [&](std::size_t index, Change change) {
+        merges_->into_element(array, update, start / width + index, change);
       });
     }
   });

@@ -20,8 +20,7 @@ class JavaHeapAccess final : public HeapAccess {
   void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept override;
 
   [[nodiscard]] bool has_failed() const override { return failed_; }
-  void merge(std::size_t object, const compiler::Slot& slot,
-             std::span<const std::byte> terms) noexcept override;
+  void merge(std::size_t object, const compiler::Slot& slot, Changes changes) noexcept override;
   void enter_monitor(std::size_t object) noexcept override;
   void exit_monitor(std::size_t object) noexcept override;
 

@@ -223,11 +223,10 @@ class FakeAccess final : public HeapAccess {
   }
 
   [[nodiscard]] bool has_failed() const override { return false; }
-  void merge(std::size_t object, const compiler::Slot& slot,
-             std::span<const std::byte> terms) noexcept override {
-    for_each_term(update_of(slot), terms, [&](std::size_t /*index*/, std::uint64_t term) {
+  void merge(std::size_t object, const compiler::Slot& slot, Changes changes) noexcept override {
+    for_each_change(update_of(slot), changes, [&](std::size_t /*index*/, Change change) {
       std::uint64_t& value = real(object).values[slot.field->name];
-      value = combine(update_of(slot), value, term);
+      value = merged(update_of(slot), value, change);
       steps.push_back("merge " + slot.field->name);
     });
   }

@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -183,6 +184,43 @@ class AtomicsTest {
 
   @ParameterizedTest
   @EnumSource
+  void theTermsOfOneElementAreRoundedAsOnTheJvm(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          int count = 20;
+          Statistics[] cells =
+              Stream.generate(Statistics::new).limit(count).toArray(Statistics[]::new);
+          float[] totals = new float[100 + count];
+          IntConsumer action =
+              i -> {
+                for (int term = 1; term <= 4000; term++) {
+                  Statistics cell = cells[i];
+                  synchronized (cell) {
+                    cell.sum -= 1.0 / (term + i);
+                  }
+                  synchronized (totals) {
+                    totals[100 + i] += 1f / (term + i);
+                  }
+                }
+              };
+          Function<Runnable, String> outcome =
+              run -> {
+                Arrays.stream(cells).forEach(cell -> cell.sum = 1e6 / 3);
+                Arrays.fill(totals, 1e4f / 3);
+                run.run();
+                return Arrays.toString(totals)
+                    + Arrays.stream(cells).map(cell -> cell.sum).toList();
+              };
+          assertEquals(
+              outcome.apply(() -> IntStream.range(0, count).forEach(action)),
+              outcome.apply(() -> Translated.forEach(count, action)));
+          Decided.assertDetailHas("floating-point total under a lock");
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void anyOtherUseStaysOnTheJvm(Backend backend) throws Exception {
     Translated.in(
         backend,
@@ -310,6 +348,7 @@ class AtomicsTest {
           assertEquals(
               List.of(expected, expected, expected),
               List.of(atomic.intValue(), array.get(0), (int) locked.count()));
+          assertEquals(-expected, locked.sum);
         });
   }
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.awt.image.BufferedImage;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
@@ -166,12 +167,7 @@ class RawMemoryTest {
     Translated.in(
         backend,
         () -> {
-          try (FileChannel channel =
-              FileChannel.open(
-                  Path.of(file),
-                  StandardOpenOption.CREATE,
-                  StandardOpenOption.READ,
-                  StandardOpenOption.WRITE)) {
+          try (FileChannel channel = create(file)) {
             IntBuffer mapped =
                 channel.map(FileChannel.MapMode.READ_WRITE, 0, 40 * 4096).asIntBuffer();
             Translated.forEach(
@@ -200,6 +196,40 @@ class RawMemoryTest {
             assertEquals(1, Arrays.stream(runs).max().orElseThrow());
           }
         });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void twoMappingsMayNotShareWhatIsWritten(Backend backend, @TempDir Path folder) throws Exception {
+    String file = folder.resolve("numbers").toString();
+    Translated.in(
+        backend,
+        () -> {
+          try (FileChannel channel = create(file)) {
+            IntBuffer front = channel.map(FileChannel.MapMode.READ_WRITE, 0, 6000).asIntBuffer();
+            IntBuffer back = channel.map(FileChannel.MapMode.READ_WRITE, 6000, 400).asIntBuffer();
+            IntBuffer across = channel.map(FileChannel.MapMode.READ_ONLY, 5600, 800).asIntBuffer();
+            Translated.same(i -> front.put(i, i).get(i) + back.put(i, 2 * i).get(i));
+            Translated.same(i -> across.get(100 + i) + back.get(i));
+            int[] seen = new int[Translated.COUNT];
+            Translated.refused(
+                i -> {
+                  front.put(1400 + i, 64);
+                  seen[i] = across.get(i);
+                  return 0;
+                },
+                "another mapping");
+            assertEquals(64 * Translated.COUNT, Arrays.stream(seen).sum());
+          }
+        });
+  }
+
+  private static FileChannel create(String file) throws IOException {
+    return FileChannel.open(
+        Path.of(file),
+        StandardOpenOption.CREATE,
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE);
   }
 
   @ParameterizedTest

@@ -3,14 +3,12 @@ package dev.offload.internal.stream;
 import dev.offload.internal.bridge.LentPipeline;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.config.Tuning;
-
 import org.jspecify.annotations.Nullable;
 
 /**
  * A running call that is lent to be translated. If that outlasts it, the site's next one serves.
  */
 final class LookedAtCall extends LentPipeline {
-  
 
   private final Site site;
 
