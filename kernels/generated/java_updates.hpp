@@ -57,4 +57,12 @@ JAVA_FUNCTION void update(T* address, T term) {
   update_by(Operator(), address, term);
 }
 
+/// For a sum that keeps its order. The second of each pair starts from the heap's value.
+template <class T>
+JAVA_FUNCTION void add_to_pair(T* pairs, jint index, T term) {
+  T* const pair = pairs + 2LL * index;
+  update<by_add>(pair, term);
+  update<by_add>(pair + 1, term);
+}
+
 }  // namespace java

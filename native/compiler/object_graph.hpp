@@ -40,7 +40,7 @@ struct Place {
 };
 
 /// How a kernel changes a place that other threads change too. The card's copy starts from the
-/// operation's identity, or from the heap's value, and its change is merged into the heap.
+/// operation's identity, and what it comes to is merged into the heap.
 struct Update {
   Op op;
   /// Of the operands. A DoubleAdder keeps a double in a long. A reference is cleared by an int.
@@ -48,12 +48,12 @@ struct Update {
   /// The one object whose monitor guards the place. With neither, the merge is atomic.
   const Node* lock = nullptr;
   bool locks_own_object = false;
+  /// A floating-point sum to which one element may add several terms. The card keeps a second
+  /// number behind each, which starts from the heap's value and so is rounded as the JVM's is.
+  bool keeps_order = false;
 
-  /// Such a sum starts from the heap's value, so that its terms are rounded as the JVM's are.
-  [[nodiscard]] bool is_ordered_sum() const {
-    return op == Op::kAdd && (type == Type::kFloat || type == Type::kDouble) &&
-           (lock != nullptr || locks_own_object);
-  }
+  /// Of one number's room on the card.
+  [[nodiscard]] std::size_t bytes() const { return width(type) * (keeps_order ? 2 : 1); }
   bool operator==(const Update&) const = default;
 };
 

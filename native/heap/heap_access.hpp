@@ -13,9 +13,9 @@
 
 namespace offload {
 
-/// The numbers of one updated place, before a kernel and after it.
+/// The card's copy of one updated place, before a kernel and after it.
 struct Changes {
-  /// Empty if each was the operation's identity.
+  /// Empty unless the update keeps its order.
   std::span<const std::byte> before;
   std::span<const std::byte> after;
 

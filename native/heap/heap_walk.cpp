@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-
 #include <string>
 #include <utility>
 
@@ -238,12 +237,15 @@ void HeapWalk::watch_arrays() {
 
 void HeapWalk::copy_sums() {
   for (const auto& [index, update] : image_.updated_arrays) {
-    if (!update.is_ordered_sum()) continue;
+    if (!update.keeps_order) continue;
     HeapImage::Object& object = image_.objects[index];
+    const std::size_t heap_bytes = std::exchange(object.bytes, 2 * object.bytes);
     spend_on_copy(object);
     const std::span copy = sums_.emplace_back(object.bytes);
-    with_object(found_[index],
-                [&](Handle array) { heap_.primitive_elements(array, update.type, 0, copy); });
+    with_object(found_[index], [&](Handle array) {
+      heap_.primitive_elements(array, update.type, 0, copy.last(heap_bytes));
+    });
+    pair_with_identity(update, copy);
     object.snapshot = copy.data();
   }
 }
@@ -332,10 +334,13 @@ void HeapWalk::visit_update(Handle object, std::size_t index, const Slot& slot) 
   if (!slot.offset) return;
   image_.objects[index].read = true;
   const compiler::Update& update = update_of(slot);
-  const std::uint64_t start =
-      update.is_ordered_sum() ? heap_.primitive_field(object, *slot.field) : identity_of(update);
-  std::memcpy(&image_.records[image_.objects[index].start + *slot.offset], &start,
-              compiler::width(update.type));
+  const std::span room =
+      std::span(image_.records).subspan(image_.objects[index].start + *slot.offset, update.bytes());
+  fill_with_identity(update, room);
+  if (!update.keeps_order) return;
+  const std::uint64_t value = heap_.primitive_field(object, *slot.field);
+  const std::span second = room.last(compiler::width(update.type));
+  std::memcpy(second.data(), &value, second.size());
 }
 
 std::optional<std::size_t> HeapWalk::follow_native_memory(Handle holder, std::size_t index,

@@ -20,6 +20,10 @@ bool write_native(std::byte* base, std::span<const HeapAccess::Run> runs) noexce
 /// Whether the system lets this process make such copies of that memory at all.
 bool can_copy_native(std::span<std::byte> memory) noexcept;
 
+/// False if the first byte, which must have been read, is known to be this process's alone, so that
+/// no write to it reaches a file. Its cost does not grow with the number of mappings.
+bool may_be_in_file(std::span<const std::byte> memory);
+
 /// Its device and its inode.
 using MappedFile = std::pair<std::uint64_t, std::uint64_t>;
 
@@ -29,6 +33,8 @@ struct FileMapping {
   /// Of `start`, in the file.
   std::uint64_t offset = 0;
   MappedFile file;
+  /// Whether writes reach the file.
+  bool is_shared = false;
 };
 
 /// This process's, in the order of their addresses. Throws compiler::Refusal if they are hidden.

@@ -48,6 +48,20 @@ bool can_copy_native(std::span<std::byte> memory) noexcept {
                             write_native(&copy, std::array{HeapAccess::Run{0, first}}));
 }
 
+bool may_be_in_file(std::span<const std::byte> memory) {
+  constexpr std::uint64_t kPresent = std::uint64_t{1} << 63U;
+  constexpr std::uint64_t kFileOrShared = std::uint64_t{1} << 61U;
+  const auto page = reinterpret_cast<std::uintptr_t>(memory.data()) / getpagesize();
+  std::ifstream pages;
+  // A buffer would have the kernel look at a thousand pages.
+  pages.rdbuf()->pubsetbuf(nullptr, 0);
+  pages.open("/proc/self/pagemap", std::ios::binary);
+  std::uint64_t entry = 0;
+  pages.seekg(static_cast<std::streamoff>(page * sizeof entry));
+  pages.read(reinterpret_cast<char*>(&entry), sizeof entry);
+  return (entry & (kPresent | kFileOrShared)) != kPresent;
+}
+
 std::vector<FileMapping> file_mappings() {
   std::ifstream maps("/proc/self/maps");
   std::vector<FileMapping> mappings;
@@ -59,6 +73,7 @@ std::vector<FileMapping> file_mappings() {
   while (maps >> std::hex >> one.start >> separator >> one.end >> permissions >> one.offset >>
          major >> separator >> minor >> std::dec >> one.file.second) {
     one.file.first = makedev(major, minor);
+    one.is_shared = permissions.ends_with('s');
     if (one.file.second != 0) mappings.push_back(one);
     maps.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
   }

@@ -42,7 +42,8 @@ std::vector<Extent> parts_in_files(std::span<const Extent> addresses) {
     for (; mapping != mappings.end() && mapping->start < used.end; ++mapping) {
       const std::uint64_t shift = mapping->offset - mapping->start;
       parts.push_back({std::max(used.start, mapping->start) + shift,
-                       std::min(used.end, mapping->end) + shift, used.written, mapping->file});
+                       std::min(used.end, mapping->end) + shift, used.written && mapping->is_shared,
+                       mapping->file});
     }
   }
   return parts;
@@ -62,7 +63,10 @@ void check_native_overlaps(std::span<const NativeUse> uses) {
         "the code writes to a buffer or segment that partly overlaps another; use one of them "
         "for that memory");
   }
-  if (a_write_overlaps(parts_in_files(addresses))) {
+  const auto may_write_file = [](const NativeUse& use) {
+    return use.written && may_be_in_file(use.memory);
+  };
+  if (std::ranges::any_of(uses, may_write_file) && a_write_overlaps(parts_in_files(addresses))) {
     throw compiler::Refusal(
         "the code writes to a part of a file that it also uses through another mapping; use one "
         "mapping for that part");

@@ -55,7 +55,7 @@ struct Merge {
 
 std::span<const std::byte> sent_values(const HeapImage& image, std::size_t index,
                                        const compiler::Slot& slot, std::size_t bytes) {
-  if (!update_of(slot).is_ordered_sum()) return {};
+  if (!update_of(slot).keeps_order) return {};
   const HeapImage::Object& object = image.objects[index];
   if (slot.field == nullptr) return {object.snapshot, bytes};
   return std::span(image.records).subspan(object.start + slot.offset.value_or(0), bytes);
@@ -101,19 +101,27 @@ void fill_with_identity(const Update& update, std::span<std::byte> numbers) {
     std::memcpy(&numbers[at], &identity, width);
 }
 
+void pair_with_identity(const Update& update, std::span<std::byte> pairs) {
+  const std::uint64_t identity = identity_of(update);
+  const std::size_t width = compiler::width(update.type);
+  const std::size_t half = pairs.size() / 2;
+  for (std::size_t at = 0; at < half; at += width) {
+    std::memmove(&pairs[2 * at + width], &pairs[half + at], width);
+    std::memcpy(&pairs[2 * at], &identity, width);
+  }
+}
+
 std::uint64_t merged(const Update& update, std::uint64_t now, Change change) {
-  if (update.is_ordered_sum() && now == change.before) return change.after;
+  if (update.keeps_order && now == change.before) return change.after;
   return with_type(update, [&]<class T>(T /*zero*/) {
     const auto value = [](std::uint64_t bits) {
       return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
     };
     if constexpr (std::is_floating_point_v<T>) {
-      const T after = value(change.after);
-      return combine_reals(update.op, value(now),
-                           update.is_ordered_sum() ? after - value(change.before) : after);
+      return combine_reals(update.op, value(now), value(change.term));
     } else {
       return compiler::evaluate(update.op, update.type,
-                                std::to_array<std::int64_t>({value(now), value(change.after)}))
+                                std::to_array<std::int64_t>({value(now), value(change.term)}))
           .value_or(0);
     }
   });
@@ -133,8 +141,7 @@ HeapImage::Range UpdatedPlaces::range_of(const HeapImage& image, const Slots::va
   const HeapImage::Object& object = image.objects[place.first.first];
   const compiler::Slot& slot = *place.second;
   const std::size_t start = object.offset + slot.offset.value_or(0);
-  return {start,
-          start + (slot.field == nullptr ? object.bytes : compiler::width(update_of(slot).type))};
+  return {start, start + (slot.field == nullptr ? object.bytes : update_of(slot).bytes())};
 }
 
 void UpdatedPlaces::merge_after(const std::function<void()>& commit, bool watches, HeapAccess& heap,

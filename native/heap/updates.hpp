@@ -20,10 +20,16 @@ inline const compiler::Update& update_of(const compiler::Slot& slot) {
 
 std::uint64_t identity_of(const compiler::Update& update);
 void fill_with_identity(const compiler::Update& update, std::span<std::byte> numbers);
+/// For a sum that keeps its order. The heap's values lie in the second half, and each is moved
+/// behind an identity.
+void pair_with_identity(const compiler::Update& update, std::span<std::byte> pairs);
 
 struct Change {
-  std::uint64_t before;
-  std::uint64_t after;
+  /// What the updates have come to, from the identity.
+  std::uint64_t term = 0;
+  /// For a sum that keeps its order: the heap's value, and what the updates have made of that.
+  std::uint64_t before = 0;
+  std::uint64_t after = 0;
 };
 
 /// What a number on the heap becomes, by Java's rules. Other threads may have changed it too.
@@ -34,11 +40,15 @@ template <class Merge>
 void for_each_change(const compiler::Update& update, Changes changes, const Merge& merge) {
   const std::size_t width = compiler::width(update.type);
   const std::uint64_t identity = identity_of(update);
-  for (std::size_t index = 0; index * width < changes.after.size(); ++index) {
-    Change change{identity, 0};
-    if (!changes.before.empty()) std::memcpy(&change.before, &changes.before[index * width], width);
-    std::memcpy(&change.after, &changes.after[index * width], width);
-    if (change.after != change.before) merge(index, change);
+  for (std::size_t at = 0; at < changes.after.size(); at += update.bytes()) {
+    Change change;
+    std::memcpy(&change.term, &changes.after[at], width);
+    if (change.term == identity) continue;
+    if (update.keeps_order) {
+      std::memcpy(&change.before, &changes.before[at + width], width);
+      std::memcpy(&change.after, &changes.after[at + width], width);
+    }
+    merge(at / update.bytes(), change);
   }
 }
 

@@ -120,13 +120,15 @@ void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot,
     // A critical section must be short.
     for (std::size_t start = 0; start < changes.after.size(); start += java::kChunkBytes) {
       const Changes part = changes.part(start, java::kChunkBytes);
+      const std::size_t earlier = start / update.bytes();
       const auto in_place = [&](std::byte* first) {
-        (width == sizeof(jint) ? merge_in_place<std::uint32_t>
-                               : merge_in_place<std::uint64_t>)(first + start, update, part);
+        (width == sizeof(jint)
+             ? merge_in_place<std::uint32_t>
+             : merge_in_place<std::uint64_t>)(first + earlier * width, update, part);
       };
       if (critical_ && critical_->with_elements(env, array, 0, in_place)) continue;
       for_each_change(update, part, [&](std::size_t index, Change change) {
-        merges_->into_element(array, update, start / width + index, change);
+        merges_->into_element(array, update, earlier + index, change);
       });
     }
   });

@@ -61,7 +61,7 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
   } catch (const std::system_error& error) {
     decision = for_want_of_a_thread(error);
   }
-  
+
   site.with_history(
       [&](SiteHistory& history) { record_refusal(history, decision, request.count, spent()); });
   return {std::move(decision)};

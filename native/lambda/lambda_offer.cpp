@@ -46,8 +46,9 @@ LambdaPlan plan_for(const LambdaCall& call, const Fit& fit, const LambdaFacts& f
 
 void note_course(const LambdaCall& call, const Fit& fit, const LambdaPlan& plan) {
   if (plan.course != Course::kShared || plan.decision.reason != Reason::kMeasuring) return;
-  call.site.with_history(
-      [&](const SiteHistory& /*site*/) { ++fit.variant->history.shared_to_measure; });
+  call.site.with_history([&](const SiteHistory& /*site*/) {
+    record_shared_to_measure(fit.variant->history, fit.sizes.count);
+  });
 }
 
 LambdaOutcome repeated(const Decision& decision, Nanos stands_for) {

@@ -129,6 +129,10 @@ void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const 
   known.cpu_alone = {};
 }
 
+void LambdaModel::record_try(std::size_t count) {
+  if (History& known = histories_[size_class(count)]; known.is_projected) known.cpu_alone = {};
+}
+
 void LambdaModel::record_projection(std::size_t count, Nanos kernel, double link_slowness) {
   History& known = histories_[size_class(count)];
   if (known.kernel.size() == 0 || known.is_projected) {

@@ -59,6 +59,9 @@ class LambdaModel {
   /// For a whole call, from one of its shards.
   void record_projection(std::size_t count, Nanos kernel, double link_slowness);
 
+  /// The GPU is to join a call, and its shards may or may not be timed.
+  void record_try(std::size_t count);
+
   /// What no card can beat on this link, for a call that takes the JVM this long.
   static Nanos best_case(const Demand& demand, const Host& host, Nanos cpu);
   /// With the pools warm, on a host whose link is as modelled.

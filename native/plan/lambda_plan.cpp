@@ -162,6 +162,11 @@ void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_
   site.back_off.begin(decision, count, spent / share);
 }
 
+void record_shared_to_measure(KernelHistory& kernel, std::size_t count) {
+  ++kernel.shared_to_measure;
+  kernel.model.record_try(count);
+}
+
 void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& decision,
                     const Demand& demand, const Host& host) {
   const Nanos spent = demand.walk + Millis(decision.phases.total_ms());

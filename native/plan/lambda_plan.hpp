@@ -152,6 +152,9 @@ void record_change(SiteHistory& site, Nanos spent);
 void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_t count,
                          Nanos spent);
 
+/// For a call that is shared so that the GPU can be timed.
+void record_shared_to_measure(KernelHistory& kernel, std::size_t count);
+
 /// For a whole call that the GPU tried, whether or not it ended there.
 void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& decision,
                     const Demand& demand, const Host& host);

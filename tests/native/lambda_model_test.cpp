@@ -102,7 +102,8 @@ TEST(LambdaModel, AShardThatLosesIsTriedAgainEachTimeTheJvmsWorkHasDoubled) {
   for (int call = 3; call <= 100; ++call) {
     if (choice(planner) == Reason::kFaster) {
       tries.push_back(call);
-      planner.record_projection(kMany, Millis(200), 1);
+      planner.record_try(kMany);
+      if (tries.size() % 2 == 1) planner.record_projection(kMany, Millis(200), 1);
     }
     planner.record_cpu_time(kMany, Millis(100));
   }

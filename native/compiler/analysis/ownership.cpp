@@ -37,7 +37,10 @@ class OwnershipProof : Immovable {
       if (!is_update(function_[id].op) && may_be_written(function_[id])) assign_to_lanes(id);
     }
     if (found_.accesses.empty()) spread_updates();
-    for (const ValueId id : function_.instructions()) check_order(function_[id]);
+    for (const ValueId id : function_.instructions()) {
+      if (function_[id].keeps_order && found_.round(loops_.around(function_[id].block)) != nullptr)
+        throw Obstacle("it adds to a floating-point total under a lock");
+    }
     std::vector<const Loop*> spread;
     for (const auto& [header, loop] : found_.loops) {
       const auto& stride = found_.variable_stride;
@@ -108,17 +111,6 @@ class OwnershipProof : Immovable {
       found_.updates.push_back(id);
     }
     if (found_.updates.empty()) throw Obstacle("it is short");
-  }
-
-  void check_order(const Value& value) const {
-    if (!is_update(value.op) || found_.round(loops_.around(value.block)) == nullptr) return;
-    const auto is_ordered = [&](const Slot& slot) {
-      return slot.field == value.field && slot.update && slot.update->is_ordered_sum();
-    };
-    for (const Node* node : kernel_.nodes(value.writes)) {
-      if (is_ordered(node->elements) || std::ranges::any_of(node->fields, is_ordered))
-        throw Obstacle("it adds to a floating-point total under a lock");
-    }
   }
 
   void check_not_recursive(const Value& access) const {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include <cstdlib>
 #include <span>
 
@@ -92,6 +94,12 @@ std::string write_expression(const Kernel& kernel, const Value& value,
                          stored, operands.back());
     case Op::kUpdate:
     case Op::kUpdateField:
+      if (value.keeps_order) {
+        const bool is_field = value.op == Op::kUpdateField;
+        const std::array<std::string, 2> first{operands[0], "0"};
+        return fmt::format("add_to_pair({}, {}, {}({}))", address(value, value.writes, first),
+                           is_field ? "0" : operands[1], stored, operands.back());
+      }
       return fmt::format("update<by_{}>({}, {}({}))", info(value.by).name,
                          address(value, value.writes, operands), stored, operands.back());
     case Op::kRandom:

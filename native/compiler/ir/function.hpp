@@ -44,8 +44,9 @@ struct Value {
   /// The type in memory of what it accesses.
   Type stored = Type::kVoid;
   const Field* field = nullptr;
-  /// For an update.
+  /// For an update. See Update.
   Op by = Op::kConstant;
+  bool keeps_order = false;
   Access reads{};
   Access writes{};
   /// If this condition fails, the instruction does nothing, and gives zero.

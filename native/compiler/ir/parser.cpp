@@ -329,6 +329,7 @@ class Parser {
     if (is_update(value.op)) {
       words.expect("by");
       value.by = words.op();
+      value.keeps_order = words.skip("ordered");
     } else if (words.skip("by")) {
       value.immediate = static_cast<std::int64_t>(words.op());
     }

@@ -138,6 +138,7 @@ class FunctionPrinter {
     text += info(value.op).name;
     if (!value.operands.empty()) text += fmt::format(" {}", names(value.operands));
     if (is_update(value.op)) text += fmt::format(" by {}", info(value.by).name);
+    if (value.keeps_order) text += " ordered";
     if (value.op == Op::kAccumulator) {
       text += fmt::format(" by {}", info(static_cast<Op>(value.immediate)).name);
     } else if (value.immediate != 0 || value.op == Op::kRoot || value.op == Op::kInput) {

@@ -42,7 +42,10 @@ class Layout : Immovable {
  private:
   void lay_out_records() {
     for (const Node& node : graph_.nodes()) {
-      for (const Slot& slot : node.fields) kernel_.offsets[slot.field] = 0;
+      for (const Slot& slot : node.fields) {
+        kernel_.offsets[slot.field] = 0;
+        if (slot.update && slot.update->keeps_order) paired_.insert(slot.field);
+      }
     }
     for (Node& node : graph_.nodes()) {
       if (node.type == nullptr || node.is_array()) continue;
@@ -63,7 +66,9 @@ class Layout : Immovable {
       return std::pair(field->source == Field::Source::kDeclared ? "" : field->name, field);
     });
     for (const Field* field : own) {
-      end = (kernel_.offsets[field] = round_up(end, width(field->type()))) + width(field->type());
+      const std::size_t bytes = width(field->type());
+      end = (kernel_.offsets[field] = round_up(end, bytes)) +
+            bytes * (paired_.contains(field) ? 2 : 1);
     }
     return end;
   }
@@ -202,6 +207,8 @@ class Layout : Immovable {
   }
 
   Kernel& kernel_;
+  /// The fields of sums that keep their order.
+  std::set<const Field*> paired_;
   ObjectGraph& graph_;
   std::vector<Node*> made_;
   std::vector<Node*> shared_;

@@ -49,7 +49,10 @@ class Merging : Immovable {
     for (const auto& [lock, code] : find_sections(function_)) {
       if (!examine(lock, code)) failed_.insert(lock);
     }
-    if (failed_.empty()) find_conflicts();
+    if (failed_.empty()) {
+      find_ordered_sums();
+      find_conflicts();
+    }
     for (const ValueId lock : failed_) trap_at(lock);
     if (failed_.empty()) rewrite();
   }
@@ -130,6 +133,29 @@ class Merging : Immovable {
     return guard_ == guard;
   }
 
+  /// If each element gives a place one term at most, the JVM's order of them is left to chance.
+  void find_ordered_sums() {
+    const Loops loops(function_);
+    const auto kind_of = [&](const Found& found) {
+      return std::pair(function_[found.accumulation.store].field, found.update.type);
+    };
+    // Two names may be one object, so only the field and the type tell places apart.
+    std::map<std::pair<const Field*, Type>, int> terms;
+    std::vector<Found*> sums;
+    for (Found& found : found_) {
+      const Value& store = function_[found.accumulation.store];
+      const Type type = found.update.type;
+      if (found.update.op != Op::kAdd || (type != Type::kFloat && type != Type::kDouble) ||
+          function_[found.lock].op != Op::kLock)
+        continue;
+      const bool repeats = loops.around(store.block) != nullptr || !loops.is_reducible() ||
+                           kernel_.sites[store.site].recursive;
+      terms[kind_of(found)] += repeats ? 2 : 1;
+      sums.push_back(&found);
+    }
+    for (Found* sum : sums) sum->update.keeps_order = terms.at(kind_of(*sum)) > 1;
+  }
+
   /// The card's copy of an updated place is good for one operation, and for nothing else.
   void find_conflicts() {
     std::map<const Slot*, Update> updates;
@@ -174,6 +200,7 @@ class Merging : Immovable {
       Value& store = function_[accumulation.store];
       store.op = store.op == Op::kStore ? Op::kUpdate : Op::kUpdateField;
       store.by = update.op;
+      store.keeps_order = update.keeps_order;
       store.stored = update.type;
       store.operands.back() = accumulation.term;
       if (accumulation.negates) {

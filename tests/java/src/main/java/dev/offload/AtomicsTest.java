@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -191,7 +192,7 @@ class AtomicsTest {
           int count = 20;
           Statistics[] cells =
               Stream.generate(Statistics::new).limit(count).toArray(Statistics[]::new);
-          float[] totals = new float[100 + count];
+          float[] totals = new float[20_000 + count];
           IntConsumer action =
               i -> {
                 for (int term = 1; term <= 4000; term++) {
@@ -200,7 +201,7 @@ class AtomicsTest {
                     cell.sum -= 1.0 / (term + i);
                   }
                   synchronized (totals) {
-                    totals[100 + i] += 1f / (term + i);
+                    totals[20_000 + i] += 1f / (term + i);
                   }
                 }
               };
@@ -216,6 +217,16 @@ class AtomicsTest {
               outcome.apply(() -> IntStream.range(0, count).forEach(action)),
               outcome.apply(() -> Translated.forEach(count, action)));
           Decided.assertDetailHas("floating-point total under a lock");
+          IntConsumer twice =
+              i -> {
+                synchronized (totals) {
+                  totals[i] += 1f / (3 + i);
+                  totals[i] -= 1f / (7 + i);
+                }
+              };
+          assertEquals(
+              outcome.apply(() -> IntStream.range(0, count).forEach(twice)),
+              outcome.apply(() -> Translated.forEach(count, twice)));
         });
   }
 
@@ -349,6 +360,42 @@ class AtomicsTest {
               List.of(expected, expected, expected),
               List.of(atomic.intValue(), array.get(0), (int) locked.count()));
           assertEquals(-expected, locked.sum);
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSumThatAnotherThreadResetsKeepsItsTerms(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          Statistics total = new Statistics();
+          double[] absorbing = {1e30, Double.NaN};
+          IntConsumer twoTerms =
+              i -> {
+                int ones = churn(i, 3000) == 0 ? 3 : 2;
+                for (int term = 0; term < ones; term++) {
+                  synchronized (total) {
+                    total.sum += 1;
+                    total.count++;
+                  }
+                }
+              };
+          for (int call = 0; call < 20; call++) {
+            total.sum = absorbing[call % 2];
+            Executor later = CompletableFuture.delayedExecutor(call * 500L, TimeUnit.MICROSECONDS);
+            Runnable reset =
+                () -> {
+                  synchronized (total) {
+                    total.sum = 0;
+                    total.count = 0;
+                  }
+                };
+            CompletableFuture<Void> done = CompletableFuture.runAsync(reset, later);
+            Translated.forEach(MANY, twoTerms);
+            done.get();
+            assertEquals((double) total.count, total.sum);
+          }
         });
   }
 

@@ -211,6 +211,8 @@ class RawMemoryTest {
             IntBuffer across = channel.map(FileChannel.MapMode.READ_ONLY, 5600, 800).asIntBuffer();
             Translated.same(i -> front.put(i, i).get(i) + back.put(i, 2 * i).get(i));
             Translated.same(i -> across.get(100 + i) + back.get(i));
+            IntBuffer own = channel.map(FileChannel.MapMode.PRIVATE, 5600, 400).asIntBuffer();
+            Translated.same(i -> own.put(i, -i).get(i) + across.get(i));
             int[] seen = new int[Translated.COUNT];
             Translated.refused(
                 i -> {

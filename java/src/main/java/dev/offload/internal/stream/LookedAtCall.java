@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * A running call that is lent to be translated. If that outlasts it, the site's next one serves.
  */
 final class LookedAtCall extends LentPipeline {
-
   private final Site site;
 
   LookedAtCall(Pipeline pipeline, Site site) {
@@ -23,8 +22,9 @@ final class LookedAtCall extends LentPipeline {
     Ledger call = null;
     while ((call = site.awaitCallOtherThan(call, deadline)) != null) {
       LentPipeline next = call.lendWhole(site);
-      if (next != null && next.outline.hasStepsOf(outline)) {
-        return next;
+      if (next != null) {
+        // While this waits, no other call of the site is looked at.
+        return next.outline.hasStepsOf(outline) ? next : null;
       }
     }
     return null;

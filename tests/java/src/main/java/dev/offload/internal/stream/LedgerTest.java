@@ -108,7 +108,7 @@ class LedgerTest {
   }
 
   @Test
-  void aTranslationWaitsForTheNextCallWithTheSameSteps() throws Exception {
+  void aTranslationGoesOnWithTheNextCallIfThatHasTheSameSteps() throws Exception {
     Rig ended = Rig.counting(new int[10]);
     Site site = Site.of(ended);
     site.noteRunning(ended.ledger);
@@ -116,13 +116,16 @@ class LedgerTest {
     ended.finish();
     var next = new FutureTask<>(looked::successor);
     new Thread(next).start();
+    assertThrows(TimeoutException.class, () -> next.get(300, TimeUnit.MILLISECONDS));
+    site.noteRunning(Rig.counting(new int[30]).ledger);
+    assertEquals(30, next.get().outline.count);
 
     IntToDoubleFunction half = i -> i / 2.0;
     Pipeline other = range(20).then(Step.MAP, 'D', half).then(Step.SUM, 'D', null);
     site.noteRunning(new Rig(Operation.SUM, other).ledger);
-    assertThrows(TimeoutException.class, () -> next.get(300, TimeUnit.MILLISECONDS));
-    site.noteRunning(Rig.counting(new int[30]).ledger);
-    assertEquals(30, next.get().outline.count);
+    var none = new FutureTask<>(looked::successor);
+    new Thread(none).start();
+    assertNull(none.get(4, TimeUnit.SECONDS));
   }
 
   @Test
