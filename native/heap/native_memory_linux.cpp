@@ -51,7 +51,8 @@ bool can_copy_native(std::span<std::byte> memory) noexcept {
 bool may_be_in_file(std::span<const std::byte> memory) {
   constexpr std::uint64_t kPresent = std::uint64_t{1} << 63U;
   constexpr std::uint64_t kFileOrShared = std::uint64_t{1} << 61U;
-  const auto page = reinterpret_cast<std::uintptr_t>(memory.data()) / getpagesize();
+  const auto page =
+      reinterpret_cast<std::uintptr_t>(memory.data()) / static_cast<std::size_t>(getpagesize());
   std::ifstream pages;
   // A buffer would have the kernel look at a thousand pages.
   pages.rdbuf()->pubsetbuf(nullptr, 0);

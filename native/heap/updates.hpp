@@ -40,7 +40,7 @@ template <class Merge>
 void for_each_change(const compiler::Update& update, Changes changes, const Merge& merge) {
   const std::size_t width = compiler::width(update.type);
   const std::uint64_t identity = identity_of(update);
-  for (std::size_t at = 0; at < changes.after.size(); at += update.bytes()) {
+  for (std::size_t index = 0, at = 0; at < changes.after.size(); ++index, at += update.bytes()) {
     Change change;
     std::memcpy(&change.term, &changes.after[at], width);
     if (change.term == identity) continue;
@@ -48,7 +48,7 @@ void for_each_change(const compiler::Update& update, Changes changes, const Merg
       std::memcpy(&change.before, &changes.before[at + width], width);
       std::memcpy(&change.after, &changes.after[at + width], width);
     }
-    merge(at / update.bytes(), change);
+    merge(index, change);
   }
 }
 
