@@ -21,6 +21,17 @@ bool is_in_jdk_set(const Class& code, const Class& view) {
   return is_in_jdk(code) && view.name().ends_with("Set");
 }
 
+/// A kernel makes some objects anew of which the JVM keeps one.
+void require_known_identity(const Class& user, const Node& left, const Node& right) {
+  if (left.type != right.type) return;
+  if (is_view_of_map(left) && !is_in_jdk_set(user, *left.type))
+    throw Unsupported("a test of whether two views of a map are one object", "compare the maps");
+  if ((left.is_new() || right.is_new()) &&
+      left.type->name() == "java/util/concurrent/ThreadLocalRandom")
+    throw Unsupported("a test of whether two ThreadLocalRandoms are one object",
+                      "do not compare ThreadLocalRandoms, which are all one object");
+}
+
 }  // namespace
 
 void BlockTranslator::leave(Value terminator) {
@@ -78,9 +89,7 @@ Operand BlockTranslator::is_same(const Operand& one, const Operand& other) {
       // One object on the heap may be met as two nodes.
       const bool are_apart = left->type != right->type || left->is_new() || right->is_new() ||
                              (left->constant != nullptr && right->constant != nullptr);
-      if (is_view_of_map(*left) && left->type == right->type && !is_in_jdk_set(owner_, *left->type))
-        throw Unsupported("a test of whether two views of a map are one object",
-                          "compare the maps");
+      require_known_identity(owner_, *left, *right);
       if (left != right && are_apart) continue;
       may_be = true;
       graph_.compares_references |= left->is_shared();

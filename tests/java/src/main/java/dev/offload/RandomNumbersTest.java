@@ -164,6 +164,31 @@ class RandomNumbersTest {
 
   @ParameterizedTest
   @EnumSource
+  void theJvmSaysWhetherTwoGeneratorsAreOne(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          Object captured = ThreadLocalRandom.current();
+          int[] same = new int[Translated.COUNT];
+          Translated.refused(
+              i -> {
+                same[i] += captured.equals(ThreadLocalRandom.current()) ? 1 : 0;
+                return 0;
+              },
+              "do not compare ThreadLocalRandoms");
+          Translated.refused(
+              i -> {
+                Object first = ThreadLocalRandom.current();
+                same[i] += first.equals(ThreadLocalRandom.current()) ? 1 : 0;
+                return 0;
+              },
+              "do not compare ThreadLocalRandoms");
+          assertEquals(2 * Translated.COUNT, Arrays.stream(same).sum());
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void noElementIsDrawnAgainForWhereItsNumbersLed(Backend backend) throws Exception {
     Translated.in(
         backend,
