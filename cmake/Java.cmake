@@ -29,7 +29,9 @@ add_library(offload_jni_objects OBJECT
   native/jvm/java_caller.cpp
   native/jvm/java_heap_access.cpp
   native/jvm/java_heap_reader.cpp
+  native/jvm/java_results.cpp
   native/jvm/java_rows.cpp
+  native/jvm/java_survey.cpp
   native/jvm/java_vm.cpp
   native/jvm/jvm_classes.cpp
   native/jvm/native_holds.cpp

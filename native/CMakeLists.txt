@@ -103,10 +103,11 @@ add_library(offload_lambdas STATIC
   heap/heap_image.cpp
   heap/heap_walk.cpp
   heap/heap_walk_elements.cpp
+  heap/heap_walk_survey.cpp
   heap/native_memory_linux.cpp
   heap/native_overlaps.cpp
-  heap/packed_rows.cpp
   heap/reach.cpp
+  heap/shapes.cpp
   heap/updates.cpp
   heap/watch.cpp
   heap/write_back.cpp
@@ -134,6 +135,7 @@ add_library(offload_lambdas STATIC
   math/vector_instructions.cpp
   plan/lambda_model.cpp
   plan/lambda_plan.cpp
+  plan/result_room.cpp
   plan/shard_pace.cpp)
 target_link_libraries(offload_lambdas PUBLIC offload_compiler offload_core)
 

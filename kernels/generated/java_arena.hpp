@@ -1,4 +1,4 @@
-// The temporary objects that are kept in a thread's arena. `kMemory` is kPlain or kInterleaved.
+// New objects, in a thread's arena or among the results. `kMemory` is kPlain or kInterleaved.
 #pragma once
 
 #include "java_heap.hpp"
@@ -22,11 +22,23 @@ JAVA_FUNCTION char* arena_at(const Launch& launch, unsigned long long offset) {
   return byte_at<kMemory>(own, offset);
 }
 
-/// Room that lasts until the element is done. Even an empty object has an address of its own.
+/// Even an empty object has an address of its own.
+JAVA_FUNCTION unsigned long long room_for(unsigned long long bytes) {
+  return bytes == 0 ? sizeof(Ref) : (bytes + sizeof(Ref) - 1) & -sizeof(Ref);
+}
+
+/// Room that goes to the host after the kernel.
+JAVA_FUNCTION char* take_from_results(const Work& work, unsigned long long bytes) {
+  const unsigned long long start = atomicAdd(&work.launch.status->result_bytes, room_for(bytes));
+  require(work, start + room_for(bytes) <= work.launch.result_room, kResultsFull);
+  return work.launch.results + start;
+}
+
+/// Room that lasts until the element is done.
 template <Memory kMemory>
 JAVA_FUNCTION char* take_from_arena(Work& work, unsigned long long bytes) {
   const unsigned long long start = work.arena_used;
-  work.arena_used += bytes == 0 ? sizeof(Ref) : (bytes + sizeof(Ref) - 1) & -sizeof(Ref);
+  work.arena_used += room_for(bytes);
   require_arena(work);
   asm volatile("" ::: "memory");  // The last element may have used the room for other types.
   return arena_at<kMemory>(work.launch, start);

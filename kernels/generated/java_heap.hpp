@@ -23,6 +23,14 @@ struct Work {
 JAVA_FUNCTION jlong thread_index() { return jlong(blockIdx.x) * blockDim.x + threadIdx.x; }
 JAVA_FUNCTION jlong thread_count() { return jlong(gridDim.x) * blockDim.x; }
 
+JAVA_FUNCTION jlong first_of_stretch(const Launch& launch, jlong position) {
+  return launch.first + position * launch.stretch;
+}
+
+JAVA_FUNCTION jlong last_of_stretch(const Launch& launch, jlong position) {
+  return launch.first + (least((position + 1) * launch.stretch, launch.elements) - 1);
+}
+
 JAVA_FUNCTION bool poll(const Work& work, int statements) {
   return work.countdown.poll(work.launch, statements);
 }
@@ -59,9 +67,13 @@ JAVA_FUNCTION bool has_address(const Ref& reference) { return reference.data != 
 
 /// Objects that may meet those of the heap are never local variables.
 JAVA_FUNCTION bool is_made(const Work& work, const Ref& object) {
-  const auto offset = reinterpret_cast<unsigned long long>(object.data) -
-                      reinterpret_cast<unsigned long long>(work.launch.arena);
-  return !has_address(object) || offset < work.launch.arena_bytes_per_thread * thread_count();
+  const Launch& launch = work.launch;
+  const auto offset_from = [&](const char* start) {
+    return reinterpret_cast<unsigned long long>(object.data) -
+           reinterpret_cast<unsigned long long>(start);
+  };
+  return !has_address(object) || offset_from(launch.results) < launch.result_room ||
+         offset_from(launch.arena) < launch.arena_bytes_per_thread * thread_count();
 }
 JAVA_FUNCTION bool is_set(const Ref& reference) { return reference.class_id != 0; }
 JAVA_FUNCTION bool is_same(const Ref& a, const Ref& b) {
@@ -181,6 +193,51 @@ JAVA_FUNCTION void assign(Ref* address, Ref value) {
   }
 }
 
+// A reference in the heap's image that threads may store and load at once. Both are one access, and
+// a thread uses only what it has stored itself, since it may not yet see another's new objects.
+
+JAVA_FUNCTION void publish(Ref* address, Ref value) {
+  value.class_id |= int(unsigned(thread_index() + 1) << kClassBits);
+#ifdef __CUDA_ARCH__
+  asm volatile("st.volatile.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(value.data),
+               "l"(jlong(value.class_id) << 32 | wrapping(value.length))
+               : "memory");
+#else
+  // The class comes first here, and last in `load`.
+  __atomic_store_n(&address->class_id, value.class_id, __ATOMIC_SEQ_CST);
+  __atomic_store_n(&address->length, value.length, __ATOMIC_SEQ_CST);
+  __atomic_store_n(&address->data, value.data, __ATOMIC_SEQ_CST);
+#endif
+}
+
+template <Memory kMemory, class T>
+JAVA_FUNCTION T load(const Work&, const T* address) {
+  return read<kMemory>(address);
+}
+
+template <Memory kMemory>
+JAVA_FUNCTION Ref load(const Work& work, const Ref* address) {
+  if constexpr (kMemory != kTracked && kMemory != kEither) return read<kMemory>(address);
+  Ref value;
+#ifdef __CUDA_ARCH__
+  jlong tail;
+  asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];"
+               : "=l"(value.data), "=l"(tail)
+               : "l"(address)
+               : "memory");
+  value.length = jint(tail);
+  value.class_id = jint(tail >> 32);
+#else
+  value.data = __atomic_load_n(&address->data, __ATOMIC_SEQ_CST);
+  value.length = __atomic_load_n(&address->length, __ATOMIC_SEQ_CST);
+  value.class_id = __atomic_load_n(&address->class_id, __ATOMIC_SEQ_CST);
+#endif
+  const unsigned storer = wrapping(value.class_id) >> kClassBits;
+  require(work, storer == 0 || storer == thread_index() + 1, kStoredByAnother);
+  value.class_id &= (1 << kClassBits) - 1;
+  return value;
+}
+
 template <int kCount>
 struct alignas(kCount) Flags {
   char set[kCount];
@@ -189,15 +246,22 @@ struct alignas(kCount) Flags {
 /// A granule is the width of the kernel's narrowest tracked write.
 template <Memory kMemory, class Thread, class T>
 JAVA_FUNCTION void write(const Thread& thread, T* address, T value) {
-  assign<kMemory>(address, value);
   if constexpr (kMemory == kTracked || kMemory == kEither) {
     const Launch& launch = thread.launch;
     const auto at = reinterpret_cast<unsigned long long>(address);
     const auto start = reinterpret_cast<unsigned long long>(launch.written);
-    if (kMemory == kEither && at - start >= launch.written_bytes) return;
+    const bool is_tracked = kMemory == kTracked || at - start < launch.written_bytes;
+    if constexpr (sizeof(T) == sizeof(Ref)) {
+      is_tracked ? publish(address, value) : assign<kMemory>(address, value);
+    } else {
+      assign<kMemory>(address, value);
+    }
+    if (!is_tracked) return;
     auto* flags = reinterpret_cast<Flags<sizeof(T) / Thread::kGranule>*>(launch.flags_origin +
                                                                          at / Thread::kGranule);
     for (char& flag : flags->set) flag = 1;
+  } else {
+    assign<kMemory>(address, value);
   }
 }
 
@@ -209,7 +273,7 @@ JAVA_FUNCTION void copy_range(const Thread& thread, const Ref& from, jint from_i
   in_strips(thread.launch, count, [&](jint done) {
     const jint step = backwards ? count - 1 - done : done;
     write<kTo>(thread, element<kTo, T>(to, to_index + step),
-               read<kFrom>(element<kFrom, T>(from, from_index + step)));
+               load<kFrom>(thread, element<kFrom, T>(from, from_index + step)));
   });
 }
 

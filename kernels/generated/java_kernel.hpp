@@ -96,23 +96,30 @@ struct Statistics {
 
   static JAVA_FUNCTION void join(const typename Pipeline::Inputs&, Countdown&, Totals& all,
                                  const Totals& more) {
-    if constexpr (kSum && kIsReal<T>) {
+    if constexpr (kSum) add_sum(all, more);
+    if constexpr (kExtremes) add_extremes(all, more);
+    all.count += more.count;
+  }
+
+ private:
+  static JAVA_FUNCTION void add_sum(Totals& all, const Totals& more) {
+    if constexpr (kIsReal<T>) {
       // Knuth's two-sum gives the rounding error exactly.
       const double sum = all.value.real + more.value.real;
       const double part = sum - all.value.real;
       all.lost += (all.value.real - (sum - part)) + (more.value.real - part) + more.lost;
       all.value.real = sum;
-    } else if constexpr (kSum) {
+    } else {
       all.value.whole = add(all.value.whole, more.value.whole);
     }
-    if constexpr (kExtremes) {
-      all.least = all.count == 0 ? more.least
-                                 : number(least(value_of<T>(all.least), value_of<T>(more.least)));
-      all.greatest = all.count == 0
-                         ? more.greatest
-                         : number(greatest(value_of<T>(all.greatest), value_of<T>(more.greatest)));
-    }
-    all.count += more.count;
+  }
+
+  static JAVA_FUNCTION void add_extremes(Totals& all, const Totals& more) {
+    all.least = all.count == 0 ? more.least
+                               : number(least(value_of<T>(all.least), value_of<T>(more.least)));
+    all.greatest = all.count == 0
+                       ? more.greatest
+                       : number(greatest(value_of<T>(all.greatest), value_of<T>(more.greatest)));
   }
 };
 

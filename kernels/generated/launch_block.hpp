@@ -32,6 +32,15 @@ inline constexpr int kDeferredBounds = 1;
 inline constexpr int kArenaFull = 2;
 inline constexpr int kLoopWraps = 3;
 inline constexpr int kLoopRunsOn = 4;
+inline constexpr int kResultsFull = 5;
+inline constexpr int kStoredByAnother = 6;
+
+/// A class's id has so many bits. Above them, a reference that a kernel has stored in the heap has
+/// one more than the index of the thread that did so.
+inline constexpr int kClassBits = 11;
+
+inline constexpr int kWarpBits = 5;
+inline constexpr int kWarp = 1 << kWarpBits;
 
 /// Of all recursive methods together. A JVM's usual stack holds more.
 inline constexpr int kDeepestRecursion = 4096;
@@ -42,8 +51,14 @@ struct Status {
   unsigned long long trap;
   /// What a thread that found its arena full wanted in all.
   unsigned long long arena_wanted;
+  /// What the threads have asked for among the results, which may be more than there is.
+  unsigned long long result_bytes;
   /// The result of a reduction.
   Totals totals;
+  /// In a search: the elements from the first that has been found to the end, and for each lane the
+  /// tiles that have been taken.
+  unsigned long long from_find;
+  unsigned long long tiles[kWarp];
 };
 
 /// About how much a thread does before it looks at `trap` again. See java_polls.hpp.
@@ -53,8 +68,6 @@ inline constexpr int kStatementsOfLaneIteration = 64;
 /// The iterations that the library's loops run at a time.
 inline constexpr unsigned kLibraryStrip = 1024;
 
-inline constexpr int kWarpBits = 5;
-inline constexpr int kWarp = 1 << kWarpBits;
 inline constexpr int kMostThreadsPerBlock = 256;
 /// How many Totals one thread of `fold` or `spread` takes.
 inline constexpr int kFanIn = 32;
@@ -85,6 +98,12 @@ struct alignas(16) Launch {
   char* arena;
   unsigned long long arena_bytes_per_thread;
 
+  /// The objects that the kernel makes and gives to the JVM.
+  char* results;
+  unsigned long long result_room;
+  /// If `count` is of stretches: their length, and the elements in all of them.
+  long long stretch;
+  long long elements;
   /// One for each thread of the first kernel, or a level of the tree above those.
   Totals* totals;
   long long totals_count;

@@ -29,6 +29,7 @@ add_library(offload_compiler STATIC
   frontend/activation.cpp
   frontend/block_translator.cpp
   frontend/cold_code.cpp
+  frontend/escapes.cpp
   frontend/inliner.cpp
   frontend/intrinsics.cpp
   frontend/intrinsics_memory.cpp

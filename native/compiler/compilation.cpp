@@ -56,6 +56,16 @@ void Compilation::check_draws(Kernel& kernel) const {
   }
 }
 
+std::optional<std::string> Compilation::side_effect() const {
+  for (const TrapId id : stages_.stops()) {
+    if (traps()[id].kind != Trap::Kind::kException) return "it may reach " + traps()[id].message;
+  }
+  for (const Node& node : graph_.nodes()) {
+    if (node.is_written()) return "it writes to a " + dotted(node.type->name());
+  }
+  return draws_ ? std::optional("it draws random numbers") : std::nullopt;
+}
+
 Program Compilation::finish() {
   Kernel kernel = stages_.build();
   for (const Pass& pass : all_passes()) run_pass(pass, kernel);
@@ -68,6 +78,7 @@ Program Compilation::finish() {
   }
   find_stops(kernel);
   check_draws(kernel);
+  draws_ = kernel.program.draws;
   kernel.program.seems_to_trap = seems_to_trap(kernel);
   kernel.program.source = write_cuda(kernel);
   return std::move(kernel.program);

@@ -32,6 +32,9 @@ class Compilation : Immovable {
   /// After `finish`: why no element can get through, or null.
   [[nodiscard]] const Trap* obstacle() const { return obstacle_; }
 
+  /// After `finish`: what the code may do but give a result or throw, if anything.
+  [[nodiscard]] std::optional<std::string> side_effect() const;
+
  private:
   void find_stops(Kernel& kernel);
   void check_draws(Kernel& kernel) const;
@@ -40,6 +43,7 @@ class Compilation : Immovable {
   Stages stages_;
   std::vector<TrapId> stops_;
   const Trap* obstacle_ = nullptr;
+  bool draws_ = false;
 };
 
 }  // namespace offload::compiler

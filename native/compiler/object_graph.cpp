@@ -99,6 +99,15 @@ Slot& ObjectGraph::elements(Node& array) {
   return array.elements;
 }
 
+void ObjectGraph::make_twins(std::span<const Node* const> nodes) {
+  NodeSet all;
+  for (const Node* node : nodes) {
+    all.insert(node->id);
+    all.insert(node->twins);
+  }
+  for (Node* node : nodes_in(all)) node->twins = all;
+}
+
 Place& ObjectGraph::place_in(const Node& owner, const Field* field) {
   if (owner.is_new()) return places_.emplace_back(Place{.contents = {kNull}});
   if (field == nullptr) {

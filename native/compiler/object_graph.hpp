@@ -12,6 +12,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -81,6 +82,7 @@ struct Node {
     kLocal,   ///< In one variable of the thread, since no two are alive at once.
     kReused,  ///< The same, but in the thread's arena, since the size is large or varies.
     kArena,   ///< Each in new room in the arena.
+    kResult,  ///< Each in new room among the results, from which the JVM makes its own.
   };
 
   NodeId id = 0;
@@ -96,6 +98,12 @@ struct Node {
   bool is_lock = false;
   /// A lock under which the code also reads what can change. A kernel has at most one.
   bool guards_reads = false;
+  /// On the heap: the code compares it with another, so each object must be sent once.
+  bool compared = false;
+  /// The kernel gives it to the JVM, as a result or in the heap.
+  bool escapes = false;
+  /// The nodes as which a survey has met the same objects, itself among them if there are any.
+  NodeSet twins{};
   Place* place = nullptr;
   std::deque<Slot> fields{};
   Slot elements{};
@@ -125,7 +133,12 @@ struct Node {
   [[nodiscard]] bool is_new() const { return origin == Origin::kNew; }
   /// Other threads can reach it.
   [[nodiscard]] bool is_shared() const { return !is_new(); }
+  [[nodiscard]] bool is_written() const {
+    return is_shared() && (elements.written || std::ranges::any_of(fields, &Slot::written));
+  }
   [[nodiscard]] bool is_value() const { return storage == Storage::kValue; }
+  [[nodiscard]] bool is_result() const { return storage == Storage::kResult; }
+  [[nodiscard]] bool needs_own_address() const { return compared || escapes; }
   [[nodiscard]] bool is_in_arena() const {
     return storage == Storage::kReused || storage == Storage::kArena;
   }
@@ -160,6 +173,7 @@ class ObjectGraph : Immovable {
 
   Slot& slot(Node& node, const Field& field);
   Slot& elements(Node& array);
+  void make_twins(std::span<const Node* const> nodes);
 
   [[nodiscard]] std::deque<Node>& nodes() { return nodes_; }
   [[nodiscard]] const std::deque<Node>& nodes() const { return nodes_; }
@@ -173,11 +187,11 @@ class ObjectGraph : Immovable {
 
   /// The fields that have an Update at some node.
   std::set<const Field*> updated_fields;
-  /// The code compares references, so each object must be sent once.
-  bool compares_references = false;
-  /// One reference in the heap is read through two nodes. Its object must then be sent once too,
-  /// with the fields that either uses.
-  bool shares_references = false;
+  /// What the kernel stores in each field of objects on the heap. One object may be met as several
+  /// nodes, so this is not kept by place.
+  std::map<const Field*, Place> stored_in_fields;
+  /// The kernel gives references to the JVM, as results or in the heap.
+  bool has_results = false;
   /// One array is read through one node and written through another.
   bool aliased = false;
 

@@ -22,6 +22,7 @@ enum class Step : std::uint8_t {
   kFilter,
   kPeek,
   kWiden,
+  kFlatMap,
   kForEach,
   kToArray,
   kCount,
@@ -30,6 +31,11 @@ enum class Step : std::uint8_t {
   kStatistics,
   kReduce,
   kPrefix,
+  kFind,
+  kAnyMatch,
+  kAnyMismatch,
+  kCollect,
+  kCompare,
 };
 
 struct Stage {
@@ -51,9 +57,21 @@ struct Pipeline {
   [[nodiscard]] bool filters() const {
     return std::ranges::find(stages, Step::kFilter, &Stage::step) != stages.end();
   }
+  [[nodiscard]] bool searches() const {
+    return terminal().step >= Step::kFind && terminal().step <= Step::kAnyMismatch;
+  }
+  /// Each thread takes a stretch of the source through a sequential stream, and gives one object.
+  [[nodiscard]] bool is_in_stretches() const { return terminal().step == Step::kCollect; }
+  /// What the kernels get of an element. An object that is only counted need not lie anywhere.
+  [[nodiscard]] Type element() const {
+    const auto [step, type] = terminal();
+    const bool is_given = step == Step::kToArray || step == Step::kFind || is_in_stretches();
+    return type == Type::kReference && !is_given ? Type::kInt : type;
+  }
   /// Whether the first kernel leaves Totals to be folded.
   [[nodiscard]] bool folds() const {
-    return terminal().step == Step::kToArray ? filters() : terminal().step != Step::kForEach;
+    if (terminal().step == Step::kToArray) return filters();
+    return terminal().step != Step::kForEach && !is_in_stretches();
   }
 
   bool operator==(const Pipeline&) const = default;
@@ -95,6 +113,9 @@ struct Program {
   /// The width of the narrowest write to the heap, or 0 if there is none.
   std::size_t granule = 0;
   bool uses_arena = false;
+  /// It gives references to the JVM; and some of those are to objects that it has made.
+  bool has_results = false;
+  bool makes_results = false;
   /// It draws random numbers that have no seed in the program.
   bool draws = false;
   /// The traps that an element may meet or miss, depending on those.

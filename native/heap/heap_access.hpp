@@ -8,8 +8,9 @@
 #include <optional>
 #include <span>
 
+#include "device/device.hpp"
 #include "heap/heap_reader.hpp"
-#include "transfer/host_cpu.hpp"
+#include "transfer/host_array.hpp"
 
 namespace offload {
 
@@ -35,23 +36,38 @@ class HeapAccess : Immovable {
     std::span<const std::byte> bytes;
   };
 
-  struct RowPart {
-    int row;
-    std::size_t offset;
-    std::span<std::byte> to;
+  static constexpr std::size_t kMostRuns = 256;
+
+  enum class Failure : std::uint8_t {
+    kBadMemory,  ///< Native memory could not be copied, as when its file has been cut short.
+    kChanged,    ///< Another thread has replaced a reference since the survey.
+    kNoRoom,     ///< The JVM has run out of heap or stack.
   };
 
   virtual ~HeapAccess() = default;
 
   virtual void read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                           CopyStyle style) noexcept = 0;
-  /// The same, for a few rows in a batch of PackedRows.
-  virtual void read_rows(std::size_t batch, std::span<const RowPart> parts) noexcept = 0;
+  /// Makes the objects that the references in the runs lead to, and changes nothing else.
+  virtual void defer_references(std::size_t object, std::span<const Run> runs) noexcept = 0;
+  /// Writes all but the references.
   virtual void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept = 0;
-  /// Whether some native memory could not be copied, as when its file has been cut short.
-  [[nodiscard]] virtual bool has_failed() const = 0;
+  virtual void store_references(std::size_t batch) noexcept = 0;
+  /// The first that any of its methods has met.
+  [[nodiscard]] virtual std::optional<Failure> failure() const = 0;
 
   // These are for the calling thread.
+  /// Precedes the reads from an image that has been linked. Throws std::bad_alloc.
+  virtual void locate() = 0;
+  /// Precedes all that decodes references. The objects that the kernel has made lie at `on_card`,
+  /// and have come down to `made`. Throws std::bad_alloc.
+  virtual void take_results(DevicePointer on_card, std::span<const std::byte> made) = 0;
+  /// An array of references that the call returns, which is written as the kernel has it. Throws
+  /// std::bad_alloc.
+  virtual HostArray& decoding_into(Handle array, std::size_t length) = 0;
+  /// Precedes the writes, none of which may then fail. Returns the number of batches of deferred
+  /// references. Throws std::bad_alloc.
+  virtual std::size_t prepare_to_write() = 0;
   /// Merges what a kernel's updates have come to into a field, or into all elements.
   virtual void merge(std::size_t object, const compiler::Slot& slot, Changes changes) noexcept = 0;
   virtual void enter_monitor(std::size_t object) noexcept = 0;
@@ -60,26 +76,28 @@ class HeapAccess : Immovable {
 
 /// The real object behind one of an image's.
 struct FoundObject {
-  /// A kept handle of the object, or of an array that has it at `row`. Null for an object that is
-  /// done with once its fields are copied.
+  /// A kept handle. Null for an object that is done with once its fields are copied, and for a part
+  /// of a survey that stands for many.
   Handle handle;
   /// The first node that it was met as.
   const compiler::Node* node;
-  std::optional<int> row{};
+  /// In the walk's survey.
+  std::optional<std::size_t> part{};
   bool taken_for_constant = false;
   bool met_as_other = false;
+  /// At any of its nodes.
+  bool escapes = false;
+  /// An array of references that leads to something which no survey can describe.
+  bool is_walked_alone = false;
   /// For native memory, which has no handle.
   std::byte* address = nullptr;
 
-  /// Calls `store` with each field in a run of the object's record, and with its new value in the
-  /// form of HeapReader::primitive_field.
+  /// Calls `store` with each field in a run of the object's record, and its new bytes.
   template <class Store>
   void for_each_field_in(const HeapAccess::Run& run, const Store& store) const {
     for (const auto& [field, offset] : node->written_fields) {
       if (offset < run.offset || offset >= run.offset + run.bytes.size()) continue;
-      std::uint64_t value = 0;
-      std::memcpy(&value, &run.bytes[offset - run.offset], compiler::width(field->type()));
-      store(*field, value);
+      store(*field, &run.bytes[offset - run.offset]);
     }
   }
 };

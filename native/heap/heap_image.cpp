@@ -25,10 +25,12 @@ SectionIndex section_of(const HeapImage::Object& object) {
 }
 
 void add(const HeapImage::Object& object, HeapImage::Tally& tally) {
-  ++tally.objects;
+  const auto count = static_cast<std::size_t>(object.count);
+  tally.objects += count;
   tally.bytes += object.bytes;
   tally.elements += static_cast<std::size_t>(object.length);
   if (object.kind == HeapImage::Kind::kArray) ++tally.arrays;
+  tally.arrays += count / tuning::kSurveyedObjectsPerArray;
   if (object.is_native) ++tally.native;
 }
 
@@ -81,13 +83,6 @@ void HeapImage::lay_out() {
     section.bytes = object.offset + std::max<std::size_t>(object.bytes, 1);
     ++section.objects;
   }
-
-  for (const PackedRows::Batch& batch : packed_rows.batches()) {
-    if (!objects[batch.object].read) continue;
-    read_tally_.objects = read_tally_.objects - 1 + batch.packed;
-    read_tally_.arrays += batch.packed / tuning::kPackedRowsPerArray;
-  }
-  packed_rows.index();
 
   // What precedes each section, and what they all come to.
   std::array<Section, kSections + 1> before{};
@@ -146,19 +141,14 @@ void HeapImage::read(HeapAccess& heap, Range range, std::byte* to, CopyStyle sty
     if (part.empty()) continue;
     if (object.snapshot != nullptr) {
       std::memcpy(part.data(), object.snapshot + (start - object.offset), part.size());
-    } else if (object.kind == Kind::kArray) {
+    } else if (object.kind == Kind::kArray || object.kind == Kind::kSurveyed) {
       heap.read_array(index, from, part, style);
-    } else if (object.kind == Kind::kRows) {
-      packed_rows.read(heap, index, from, part);
     } else if (object.kind == Kind::kUpdated) {
       fill_with_identity(updated_arrays.at(index), part);
-    } else if (object.kind == Kind::kRowsOf) {
-      std::ranges::fill(part, std::byte{});
+
     } else {
       std::memcpy(part.data(), &records[from], part.size());
     }
-    if (object.has_packed_rows)
-      packed_rows.write_references(*this, index, start - object.offset, part);
   }
 }
 

@@ -12,7 +12,6 @@
 #include "device/units.hpp"
 #include "generated/launch_block.hpp"
 #include "heap/heap_access.hpp"
-#include "heap/packed_rows.hpp"
 
 namespace offload {
 
@@ -25,19 +24,20 @@ class HeapImage {
     kArray,     ///< Primitive elements, which stay on the heap until they are sent.
     kResident,  ///< A DeviceArray, which takes no room in the image.
     kUpdated,   ///< Primitive elements that start as their Update has it.
-    kRows,      ///< A batch of PackedRows.
-    kRowsOf,    ///< An array of references that PackedRows has, and that are otherwise null.
+    kSurveyed,  ///< A part of a HeapSurvey, which writes it as it is sent.
   };
 
   struct Object {
     Kind kind = Kind::kRecord;
     bool read = false;
     bool written = false;
-    bool has_packed_rows = false;
+
     /// The memory of a buffer or a segment.
     bool is_native = false;
     int class_id = 0;
     int length = 0;
+    /// Of the objects that it stands for.
+    int count = 1;
     std::size_t bytes = 0;
     /// For a record, where it is in `records`. For an array, how many bytes lie before the part
     /// that the call can touch, which `bytes` measures.
@@ -47,7 +47,9 @@ class HeapImage {
     /// For an array that is watched, or holds ordered sums: the copy that is sent in its place.
     const std::byte* snapshot = nullptr;
 
-    [[nodiscard]] std::size_t left_out() const { return kind == Kind::kArray ? start : 0; }
+    [[nodiscard]] std::size_t left_out() const {
+      return kind == Kind::kArray || kind == Kind::kSurveyed ? start : 0;
+    }
   };
 
   /// A place for a reference, in `inputs` or in `records`.
@@ -78,7 +80,7 @@ class HeapImage {
     std::size_t bytes = 0;
     /// The lengths of the arrays, added up.
     std::size_t elements = 0;
-    /// The objects of kind kArray, and as many as the packed rows cost.
+    /// The objects of kind kArray, and as many as the surveyed ones cost.
     std::size_t arrays = 0;
     std::size_t native = 0;
   };
@@ -88,7 +90,7 @@ class HeapImage {
       : objects(memory),
         records(memory),
         links_in_records(memory),
-        packed_rows(memory),
+
         by_offset_(memory) {}
 
   std::pmr::vector<Object> objects;
@@ -97,12 +99,12 @@ class HeapImage {
   std::pmr::vector<std::byte> records;
   std::vector<Link> links_in_inputs;
   std::pmr::vector<Link> links_in_records;
-  PackedRows packed_rows;
+
   /// By the objects of kind kUpdated.
   std::map<std::size_t, compiler::Update> updated_arrays;
 
   /// Leaves out what none of a call's `count` elements touches. Without its front, an array may
-  /// come to have the address of another object, so that is kept if references are compared.
+  /// come to have the address of another object, so that is kept if its own matters.
   void narrow(const Affine& array, std::size_t count, bool keep_front);
   /// Gives each object its offset. What follows needs that.
   void lay_out();
@@ -114,6 +116,8 @@ class HeapImage {
   [[nodiscard]] Tally written_tally() const { return written_tally_; }
   /// The objects of kind kResident.
   [[nodiscard]] std::span<const std::size_t> residents() const { return residents_; }
+  /// All others.
+  [[nodiscard]] std::span<const std::size_t> by_offset() const { return by_offset_; }
   /// The objects that reach into the range, in order.
   [[nodiscard]] std::span<const std::size_t> objects_in(Range range) const;
   /// Those that are large enough to travel in launches.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -21,16 +22,13 @@ struct WalkCutOff : WalkTooLong {};
 /// A reference to an object on the heap, or null. Two handles of one object may differ.
 using Handle = struct OpaqueObject*;
 
+class Shapes;
+class HeapSurvey;
+
 /// The live heap, as one call can reach it. For one thread. Every handle that it returns is local
 /// to that thread and must be dropped, except those from `keep`.
 class HeapReader : Immovable {
  public:
-  struct Row {
-    /// Negative for null.
-    std::int32_t length;
-    std::int32_t identity_hash;
-  };
-
   virtual ~HeapReader() = default;
 
   /// Precedes all other use. Returns whether another thread is running the call, which then cannot
@@ -58,11 +56,10 @@ class HeapReader : Immovable {
   /// on the heap. Throws compiler::Refusal if a kernel may not use it.
   virtual std::optional<std::span<std::byte>> native_memory(Handle holder,
                                                             const compiler::Class& type) = 0;
-  /// Looks at a part of an array of primitive arrays, in batches of kMostBatchedRows. A row of up
-  /// to `longest_unhashed` elements need not be given its hash. Throws std::bad_alloc.
-  virtual Handle survey_rows(Handle array, int from, int count, int longest_unhashed) = 0;
-  /// Fills in `rows`, and returns an array of just that batch, in which no thread replaces a row.
-  virtual Handle describe_rows(Handle survey, int batch, std::span<Row> rows) = 0;
+  /// For so many known objects. One that `learns` goes on after a misfit, to find others. Throws
+  /// std::bad_alloc.
+  virtual std::unique_ptr<HeapSurvey> new_survey(const Shapes& shapes, std::size_t known,
+                                                 bool learns) = 0;
 
   /// The candidate that has the object's class, or null.
   virtual const compiler::Node* node_of(Handle object,

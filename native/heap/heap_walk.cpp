@@ -24,14 +24,6 @@ constexpr std::size_t kBytesPerGlobalReference = 10;
 
 const Slot kOtherUse;
 
-/// Any other object may as well be sent once for each reference to it, which spares hashing it.
-bool needs_identity(const compiler::ObjectGraph& graph, const Node& node) {
-  return node.is_array() || node.is_lock || graph.compares_references || graph.shares_references ||
-         !node.written_fields.empty() || std::ranges::any_of(node.fields, [](const Slot& slot) {
-           return slot.place != nullptr || slot.watched;
-         });
-}
-
 /// Such as a message that is only passed around.
 bool is_idle_constant(const Slot& slot) {
   if (slot.place == nullptr || slot.input || slot.offset || slot.place->found.empty()) return false;
@@ -47,6 +39,7 @@ bool has_primitives(const Node& node) {
 
 void HeapWalk::Hold::release() noexcept {
   if (std::exchange(released_, true)) return;
+  survey_.reset();
   heap_.release(kept_);
   heap_.close();
 }
@@ -68,11 +61,14 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
       count_(scope.count),
       memory_(scope.host_memory),
       graph_(map.graph),
+      source_(map.source),
+      copy_pool_(scope.copy_pool),
       learner_(learner),
       time_left_(std::max(scope.allowed_time, tuning::kWalkAlwaysAllowed)) {
   traverse(map);
   // A volatile write publishes what came before it, which must therefore be read after it.
-  if (fits_ && read_out_of_order_) {
+  for (bool again = must_start_again_ || read_out_of_order_; fits_ && again;
+       again = must_start_again_) {
     start_again();
     traverse(map);
   }
@@ -85,7 +81,7 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
 void HeapWalk::traverse(const WalkMap& map) {
   image_.inputs.resize(round_up(map.input_bytes, alignof(java::Launch)));
   follow_root(heap_.source(), map.source);
-  const bool has_source = !found_.empty();
+
   for (std::size_t stage = 0; stage < map.functions.size(); ++stage)
     follow_root(heap_.function(stage), *map.functions[stage]);
   for (const Node* statics : graph_.statics()) {
@@ -98,8 +94,10 @@ void HeapWalk::traverse(const WalkMap& map) {
   }
   while (!stopped() && visit_next()) {
   }
+  if (!must_start_again_) survey_tables();
   if (!fits_) return;
-  narrow_arrays(has_source);
+  check_stores_of_references();
+  narrow_arrays();
   watch_arrays();
 }
 
@@ -112,8 +110,9 @@ void HeapWalk::start_again() {
   updates_ = {};
   native_.clear();
   watched_arrays_.clear();
+  tables_.clear();
   written_apart_ = 0;
-  references_ = 0;
+  must_start_again_ = false;
 }
 
 bool HeapWalk::visit_next() {
@@ -125,19 +124,23 @@ bool HeapWalk::visit_next() {
   return true;
 }
 
-void HeapWalk::narrow_arrays(bool has_source) {
+std::span<const compiler::AffineAccess> HeapWalk::accesses_of(const Node& array) const {
   static const auto& of_source = *new std::vector<compiler::AffineAccess>{{compiler::InputSum(1)}};
+  return array.place == &source_ ? of_source : array.reach;
+}
+
+void HeapWalk::narrow_arrays() {
   // The rows of a matrix come one after another, and have one reach.
-  const std::vector<compiler::AffineAccess>* last = nullptr;
+  const compiler::AffineAccess* last = nullptr;
   std::optional<Reach> reach;
   for (std::size_t index = 0; index < found_.size(); ++index) {
     const FoundObject& array = found_[index];
-    const auto& accesses = index == 0 && has_source ? of_source : array.node->reach;
+    const std::span accesses = accesses_of(*array.node);
     // A reach tells only of the accesses through one node.
-    if (accesses.empty() || array.met_as_other || !has_primitives(*array.node)) continue;
-    if (std::exchange(last, &accesses) != &accesses) {
+    if (accesses.empty() || array.met_as_other || array.part || !has_primitives(*array.node))
+      continue;
+    if (std::exchange(last, accesses.data()) != accesses.data())
       reach = reach_of(accesses, image_, first_, count_);
-    }
     if (!reach) continue;
     if (image_.objects[index].written && reach->most - reach->least < reach->stride)
       ++written_apart_;
@@ -145,7 +148,7 @@ void HeapWalk::narrow_arrays(bool has_source) {
     const std::int64_t first = reach->stride * first_;
     image_.narrow({index, reach->stride * width, (first + reach->least) * width,
                    (first + reach->most + 1) * width},
-                  count_, graph_.compares_references);
+                  count_, array.node->needs_own_address());
   }
 }
 
@@ -155,7 +158,7 @@ bool HeapWalk::note_misfit() {
 }
 
 void HeapWalk::note_shared_reference() {
-  if (!graph_.shares_references && note_misfit()) graph_.shares_references = true;
+  must_start_again_ |= !std::exchange(shares_references_, true);
 }
 
 void HeapWalk::spend(Nanos time) {
@@ -163,13 +166,8 @@ void HeapWalk::spend(Nanos time) {
   if (time_left_ < Nanos::zero()) throw WalkTooLong();
 }
 
-void HeapWalk::count_references(std::size_t more, Nanos each) {
-  references_ += more;
-  spend(each * static_cast<double>(more));
-  if (references_ > kMostReferences) {
-    throw compiler::Refusal("the objects that the code reaches hold over " +
-                            std::to_string(kMostReferences) + " references");
-  }
+void HeapWalk::note_alias() {
+  if (!graph_.aliased && note_misfit()) graph_.aliased = true;
 }
 
 void HeapWalk::note_null(Place& place) {
@@ -200,14 +198,22 @@ const Node* HeapWalk::classify(Handle object, Place& place) {
   return note_misfit() ? &graph_.add_found(place, learner_->class_of(object)) : nullptr;
 }
 
+/// Any other object may as well be sent once for each reference to it, which spares hashing it.
+bool HeapWalk::needs_identity(const Node& node) const {
+  return node.is_array() || node.is_lock || node.needs_own_address() || shares_references_ ||
+         !node.written_fields.empty() || std::ranges::any_of(node.fields, [](const Slot& slot) {
+           return slot.place != nullptr || slot.watched || slot.written;
+         });
+}
+
 std::size_t HeapWalk::meet(Handle object, const Node& node) {
-  if (!needs_identity(graph_, node)) {
+  if (!needs_identity(node)) {
     const std::size_t index = add({nullptr, &node}, 0);
     visit(object, index, node);
     return index;
   }
   const std::int32_t hash = heap_.identity_hash(object);
-  if (const auto known = find({object, &node}, hash)) {
+  if (const auto known = find(object, hash)) {
     meet_again(*known, node);
     return *known;
   }
@@ -227,10 +233,8 @@ void HeapWalk::watch_arrays() {
           "synchronized block");
     }
     spend_on_copy(object);
-    object.snapshot = with_object(found_[index], [&](Handle array) {
-      return watch_.add_array(heap_, hold_.keep(array), found_[index].node->element_type,
-                              object.start, object.bytes);
-    });
+    object.snapshot = watch_.add_array(
+        heap_, found_[index].handle, found_[index].node->element_type, object.start, object.bytes);
     read_out_of_order_ |= has_read_plain_;
   }
 }
@@ -242,9 +246,7 @@ void HeapWalk::copy_sums() {
     const std::size_t heap_bytes = std::exchange(object.bytes, 2 * object.bytes);
     spend_on_copy(object);
     const std::span copy = sums_.emplace_back(object.bytes);
-    with_object(found_[index], [&](Handle array) {
-      heap_.primitive_elements(array, update.type, 0, copy.last(heap_bytes));
-    });
+    heap_.primitive_elements(found_[index].handle, update.type, 0, copy.last(heap_bytes));
     pair_with_identity(update, copy);
     object.snapshot = copy.data();
   }
@@ -254,24 +256,22 @@ void HeapWalk::spend_on_copy(const HeapImage::Object& array) {
   spend(tuning::kTimePerReference + Nanos(static_cast<double>(array.bytes) / tuning::kWatchRate));
 }
 
-std::optional<std::size_t> HeapWalk::find(const FoundObject& object, std::int32_t hash) const {
-  return by_hash_.find(hash, [&](std::size_t index) {
-    return with_object(object, [&](Handle one) {
-      return with_object(found_[index], [&](Handle other) { return heap_.same(one, other); });
-    });
-  });
+std::optional<std::size_t> HeapWalk::find(Handle object, std::int32_t hash) const {
+  return by_hash_.find(hash,
+                       [&](std::size_t index) { return heap_.same(object, found_[index].handle); });
 }
 
 void HeapWalk::meet_again(std::size_t index, const Node& node) {
   if (found_[index].node == &node) return;
   found_[index].met_as_other = true;
+  found_[index].escapes |= node.escapes;
   if (has_primitives(node) || later_meetings_.emplace(index, &node).second) visit_soon(index, node);
 }
 
 std::size_t HeapWalk::add(const FoundObject& found, int length) {
   const Node& node = *found.node;
   hold_.check_call_runs();
-  found_.push_back(found);
+  found_.emplace_back(found).escapes = node.escapes;
   HeapImage::Object& added = image_.objects.emplace_back();
   added.class_id = node.class_id;
   added.is_native = found.address != nullptr;
@@ -290,7 +290,8 @@ std::size_t HeapWalk::add(const FoundObject& found, int length) {
 
 void HeapWalk::visit_soon(std::size_t index, const Node& node) {
   if (has_primitives(node)) return visit_primitives(index, node);
-  (node.reach.empty() ? pending_ : pending_last_).emplace_back(index, &node);
+  if (node.is_array()) return visit_references_soon(index, node);
+  pending_.emplace_back(index, &node);
 }
 
 void HeapWalk::visit(Handle object, std::size_t index, const Node& node) {
@@ -322,7 +323,7 @@ void HeapWalk::visit_primitives(std::size_t index, const Node& node) {
   object.read |= elements.read && !node.overwritten;
   object.written |= elements.written;
   const bool constant = found_[index].taken_for_constant |= elements.read && !elements.written;
-  if (constant && object.written && !graph_.aliased && note_misfit()) graph_.aliased = true;
+  if (constant && object.written) note_alias();
 }
 
 void HeapWalk::note_read(const Slot& slot) {
@@ -398,7 +399,7 @@ void HeapWalk::visit_field(Handle object, std::size_t index, const Slot& slot) {
     return;
   }
   const std::optional<std::size_t> found = follow_field(object, index, slot);
-  count_references(1, tuning::kTimePerReference);
+  spend(tuning::kTimePerReference);
   if (found && found_[index].met_as_other && !found_[*found].node->is_array()) {
     note_shared_reference();
   }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,11 +17,13 @@
 #include "heap/heap_access.hpp"
 #include "heap/heap_image.hpp"
 #include "heap/heap_reader.hpp"
+#include "heap/heap_survey.hpp"
 #include "heap/identity_table.hpp"
 #include "heap/native_overlaps.hpp"
 #include "heap/updates.hpp"
 #include "heap/watch.hpp"
 #include "runtime/capped_memory.hpp"
+#include "transfer/copy_pool.hpp"
 
 namespace offload {
 
@@ -40,17 +43,18 @@ struct WalkScope {
   std::size_t count;
   Nanos allowed_time;
   PinnedMemory& host_memory;
+  /// Asked for only by a walk that has a survey.
+  std::function<CopyPool&()> copy_pool{};
+  /// What the caller has spent on copying its source into an array.
+  Nanos time_before{};
 };
 
 /// Follows the fields and elements that a kernel reads, from the roots through the live heap, and
 /// makes the image of what it finds. It holds those objects until it is destroyed.
 class HeapWalk : Immovable {
  public:
-  /// Each element of an array of references counts as one, even if it is null.
-  static constexpr std::size_t kMostReferences = std::size_t{1} << 22U;
-
   /// With `learner`, whatever the graph lacks is added to it. Without, the walk stops there, and
-  /// the graph is only read. Throws compiler::Refusal past the limit, DeviceError past the cap
+  /// the graph is only read. Throws compiler::Refusal, DeviceError past the cap
   /// on host memory, or WalkTooLong.
   HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner = nullptr);
 
@@ -66,6 +70,11 @@ class HeapWalk : Immovable {
   /// In the order of the image's objects.
   [[nodiscard]] std::span<const FoundObject> found() const { return found_; }
 
+  [[nodiscard]] const compiler::ObjectGraph& graph() const { return graph_; }
+  /// Null unless the call has long arrays of references, or gives references to the JVM.
+  [[nodiscard]] HeapSurvey* survey() const { return hold_.survey(); }
+  /// The objects that the survey knows, by its numbers.
+  [[nodiscard]] std::span<const std::size_t> known() const { return known_; }
   [[nodiscard]] const UpdatedPlaces& updates() const { return updates_; }
   [[nodiscard]] bool watches() const { return !watch_.is_empty(); }
   /// Whether something watched is no longer as the walk has found it.
@@ -86,6 +95,9 @@ class HeapWalk : Immovable {
 
     /// Returns a handle that lasts as long as this does.
     Handle keep(Handle object);
+    /// In place of any earlier one.
+    HeapSurvey& keep(std::unique_ptr<HeapSurvey> survey) { return *(survey_ = std::move(survey)); }
+    [[nodiscard]] HeapSurvey* survey() const { return survey_.get(); }
     /// Throws WalkTooLong if the call is waiting to return.
     void check_call_runs() const;
     [[nodiscard]] bool call_runs_elsewhere() const { return call_runs_elsewhere_; }
@@ -94,8 +106,17 @@ class HeapWalk : Immovable {
     HeapReader& heap_;
     CappedMemory& memory_;
     std::pmr::vector<Handle> kept_;
+    std::unique_ptr<HeapSurvey> survey_;
     const bool call_runs_elsewhere_;
     bool released_ = false;
+  };
+
+  /// An array whose references a survey writes, as far as they are reached.
+  struct SurveyedTable {
+    std::size_t object;
+    std::size_t part;
+    int first;
+    int end;
   };
 
   void traverse(const WalkMap& map);
@@ -105,21 +126,15 @@ class HeapWalk : Immovable {
   [[nodiscard]] bool stopped() const { return !fits_ && learner_ == nullptr; }
   void note_shared_reference();
   void spend(Nanos time);
-  void count_references(std::size_t more, Nanos each);
+  void note_alias();
   void note_null(compiler::Place& place);
   /// Returns the object's index, unless it is null or does not fit. Drops the local handle.
   std::optional<std::size_t> follow(Handle object, compiler::Place& place);
   void follow_root(Handle object, compiler::Place& place);
   const compiler::Node* classify(Handle object, compiler::Place& place);
   std::size_t meet(Handle object, const compiler::Node& node);
-  /// Calls `use` with a handle of the object itself.
-  template <class Use>
-  [[nodiscard]] auto with_object(const FoundObject& object, const Use& use) const {
-    if (!object.row) return use(object.handle);
-    return use(LocalHandle(heap_, heap_.element(object.handle, *object.row)));
-  }
-  /// `object` may be a row that is yet to be fetched, which only an equal hash makes necessary.
-  [[nodiscard]] std::optional<std::size_t> find(const FoundObject& object, std::int32_t hash) const;
+  [[nodiscard]] std::optional<std::size_t> find(Handle object, std::int32_t hash) const;
+  [[nodiscard]] bool needs_identity(const compiler::Node& node) const;
   void meet_again(std::size_t index, const compiler::Node& node);
   std::size_t add(const FoundObject& found, int length);
   /// Visits an object that has an identity, now or from the queue.
@@ -130,15 +145,11 @@ class HeapWalk : Immovable {
   bool visit_next();
   /// The positions in an array of references that the call's elements can read.
   [[nodiscard]] std::pair<int, int> reached_part(const compiler::Node& node, int length) const;
+  void visit_references_soon(std::size_t index, const compiler::Node& node);
   void visit_references(Handle array, std::size_t index, const compiler::Node& node);
-  void visit_batches(Handle array, std::size_t index, std::pair<int, int> part,
-                     compiler::Place& place, int longest_packed);
-  void link_element(std::size_t array, std::size_t position, std::size_t target);
-  /// Takes one batch of rows, which starts at `first` in its array.
-  void visit_rows(Handle holder, std::span<const HeapReader::Row> rows, std::size_t array_index,
-                  std::size_t first, compiler::Place& place, int longest_packed);
-  /// Negative if none of an array's rows may be packed.
-  [[nodiscard]] int longest_packed_row(const compiler::Node& array) const;
+  void check_stores_of_references() const;
+  [[nodiscard]] std::span<const compiler::AffineAccess> accesses_of(
+      const compiler::Node& array) const;
   void visit_field(Handle object, std::size_t index, const compiler::Slot& slot);
   void visit_update(Handle object, std::size_t index, const compiler::Slot& slot);
   void note_read(const compiler::Slot& slot);
@@ -147,10 +158,19 @@ class HeapWalk : Immovable {
   std::optional<std::size_t> follow_native_memory(Handle holder, std::size_t index,
                                                   compiler::Place& place);
   [[nodiscard]] std::vector<NativeUse> native_uses() const;
-  void narrow_arrays(bool has_source);
+  void narrow_arrays();
   void watch_arrays();
   void copy_sums();
   void spend_on_copy(const HeapImage::Object& array);
+
+  void survey_tables();
+  [[nodiscard]] std::vector<std::size_t> objects_to_know(const Shapes& shapes) const;
+  std::vector<SurveyedTable> add_tables(HeapSurvey& survey, const Shapes& shapes,
+                                        std::span<const std::size_t> of_tables);
+  [[nodiscard]] double threads() const;
+  void run(HeapSurvey& survey);
+  void learn_from(HeapSurvey& survey, const Shapes& shapes);
+  void add_parts(HeapSurvey& survey, const Shapes& shapes, std::span<const SurveyedTable> tables);
 
   HeapReader& heap_;
   const std::int64_t first_;
@@ -158,9 +178,15 @@ class HeapWalk : Immovable {
   CappedMemory memory_;
   Hold hold_{heap_, memory_};
   compiler::ObjectGraph& graph_;
+  const compiler::Place& source_;
+  const std::function<CopyPool&()> copy_pool_;
   ClassSet* learner_;
   bool fits_ = true;
-  std::size_t references_ = 0;
+  bool may_survey_ = true;
+  /// One reference in the heap is read through two nodes. Its object must then be sent once too,
+  /// with the fields that either uses.
+  bool shares_references_ = false;
+  bool must_start_again_ = false;
   Nanos time_left_;
   /// The arrays of which each element of the call writes a part of its own.
   std::size_t written_apart_ = 0;
@@ -173,6 +199,11 @@ class HeapWalk : Immovable {
   bool read_out_of_order_ = false;
   /// The objects of native memory, by their addresses and sizes.
   std::map<std::pair<std::byte*, std::size_t>, std::size_t> native_;
+  /// The arrays that are left to a survey, with their nodes.
+  std::pmr::map<std::size_t, std::vector<const compiler::Node*>> tables_{&memory_};
+  std::map<const compiler::Node*, bool> can_be_surveyed_;
+  std::vector<std::size_t> known_;
+
   HeapImage image_{&memory_};
   std::pmr::vector<FoundObject> found_{&memory_};
   IdentityTable by_hash_{&memory_};

@@ -41,8 +41,6 @@ class IdentityTable {
     return std::nullopt;
   }
 
-  void prefetch(std::int32_t hash) const { __builtin_prefetch(&entries_[home(hash)]); }
-
  private:
   static constexpr std::uint32_t kVacant = ~0U;
 

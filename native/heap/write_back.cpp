@@ -84,32 +84,38 @@ void WriteBack::request_written(Queue& queue, Chunks chunks) {
   });
 }
 
-bool WriteBack::commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const {
+bool WriteBack::commit(CopyPool& pool, HeapAccess& heap, Chunks chunks, bool has_references) const {
   const auto written =
       static_cast<std::size_t>(std::ranges::count_if(chunks, &java::Chunk::written));
   if (written == 0) return true;
   const Partition partition(written * kChunk);
-  const auto batch = [&](bool native) {
-    return CopyPool::Batch(pool, chunks.size(), partition.helpers, [&, native](std::size_t chunk) {
+  const auto batch = [&](Pass pass) {
+    return CopyPool::Batch(pool, chunks.size(), partition.helpers, [&, pass](std::size_t chunk) {
       if (chunks[chunk].written)
-        commit_chunk(heap, chunk, chunks[chunk].has_gaps, native, partition.style);
+        commit_chunk(heap, chunk, chunks[chunk].has_gaps, pass, partition.style);
     });
   };
-  CopyPool::Batch on_heap = batch(false);
-  if (image_.written_tally().native > 0) batch(true).run_all();
-  if (heap.has_failed()) return false;
+  if (has_references) batch(Pass::kReferences).run_all();
+  if (heap.failure()) return false;
+  CopyPool::Batch of_references(pool, heap.prepare_to_write(),
+                                has_references ? partition.helpers : 0,
+                                [&](std::size_t stores) { heap.store_references(stores); });
+  CopyPool::Batch on_heap = batch(Pass::kHeap);
+  if (image_.written_tally().native > 0) batch(Pass::kNative).run_all();
+  if (heap.failure()) return false;
   on_heap.run_all();
+  of_references.run_all();
   return true;
 }
 
-void WriteBack::commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps, bool native,
+void WriteBack::commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps, Pass pass,
                              CopyStyle style) const noexcept {
   const std::size_t origin = image_.written().start;
   const HeapImage::Range range{origin + chunk * kChunk, origin + (chunk + 1) * kChunk};
-  std::array<HeapAccess::Run, 256> runs{};
+  std::array<HeapAccess::Run, HeapAccess::kMostRuns> runs{};
   for (const std::size_t index : image_.objects_in(range)) {
     const HeapImage::Object& object = image_.objects[index];
-    if (object.is_native != native) continue;
+    if (object.is_native != (pass == Pass::kNative)) continue;
     const std::size_t end = std::min(range.end, object.offset + object.bytes) - origin;
     const auto next = [&](bool written, std::size_t from) {
       if (has_gaps) return find(written, from, end);
@@ -124,7 +130,9 @@ void WriteBack::commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps,
                           data_.host.subspan(start, stop - start)};
         start = next(true, stop);
       }
-      heap.write(index, std::span(runs).first(count), style);
+      const std::span found = std::span(runs).first(count);
+      pass == Pass::kReferences ? heap.defer_references(index, found)
+                                : heap.write(index, found, style);
     }
   }
 }

@@ -37,13 +37,17 @@ class WriteBack {
 
   [[nodiscard]] std::span<const std::byte> data() const { return data_.host; }
 
-  /// Native memory comes first. If that fails it returns false, and the heap is as it was.
-  [[nodiscard]] bool commit(CopyPool& pool, HeapAccess& heap, Chunks chunks) const;
+  /// What can fail comes first: making objects, and then writing native memory. After a failure it
+  /// returns false, and the heap is as it was. Throws std::bad_alloc, with the same effect.
+  [[nodiscard]] bool commit(CopyPool& pool, HeapAccess& heap, Chunks chunks,
+                            bool has_references = false) const;
 
  private:
   template <class Wanted>
   void request_data(Queue& queue, HeapImage::Range chunks, const Wanted& wanted);
-  void commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps, bool native,
+  enum class Pass : std::uint8_t { kReferences, kNative, kHeap };
+
+  void commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps, Pass pass,
                     CopyStyle style) const noexcept;
   /// The first offset in the written range, from `offset` up to `end`, whose bit is `value`.
   [[nodiscard]] std::size_t find(bool value, std::size_t offset, std::size_t end) const;

@@ -30,6 +30,7 @@ struct Fields {
 
   jfieldID expected_nanos = of_routing("expectedNanos", "D");
   jfieldID spent_nanos = of_routing("spentNanos", "J");
+  jfieldID copying_nanos = of_routing("copyingNanos", "J");
   jfieldID enforced = of_routing("enforced", "Z");
   jfieldID may_use_device_arrays = of_routing("mayUseDeviceArrays", "Z");
   jfieldID course = of_routing("nativeCourse", "I");
@@ -103,11 +104,13 @@ LambdaRequest read_request(JNIEnv* env, jobject pipeline) {
 OfferTerms read_terms(JNIEnv* env, jobject routing, const Options& options) {
   const Fields& field = fields();
   const auto flag = [&](jfieldID id) { return env->GetBooleanField(routing, id) == JNI_TRUE; };
-  return {.forced = forced_reason(flag(field.enforced), options),
-          .expected_jvm_time = Nanos(env->GetDoubleField(routing, field.expected_nanos)),
-          .jvm_total = std::chrono::nanoseconds(env->GetLongField(routing, field.spent_nanos)),
-          .may_use_device_arrays = flag(field.may_use_device_arrays),
-          .holds_arrays = flag(field.holds_arrays)};
+  return {
+      .forced = forced_reason(flag(field.enforced), options),
+      .expected_jvm_time = Nanos(env->GetDoubleField(routing, field.expected_nanos)),
+      .jvm_total = std::chrono::nanoseconds(env->GetLongField(routing, field.spent_nanos)),
+      .copying_source = std::chrono::nanoseconds(env->GetLongField(routing, field.copying_nanos)),
+      .may_use_device_arrays = flag(field.may_use_device_arrays),
+      .holds_arrays = flag(field.holds_arrays)};
 }
 
 Progress read_progress(JNIEnv* env, jobject progress) {

@@ -123,6 +123,24 @@ void order_shard(JNIEnv* env, jclass /*unused*/, jlong offers, jobject progress)
   });
 }
 
+jstring obstacle_to_purity(JNIEnv* env, jclass /*unused*/, jlong site, jobject pipeline) {
+  return boundary(env, [&]() -> jstring {
+    jvm::JavaCaller caller(env, {pipeline});
+    const LambdaRequest request = read_request(env, pipeline);
+    const std::optional<std::string> obstacle =
+        find_side_effect({engines().lambdas(), site_at(site), caller, request, {}});
+    return obstacle ? to_java(env, *obstacle) : nullptr;
+  });
+}
+
+void export_unsafe_to(JNIEnv* env, jclass /*unused*/, jobject module) {
+  boundary(env, [&] {
+    const jvm::LocalRef<jclass> object(env, jvm::checked(env, env->FindClass("java/lang/Object")));
+    const jvm::LocalRef<jobject> base(env, env->GetModule(object));
+    jvm::jvmti().AddModuleExports(base, "jdk.internal.misc", module);
+  });
+}
+
 void note_jvm_time(JNIEnv* env, jclass /*unused*/, jlong site, jint variant, jlong count,
                    jdouble nanos) {
   boundary(env, [&] {
@@ -139,6 +157,7 @@ void bind_lambdas(JNIEnv* env) {
   const std::string results = type("Routing") + type("Outcome") + type("Call");
   const std::string lent = "(JJ" + type("Pipeline") + type("LentPipeline") + results;
   const std::string whole = "(J" + type("Pipeline") + results + "Z)Z";
+  const std::string purity = "(J" + type("Pipeline") + ")Ljava/lang/String;";
   const std::string shard = lent + ")Z";
   const std::string advice = lent + type("Progress") + ")I";
   const std::array methods{
@@ -151,6 +170,8 @@ void bind_lambdas(JNIEnv* env) {
       method("offerShard", shard.c_str(), offer_shard),
       method("advise", advice.c_str(), advise),
       method("orderShard", "(JLdev/offload/internal/bridge/Progress;)V", order_shard),
+      method("obstacleToPurity", purity.c_str(), obstacle_to_purity),
+      method("exportUnsafeTo", "(Ljava/lang/Module;)V", export_unsafe_to),
       method("noteJvmTime", "(JIJD)V", note_jvm_time)};
   register_methods(env, "dev/offload/internal/bridge/NativeLambdas", methods);
 }

@@ -34,6 +34,14 @@ HostArray& JavaCaller::make_array(compiler::Type elements, std::size_t length) {
                                 count);
 }
 
+Handle JavaCaller::make_references(std::size_t length) {
+  const LocalRef<jclass> object(env_,
+                                unless_out_of_room(env_, env_->FindClass("java/lang/Object")));
+  made_array_ =
+      unless_out_of_room(env_, env_->NewObjectArray(static_cast<jsize>(length), object, nullptr));
+  return handle_of(made_array_);
+}
+
 Caller::Acquired JavaCaller::acquire(Handle device_array, bool writes) {
   const Acquired acquired = acquire_device_array(env_, object_of(device_array), writes);
   if (acquired.busy) busy_copies_ = device_array_copies(env_, object_of(device_array));

@@ -19,6 +19,7 @@ class JavaCaller final : public Caller {
   std::unique_ptr<ClassSet> new_class_set() override;
   std::unique_ptr<HeapAccess> access(const HeapWalk& walk) override;
   HostArray& make_array(compiler::Type elements, std::size_t length) override;
+  Handle make_references(std::size_t length) override;
   bool is_recalled() override { return heap_.call_has_ended(); }
   bool keep_elements() override { return heap_.keep_loan(); }
   Acquired acquire(Handle device_array, bool writes) override;

@@ -33,63 +33,114 @@ void merge_in_place(std::byte* first, const compiler::Update& update, Changes ch
   });
 }
 
-/// Calls `use` with the array itself, which may be a row in a batch.
-template <class Use>
-void with_array(JNIEnv* env, const FoundObject& found, const Use& use) {
-  if (!found.row) return use(static_cast<jarray>(object_of(found.handle)));
-  auto* batch = static_cast<jobjectArray>(object_of(found.handle));
-  use(LocalRef<jarray>(env, env->GetObjectArrayElement(batch, *found.row)));
-}
+jarray array_of(const FoundObject& found) { return static_cast<jarray>(object_of(found.handle)); }
 
 }  // namespace
 
-JavaHeapAccess::JavaHeapAccess(JNIEnv* env, const HeapWalk& walk) : objects_(walk.found()) {
+class JavaHeapAccess::DecodedArray final : public HostArray {
+ public:
+  DecodedArray(JavaHeapAccess& heap, jobject array, std::size_t length)
+      : heap_(heap), array_(heap.env_, heap.env_->NewLocalRef(array)), length_(length) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return length_ * sizeof(java::Ref); }
+  /// It is only a result.
+  void read(std::size_t /*offset*/, std::span<std::byte> /*to*/,
+            CopyStyle /*style*/) noexcept override {
+    std::terminate();
+  }
+  void write(std::size_t offset, std::span<const std::byte> from,
+             CopyStyle /*style*/) noexcept override {
+    if (!heap_.failure()) heap_.note(heap_.results_->decode_into(array_, offset, from));
+  }
+
+ private:
+  JavaHeapAccess& heap_;
+  const GlobalRef array_;
+  const std::size_t length_;
+};
+
+JavaHeapAccess::JavaHeapAccess(JNIEnv* env, const HeapWalk& walk)
+    : env_(env), walk_(walk), objects_(walk.found()) {
   if (walk.image().sent().bytes() + walk.image().written().bytes() > 0) critical_.emplace(env);
   if (!walk.updates().slots().empty()) merges_.emplace(env, walk.updates());
+}
+
+void JavaHeapAccess::note(std::optional<Failure> failure) {
+  if (failure && !failure_.load()) failure_ = failure;
+}
+
+void JavaHeapAccess::locate() {
+  if (walk_.survey() == nullptr) return;
+  const auto address_of = [&](std::size_t index) {
+    return reinterpret_cast<jlong>(walk_.image().reference_to(index).data);
+  };
+  std::vector<jlong> of_parts;
+  for (std::size_t index = 0; index < objects_.size(); ++index) {
+    const std::optional<std::size_t> part = objects_[index].part;
+    if (!part) continue;
+    of_parts.resize(std::max(of_parts.size(), *part + 1));
+    of_parts[*part] = address_of(index);
+  }
+  std::vector<jlong> of_known(walk_.known().size());
+  std::ranges::transform(walk_.known(), of_known.begin(), address_of);
+  survey().locate(of_parts, of_known);
 }
 
 void JavaHeapAccess::read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                                 CopyStyle style) noexcept {
   const FoundObject& found = objects_[object];
+  if (found.part) return note(survey().fill(*found.part, offset, to));
   if (found.address != nullptr) {
-    if (!read_native(found.address + offset, to)) failed_ = true;
+    if (!read_native(found.address + offset, to)) note(Failure::kBadMemory);
     return;
   }
   JNIEnv* env = current_env();
   const auto in_place = [&](const std::byte* first) {
     copy({first + offset, to.size()}, to.data(), style);
   };
-  with_array(env, found, [&](jarray array) {
-    if (to.size() >= tuning::kLeastInCriticalSection && critical_ &&
-        critical_->with_elements(env, array, JNI_ABORT, in_place))
-      return;
-    element_type(*found.node).read(env, array, offset, to);
-  });
+  if (to.size() >= tuning::kLeastInCriticalSection && critical_ &&
+      critical_->with_elements(env, array_of(found), JNI_ABORT, in_place))
+    return;
+  element_type(*found.node).read(env, array_of(found), offset, to);
 }
 
-void JavaHeapAccess::read_rows(std::size_t batch, std::span<const RowPart> parts) noexcept {
-  JNIEnv* env = current_env();
-  auto* const rows = static_cast<jobjectArray>(object_of(objects_[batch].handle));
-  const ElementType& type = element_type(*objects_[batch].node);
-  // The calls are most of a short row's cost, so one drops all the references.
-  const bool has_frame = env->PushLocalFrame(static_cast<jint>(parts.size())) == JNI_OK;
-  drop_exception(env);
-  for (const auto& [row, offset, to] : parts)
-    type.read(env, static_cast<jarray>(env->GetObjectArrayElement(rows, row)), offset, to);
-  if (has_frame) env->PopLocalFrame(nullptr);
+void JavaHeapAccess::take_results(DevicePointer on_card, std::span<const std::byte> made) {
+  results_ = std::make_unique<JavaResults>(env_, walk_, survey(), on_card, made);
 }
+
+HostArray& JavaHeapAccess::decoding_into(Handle array, std::size_t length) {
+  return *(decoded_ = std::make_unique<DecodedArray>(*this, object_of(array), length));
+}
+
+void JavaHeapAccess::defer_references(std::size_t object, std::span<const Run> runs) noexcept {
+  const compiler::Type elements = objects_[object].node->element_type;
+  if (!failure() && (elements == compiler::Type::kVoid || elements == compiler::Type::kReference))
+    note(results_->defer(objects_[object], runs));
+}
+
+std::size_t JavaHeapAccess::prepare_to_write() {
+  if (walk_.survey() != nullptr && !survey().has_stack_to_spare()) throw std::bad_alloc();
+  return results_ == nullptr ? 0 : results_->seal();
+}
+
+void JavaHeapAccess::store_references(std::size_t batch) noexcept { results_->store(batch); }
 
 void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,
                            CopyStyle style) noexcept {
   const FoundObject& found = objects_[object];
+  if (found.node->element_type == compiler::Type::kReference) return;
+  if (found.part) return survey().scatter(*found.part, runs);
   if (found.address != nullptr) {
-    if (!write_native(found.address, runs)) failed_ = true;
+    if (!write_native(found.address, runs)) note(Failure::kBadMemory);
     return;
   }
   JNIEnv* env = current_env();
   if (!found.node->is_array()) {
-    const auto store = [&](const compiler::Field& field, std::uint64_t value) {
-      set_field(env, object_of(found.handle), field, std::bit_cast<jvalue>(value));
+    const auto store = [&](const compiler::Field& field, const std::byte* bytes) {
+      if (field.type() == compiler::Type::kReference) return;
+      jvalue value{};
+      std::memcpy(&value, bytes, compiler::width(field.type()));
+      set_field(env, object_of(found.handle), field, value);
     };
     for (const Run& run : runs) found.for_each_field_in(run, store);
     return;
@@ -98,11 +149,9 @@ void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,
     for (const Run& run : runs) copy(run.bytes, first + run.offset, style);
   };
   const bool little = runs.size() == 1 && runs[0].bytes.size() < tuning::kLeastInCriticalSection;
-  with_array(env, found, [&](jarray array) {
-    if (!little && critical_ && critical_->with_elements(env, array, 0, in_place)) return;
-    const ElementType& type = element_type(*found.node);
-    for (const Run& run : runs) type.write(env, array, run.offset, run.bytes);
-  });
+  if (!little && critical_ && critical_->with_elements(env, array_of(found), 0, in_place)) return;
+  const ElementType& type = element_type(*found.node);
+  for (const Run& run : runs) type.write(env, array_of(found), run.offset, run.bytes);
 }
 
 void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot,
@@ -116,32 +165,29 @@ void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot,
     });
   }
   const std::size_t width = compiler::width(update.type);
-  with_array(env, objects_[object], [&](jarray array) {
-    // A critical section must be short.
-    for (std::size_t start = 0; start < changes.after.size(); start += java::kChunkBytes) {
-      const Changes part = changes.part(start, java::kChunkBytes);
-      const std::size_t earlier = start / update.bytes();
-      const auto in_place = [&](std::byte* first) {
-        (width == sizeof(jint)
-             ? merge_in_place<std::uint32_t>
-             : merge_in_place<std::uint64_t>)(first + earlier * width, update, part);
-      };
-      if (critical_ && critical_->with_elements(env, array, 0, in_place)) continue;
-      for_each_change(update, part, [&](std::size_t index, Change change) {
-        merges_->into_element(array, update, earlier + index, change);
-      });
-    }
-  });
+  jarray array = array_of(objects_[object]);
+  // A critical section must be short.
+  for (std::size_t start = 0; start < changes.after.size(); start += java::kChunkBytes) {
+    const Changes part = changes.part(start, java::kChunkBytes);
+    const std::size_t earlier = start / update.bytes();
+    const auto in_place = [&](std::byte* first) {
+      (width == sizeof(jint)
+           ? merge_in_place<std::uint32_t>
+           : merge_in_place<std::uint64_t>)(first + earlier * width, update, part);
+    };
+    if (critical_ && critical_->with_elements(env, array, 0, in_place)) continue;
+    for_each_change(update, part, [&](std::size_t index, Change change) {
+      merges_->into_element(array, update, earlier + index, change);
+    });
+  }
 }
 
 void JavaHeapAccess::enter_monitor(std::size_t object) noexcept {
-  with_array(current_env(), objects_[object],
-             [](jobject lock) { current_env()->MonitorEnter(lock); });
+  current_env()->MonitorEnter(object_of(objects_[object].handle));
 }
 
 void JavaHeapAccess::exit_monitor(std::size_t object) noexcept {
-  with_array(current_env(), objects_[object],
-             [](jobject lock) { current_env()->MonitorExit(lock); });
+  current_env()->MonitorExit(object_of(objects_[object].handle));
 }
 
 }  // namespace offload::jvm

@@ -7,6 +7,7 @@
 #include "jvm/device_arrays.hpp"
 #include "jvm/java_array.hpp"
 #include "jvm/java_fields.hpp"
+#include "jvm/java_survey.hpp"
 #include "jvm/java_vm.hpp"
 #include "jvm/jvm_classes.hpp"
 
@@ -42,8 +43,6 @@ const LoanFields& loan_fields(JNIEnv* env) {
   }();
   return found;
 }
-
-jclass weak_class(const compiler::Class& type) { return static_cast<const JvmClass&>(type).weak(); }
 
 }  // namespace
 
@@ -131,22 +130,9 @@ void JavaHeapReader::primitive_elements(Handle array, compiler::Type type, std::
       .read(env_, static_cast<jarray>(object_of(array)), offset, to);
 }
 
-/// Java gathers the facts, since asking through JNI takes several calls for each row.
-Handle JavaHeapReader::survey_rows(Handle array, int from, int count, int longest_unhashed) {
-  const LocalRef<jclass> type(
-      env_, unless_out_of_room(env_, env_->FindClass("dev/offload/internal/bridge/RowSurvey")));
-  static auto* const of = unless_out_of_room(
-      env_, env_->GetStaticMethodID(type, "of", "([Ljava/lang/Object;III)[Ljava/lang/Object;"));
-  return handle_of(unless_out_of_room(
-      env_,
-      env_->CallStaticObjectMethod(type, of, object_of(array), from, count, longest_unhashed)));
-}
-
-Handle JavaHeapReader::describe_rows(Handle survey, int batch, std::span<Row> rows) {
-  const LocalRef<jintArray> facts(env_, object_of(element(survey, 2 * batch + 1)));
-  env_->GetIntArrayRegion(facts, 0, static_cast<jsize>(rows.size_bytes() / sizeof(jint)),
-                          reinterpret_cast<jint*>(rows.data()));
-  return element(survey, 2 * batch);
+std::unique_ptr<HeapSurvey> JavaHeapReader::new_survey(const Shapes& shapes, std::size_t known,
+                                                       bool learns) {
+  return std::make_unique<JavaSurvey>(env_, shapes, known, learns);
 }
 
 const compiler::Node* JavaHeapReader::node_of(Handle object,

@@ -49,9 +49,8 @@ class JavaHeapReader final : public HeapReader {
                                                     const compiler::Class& type) override {
     return native_holds_.hold(object_of(holder), type);
   }
-  Handle survey_rows(Handle array, int from, int count, int longest_unhashed) override;
-  Handle describe_rows(Handle survey, int batch, std::span<Row> rows) override;
-
+  std::unique_ptr<HeapSurvey> new_survey(const Shapes& shapes, std::size_t known,
+                                         bool learns) override;
   const compiler::Node* node_of(Handle object,
                                 std::span<compiler::Node* const> candidates) override;
   int length(Handle array, const compiler::Class& type) override;

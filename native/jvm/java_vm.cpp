@@ -19,6 +19,15 @@ JNIEnv* current_env() noexcept {
   return thread_env;
 }
 
+GlobalRef::~GlobalRef() { current_env()->DeleteGlobalRef(reference_); }
+
+MethodFinder::MethodFinder(JNIEnv* env, const char* class_name)
+    : env_(env),
+      type_(static_cast<jclass>(env->NewGlobalRef(
+          LocalRef<jclass>(env, unless_out_of_room(env, env->FindClass(class_name)))))) {
+  if (type_ == nullptr) throw std::bad_alloc();
+}
+
 bool attach_copy_thread() {
   std::string name = "offload-copy";
   JavaVMAttachArgs arguments{kJniVersion, name.data(), nullptr};

@@ -50,6 +50,45 @@ class LocalRef : Immovable {
   T reference_;
 };
 
+/// A reference that any thread may use.
+class GlobalRef : Immovable {
+ public:
+  /// Takes over the local result of a call. Throws std::bad_alloc if that has failed.
+  GlobalRef(JNIEnv* env, jobject local)
+      : reference_(env->NewGlobalRef(LocalRef<jobject>(env, unless_out_of_room(env, local)))) {
+    if (reference_ == nullptr) throw std::bad_alloc();
+  }
+  ~GlobalRef();
+
+  operator jobject() const { return reference_; }
+
+ private:
+  jobject reference_;
+};
+
+/// Calls a method that returns nothing, as `unless_out_of_room` does.
+template <class... Arguments>
+void call_with_room(JNIEnv* env, jobject object, jmethodID method, Arguments... arguments) {
+  env->CallVoidMethod(object, method, arguments...);
+  unless_out_of_room(env, nullptr);
+}
+
+/// Looks up the methods of one class, which it keeps for good. Throws std::bad_alloc.
+class MethodFinder {
+ public:
+  MethodFinder(JNIEnv* env, const char* class_name);
+
+  [[nodiscard]] jclass type() const { return type_; }
+  /// For the thread that has made this.
+  jmethodID operator()(const char* name, const char* descriptor) const {
+    return unless_out_of_room(env_, env_->GetMethodID(type_, name, descriptor));
+  }
+
+ private:
+  JNIEnv* env_;
+  jclass type_;
+};
+
 /// Lets JNI be used while it lasts, and then raises again any exception that was pending.
 class ExceptionSetAside : Immovable {
  public:

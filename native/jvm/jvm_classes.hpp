@@ -78,6 +78,10 @@ class JvmClass final : public compiler::Class {
   std::map<const compiler::Field*, std::optional<std::int64_t>> static_values_;
 };
 
+inline jclass weak_class(const compiler::Class& type) {
+  return static_cast<const JvmClass&>(type).weak();
+}
+
 /// Its thread must be attached.
 class JvmClasses final : public ClassSet {
  public:

@@ -81,14 +81,20 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
 }
 
 CallLayout::CallLayout(const compiler::Program& program, const Terminal& terminal,
-                       const CallSizes& sizes, const DeviceInfo& device, std::size_t arena_bytes,
-                       std::size_t most_arena_in_all)
-    : arena_per_thread(program.uses_arena ? arena_bytes : 0) {
+                       const CallSizes& of_elements, const DeviceInfo& device,
+                       std::size_t arena_bytes, std::size_t most_arena_in_all,
+                       const ResultRoom& room)
+    : stretch(program.pipeline.is_in_stretches() ? room.stretch(of_elements.count) : 1),
+      arena_per_thread(program.uses_arena ? arena_bytes : 0),
+      result_room(program.makes_results ? room.bytes(of_elements.count) : 0) {
+  CallSizes sizes = of_elements;
+  sizes.count = divide_up(sizes.count, stretch);
   const auto multiprocessors = static_cast<std::size_t>(device.multiprocessors);
   const std::size_t card_threads =
       multiprocessors * static_cast<std::size_t>(device.threads_per_multiprocessor);
   const Terminal::Accumulators accumulators = terminal.accumulators();
-  const bool has_memory_per_thread = accumulators.totals || program.uses_arena;
+  const bool has_memory_per_thread =
+      accumulators.totals || program.uses_arena || program.has_results;
   std::size_t most_threads = has_memory_per_thread ? card_threads : kMostThreads;
   if (program.uses_arena)
     most_threads = std::clamp(most_arena_in_all / arena_bytes, kWarp, most_threads);
@@ -109,13 +115,15 @@ CallLayout::CallLayout(const compiler::Program& program, const Terminal& termina
                          footprint.device_bytes + round_up(bytes, kDeviceAlignment));
   };
   const std::size_t granules = program.granule == 0 ? 0 : sizes.written_bytes / program.granule;
-  const std::size_t output_bytes = terminal.output_bytes(sizes.count);
+  const std::size_t output_bytes =
+      (accumulators.output_by_thread ? threads : sizes.count) * accumulators.output_width;
   take(sizes.image_bytes);
   status = take(sizeof(java::Status));
   chunks = take(divide_up(sizes.written_bytes, java::kChunkBytes) * sizeof(java::Chunk));
   flags = take(granules);
   bitmap = take(bitmap_bytes = granules / 8);
   arena = take(threads * arena_per_thread);
+  results = take(result_room);
   output = take(output_bytes);
   unpacked = take(accumulators.unpacked_output ? output_bytes : 0);
   backup = take(backs_up ? sizes.resident_written_bytes : 0);
@@ -126,9 +134,11 @@ CallLayout::CallLayout(const compiler::Program& program, const Terminal& termina
 
   upload_ring_bytes = Partition(sizes.sent_bytes).upload_ring_bytes();
   report_bytes = flags - status;
-  output_ring_bytes = Partition(output_bytes).ring_bytes();
-  for (const std::size_t bytes :
-       {upload_ring_bytes, report_bytes, bitmap_bytes, sizes.written_bytes, output_ring_bytes}) {
+  output_ring_bytes =
+      Partition(accumulators.output_by_thread ? accumulators.output_width : output_bytes)
+          .ring_bytes();
+  for (const std::size_t bytes : {upload_ring_bytes, report_bytes, bitmap_bytes,
+                                  sizes.written_bytes, output_ring_bytes, result_room}) {
     footprint.pinned_bytes += round_up(bytes, os::kPageBytes);
   }
 }

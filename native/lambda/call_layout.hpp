@@ -6,6 +6,7 @@
 #include "compiler/program.hpp"
 #include "heap/heap_image.hpp"
 #include "lambda/terminal.hpp"
+#include "plan/result_room.hpp"
 #include "runtime/gpu_context.hpp"
 
 namespace offload {
@@ -36,13 +37,16 @@ struct CallSizes {
 struct CallLayout {
   /// `arena` is the bytes for each thread, if the program needs any.
   CallLayout(const compiler::Program& program, const Terminal& terminal, const CallSizes& sizes,
-             const DeviceInfo& device, std::size_t arena, std::size_t most_arena_in_all);
+             const DeviceInfo& device, std::size_t arena, std::size_t most_arena_in_all,
+             const ResultRoom& results = {});
 
   struct Level {
     std::size_t offset;
     std::size_t count;
   };
 
+  /// The elements that a thread takes as one. The rest counts those stretches as elements.
+  std::size_t stretch = 1;
   /// The elements that one launch of the first kernel takes.
   std::size_t launch_length = 0;
   Grid grid;
@@ -51,6 +55,7 @@ struct CallLayout {
   /// The threads for each element.
   std::size_t lanes = 1;
   std::size_t arena_per_thread = 0;
+  std::size_t result_room = 0;
   /// The written DeviceArrays are copied first, so that a trap can be undone.
   bool backs_up = false;
 
@@ -60,6 +65,7 @@ struct CallLayout {
   std::size_t flags = 0;
   std::size_t bitmap = 0;
   std::size_t arena = 0;
+  std::size_t results = 0;
   std::size_t output = 0;
   std::size_t unpacked = 0;
   std::size_t backup = 0;

@@ -28,6 +28,8 @@ class Caller : Immovable {
   /// Makes the array that the call returns, or finds a shard's part of it. Throws std::bad_alloc.
   virtual HostArray& make_array(compiler::Type elements, std::size_t length) = 0;
 
+  /// The same for an array of references. Its handle lasts as long as this does.
+  virtual Handle make_references(std::size_t length) = 0;
   /// Whether the JVM has taken back the elements, which it may do until `keep_elements` agrees.
   virtual bool is_recalled() = 0;
   virtual bool keep_elements() = 0;

@@ -50,7 +50,8 @@ class Run final : Partials {
         layout_(layout),
         call_(call),
         image_(call.walk.image()),
-        launches_(call.walk.image(), call.request.count, layout.launch_length),
+        count_(divide_up(call.request.count, layout.stretch)),
+        launches_(call.walk.image(), count_, layout.launch_length),
         workspace_(context, layout.footprint,
                    work_of(program, terminal, kernels, call, launches_, layout.lanes)),
         report_(workspace_.take_pinned(layout.report_bytes)),
@@ -112,13 +113,13 @@ class Run final : Partials {
 
   void attempt_call(Clock::time_point start) {
     image_.link(at(0));
+    call_.heap.locate();
     flow_.upload_queue().clear(at(layout_.status), layout_.bitmap - layout_.status);
     flow_.send(context_.copy_pool(), image_, call_.heap,
                workspace_.take_pinned(layout_.upload_ring_bytes), at(0));
     terminal_.merge(*this);
     const Fence computed = queue_.mark();
     flow_.wait_for_upload();
-    require_native_memory();
     const auto upload_end = Clock::now();
     flow_.wait_for_all_but_last();
     const bool fetch_all = written_.bytes() <= tuning::kFetchedUnasked;
@@ -134,6 +135,7 @@ class Run final : Partials {
     wait_for(queue_, reported);
     java::Status status{};
     std::memcpy(&status, report_.data(), sizeof status);
+    outcome_.result_bytes = status.result_bytes;
     if (status.trap == 0) {
       receive(status.totals, fetch_all);
     } else {
@@ -165,7 +167,7 @@ class Run final : Partials {
   [[nodiscard]] java::Launch whole_launch() const {
     const auto origin = reinterpret_cast<std::uintptr_t>(at(written_.start));
     return {.first = call_.request.first,
-            .count = static_cast<long long>(call_.request.count),
+            .count = static_cast<long long>(count_),
             .status = at<java::Status>(layout_.status),
             .written = at<char>(written_.start),
             .written_bytes = written_.bytes(),
@@ -175,6 +177,10 @@ class Run final : Partials {
             .written_chunks = at<java::Chunk>(layout_.chunks),
             .arena = at<char>(layout_.arena),
             .arena_bytes_per_thread = layout_.arena_per_thread,
+            .results = at<char>(layout_.results),
+            .result_room = layout_.result_room,
+            .stretch = static_cast<long long>(layout_.stretch),
+            .elements = static_cast<long long>(call_.request.count),
             .totals = layout_.levels.empty() ? nullptr : at<java::Totals>(layout_.levels[0].offset),
             .totals_count = 0,
             .parents = nullptr,
@@ -187,6 +193,8 @@ class Run final : Partials {
 
   /// A call that needs a backup has only one launch.
   void start_launch(Queue& queue, Launches::Range elements) {
+    // All that it reads has been copied. A reference that is wrong could lead it anywhere.
+    require_heap();
     if (layout_.backs_up) {
       for_each_backup([&](DevicePointer array, DevicePointer backup, std::size_t bytes) {
         queue.copy(array, backup, bytes);
@@ -213,11 +221,15 @@ class Run final : Partials {
     launch(kernels_.finish, layout_.grid);
   }
 
-  void deliver_array(std::size_t length) override {
-    HostArray& array = call_.caller.make_array(program_.pipeline.terminal().type, length);
+  void deliver_array(std::size_t first, std::size_t length) override {
+    const compiler::Type type = program_.pipeline.element();
+    HostArray& array = type == compiler::Type::kReference
+                           ? call_.heap.decoding_into(call_.caller.make_references(length), length)
+                           : call_.caller.make_array(type, length);
     const std::span ring = workspace_.take_pinned(layout_.output_ring_bytes);
-    if (array.bytes() > 0)
-      Download(context_.copy_pool(), queue_, at(layout_.output), ring, array).finish();
+    const DevicePointer from = at(layout_.output + first * compiler::width(type));
+    if (array.bytes() > 0) Download(context_.copy_pool(), queue_, from, ring, array).finish();
+    require_heap();
   }
 
   void launch_on_level(const Entry* kernel, std::size_t level, java::Totals* above_the_top) {
@@ -248,24 +260,38 @@ class Run final : Partials {
         write_back_.request_round(queue_, UpdatedPlaces::range_of(image_, place));
       wait_for(queue_, queue_.mark());
     }
+    if (program_.has_results) receive_results();
     flow_.wait_for_downloads();
     updates.merge_after([&] { commit(totals, chunks); }, call_.walk.watches(), call_.heap, image_,
                         write_back_.data());
+  }
+
+  void receive_results() {
+    const std::span made = workspace_.take_pinned(layout_.result_room).first(outcome_.result_bytes);
+    if (!made.empty()) queue_.download(at(layout_.results), made);
+    const Fence arrived = queue_.mark();
+    call_.heap.take_results(at(layout_.results), made);
+    wait_for(queue_, arrived);
   }
 
   void commit(java::Totals totals, WriteBack::Chunks chunks) {
     if (call_.walk.is_outdated()) throw Supervisor::Cancelled(Cancellation::kOutdated);
     if (!call_.caller.keep_elements()) throw Supervisor::Cancelled(Cancellation::kRecalled);
     totals.count -= launch_.identity.count;
-    outcome_.result = terminal_.finish(*this, totals, call_.request.count);
+    outcome_.result = terminal_.finish(*this, totals, count_);
     const NvtxRange range("write back");
-    // The JVM will meet the same fault, and report it.
-    if (!write_back_.commit(context_.copy_pool(), call_.heap, chunks))
-      throw Supervisor::Cancelled(Cancellation::kBadMemory);
+    if (!write_back_.commit(context_.copy_pool(), call_.heap, chunks, program_.has_results))
+      require_heap();
   }
 
-  void require_native_memory() const {
-    if (call_.heap.has_failed()) throw Supervisor::Cancelled(Cancellation::kBadMemory);
+  /// The JVM will meet the same fault in native memory, and report it.
+  void require_heap() const {
+    const std::optional<HeapAccess::Failure> failure = call_.heap.failure();
+    if (!failure) return;
+    if (failure == HeapAccess::Failure::kNoRoom) throw std::bad_alloc();
+    throw Supervisor::Cancelled(failure == HeapAccess::Failure::kChanged
+                                    ? Cancellation::kChanged
+                                    : Cancellation::kBadMemory);
   }
 
   /// Arrays that cannot be put back must never be read, so that gives up the GPU.
@@ -290,6 +316,8 @@ class Run final : Partials {
   const CallLayout& layout_;
   const GatheredCall& call_;
   HeapImage& image_;
+  /// Of the elements, or of their stretches.
+  const std::size_t count_;
   const Launches launches_;
   GpuContext::Workspace workspace_;
   const std::span<std::byte> report_;

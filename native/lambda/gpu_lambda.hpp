@@ -44,6 +44,8 @@ struct KernelOutcome {
 
   Phases phases{};
   std::size_t launches = 0;
+  /// What the kernel has asked for among the results.
+  std::size_t result_bytes = 0;
   /// Unless a thread trapped, or the run was cancelled.
   TerminalResult result{};
   std::optional<Trapped> trapped{};

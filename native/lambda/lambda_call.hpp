@@ -17,7 +17,7 @@ struct LambdaCall {
   const OfferTerms terms;
   const Clock::time_point start = caller.heap().now();
 
-  [[nodiscard]] Nanos spent() const { return caller.heap().now() - start; }
+  [[nodiscard]] Nanos spent() const { return caller.heap().now() - start + terms.copying_source; }
 
   /// Turns a refusal of the call's code or objects into its outcome, and into a back-off.
   LambdaOutcome unless_refused(const std::function<LambdaOutcome()>& action) const;

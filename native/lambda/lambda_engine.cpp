@@ -1,5 +1,7 @@
 #include "lambda/lambda_engine.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <random>
 #include <string>
@@ -27,6 +29,8 @@ Decision decision_after(Cancellation cause, bool watchdog_comes_first) {
       return {Reason::kTrap,
               "another thread changed a volatile field, an atomic or locked data that the kernel "
               "reads"};
+    case Cancellation::kChanged:
+      return {Reason::kTrap, "another thread changed the references among the call's objects"};
     case Cancellation::kBadMemory:
       return {
           Reason::kTrap,
@@ -53,7 +57,12 @@ CallLayout LambdaEngine::layout(const LambdaKernel& kernel, const CallSizes& siz
                                 const Runtime::Lease& lease) const {
   const std::size_t memory = runtime_.options().device_memory.value_or(lease.info().memory_bytes);
   CallLayout layout(kernel.program_, kernel.terminal(), sizes, lease.info(), kernel.arena_bytes_,
-                    std::min(tuning::kMostArenaInAll, memory / 4));
+                    std::min(tuning::kMostArenaInAll, memory / 4), kernel.result_room());
+  if (layout.result_room > tuning::kMostResultRoom) {
+    throw DeviceError(Reason::kHostMemory,
+                      fmt::format("the objects that the call makes would take over {} MiB",
+                                  tuning::kMostResultRoom / kMiB));
+  }
   const std::size_t needed = layout.footprint.device_bytes;
   if (lease.context().room_for(needed) < needed) throw lease.context().lack_of_room(needed);
   return layout;
@@ -155,6 +164,23 @@ std::shared_ptr<const LoadedProgram> LambdaEngine::load(LambdaKernel& kernel,
   return kernel.loaded_.emplace(lease.device_index(), loaded).first->second;
 }
 
+bool LambdaEngine::make_room(LambdaKernel& kernel, const KernelOutcome& done, std::size_t count) {
+  const std::scoped_lock lock(kernel.mutex_);
+  if (!done.trapped) {
+    if (!done.cancelled) kernel.result_room_.record_use(count, done.result_bytes);
+    return false;
+  }
+  if (done.trapped->trap == java::kResultsFull) {
+    kernel.result_room_.record_overflow(count, done.result_bytes,
+                                        kernel.program_.pipeline.is_in_stretches());
+    return true;
+  }
+  if (done.trapped->trap != java::kArenaFull) return false;
+  const std::optional<std::size_t> larger = next_arena_bytes(done.trapped->arena_wanted);
+  if (larger) kernel.arena_bytes_ = *larger;
+  return larger.has_value();
+}
+
 GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, GatheredCall call,
                              std::optional<int> device) {
   if (auto refused = kernel_refusal(kernel, call.sizes.count)) return {*std::move(refused)};
@@ -182,10 +208,7 @@ GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, GatheredCall c
       plan.remark = lane_remark(kernel.program_, buffers.lanes);
       done =
           run_on_gpu(lease.context(), kernel.program_, kernel.terminal(), *loaded, buffers, call);
-      if (!done.trapped || done.trapped->trap != java::kArenaFull) break;
-      const std::optional<std::size_t> larger = next_arena_bytes(done.trapped->arena_wanted);
-      if (!larger) break;
-      kernel.arena_bytes_ = *larger;
+      if (!make_room(kernel, done, call.sizes.count)) break;
     }
     lease.note_success();
   };

@@ -24,6 +24,11 @@ class LambdaKernel : Immovable {
   [[nodiscard]] const compiler::Program& program() const { return program_; }
   [[nodiscard]] const Terminal& terminal() const { return *terminal_; }
 
+  [[nodiscard]] ResultRoom result_room() const {
+    const std::scoped_lock lock(mutex_);
+    return result_room_;
+  }
+
  private:
   friend class LambdaEngine;
 
@@ -33,7 +38,8 @@ class LambdaKernel : Immovable {
   /// For each thread. It grows when a thread finds it too small.
   std::atomic<std::size_t> arena_bytes_ = tuning::kFirstArenaBytes;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  ResultRoom result_room_;
   /// By device.
   std::map<int, std::shared_ptr<const LoadedProgram>> loaded_;
   /// Why it cannot be compiled, or must not run again.
@@ -110,6 +116,8 @@ class LambdaEngine : Immovable {
   Runtime::Lease lease(std::optional<int> device, std::size_t bytes = 0,
                        Runtime::Start start = Runtime::Start::kInBackground);
   static std::optional<Decision> kernel_refusal(LambdaKernel& kernel, std::size_t count);
+  /// Returns whether the call has run out of some room, of which its next try gets more.
+  static bool make_room(LambdaKernel& kernel, const KernelOutcome& done, std::size_t count);
   /// Keeps a failure that no later try would escape.
   static void note_failure(LambdaKernel& kernel, const Decision& failure);
   std::shared_ptr<const LoadedProgram> load(LambdaKernel& kernel, const Runtime::Lease& lease);

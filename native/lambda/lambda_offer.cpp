@@ -172,6 +172,17 @@ LambdaOutcome explain_call(const LambdaCall& call) {
   });
 }
 
+std::optional<std::string> find_side_effect(const LambdaCall& call) {
+  std::optional<std::string> effect;
+  const LambdaOutcome outcome = call.unless_refused([&] {
+    effect = call.gather(kForever).variant->compilation.side_effect();
+    return outcome_of({Reason::kExplained}, kNoVariant);
+  });
+  if (outcome.decision.reason == Reason::kExplained) return effect;
+  return outcome.decision.problem.empty() ? "there was no memory to look at it"
+                                          : outcome.decision.problem;
+}
+
 void report_jvm_time(LambdaSite& site, int variant, std::size_t count, Nanos time) {
   const Fit fit = site.last_fit(variant);
   if (fit.variant == nullptr) return;

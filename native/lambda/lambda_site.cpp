@@ -78,7 +78,7 @@ Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scop
   Match match;
   match.variant = variant;
   match.walk = std::make_unique<HeapWalk>(map_of(variant->compilation, program.input_bytes), scope);
-  match.walk_time = scope.heap.now() - start;
+  match.walk_time = scope.heap.now() - start + scope.time_before;
   if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);
   return match;
 }
@@ -101,14 +101,23 @@ bool Variant::is_stale() const {
 
 Demand Fit::demand() const {
   const LambdaKernel& kernel = *variant->kernel;
+  const ResultRoom room = kernel.result_room();
+  const compiler::Program& program = kernel.program();
+  const std::size_t outputs = program.pipeline.is_in_stretches()
+                                  ? divide_up(sizes.count, room.stretch(sizes.count))
+                                  : sizes.count;
+  const std::size_t output_bytes = kernel.terminal().output_bytes(outputs);
+  const std::size_t made_bytes = program.makes_results ? room.expected_bytes(sizes.count) : 0;
+  const std::size_t decoded_bytes =
+      made_bytes + (program.pipeline.element() == compiler::Type::kReference ? output_bytes : 0);
   return {.count = sizes.count,
           .bytes_up = sizes.sent_bytes,
-          .bytes_down = sizes.written_bytes + kernel.terminal().output_bytes(sizes.count),
+          .bytes_down = sizes.written_bytes + output_bytes + made_bytes,
           .walk = walk_time,
           .arrays_up = sizes.sent_arrays,
-          .arrays_down = sizes.written_arrays,
-          .lanes = useful_lanes(kernel.program(), sizes.iterations),
-          .seems_to_trap = kernel.program().seems_to_trap};
+          .arrays_down = sizes.written_arrays + decoded_bytes / tuning::kResultBytesPerArray,
+          .lanes = useful_lanes(program, sizes.iterations),
+          .seems_to_trap = program.seems_to_trap};
 }
 
 Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope,

@@ -39,6 +39,8 @@ struct OfferTerms {
   /// For the whole call, and for all the site's earlier ones.
   Nanos expected_jvm_time = kForever;
   Nanos jvm_total{};
+  /// What it has taken to copy a collection into an array, for the sake of this offer.
+  Nanos copying_source{};
   /// If not, a walk that would outlast the JVM is given up, or left to another thread.
   bool may_use_device_arrays = false;
   /// The caller keeps other threads from some array, so no class's initialiser may be run.

@@ -18,6 +18,7 @@ enum class Cancellation : std::uint8_t {
   kLongLaunch,
   kRecalled,
   kOutdated,
+  kChanged,
   kBadMemory,
   kExit
 };

@@ -34,13 +34,47 @@ class ToArray final : public Terminal {
 
   TerminalResult finish(Partials& partials, const java::Totals& totals,
                         std::size_t count) const override {
-    partials.deliver_array(filtered_ ? static_cast<std::size_t>(totals.count) : count);
+    partials.deliver_array(0, filtered_ ? static_cast<std::size_t>(totals.count) : count);
     return Terminal::finish(partials, totals, count);
   }
 
  private:
   std::size_t width_;
   bool filtered_;
+};
+
+/// Its array has a container for each stretch.
+class Collect final : public Terminal {
+ public:
+  [[nodiscard]] Accumulators accumulators() const override {
+    return {.output_width = sizeof(java::Ref)};
+  }
+  void merge(Partials& /*partials*/) const override {}
+  TerminalResult finish(Partials& partials, const java::Totals& totals,
+                        std::size_t count) const override {
+    partials.deliver_array(0, count);
+    return Terminal::finish(partials, totals, count);
+  }
+};
+
+/// Its array has the first element that has passed, if any has.
+class Search final : public Terminal {
+ public:
+  explicit Search(std::size_t width) : width_(width) {}
+
+  [[nodiscard]] Accumulators accumulators() const override {
+    return {.totals = true, .output_width = width_, .output_by_thread = true};
+  }
+  void merge(Partials& partials) const override { partials.fold(); }
+  TerminalResult finish(Partials& partials, const java::Totals& totals,
+                        std::size_t count) const override {
+    partials.deliver_array(std::bit_cast<std::size_t>(totals.value),
+                           static_cast<std::size_t>(totals.count));
+    return Terminal::finish(partials, totals, count);
+  }
+
+ private:
+  std::size_t width_;
 };
 
 class Reduction : public Terminal {
@@ -79,6 +113,7 @@ std::unique_ptr<const Terminal> Terminal::of(const compiler::Pipeline& pipeline)
   const auto [step, type] = pipeline.terminal();
   switch (step) {
     case Step::kForEach:
+    case Step::kCompare:
       return std::make_unique<ForEach>();
     case Step::kToArray:
       return std::make_unique<ToArray>(compiler::width(type), pipeline.filters());
@@ -92,6 +127,13 @@ std::unique_ptr<const Terminal> Terminal::of(const compiler::Pipeline& pipeline)
       return std::make_unique<Reduction>();
     case Step::kPrefix:
       return std::make_unique<Prefix>();
+    case Step::kFind:
+    case Step::kAnyMatch:
+    case Step::kAnyMismatch:
+      return std::make_unique<Search>(compiler::width(pipeline.element()));
+    case Step::kCollect:
+      return std::make_unique<Collect>();
+    case Step::kFlatMap:
     case Step::kMap:
     case Step::kFilter:
     case Step::kPeek:

@@ -27,8 +27,8 @@ class Partials : Immovable {
   virtual void fold() = 0;
   /// Follows `fold`. Queues a last pass, in which each thread knows what came before it.
   virtual void scan() = 0;
-  /// Makes the call's array from the first elements of the output.
-  virtual void deliver_array(std::size_t length) = 0;
+  /// Makes the call's array from some elements of the output.
+  virtual void deliver_array(std::size_t first, std::size_t length) = 0;
 
  protected:
   ~Partials() = default;
@@ -45,6 +45,8 @@ class Terminal : Immovable {
     std::size_t output_width = 0;
     /// As many again, in which each thread gathers what passes a filter.
     bool unpacked_output = false;
+    /// The output is for each thread instead, and at most one comes down.
+    bool output_by_thread = false;
   };
 
   static std::unique_ptr<const Terminal> of(const compiler::Pipeline& pipeline);
@@ -55,13 +57,13 @@ class Terminal : Immovable {
   [[nodiscard]] virtual std::size_t most_elements() const;
   /// Queues what joins the threads' work, behind the first kernel.
   virtual void merge(Partials& partials) const = 0;
-  /// For `count` elements, once no thread can trap and before the heap is written. The count in
-  /// `totals` leaves out any identity.
+  /// For `count` elements or stretches, once no thread can trap and before the heap is written. The
+  /// count in `totals` leaves out any identity.
   virtual TerminalResult finish(Partials& partials, const java::Totals& totals,
                                 std::size_t count) const;
 
   [[nodiscard]] std::size_t output_bytes(std::size_t count) const {
-    return count * accumulators().output_width;
+    return accumulators().output_by_thread ? 0 : count * accumulators().output_width;
   }
   [[nodiscard]] bool has_only_side_effects() const {
     return !accumulators().totals && accumulators().output_width == 0;

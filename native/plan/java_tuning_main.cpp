@@ -59,8 +59,13 @@ std::string java_tuning() {
   add("int", "REPEAT_DIVISOR", kRepeatDivisor);
   add("long", "SHORTEST_REPEAT_NANOS", nanos(kShortestRepeat));
   add("long", "LONGEST_REPEAT_NANOS", nanos(kLongestRepeat));
-  add("int", "MOST_BATCHED_ROWS", kMostBatchedRows);
-  add("int", "ROWS_FOR_A_THREAD", kRowsForAThread);
+  add("int", "OBJECTS_IN_BATCH", kObjectsInBatch);
+  add("int", "LEAST_SURVEYED_APART", kLeastSurveyedApart);
+  add("double", "NANOS_PER_FINISHED_ELEMENT", kTimePerFinishedElement.count());
+  add("int", "CLAIMS_PER_SAMPLE", kClaimsPerSample);
+  add("int", "HEAP_BYTES_PER_RESULT", kHeapBytesPerResult);
+  add("int", "MOST_GATHERED_IN_VAIN", kMostGatheredInVain);
+  add("int", "BACK_OFF_AFTER_REFUSAL", kBackOffAfterRefusal);
   add("long", "WORTH_SHARING_NANOS", nanos(kWorthSharing));
   add("long", "COLD_START_NANOS", nanos(kColdStart));
   add("long", "CLAIM_NANOS", nanos(kClaimTime));

@@ -154,8 +154,9 @@ inline constexpr double kCopyRatePerThread = 5;
 inline constexpr double kDownloadSlowness = 1.6;
 /// Estimate: for one copy thread to get at an array in the Java heap, and to link it in the image.
 inline constexpr Nanos kTimePerArray{300};
-/// Measured: a packed row takes a copy thread some 50 ns.
-inline constexpr std::size_t kPackedRowsPerArray = 4;
+/// Estimate: so many surveyed objects, or bytes of new ones, take a copy thread as long.
+inline constexpr std::size_t kSurveyedObjectsPerArray = 16;
+inline constexpr std::size_t kResultBytesPerArray = 512;
 /// Estimate: an upload of less says more of the latency than of the link.
 inline constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
 /// Estimate: unless it takes this long, which no wait for a core explains.
@@ -231,24 +232,30 @@ inline constexpr milliseconds kWorthRejoining{200};
 
 // The Java heap.
 
-/// Measured: the walk's time for a reference through JNI, and for a row in a batch.
+/// Measured: the walk's time for a reference through JNI.
 inline constexpr Nanos kTimePerReference{400};
-inline constexpr Nanos kTimePerBatchedRow{160};
-/// Measured: the same for a packed row.
-inline constexpr Nanos kTimePerPackedRow{11};
-/// Budget: a packed row is sent once for each reference to it. That takes no longer than to find
+/// Estimate: one thread's time in a survey, for an object that is copied and for one that is
+/// shared.
+inline constexpr Nanos kTimePerSurveyedObject{12};
+inline constexpr Nanos kTimePerSharedObject{120};
+/// Budget: a short array is sent once for each reference to it. That takes no longer than to find
 /// out whether it has been met before.
-inline constexpr std::size_t kMostPackedRowBytes = 512;
+inline constexpr std::size_t kMostCopiedArrayBytes = 512;
+/// Derived: so a record may have a few such arrays.
+inline constexpr std::size_t kMostCopiedTreeBytes = 2 * kKiB;
 /// Estimate: the bytes in a nanosecond at which one thread copies a watched array to new memory.
 inline constexpr double kWatchRate = 2;
 /// Budget: so short a walk is never given up.
 inline constexpr Nanos kWalkAlwaysAllowed = 256 * kTimePerReference;
-/// Estimate: a batch of fewer rows costs more than it saves.
-inline constexpr int kLeastBatchedRows = 16;
-/// Derived: few enough that a batch's two Java arrays are ordinary young objects.
-inline constexpr int kMostBatchedRows = 4096;
-/// Budget: a thread is started for so many rows, which take it a few milliseconds.
-inline constexpr int kRowsForAThread = 1 << 18;
+/// Estimate: for a shorter array, a survey costs more than it saves.
+inline constexpr int kLeastSurveyed = 64;
+/// Derived: an array that a survey finds is cut into batches from this length on. The copies behind
+/// a shorter one lie in few pieces of an upload, each of which goes through all of them.
+inline constexpr int kLeastSurveyedApart = 256;
+/// Derived: a power of two, few enough that a batch's arrays are ordinary young objects.
+inline constexpr std::size_t kObjectsInBatch = 2048;
+/// Estimate: waking a thread takes about as long as surveying this many batches.
+inline constexpr std::size_t kBatchesPerHelper = 2;
 /// Estimate: for fewer bytes, a region copy is quicker than a critical section.
 inline constexpr std::size_t kLeastInCriticalSection = 1024;
 /// Estimate: streaming stores need whole cache lines, and a fence after them.
@@ -272,6 +279,34 @@ inline constexpr std::size_t kBridgedChunks = 16;
 inline constexpr std::size_t kFirstArenaBytes = 256;
 inline constexpr std::size_t kMostArenaBytes = 4 * kMiB;
 inline constexpr std::size_t kMostArenaInAll = 1024 * kMiB;
+
+/// Budget: the room for the objects that a kernel gives to the JVM: for each element at first, at
+/// least and at first in all, and at most.
+inline constexpr double kFirstResultBytes = 64;
+inline constexpr std::size_t kLeastResultRoom = kMiB;
+inline constexpr std::size_t kMostFirstResultRoom = 64 * kMiB;
+inline constexpr std::size_t kMostResultRoom = 4096 * kMiB;
+/// Estimate: the JVM merges each thread's container, so a stretch has this many elements, while
+/// their number is within these bounds.
+inline constexpr std::size_t kUsualStretch = 32;
+inline constexpr std::size_t kFewestStretches = 8192;
+inline constexpr std::size_t kMostStretches = 131'072;
+/// Budget: containers that take more than this for each element become fewer.
+inline constexpr std::size_t kMostContainerBytes = 256;
+
+// A pipeline that the JDK finishes.
+
+/// Estimate: one thread's time for each element in that part, until it has been measured.
+inline constexpr Nanos kTimePerFinishedElement{200};
+/// Budget: one of so many claims is run in two steps, to measure it.
+inline constexpr int kClaimsPerSample = 16;
+/// Estimate: the heap that an element's result takes until then.
+inline constexpr int kHeapBytesPerResult = 64;
+/// Budget: the JVM's workers keep up to this many results where the JDK would keep none.
+inline constexpr int kMostGatheredInVain = 1 << 20;
+/// Budget: a site whose whole pipeline was refused is split until the JVM has run this many times
+/// as long as the refusal took.
+inline constexpr int kBackOffAfterRefusal = 100;
 
 // The lanes of an inner loop.
 

@@ -113,8 +113,15 @@ void Runtime::look_for_a_gpu() {
   });
 }
 
+CopyPool& Runtime::copy_pool() {
+  const std::scoped_lock starting(copy_pool_mutex_);
+  if (copy_pool_ == nullptr)
+    copy_pool_ = std::make_unique<CopyPool>(helper_count(options_), thread_setup_);
+  return *copy_pool_;
+}
+
 void Runtime::dismiss_copy_threads() {
-  const std::unique_lock starting(starting_mutex_, std::try_to_lock);
+  const std::unique_lock starting(copy_pool_mutex_, std::try_to_lock);
   if (starting && copy_pool_ != nullptr) copy_pool_->dismiss_helpers();
 }
 
@@ -170,15 +177,14 @@ bool Runtime::try_to_open(Gpu& gpu) {
   }
   try {
     auto device = platform_->open(gpu.info);
-    const std::scoped_lock starting(starting_mutex_);
-    if (copy_pool_ == nullptr) {
+    CopyPool& copy_threads = copy_pool();
+    std::call_once(first_opening_, [&] {
       keep_releasing_idle_memory();
-      copy_pool_ = std::make_unique<CopyPool>(helper_count(options_), thread_setup_);
-      pinned_.touch_pages_with(*copy_pool_);
-    }
+      pinned_.touch_pages_with(copy_threads);
+    });
     const std::scoped_lock lock(mutex_);
     gpu.context = std::make_unique<GpuContext>(std::move(device), options_.device_memory,
-                                               *copy_pool_, pinned_);
+                                               copy_threads, pinned_);
     return true;
   } catch (const DeviceError& error) {
     // Trying again would cost every later call the start-up time.

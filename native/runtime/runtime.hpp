@@ -62,6 +62,8 @@ class Runtime : Immovable {
   GpuContext& open();
   /// The memory in the pools of all GPUs. Opens none.
   [[nodiscard]] Footprint held();
+  /// Starts its threads if need be, and no GPU.
+  CopyPool& copy_pool();
   /// For a process that is ending. Never blocks.
   void dismiss_copy_threads();
 
@@ -105,6 +107,8 @@ class Runtime : Immovable {
   std::mutex starting_mutex_;
   std::once_flag looking_;
   std::atomic<bool> discovered_;
+  std::once_flag first_opening_;
+  std::mutex copy_pool_mutex_;
   std::unique_ptr<CopyPool> copy_pool_;
   std::mutex mutex_;
   /// Does not grow once `discovered_` is set.

@@ -52,6 +52,11 @@ class Heap : public ::testing::Test {
     return *elements.place;
   }
 
+  /// Rows with a reach, which the walk follows by itself however many they are.
+  void captured_columns(std::size_t rows) {
+    captured_rows(std::vector(rows, ints(1))).found.front()->reach = {{InputSum(1)}};
+  }
+
   /// The kernel reads a Link's `value`, which lies at the start of its record.
   Node& link_at(Place& place) {
     Node& node = graph.add_found(place, link);
@@ -120,34 +125,6 @@ TEST_F(Heap, AnArrayThatIsReadGoesUpAndOneThatIsOnlyWrittenDoesNot) {
   EXPECT_EQ(argument(*done, 0).length, 1000);
   EXPECT_EQ(load<int>(argument(*done, 0).data, 999), 1006);
   EXPECT_EQ(argument(*done, 1).length, 5000);
-}
-
-TEST_F(Heap, ShortRowsThatAreOnlyReadLieBackToBack) {
-  std::vector<FakeObject*> rows(5000);
-  for (std::size_t row = 1; row < rows.size(); ++row)
-    rows[row] = ints(row % 1000 == 7 ? 300 : row % 5, static_cast<int>(row));
-  captured_rows(rows).contents.insert(compiler::kNull);
-  const auto done = walk();
-  ASSERT_TRUE(done->fits());
-  // The function, the array, two batches and the long rows.
-  EXPECT_EQ(done->image().objects.size(), 9);
-  EXPECT_EQ(done->image().read_tally().objects, 5000);
-  HeapImage& image = done->image();
-  device.assign(image.bytes(), {});
-  image.link(device.data());
-  FakeAccess access(heap, *done);
-  // In parts that end within rows.
-  for (std::size_t at = image.sent().start; at < image.sent().end; at += 1004) {
-    image.read(access, {at, std::min(at + 1004, image.sent().end)}, &device[at],
-               CopyStyle::kCached);
-  }
-  EXPECT_EQ(load<java::Ref>(argument(*done, 0).data).class_id, 0);
-  for (std::size_t row = 1; row < rows.size(); ++row) {
-    const auto sent = load<java::Ref>(argument(*done, 0).data, row);
-    const std::span elements(reinterpret_cast<const std::int32_t*>(sent.data),
-                             static_cast<std::size_t>(sent.length));
-    ASSERT_TRUE(std::ranges::equal(elements, rows[row]->ints)) << row;
-  }
 }
 
 TEST_F(Heap, UpdatesStartFromTheirIdentityAndAreMergedUnderOneMonitor) {
@@ -280,27 +257,17 @@ TEST_F(Heap, StaticFieldsAreReadUntilTheirClassIsUnloaded) {
   EXPECT_FALSE(walk()->fits());
 }
 
-TEST_F(Heap, RowsKeepTheirNullsAndIdentitiesOneByOneAndInBatches) {
-  graph.compares_references = true;
-  Place& place = captured_rows({});
-  place.contents.insert(compiler::kNull);
-  std::vector<FakeObject*>& rows = heap.function_root->references["a"]->elements;
-  for (const int length : {tuning::kLeastBatchedRows - 1, tuning::kMostBatchedRows + 3}) {
-    rows.clear();
-    for (int row = 0; row < length - 2; ++row) rows.push_back(ints(3, row));
-    rows.insert(rows.end(), {nullptr, rows.front()});
-    const auto done = walk();
-    ASSERT_TRUE(done->fits());
-    EXPECT_EQ(done->image().read_tally().arrays, length - 2);
-    EXPECT_LT(heap.kept(), 20);
-    send(*done);
-    const auto row = [&](std::size_t at) { return load<java::Ref>(argument(*done, 0).data, at); };
-    for (std::size_t at = 0; at + 2 < rows.size(); ++at) {
-      ASSERT_EQ(load<int>(row(at).data, 2), at + 2);
-    }
-    EXPECT_EQ(row(rows.size() - 2).class_id, 0);
-    EXPECT_EQ(row(rows.size() - 1).data, row(0).data);
-  }
+TEST_F(Heap, RowsKeepTheirNullsAndIdentities) {
+  FakeObject* twice = ints(3, 40);
+  captured_rows({twice, ints(3, 50), nullptr, twice}).contents.insert(compiler::kNull);
+  const auto done = walk();
+  ASSERT_TRUE(done->fits());
+  EXPECT_EQ(done->image().read_tally().arrays, 2);
+  send(*done);
+  const auto row = [&](std::size_t at) { return load<java::Ref>(argument(*done, 0).data, at); };
+  EXPECT_EQ(load<int>(row(1).data, 2), 52);
+  EXPECT_EQ(row(2).class_id, 0);
+  EXPECT_EQ(row(3).data, row(0).data);
 }
 
 TEST_F(Heap, OnlyWhatAnAffineAccessReachesIsSent) {
@@ -325,9 +292,8 @@ TEST_F(Heap, AnAffineAccessThatWouldWrapRoundProvesNothing) {
 // In these, the FakeHeap checks that no handle is left behind.
 
 TEST_F(Heap, AWalkStopsWhenItsTimeIsUpOrItsCallEnds) {
-  graph.compares_references = true;
-  captured_rows(std::vector(1000, ints(1)));
-  allowed_time = 900 * tuning::kTimePerBatchedRow;
+  captured_columns(1000);
+  allowed_time = 900 * tuning::kTimePerReference;
   EXPECT_THROW(walk(), WalkTooLong);
   allowed_time *= 2;
   EXPECT_TRUE(walk()->fits());
@@ -336,8 +302,7 @@ TEST_F(Heap, AWalkStopsWhenItsTimeIsUpOrItsCallEnds) {
 }
 
 TEST_F(Heap, AWalkStopsWhenTheJvmOrTheCapHasNoMemoryLeft) {
-  graph.compares_references = true;
-  captured_rows(std::vector(100'000, ints(1)));
+  captured_columns(300'000);
   EXPECT_THROW(walk(), DeviceError);
   heap.function_root->references["a"]->elements.resize(100);
   EXPECT_TRUE(walk()->fits());

@@ -40,7 +40,9 @@ class Terminals : public ::testing::Test, public Partials {
  private:
   void fold() override { requests_ += "fold;"; }
   void scan() override { requests_ += "scan;"; }
-  void deliver_array(std::size_t length) override { requests_ += std::to_string(length) + ";"; }
+  void deliver_array(std::size_t /*first*/, std::size_t length) override {
+    requests_ += std::to_string(length) + ";";
+  }
 
   std::string requests_;
 };

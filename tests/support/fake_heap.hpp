@@ -139,20 +139,11 @@ class FakeHeap final : public HeapReader, public ClassSet {
                                                     const compiler::Class& /*type*/) override {
     return at(holder).native;
   }
-  Handle survey_rows(Handle array, int from, int count, int /*longest_unhashed*/) override {
-    const auto first = at(array).elements.begin() + from;
-    return lend(add({.elements = {first, first + count}}));
+  /// Only a JVM has one.
+  std::unique_ptr<HeapSurvey> new_survey(const Shapes& /*shapes*/, std::size_t /*known*/,
+                                         bool /*learns*/) override {
+    throw std::logic_error("the array is long enough for a survey");
   }
-  Handle describe_rows(Handle survey, int batch, std::span<Row> rows) override {
-    const auto first =
-        at(survey).elements.begin() + std::ptrdiff_t{batch} * tuning::kMostBatchedRows;
-    FakeObject* copy = add({.elements = {first, first + std::ssize(rows)}});
-    std::ranges::transform(copy->elements, rows.begin(), [](const FakeObject* row) {
-      return row == nullptr ? Row{-1, 0} : Row{row->length(), row->hash};
-    });
-    return lend(copy);
-  }
-
   const compiler::Node* node_of(Handle object,
                                 std::span<compiler::Node* const> candidates) override {
     const auto found = std::ranges::find(candidates, at(object).type, &compiler::Node::type);
@@ -204,25 +195,30 @@ class FakeAccess final : public HeapAccess {
     std::ranges::copy(bytes_of(object).subspan(offset, to.size()), to.begin());
   }
 
-  void read_rows(std::size_t batch, std::span<const RowPart> parts) noexcept override {
-    for (const auto& [row, offset, to] : parts) {
-      const std::span ints(real(batch).elements[static_cast<std::size_t>(row)]->ints);
-      std::ranges::copy(std::as_bytes(ints).subspan(offset, to.size()), to.begin());
-    }
+  void defer_references(std::size_t /*object*/, std::span<const Run> /*runs*/) noexcept override {
+    ADD_FAILURE() << "no reference is stored";
   }
+  void store_references(std::size_t /*batch*/) noexcept override { ADD_FAILURE(); }
+  void locate() override {}
+  void take_results(DevicePointer /*on_card*/, std::span<const std::byte> /*made*/) override {}
+  HostArray& decoding_into(Handle /*array*/, std::size_t /*length*/) override {
+    throw std::logic_error("only a JVM makes objects");
+  }
+  std::size_t prepare_to_write() override { return 0; }
   void write(std::size_t object, std::span<const Run> runs, CopyStyle /*style*/) noexcept override {
     for (const Run& run : runs) {
       if (found_[object].node->is_array()) {
         std::ranges::copy(run.bytes, bytes_of(object).subspan(run.offset).begin());
         continue;
       }
-      found_[object].for_each_field_in(run, [&](const compiler::Field& field, std::uint64_t value) {
-        real(object).values[field.name] = value;
-      });
+      found_[object].for_each_field_in(
+          run, [&](const compiler::Field& field, const std::byte* value) {
+            std::memcpy(&real(object).values[field.name], value, compiler::width(field.type()));
+          });
     }
   }
 
-  [[nodiscard]] bool has_failed() const override { return false; }
+  [[nodiscard]] std::optional<Failure> failure() const override { return std::nullopt; }
   void merge(std::size_t object, const compiler::Slot& slot, Changes changes) noexcept override {
     for_each_change(update_of(slot), changes, [&](std::size_t /*index*/, Change change) {
       std::uint64_t& value = real(object).values[slot.field->name];
@@ -237,9 +233,7 @@ class FakeAccess final : public HeapAccess {
 
  private:
   [[nodiscard]] FakeObject& real(std::size_t object) const {
-    FakeObject& held = heap_.at(found_[object].handle);
-    const std::optional<int> row = found_[object].row;
-    return row ? *held.elements[static_cast<std::size_t>(*row)] : held;
+    return heap_.at(found_[object].handle);
   }
   [[nodiscard]] std::span<std::byte> bytes_of(std::size_t object) const {
     return std::as_writable_bytes(std::span(real(object).ints));

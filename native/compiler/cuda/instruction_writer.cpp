@@ -21,8 +21,15 @@ std::string address(const Value& value, const Access& access, Names operands) {
                      is_field ? std::to_string(value.immediate) : operands[1]);
 }
 
+/// Whether the load may give a reference that the kernel has stored in the heap.
+bool may_be_stored(const Value& load) {
+  return load.stored == Type::kReference &&
+         (load.reads.memory == Memory::kTracked || load.reads.memory == Memory::kEither);
+}
+
 std::string room_for(const Kernel& kernel, const Node& node, const std::string& bytes) {
   if (node.storage == Node::Storage::kLocal) return fmt::format("room{}", node.id);
+  if (node.is_result()) return fmt::format("take_from_results(t, {})", bytes);
   if (node.storage == Node::Storage::kReused) {
     return fmt::format("room{}.take(t, {})", node.id, bytes);
   }
@@ -72,6 +79,9 @@ std::string write_expression(const Kernel& kernel, const Value& value,
   switch (value.op) {
     case Op::kElement:
       return fmt::format("{}(add(in.first, position))", type_name(value.type));
+    case Op::kFirstOfStretch:
+    case Op::kLastOfStretch:
+      return fmt::format("{}(in, position)", name);
     case Op::kInput:  // A plus sign widens a narrow one to an int.
       return fmt::format("{}in.{}", kernel.inputs[value.number()].type == value.type ? "" : "+",
                          input_name(kernel, value.number()));
@@ -85,7 +95,8 @@ std::string write_expression(const Kernel& kernel, const Value& value,
       return fmt::format("require(t, {}, {})", all, value.immediate);
     case Op::kLoad:
     case Op::kGetField:
-      return fmt::format("read<{}>({})", from, address(value, value.reads, operands));
+      return fmt::format(fmt::runtime(may_be_stored(value) ? "load<{}>(t, {})" : "read<{}>({})"),
+                         from, address(value, value.reads, operands));
     case Op::kClampedLoad:
       return fmt::format("clamped_load<{}, {}>(t, {})", from, stored, all);
     case Op::kStore:

@@ -21,6 +21,7 @@ std::string preamble(const Kernel& kernel) {
     return kernel.run.has(op) || (kernel.combine && kernel.combine->has(op));
   };
   if (has(Op::kEnter)) text += "#include \"java_stack.hpp\"\n";
+  if (kernel.program.pipeline.searches()) text += "#include \"java_search.hpp\"\n";
   if (has(Op::kPutOff)) text += "#include \"java_put_off.hpp\"\n";
   if (has(Op::kRandom)) text += "#include \"java_random.hpp\"\n";
   if (has(Op::kUpdate) || has(Op::kUpdateField)) text += "#include \"java_updates.hpp\"\n";
@@ -91,6 +92,12 @@ Terminal terminal_of(const Pipeline& pipeline) {
     case Step::kToArray:
       return pipeline.filters() ? Terminal{.first_pass = "collect<{}>", .last_pass = "close_gaps"}
                                 : Terminal{"to_array<{}>"};
+    case Step::kCollect:
+      return {"to_array<{}>"};
+    case Step::kFind:
+    case Step::kAnyMatch:
+    case Step::kAnyMismatch:
+      return {"search<Pipeline>", "Earliest<Pipeline>"};
     case Step::kCount:
       return {kInAnyOrder};
     case Step::kSum:
@@ -173,7 +180,7 @@ using Joiner = {};
 using namespace java;
 {})",
       preamble(kernel), input_members(kernel), round_up(program.input_bytes, alignof(java::Launch)),
-      std::max<std::size_t>(program.granule, 1), type_name(program.pipeline.terminal().type),
+      std::max<std::size_t>(program.granule, 1), type_name(program.pipeline.element()),
       kernel.uncounted_statements, functions, terminal.joiner, entries(kernel, terminal));
 }
 

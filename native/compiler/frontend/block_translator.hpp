@@ -10,10 +10,6 @@
 
 namespace offload::compiler {
 
-inline constexpr std::string_view kStorePrimitives =
-    "a kernel can change only the numbers in objects that it did not make: store those, and make "
-    "the objects after the stream";
-
 /// Translates one basic block, from one state of the frame.
 class BlockTranslator : Immovable {
  public:
@@ -127,7 +123,7 @@ class BlockTranslator : Immovable {
   // translate_arrays.cpp
   void check_bounds(Op test, const std::vector<Operand>& operands);
   NodeSet note_read(const Operand& array);
-  void note_write(Operand& array, const NodeSet& values);
+  void note_write(const Operand& array, const NodeSet& values);
   void new_array();
 
   // translate_calls.cpp

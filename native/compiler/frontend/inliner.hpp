@@ -15,6 +15,7 @@ class Inliner : Immovable {
   Inliner(Kernel& kernel, Function& function)
       : kernel_(kernel), function_(function), block_(function.add_block()) {}
 
+  [[nodiscard]] Function& function() { return function_; }
   /// The block that further code goes to.
   [[nodiscard]] BlockId block() const { return block_; }
   void continue_in(BlockId block) { block_ = block; }

@@ -166,7 +166,7 @@ bool is_made(BlockTranslator& block, const Method& /*method*/) {
 
 bool is_read(BlockTranslator& block, const Method& /*method*/) {
   const auto has_read_field = [](const Node* node) {
-    return std::ranges::any_of(node->fields, &Slot::read);
+    return node->escapes || std::ranges::any_of(node->fields, &Slot::read);
   };
   block.push(
       block.number(std::ranges::any_of(block.nodes_of(block.pop()), has_read_field) ? 1 : 0));
@@ -196,6 +196,11 @@ bool allocate_blank(BlockTranslator& block, const Method& /*method*/) {
   const Field* constant = constant_in(block, block.pop());
   if (constant == nullptr) refuse_mixture();
   block.push(block.allocate(*constant->literal));
+  return true;
+}
+
+bool allocate_named(BlockTranslator& block, const Method& /*method*/) {
+  block.push(block.allocate(block.owner().resolve(pop_text(block))));
   return true;
 }
 
@@ -248,6 +253,7 @@ void register_reflection(IntrinsicRegistry& all) {
   all[{kIntrinsics, "isRead"}] = is_read;
   all[{kIntrinsics, "hasJdkSpliterator"}] = has_jdk_spliterator;
   all[{kIntrinsics, "allocate"}] = allocate_blank;
+  all[{kIntrinsics, "allocateNamed"}] = allocate_named;
   all[{kIntrinsics, "newArray"}] = new_array_of;
   all[{kIntrinsics, "identityHash"}] = identity_hash;
   all[{kIntrinsics, "unsupported"}] = unsupported;

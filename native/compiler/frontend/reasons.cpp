@@ -99,6 +99,12 @@ std::string explain(const Activation& function, int line, const Trap& cause,
   };
   const Activation* entry = library_entry(function);
   if (entry == nullptr) return with(cause.message + " at " + place_of(function, line), way_round);
+  // The user has made no such call.
+  if (entry->caller->method->owner->name().starts_with("dev/offload/internal/stream/")) {
+    return with(
+        cause.message + " in the stream's steps or its collector, at " + place_of(function, line),
+        way_round);
+  }
   const std::string call =
       (is_substitute(*entry->called->owner) ? "string concatenation or a pattern"
                                             : "a call of " + full_name(*entry->called)) +

@@ -33,10 +33,18 @@ class Stages : Immovable {
  private:
   [[nodiscard]] Type input_of(std::size_t stage) const;
   const Method& function_method(std::size_t stage, Class& type) const;
+  void add_entries();
+  NodeSet source_elements();
+  void translate_elements();
+  void translate_stretch();
   ValueId root(Inliner& code, const Place& place);
+  ValueId call(Inliner& code, Activation& function, std::vector<ValueId> arguments);
   ValueId call(Inliner& code, std::size_t stage, std::vector<ValueId> arguments);
   Value source_access(Inliner& code, Op op);
-  void build_run(Kernel& kernel);
+  static void drop_unless(Inliner& code, ValueId condition);
+  /// These two return what reaches the terminal.
+  ValueId build_element(Inliner& code);
+  ValueId build_stretch(Inliner& code);
 
   const Pipeline pipeline_;
   ObjectGraph& graph_;
@@ -45,6 +53,8 @@ class Stages : Immovable {
   std::vector<Place*> roots_;
   /// For each stage; null where it has no function.
   std::vector<Activation*> functions_;
+  /// Makes the stream of a stretch.
+  Activation* opening_ = nullptr;
   std::vector<TrapId> stops_;
   const Trap* obstacle_ = nullptr;
 };

@@ -72,6 +72,14 @@ constexpr auto kNotBarred = std::to_array<std::string_view>(
      "java/util/concurrent/TimeUnit", "java/util/concurrent/atomic/", "java/util/logging/Level",
      "java/util/logging/Logger", "java/util/stream/Collector"});
 
+/// Such as the one with which a stream boxes its elements.
+bool is_function_of_a_step(const Method& method) {
+  const std::string& owner = method.owner->name();
+  return owner.starts_with("java/util/stream/") &&
+         (owner.find("Pipeline$$Lambda") != std::string::npos ||
+          (owner.ends_with("Pipeline") && method.name.starts_with("lambda$")));
+}
+
 Class& substitute_class(Class& user, std::string_view name) {
   return user.resolve(std::string(kSubstitutes).append(name));
 }
@@ -153,7 +161,8 @@ const Method& implementation_of(const Method& called, Class* receiver, bool is_v
   const auto holds_it = [&](std::string_view part) {
     return selected.owner->name().starts_with(part);
   };
-  if (std::ranges::any_of(kBarred, holds_it) && std::ranges::none_of(kNotBarred, holds_it))
+  if (std::ranges::any_of(kBarred, holds_it) && std::ranges::none_of(kNotBarred, holds_it) &&
+      !is_function_of_a_step(selected))
     throw refusal_of(selected);
   return selected;
 }

@@ -32,17 +32,9 @@ NodeSet BlockTranslator::note_read(const Operand& array) {
   return loaded;
 }
 
-void BlockTranslator::note_write(Operand& array, const NodeSet& values) {
-  const auto holds_references = [](const Node* node) {
-    return node->element_type == Type::kReference;
-  };
-  if (std::ranges::any_of(nodes_of(array), holds_references)) {
-    array = require_made(array, true,
-                         Unsupported("a store of a reference into an array on the heap",
-                                     std::string(kStorePrimitives)));
-  }
+void BlockTranslator::note_write(const Operand& array, const NodeSet& values) {
   for (Node* node : nodes_of(array)) {
-    if (!holds_references(node)) continue;
+    if (node->element_type != Type::kReference) continue;
     Class& component = component_of(*node->type);
     for (const Node* value : nodes_of({.nodes = values})) {
       if (!value->type->is_subtype_of(component) &&
@@ -52,6 +44,7 @@ void BlockTranslator::note_write(Operand& array, const NodeSet& values) {
       }
     }
     translator_.add_contents(*graph_.elements(*node).place, values);
+    if (node->is_shared()) translator_.note_escapes(values);
   }
   for (Node* node : nodes_of(array)) node->elements.written = true;
 }
@@ -71,7 +64,7 @@ void BlockTranslator::load_element(Type type) {
 
 void BlockTranslator::store_element(Type type) {
   std::vector<Operand> operands = pop(3);
-  Operand& array = operands[0] = non_null(operands[0]);
+  const Operand& array = operands[0] = non_null(operands[0]);
   check_bounds(Op::kInBounds, {array, operands[1]});
   const std::vector<Node*> nodes = nodes_of(array);
   const auto alike = [&](const Node* node) { return node->type == nodes[0]->type; };
@@ -155,7 +148,7 @@ void BlockTranslator::copy_range() {
                       "copy each kind in a place of its own");
   }
   const Operand& from = operands[0] = non_null(operands[0]);
-  Operand& to = operands[2] = non_null(operands[2]);
+  const Operand& to = operands[2] = non_null(operands[2]);
   check_bounds(Op::kRangeInBounds, {from, operands[1], operands[4]});
   check_bounds(Op::kRangeInBounds, {to, operands[3], operands[4]});
   note_write(to, note_read(from));
@@ -168,7 +161,7 @@ void BlockTranslator::copy_range() {
 
 void BlockTranslator::sort_range(const Method& method) {
   const std::vector<Operand> arguments = pop(Signature(method.descriptor).parameters.size());
-  Operand array = non_null(arguments[0]);
+  const Operand array = non_null(arguments[0]);
   const std::vector<Operand> range =
       arguments.size() == 1
           ? std::vector{array, number(0), apply(Op::kLength, Type::kInt, {array})}

@@ -92,7 +92,7 @@ Operand BlockTranslator::is_same(const Operand& one, const Operand& other) {
       require_known_identity(owner_, *left, *right);
       if (left != right && are_apart) continue;
       may_be = true;
-      graph_.compares_references |= left->is_shared();
+      if (left->is_shared()) left->compared = right->compared = true;
     }
   }
   if (!may_be) return number(0);

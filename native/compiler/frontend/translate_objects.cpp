@@ -33,6 +33,11 @@ bool caches_a_view(const Field& field) {
          std::ranges::find(kOwners, field.owner->name()) != kOwners.end();
 }
 
+/// A collection of the JDK's sets it whenever it grows or shrinks.
+bool counts_changes(const Field& field) {
+  return field.name == "modCount" && is_in_jdk(*field.owner);
+}
+
 bool is_generator(const Class& type) {
   return type.name() == "java/util/SplittableRandom" ||
          (type.name().starts_with("jdk/") && type.name().find("/random/") != std::string::npos);
@@ -122,6 +127,9 @@ Operand BlockTranslator::get_field(const Operand& object, const Field& field) {
       translator_.note_growth();
     if (slot.place == nullptr) continue;
     loaded.insert(slot.place->contents);
+    if (const auto stored = graph_.stored_in_fields.find(&field);
+        node->is_shared() && stored != graph_.stored_in_fields.end())
+      loaded.insert(stored->second.contents);
     // A test of it may be answered from what it holds now, and leave no load.
     slot.watched |= node->is_shared() && field.is(kVolatile);
   }
@@ -159,17 +167,23 @@ Operand BlockTranslator::class_literal(Class& type) {
 }
 
 void BlockTranslator::put_field(const Operand& holder, const Field& field, const Operand& value) {
+  const bool is_common = std::ranges::any_of(nodes_of(holder), &Node::is_single) &&
+                         (value.type == Type::kReference || counts_changes(field));
   const Operand object =
-      value.type != Type::kReference
-          ? holder
-          : require_made(holder, true,
-                         Unsupported("a store of a reference into the field " + full_name(field),
-                                     std::string(kStorePrimitives)));
+      is_common ? require_made(holder, true,
+                               Unsupported("a store into the field " + full_name(field) +
+                                               " of an object that all elements share",
+                                           "return the objects from the stream, or give each "
+                                           "element its own place in an array"))
+                : holder;
   for (Node* node : nodes_of(object)) {
     Slot& slot = slot_of(graph_, *node, field);
     slot.written = true;
     if (object.role != Operand::Role::kSelf) node->needs_address = true;
-    if (slot.place != nullptr) translator_.add_contents(*slot.place, value.nodes);
+    if (slot.place == nullptr) continue;
+    translator_.add_contents(node->is_new() ? *slot.place : graph_.stored_in_fields[&field],
+                             value.nodes);
+    if (node->is_shared()) translator_.note_escapes(value.nodes);
   }
   note_escape(value);
   Value put{.op = Op::kPutField,

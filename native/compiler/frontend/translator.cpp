@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "compiler/frontend/block_translator.hpp"
+#include "compiler/frontend/escapes.hpp"
 #include "compiler/frontend/reasons.hpp"
 #include "compiler/frontend/substitutes.hpp"
 
@@ -31,23 +32,21 @@ Translator::Translator(ObjectGraph& graph, ColdCode cold)
              {Trap::Kind::kException, "an array index out of bounds"},
              {Trap::Kind::kArenaFull, "temporary objects that take too much memory"},
              {Trap::Kind::kUnsupported, "an inner loop whose counter or index may overflow"},
-             {Trap::Kind::kUnsupported, "a loop that had not ended after 2^24 iterations"}} {}
+             {Trap::Kind::kUnsupported, "a loop that had not ended after 2^24 iterations"},
+             {Trap::Kind::kArenaFull, "new objects that take too much memory"},
+             {Trap::Kind::kUnsupported, "a load of a reference that another element has stored"}} {}
 
-Activation& Translator::add_entry(const Method& method, const Node& receiver) {
-  std::vector<Operand> arguments{{.type = Type::kReference, .nodes = {receiver.id}}};
-  for (const Type type : Signature(method.descriptor).parameters)
-    arguments.push_back({.type = type});
+Activation& Translator::add_entry(const Method& method) {
   if (method.is(kNative | kAbstract | kSynchronized)) throw refusal_of(method);
-  Activation& entry =
-      activate({.method = &method, .code = &linker_.code(method), .called = &method});
-  return *entries_.emplace_back(&entry, std::move(arguments)).first;
+  return activate({.method = &method, .code = &linker_.code(method), .called = &method});
 }
 
-void Translator::settle() {
+void Translator::settle(const std::function<void()>& translate_entries) {
   do {
     contents_grew_ = false;
     ++round_;
-    for (const auto& [function, arguments] : entries_) translate(*function, arguments, {});
+    translate_entries();
+    contents_grew_ |= spread_escapes(graph_);
   } while (contents_grew_);
 }
 
@@ -198,6 +197,8 @@ std::size_t Translator::routine(const Method& method) {
   routines_.push_back(code);
   return routine_numbers_[&method] = routines_.size() - 1;
 }
+
+void Translator::note_escapes(const NodeSet& nodes) { contents_grew_ |= let_escape(graph_, nodes); }
 
 void Translator::add_contents(Place& place, const NodeSet& nodes) {
   contents_grew_ |= place.contents.insert(nodes);

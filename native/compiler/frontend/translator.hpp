@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <string>
 #include <tuple>
@@ -23,10 +24,11 @@ class Translator : Immovable {
  public:
   Translator(ObjectGraph& graph, ColdCode cold);
 
-  /// Adds a method that the kernel itself calls, on an object of `receiver`.
-  Activation& add_entry(const Method& method, const Node& receiver);
-  /// Brings all functions up to date with the graph. Throws Refusal.
-  void settle();
+  /// Adds a method that the kernel itself calls.
+  Activation& add_entry(const Method& method);
+  /// Brings all functions up to date with the graph. `translate_entries` must call `translate` for
+  /// each of those. Throws Refusal.
+  void settle(const std::function<void()>& translate_entries);
 
   [[nodiscard]] const std::vector<Trap>& traps() const { return traps_; }
   /// Whether an exception might be caught before it leaves the lambda.
@@ -57,7 +59,9 @@ class Translator : Immovable {
   void note_own_guard() { has_own_guards_ = true; }
   /// Its place among the routines, or kNone if the JVM goes by its bytecode.
   std::size_t routine(const Method& method);
-  /// Records a store into an object that the kernel makes.
+  /// For objects that the kernel gives to the JVM. Throws Refusal.
+  void note_escapes(const NodeSet& nodes);
+  /// Records a store.
   void add_contents(Place& place, const NodeSet& nodes);
   /// Code that has been translated may depend on what has now been learnt.
   void note_growth() { contents_grew_ = true; }
@@ -74,7 +78,7 @@ class Translator : Immovable {
   const ColdCode cold_;
   Linker linker_;
   std::deque<Activation> activations_;
-  std::vector<std::pair<Activation*, std::vector<Operand>>> entries_;
+
   std::vector<Trap> traps_;
   using Line = std::pair<const Method*, int>;
   /// By the line, the user's line that led there, and the construct.

@@ -107,6 +107,10 @@ struct Kernel {
   [[nodiscard]] bool must_trap_in_place(const Function& function) const {
     return &function == &run && program.traps_where_java_throws;
   }
+  /// Each lane would make its own objects, and a search has its own order.
+  [[nodiscard]] bool may_have_lanes() const {
+    return !program.has_results && !program.pipeline.searches();
+  }
   [[nodiscard]] Memory arena_memory() const {
     return interleaves ? Memory::kInterleaved : Memory::kPlain;
   }

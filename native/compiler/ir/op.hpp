@@ -25,6 +25,9 @@ enum class Effect : std::uint8_t {
   X(kParameter, "parameter", kPinned, 0)                                                           \
   /* The element's number in its range, or its index in the source array. */                       \
   X(kElement, "element", kPure, 0)                                                                 \
+  /* The same, for the ends of the stretch that a thread collects. */                              \
+  X(kFirstOfStretch, "first_of_stretch", kPure, 0)                                                 \
+  X(kLastOfStretch, "last_of_stretch", kPure, 0)                                                   \
   /* The immediate is the root's number in the graph, or the input's in the kernel. */             \
   X(kRoot, "root", kPure, 0)                                                                       \
   X(kInput, "input", kPure, 0)                                                                     \

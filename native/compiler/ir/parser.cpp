@@ -188,6 +188,7 @@ class Parser {
                                                     : graph_.add_found(graph_.add_root(), type);
     if (node.place != nullptr) node.place->single = words.skip("single");
     node.needs_address = words.skip("addressed");
+    node.escapes = words.skip("escapes");
     if (words.skip("held")) node.held = words.set();
     node.storage = words.one_of<Node::Storage>(kStorageWords);
     while (words.skip("reach")) node.reach.push_back(words.affine_access());

@@ -63,6 +63,7 @@ std::string node_text(const Node& node) {
                   kOriginWords.at(static_cast<std::size_t>(node.origin)), node.type->name());
   if (node.is_single()) text += " single";
   if (node.needs_address) text += " addressed";
+  if (node.escapes) text += " escapes";
   if (node.held != NodeSet()) text += " held " + set_text(node.held);
   if (node.storage != Node::Storage::kUndecided) {
     text += fmt::format(" {}", kStorageWords.at(static_cast<std::size_t>(node.storage)));

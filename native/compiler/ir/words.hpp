@@ -30,6 +30,6 @@ inline constexpr auto kMemoryWords =
 inline constexpr auto kOriginWords =
     std::to_array<std::string_view>({"", "heap", "statics", "new"});
 inline constexpr auto kStorageWords =
-    std::to_array<std::string_view>({"", "value", "local", "reused", "arena"});
+    std::to_array<std::string_view>({"", "value", "local", "reused", "arena", "result"});
 
 }  // namespace offload::compiler

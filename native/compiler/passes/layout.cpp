@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -27,6 +28,7 @@ class Layout : Immovable {
   }
 
   void run() {
+    complete_results();
     lay_out_records();
     note_writes();
     read_code();
@@ -36,10 +38,23 @@ class Layout : Immovable {
     note_sets_of_fields();
     keep_locals_apart();
     kernel_.program.uses_arena = recurs_ || std::ranges::any_of(made_, &Node::is_in_arena);
+    kernel_.program.makes_results = std::ranges::any_of(made_, &Node::is_result);
     kernel_.program.traps_where_java_throws &= !kernel_.program.uses_arena;
   }
 
  private:
+  /// The JVM tells what it is given only by its class, so all those of one have the same fields.
+  void complete_results() {
+    std::map<const Class*, std::vector<const Field*>> fields;
+    auto results = made_ | std::views::filter(&Node::escapes);
+    for (const Node* node : results) {
+      for (const Slot& slot : node->fields) fields[node->type].push_back(slot.field);
+    }
+    for (Node* node : results) {
+      for (const Field* field : fields[node->type]) graph_.slot(*node, *field);
+    }
+  }
+
   void lay_out_records() {
     for (const Node& node : graph_.nodes()) {
       for (const Slot& slot : node.fields) {
@@ -50,6 +65,8 @@ class Layout : Immovable {
     for (Node& node : graph_.nodes()) {
       if (node.type == nullptr || node.is_array()) continue;
       node.record_bytes = record_bytes(*node.type, node.origin == Node::Origin::kStatics);
+      if (!node.is_new() || !node.escapes) continue;
+      for (Slot& slot : node.fields) slot.offset = kernel_.offsets.at(slot.field);
     }
   }
 
@@ -156,7 +173,9 @@ class Layout : Immovable {
   void choose_storage() {
     std::size_t local_bytes = 0;
     for (Node* node : made_) {
-      if (node->is_value() || graph_.reachable_from(node->held).contains(node->id)) continue;
+      if (node->escapes) node->storage = Storage::kResult;
+      if (node->escapes || node->is_value() || graph_.reachable_from(node->held).contains(node->id))
+        continue;
       const bool fixed = !node->is_array() || (node->constant_length && !node->rows);
       // An address may pass through the stack of a recursion. See keep_locals_apart.
       const bool local = fixed && !recurs_ && local_bytes + node->fixed_bytes() <= kMostLocalBytes;

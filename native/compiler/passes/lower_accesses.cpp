@@ -91,7 +91,11 @@ class Lowering : Immovable {
       return node->elements.written || (graph_.aliased && node->element_type != Type::kReference);
     };
     const std::vector<Node*> nodes = kernel_.nodes(value.reads);
-    if (std::ranges::any_of(nodes, &Node::is_new)) return Memory::kPlain;
+    const auto may_have_stored = [&](const Node* node) {
+      return node->is_shared() && value.stored == Type::kReference && may_change(node);
+    };
+    if (std::ranges::any_of(nodes, &Node::is_new))
+      return std::ranges::any_of(nodes, may_have_stored) ? Memory::kEither : Memory::kPlain;
     return std::ranges::any_of(nodes, may_change) ? Memory::kTracked : Memory::kConstant;
   }
 
@@ -126,7 +130,8 @@ class Lowering : Immovable {
       }
     };
     const auto [terminal, type] = program.pipeline.terminal();
-    if (terminal == Step::kToArray) program.widest_element = width(type);
+    if (terminal == Step::kToArray && type != Type::kReference)
+      program.widest_element = width(type);
     for (const Node& node : graph_.nodes()) {
       if (node.is_new()) continue;
       note(node.elements, node.element_type);

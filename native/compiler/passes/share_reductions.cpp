@@ -210,6 +210,7 @@ class Sharing : Immovable {
 }  // namespace
 
 void share_reductions(Kernel& kernel) {
+  if (!kernel.may_have_lanes()) return;
   // Lanes that keep elements in registers run the code more or less often, and so not in step.
   if (kernel.kept || kernel.run.instructions().size() > kMostInstructionsToShare) return;
   Function copy = kernel.run_in_lanes.value_or(kernel.run);

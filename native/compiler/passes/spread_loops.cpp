@@ -226,6 +226,10 @@ std::optional<std::string> first_writing_loop(const Kernel& kernel) {
 void spread_loops(Kernel& kernel) {
   const std::optional<std::string> place = first_writing_loop(kernel);
   if (!place) return;
+  if (!kernel.may_have_lanes()) {
+    kernel.program.inner_loop = {*place, "the call gives or stores objects, or searches"};
+    return;
+  }
   Function copy = kernel.run;
   try {
     Spreading(kernel, copy).run();

@@ -33,7 +33,7 @@ abstract class JdkPatch implements ClassFileTransformer {
   abstract boolean isEntryAccess(int access);
 
   /**
-   * May use four slots of the stack. It returns, or goes on to {@code original} with the stack
+   * May use five slots of the stack. It returns, or goes on to {@code original} with the stack
    * empty.
    */
   abstract void writePrologue(MethodVisitor code, String name, String descriptor, Label original);
@@ -142,7 +142,7 @@ abstract class JdkPatch implements ClassFileTransformer {
 
       @Override
       public void visitMaxs(int stack, int locals) {
-        super.visitMaxs(Math.max(stack, 4), locals);
+        super.visitMaxs(Math.max(stack, 5), locals);
       }
     };
   }

@@ -7,7 +7,8 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Writes the class through which the hooked terminals reach {@link StreamHook}:
+ * Writes the class through which the hooked terminals reach {@link StreamHook}. It has a method for
+ * each number of arguments, such as:
  *
  * <pre>{@code
  * static Object tryRun(Object stream, Object terminal, Object identity, Object function) {
@@ -18,8 +19,8 @@ import org.objectweb.asm.Opcodes;
 final class StreamBridge {
   static final String NAME = "java/util/stream/OffloadStreamBridge";
   static final String METHOD = "tryRun";
-  static final String DESCRIPTOR =
-      "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+
+  private static final int MOST_ARGUMENTS = 3;
 
   /**
    * C2 would compile the whole router into each hot caller. That takes it some 150 ms each time, in
@@ -29,15 +30,28 @@ final class StreamBridge {
 
   private StreamBridge() {}
 
+  static String descriptor(int arguments) {
+    String object = "Ljava/lang/Object;";
+    return "(".concat(object.repeat(2 + arguments)).concat(")").concat(object);
+  }
+
   static ClassWriter write() {
     ClassWriter writer = Bridges.newClass(NAME);
-    MethodVisitor code = writer.visitMethod(Opcodes.ACC_STATIC, METHOD, DESCRIPTOR, null, null);
+    for (int arguments = 0; arguments <= MOST_ARGUMENTS; arguments++) {
+      write(
+          writer.visitMethod(Opcodes.ACC_STATIC, METHOD, descriptor(arguments), null, null),
+          arguments);
+    }
+    return writer;
+  }
+
+  private static void write(MethodVisitor code, int arguments) {
     code.visitAnnotation(DONT_INLINE, true).visitEnd();
     Label caught = Bridges.pushHook(code, NAME);
     code.visitVarInsn(Opcodes.ALOAD, 0);
-    code.visitInsn(Opcodes.ICONST_3);
+    code.visitInsn(Opcodes.ICONST_1 + arguments);
     code.visitTypeInsn(Opcodes.ANEWARRAY, Bridges.OBJECT);
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i <= arguments; i++) {
       code.visitInsn(Opcodes.DUP);
       code.visitInsn(Opcodes.ICONST_0 + i);
       code.visitVarInsn(Opcodes.ALOAD, 1 + i);
@@ -45,7 +59,6 @@ final class StreamBridge {
     }
     Bridges.callHook(code, caught);
     code.visitInsn(Opcodes.ARETURN);
-    code.visitMaxs(6, 4);
-    return writer;
+    code.visitMaxs(6, 2 + arguments);
   }
 }

@@ -12,7 +12,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
 /**
- * Hooks the terminals of one of the JDK's three primitive pipelines. Each then begins:
+ * Hooks the terminals of one of the JDK's four pipelines. Each then begins:
  *
  * <pre>{@code
  * if (isParallel()) {
@@ -22,28 +22,51 @@ import org.objectweb.asm.Type;
  * }</pre>
  */
 final class StreamPatch extends JdkPatch {
-  /** A # stands for Int, Long or Double, and a % for its descriptor. */
-  private static final List<String> TERMINALS =
+  /** A # stands for Int, Long, Double or nothing, and a % for the elements' descriptor. */
+  private static final List<String> OF_ALL =
       List.of(
           "forEach(Ljava/util/function/#Consumer;)V",
+          "forEachOrdered(Ljava/util/function/#Consumer;)V",
           "toArray()[%",
-          "sum()%",
           "count()J",
+          "reduce(%Ljava/util/function/#BinaryOperator;)%",
+          "reduce(Ljava/util/function/#BinaryOperator;)Ljava/util/Optional#;",
+          "anyMatch(Ljava/util/function/#Predicate;)Z",
+          "allMatch(Ljava/util/function/#Predicate;)Z",
+          "noneMatch(Ljava/util/function/#Predicate;)Z",
+          "findFirst()Ljava/util/Optional#;",
+          "findAny()Ljava/util/Optional#;");
+
+  private static final List<String> OF_PRIMITIVES =
+      List.of(
+          "sum()%",
           "min()Ljava/util/Optional#;",
           "max()Ljava/util/Optional#;",
           "average()Ljava/util/OptionalDouble;",
-          "reduce(%Ljava/util/function/#BinaryOperator;)%",
-          "reduce(Ljava/util/function/#BinaryOperator;)Ljava/util/Optional#;",
-          "summaryStatistics()Ljava/util/#SummaryStatistics;");
+          "summaryStatistics()Ljava/util/#SummaryStatistics;",
+          "collect(Ljava/util/function/Supplier;Ljava/util/function/Obj#Consumer;"
+              + "Ljava/util/function/BiConsumer;)Ljava/lang/Object;");
+
+  private static final List<String> OF_OBJECTS =
+      List.of(
+          "toArray(Ljava/util/function/IntFunction;)[%",
+          "toList()Ljava/util/List;",
+          "min(Ljava/util/Comparator;)Ljava/util/Optional;",
+          "max(Ljava/util/Comparator;)Ljava/util/Optional;",
+          "reduce(%Ljava/util/function/BiFunction;Ljava/util/function/BinaryOperator;)%",
+          "collect(Ljava/util/stream/Collector;)%",
+          "collect(Ljava/util/function/Supplier;Ljava/util/function/BiConsumer;"
+              + "Ljava/util/function/BiConsumer;)%");
 
   private StreamPatch(String target, String kind, String descriptor) {
     super(target, terminals(kind, descriptor));
   }
 
   private static List<String> terminals(String kind, String descriptor) {
-    List<String> terminals = new ArrayList<>();
-    for (String terminal : TERMINALS) {
-      terminals.add(terminal.replace("#", kind).replace("%", descriptor));
+    List<String> terminals = new ArrayList<>(OF_ALL);
+    terminals.addAll(kind.isEmpty() ? OF_OBJECTS : OF_PRIMITIVES);
+    for (int index = 0; index < terminals.size(); index++) {
+      terminals.set(index, terminals.get(index).replace("#", kind).replace("%", descriptor));
     }
     return terminals;
   }
@@ -56,6 +79,8 @@ final class StreamPatch extends JdkPatch {
     new StreamPatch("java/util/stream/IntPipeline", "Int", "I").apply(instrumentation);
     new StreamPatch("java/util/stream/LongPipeline", "Long", "J").apply(instrumentation);
     new StreamPatch("java/util/stream/DoublePipeline", "Double", "D").apply(instrumentation);
+    new StreamPatch("java/util/stream/ReferencePipeline", "", "Ljava/lang/Object;")
+        .apply(instrumentation);
     hook.open(inJdk);
   }
 
@@ -72,12 +97,13 @@ final class StreamPatch extends JdkPatch {
     code.visitJumpInsn(Opcodes.IFEQ, original);
     code.visitVarInsn(Opcodes.ALOAD, 0);
     code.visitLdcInsn(name);
-    pushIdentityAndFunction(code, Type.getArgumentTypes(descriptor));
+    Type[] parameters = Type.getArgumentTypes(descriptor);
+    pushArguments(code, parameters);
     code.visitMethodInsn(
         Opcodes.INVOKESTATIC,
         StreamBridge.NAME,
         StreamBridge.METHOD,
-        StreamBridge.DESCRIPTOR,
+        StreamBridge.descriptor(parameters.length),
         false);
     code.visitInsn(Opcodes.DUP);
     code.visitJumpInsn(Opcodes.IFNULL, declined);
@@ -87,10 +113,7 @@ final class StreamPatch extends JdkPatch {
     code.visitInsn(Opcodes.POP);
   }
 
-  private static void pushIdentityAndFunction(MethodVisitor code, Type[] parameters) {
-    for (int absent = parameters.length; absent < 2; absent++) {
-      code.visitInsn(Opcodes.ACONST_NULL);
-    }
+  private static void pushArguments(MethodVisitor code, Type[] parameters) {
     int slot = 1;
     for (Type parameter : parameters) {
       code.visitVarInsn(parameter.getOpcode(Opcodes.ILOAD), slot);
@@ -104,7 +127,12 @@ final class StreamPatch extends JdkPatch {
   }
 
   private static void returnResult(MethodVisitor code, Type result) {
-    if (result.getSort() >= Type.ARRAY) {
+    if (result.getInternalName().equals(Bridges.OBJECT)) {
+      // It may be null or a throwable, and so comes in an array.
+      code.visitTypeInsn(Opcodes.CHECKCAST, "[Ljava/lang/Object;");
+      code.visitInsn(Opcodes.ICONST_0);
+      code.visitInsn(Opcodes.AALOAD);
+    } else if (result.getSort() >= Type.ARRAY) {
       code.visitTypeInsn(Opcodes.CHECKCAST, result.getInternalName());
     } else if (result.getSort() != Type.VOID) {
       String box = boxOf(result);
@@ -117,6 +145,7 @@ final class StreamPatch extends JdkPatch {
 
   private static String boxOf(Type primitive) {
     return switch (primitive.getSort()) {
+      case Type.BOOLEAN -> "java/lang/Boolean";
       case Type.INT -> "java/lang/Integer";
       case Type.LONG -> "java/lang/Long";
       default -> "java/lang/Double";

@@ -30,6 +30,9 @@ public final class Call {
   public long profileId;
   public @Nullable String profileSite;
 
+  /** What the JDK has done after the GPU. */
+  public @Nullable String split;
+
   // The native library writes these.
   int nativeReason;
   public @Nullable String problem;
@@ -85,6 +88,9 @@ public final class Call {
     reason = UNDECIDED;
     if (problem != null) {
       problem = null;
+    }
+    if (split != null) {
+      split = null;
     }
     cpuEstimateMs = 0;
     shards = 0;
@@ -194,6 +200,7 @@ public final class Call {
       summary +=
           (shards > 0 ? shares() : "")
               + (remark != null ? "; " + remark : "")
+              + (split != null ? "; " + split : "")
               + (device > 0 ? "; on device " + device : "")
               + (pieces > 1 ? "; in " + pieces + " pieces" : "")
               + String.format(

@@ -1,5 +1,7 @@
 package dev.offload.internal.bridge;
 
+import org.jspecify.annotations.Nullable;
+
 /** The native library's entry points for lambdas. {@link Engine#load()} must have succeeded. */
 public final class NativeLambdas {
   /** The native library has the same values in the same order. */
@@ -16,6 +18,9 @@ public final class NativeLambdas {
   /** Returns false if it is plain that no GPU can be used. The first call may take a while. */
   public static native boolean lookForGpu();
 
+  /** Lets the module's classes use the JDK's internal Unsafe. */
+  static native void exportUnsafeTo(Module module);
+
   /** Makes the record of a call site's kernels and times. It keeps no class alive. */
   public static native long newSite();
 
@@ -29,6 +34,9 @@ public final class NativeLambdas {
    */
   public static native boolean offer(
       long site, Pipeline pipeline, Routing routing, Outcome outcome, Call call, boolean explain);
+
+  /** Returns null if the call's code provably has no side effects, or else why not. */
+  public static native @Nullable String obstacleToPurity(long site, Pipeline pipeline);
 
   /** Reports what the JVM has taken for a call, or would have taken for all of it. */
   public static native void noteJvmTime(long site, int variant, long count, double nanos);

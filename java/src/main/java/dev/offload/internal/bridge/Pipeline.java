@@ -3,7 +3,7 @@ package dev.offload.internal.bridge;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One call with lambdas: a source of primitives, steps, and a terminal. Immutable. */
+/** One call with lambdas: a source, steps, and a terminal. Immutable. */
 public final class Pipeline {
   /** The native library has the same values in the same order. */
   public enum Step {
@@ -15,6 +15,8 @@ public final class Pipeline {
     PEEK,
     /** A widening conversion. */
     WIDEN,
+    /** Has a function with {@code apply}. Only a pipeline with {@link #COLLECT} has it. */
+    FLAT_MAP,
     /** Has a function with {@code accept}. This and all later values are terminals. */
     FOR_EACH,
     /** Gives {@link Outcome#array}. */
@@ -30,7 +32,17 @@ public final class Pipeline {
     /** Has a binary operator, and perhaps an {@link #identity}. Gives {@link Outcome#value}. */
     REDUCE,
     /** Has a binary operator. Overwrites the source with its inclusive scan; no other step. */
-    PREFIX
+    PREFIX,
+    /** Gives an {@link Outcome#array} with the first element, or with none. */
+    FIND,
+    /** Has a function with {@code test}, and ends at the first element that passes it. */
+    ANY_MATCH,
+    /** The same, for one that fails it. */
+    ANY_MISMATCH,
+    /** Has a {@code Reducer}. Gives an array with its container for each stretch of elements. */
+    COLLECT,
+    /** Has a comparator, which is only translated. */
+    COMPARE
   }
 
   private static final Step[] STEPS = Step.values();
@@ -38,12 +50,12 @@ public final class Pipeline {
   private static final char[] NO_TYPES = {};
   private static final @Nullable Object[] NO_FUNCTIONS = {};
 
-  /** A primitive array or a DeviceArray, or null for a range of numbers. */
+  /** An array or a DeviceArray. Null for a range of numbers, and for what is yet to be copied. */
   public final @Nullable Object source;
 
-  final boolean fromArray;
+  public final boolean fromArray;
 
-  /** The descriptor of the source's elements: I, J, F or D. */
+  /** The descriptor of the source's elements: I, J, F, D or L. */
   public final char sourceType;
 
   /** The first number of a range, or the first index of an array. */
@@ -80,13 +92,24 @@ public final class Pipeline {
       long count,
       @Nullable Number identity,
       boolean onOneThread) {
+    this(source, source == null, sourceType, first, count, identity, onOneThread);
+  }
+
+  public Pipeline(
+      @Nullable Object source,
+      boolean isRange,
+      char sourceType,
+      long first,
+      long count,
+      @Nullable Number identity,
+      boolean onOneThread) {
     this.source = source;
     this.sourceType = sourceType;
     this.first = first;
     this.count = count;
     this.identity = identity;
     this.onOneThread = onOneThread;
-    fromArray = source != null;
+    fromArray = !isRange;
     encodedIdentity = identity == null ? 0 : encode(identity);
     steps = NO_STEPS;
     types = NO_TYPES;
@@ -98,6 +121,7 @@ public final class Pipeline {
   private Pipeline(
       Pipeline like,
       @Nullable Object source,
+      long count,
       int[] steps,
       char[] types,
       @Nullable Object[] functions) {
@@ -108,7 +132,7 @@ public final class Pipeline {
     fromArray = like.fromArray;
     sourceType = like.sourceType;
     first = like.first;
-    count = like.count;
+    this.count = count;
     identity = like.identity;
     encodedIdentity = like.encodedIdentity;
     onOneThread = like.onOneThread;
@@ -147,12 +171,17 @@ public final class Pipeline {
     moreSteps[index] = step.ordinal();
     moreTypes[index] = type;
     moreFunctions[index] = function;
-    return new Pipeline(this, source, moreSteps, moreTypes, moreFunctions);
+    return new Pipeline(this, source, count, moreSteps, moreTypes, moreFunctions);
+  }
+
+  /** Returns this pipeline over another array. */
+  public Pipeline over(Object array, long elements) {
+    return new Pipeline(this, array, elements, steps, types, functions);
   }
 
   /** Returns a copy that keeps neither the source nor the functions alive. */
   Pipeline withoutObjects() {
-    return new Pipeline(this, null, steps, types, new Object[steps.length]);
+    return new Pipeline(this, null, count, steps, types, new Object[steps.length]);
   }
 
   private static long encode(Number number) {

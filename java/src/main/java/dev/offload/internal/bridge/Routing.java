@@ -22,6 +22,9 @@ public final class Routing {
   /** What the JVM has spent on the site's earlier calls. */
   public long spentNanos;
 
+  /** What it has taken to copy a collection into an array, for the sake of this offer. */
+  public long copyingNanos;
+
   public boolean mayUseDeviceArrays;
 
   /** The caller keeps other threads from some array, so no class's initialiser may be run. */

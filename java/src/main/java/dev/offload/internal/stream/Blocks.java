@@ -1,12 +1,13 @@
 package dev.offload.internal.stream;
 
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.config.Feature;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,19 +51,19 @@ public final class Blocks {
   /** Runs numbered blocks. Throws the first exception itself, once none is running any more. */
   static void run(int from, int to, boolean parallel, IntConsumer action) {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    // Boxed, since the agent hooks primitive streams.
-    Stream<Integer> blocks = IntStream.range(from, to).boxed();
-    (parallel && mayUsePool() ? blocks.parallel() : blocks)
-        .forEach(
-            block -> {
-              try {
-                if (failure.get() == null) {
-                  action.accept(block);
-                }
-              } catch (Throwable e) {
-                failure.compareAndSet(null, e);
-              }
-            });
+    IntConsumer guarded =
+        block -> {
+          try {
+            if (failure.get() == null) {
+              action.accept(block);
+            }
+          } catch (Throwable e) {
+            failure.compareAndSet(null, e);
+          }
+        };
+    IntStream blocks = IntStream.range(from, to);
+    new Terminal(Operation.FOR_EACH, guarded)
+        .runPastHook(Call.ofThisThread(), parallel && mayUsePool() ? blocks.parallel() : blocks);
     Throwable first = failure.get();
     if (first != null) {
       throw Failures.rethrow(first);

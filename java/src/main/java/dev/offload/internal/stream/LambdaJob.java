@@ -1,7 +1,10 @@
 package dev.offload.internal.stream;
 
+import dev.offload.Reason;
+import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Pipeline;
+import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.config.Feature;
 import org.jspecify.annotations.Nullable;
 
@@ -12,13 +15,15 @@ import org.jspecify.annotations.Nullable;
 abstract class LambdaJob {
   final Feature feature;
   final Operation operation;
-  final Pipeline pipeline;
+
+  // These three change if the job is shortened.
+  Pipeline pipeline;
 
   /** The last function that the user wrote, whose class stands for the call site. */
-  final @Nullable Object userFunction;
+  @Nullable Object userFunction;
 
   /** Why no kernel can do the job, if that is plain without translating it. */
-  final @Nullable String refusal;
+  @Nullable String refusal;
 
   LambdaJob(
       Feature feature,
@@ -36,10 +41,33 @@ abstract class LambdaJob {
   abstract void runOnJvm();
 
   /** Whether the JVM can start it, and let a GPU join. On one thread the JDK's order may matter. */
-  final boolean isShareable() {
+  boolean isShareable() {
     return operation != Operation.PREFIX_SUM && refusal == null && !pipeline.onOneThread;
   }
 
   /** For any operation but a prefix sum. */
   abstract Parts inParts();
+
+  /** Leaves more of the job to the JVM, so that a kernel may do the rest. False if it cannot. */
+  boolean shorten() {
+    return false;
+  }
+
+  /** Precedes an offer, once the library is loaded. Returns why none can be made, or null. */
+  @Nullable Reason prepare(Routing routing, Call details) {
+    return null;
+  }
+
+  /** The part of the JVM's time, which has been this for each element, that a kernel could save. */
+  double savableShare(Site site, double nanosEach) {
+    return 1;
+  }
+
+  /** What a decision for the GPU should add. */
+  @Nullable String remark() {
+    return null;
+  }
+
+  /** Lets the site's next calls repeat a decision, if they can be told without being read. */
+  void allowRepeats(Site site, Repeat repeat) {}
 }

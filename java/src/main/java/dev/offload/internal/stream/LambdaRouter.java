@@ -87,7 +87,18 @@ final class LambdaRouter {
       }
       site = Site.of(job);
       Routing routing = new Routing();
+      long start = System.nanoTime();
       Reason reason = small ? null : route(site, routing);
+      while (reason == Reason.UNTRANSLATABLE && job.shorten()) {
+        site.noteRefusal(System.nanoTime() - start);
+        site = Site.of(job);
+        routing = new Routing();
+        course = Course.JVM;
+        repeats = false;
+        details().problem = null;
+        start = System.nanoTime();
+        reason = route(site, routing);
+      }
       if (outcome.ranOnGpu) {
         Watcher.noteGpuStarted();
       } else if (outcome.failure == null) {
@@ -197,6 +208,10 @@ final class LambdaRouter {
       details().problem = known.detail();
       return known.reason();
     }
+    Reason unprepared = job.prepare(routing, details());
+    if (unprepared != null) {
+      return unprepared;
+    }
     Reason reason = new WholeOffer(site.handle(), routing).make();
     course = routing.course();
     if (routing.standsForNanos > 0) {
@@ -239,11 +254,8 @@ final class LambdaRouter {
   }
 
   private void allowRepeats(Site site, Reason reason) {
-    // The function of parallelSetAll is not the one by which its site is known.
-    if (!REPORTED
-        && job.feature == Feature.STREAMS
-        && job.operation != Operation.PARALLEL_SET_ALL) {
-      site.repeat = new Repeat(site, job.operation, count, reason, details);
+    if (!REPORTED) {
+      job.allowRepeats(site, new Repeat(site, job.operation, count, reason, details));
     }
   }
 
@@ -268,6 +280,9 @@ final class LambdaRouter {
     } catch (Throwable e) {
       outcome.failure = e;
     }
+    if (reason == Reason.UNTRANSLATABLE) {
+      site.noteRefusal(0);
+    }
     double nanosEach = call.jvmNanosPerElement();
     long nanos = System.nanoTime() - start;
     if (count >= Tuning.SMALLEST_CANDIDATE) {
@@ -278,10 +293,13 @@ final class LambdaRouter {
     return reason;
   }
 
-  private void noteJvmTime(Site site, Routing routing, double nanosEach, long nanos) {
-    if (outcome.failure != null || nanosEach == 0 || !byCost()) {
+  private void noteJvmTime(Site site, Routing routing, double wholeEach, long wholeNanos) {
+    if (outcome.failure != null || wholeEach == 0 || !byCost()) {
       return;
     }
+    double share = job.savableShare(site, wholeEach);
+    double nanosEach = wholeEach * share;
+    long nanos = (long) ((double) wholeNanos * share);
     long repeated = site.endRepeat();
     site.recordJvmTime(count, nanosEach, nanos + repeated);
     if (routing.variant != 0) {
@@ -306,6 +324,9 @@ final class LambdaRouter {
     thread.begin();
     if (details != null) {
       thread.copyDetails(details);
+    }
+    if (Call.isOnGpu(reason)) {
+      thread.split = job.remark();
     }
     thread.end(job.operation, count, reason);
     if (reason == Reason.NO_COMPILER && !warnedOfCompiler.getAndSet(true)) {

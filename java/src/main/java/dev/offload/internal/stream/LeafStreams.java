@@ -4,22 +4,10 @@ import dev.offload.internal.bridge.Pipeline;
 import java.util.Arrays;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
-import java.util.function.DoublePredicate;
-import java.util.function.DoubleToIntFunction;
-import java.util.function.DoubleToLongFunction;
-import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntConsumer;
-import java.util.function.IntPredicate;
-import java.util.function.IntToDoubleFunction;
-import java.util.function.IntToLongFunction;
-import java.util.function.IntUnaryOperator;
 import java.util.function.LongConsumer;
-import java.util.function.LongPredicate;
-import java.util.function.LongToDoubleFunction;
-import java.util.function.LongToIntFunction;
-import java.util.function.LongUnaryOperator;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.StreamSupport;
@@ -31,69 +19,25 @@ import java.util.stream.StreamSupport;
 final class LeafStreams {
   private LeafStreams() {}
 
-  /** Returns an IntStream, a LongStream or a DoubleStream. */
   static Object of(Pipeline pipeline, Segment leaf) {
     Object stream =
         switch (pipeline.sourceType) {
           case 'I' -> Ints.stream(pipeline, leaf);
           case 'J' -> Longs.stream(pipeline, leaf);
-          default -> Doubles.stream(pipeline, leaf);
+          case 'D' -> Doubles.stream(pipeline, leaf);
+          default -> References.stream(pipeline, leaf);
         };
-    for (int step = 0; step < pipeline.intermediateSteps(); step++) {
-      if (stream instanceof IntStream ints) {
-        stream = extend(ints, pipeline, step);
-      } else if (stream instanceof LongStream longs) {
-        stream = extend(longs, pipeline, step);
-      } else {
-        stream = extend((DoubleStream) stream, pipeline, step);
-      }
+    return StreamSteps.addAll(stream, pipeline, pipeline.intermediateSteps());
+  }
+
+  /** Has the leaf's current claim, and no steps. */
+  static Object ofClaim(Pipeline pipeline, Segment leaf) {
+    long first = pipeline.first + leaf.claimStart;
+    long last = pipeline.first + leaf.claimEnd - 1;
+    if (pipeline.fromArray) {
+      return StreamSteps.open(pipeline.source, pipeline.sourceType, first, last);
     }
-    return stream;
-  }
-
-  private static Object extend(IntStream ints, Pipeline pipeline, int step) {
-    Object function = pipeline.function(step);
-    char type = pipeline.typeAfter(step);
-    return switch (pipeline.step(step)) {
-      case FILTER -> ints.filter((IntPredicate) function);
-      case PEEK -> ints.peek((IntConsumer) function);
-      case WIDEN -> type == 'J' ? ints.asLongStream() : ints.asDoubleStream();
-      default ->
-          switch (type) {
-            case 'I' -> ints.map((IntUnaryOperator) function);
-            case 'J' -> ints.mapToLong((IntToLongFunction) function);
-            default -> ints.mapToDouble((IntToDoubleFunction) function);
-          };
-    };
-  }
-
-  private static Object extend(LongStream longs, Pipeline pipeline, int step) {
-    Object function = pipeline.function(step);
-    return switch (pipeline.step(step)) {
-      case FILTER -> longs.filter((LongPredicate) function);
-      case PEEK -> longs.peek((LongConsumer) function);
-      case WIDEN -> longs.asDoubleStream();
-      default ->
-          switch (pipeline.typeAfter(step)) {
-            case 'I' -> longs.mapToInt((LongToIntFunction) function);
-            case 'J' -> longs.map((LongUnaryOperator) function);
-            default -> longs.mapToDouble((LongToDoubleFunction) function);
-          };
-    };
-  }
-
-  private static Object extend(DoubleStream doubles, Pipeline pipeline, int step) {
-    Object function = pipeline.function(step);
-    return switch (pipeline.step(step)) {
-      case FILTER -> doubles.filter((DoublePredicate) function);
-      case PEEK -> doubles.peek((DoubleConsumer) function);
-      default ->
-          switch (pipeline.typeAfter(step)) {
-            case 'I' -> doubles.mapToInt((DoubleToIntFunction) function);
-            case 'J' -> doubles.mapToLong((DoubleToLongFunction) function);
-            default -> doubles.map((DoubleUnaryOperator) function);
-          };
-    };
+    return pipeline.sourceType == 'I' ? range((int) first, (int) last) : range(first, last);
   }
 
   /**
@@ -112,7 +56,8 @@ final class LeafStreams {
         : LongStream.rangeClosed(from, last);
   }
 
-  // No terminal that runs in parts stops early, so these give a whole claim at once. unordered()
+  // No terminal that takes a whole leaf stops early, so these give a whole claim at once.
+  // unordered()
   // changes no result here: it keeps forEach from leaving out its sink.
 
   private static final class Ints extends Spliterators.AbstractIntSpliterator {
@@ -192,6 +137,32 @@ final class LeafStreams {
     @Override
     public boolean tryAdvance(DoubleConsumer action) {
       if (!(pipeline.source instanceof double[] array) || !leaf.claim()) {
+        return false;
+      }
+      int from = (int) (pipeline.first + leaf.claimStart);
+      int to = (int) (pipeline.first + leaf.claimEnd);
+      Arrays.spliterator(array, from, to).forEachRemaining(action);
+      return true;
+    }
+  }
+
+  private static final class References extends Spliterators.AbstractSpliterator<Object> {
+    private final Pipeline pipeline;
+    private final Segment leaf;
+
+    private References(Pipeline pipeline, Segment leaf) {
+      super(Long.MAX_VALUE, ORDERED);
+      this.pipeline = pipeline;
+      this.leaf = leaf;
+    }
+
+    static Object stream(Pipeline pipeline, Segment leaf) {
+      return StreamSupport.stream(new References(pipeline, leaf), false).unordered();
+    }
+
+    @Override
+    public boolean tryAdvance(Consumer<Object> action) {
+      if (!(pipeline.source instanceof Object[] array) || !leaf.claim()) {
         return false;
       }
       int from = (int) (pipeline.first + leaf.claimStart);

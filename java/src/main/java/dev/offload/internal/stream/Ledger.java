@@ -44,6 +44,13 @@ final class Ledger {
 
   // All guarded by this. Once the call is closed, none of them reaches its objects.
   private @Nullable Parts parts;
+
+  /** Kept only if the call may end early. */
+  private @Nullable Segment front;
+
+  private long elementsOfShards;
+  private long resultsOfShards;
+  private boolean hasEnough;
   private final List<Segment> unfinished = new ArrayList<>();
   private final List<LentPipeline> loans = new ArrayList<>();
   private final Workload finished = new Workload();
@@ -57,14 +64,13 @@ final class Ledger {
   private Workload older = new Workload();
   private Workload newer = older;
 
-  /**
-   * {@code first} covers the whole call. It leads to the results, so the ledger does not keep it.
-   */
+  /** {@code first} covers the whole call. */
   Ledger(Segment first, Parts parts) {
     this.parts = parts;
     cuts = parts.cuts;
     count = first.unclaimed();
     unfinished.add(first);
+    front = parts.wanted() > 0 ? first : null;
   }
 
   /** Precedes the workers. */
@@ -72,12 +78,44 @@ final class Ledger {
     startNanos = System.nanoTime();
     mostWorkers = 1;
     Segment first = longestOnOffer();
-    if (first == null || first.unclaimed() < count) {
+    if (first == null || first.unclaimed() < count || goesInOrder()) {
       return;
     }
     for (int range = FIRST_RANGES - 1; range > 0; range--) {
       cutOff(first, first.unclaimed() - cuts.endOfLeaf(count / FIRST_RANGES * range));
     }
+  }
+
+  /** Then all that is run behind the results is in vain. */
+  private boolean goesInOrder() {
+    return front != null && parts != null && parts.wantsFirst();
+  }
+
+  /** Gives up all that the call no longer needs, now that a segment has ended. */
+  private void noteResults(Segment ended) {
+    if (front == null || parts == null || ended.result == null) {
+      return;
+    }
+    ended.results = parts.resultsIn(ended.result);
+    Segment last = ended.results == 0 ? null : front;
+    for (long found = 0; last != null && (found += last.results) < parts.wanted(); ) {
+      last = last.following;
+    }
+    if (last == null) {
+      return;
+    }
+    hasEnough = true;
+    for (int index = unfinished.size() - 1; index >= 0; index--) {
+      Segment segment = unfinished.get(index);
+      if (segment.start > last.start || !parts.wantsFirst()) {
+        segment.abandon();
+        segment.recallAt = System.nanoTime();
+        if (segment.owner == Owner.NOBODY) {
+          unfinished.remove(index);
+        }
+      }
+    }
+    notifyAll();
   }
 
   private @Nullable Segment cutOff(Segment segment, long most) {
@@ -123,6 +161,7 @@ final class Ledger {
     claimLength = leaf.claimLength;
     workers--;
     unfinished.remove(leaf);
+    noteResults(leaf);
   }
 
   /** Whether the GPUs have left anything, once those that are still at work are done. */
@@ -162,12 +201,18 @@ final class Ledger {
     Segment first = null;
     long most = 0;
     for (Segment segment : unfinished) {
-      if (segment.owner == Owner.NOBODY && (segment.isForJvm || segment.unclaimed() > most)) {
+      long rank = segment.isForJvm ? Long.MAX_VALUE : rankOf(segment);
+      if (segment.owner == Owner.NOBODY && segment.unclaimed() > 0 && rank > most) {
         first = segment;
-        most = segment.isForJvm ? Long.MAX_VALUE : segment.unclaimed();
+        most = rank;
       }
     }
     return first;
+  }
+
+  /** The highest is run first. */
+  private long rankOf(Segment segment) {
+    return goesInOrder() ? count - segment.start : segment.unclaimed();
   }
 
   private @Nullable Segment firstDue() {
@@ -225,7 +270,7 @@ final class Ledger {
     for (Segment segment : unfinished) {
       progress.left += segment.owner == Owner.GPU ? 0 : segment.unclaimed();
     }
-    progress.longest = longest == null ? 0 : longest.unclaimed();
+    progress.longest = longest == null ? 0 : Math.min(longest.unclaimed(), roomForResults());
     progress.longestHasWorker = longest != null && longest.owner == Owner.WORKER;
     progress.workers = mostWorkers;
     // The rest of a slow leaf is likely to be slow too.
@@ -235,9 +280,14 @@ final class Ledger {
     }
     progress.nanosPerElement =
         Math.max(now.nanosPerElementSince(older), ofLongest.nanosPerElement())
+            * (parts == null ? 1 : parts.kernelShare())
             / Math.max(1, mostWorkers);
     progress.elapsedNanos = now.elapsedNanos;
     return progress.longest > 0;
+  }
+
+  private long roomForResults() {
+    return parts == null ? 0 : Math.max(0, parts.mostResultsOfShards() - resultsOfShards);
   }
 
   private Workload workload() {
@@ -253,7 +303,10 @@ final class Ledger {
 
   /** What the workers together have taken for an element. Zero if they ran none. */
   synchronized double jvmNanosPerElement() {
-    return finished.nanosPerElement() / Math.max(1, mostWorkers);
+    double each = finished.nanosPerElement() / Math.max(1, mostWorkers);
+    // Of a call that has ended early, the JVM would have run no more than all sides have.
+    double run = (double) (finished.elements + elementsOfShards);
+    return hasEnough ? each * Math.min(1, run / (double) count) : each;
   }
 
   /** Lends the whole call, to be looked at. Null if it has ended. */
@@ -269,7 +322,9 @@ final class Ledger {
   /** Returns up to {@code most} positions for a GPU, or null if none is on offer. */
   synchronized @Nullable Shard takeShard(long most, double graceNanos) {
     Segment segment = longestOnOffer();
-    if (segment != null && (segment.owner == Owner.WORKER || segment.unclaimed() > most)) {
+    if (segment != null && segment.owner == Owner.NOBODY && goesInOrder()) {
+      cutOff(segment, segment.unclaimed() - most);
+    } else if (segment != null && (segment.owner == Owner.WORKER || segment.unclaimed() > most)) {
       segment = cutOff(segment, most);
     }
     if (segment == null || parts == null) {
@@ -289,6 +344,11 @@ final class Ledger {
     loans.remove(shard.loan());
     shard.segment().result = outcome;
     unfinished.remove(disown(shard.segment()));
+    elementsOfShards += shard.loan().outline.count;
+    if (parts != null && parts.mostResultsOfShards() < Long.MAX_VALUE) {
+      resultsOfShards += parts.resultsIn(outcome);
+    }
+    noteResults(shard.segment());
   }
 
   synchronized void handBack(Shard shard, Return how) {
@@ -322,6 +382,7 @@ final class Ledger {
     Object[] lent;
     synchronized (this) {
       parts = null;
+      front = null;
       for (Segment segment : unfinished) {
         segment.abandon();
       }

@@ -23,10 +23,35 @@ abstract class Parts {
 
   abstract @Nullable Object resultOfShard(Outcome outcome, long from);
 
-  abstract Object merge(Object left, Object right);
+  abstract @Nullable Object merge(Object left, Object right);
 
   /** Takes the result of all parts, and gives the call's to its job. */
   abstract void finish(@Nullable Object total);
+
+  /** The call may end once it has so many results, unless that is 0. */
+  long wanted() {
+    return 0;
+  }
+
+  /** Whether those must be the first. */
+  boolean wantsFirst() {
+    return true;
+  }
+
+  /** In what a leaf gives, or in a shard's Outcome. */
+  long resultsIn(Object result) {
+    return 0;
+  }
+
+  /** Shards keep their results until the call ends, and may keep so many. */
+  long mostResultsOfShards() {
+    return Long.MAX_VALUE;
+  }
+
+  /** The part of a worker's time that a shard saves. */
+  double kernelShare() {
+    return 1;
+  }
 
   /** It is not kept, since the thread that drove a GPU may still hold the segment. */
   final @Nullable Object resultOf(Segment segment) {

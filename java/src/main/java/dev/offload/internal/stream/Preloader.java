@@ -38,7 +38,9 @@ public final class Preloader implements Runnable {
       link(Reporting.class, Routing.class, Jfr.class, Site.class, Screening.class, Engine.class);
       link(DeviceMemory.class, SharedCall.class, StreamParts.class, StreamCuts.class);
       link(Segment.class, Ledger.class, Workload.class, GpuSide.class, Crew.class, Watcher.class);
-      link(LeafStreams.class, Terminals.class, Repeat.class);
+      link(LeafStreams.class, Terminal.class, Repeat.class, JdkFields.class, SourceReader.class);
+      link(StreamSource.class, Stage.class, Splits.class, Split.class, StreamSteps.class);
+      link(ReducedParts.class, Gathering.class, Tail.class);
       initialiseBeforeAnyStream();
     } catch (IllegalAccessException | RuntimeException | Error e) {
       // A stream meets whatever concerns the application.
@@ -52,10 +54,21 @@ public final class Preloader implements Runnable {
   static void initialiseBeforeAnyStream() throws IllegalAccessException {
     Lookup lookup = MethodHandles.lookup();
     for (Class<?> type :
-        List.of(Call.class, CallCounts.class, Site.class, Jfr.class, Engine.class, Watcher.class)) {
+        List.of(
+            Call.class,
+            CallCounts.class,
+            Site.class,
+            Jfr.class,
+            Engine.class,
+            Watcher.class,
+            Terminal.class,
+            Stage.Kind.class,
+            StreamSource.Form.class)) {
       lookup.ensureInitialized(type);
     }
-    for (Class<?> host : List.of(Terminals.class, LeafStreams.class, StreamParts.class)) {
+    for (Class<?> host :
+        List.of(
+            Terminal.class, StreamSteps.class, StreamParts.class, Splits.class, Reducers.class)) {
       for (Class<?> member : host.getNestMembers()) {
         if (member.isSynthetic()) {
           lookup.ensureInitialized(member); // The tables of its switches.

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Repeat {
   private final Site site;
-  private final Operation terminal;
+  private final Operation operation;
 
   // A site's sizes may alternate, as a network's layers do, or shrink, as in a factorisation.
   private final long mostElements;
@@ -27,11 +27,14 @@ final class Repeat {
   private final long lastsNanos;
 
   /** What the JVM has spent on those streams. Racing callers may lose some, which does no harm. */
-  long spentNanos;
+  private long spentNanos;
 
-  Repeat(Site site, Operation terminal, long count, Reason reason, @Nullable Call cause) {
+  /** A stream that is split is known by two sites, of which only one ends this. */
+  private boolean hasEnded;
+
+  Repeat(Site site, Operation operation, long count, Reason reason, @Nullable Call cause) {
     this.site = site;
-    this.terminal = terminal;
+    this.operation = operation;
     mostElements = count;
     fewestElements =
         count >= Tuning.SMALLEST_CANDIDATE ? Tuning.SMALLEST_CANDIDATE : Tuning.FEWEST_ROWS;
@@ -40,26 +43,29 @@ final class Repeat {
     lastsNanos = Screening.repeatNanos(site.times());
   }
 
-  boolean covers(String method, long elements) {
-    return elements <= mostElements
+  /** Returns what the JVM has spent, once. */
+  long end() {
+    long spent = hasEnded ? 0 : spentNanos;
+    hasEnded = true;
+    return spent;
+  }
+
+  boolean covers(Operation called, long elements) {
+    return !hasEnded
+        && elements <= mostElements
         && elements >= fewestElements
         && spentNanos < lastsNanos
-        && terminal.label.equals(method)
+        && operation == called
         && !DeviceMemory.anyLive()
         && !Jfr.recording();
   }
 
   /** Has the JDK run the terminal. Returns its result, or what it throws. */
-  Object run(
-      Call thread,
-      Object stream,
-      long count,
-      @Nullable Number identity,
-      @Nullable Object function) {
+  Object run(Call thread, Object stream, long count, Terminal terminal) {
     long start = System.nanoTime();
     Object result;
     try {
-      result = Terminals.runPastHook(thread, stream, terminal, identity, function);
+      result = terminal.runPastHook(thread, stream);
     } catch (Throwable e) {
       result = e;
     }
@@ -70,7 +76,7 @@ final class Repeat {
       } else if (count >= Tuning.SMALLEST_CANDIDATE) {
         spentNanos += nanos; // Not for small calls, which many threads may be making at once.
       }
-      thread.repeat(terminal, count, reason, cause);
+      thread.repeat(operation, count, reason, cause);
     } catch (StackOverflowError e) {
       // The work is done, and must not be done again.
     }

@@ -36,6 +36,9 @@ final class Segment {
   /** A worker's own result, or a GPU's Outcome. */
   @Nullable Object result;
 
+  /** In that, for a call that may end early. */
+  long results;
+
   // The current claim. Guarded by this, but the worker may read them, since only it writes them.
   long claimStart;
   long claimEnd;

@@ -6,6 +6,7 @@ import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.SharedCleaner;
 import dev.offload.internal.stream.Screening.JvmTimes;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ final class Site {
           return new Site();
         }
       };
+
+  /** A time of zero would stand for none. */
+  private static final double LEAST_SHARE = 0.01;
 
   /** For calls with no function, such as the sum of an array. */
   private static final Site[] BY_OPERATION = new Site[Operation.values().length];
@@ -44,7 +48,37 @@ final class Site {
 
   volatile @Nullable Repeat repeat;
 
+  /** Until then, its streams are split further. Zero if they are not. */
+  private volatile long refusedUntil;
+
+  private volatile double kernelShare = Double.NaN;
+
   private Site() {}
+
+  /** Finding that out has taken so long. */
+  void noteRefusal(long nanos) {
+    long atLeast = Math.max(nanos, Tuning.WORTH_SHARING_NANOS);
+    refusedUntil = System.nanoTime() + atLeast * Tuning.BACK_OFF_AFTER_REFUSAL;
+  }
+
+  boolean isRefused() {
+    long until = refusedUntil;
+    return until != 0 && System.nanoTime() - until < 0;
+  }
+
+  /** Ignores NaN. */
+  void noteKernelShare(double share) {
+    if (!Double.isNaN(share)) {
+      kernelShare = share;
+    }
+  }
+
+  /** For a stream that the JDK finishes: the part of the JVM's time that a kernel could save. */
+  double kernelShare(double nanosEach) {
+    double ofTail = Tuning.NANOS_PER_FINISHED_ELEMENT / StreamPool.parallelism();
+    double share = Double.isNaN(kernelShare) ? 1 - ofTail / nanosEach : kernelShare;
+    return Math.max(share, LEAST_SHARE);
+  }
 
   static Site of(Object userFunction) {
     return BY_FUNCTION.get(userFunction.getClass());
@@ -57,7 +91,7 @@ final class Site {
       return 0;
     }
     repeat = null;
-    return ended.spentNanos;
+    return ended.end();
   }
 
   static Site of(LambdaJob job) {

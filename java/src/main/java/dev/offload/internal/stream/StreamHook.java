@@ -5,7 +5,6 @@ import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.config.Log;
 import dev.offload.internal.config.UnknownJdkException;
 import java.lang.invoke.MethodHandles.Lookup;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
   /**
    * Runs a terminal, on one side or the other.
    *
-   * @param arguments the terminal's name, its identity or null, and its function or null
+   * @param arguments the terminal's name, and then its own
    * @return its result, or a throwable that the application must get, or null if the JDK is to run
    *     it. The bridge drops whatever is thrown.
    */
@@ -44,14 +43,15 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
       call.inProgress = true;
       streams = reader();
       if (streams != null) {
-        String terminal = (String) Objects.requireNonNull(arguments[0]);
-        Repeat repeat = streams.repeatAt(stream, arguments[2]);
+        Terminal terminal = Terminal.of(arguments);
+        Site site = streams.siteOf(stream, terminal);
+        Repeat repeat = site == null ? null : site.repeat;
         long count = repeat == null ? 0 : streams.sizeOf(stream);
-        if (repeat != null && repeat.covers(terminal, count)) {
+        if (repeat != null && repeat.covers(terminal.operation, count)) {
           call.inProgress = false;
-          return repeat.run(call, stream, count, (Number) arguments[1], arguments[2]);
+          return repeat.run(call, stream, count, terminal);
         }
-        job = streams.read(stream, terminal, (Number) arguments[1], arguments[2]);
+        job = streams.read(stream, terminal, site);
       }
       call.inProgress = false;
       if (job != null) {
@@ -70,17 +70,15 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
 
   private static @Nullable Object result(StreamReader streams, StreamJob job, Outcome outcome) {
     try {
-      if (!job.enteredJdk && (outcome.ranOnGpu || outcome.failure != null || job.result != null)) {
-        streams.consume(job.stream);
+      if (job.enteredJdk || (outcome.failure == null && !job.hasRun(outcome))) {
+        return outcome.failure != null ? outcome.failure : job.complete(outcome);
       }
-      if (outcome.failure != null) {
-        return outcome.failure;
+      streams.consume(job.stream);
+      try {
+        return outcome.failure != null ? outcome.failure : job.complete(outcome);
+      } finally {
+        streams.exhaust(job.source);
       }
-      Object result = outcome.ranOnGpu ? StreamResults.of(job, outcome) : job.result;
-      if (job.sortsResult && !job.enteredJdk && result != null) {
-        StreamResults.sort(result);
-      }
-      return result;
     } catch (Throwable e) {
       return e; // The work is done, and must not be done again.
     }

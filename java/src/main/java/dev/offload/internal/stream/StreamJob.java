@@ -1,79 +1,220 @@
 package dev.offload.internal.stream;
 
+import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Operation;
-import dev.offload.internal.bridge.Pipeline;
+import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline.Step;
+import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Tuning;
+import java.lang.reflect.Array;
+import java.util.Spliterator;
 import org.jspecify.annotations.Nullable;
 
 /** A call of a parallel stream's terminal. */
 final class StreamJob extends LambdaJob {
-  /** Stands for the result of {@code forEach}. */
-  static final Object NOTHING = new Object();
-
-  /** The JDK refuses to make an array this long of a stream. */
-  static final long TOO_LONG_FOR_ARRAY = Integer.MAX_VALUE - 8;
-
-  private static final Operation[] OPERATIONS = Operation.values();
-
   final Object stream;
-  final Operation terminal;
+  final StreamSource source;
+  private final Terminal terminal;
+  private final Splits splits;
 
-  /** Of use only to a terminal that takes one. */
-  final @Nullable Object function;
+  /** Where the hook looks for a decision to repeat. */
+  private final @Nullable Site entrance;
+
+  private Split split;
 
   boolean enteredJdk;
+  private @Nullable Object resultOfJdk;
+  private @Nullable StreamParts parts;
 
-  /** The stream ends in {@code sorted().toArray()}, and the pipeline has all but the sort. */
-  boolean sortsResult;
-
-  /** Null unless the JVM has run the call, or has merged its parts. */
-  @Nullable Object result;
+  /** What the JVM's workers would have taken for the kernel's part, if they have run some of it. */
+  private double kernelNanos;
 
   StreamJob(
       Object stream,
-      Operation operation,
-      Pipeline pipeline,
-      @Nullable Object userFunction,
-      @Nullable String refusal) {
-    super(Feature.STREAMS, operation, pipeline, userFunction, refusal);
+      Terminal terminal,
+      StreamSource source,
+      Splits splits,
+      @Nullable Site entrance,
+      @Nullable String refusal)
+      throws ReflectiveOperationException {
+    super(Feature.STREAMS, operationOf(terminal), splits.bare(), null, refusal);
     this.stream = stream;
-    this.terminal = operation == Operation.PARALLEL_SET_ALL ? Operation.FOR_EACH : operation;
-    this.function = pipeline.lastFunction();
-  }
-
-  /** Each terminal's operation has its method's name. */
-  static Operation operationOf(String method) {
-    int index = Operation.FOR_EACH.ordinal();
-    while (!OPERATIONS[index].label.equals(method)) {
-      index++;
+    this.terminal = terminal;
+    this.source = source;
+    this.splits = splits;
+    this.entrance = entrance;
+    split = Split.whole(pipeline, null, null);
+    if (refusal == null && !takeNextSplit()) {
+      this.refusal = splits.lackOfWork();
     }
-    return OPERATIONS[index];
+    while (userFunction != null && Site.of(this).isRefused() && takeNextSplit()) {}
   }
 
-  static Step stepOf(Operation terminal) {
-    return switch (terminal) {
-      case FOR_EACH -> Step.FOR_EACH;
-      case TO_ARRAY -> Step.TO_ARRAY;
-      case COUNT -> Step.COUNT;
-      case SUM, AVERAGE -> Step.SUM;
-      case MIN, MAX -> Step.EXTREMES;
-      case REDUCE -> Step.REDUCE;
-      default -> Step.STATISTICS;
-    };
+  private static Operation operationOf(Terminal terminal) {
+    Object function = terminal.function();
+    return function != null && function.getClass().getName().startsWith("java.util.Arrays$$Lambda")
+        ? Operation.PARALLEL_SET_ALL
+        : terminal.operation;
   }
 
-  /** Calls the terminal again, past the hook. */
+  static String refusalOf(Spliterator<?> spliterator) {
+    return "the source is no range, array, string or collection with a spliterator of the JDK's,"
+        + " but a "
+        + spliterator.getClass().getName()
+        + "; copy it into a list";
+  }
+
+  private boolean takeNextSplit() throws ReflectiveOperationException {
+    Split next = splits.next();
+    if (next == null) {
+      return false;
+    }
+    split = next;
+    pipeline = next.pipeline();
+    userFunction = next.userFunction();
+    boolean tooLong =
+        pipeline.has(Step.TO_ARRAY)
+            && !pipeline.has(Step.FILTER)
+            && pipeline.count >= Gathering.TOO_LONG_FOR_ARRAY;
+    refusal = tooLong ? "the stream is too long for an array" : null;
+    if (source.form == StreamSource.Form.COLLECTION && source.array != null) {
+      useCopy(source.array);
+    }
+    return true;
+  }
+
+  @Override
+  boolean shorten() {
+    try {
+      return refusal == null && takeNextSplit();
+    } catch (ReflectiveOperationException e) {
+      return false; // The first split would have met it.
+    }
+  }
+
+  @Override
+  @Nullable Reason prepare(Routing routing, Call details) {
+    boolean mayKeepFew = pipeline.has(Step.FILTER) && split.reducer() instanceof Finishing;
+    if (split.keepsMore() && !mayKeepFew && pipeline.count > StreamParts.resultsThatFit()) {
+      details.problem = "the heap has no room for the results from which the JDK would finish";
+      return Reason.HOST_MEMORY;
+    } else if (!source.needsCopy()) {
+      return null;
+    }
+    long start = System.nanoTime();
+    Object array;
+    try {
+      array = SourceCopies.arrayOf(source);
+    } catch (OutOfMemoryError e) {
+      return Reason.HOST_MEMORY;
+    } catch (RuntimeException e) {
+      array = null; // The JDK will meet it too.
+    }
+    long length = array == null ? 0 : Array.getLength(array);
+    if (array == null || length == 0 || (source.isSized && length != source.count)) {
+      details.problem = refusal = refusalOf(source.spliterator);
+      return Reason.UNTRANSLATABLE;
+    }
+    source.array = array;
+    useCopy(array);
+    routing.copyingNanos = System.nanoTime() - start;
+    return null;
+  }
+
+  private void useCopy(Object array) {
+    pipeline = pipeline.over(array, source.isSized ? pipeline.count : Array.getLength(array));
+  }
+
+  @Override
+  boolean isShareable() {
+    // Its tail may stop early, or need no memory.
+    boolean mayGatherInVain =
+        split.keepsMore()
+            && split.tail() != null
+            && (pipeline.count > Tuning.MOST_GATHERED_IN_VAIN || split.tail().mayStopEarly());
+    return super.isShareable() && !source.needsCopy() && !mayGatherInVain;
+  }
+
   @Override
   void runOnJvm() {
-    Call thread = Call.ofThisThread();
     enteredJdk = true;
-    result = Terminals.runPastHook(thread, stream, terminal, pipeline.identity, function);
+    resultOfJdk = terminal.runPastHook(Call.ofThisThread(), stream);
   }
 
   @Override
   Parts inParts() {
-    return StreamParts.of(this);
+    parts =
+        split.reducer() == null
+            ? StreamParts.of(terminal.operation, pipeline)
+            : new ReducedParts(split, pipeline);
+    return parts;
+  }
+
+  @Override
+  double savableShare(Site site, double nanosEach) {
+    if (!split.leavesWork()) {
+      return 1;
+    } else if (parts != null) {
+      if (split.reducer() instanceof Finishing finishing) {
+        site.noteKernelShare(finishing.kernelShare());
+      } else {
+        kernelNanos = nanosEach * (double) pipeline.count;
+        return 1; // The tail is yet to run.
+      }
+    }
+    return site.kernelShare(nanosEach);
+  }
+
+  @Override
+  @Nullable String remark() {
+    return split.remark();
+  }
+
+  @Override
+  void allowRepeats(Site site, Repeat repeat) {
+    // The hook knows only the size of the whole source.
+    if (entrance != null && pipeline.count == source.count) {
+      site.repeat = entrance.repeat = repeat;
+    }
+  }
+
+  /** Whether some side other than the JDK has run the stream, or its first part. */
+  boolean hasRun(Outcome outcome) {
+    return outcome.ranOnGpu || (parts != null && parts.isFinished);
+  }
+
+  /** Follows the call's decision, and runs what is left of the stream. */
+  @Nullable Object complete(Outcome outcome) {
+    if (!hasRun(outcome)) {
+      return resultOfJdk;
+    }
+    Reducer reducer = split.reducer();
+    Object total;
+    if (parts != null) {
+      total = parts.result;
+    } else {
+      total =
+          reducer == null
+              ? new StreamResults(terminal.operation, pipeline, outcome).result()
+              : split.containerOf(outcome);
+    }
+    source.checkUnchanged();
+    if (reducer == null) {
+      return total;
+    }
+    Object result = reducer.finish(total);
+    return split.tail() == null ? result : runTail(split.tail(), result);
+  }
+
+  private Object runTail(Tail tail, Object array) {
+    long start = System.nanoTime();
+    Object result = tail.run(array);
+    double whole = kernelNanos + (double) (System.nanoTime() - start);
+    if (kernelNanos > 0 && whole >= Tuning.WORTH_SHARING_NANOS) {
+      Site.of(this).noteKernelShare(kernelNanos / whole);
+    }
+    return result;
   }
 }

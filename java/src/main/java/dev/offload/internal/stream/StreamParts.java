@@ -3,13 +3,7 @@ package dev.offload.internal.stream;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline;
-import dev.offload.internal.bridge.Pipeline.Step;
-import java.lang.reflect.Array;
-import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
-import java.util.IntSummaryStatistics;
-import java.util.List;
-import java.util.LongSummaryStatistics;
+import dev.offload.internal.config.Tuning;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -24,30 +18,51 @@ import org.jspecify.annotations.Nullable;
 
 /** A parallel stream in parts. Each subclass is for the terminals whose results merge alike. */
 abstract class StreamParts extends Parts {
-  final StreamJob job;
   final Pipeline pipeline;
   final char type;
 
-  private StreamParts(StreamJob job, boolean dependsOnCuts) {
+  // What the parts have come to.
+  boolean isFinished;
+  @Nullable Object result;
+
+  StreamParts(Pipeline pipeline, boolean dependsOnCuts) {
     super(
         new StreamCuts(
-            job.pipeline.count,
-            job.pipeline.source == null,
-            StreamPool.parallelism(),
-            dependsOnCuts));
-    this.job = job;
-    pipeline = job.pipeline;
+            pipeline.count, !pipeline.fromArray, StreamPool.parallelism(), dependsOnCuts));
+    this.pipeline = pipeline;
     type = pipeline.lastType();
   }
 
-  static Parts of(StreamJob job) {
-    return switch (job.terminal) {
-      case FOR_EACH -> new Effects(job);
-      case TO_ARRAY -> job.pipeline.has(Step.FILTER) ? new Gathered(job) : new Filled(job);
-      case AVERAGE, SUMMARY_STATISTICS -> new Statistics(job);
-      case SUM -> job.pipeline.lastType() == 'D' ? new Statistics(job) : new Numbers(job);
-      default -> new Numbers(job);
+  /** For a kernel whose own terminal is the stream's. */
+  static StreamParts of(Operation terminal, Pipeline pipeline) {
+    return switch (terminal) {
+      case FOR_EACH -> new Effects(pipeline);
+      case TO_ARRAY -> new Filled(pipeline);
+      case AVERAGE, SUMMARY_STATISTICS -> new Statistics(terminal, pipeline);
+      case SUM ->
+          pipeline.lastType() == 'D'
+              ? new Statistics(terminal, pipeline)
+              : new Numbers(terminal, pipeline);
+      default -> new Numbers(terminal, pipeline);
     };
+  }
+
+  /** How many of a kernel's results may wait for the JDK, in a quarter of the heap that is free. */
+  static long resultsThatFit() {
+    Runtime jvm = Runtime.getRuntime();
+    return (jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory())
+        / 4
+        / Tuning.HEAP_BYTES_PER_RESULT;
+  }
+
+  @Override
+  final void finish(@Nullable Object total) {
+    result = resultFrom(total);
+    isFinished = true;
+  }
+
+  @Nullable Object resultFrom(@Nullable Object total) {
+    return total;
   }
 
   @Override
@@ -61,22 +76,23 @@ abstract class StreamParts extends Parts {
     return pipeline.shard(from, to, from == 0, null);
   }
 
-  final Object run(Segment leaf, Operation terminal, @Nullable Object function) {
-    return Terminals.run(LeafStreams.of(pipeline, leaf), terminal, pipeline.identity, function);
+  final Object run(Segment leaf, Operation terminal, @Nullable Object... arguments) {
+    return new Terminal(terminal, arguments).run(LeafStreams.of(pipeline, leaf));
   }
 
-  final Object newArray(int length) {
-    return type == 'I' ? new int[length] : type == 'J' ? new long[length] : new double[length];
+  /** The terminal's. */
+  final @Nullable Object function() {
+    return pipeline.function(pipeline.intermediateSteps());
   }
 
   private static class Effects extends StreamParts {
-    private Effects(StreamJob job) {
-      super(job, false);
+    private Effects(Pipeline pipeline) {
+      super(pipeline, false);
     }
 
     @Override
     @Nullable Object runLeaf(Segment leaf) {
-      run(leaf, Operation.FOR_EACH, job.function);
+      run(leaf, Operation.FOR_EACH, function());
       return null;
     }
 
@@ -91,17 +107,19 @@ abstract class StreamParts extends Parts {
     }
 
     @Override
-    void finish(@Nullable Object total) {
-      job.result = StreamJob.NOTHING;
+    Object resultFrom(@Nullable Object total) {
+      return Terminal.NOTHING;
     }
   }
 
   /** Every element has its place in the array, so the parts write it directly. */
   private static final class Filled extends Effects {
-    private final Object array = newArray((int) pipeline.count);
+    private final Object array;
 
-    private Filled(StreamJob job) {
-      super(job);
+    private Filled(Pipeline pipeline) {
+      super(pipeline);
+      int length = (int) pipeline.count;
+      array = type == 'I' ? new int[length] : type == 'J' ? new long[length] : new double[length];
     }
 
     @Override
@@ -116,8 +134,8 @@ abstract class StreamParts extends Parts {
     }
 
     @Override
-    void finish(@Nullable Object total) {
-      job.result = array;
+    Object resultFrom(@Nullable Object total) {
+      return array;
     }
   }
 
@@ -146,120 +164,64 @@ abstract class StreamParts extends Parts {
     }
   }
 
-  /** After a filter, each part gives an array of its own. */
-  private static final class Gathered extends StreamParts {
-    private record Arrays(List<Object> inOrder) {
-      static Arrays of(@Nullable Object array) {
-        return new Arrays(new ArrayList<>(List.of(Objects.requireNonNull(array))));
-      }
-    }
-
-    private Gathered(StreamJob job) {
-      super(job, false);
-    }
-
-    @Override
-    Object runLeaf(Segment leaf) {
-      return Arrays.of(run(leaf, Operation.TO_ARRAY, null));
-    }
-
-    @Override
-    Object resultOfShard(Outcome outcome, long from) {
-      return Arrays.of(outcome.array);
-    }
-
-    @Override
-    Object merge(Object left, Object right) {
-      ((Arrays) left).inOrder().addAll(((Arrays) right).inOrder());
-      return left;
-    }
-
-    @Override
-    void finish(@Nullable Object total) {
-      List<Object> arrays = ((Arrays) Objects.requireNonNull(total)).inOrder();
-      long length = 0;
-      for (Object array : arrays) {
-        length += Array.getLength(array);
-      }
-      if (length >= StreamJob.TOO_LONG_FOR_ARRAY) {
-        throw new IllegalArgumentException("Stream size exceeds max array size");
-      }
-      Object all = newArray((int) length);
-      int next = 0;
-      for (Object array : arrays) {
-        System.arraycopy(array, 0, all, next, Array.getLength(array));
-        next += Array.getLength(array);
-      }
-      job.result = all;
-    }
-  }
-
-  /** The JDK's statistics add doubles just as its sums and averages do. */
   private static final class Statistics extends StreamParts {
-    private Statistics(StreamJob job) {
-      super(job, job.pipeline.lastType() == 'D');
+    private final Operation terminal;
+    private final Reducer statistics;
+
+    private Statistics(Operation terminal, Pipeline pipeline) {
+      super(pipeline, pipeline.lastType() == 'D');
+      this.terminal = terminal;
+      statistics = new Reducers.Statistics(terminal);
     }
 
     @Override
     Object runLeaf(Segment leaf) {
-      return run(leaf, Operation.SUMMARY_STATISTICS, null);
+      return run(leaf, Operation.SUMMARY_STATISTICS);
     }
 
     @Override
     Object resultOfShard(Outcome outcome, long from) {
-      if (job.terminal != Operation.SUMMARY_STATISTICS) {
+      if (terminal != Operation.SUMMARY_STATISTICS) {
         // The kernel has found no extremes, and these suit the constructors whatever the sum.
         outcome.least = outcome.greatest = outcome.value;
       }
-      return new StreamResults(job, outcome).statistics();
+      return new StreamResults(terminal, pipeline, outcome).statistics();
     }
 
     @Override
-    Object merge(Object left, Object right) {
-      switch (type) {
-        case 'I' -> ((IntSummaryStatistics) left).combine((IntSummaryStatistics) right);
-        case 'J' -> ((LongSummaryStatistics) left).combine((LongSummaryStatistics) right);
-        default -> ((DoubleSummaryStatistics) left).combine((DoubleSummaryStatistics) right);
-      }
-      return left;
+    @Nullable Object merge(Object left, Object right) {
+      return statistics.merge(left, right);
     }
 
     @Override
-    void finish(@Nullable Object total) {
-      if (job.terminal == Operation.SUMMARY_STATISTICS) {
-        job.result = total;
-      } else if (total instanceof IntSummaryStatistics ints) {
-        job.result = average(ints.getCount(), ints.getAverage());
-      } else if (total instanceof LongSummaryStatistics longs) {
-        job.result = average(longs.getCount(), longs.getAverage());
-      } else if (total instanceof DoubleSummaryStatistics doubles) {
-        job.result =
-            job.terminal == Operation.SUM
-                ? (Object) doubles.getSum()
-                : average(doubles.getCount(), doubles.getAverage());
-      }
-    }
-
-    private static OptionalDouble average(long count, double average) {
-      return count == 0 ? OptionalDouble.empty() : OptionalDouble.of(average);
+    Object resultFrom(@Nullable Object total) {
+      return statistics.finish(total);
     }
   }
 
   /** A count, a sum of integers, an extreme or a reduction: each part gives a number, or none. */
   private static final class Numbers extends StreamParts {
-    private Numbers(StreamJob job) {
-      super(job, job.terminal == Operation.REDUCE);
+    private final Operation terminal;
+
+    private Numbers(Operation terminal, Pipeline pipeline) {
+      super(pipeline, terminal == Operation.REDUCE);
+      this.terminal = terminal;
     }
 
     @Override
     @Nullable Object runLeaf(Segment leaf) {
-      return numberIn(run(leaf, job.terminal, job.function));
+      return numberIn(
+          pipeline.identity == null
+              ? run(leaf, terminal, function())
+              : run(leaf, terminal, pipeline.identity, function()));
     }
 
     @Override
     @Nullable Object resultOfShard(Outcome outcome, long from) {
-      boolean lacksIdentity = job.terminal == Operation.REDUCE && from > 0;
-      return lacksIdentity && outcome.passed == 0 ? null : numberIn(StreamResults.of(job, outcome));
+      boolean lacksIdentity = terminal == Operation.REDUCE && from > 0;
+      return lacksIdentity && outcome.passed == 0
+          ? null
+          : numberIn(new StreamResults(terminal, pipeline, outcome).result());
     }
 
     private static @Nullable Object numberIn(Object result) {
@@ -276,21 +238,21 @@ abstract class StreamParts extends Parts {
     @Override
     Object merge(Object left, Object right) {
       if (left instanceof Integer a && right instanceof Integer b) {
-        return switch (job.terminal) {
+        return switch (terminal) {
           case MIN -> Math.min(a, b);
           case MAX -> Math.max(a, b);
           case REDUCE -> ((IntBinaryOperator) operator()).applyAsInt(a, b);
           default -> a + b;
         };
       } else if (left instanceof Long a && right instanceof Long b) {
-        return switch (job.terminal) {
+        return switch (terminal) {
           case MIN -> Math.min(a, b);
           case MAX -> Math.max(a, b);
           case REDUCE -> ((LongBinaryOperator) operator()).applyAsLong(a, b);
           default -> a + b;
         };
       }
-      return switch (job.terminal) {
+      return switch (terminal) {
         case MIN -> Math.min((Double) left, (Double) right);
         case MAX -> Math.max((Double) left, (Double) right);
         default -> ((DoubleBinaryOperator) operator()).applyAsDouble((Double) left, (Double) right);
@@ -298,16 +260,14 @@ abstract class StreamParts extends Parts {
     }
 
     private Object operator() {
-      return Objects.requireNonNull(job.function);
+      return Objects.requireNonNull(function());
     }
 
     @Override
-    void finish(@Nullable Object total) {
+    @Nullable Object resultFrom(@Nullable Object total) {
       boolean alwaysHasOne =
-          job.terminal == Operation.COUNT
-              || job.terminal == Operation.SUM
-              || pipeline.identity != null;
-      job.result = alwaysHasOne ? total : optionalOf(total);
+          terminal == Operation.COUNT || terminal == Operation.SUM || pipeline.identity != null;
+      return alwaysHasOne ? total : optionalOf(total);
     }
 
     private Object optionalOf(@Nullable Object total) {

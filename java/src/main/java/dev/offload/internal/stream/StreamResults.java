@@ -1,7 +1,8 @@
 package dev.offload.internal.stream;
 
+import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Outcome;
-import java.util.Arrays;
+import dev.offload.internal.bridge.Pipeline;
 import java.util.DoubleSummaryStatistics;
 import java.util.IntSummaryStatistics;
 import java.util.LongSummaryStatistics;
@@ -12,36 +13,23 @@ import java.util.OptionalLong;
 
 /** Turns a kernel's {@link Outcome} into what the JDK's terminal returns. */
 final class StreamResults {
-  private final StreamJob job;
+  private final Operation terminal;
+  private final Pipeline pipeline;
   private final Outcome outcome;
   private final char type;
   private final boolean empty;
 
-  StreamResults(StreamJob job, Outcome outcome) {
-    this.job = job;
+  StreamResults(Operation terminal, Pipeline pipeline, Outcome outcome) {
+    this.terminal = terminal;
+    this.pipeline = pipeline;
     this.outcome = outcome;
-    type = job.pipeline.lastType();
+    type = pipeline.lastType();
     empty = outcome.passed == 0;
   }
 
-  static Object of(StreamJob job, Outcome outcome) {
-    return new StreamResults(job, outcome).result();
-  }
-
-  /** As the JDK's parallel streams do. */
-  static void sort(Object array) {
-    if (array instanceof int[] ints) {
-      Arrays.parallelSort(ints);
-    } else if (array instanceof long[] longs) {
-      Arrays.parallelSort(longs);
-    } else {
-      Arrays.parallelSort((double[]) array);
-    }
-  }
-
-  private Object result() {
-    return switch (job.terminal) {
-      case FOR_EACH -> StreamJob.NOTHING;
+  Object result() {
+    return switch (terminal) {
+      case FOR_EACH -> Terminal.NOTHING;
       case TO_ARRAY -> Objects.requireNonNull(outcome.array);
       case COUNT -> outcome.passed;
       case SUM -> type == 'D' ? (Object) sum() : outcome.valueAs(type);
@@ -55,7 +43,7 @@ final class StreamResults {
   }
 
   private Object reduced() {
-    Number identity = job.pipeline.identity;
+    Number identity = pipeline.identity;
     if (identity == null) {
       return optional(outcome.value);
     }

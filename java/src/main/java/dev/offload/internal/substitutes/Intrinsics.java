@@ -51,6 +51,8 @@ final class Intrinsics {
   /** Runs no constructor. */
   static native <T> T allocate(Class<T> type);
 
+  static native Object allocateNamed(String internalName);
+
   static native Object[] newArray(Class<?> arrayType, int length);
 
   static native int identityHash(Object object);

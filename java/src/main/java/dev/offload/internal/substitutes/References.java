@@ -1,7 +1,6 @@
 package dev.offload.internal.substitutes;
 
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -167,7 +166,12 @@ final class References extends Flow {
   }
 
   List<@Nullable Object> toList() {
-    return Collections.unmodifiableList(Arrays.asList(toArray()));
+    @SuppressWarnings("unchecked")
+    var list =
+        (List<@Nullable Object>) Intrinsics.allocateNamed("java/util/ImmutableCollections$ListN");
+    Intrinsics.setField(list, "elements", toArray());
+    Intrinsics.setField(list, "allowNulls", 1);
+    return list;
   }
 
   @Nullable Object reduce(@Nullable Object identity, BinaryOperator<@Nullable Object> join) {

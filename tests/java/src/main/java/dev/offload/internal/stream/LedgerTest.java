@@ -35,14 +35,16 @@ class LedgerTest {
   private static final double NO_GRACE = 0;
 
   private static final class Rig {
-    final StreamJob job;
-    final Parts parts;
+    final StreamParts parts;
     final Segment first;
     final Ledger ledger;
 
     Rig(Operation terminal, Pipeline pipeline) {
-      job = new StreamJob(this, terminal, pipeline, null, null);
-      parts = job.inParts();
+      this(StreamParts.of(terminal, pipeline), pipeline);
+    }
+
+    Rig(StreamParts parts, Pipeline pipeline) {
+      this.parts = parts;
       first = new Segment(0, pipeline.count);
       ledger = new Ledger(first, parts);
       ledger.openToJvm();
@@ -57,7 +59,7 @@ class LedgerTest {
       parts.runWorkers(new Crew(ledger, parts));
       parts.finish(parts.cuts.merge(first, parts));
       ledger.close();
-      return job.result;
+      return parts.result;
     }
   }
 
@@ -137,7 +139,7 @@ class LedgerTest {
     assertEachRanOnce(runs);
     assertFalse(Loans.keep(shard.loan()));
     assertNull(rig.ledger.takeShard(1, NO_GRACE));
-    assertNull(rig.ledger.lendWhole(Site.of(rig.job)));
+    assertNull(rig.ledger.lendWhole(Site.of(rig)));
   }
 
   @Test

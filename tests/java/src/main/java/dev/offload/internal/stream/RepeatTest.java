@@ -15,7 +15,7 @@ class RepeatTest {
 
   private long[] coveredBy(long count) {
     return LongStream.of(0, 31, 32, 500, 999, 1000, 5000, 5001)
-        .filter(elements -> ofSum(count).covers("sum", elements))
+        .filter(elements -> ofSum(count).covers(Operation.SUM, elements))
         .toArray();
   }
 
@@ -27,6 +27,6 @@ class RepeatTest {
 
   @Test
   void coversNoOtherTerminal() {
-    assertFalse(ofSum(5000).covers("max", 5000));
+    assertFalse(ofSum(5000).covers(Operation.MAX, 5000));
   }
 }

@@ -1,0 +1,111 @@
+package dev.offload.internal.heap;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The trees of a stretch of a {@link Table}'s elements, and a <i>note</i> on each, from which the
+ * table's references are made without a look at the objects. A note is the reference's tail, or for
+ * a shared object its entry and length, with the sign bit set.
+ */
+final class Elements extends Batch {
+  private static final int LENGTH_BITS = Integer.SIZE - 1;
+
+  private final @Nullable Object[] array;
+  private final int first;
+  private final int length;
+  private final Target target;
+
+  // Where all elements are alike, as most are, they cost no memory.
+  private int @Nullable [] ends;
+  private long @Nullable [] notes;
+  private int stride;
+  private long commonNote;
+
+  Elements(@Nullable Object[] array, int first, int length, Target target) {
+    this.array = array;
+    this.first = first;
+    this.length = length;
+    this.target = target;
+  }
+
+  static long noteOfShared(int entry, int length) {
+    return Long.MIN_VALUE | Integer.toUnsignedLong(entry) << LENGTH_BITS | length;
+  }
+
+  @Override
+  void survey(Surveyor surveyor) {
+    int[] newEnds = surveyor.ends;
+    long[] newNotes = surveyor.notes;
+    long end = 0;
+    boolean evenEnds = true;
+    boolean evenNotes = true;
+    for (int position = 0; position < length; position++) {
+      end = walk(position, end, surveyor);
+      newEnds[position] = (int) end;
+      newNotes[position] = surveyor.note;
+      evenEnds &= end == (position + 1L) * newEnds[0];
+      evenNotes &= surveyor.note == newNotes[0];
+    }
+    stride = newEnds[0];
+    commonNote = newNotes[0];
+    ends = evenEnds ? null : Arrays.copyOf(newEnds, length);
+    notes = evenNotes ? null : Arrays.copyOf(newNotes, length);
+    count = length;
+  }
+
+  private long walk(int position, long start, TreeWalk walk) {
+    long end = walk.follow(array[first + position], target, TreeWalk.IN_TABLE, start);
+    return TreeWalk.align(end, target.alignment);
+  }
+
+  @Override
+  long walk(int position, TreeWalk walk) {
+    return walk(position, startOf(position), walk);
+  }
+
+  @Override
+  long startOf(int position) {
+    return ends == null || position == 0 ? (long) position * stride : ends[position - 1];
+  }
+
+  @Override
+  int positionAt(long offset) {
+    return ends == null && stride > 0 ? (int) offset / stride : super.positionAt(offset);
+  }
+
+  private long noteOn(int position) {
+    return notes == null ? commonNote : notes[position];
+  }
+
+  @Override
+  void fill(Filler filler) {
+    int position = positionAt(filler.from);
+    for (long start = startOf(position); position < count && start < filler.to; position++) {
+      long end = startOf(position + 1);
+      if (end > start) {
+        filler.require(walk(position, start, filler) == end && filler.note == noteOn(position));
+      }
+      start = end;
+    }
+  }
+
+  /** Writes the references to some of the elements, from the address {@code at} on. */
+  void fillReferences(int from, int to, long at, Survey survey) {
+    for (int position = from; position < to; position++, at += Refs.BYTES) {
+      long note = noteOn(position);
+      if (note >= 0) {
+        Refs.put(at, note == 0 ? 0 : address + startOf(position), note);
+      } else {
+        int entry = (int) (note >>> LENGTH_BITS);
+        int arrayLength = (int) note & Integer.MAX_VALUE;
+        Refs.put(at, survey.addressOf(entry), Refs.tail(survey.classIdOf(entry), arrayLength));
+      }
+    }
+  }
+
+  @Override
+  long overhead() {
+    return (long) count * ((ends == null ? 0 : Integer.BYTES) + (notes == null ? 0 : Long.BYTES));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.offload.internal.heap;
+
+import static dev.offload.internal.bridge.Memory.RAW;
+
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** How some objects of one class lie on the card. native/heap/shapes.hpp explains the fields. */
+final class Shape {
+  private static final Member[] NONE = {};
+
+  final int id;
+  final Class<?> type;
+  final int classId;
+  final boolean isArray;
+  final long arrayBase;
+
+  /** Of the record, or of each element. */
+  final int width;
+
+  final int leastBytes;
+  final int longestCopied;
+  final boolean hasIdentity;
+  final @Nullable Target elements;
+
+  int alignment;
+  Member[] primitives = NONE;
+  Member[] references = NONE;
+  Member[] written = NONE;
+
+  Shape(
+      int id,
+      Class<?> type,
+      int classId,
+      int width,
+      int leastBytes,
+      int longestCopied,
+      boolean hasIdentity,
+      @Nullable Target elements) {
+    this.id = id;
+    this.type = type;
+    this.classId = classId;
+    this.width = width;
+    this.leastBytes = leastBytes;
+    this.longestCopied = longestCopied;
+    this.hasIdentity = hasIdentity;
+    this.elements = elements;
+    isArray = type.isArray();
+    arrayBase = isArray ? RAW.arrayBaseOffset(type) : 0;
+    alignment = holdsReferences() ? Refs.BYTES : Long.BYTES;
+  }
+
+  void add(Member member, boolean isRead, boolean isWritten) {
+    if (isRead && member.isReference()) {
+      references = with(references, member);
+    } else if (isRead) {
+      primitives = with(primitives, member);
+    }
+    if (isWritten) {
+      written = with(written, member);
+    }
+    alignment = Math.max(alignment, member.width());
+  }
+
+  private static Member[] with(Member[] members, Member more) {
+    Member[] all = Arrays.copyOf(members, members.length + 1);
+    all[members.length] = more;
+    return all;
+  }
+
+  boolean holdsReferences() {
+    return isArray && !type.getComponentType().isPrimitive();
+  }
+
+  int lengthOf(Object object) {
+    return isArray ? Array.getLength(object) : 0;
+  }
+
+  /** Without what the object refers to. */
+  long bytes(int length) {
+    return Math.max(isArray ? (long) width * length : width, leastBytes);
+  }
+}

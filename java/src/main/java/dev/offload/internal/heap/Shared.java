@@ -1,0 +1,23 @@
+package dev.offload.internal.heap;
+
+import org.jspecify.annotations.Nullable;
+
+/** A part whose objects lie on the card once, however many references lead to them. */
+interface Shared {
+  Shape shape();
+
+  Object object(int position);
+
+  long addressOf(int position);
+
+  /**
+   * Takes bytes that the kernel has written. Without a decoder it allocates nothing.
+   *
+   * @param origin where the part would start in host memory
+   * @param decoder to make what the references lead to, and store nothing yet; or null to store the
+   *     primitives
+   * @param hint a position that does not lie after the bytes, or -1
+   * @return the hint for later bytes
+   */
+  int scatter(long from, long to, long origin, @Nullable Decoder decoder, int hint);
+}

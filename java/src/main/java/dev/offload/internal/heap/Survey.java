@@ -1,0 +1,258 @@
+package dev.offload.internal.heap;
+
+import static dev.offload.internal.bridge.Memory.RAW;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects that some long arrays lead to. native/heap/heap_survey.hpp explains the methods that
+ * the library calls, in their order.
+ *
+ * <p>An <i>entry</i> names a shared object: by its part and position, or if it is negative as one
+ * of the <i>known</i> objects, which the library has found by itself.
+ */
+final class Survey implements Identities.Judge {
+  private static final int POSITION_BITS = Integer.numberOfTrailingZeros(Batch.MOST);
+  private static final int MOST_PARTS = Integer.MAX_VALUE >> POSITION_BITS;
+
+  /** A misfit in these first batches is what a graph that is still being learnt always has. */
+  private static final int FIRST_BATCHES = 64;
+
+  final Identities identities = new Identities();
+  final Findings findings = new Findings();
+
+  private final Shape[] shapes;
+  private final Target[] targets;
+  private final boolean learns;
+
+  private final Object[] known;
+  private final int[] knownClassIds;
+  private long[] knownAddresses = {};
+
+  // Changed under this object's lock.
+  private volatile Part[] parts = new Part[16];
+  private int partCount;
+  private final Deque<Batch> pending = new ArrayDeque<>();
+  private final Deque<Surveyor> idle = new ArrayDeque<>();
+  private int visited;
+
+  Survey(int shapes, int targets, int known, boolean learns) {
+    this.shapes = new Shape[shapes];
+    this.targets = new Target[targets];
+    this.known = new Object[known];
+    this.learns = learns;
+    knownClassIds = new int[known];
+    for (int id = 0; id < targets; id++) {
+      this.targets[id] = new Target(id);
+    }
+  }
+
+  Findings findings() {
+    return findings;
+  }
+
+  private @Nullable Target target(int id) {
+    return id < 0 ? null : targets[id];
+  }
+
+  void addShape(
+      int id,
+      Class<?> type,
+      int classId,
+      int width,
+      int leastBytes,
+      int longestCopied,
+      boolean hasIdentity,
+      int elements) {
+    shapes[id] =
+        new Shape(
+            id, type, classId, width, leastBytes, longestCopied, hasIdentity, target(elements));
+  }
+
+  /** A null name stands for the identity hash. */
+  void addMember(
+      int shape,
+      Class<?> owner,
+      @Nullable String name,
+      int offset,
+      int width,
+      int target,
+      boolean isRead,
+      boolean isWritten) {
+    long heapOffset = name == null ? Member.IDENTITY_HASH : RAW.objectFieldOffset(owner, name);
+    shapes[shape].add(new Member(heapOffset, offset, width, target(target)), isRead, isWritten);
+  }
+
+  /** A negative shape stands for null. */
+  void allow(int id, int shape) {
+    Target target = targets[id];
+    if (shape < 0) {
+      target.allowsNull = true;
+      return;
+    } else if (shapes[shape] == null) {
+      return; // Its class has been unloaded.
+    }
+    target.shapes = Arrays.copyOf(target.shapes, target.shapes.length + 1);
+    target.shapes[target.shapes.length - 1] = shapes[shape];
+    target.alignment = Math.max(target.alignment, shapes[shape].alignment);
+  }
+
+  void addKnown(int index, Object object, int classId) {
+    known[index] = object;
+    knownClassIds[index] = classId;
+    int hash = Identities.hashOf(object);
+    identities.stripeOf(hash).add(hash, ~index);
+  }
+
+  int addTable(Object[] array, int shape, int from, int to) {
+    return add(new Table(array, shapes[shape], from, to)).id;
+  }
+
+  synchronized Table add(Table table) {
+    register(table);
+    for (Elements batch : table.batches) {
+      putOff(register(batch));
+    }
+    return table;
+  }
+
+  synchronized <P extends Part> P register(P part) {
+    if (partCount == MOST_PARTS) {
+      throw new OutOfMemoryError("too many objects");
+    } else if (partCount == parts.length) {
+      parts = Arrays.copyOf(parts, 2 * partCount);
+    }
+    part.id = partCount;
+    parts[partCount++] = part;
+    return part;
+  }
+
+  synchronized void putOff(Batch batch) {
+    pending.add(batch);
+  }
+
+  synchronized int pending() {
+    return pending.size();
+  }
+
+  void visitNext() {
+    Batch batch;
+    Surveyor surveyor;
+    synchronized (this) {
+      if (findings.hasMisfit && (!learns || visited < FIRST_BATCHES)) {
+        pending.clear();
+      }
+      batch = pending.poll();
+      if (batch == null) {
+        return;
+      }
+      visited++;
+      surveyor = idle.pollLast();
+    }
+    if (surveyor == null) {
+      surveyor = new Surveyor(this, shapes.length);
+    }
+    surveyor.visit(batch);
+    synchronized (this) {
+      idle.add(surveyor);
+    }
+  }
+
+  static int entryOf(Part part, int position) {
+    return (part.id + 1) << POSITION_BITS | position;
+  }
+
+  /** {@link Identities#ABSENT} unless the survey has met the object in that shape. */
+  int entryOf(Object object, Shape shape) {
+    int hash = Identities.hashOf(object);
+    int entry = identities.stripeOf(hash).find(hash, object, shape, this);
+    boolean fits =
+        entry < 0 ? findings.hasMet(~entry, shape) : entry > 0 && holder(entry).shape() == shape;
+    return fits ? entry : Identities.ABSENT;
+  }
+
+  private Shared holder(int entry) {
+    return (Shared) parts[(entry >> POSITION_BITS) - 1];
+  }
+
+  /** An object without an identity may lie on the card once in each shape. */
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public boolean serves(int entry, Object object, Shape shape) {
+    if (entry < 0) {
+      return known[~entry] == object;
+    }
+    Shared holder = holder(entry);
+    return holder.object(entry & (Batch.MOST - 1)) == object
+        && (holder.shape() == shape || (holder.shape().hasIdentity && shape.hasIdentity));
+  }
+
+  /** For an object that had its entry already. */
+  void noteMeeting(int entry, Shape shape) {
+    if (entry < 0) {
+      findings.noteMeeting(~entry, shape);
+    } else if (holder(entry).shape() != shape) {
+      findings.noteConflict(holder(entry).shape(), shape);
+    }
+  }
+
+  long addressOf(int entry) {
+    return entry < 0 ? knownAddresses[~entry] : holder(entry).addressOf(entry & (Batch.MOST - 1));
+  }
+
+  int classIdOf(int entry) {
+    return entry < 0 ? knownClassIds[~entry] : holder(entry).shape().classId;
+  }
+
+  /** Gives four numbers for each part, as HeapSurvey::Part has them. */
+  synchronized long[] parts() {
+    idle.clear();
+    long[] facts = new long[4 * partCount];
+    for (int id = 0; id < partCount; id++) {
+      Part part = parts[id];
+      facts[4 * id] = part.bytes();
+      facts[4 * id + 1] = part instanceof Batch batch ? batch.objects : 1;
+      facts[4 * id + 2] = part.overhead();
+      facts[4 * id + 3] = part instanceof Shared shared ? shared.shape().id : -1;
+    }
+    return facts;
+  }
+
+  void locate(long[] ofParts, long[] ofKnown) {
+    for (int id = 0; id < ofParts.length; id++) {
+      parts[id].address = ofParts[id];
+    }
+    knownAddresses = ofKnown;
+  }
+
+  /** Returns false if the objects are no longer as they were found. */
+  boolean fill(int id, long offset, long bytes, long address) {
+    Filler filler = new Filler(this, parts[id], offset, offset + bytes, address);
+    parts[id].fill(filler);
+    return !filler.failed;
+  }
+
+  /**
+   * Each run is three longs in native memory: an offset, a length, and the address of the bytes.
+   */
+  void scatter(int id, long runs, int count, @Nullable Decoder decoder) {
+    Shared part = (Shared) parts[id];
+    for (int run = 0, hint = -1; run < count; run++, runs += 3 * Long.BYTES) {
+      long from = RAW.getLong(null, runs);
+      long to = from + RAW.getLong(null, runs + Long.BYTES);
+      hint = part.scatter(from, to, RAW.getLong(null, runs + 2 * Long.BYTES) - from, decoder, hint);
+    }
+  }
+
+  /** An owner is a part's id, or a known object's entry. */
+  long addressOfOwner(int owner) {
+    return owner < 0 ? knownAddresses[~owner] : parts[owner].address;
+  }
+
+  @Nullable Object objectAt(int owner, long offset, int classId) {
+    return owner >= 0 ? parts[owner].objectAt(offset, classId) : offset == 0 ? known[~owner] : null;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.offload.internal.stream;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.VarHandle;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Access to the private fields of java.base. A handle is to be called with its field's own type,
+ * for which the JDK need not generate code.
+ */
+final class JdkFields {
+  /** A chain such as {@code f.andThen(g).andThen(h)} is followed this far. */
+  private static final int DEEPEST_CAPTURE = 8;
+
+  private final Lookup inJdk;
+
+  // By classes of the JDK only.
+  private final Map<Class<?>, List<VarHandle>> captures = new ConcurrentHashMap<>();
+  private final Map<Class<?>, MethodHandle> constructors = new ConcurrentHashMap<>();
+
+  JdkFields(Lookup inJdk) {
+    this.inJdk = inJdk;
+  }
+
+  static boolean isOfJdk(Object object) {
+    return object.getClass().getModule() == Object.class.getModule();
+  }
+
+  VarHandle field(Class<?> owner, String name, Class<?> type) throws ReflectiveOperationException {
+    return MethodHandles.privateLookupIn(owner, inJdk).findVarHandle(owner, name, type);
+  }
+
+  /** The fields in which a function of the JDK's has other functions, in their order. */
+  List<VarHandle> capturesOf(Object function) throws ReflectiveOperationException {
+    Class<?> type = function.getClass();
+    List<VarHandle> fields = captures.get(type);
+    if (fields == null) {
+      fields = new ArrayList<>();
+      for (Field field : type.getDeclaredFields()) {
+        if (field.getType().isInterface() && !Modifier.isStatic(field.getModifiers())) {
+          fields.add(field(type, field.getName(), field.getType()));
+        }
+      }
+      captures.put(type, fields);
+    }
+    return fields;
+  }
+
+  /** Makes another like a lambda of the JDK's that captures only functions. */
+  Object withCaptures(Object lambda, List<Object> functions) {
+    Class<?> type = lambda.getClass();
+    try {
+      MethodHandle constructor = constructors.get(type);
+      if (constructor == null) {
+        Constructor<?> only = type.getDeclaredConstructors()[0];
+        constructor = MethodHandles.privateLookupIn(type, inJdk).unreflectConstructor(only);
+        constructors.put(type, constructor);
+      }
+      return constructor.invokeWithArguments(functions);
+    } catch (Throwable e) {
+      throw Failures.rethrow(e);
+    }
+  }
+
+  /** Returns the function, or if the JDK has made it of others, the last that the user wrote. */
+  @Nullable Object userFunctionIn(@Nullable Object function) throws ReflectiveOperationException {
+    return userFunctionIn(function, DEEPEST_CAPTURE);
+  }
+
+  private @Nullable Object userFunctionIn(@Nullable Object function, int depth)
+      throws ReflectiveOperationException {
+    if (function == null || !isOfJdk(function)) {
+      return function;
+    } else if (function instanceof Collector<?, ?, ?> collector) {
+      // Some of the JDK's containers are made with the functions that they apply.
+      Object own = userFunctionIn(collector.accumulator(), depth);
+      Object supplier = collector.supplier();
+      return own == null && isOfJdk(supplier) ? userFunctionIn(supplier, depth) : own;
+    } else if (depth == 0 || !(function.getClass().isHidden() || function instanceof Comparator)) {
+      return null;
+    }
+    List<VarHandle> fields = capturesOf(function);
+    Object found = null;
+    for (int index = fields.size() - 1; index >= 0 && found == null; index--) {
+      found = userFunctionIn((Object) fields.get(index).get(function), depth - 1);
+    }
+    return found;
+  }
+}

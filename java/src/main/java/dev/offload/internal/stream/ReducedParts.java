@@ -1,0 +1,80 @@
+package dev.offload.internal.stream;
+
+import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.bridge.Pipeline;
+import java.lang.reflect.Array;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A stream in parts, each of which gives a container of a {@link Reducer}'s. */
+final class ReducedParts extends StreamParts {
+  private final Split split;
+  private final Reducer reducer;
+  private final long mostResultsOfShards;
+
+  ReducedParts(Split split, Pipeline pipeline) {
+    super(pipeline, Objects.requireNonNull(split.reducer()).dependsOnCuts());
+    this.split = split;
+    reducer = split.reducer();
+    mostResultsOfShards = reducer instanceof Finishing ? resultsThatFit() : Long.MAX_VALUE;
+  }
+
+  @Override
+  @Nullable Object runLeaf(Segment leaf) {
+    long wanted = reducer.wanted();
+    Object container = null;
+    while (leaf.claim()) {
+      Object claimed = LeafStreams.ofClaim(pipeline, leaf);
+      container = reducer.add(container, StreamSteps.addAll(claimed, pipeline, split.leafSteps()));
+      if (wanted > 0 && container != null && reducer.resultsIn(container) >= wanted) {
+        leaf.abandon();
+      }
+    }
+    return container;
+  }
+
+  @Override
+  @Nullable Object resultOfShard(Outcome outcome, long from) {
+    return split.containerOf(outcome);
+  }
+
+  @Override
+  @Nullable Object merge(Object left, Object right) {
+    return reducer.merge(left, right);
+  }
+
+  @Override
+  long wanted() {
+    return reducer.wanted();
+  }
+
+  @Override
+  boolean wantsFirst() {
+    return reducer.wantsFirst();
+  }
+
+  @Override
+  long resultsIn(Object result) {
+    if (!(result instanceof Outcome shard)) {
+      return reducer.resultsIn(result);
+    } else if (pipeline.function(pipeline.intermediateSteps()) instanceof Reducer ofKernel) {
+      long all = 0;
+      for (Object container : (Object[]) Objects.requireNonNull(shard.array)) {
+        all += container == null ? 0 : ofKernel.resultsIn(container);
+      }
+      return all;
+    }
+    return shard.array == null ? 0 : Array.getLength(shard.array);
+  }
+
+  @Override
+  long mostResultsOfShards() {
+    return mostResultsOfShards;
+  }
+
+  @Override
+  double kernelShare() {
+    double sampled = reducer instanceof Finishing finishing ? finishing.kernelShare() : 1;
+    return Double.isNaN(sampled) ? 1 : sampled;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.offload.internal.stream;
+
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.stream.Stage.Kind;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Spliterators;
+import java.util.stream.StreamSupport;
+
+/**
+ * The end of a stream, which the JDK runs on an array of what has come through the rest.
+ *
+ * @param characteristics of those elements
+ */
+record Tail(int characteristics, List<Stage> stages, Terminal terminal) {
+  /** The array is the tail's to change. */
+  Object run(Object array) {
+    boolean toArray = terminal.operation == Operation.TO_ARRAY && terminal.arity() == 0;
+    if (toArray && stages.isEmpty()) {
+      return array;
+    } else if (toArray
+        && stages.size() == 1
+        && stages.get(0).kind() == Kind.SORTED
+        && sort(array)) {
+      return array;
+    }
+    return terminal.runPastHook(Call.ofThisThread(), addTo(open(array, true)));
+  }
+
+  Object open(Object array, boolean parallel) {
+    if (array instanceof int[] ints) {
+      return StreamSupport.intStream(Spliterators.spliterator(ints, characteristics), parallel);
+    } else if (array instanceof long[] longs) {
+      return StreamSupport.longStream(Spliterators.spliterator(longs, characteristics), parallel);
+    } else if (array instanceof double[] doubles) {
+      return StreamSupport.doubleStream(
+          Spliterators.spliterator(doubles, characteristics), parallel);
+    }
+    return StreamSupport.stream(
+        Spliterators.spliterator((Object[]) array, characteristics), parallel);
+  }
+
+  /** Returns the stream with the tail's stages. */
+  Object addTo(Object stream) {
+    for (Stage stage : stages) {
+      stream = stage.addTo(stream);
+    }
+    return stream;
+  }
+
+  /** As the JDK's parallel streams do, but with no copy. Returns false for objects. */
+  private static boolean sort(Object array) {
+    if (array instanceof int[] ints) {
+      Arrays.parallelSort(ints);
+    } else if (array instanceof long[] longs) {
+      Arrays.parallelSort(longs);
+    } else if (array instanceof double[] doubles) {
+      Arrays.parallelSort(doubles);
+    }
+    return !(array instanceof Object[]);
+  }
+
+  boolean mayStopEarly() {
+    boolean hasLimit = false;
+    for (Stage stage : stages) {
+      hasLimit |= stage.kind() == Kind.SLICE && stage.limit() >= 0;
+    }
+    return hasLimit || terminal.finds() || terminal.matches();
+  }
+
+  /** The operation at which the JDK takes over. */
+  String start() {
+    return stages.isEmpty() ? terminal.operation.label : stages.get(0).kind().label;
+  }
+}

@@ -1,0 +1,193 @@
+// The walk's way through long arrays of references, which it leaves to a HeapSurvey.
+#include <algorithm>
+#include <limits>
+
+#include "heap/heap_walk.hpp"
+#include "heap/shapes.hpp"
+#include "plan/tuning.hpp"
+
+namespace offload {
+namespace {
+
+using compiler::Node;
+
+/// Each follows an object that both the walk and the last survey have met. Few calls need two.
+constexpr int kMostSurveys = 4;
+
+std::map<const compiler::Class*, int> shortest_written(const HeapImage& image,
+                                                       std::span<const FoundObject> found) {
+  std::map<const compiler::Class*, int> shortest;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    const HeapImage::Object& object = image.objects[index];
+    if (!object.written || !found[index].node->is_array()) continue;
+    int& least = shortest.try_emplace(found[index].node->type, object.length).first->second;
+    least = std::min(least, object.length);
+  }
+  return shortest;
+}
+
+/// Where the bytes of copied rows stand for their elements.
+std::size_t narrowest_element(const Shapes& shapes) {
+  std::size_t narrowest = sizeof(java::Ref);
+  for (const Shape& shape : shapes.shapes()) {
+    if (shape.node().is_array() && shape.width() > 0)
+      narrowest = std::min(narrowest, shape.width());
+  }
+  return narrowest;
+}
+
+}  // namespace
+
+void HeapWalk::survey_tables() {
+  for (int round = 0; fits_ && (!tables_.empty() || (graph_.has_results && learner_ == nullptr));
+       ++round) {
+    if (round == kMostSurveys) {
+      may_survey_ = false;
+      must_start_again_ = true;
+      return;
+    }
+    Shapes shapes(graph_);
+    std::vector<std::size_t> of_tables;
+    for (const auto& [index, nodes] : tables_) of_tables.push_back(shapes.add(nodes));
+    const auto written = shortest_written(image_, found_);
+    shapes.choose_copies(written);
+    known_ = objects_to_know(shapes);
+    HeapSurvey& survey = hold_.keep(heap_.new_survey(shapes, known_.size(), learner_ != nullptr));
+    for (std::size_t number = 0; number < known_.size(); ++number) {
+      const std::size_t index = known_[number];
+      survey.add_known(number, found_[index].handle, image_.objects[index].class_id);
+    }
+    const std::vector<SurveyedTable> surveyed = add_tables(survey, shapes, of_tables);
+    run(survey);
+    learn_from(survey, shapes);
+    if (!fits_) return;
+
+    const auto tables = tables_;
+    for (const auto& [number, shape] : survey.meetings()) {
+      for (const Node* node : shapes.shapes()[shape].nodes) meet_again(known_[number], *node);
+    }
+    while (!stopped() && visit_next()) {
+    }
+    if (tables == tables_ && written == shortest_written(image_, found_) &&
+        known_ == objects_to_know(shapes))
+      return add_parts(survey, shapes, surveyed);
+  }
+}
+
+std::vector<std::size_t> HeapWalk::objects_to_know(const Shapes& shapes) const {
+  std::map<const compiler::Class*, bool> may_share;
+  std::vector<std::size_t> known;
+  for (std::size_t index = 0; index < found_.size(); ++index) {
+    const FoundObject& object = found_[index];
+    if (object.handle == nullptr || object.node->origin != Node::Origin::kHeap) continue;
+    const auto [verdict, is_new] = may_share.try_emplace(object.node->type);
+    if (is_new) verdict->second = shapes.may_share(*object.node->type);
+    if (verdict->second || object.escapes) known.push_back(index);
+  }
+  return known;
+}
+
+std::vector<HeapWalk::SurveyedTable> HeapWalk::add_tables(HeapSurvey& survey, const Shapes& shapes,
+                                                          std::span<const std::size_t> of_tables) {
+  std::vector<SurveyedTable> surveyed;
+  for (const auto& [index, nodes] : tables_) {
+    const int length = image_.objects[index].length;
+    int first = length;
+    int end = 0;
+    for (const Node* node : nodes) {
+      const auto [from, to] = reached_part(*node, length);
+      first = std::min(first, from);
+      end = std::max(end, to);
+    }
+    const std::size_t shape = of_tables[surveyed.size()];
+    if (shapes.shapes()[shape].elements) {
+      const double objects =
+          static_cast<double>(end - first) * static_cast<double>(shapes.targets().size());
+      spend(tuning::kTimePerSurveyedObject * objects / threads());
+    }
+    surveyed.push_back(
+        {index, survey.add_table(found_[index].handle, shape, first, end), first, end});
+  }
+  return surveyed;
+}
+
+double HeapWalk::threads() const { return static_cast<double>(copy_pool_().helpers() + 1); }
+
+void HeapWalk::run(HeapSurvey& survey) {
+  bool is_first = true;
+  while (const std::size_t batches = survey.pending()) {
+    // The first ones have been paid for.
+    if (!std::exchange(is_first, false)) {
+      spend(tuning::kTimePerSharedObject * static_cast<double>(batches * tuning::kObjectsInBatch) /
+            threads());
+    }
+    CopyPool::Batch visits(copy_pool_(), batches, (batches - 1) / tuning::kBatchesPerHelper,
+                           [&](std::size_t /*batch*/) { survey.visit_next(); });
+    visits.release(batches);
+    do hold_.check_call_runs();
+    while (visits.run_one_piece());
+    visits.run_all();
+  }
+}
+
+void HeapWalk::learn_from(HeapSurvey& survey, const Shapes& shapes) {
+  const std::vector<std::size_t> targets = survey.misfit_targets();
+  if (!targets.empty() && !note_misfit()) return;
+  // In an order that depends on no timing, so that the kernel's source is always the same.
+  std::multimap<std::pair<std::size_t, std::string>, compiler::Class*> lacking;
+  for (std::size_t position = 0; position < targets.size(); ++position) {
+    const LocalHandle object(heap_, survey.misfit(position));
+    compiler::Class* type = object == nullptr ? nullptr : &learner_->class_of(object);
+    lacking.insert({{targets[position], type == nullptr ? "" : type->name()}, type});
+  }
+  for (const auto& [key, type] : lacking) {
+    for (compiler::Place* place : shapes.targets()[key.first].places) {
+      if (type == nullptr) {
+        place->contents.insert(compiler::kNull);
+      } else if (std::ranges::find(place->found, type, &Node::type) == place->found.end()) {
+        graph_.add_found(*place, *type);
+      }
+    }
+  }
+  for (const auto& [one, other] : survey.conflicts()) {
+    if (!note_misfit()) return;
+    std::vector<const Node*> nodes = shapes.shapes()[one].nodes;
+    nodes.insert(nodes.end(), shapes.shapes()[other].nodes.begin(),
+                 shapes.shapes()[other].nodes.end());
+    graph_.make_twins(nodes);
+  }
+  if (std::ranges::any_of(shapes.shapes(), &Shape::is_aliased)) note_alias();
+}
+
+void HeapWalk::add_parts(HeapSurvey& survey, const Shapes& shapes,
+                         std::span<const SurveyedTable> tables) {
+  const std::vector<HeapSurvey::Part> parts = survey.parts();
+  const std::size_t element_bytes = narrowest_element(shapes);
+  auto table = tables.begin();
+  for (std::size_t number = 0; number < parts.size(); ++number) {
+    const HeapSurvey::Part& part = parts[number];
+    const Shape& shape = shapes.shapes()[part.shape.value_or(0)];
+    memory_.count(part.overhead);
+    const bool is_known = table != tables.end() && table->part == number;
+    const std::size_t index = is_known ? table->object : found_.size();
+    if (!is_known) {
+      found_.push_back({nullptr, &shape.node()});
+      image_.objects.push_back({.length = static_cast<int>(std::min<std::size_t>(
+                                    part.bytes / element_bytes, std::numeric_limits<int>::max())),
+                                .bytes = part.bytes});
+    }
+    found_[index].part = number;
+    HeapImage::Object& object = image_.objects[index];
+    object.kind = HeapImage::Kind::kSurveyed;
+    object.count = static_cast<int>(part.objects);
+    object.read = !part.shape || shape.read;
+    object.written = part.shape && shape.written;
+    if (!is_known) continue;
+    const bool keeps_front = std::ranges::any_of(tables_.at(index), &Node::needs_own_address);
+    object.start = keeps_front ? 0 : static_cast<std::size_t>(table->first) * sizeof(java::Ref);
+    object.bytes = static_cast<std::size_t>(table->end) * sizeof(java::Ref) - object.start;
+    ++table;
+  }
+}
+
+}  // namespace offload

@@ -1,0 +1,28 @@
+// How much room a kernel gets for the objects that it gives to the JVM. Only running it tells.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+namespace offload {
+
+/// What a kernel's earlier calls have shown.
+class ResultRoom {
+ public:
+  /// For a call of `count` elements. It may be over tuning::kMostResultRoom.
+  [[nodiscard]] std::size_t bytes(std::size_t count) const;
+  /// What such a call is likely to use of that.
+  [[nodiscard]] std::size_t expected_bytes(std::size_t count) const;
+  /// The elements that a thread puts into one container, in a pipeline that has those.
+  [[nodiscard]] std::size_t stretch(std::size_t count) const;
+
+  void record_use(std::size_t count, std::size_t used);
+  /// `wanted` is what the threads had asked for when they stopped.
+  void record_overflow(std::size_t count, std::size_t wanted, bool has_containers);
+
+ private:
+  std::optional<double> bytes_per_element_;
+  std::size_t stretch_factor_ = 1;
+};
+
+}  // namespace offload
