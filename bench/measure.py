@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-from figures import agent, host, joining, kernels, programs, sorts
+from figures import agent, host, joining, kernels, objects, programs, sorts
 from figures.jobs import measure_section
 from figures.results import PUBLISHED, ROOT
 from figures.runner import Failure, Runner
@@ -22,6 +22,7 @@ MAIN_SECTIONS = {
     "apps": programs.APPS.jobs,
     "libraries": programs.LIBRARIES.jobs,
     "joining": joining.cases,
+    "objects": objects.cases,
     "matrix-vector": kernels.matrix_vector,
     "scratch-array": kernels.scratch_array,
 }

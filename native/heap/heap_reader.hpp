@@ -25,6 +25,14 @@ using Handle = struct OpaqueObject*;
 class Shapes;
 class HeapSurvey;
 
+struct SurveyTerms {
+  /// The objects that the walk has found by itself, and about how many more will be shared.
+  std::size_t known = 0;
+  std::size_t shared = 0;
+  /// It goes on after a misfit, to find others.
+  bool learns = false;
+};
+
 /// The live heap, as one call can reach it. For one thread. Every handle that it returns is local
 /// to that thread and must be dropped, except those from `keep`.
 class HeapReader : Immovable {
@@ -56,10 +64,8 @@ class HeapReader : Immovable {
   /// on the heap. Throws compiler::Refusal if a kernel may not use it.
   virtual std::optional<std::span<std::byte>> native_memory(Handle holder,
                                                             const compiler::Class& type) = 0;
-  /// For so many known objects. One that `learns` goes on after a misfit, to find others. Throws
-  /// std::bad_alloc.
-  virtual std::unique_ptr<HeapSurvey> new_survey(const Shapes& shapes, std::size_t known,
-                                                 bool learns) = 0;
+  /// Throws std::bad_alloc.
+  virtual std::unique_ptr<HeapSurvey> new_survey(const Shapes& shapes, const SurveyTerms& terms) = 0;
 
   /// The candidate that has the object's class, or null.
   virtual const compiler::Node* node_of(Handle object,

@@ -75,6 +75,10 @@ class HeapWalk : Immovable {
   [[nodiscard]] HeapSurvey* survey() const { return hold_.survey(); }
   /// The objects that the survey knows, by its numbers.
   [[nodiscard]] std::span<const std::size_t> known() const { return known_; }
+  /// What its survey has taken over the usual time, as it does until the JVM has compiled that.
+  [[nodiscard]] Nanos slowness() const { return slowness_; }
+  /// Has the JVM compile the code that will send the survey's objects.
+  void rehearse() const;
   [[nodiscard]] const UpdatedPlaces& updates() const { return updates_; }
   [[nodiscard]] bool watches() const { return !watch_.is_empty(); }
   /// Whether something watched is no longer as the walk has found it.
@@ -114,9 +118,10 @@ class HeapWalk : Immovable {
   /// An array whose references a survey writes, as far as they are reached.
   struct SurveyedTable {
     std::size_t object;
-    std::size_t part;
+    std::size_t shape;
     int first;
     int end;
+    std::size_t part = 0;
   };
 
   void traverse(const WalkMap& map);
@@ -165,8 +170,9 @@ class HeapWalk : Immovable {
 
   void survey_tables();
   [[nodiscard]] std::vector<std::size_t> objects_to_know(const Shapes& shapes) const;
-  std::vector<SurveyedTable> add_tables(HeapSurvey& survey, const Shapes& shapes,
-                                        std::span<const std::size_t> of_tables);
+  /// Their parts are not set.
+  [[nodiscard]] std::vector<SurveyedTable> plan_tables(Shapes& shapes) const;
+  HeapSurvey& start_survey(const Shapes& shapes, std::span<SurveyedTable> tables);
   [[nodiscard]] double threads() const;
   void run(HeapSurvey& survey);
   void learn_from(HeapSurvey& survey, const Shapes& shapes);
@@ -188,6 +194,7 @@ class HeapWalk : Immovable {
   bool shares_references_ = false;
   bool must_start_again_ = false;
   Nanos time_left_;
+  Nanos slowness_{};
   /// The arrays of which each element of the call writes a part of its own.
   std::size_t written_apart_ = 0;
   UpdatedPlaces updates_;

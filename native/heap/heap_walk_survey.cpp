@@ -14,6 +14,14 @@ using compiler::Node;
 /// Each follows an object that both the walk and the last survey have met. Few calls need two.
 constexpr int kMostSurveys = 4;
 
+/// Two slots in the survey's table of identities.
+constexpr std::size_t kBytesToShare = 16;
+
+Nanos usual_time(std::size_t objects, std::size_t shared) {
+  return tuning::kTimePerSurveyedObject * static_cast<double>(objects) +
+         tuning::kTimePerSharedObject * static_cast<double>(shared);
+}
+
 std::map<const compiler::Class*, int> shortest_written(const HeapImage& image,
                                                        std::span<const FoundObject> found) {
   std::map<const compiler::Class*, int> shortest;
@@ -46,19 +54,15 @@ void HeapWalk::survey_tables() {
       must_start_again_ = true;
       return;
     }
+    const auto start = Clock::now();
     Shapes shapes(graph_);
-    std::vector<std::size_t> of_tables;
-    for (const auto& [index, nodes] : tables_) of_tables.push_back(shapes.add(nodes));
+    std::vector<SurveyedTable> surveyed = plan_tables(shapes);
     const auto written = shortest_written(image_, found_);
     shapes.choose_copies(written);
     known_ = objects_to_know(shapes);
-    HeapSurvey& survey = hold_.keep(heap_.new_survey(shapes, known_.size(), learner_ != nullptr));
-    for (std::size_t number = 0; number < known_.size(); ++number) {
-      const std::size_t index = known_[number];
-      survey.add_known(number, found_[index].handle, image_.objects[index].class_id);
-    }
-    const std::vector<SurveyedTable> surveyed = add_tables(survey, shapes, of_tables);
+    HeapSurvey& survey = start_survey(shapes, surveyed);
     run(survey);
+    slowness_ += Clock::now() - start;
     learn_from(survey, shapes);
     if (!fits_) return;
 
@@ -87,28 +91,49 @@ std::vector<std::size_t> HeapWalk::objects_to_know(const Shapes& shapes) const {
   return known;
 }
 
-std::vector<HeapWalk::SurveyedTable> HeapWalk::add_tables(HeapSurvey& survey, const Shapes& shapes,
-                                                          std::span<const std::size_t> of_tables) {
-  std::vector<SurveyedTable> surveyed;
+std::vector<HeapWalk::SurveyedTable> HeapWalk::plan_tables(Shapes& shapes) const {
+  std::vector<SurveyedTable> planned;
   for (const auto& [index, nodes] : tables_) {
     const int length = image_.objects[index].length;
-    int first = length;
-    int end = 0;
+    SurveyedTable& table = planned.emplace_back(SurveyedTable{index, shapes.add(nodes), length, 0});
     for (const Node* node : nodes) {
-      const auto [from, to] = reached_part(*node, length);
-      first = std::min(first, from);
-      end = std::max(end, to);
+      const auto [first, end] = reached_part(*node, length);
+      table.first = std::min(table.first, first);
+      table.end = std::max(table.end, end);
     }
-    const std::size_t shape = of_tables[surveyed.size()];
-    if (shapes.shapes()[shape].elements) {
-      const double objects =
-          static_cast<double>(end - first) * static_cast<double>(shapes.targets().size());
-      spend(tuning::kTimePerSurveyedObject * objects / threads());
-    }
-    surveyed.push_back(
-        {index, survey.add_table(found_[index].handle, shape, first, end), first, end});
   }
-  return surveyed;
+  return planned;
+}
+
+HeapSurvey& HeapWalk::start_survey(const Shapes& shapes, std::span<SurveyedTable> tables) {
+  SurveyTerms terms{.known = known_.size(), .learns = learner_ != nullptr};
+  for (const SurveyedTable& table : tables) {
+    const std::optional<std::size_t> target = shapes.shapes()[table.shape].elements;
+    if (!target) continue;
+    const auto count = static_cast<std::size_t>(table.end - table.first);
+    const Shapes::Fanout each = shapes.fanout_of(*target);
+    terms.shared += count * each.shared;
+    spend(usual_time(count * each.objects, count * each.shared) / threads());
+  }
+  memory_.count(terms.shared * kBytesToShare);
+  HeapSurvey& survey = hold_.keep(heap_.new_survey(shapes, terms));
+  for (std::size_t number = 0; const std::size_t index : known_)
+    survey.add_known(number++, found_[index].handle, image_.objects[index].class_id);
+  for (SurveyedTable& table : tables)
+    table.part = survey.add_table(found_[table.object].handle, table.shape, table.first, table.end);
+  return survey;
+}
+
+void HeapWalk::rehearse() const {
+  std::size_t objects = 0;
+  for (std::size_t index = 0; index < found_.size() && objects < tuning::kRehearsedObjects; ++index) {
+    const HeapImage::Object& object = image_.objects[index];
+    const std::optional<std::size_t> part = found_[index].part;
+    if (!part || !object.read || object.start > 0) continue;
+    if (hold_.call_runs_elsewhere() && heap_.call_has_ended()) return;
+    hold_.survey()->rehearse(*part, std::min(object.bytes, tuning::kRehearsedBytes));
+    objects += static_cast<std::size_t>(object.count);
+  }
 }
 
 double HeapWalk::threads() const { return static_cast<double>(copy_pool_().helpers() + 1); }
@@ -163,11 +188,13 @@ void HeapWalk::add_parts(HeapSurvey& survey, const Shapes& shapes,
                          std::span<const SurveyedTable> tables) {
   const std::vector<HeapSurvey::Part> parts = survey.parts();
   const std::size_t element_bytes = narrowest_element(shapes);
+  const double workers = parts.empty() ? 1 : threads();
   auto table = tables.begin();
   for (std::size_t number = 0; number < parts.size(); ++number) {
     const HeapSurvey::Part& part = parts[number];
     const Shape& shape = shapes.shapes()[part.shape.value_or(0)];
     memory_.count(part.overhead);
+    slowness_ -= usual_time(part.objects, part.shape ? part.objects : 0) / workers;
     const bool is_known = table != tables.end() && table->part == number;
     const std::size_t index = is_known ? table->object : found_.size();
     if (!is_known) {

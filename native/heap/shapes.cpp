@@ -16,6 +16,9 @@ using compiler::Type;
 
 constexpr std::size_t kBeingMeasured = std::numeric_limits<std::size_t>::max();
 
+/// Beyond this, the references of one object are likely to lead to those of its neighbours.
+constexpr std::size_t kMostGuessedShared = 4;
+
 bool is_plain(const compiler::ObjectGraph& graph, const Node& node) {
   const auto is_special = [&](const Slot& slot) {
     return slot.update || slot.watched ||
@@ -181,6 +184,20 @@ std::size_t Shapes::copied_bytes(std::size_t index,
   known[index] = bytes;
   if (bytes > tuning::kMostCopiedTreeBytes) shape.longest_copied = -1;
   return shape.longest_copied < 0 ? 0 : bytes;
+}
+
+Shapes::Fanout Shapes::fanout_of(std::size_t target, int depth) const {
+  if (targets_[target].shapes.empty()) return {};
+  const Shape& shape = shapes_[targets_[target].shapes.front()];
+  const bool is_shared = shape.longest_copied < 0;
+  if (is_shared && !shape.written) return {1, 0};
+  Fanout all{1, is_shared ? 1U : 0U};
+  for (const Shape::Member& member : shape.members) {
+    if (depth == 0 || !member.target) continue;
+    const Fanout more = fanout_of(*member.target, depth - 1);
+    all = {all.objects + more.objects, std::min(all.shared + more.shared, kMostGuessedShared)};
+  }
+  return all;
 }
 
 bool Shapes::may_share(const compiler::Class& type) const {

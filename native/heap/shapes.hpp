@@ -69,6 +69,13 @@ class Shapes : Immovable {
 
   [[nodiscard]] const std::deque<Shape>& shapes() const { return shapes_; }
   [[nodiscard]] const std::deque<Target>& targets() const { return targets_; }
+  struct Fanout {
+    std::size_t objects = 0;
+    std::size_t shared = 0;
+  };
+  /// A guess at what one reference leads to, and no other. An object that is only compared is
+  /// mostly one of a few.
+  [[nodiscard]] Fanout fanout_of(std::size_t target, int depth = 3) const;
   /// Whether an object of the class may be looked up by its identity.
   [[nodiscard]] bool may_share(const compiler::Class& type) const;
 

@@ -89,7 +89,7 @@ void JavaHeapAccess::locate() {
 void JavaHeapAccess::read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                                 CopyStyle style) noexcept {
   const FoundObject& found = objects_[object];
-  if (found.part) return note(survey().fill(*found.part, offset, to));
+  if (found.part) return note(survey().fill(*found.part, offset, to, style));
   if (found.address != nullptr) {
     if (!read_native(found.address + offset, to)) note(Failure::kBadMemory);
     return;

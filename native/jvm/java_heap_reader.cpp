@@ -130,9 +130,8 @@ void JavaHeapReader::primitive_elements(Handle array, compiler::Type type, std::
       .read(env_, static_cast<jarray>(object_of(array)), offset, to);
 }
 
-std::unique_ptr<HeapSurvey> JavaHeapReader::new_survey(const Shapes& shapes, std::size_t known,
-                                                       bool learns) {
-  return std::make_unique<JavaSurvey>(env_, shapes, known, learns);
+std::unique_ptr<HeapSurvey> JavaHeapReader::new_survey(const Shapes& shapes, const SurveyTerms& terms) {
+  return std::make_unique<JavaSurvey>(env_, shapes, terms);
 }
 
 const compiler::Node* JavaHeapReader::node_of(Handle object,

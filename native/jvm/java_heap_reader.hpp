@@ -49,8 +49,7 @@ class JavaHeapReader final : public HeapReader {
                                                     const compiler::Class& type) override {
     return native_holds_.hold(object_of(holder), type);
   }
-  std::unique_ptr<HeapSurvey> new_survey(const Shapes& shapes, std::size_t known,
-                                         bool learns) override;
+  std::unique_ptr<HeapSurvey> new_survey(const Shapes& shapes, const SurveyTerms& terms) override;
   const compiler::Node* node_of(Handle object,
                                 std::span<compiler::Node* const> candidates) override;
   int length(Handle array, const compiler::Class& type) override;

@@ -4,6 +4,7 @@
 
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/jvm_classes.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload::jvm {
 namespace {
@@ -15,7 +16,7 @@ struct SurveyMethods {
 
   MethodFinder of_survey;
   MethodFinder of_findings;
-  jmethodID constructor = of_survey("<init>", "(IIIZ)V");
+  jmethodID constructor = of_survey("<init>", "(IIIJZ)V");
   jmethodID add_shape = of_survey("addShape", "(ILjava/lang/Class;IIIIZI)V");
   jmethodID add_member = of_survey("addMember", "(ILjava/lang/Class;Ljava/lang/String;IIIZZ)V");
   jmethodID allow = of_survey("allow", "(II)V");
@@ -61,12 +62,12 @@ RunsForJava::RunsForJava(std::span<const HeapAccess::Run> runs)
   }
 }
 
-JavaSurvey::JavaSurvey(JNIEnv* env, const Shapes& shapes, std::size_t known, bool learns)
+JavaSurvey::JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& terms)
     : env_(env),
       survey_(env, env->NewObject(survey_methods().of_survey.type(), survey_methods().constructor,
                                   static_cast<jint>(shapes.shapes().size()),
                                   static_cast<jint>(shapes.targets().size()),
-                                  static_cast<jint>(known), as_jboolean(learns))),
+                                  static_cast<jint>(terms.known), static_cast<jlong>(terms.shared), as_jboolean(terms.learns))),
       findings_(env, env->CallObjectMethod(survey_, survey_methods().findings)) {
   for (std::size_t number = 0; const Shape& shape : shapes.shapes()) describe(shape, number++);
   for (jint number = 0; const Target& target : shapes.targets()) {
@@ -170,6 +171,25 @@ void JavaSurvey::locate(std::span<const jlong> of_parts, std::span<const jlong> 
 }
 
 std::optional<HeapAccess::Failure> JavaSurvey::fill(std::size_t part, std::size_t offset,
+                                                    std::span<std::byte> to, CopyStyle style) noexcept {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): no kernel reads what is not written.
+  alignas(kLineBytes) std::array<std::byte, kWindowBytes> window;
+  for (std::size_t done = 0; done < to.size(); done += window.size()) {
+    const std::span some = std::span(window).first(std::min(window.size(), to.size() - done));
+    if (const auto failure = fill_window(part, offset + done, some)) return failure;
+    copy_bytes(some, &to[done], some.size() < tuning::kLeastStreamedRun ? CopyStyle::kCached : style);
+  }
+  return std::nullopt;
+}
+
+void JavaSurvey::rehearse(std::size_t part, std::size_t bytes) noexcept {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): it is only written.
+  alignas(kLineBytes) std::array<std::byte, tuning::kRehearsedWindowBytes> window;
+  for (std::size_t done = 0; done < bytes; done += window.size())
+    fill_window(part, done, std::span(window).first(std::min(window.size(), bytes - done)));
+}
+
+std::optional<HeapAccess::Failure> JavaSurvey::fill_window(std::size_t part, std::size_t offset,
                                                     std::span<std::byte> to) noexcept {
   JNIEnv* env = current_env();
   const jboolean fits = env->CallBooleanMethod(

@@ -30,7 +30,7 @@ class RunsForJava {
 /// Calls dev.offload.internal.heap.Survey, which does the work.
 class JavaSurvey final : public HeapSurvey {
  public:
-  JavaSurvey(JNIEnv* env, const Shapes& shapes, std::size_t known, bool learns);
+  JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& terms);
 
   void add_known(std::size_t number, Handle object, int class_id) override;
   std::size_t add_table(Handle array, std::size_t shape, int first, int end) override;
@@ -41,18 +41,24 @@ class JavaSurvey final : public HeapSurvey {
   Pairs conflicts() override;
   Pairs meetings() override;
   std::vector<Part> parts() override;
+  void rehearse(std::size_t part, std::size_t bytes) noexcept override;
 
   [[nodiscard]] jobject object() const { return survey_; }
   /// Takes the addresses on the card.
   void locate(std::span<const jlong> of_parts, std::span<const jlong> of_known);
   /// These two are for any thread.
   std::optional<HeapAccess::Failure> fill(std::size_t part, std::size_t offset,
-                                          std::span<std::byte> to) noexcept;
+                                          std::span<std::byte> to, CopyStyle style) noexcept;
   void scatter(std::size_t part, std::span<const HeapAccess::Run> runs) noexcept;
   /// Whether this thread has the stack for `scatter`, which must not fail half way.
   bool has_stack_to_spare() noexcept;
 
  private:
+  /// Java writes a field at a time, which is slow where the device has just read. So it writes to
+  /// the processor's cache, in windows of this size.
+  static constexpr std::size_t kWindowBytes = 32 * kKiB;
+
+  std::optional<HeapAccess::Failure> fill_window(std::size_t part, std::size_t offset, std::span<std::byte> to) noexcept;
   void describe(const Shape& shape, std::size_t number);
   std::vector<jlong> numbers_from(jobject object, jmethodID method);
   Pairs pairs_from(jmethodID method);

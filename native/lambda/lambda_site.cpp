@@ -79,7 +79,9 @@ Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scop
   match.variant = variant;
   match.walk = std::make_unique<HeapWalk>(map_of(variant->compilation, program.input_bytes), scope);
   match.walk_time = scope.heap.now() - start + scope.time_before;
-  if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);
+  if (variant->walks++ < tuning::kColdWalks)
+ match.walk_time -= std::max(match.walk->slowness(), Nanos());
+ if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);
   return match;
 }
 
@@ -146,8 +148,9 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
   if (!match.walk->fits() || match.variant->classes->have_changed()) {
     throw compiler::Refusal("the code or its objects changed while they were being read");
   }
-  remember(match);
-  if (known.size() == kMostVariants) {
+  match.walk->rehearse();
+ remember(match);
+ if (known.size() == kMostVariants) {
     with_history([&](SiteHistory& site) { record_change(site, scope.heap.now() - start); });
   }
   return match;

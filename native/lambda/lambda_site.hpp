@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -22,6 +23,7 @@ struct Variant : Immovable {
 
   /// Positive, once the site knows it.
   int number = 0;
+  std::atomic<std::int64_t> walks = 0;
   const std::unique_ptr<ClassSet> classes;
   compiler::Compilation compilation;
   const LambdaEngine::Kernel kernel;

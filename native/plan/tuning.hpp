@@ -254,6 +254,13 @@ inline constexpr int kLeastSurveyed = 64;
 inline constexpr int kLeastSurveyedApart = 256;
 /// Derived: a power of two, few enough that a batch's arrays are ordinary young objects.
 inline constexpr std::size_t kObjectsInBatch = 2048;
+/// Estimate: the JVM has compiled the code that fills an image once it has written so many objects,
+/// if that took many calls. A kernel's first walks are taken to have their usual speed.
+inline constexpr std::size_t kRehearsedObjects = 200'000;
+inline constexpr std::size_t kRehearsedWindowBytes = 512;
+inline constexpr int kColdWalks = 8;
+/// Budget: so many bytes of each part are enough for that.
+inline constexpr std::size_t kRehearsedBytes = 64 * kKiB;
 /// Estimate: waking a thread takes about as long as surveying this many batches.
 inline constexpr std::size_t kBatchesPerHelper = 2;
 /// Estimate: for fewer bytes, a region copy is quicker than a critical section.

@@ -42,7 +42,7 @@ abstract class Batch extends Part {
   }
 
   @Override
-  final @Nullable Object objectAt(long offset, int classId) {
+  @Nullable Object objectAt(long offset, int classId) {
     int position = positionAt(offset);
     Search search = new Search(offset, classId);
     if (position < count) {

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 final class Bodies extends Batch implements Shared {
   private static final int FIRST_ROOM = 16;
 
-  /** A reference, a start, and a place in the half-empty table of identities. */
-  private static final int BYTES_FOR_EACH = 40;
+  /** A reference and a start, in arrays that double. */
+ private static final int BYTES_FOR_EACH = 24;
 
   private final Shape shape;
 
@@ -32,16 +32,20 @@ final class Bodies extends Batch implements Shared {
     return count == added;
   }
 
-  /** Returns its position. */
-  int add(Object object) {
+  /** Puts the object where the next one goes, and returns that position. */
+ int offer(Object object) {
     Object[] all = members;
     if (added == all.length) {
       members = all = Arrays.copyOf(all, 2 * added);
       starts = Arrays.copyOf(starts, 2 * added + 1);
     }
     all[added] = object;
-    return added++;
-  }
+    return added;
+ }
+
+ void keepOffered() {
+ added++;
+ }
 
   @Override
   void survey(Surveyor surveyor) {

@@ -38,7 +38,9 @@ final class Decoder {
   final List<Store> stores = new ArrayList<>();
 
   private final Results results;
-  private int lastOwner;
+  
+/** By a few bits of the class's id, where the last object on the heap lay. */
+ private final int[] lastOwners = new int[8];
 
   // The new objects whose references are still null, and the references that led to them. It is no
   // recursion, since a kernel may make a long list.
@@ -84,8 +86,9 @@ final class Decoder {
     long address = Refs.addressAt(reference);
     long offset = address - results.madeAddress;
     if (offset < 0 || offset >= results.madeBytes) {
-      lastOwner = results.ownerAt(address, lastOwner);
-      return results.onHeap(lastOwner, address, classId);
+      int kind = classId & (lastOwners.length - 1);
+ lastOwners[kind] = results.ownerAt(address, lastOwners[kind]);
+ return results.onHeap(lastOwners[kind], address, classId);
     }
     AtomicReferenceArray<@Nullable Object> page = results.pageOf(offset);
     int place = Results.placeInPage(offset);

@@ -90,6 +90,19 @@ final class Elements extends Batch {
     }
   }
 
+  @Override
+  @Nullable Object objectAt(long offset, int classId) {
+    int position = positionAt(offset);
+    if (position < count && startOf(position) == offset) {
+      Object element = array[first + position];
+      Shape shape = element == null ? null : target.shapeOf(element);
+      if (shape != null && shape.classId == classId && shape.leastBytes > 0) {
+        return element;
+      }
+    }
+    return super.objectAt(offset, classId);
+  }
+
   /** Writes the references to some of the elements, from the address {@code at} on. */
   void fillReferences(int from, int to, long at, Survey survey) {
     for (int position = from; position < to; position++, at += Refs.BYTES) {

@@ -1,27 +1,41 @@
 package dev.offload.internal.heap;
 
+import java.util.concurrent.atomic.AtomicLongArray;
+
+import org.jspecify.annotations.Nullable;
+
 /**
- * The entries of shared objects, by their identity hashes. Threads that add to one of its stripes
- * hold that one's lock, and none adds while an image is filled.
+ * The entries of shared objects, by their identity hashes. It takes no lock and moves no entry: an
+ * object has a few slots in each of a chain of tables, and takes the first of those that is free.
  */
 final class Identities {
   /** No entry is 0. */
   static final int ABSENT = 0;
 
-  private static final int STRIPE_BITS = 8;
-  private static final long[] EMPTY = new long[1];
-
-  private final Stripe[] stripes = new Stripe[1 << STRIPE_BITS];
+  private static final int SLOTS_TO_TRY = 16;
+  private static final int SMALLEST = 1 << 10;
+  private static final int LARGEST = 1 << 28;
+  private static final int GROWTH = 8;
 
   interface Judge {
-    /** Whether the entry serves for the object, when that is wanted in this shape. */
-    boolean serves(int entry, Object object, Shape shape);
+    /** Whether the entry serves for the object, when that is wanted in this shape or is known. */
+    boolean serves(int entry, Object object, @Nullable Shape shape);
   }
 
-  Identities() {
-    for (int index = 0; index < stripes.length; index++) {
-      stripes[index] = new Stripe();
-    }
+  /** Each slot is a hash and an entry. */
+  private final AtomicLongArray slots;
+
+  private final int sizeOfNext;
+  private volatile @Nullable Identities next;
+
+  /** For about so many objects. The few that do not fit then need only a small second table. */
+  Identities(long expected) {
+    this((int) Math.min(Math.max(2 * expected, SMALLEST), LARGEST), GROWTH * SMALLEST);
+  }
+
+  private Identities(int size, int sizeOfNext) {
+    slots = new AtomicLongArray(size + SLOTS_TO_TRY);
+    this.sizeOfNext = sizeOfNext;
   }
 
   /** The product spreads hashes that are not random, such as addresses. */
@@ -29,47 +43,33 @@ final class Identities {
     return (int) ((System.identityHashCode(object) * 0x9E3779B97F4A7C15L) >>> Integer.SIZE);
   }
 
-  Stripe stripeOf(int hash) {
-    return stripes[hash >>> (Integer.SIZE - STRIPE_BITS)];
+  /** Returns the object's entry. If it has none, it gets {@code offered}, which may be absent. */
+  int enter(int hash, Object object, @Nullable Shape shape, Judge judge, int offered) {
+    long filled = (long) hash << Integer.SIZE | Integer.toUnsignedLong(offered);
+    for (Identities table = this; table != null; table = table.next(offered != ABSENT)) {
+      AtomicLongArray all = table.slots;
+      long size = all.length() - SLOTS_TO_TRY;
+      int first = (int) ((Integer.toUnsignedLong(hash) * size) >>> Integer.SIZE);
+      for (int at = first; at < first + SLOTS_TO_TRY; at++) {
+        long slot = all.get(at);
+        if (slot == 0 && (offered == ABSENT || (slot = all.compareAndExchange(at, 0, filled)) == 0)) {
+          return offered;
+        } else if ((int) (slot >>> Integer.SIZE) == hash && judge.serves((int) slot, object, shape)) {
+          return (int) slot;
+        }
+      }
+    }
+    return ABSENT;
   }
 
-  static final class Stripe {
-    /** Each is a hash and an entry. There is a power of two of them, at most half in use. */
-    private long[] slots = EMPTY;
-
-    private int size;
-
-    int find(int hash, Object object, Shape shape, Judge judge) {
-      long[] all = slots;
-      for (int at = hash & (all.length - 1); all[at] != ABSENT; at = (at + 1) & (all.length - 1)) {
-        if ((int) (all[at] >>> Integer.SIZE) == hash
-            && judge.serves((int) all[at], object, shape)) {
-          return (int) all[at];
+  private @Nullable Identities next(boolean adds) {
+    if (adds && next == null) {
+      synchronized (this) {
+        if (next == null) {
+          next = new Identities(sizeOfNext, (int) Math.min((long) GROWTH * sizeOfNext, LARGEST));
         }
       }
-      return ABSENT;
     }
-
-    void add(int hash, int entry) {
-      if (2 * (size + 1) > slots.length) {
-        long[] larger = new long[Math.max(4 * slots.length, 16)];
-        for (long slot : slots) {
-          if (slot != ABSENT) {
-            place(larger, slot);
-          }
-        }
-        slots = larger;
-      }
-      place(slots, (long) hash << Integer.SIZE | Integer.toUnsignedLong(entry));
-      size++;
-    }
-
-    private static void place(long[] all, long slot) {
-      int at = (int) (slot >>> Integer.SIZE) & (all.length - 1);
-      while (all[at] != ABSENT) {
-        at = (at + 1) & (all.length - 1);
-      }
-      all[at] = slot;
-    }
+    return next;
   }
 }

@@ -21,7 +21,7 @@ final class Survey implements Identities.Judge {
   /** A misfit in these first batches is what a graph that is still being learnt always has. */
   private static final int FIRST_BATCHES = 64;
 
-  final Identities identities = new Identities();
+  private final Identities identities;
   final Findings findings = new Findings();
 
   private final Shape[] shapes;
@@ -30,7 +30,7 @@ final class Survey implements Identities.Judge {
 
   private final Object[] known;
   private final int[] knownClassIds;
-  private long[] knownAddresses = {};
+  private long[] knownAddresses;
 
   // Changed under this object's lock.
   private volatile Part[] parts = new Part[16];
@@ -39,12 +39,14 @@ final class Survey implements Identities.Judge {
   private final Deque<Surveyor> idle = new ArrayDeque<>();
   private int visited;
 
-  Survey(int shapes, int targets, int known, boolean learns) {
+  Survey(int shapes, int targets, int known, long expectedShared, boolean learns) {
+ identities = new Identities(known + expectedShared);
     this.shapes = new Shape[shapes];
     this.targets = new Target[targets];
     this.known = new Object[known];
     this.learns = learns;
     knownClassIds = new int[known];
+ knownAddresses = new long[known];
     for (int id = 0; id < targets; id++) {
       this.targets[id] = new Target(id);
     }
@@ -103,20 +105,30 @@ final class Survey implements Identities.Judge {
   void addKnown(int index, Object object, int classId) {
     known[index] = object;
     knownClassIds[index] = classId;
-    int hash = Identities.hashOf(object);
-    identities.stripeOf(hash).add(hash, ~index);
+    identities.enter(Identities.hashOf(object), object, null, this, ~index);
   }
 
   int addTable(Object[] array, int shape, int from, int to) {
-    return add(new Table(array, shapes[shape], from, to)).id;
+    Table table = register(new Table(array, shapes[shape], from, to));
+    putOffBatches(table);
+    return table.id;
   }
 
-  synchronized Table add(Table table) {
-    register(table);
+  /** For an array that has been met on the way. */
+  synchronized int enterTable(Object[] array, Shape shape, int hash) {
+    int entry = enter(hash, array, shape, Identities.ABSENT);
+    if (entry != Identities.ABSENT) {
+      return entry;
+    }
+    Table table = register(new Table(array, shape, 0, array.length));
+    putOffBatches(table);
+    return enter(hash, array, shape, entryOf(table, 0));
+  }
+
+  private void putOffBatches(Table table) {
     for (Elements batch : table.batches) {
       putOff(register(batch));
     }
-    return table;
   }
 
   synchronized <P extends Part> P register(P part) {
@@ -168,7 +180,7 @@ final class Survey implements Identities.Judge {
   /** {@link Identities#ABSENT} unless the survey has met the object in that shape. */
   int entryOf(Object object, Shape shape) {
     int hash = Identities.hashOf(object);
-    int entry = identities.stripeOf(hash).find(hash, object, shape, this);
+    int entry = identities.enter(hash, object, shape, this, Identities.ABSENT);
     boolean fits =
         entry < 0 ? findings.hasMet(~entry, shape) : entry > 0 && holder(entry).shape() == shape;
     return fits ? entry : Identities.ABSENT;
@@ -181,22 +193,24 @@ final class Survey implements Identities.Judge {
   /** An object without an identity may lie on the card once in each shape. */
   @Override
   @SuppressWarnings("ReferenceEquality")
-  public boolean serves(int entry, Object object, Shape shape) {
-    if (entry < 0) {
-      return known[~entry] == object;
-    }
+  public boolean serves(int entry, Object object, @Nullable Shape shape) {
+ if (entry < 0 || shape == null) {
+ return entry < 0 && known[~entry] == object;
+ }
     Shared holder = holder(entry);
     return holder.object(entry & (Batch.MOST - 1)) == object
         && (holder.shape() == shape || (holder.shape().hasIdentity && shape.hasIdentity));
   }
 
-  /** For an object that had its entry already. */
-  void noteMeeting(int entry, Shape shape) {
+  /** As {@link Identities#enter}. */
+  int enter(int hash, Object object, Shape shape, int offered) {
+    int entry = identities.enter(hash, object, shape, this, offered);
     if (entry < 0) {
       findings.noteMeeting(~entry, shape);
-    } else if (holder(entry).shape() != shape) {
+    } else if (entry != offered && holder(entry).shape() != shape) {
       findings.noteConflict(holder(entry).shape(), shape);
     }
+    return entry;
   }
 
   long addressOf(int entry) {

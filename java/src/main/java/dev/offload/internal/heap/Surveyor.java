@@ -80,23 +80,8 @@ final class Surveyor extends TreeWalk {
   }
 
   private int enter(Object object, Shape shape, int length, int hash) {
-    Identities.Stripe stripe = survey.identities.stripeOf(hash);
-    int entry;
-    synchronized (stripe) {
-      entry = stripe.find(hash, object, shape, survey);
-      if (entry == Identities.ABSENT) {
-        entry = add(object, shape, length);
-        stripe.add(hash, entry);
-        return entry;
-      }
-    }
-    survey.noteMeeting(entry, shape);
-    return entry;
-  }
-
-  private int add(Object object, Shape shape, int length) {
     if (length >= Tuning.LEAST_SURVEYED_APART && shape.holdsReferences()) {
-      return Survey.entryOf(survey.add(new Table((Object[]) object, shape, 0, length)), 0);
+      return survey.enterTable((Object[]) object, shape, hash);
     }
     Bodies batch = open[shape.id];
     if (batch != null && batch.isFull() && unmeasured.remove(batch)) {
@@ -105,10 +90,15 @@ final class Surveyor extends TreeWalk {
     if (batch == null || batch.isFull()) {
       batch = open[shape.id] = survey.register(new Bodies(shape));
     }
-    if (batch.isSurveyed() && batch != current) {
-      unmeasured.add(batch);
+    int offered = Survey.entryOf(batch, batch.offer(object));
+    int entry = survey.enter(hash, object, shape, offered);
+    if (entry == offered) {
+      if (batch.isSurveyed() && batch != current) {
+        unmeasured.add(batch);
+      }
+      batch.keepOffered();
     }
-    return Survey.entryOf(batch, batch.add(object));
+    return entry;
   }
 
   @Override

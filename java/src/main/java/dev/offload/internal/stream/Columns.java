@@ -23,9 +23,15 @@ import org.jspecify.annotations.Nullable;
 final class Columns {
   private static final int MOST = 2;
 
-  private record Row(@Nullable Object element, @Nullable Object first, @Nullable Object second) {
-    @Nullable Object get(int column) {
-      return column == 0 ? first : second;
+  /** A field that a kernel never sets takes no room. */
+  private static final class Row {
+    final @Nullable Object element;
+    final @Nullable Object first;
+    @Nullable Object second;
+
+    Row(@Nullable Object element, @Nullable Object first) {
+      this.element = element;
+      this.first = first;
     }
   }
 
@@ -163,7 +169,7 @@ final class Columns {
       implements Function<@Nullable Object, Row> {
     @Override
     public Row apply(@Nullable Object element) {
-      return new Row(element, first.apply(element), null);
+      return new Row(element, first.apply(element));
     }
   }
 
@@ -172,7 +178,9 @@ final class Columns {
       implements Function<@Nullable Object, Row> {
     @Override
     public Row apply(@Nullable Object element) {
-      return new Row(element, first.apply(element), second.apply(element));
+      Row row = new Row(element, first.apply(element));
+ row.second = second.apply(element);
+ return row;
     }
   }
 
@@ -187,7 +195,7 @@ final class Columns {
       if (capture instanceof Accumulator inner) {
         captures.add(forRows(inner));
       } else if (capture instanceof Opaque inner) {
-        BiConsumer<Object, Row> add = (to, row) -> inner.accumulator().accept(to, row.element());
+        BiConsumer<Object, Row> add = (to, row) -> inner.accumulator().accept(to, row.element);
         captures.add(add);
       } else {
         captures.add(capture instanceof Column column ? new Reader(column.index()) : capture);
@@ -204,7 +212,7 @@ final class Columns {
           ToDoubleFunction<Row> {
     @Override
     public @Nullable Object apply(Row row) {
-      return row.get(column);
+      return column == 0 ? row.first : row.second;
     }
 
     @Override
