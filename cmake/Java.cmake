@@ -14,6 +14,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/java_job.cpp
   native/jni/java_pipeline.cpp
   native/jni/native_arrays.cpp
+  native/jni/native_bytecode.cpp
   native/jni/native_command.cpp
   native/jni/native_devices.cpp
   native/jni/native_kernels.cpp

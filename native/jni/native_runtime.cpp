@@ -12,6 +12,7 @@
 #include "jni/java_call.hpp"
 #include "jni/java_job.hpp"
 #include "jni/native_arrays.hpp"
+#include "jni/native_bytecode.hpp"
 #include "jni/native_command.hpp"
 #include "jni/native_devices.hpp"
 #include "jni/native_kernels.hpp"
@@ -158,6 +159,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   boundary(env, [&] {
     bind_runtime(env);
     bind_arrays(env);
+    bind_bytecode(env);
     bind_command(env);
     bind_devices(env);
     bind_kernels(env);

@@ -51,6 +51,13 @@ std::string java_tuning() {
   add("int", "STREAK_LENGTH", kStreakLength);
   add("int", "LEAST_TO_LEAVE_THE_MIRROR", kLeastToLeaveTheMirror);
   add("int", "SMALLEST_PART_TO_SEND", kSmallestPartToSend);
+  add("int", "LEAST_OBJECTS_BY_KEYS", kLeastObjectsByKeys);
+  add("long", "WORTH_PROVING_NANOS", nanos(kWorthProving));
+  add("int", "OBJECTS_WORTH_PROVING", kObjectsWorthProving);
+  add("int", "NEIGHBOURS_FOR_EACH_BREAK", kNeighboursForEachBreak);
+  add("int", "LOSSES_FORGIVEN", kLossesForgiven);
+  add("int", "LARGEST_PART_TO_SELECT", kLargestPartToSelect);
+  add("int", "SORT_RETRY_FACTOR", kSortRetryFactor);
   add("long", "QUICK_NANOS", nanos(kQuickCall));
   add("long", "WORTH_TRANSLATING_NANOS", nanos(kWorthTranslating));
   add("long", "WORTH_LOADING_NANOS", nanos(kWorthLoading));

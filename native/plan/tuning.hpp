@@ -90,6 +90,23 @@ inline constexpr milliseconds kRowsWorthConsidering{100};
 /// Estimate: different work can share a site, so a slow call is forgotten only at this rate.
 inline constexpr double kSiteTimeDecay = 0.75;
 
+// Sorts by a comparator, which Java routes.
+
+/// Estimate: one of the JDK's threads sorts fewer objects within a few milliseconds.
+inline constexpr std::size_t kLeastObjectsByKeys = 1U << 14U;
+/// Budget: a comparator's first proof takes some tens of milliseconds. It waits until the JDK has
+/// spent this long with that comparator.
+inline constexpr milliseconds kWorthProving{100};
+/// Derived: the JDK takes about kWorthProving for so many objects in no order.
+inline constexpr std::size_t kObjectsWorthProving = 1U << 19U;
+/// Estimate: the JDK mostly merges long runs if at most one in so many neighbours breaks the order.
+inline constexpr int kNeighboursForEachBreak = 32;
+/// Estimate: cold code or a collection may explain so many sorts by keys in a row that the JDK
+/// would have won.
+inline constexpr int kLossesForgiven = 2;
+/// Estimate: selecting more than this part of the objects saves little over sorting them all.
+inline constexpr int kLargestPartToSelect = 16;
+
 // The side of a sort.
 
 /// Measured: with fewer keys a CPU sort ends before a GPU could answer.

@@ -51,7 +51,16 @@ class PackagingTest {
   @Test
   void eachInternalPackageUsesOnlyThoseBelowIt() throws Exception {
     List<String> layers =
-        List.of("config", "bridge", "report", "memory", "stream", "sort", "substitutes", "agent");
+        List.of(
+            "config",
+            "bridge",
+            "report",
+            "memory",
+            "stream",
+            "comparator",
+            "sort",
+            "substitutes",
+            "agent");
     Pattern internal = Pattern.compile("dev/offload/internal/(\\w+)/(\\w+)");
     Set<String> upwards = new TreeSet<>();
     try (JarFile jar = new JarFile(ChildJvm.BUILD.resolve("offload.jar").toFile())) {

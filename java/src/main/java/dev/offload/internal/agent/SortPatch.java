@@ -39,7 +39,9 @@ final class SortPatch extends JdkPatch {
     this.smallest = smallest;
   }
 
-  /** Leads sorts of at least {@code smallest} elements to {@link SortHook}. */
+  /**
+   * Leads sorts of at least {@code smallest} primitives, and those of objects, to {@link SortHook}.
+   */
   static void install(Instrumentation instrumentation, int smallest) throws Throwable {
     checkVersion(Runtime.version().feature());
     if (smallest < Tuning.SMALLEST_CANDIDATE) {
@@ -49,6 +51,7 @@ final class SortPatch extends JdkPatch {
     Bridges.define(instrumentation, List.class, SortBridge.write(), new SortHook());
     new SortPatch(smallest).apply(instrumentation);
     SortHook.installed = true;
+    ObjectSortPatch.install(instrumentation);
   }
 
   /** With no other flag: a private one would not be what Arrays calls. */

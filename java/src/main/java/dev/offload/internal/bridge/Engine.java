@@ -76,7 +76,7 @@ public final class Engine {
 
   private static @Nullable Problem loadForShutdownHooks() {
     if (startLibrary() != null) {
-      return new Problem(Reason.SHUTTING_DOWN, Summaries.of(Reason.SHUTTING_DOWN));
+      return Problem.of(Reason.SHUTTING_DOWN);
     }
     NativeRuntime.closeAfterHooks();
     return null;

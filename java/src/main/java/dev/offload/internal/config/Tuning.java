@@ -19,6 +19,13 @@ public final class Tuning {
   public static final int STREAK_LENGTH = 8;
   public static final int LEAST_TO_LEAVE_THE_MIRROR = 8192;
   public static final int SMALLEST_PART_TO_SEND = 64;
+  public static final int LEAST_OBJECTS_BY_KEYS = 16384;
+  public static final long WORTH_PROVING_NANOS = 100000000L;
+  public static final int OBJECTS_WORTH_PROVING = 524288;
+  public static final int NEIGHBOURS_FOR_EACH_BREAK = 32;
+  public static final int LOSSES_FORGIVEN = 2;
+  public static final int LARGEST_PART_TO_SELECT = 16;
+  public static final int SORT_RETRY_FACTOR = 40;
   public static final long QUICK_NANOS = 100000L;
   public static final long WORTH_TRANSLATING_NANOS = 2000000L;
   public static final long WORTH_LOADING_NANOS = 200000000L;

@@ -23,7 +23,7 @@ final class CallSite {
   private static boolean isEntry(StackFrame frame) {
     String name = outermostClass(frame);
     return isAmong(name, GpuArrays.class, DeviceArray.class, GpuKernel.class)
-        || name.equals("java.util.DualPivotQuicksort")
+        || name.equals("java.util.OffloadSortBridge")
         || name.equals("java.util.stream.OffloadStreamBridge");
   }
 

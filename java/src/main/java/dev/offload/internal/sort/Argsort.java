@@ -31,6 +31,11 @@ public final class Argsort extends Job {
     return job.permutation;
   }
 
+  /** A job that its caller is to run. Its result is the permutation. */
+  static Job ofKeys(long[] keys) {
+    return new Argsort(Operation.SORT_BY, keys, new int[keys.length], Order.ASCENDING);
+  }
+
   @Override
   public void runOnJvm() {
     long[] entries = sortedEntries(this);

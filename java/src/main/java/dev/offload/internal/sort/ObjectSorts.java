@@ -98,6 +98,12 @@ public final class ObjectSorts {
    * would lose objects.
    */
   static void gather(@Nullable Object[] source, int[] indices, @Nullable Object[] target) {
+    gather(source, 0, indices, target);
+  }
+
+  /** The same, with indices that count from {@code offset}. */
+  static void gather(
+      @Nullable Object[] source, int offset, int[] indices, @Nullable Object[] target) {
     try {
       Blocks.forEach(
           indices.length,
@@ -105,13 +111,13 @@ public final class ObjectSorts {
             // A store into an old array pays the collector's barrier; a bulk copy pays it once.
             @Nullable Object[] block = new Object[to - from];
             for (int i = from; i < to; i++) {
-              block[i - from] = source[indices[i]];
+              block[i - from] = source[offset + indices[i]];
             }
             System.arraycopy(block, 0, target, from, block.length);
           });
     } catch (OutOfMemoryError halfDone) {
       for (int i = 0; i < indices.length; i++) {
-        target[i] = source[indices[i]];
+        target[i] = source[offset + indices[i]];
       }
     }
   }

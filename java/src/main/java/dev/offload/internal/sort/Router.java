@@ -97,6 +97,13 @@ public final class Router {
     }
   }
 
+  /** Does a job that is one step of a decision, on one side or the other, and returns why. */
+  static Reason settle(Job job, Call call) {
+    Reason reason = route(job, call);
+    finishOnJvm(job);
+    return reason;
+  }
+
   /** Chooses a side and returns why. */
   private static Reason route(Job job, Call call) {
     if (MODE == Mode.OFF) {

@@ -41,10 +41,16 @@ public final class Selection extends Job {
     for (int k : ks) {
       Arguments.checkK(k, length - 1, length);
     }
-    Selection job = new Selection(Operation.SELECT, keys, ks.length, Order.ASCENDING);
-    job.positions = ks;
+    Selection job = ofRanks(keys, ks);
     Router.run(job);
     return job.selected;
+  }
+
+  /** A job that its caller is to run, for ranks that are in range. */
+  static Selection ofRanks(Object keys, int... ranks) {
+    Selection job = new Selection(Operation.SELECT, keys, ranks.length, Order.ASCENDING);
+    job.positions = ranks;
+    return job;
   }
 
   @Override

@@ -16,6 +16,8 @@ public final class SortHook implements BiFunction<Object, int[], Object> {
   /**
    * Takes a valid range of at least {@link Settings#smallestConsidered} elements.
    *
+   * @param array of primitives; or the objects' array, their comparator, and the JDK's parallel
+   *     task
    * @param arguments the parallelism as the JDK passes it (0 from {@code sort}), from and to
    * @return whether the range is sorted, or else a throwable that the application must get. The
    *     bridge drops whatever is thrown.
@@ -32,7 +34,13 @@ public final class SortHook implements BiFunction<Object, int[], Object> {
     }
     call.inProgress = true;
     ArraySort job = null;
+    ComparatorSort ofObjects = null;
     try {
+      if (array instanceof Object[] parts) {
+        ofObjects = ComparatorSort.of(parts, from, to);
+        ComparatorSorts.consider(ofObjects, call);
+        return ofObjects.done;
+      }
       ElementType type = ElementType.ofArray(array);
       if (Streak.pass(call, type, to - from, parallelism)) {
         return false;
@@ -43,11 +51,11 @@ public final class SortHook implements BiFunction<Object, int[], Object> {
     } catch (ThreadDeath stop) {
       return stop;
     } catch (Throwable e) {
-      if (job != null && job.insideJdk) {
+      if ((job != null && job.insideJdk) || (ofObjects != null && ofObjects.insideJdk)) {
         return e;
       }
       warnOnce(e);
-      return job != null && job.done;
+      return (job != null && job.done) || (ofObjects != null && ofObjects.done);
     } finally {
       call.inProgress = false;
     }

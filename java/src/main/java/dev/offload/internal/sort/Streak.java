@@ -29,7 +29,15 @@ final class Streak {
    * that. A streak may be under way when a recording starts, which is to have every decision.
    */
   static boolean pass(Call call, ElementType type, int count, int parallelism) {
-    boolean skipped = of(call).skips(type, count, parallelism) && !Jfr.recording();
+    return passIf(of(call).skips(type, count, parallelism), call, count);
+  }
+
+  static boolean pass(Call call, ComparatorSort sort) {
+    return passIf(of(call).skips(kindOf(sort)), call, sort.count);
+  }
+
+  private static boolean passIf(boolean inStreak, Call call, int count) {
+    boolean skipped = inStreak && !Jfr.recording();
     if (skipped) {
       call.pass(Operation.SORT, count, Reason.CPU_FASTER);
     }
@@ -38,7 +46,11 @@ final class Streak {
 
   /** Whether this sort should go to the JVM unseen. */
   boolean skips(ElementType type, int count, int parallelism) {
-    if (skipsLeft == 0 || kind != kindOf(type, count, parallelism)) {
+    return skipsLeft > 0 && skips(kindOf(type, count, parallelism));
+  }
+
+  private boolean skips(int kindOfSort) {
+    if (skipsLeft == 0 || kind != kindOfSort) {
       return false;
     }
     skipsLeft--;
@@ -46,14 +58,29 @@ final class Streak {
   }
 
   void note(Job job, Reason reason) {
-    if (job.operation != Operation.SORT || job.count > Tuning.LARGEST_IN_STREAK) {
+    if (job.operation == Operation.SORT) {
+      note(kindOf(job.type, job.count, job.parallelism), job.count, reason);
+    }
+  }
+
+  void note(ComparatorSort sort, Reason reason) {
+    note(kindOf(sort), sort.count, reason);
+  }
+
+  private void note(int kindOfSort, int count, Reason reason) {
+    if (count > Tuning.LARGEST_IN_STREAK) {
       return;
     }
     int before = kind;
-    kind = kindOf(job.type, job.count, job.parallelism);
+    kind = kindOfSort;
     boolean jvmWon = reason == Reason.CPU_FASTER || reason == Reason.PRESORTED;
     length = !jvmWon ? 0 : kind == before ? Math.min(length + 1, Tuning.STREAK_LENGTH) : 1;
     skipsLeft = length == Tuning.STREAK_LENGTH ? Tuning.STREAK_LENGTH - 1 : 0;
+  }
+
+  /** Negative, unlike the kinds of primitives. */
+  private static int kindOf(ComparatorSort sort) {
+    return ~kindOf(ElementType.LONG, sort.count, sort.speedUpOfJdk());
   }
 
   private static int kindOf(ElementType type, int count, int parallelism) {

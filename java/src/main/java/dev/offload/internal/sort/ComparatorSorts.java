@@ -1,0 +1,262 @@
+package dev.offload.internal.sort;
+
+import dev.offload.Reason;
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Engine;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.bridge.Problem;
+import dev.offload.internal.comparator.Boxes;
+import dev.offload.internal.comparator.Ordering;
+import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Mode;
+import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
+import dev.offload.internal.report.Span;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Routes one sort of objects by a comparator: to an argsort of its keys, or to the JDK. Reading the
+ * comparator, proving it and starting the GPU each wait until the JDK's times show that they repay.
+ */
+public final class ComparatorSorts {
+  private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
+  private static final Problem CPU_FASTER = Problem.of(Reason.CPU_FASTER);
+  private static final Problem MEASURING = Problem.of(Reason.MEASURING);
+  private static final Problem WARMING_UP = Problem.of(Reason.WARMING_UP);
+  private static final Problem NO_HEAP =
+      new Problem(Reason.HOST_MEMORY, "the heap has no room for the keys; raise -Xmx");
+
+  /** Beside the keys: two permutations, a reordered word, and the references. */
+  private static final int MOST_OTHER_BYTES_EACH = 24;
+
+  /** What the JDK has spent on sorts that were long enough for the GPU. */
+  private static final AtomicLong jdkNanos = new AtomicLong();
+
+  private final ComparatorSort sort;
+  private final Call call;
+  private @Nullable Ordering ordering;
+  private @Nullable ComparatorSite site;
+
+  /** Whether the JDK's time is wanted, if it does the sort. */
+  private boolean timed;
+
+  private boolean waitsForGpu;
+  private long lookStart;
+
+  private ComparatorSorts(ComparatorSort sort, Call call) {
+    this.sort = sort;
+    this.call = call;
+  }
+
+  /** Makes the sort's one decision. {@link ComparatorSort#done} says whether it is done too. */
+  static void consider(ComparatorSort sort, Call call) {
+    if (!Streak.pass(call, sort)) {
+      new ComparatorSorts(sort, call).consider();
+    }
+  }
+
+  /**
+   * Returns the first {@code k} elements of the stable order, in an array of the same class, and
+   * makes a decision. If all are better sorted, it returns null and makes none. It never changes
+   * the elements.
+   *
+   * @param comparator null for the natural order
+   */
+  public static Object @Nullable [] first(
+      Object[] elements, @Nullable Comparator<?> comparator, int k) {
+    if (Settings.CURRENT.mode(Feature.SORT) == Mode.OFF
+        || elements.length < Tuning.SMALLEST_CANDIDATE
+        || k < 1
+        || k > elements.length / Tuning.LARGEST_PART_TO_SELECT) {
+      return null;
+    }
+    Call call = Call.ofThisThread();
+    boolean nested = call.inProgress;
+    call.inProgress = true;
+    try {
+      ComparatorSort sort = new ComparatorSort(elements, 0, elements.length, comparator, null);
+      return new ComparatorSorts(sort, call).selectFirst(k);
+    } finally {
+      call.inProgress = nested;
+    }
+  }
+
+  private void consider() {
+    Object[] sample = null;
+    long nanos = 0;
+    try (Span span = Router.begin(call, Operation.SORT, sort.count)) {
+      Reason reason = route();
+      try {
+        if (!sort.done && (timed || span != null) && sort.canRunOnJdk()) {
+          sample = waitsForGpu ? ProvenKeys.sampleOf(sort) : null;
+          long start = System.nanoTime();
+          sort.runOnJdk();
+          nanos = System.nanoTime() - start;
+        }
+      } finally {
+        Router.end(call, span, Operation.SORT, sort.count, reason);
+      }
+      if (span == null) {
+        Streak.of(call).note(sort, reason);
+      }
+    }
+    if (timed && nanos > 0) {
+      learnFromJdk(nanos, sample);
+    }
+  }
+
+  private Reason route() {
+    Problem cause = whyNotToLook();
+    try {
+      if (cause == null) {
+        return sortByKeys();
+      }
+    } catch (Declined | OutOfMemoryError e) {
+      cause = noteSetback(e);
+    }
+    if (waitsForGpu) {
+      BackgroundLoad.startIf(sort.count >= 2 * Tuning.OBJECTS_WORTH_PROVING);
+    }
+    call.begin();
+    call.problem = cause.detail();
+    return cause.reason();
+  }
+
+  private Reason sortByKeys() throws Declined {
+    WordOrder order = new WordOrder(call);
+    sort.commit(order.ofAll(takeKeys()));
+    if (site != null) {
+      site.noteTimeByKeys(sort.count, System.nanoTime() - lookStart);
+    }
+    return order.reason;
+  }
+
+  private Object @Nullable [] selectFirst(int k) {
+    try {
+      if (whyNotToLook() != null) {
+        return null;
+      }
+      List<long[]> words = takeKeys();
+      try (Span span = Router.begin(call, Operation.TOP_K, sort.count)) {
+        WordOrder order = new WordOrder(call);
+        Object[] first = sort.pick(order.ofFirst(words, k));
+        Router.end(call, span, Operation.TOP_K, sort.count, order.reason);
+        return first;
+      }
+    } catch (Declined | OutOfMemoryError e) {
+      noteSetback(e);
+      return null;
+    }
+  }
+
+  /** Settles what can be settled with no proof and no key. Returns null if the keys are wanted. */
+  private @Nullable Problem whyNotToLook() {
+    String notBoxes = sort.isInNaturalOrder() ? Boxes.obstacle(sort.elements[sort.from]) : null;
+    if (sort.count < Settings.CURRENT.threshold) {
+      return Problem.of(Reason.BELOW_THRESHOLD);
+    } else if (Engine.problem() != null) {
+      return Engine.problem();
+    } else if (notBoxes != null) {
+      return new Problem(Reason.UNTRANSLATABLE, notBoxes);
+    } else if (!BY_COST) {
+      return Engine.load() ? null : Engine.problem();
+    }
+    long share = sort.count / sort.speedUpOfJdk();
+    if (share < Tuning.LEAST_OBJECTS_BY_KEYS) {
+      return CPU_FASTER;
+    }
+    timed = true;
+    boolean cold = !Engine.isWarm() && (share < Tuning.LEAST_COLD_ARGSORT || !Engine.load());
+    Problem whileNew = cold ? WARMING_UP : MEASURING;
+    Problem cause = whileNew;
+    if (Engine.loaded()
+        && (jdkNanos.get() >= Tuning.WORTH_PROVING_NANOS
+            || sort.count >= Tuning.OBJECTS_WORTH_PROVING)) {
+      cause = whyNotAtSite(sort.count, whileNew);
+    }
+    waitsForGpu = cold && (cause == null || cause.reason() == Reason.WARMING_UP);
+    return waitsForGpu ? WARMING_UP : cause;
+  }
+
+  private @Nullable Problem whyNotAtSite(int count, Problem whileNew) {
+    String obstacle = ordering().obstacle();
+    if (obstacle != null) {
+      timed = false;
+      return new Problem(Reason.UNTRANSLATABLE, obstacle);
+    }
+    return site().backOff(count, whileNew);
+  }
+
+  private List<long[]> takeKeys() throws Declined {
+    lookStart = System.nanoTime();
+    ProvenKeys keys = new ProvenKeys(ordering(), sort.comparator);
+    if (BY_COST) {
+      checkHeap();
+      keys.screen(ProvenKeys.sampleOf(sort));
+    }
+    return keys.take(sort.elements, sort.from, sort.count);
+  }
+
+  /** An OutOfMemoryError could strike another thread, or end the JVM. Garbage counts as in use. */
+  private void checkHeap() throws Declined {
+    Runtime runtime = Runtime.getRuntime();
+    long free = runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+    long each = (long) Long.BYTES * ordering().keys().size() + MOST_OTHER_BYTES_EACH;
+    if (free < each * sort.count) {
+      throw new Declined(NO_HEAP);
+    }
+  }
+
+  private Problem noteSetback(Throwable failure) {
+    Problem cause = failure instanceof Declined declined ? declined.problem : NO_HEAP;
+    if (site != null) {
+      site.noteSetback(cause, System.nanoTime() - lookStart);
+    }
+    return cause;
+  }
+
+  /**
+   * @param sample taken before the sort, if that found the GPU cold
+   */
+  private void learnFromJdk(long nanos, Object @Nullable [] sample) {
+    boolean worthStarting = jdkNanos.addAndGet(nanos) >= Tuning.WORTH_LOADING_NANOS;
+    boolean mayStartGpu = sample != null && worthStarting && Engine.loaded();
+    if (site != null || mayStartGpu) {
+      site().noteJdkTime(sort.count, nanos);
+    }
+    if (sample == null || !mayStartGpu) {
+      BackgroundLoad.startIf(worthStarting);
+    } else if (whyNotAtSite(0, WARMING_UP) == null && !site().hasAskedForGpu) {
+      startGpuIfFit(sample);
+    }
+  }
+
+  /** Otherwise a program that only sorts by strings would pay for a CUDA context. */
+  private void startGpuIfFit(Object[] sample) {
+    lookStart = System.nanoTime();
+    try {
+      new ProvenKeys(ordering(), sort.comparator).screen(sample);
+      site().hasAskedForGpu = true;
+      BackgroundWarmUp.afterSort(Tuning.KEYS_WORTH_STARTING);
+    } catch (Declined e) {
+      noteSetback(e);
+    }
+  }
+
+  private Ordering ordering() {
+    if (ordering == null) {
+      ordering = Ordering.of(sort.comparator);
+    }
+    return ordering;
+  }
+
+  private ComparatorSite site() {
+    if (site == null) {
+      site = ComparatorSite.of(ordering(), sort);
+    }
+    return site;
+  }
+}
