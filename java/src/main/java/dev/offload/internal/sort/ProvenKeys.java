@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class ProvenKeys {
   private static final int SAMPLED_PAIRS = 128;
 
+  static {
+    // A proof fails at a class that is not initialised, and a program may never box a small number.
+    Object[] unused = {0, 0L, (short) 0, (byte) 0, '0'};
+  }
+
   private final Ordering ordering;
   private final @Nullable Comparator<?> comparator;
 
