@@ -63,6 +63,7 @@ std::optional<std::string> Compilation::side_effect() const {
   for (const Node& node : graph_.nodes()) {
     if (node.is_written()) return "it writes to a " + dotted(node.type->name());
   }
+  if (stages_.translator().has_shared_locks()) return "it takes a lock";
   return draws_ ? std::optional("it draws random numbers") : std::nullopt;
 }
 

@@ -75,7 +75,8 @@ void HeapImage::lay_out() {
       residents_.push_back(index);
       continue;
     }
-    if (!object.read && !object.written) object.bytes = 0;
+    // A part's objects have their addresses already.
+    if (!object.read && !object.written && object.kind != Kind::kSurveyed) object.bytes = 0;
     Section& section = sections.at(section_of(object));
     object.offset =
         round_up(section.bytes, object.bytes >= 8 * kCacheLine ? kCacheLine : alignof(java::Ref));

@@ -63,6 +63,7 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
       graph_(map.graph),
       source_(map.source),
       copy_pool_(scope.copy_pool),
+      threads_(static_cast<double>(scope.copy_threads)),
       learner_(learner),
       time_left_(std::max(scope.allowed_time, tuning::kWalkAlwaysAllowed)) {
   traverse(map);

@@ -43,8 +43,9 @@ struct WalkScope {
   std::size_t count;
   Nanos allowed_time;
   PinnedMemory& host_memory;
-  /// Asked for only by a walk that has a survey.
+  /// Asked for only by a survey that is worth several threads, and how many it would have.
   std::function<CopyPool&()> copy_pool{};
+  std::size_t copy_threads = 1;
   /// What the caller has spent on copying its source into an array.
   Nanos time_before{};
 };
@@ -173,7 +174,7 @@ class HeapWalk : Immovable {
   /// Their parts are not set.
   [[nodiscard]] std::vector<SurveyedTable> plan_tables(Shapes& shapes) const;
   HeapSurvey& start_survey(const Shapes& shapes, std::span<SurveyedTable> tables);
-  [[nodiscard]] double threads() const;
+
   void run(HeapSurvey& survey);
   void learn_from(HeapSurvey& survey, const Shapes& shapes);
   void add_parts(HeapSurvey& survey, const Shapes& shapes, std::span<const SurveyedTable> tables);
@@ -186,6 +187,7 @@ class HeapWalk : Immovable {
   compiler::ObjectGraph& graph_;
   const compiler::Place& source_;
   const std::function<CopyPool&()> copy_pool_;
+  const double threads_;
   ClassSet* learner_;
   bool fits_ = true;
   bool may_survey_ = true;

@@ -113,7 +113,7 @@ HeapSurvey& HeapWalk::start_survey(const Shapes& shapes, std::span<SurveyedTable
     const auto count = static_cast<std::size_t>(table.end - table.first);
     const Shapes::Fanout each = shapes.fanout_of(*target);
     terms.shared += count * each.shared;
-    spend(usual_time(count * each.objects, count * each.shared) / threads());
+    spend(usual_time(count * each.objects, count * each.shared) / threads_);
   }
   memory_.count(terms.shared * kBytesToShare);
   HeapSurvey& survey = hold_.keep(heap_.new_survey(shapes, terms));
@@ -126,7 +126,8 @@ HeapSurvey& HeapWalk::start_survey(const Shapes& shapes, std::span<SurveyedTable
 
 void HeapWalk::rehearse() const {
   std::size_t objects = 0;
-  for (std::size_t index = 0; index < found_.size() && objects < tuning::kRehearsedObjects; ++index) {
+  for (std::size_t index = 0; index < found_.size() && objects < tuning::kRehearsedObjects;
+       ++index) {
     const HeapImage::Object& object = image_.objects[index];
     const std::optional<std::size_t> part = found_[index].part;
     if (!part || !object.read || object.start > 0) continue;
@@ -136,17 +137,21 @@ void HeapWalk::rehearse() const {
   }
 }
 
-double HeapWalk::threads() const { return static_cast<double>(copy_pool_().helpers() + 1); }
-
 void HeapWalk::run(HeapSurvey& survey) {
   bool is_first = true;
   while (const std::size_t batches = survey.pending()) {
     // The first ones have been paid for.
     if (!std::exchange(is_first, false)) {
       spend(tuning::kTimePerSharedObject * static_cast<double>(batches * tuning::kObjectsInBatch) /
-            threads());
+            threads_);
     }
-    CopyPool::Batch visits(copy_pool_(), batches, (batches - 1) / tuning::kBatchesPerHelper,
+    const std::size_t helpers = (batches - 1) / tuning::kBatchesPerHelper;
+    if (helpers == 0) {
+      hold_.check_call_runs();
+      for (std::size_t batch = 0; batch < batches; ++batch) survey.visit_next();
+      continue;
+    }
+    CopyPool::Batch visits(copy_pool_(), batches, helpers,
                            [&](std::size_t /*batch*/) { survey.visit_next(); });
     visits.release(batches);
     do hold_.check_call_runs();
@@ -188,13 +193,13 @@ void HeapWalk::add_parts(HeapSurvey& survey, const Shapes& shapes,
                          std::span<const SurveyedTable> tables) {
   const std::vector<HeapSurvey::Part> parts = survey.parts();
   const std::size_t element_bytes = narrowest_element(shapes);
-  const double workers = parts.empty() ? 1 : threads();
+
   auto table = tables.begin();
   for (std::size_t number = 0; number < parts.size(); ++number) {
     const HeapSurvey::Part& part = parts[number];
     const Shape& shape = shapes.shapes()[part.shape.value_or(0)];
     memory_.count(part.overhead);
-    slowness_ -= usual_time(part.objects, part.shape ? part.objects : 0) / workers;
+    slowness_ -= usual_time(part.objects, part.shape ? part.objects : 0) / threads_;
     const bool is_known = table != tables.end() && table->part == number;
     const std::size_t index = is_known ? table->object : found_.size();
     if (!is_known) {

@@ -71,7 +71,8 @@ Match LambdaCall::gather(Nanos allowed_time, bool is_shard) const {
   Match match = site.match(
       request.pipeline, caller,
       {caller.heap(), request.first, request.count, allowed_time, engine.runtime().host_memory(),
-       [this]() -> CopyPool& { return engine.runtime().copy_pool(); }, terms.copying_source},
+       [this]() -> CopyPool& { return engine.runtime().copy_pool(); },
+       engine.runtime().copy_threads(), terms.copying_source},
       is_shard);
   if (request.on_one_thread && request.count > 1 && !match.walk->elements_are_independent()) {
     throw compiler::Refusal(

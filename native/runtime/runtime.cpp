@@ -15,10 +15,10 @@ namespace {
 
 constexpr int kMostFaultsInARow = 3;
 
-unsigned helper_count(const Options& options) {
+unsigned count_copy_threads(const Options& options) {
   const unsigned threads =
       std::min(options.threads.value_or(tuning::kMostCopyThreads), tuning::kMostCopyThreads);
-  return std::clamp(threads, 1U, os::available_cpus()) - 1;
+  return std::clamp(threads, 1U, os::available_cpus());
 }
 
 }  // namespace
@@ -26,6 +26,7 @@ unsigned helper_count(const Options& options) {
 Runtime::Runtime(const Options& options, std::unique_ptr<Platform> platform,
                  CopyPool::ThreadSetup thread_setup)
     : options_(options),
+      copy_threads_(count_copy_threads(options)),
       platform_(std::move(platform)),
       thread_setup_(std::move(thread_setup)),
       kernels_(platform_->compiler(), DiskCache(DiskCache::folder_for(options.kernel_cache))) {}
@@ -116,7 +117,7 @@ void Runtime::look_for_a_gpu() {
 CopyPool& Runtime::copy_pool() {
   const std::scoped_lock starting(copy_pool_mutex_);
   if (copy_pool_ == nullptr)
-    copy_pool_ = std::make_unique<CopyPool>(helper_count(options_), thread_setup_);
+    copy_pool_ = std::make_unique<CopyPool>(copy_threads_ - 1, thread_setup_);
   return *copy_pool_;
 }
 

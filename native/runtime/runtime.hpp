@@ -64,6 +64,8 @@ class Runtime : Immovable {
   [[nodiscard]] Footprint held();
   /// Starts its threads if need be, and no GPU.
   CopyPool& copy_pool();
+  /// Its helpers and the caller. Starts none.
+  [[nodiscard]] unsigned copy_threads() const { return copy_threads_; }
   /// For a process that is ending. Never blocks.
   void dismiss_copy_threads();
 
@@ -100,6 +102,7 @@ class Runtime : Immovable {
 
   const DeviceError* const fork_failure_at_start_ = ForkGuard::failure();
   const Options options_;
+  const unsigned copy_threads_;
   const std::unique_ptr<Platform> platform_;
   const CopyPool::ThreadSetup thread_setup_;
   KernelCache kernels_;
@@ -108,6 +111,7 @@ class Runtime : Immovable {
   std::once_flag looking_;
   std::atomic<bool> discovered_;
   std::once_flag first_opening_;
+
   std::mutex copy_pool_mutex_;
   std::unique_ptr<CopyPool> copy_pool_;
   std::mutex mutex_;

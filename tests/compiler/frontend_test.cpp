@@ -54,7 +54,7 @@ TEST(Dispatch, TestsTheClassesOfAllMethodsButTheLast) {
   v0: ref {3} = input #0
   v1: int = element
   v2: int = in_bounds v0, v1
-  guard v2 #5
+  guard v2 #7
   v3: ref {4,5,6} = load v0, v1 as ref reads {3} constant
   v4: int = has_class v3, 3, 4
   branch v4 -> b1, b2
@@ -190,7 +190,8 @@ TEST(Obstacles, NameTheConstructAndItsPlace) {
       {"writesVolatile", "a write to the volatile field Lambdas$Cell.flag"},
       {"callsNative", "a call of the native method java.lang.System.nanoTime"},
       {"callsBarred", "a call of the native method java.lang.Thread.yield"},
-      {"storesReference", "a store of a reference into the field Lambdas$Cell.next"}};
+      {"storesReference",
+       "a store into the field Lambdas$Cell.next of an object that all elements share"}};
   for (const auto& [maker, construct] : constructs) {
     const CompiledLambda lambda = compile(maker, {cell});
     const Trap* obstacle = lambda.stages().obstacle();

@@ -218,6 +218,7 @@ TrapId BlockTranslator::trap(const Unsupported& construct) {
 void BlockTranslator::lock(const Operand& object) {
   Value start{Op::kLock};
   if (!std::ranges::all_of(nodes_of(object), &Node::is_new)) {
+    translator_.note_shared_lock();
     start =
         is_substitute(owner_) ? Value{Op::kAtomic} : Value{Op::kLock, Type::kVoid, {object.value}};
     start.immediate = static_cast<std::int64_t>(trap(

@@ -247,6 +247,12 @@ ValueId Stages::build_stretch(Inliner& code) {
     stream = call(code, *functions_[stage],
                   {stream, constant(pipeline_.stages[stage].type), root(code, *roots_[stage])});
   }
+  // The stretch's loop makes every step seem avoidable.
+  for (const std::vector<TrapId>& stops : dead_ends_of_user(*functions_.back())) {
+    const Trap* worst = stops.empty() ? nullptr : worst_trap(translator_.traps(), stops);
+    if (obstacle_ == nullptr && worst != nullptr && worst->kind == Trap::Kind::kUnsupported)
+      obstacle_ = worst;
+  }
   return stream;
 }
 

@@ -34,6 +34,8 @@ class Translator : Immovable {
   /// Whether an exception might be caught before it leaves the lambda.
   [[nodiscard]] bool has_handlers() const { return has_handlers_; }
 
+  /// Whether the code locks an object that it has not made.
+  [[nodiscard]] bool has_shared_locks() const { return has_shared_locks_; }
   /// Whether a guard may fail where Java throws nothing.
   [[nodiscard]] bool has_own_guards() const { return has_own_guards_; }
   /// By the immediate of each kMachineCall.
@@ -56,6 +58,7 @@ class Translator : Immovable {
   /// For an activation that is running, and so being translated.
   void reenter(Activation& function, const std::vector<Operand>& arguments, const NodeSet& held);
   TrapId trap(const Activation& function, int line, Trap cause, const std::string& way_round = {});
+  void note_shared_lock() { has_shared_locks_ = true; }
   void note_own_guard() { has_own_guards_ = true; }
   /// Its place among the routines, or kNone if the JVM goes by its bytecode.
   std::size_t routine(const Method& method);
@@ -92,6 +95,7 @@ class Translator : Immovable {
   bool contents_grew_ = false;
   bool has_handlers_ = false;
   bool has_own_guards_ = false;
+  bool has_shared_locks_ = false;
 };
 
 }  // namespace offload::compiler

@@ -132,7 +132,7 @@ class ClassFilesTest extends AgentFixture {
     Class<?> sample = load("8");
     IntUnaryOperator lambda = lambdaOf(sample);
     // Each class asks the agent for its probes on first use, which only the JVM can do.
-    check(Reason.UNTRANSLATABLE, lambda, CONSTANT);
+    check(Reason.TRAP, lambda, CONSTANT);
     var field = sample.getDeclaredField("$jacocoData");
     field.setAccessible(true);
     boolean[] probes = (boolean[]) field.get(null);

@@ -86,7 +86,7 @@ class LambdaFootprintTest extends AgentFixture {
         .run(
             () -> {
               for (int round = 0; round < 3; round++) {
-                Decided.run(Reason.HOST_MEMORY, () -> number(cells(300_000)));
+                Decided.run(Reason.HOST_MEMORY, () -> number(cells(2_000_000)));
                 Decided.assertDetailHas("objects", "gpu.pinned");
                 Decided.run(Reason.ENFORCED, () -> number(cells(30_000)));
               }

@@ -32,7 +32,7 @@ class LambdaLimitsTest extends AgentFixture {
             .run(
                 () -> {
                   sizeAndDepthOfCalls();
-                  references();
+                  referencesHaveNoLimit();
                   scratch();
                   constructsAreNamedWithTheirLines();
                   Decided.setAll(Reason.ENFORCED, COUNT, oddlyNamed(0));
@@ -68,10 +68,10 @@ class LambdaLimitsTest extends AgentFixture {
     assertRefused(new MadeClass("Live", "Live.java").localsAcrossJumps(700), "over 400000 are");
   }
 
-  private static void references() {
+  private static void referencesHaveNoLimit() {
     int[][] rows = new int[(1 << 22) + 1][];
     rows[3] = new int[5];
-    assertRefused(i -> rows[i] == null ? -1 : rows[i].length, "over 4194304 references");
+    Decided.setAll(Reason.ENFORCED, COUNT, i -> rows[i * i] == null ? -1 : rows[i * i].length);
   }
 
   private static IntUnaryOperator withScratch(int bytes) {

@@ -56,6 +56,7 @@ class PackagingTest {
             "bridge",
             "report",
             "memory",
+            "heap",
             "stream",
             "comparator",
             "sort",

@@ -45,6 +45,7 @@ class StreamHookTest extends AgentFixture {
                 () -> {
                   Decided.never(StreamHookTest::runWhatIsNotHooked);
                   Decided.never(StreamHookTest::misuseStreams);
+                  checkOrder();
                   checkNesting();
                   checkOwnException();
                   checkAccess();
@@ -55,9 +56,8 @@ class StreamHookTest extends AgentFixture {
   private static void runWhatIsNotHooked() {
     assertEquals(4_498_500, parallel().sequential().sum());
     AtomicInteger next = new AtomicInteger();
-    parallel().forEachOrdered(i -> assertEquals(next.getAndIncrement(), i));
     assertEquals(3000, parallel().map(i -> next.incrementAndGet()).count());
-    assertEquals(3000, next.get());
+    assertEquals(0, next.get());
     Blocks.forEachIndex(100_000, i -> {});
   }
 
@@ -72,6 +72,14 @@ class StreamHookTest extends AgentFixture {
     assertEquals(
         "source already consumed or closed",
         assertThrows(IllegalStateException.class, mapped::sum).getMessage());
+  }
+
+  private static void checkOrder() {
+    AtomicInteger next = new AtomicInteger();
+    Decided.run(
+        Reason.BELOW_THRESHOLD,
+        () -> parallel().forEachOrdered(i -> assertEquals(next.getAndIncrement(), i)));
+    assertEquals(3000, next.get());
   }
 
   private static void checkNesting() {
@@ -117,11 +125,8 @@ class StreamHookTest extends AgentFixture {
             () -> {
               Map<String, Supplier<IntStream>> streams =
                   Map.of(
-                      "flatMap", () -> parallel().flatMap(IntStream::of),
                       "mapMulti", () -> parallel().mapMulti((i, next) -> next.accept(i)),
-                      "limit", () -> parallel().limit(3000),
                       "takeWhile", () -> parallel().takeWhile(i -> true),
-                      "boxed", () -> parallel().boxed().mapToInt(i -> i),
                       "distinct", () -> parallel().distinct(),
                       "ConcatSpliterator", () -> IntStream.concat(parallel(), IntStream.empty()));
               streams.forEach(
@@ -144,7 +149,7 @@ class StreamHookTest extends AgentFixture {
         List.of("sum 3000", "sort 3000", "toArray 3000", "toArray 1099511627776"),
         traced("op", "n").stream().distinct().toList());
     assertEquals(
-        Collections.nCopies(10, true),
+        Collections.nCopies(7, true),
         traced("site").stream()
             .map(
                 site ->

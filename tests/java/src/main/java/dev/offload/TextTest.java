@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -183,12 +184,10 @@ class TextTest {
                 return i == 0 ? 0 : nearest.peek()[1] + 1000 * natural.poll();
               });
           List<Integer> plain = new ArrayList<>(Collections.nCopies(Translated.COUNT, 0));
+          Decided.run(Reason.ENFORCED, () -> GpuArrays.forEach(plain.size(), i -> plain.set(i, i)));
+          assertEquals(IntStream.range(0, Translated.COUNT).boxed().toList(), plain);
           Translated.refused(
-              i -> plain.set(i, i),
-              "a call of java.util.List.set at",
-              "TextTest.java:",
-              "make the objects after the stream");
-          Translated.refused(i -> shared.add(i) ? 1 : 0, "a call of java.util.List.add at");
+              i -> shared.add(i) ? 1 : 0, "a call of java.util.List.add at", "TextTest.java:");
           assertEquals(Translated.COUNT, shared.size());
         });
   }

@@ -15,7 +15,8 @@ import java.util.stream.LongStream;
 
 /**
  * Times a stream that does next to nothing with each of many objects, so that under {@code
- * gpu.enforce} the time is that of moving them. Arguments: {@code field|rows|flat|write|make COUNT}.
+ * gpu.enforce} the time is that of moving them. Arguments: {@code field|rows|flat|write|make
+ * COUNT}.
  */
 public final class ManyObjects {
   private static final int ROW = 64;
@@ -62,7 +63,7 @@ public final class ManyObjects {
         millis,
         untilKernel.median(),
         allocated.median(),
- isOffloaded ? (double) Gpu.metrics().getDevicePoolBytes() / 1e6 : 0);
+        isOffloaded ? (double) Gpu.metrics().getDevicePoolBytes() / 1e6 : 0);
   }
 
   private static DoubleSupplier callOn(String kind, int count) {

@@ -10,7 +10,7 @@ final class Bodies extends Batch implements Shared {
   private static final int FIRST_ROOM = 16;
 
   /** A reference and a start, in arrays that double. */
- private static final int BYTES_FOR_EACH = 24;
+  private static final int BYTES_FOR_EACH = 24;
 
   private final Shape shape;
 
@@ -33,7 +33,7 @@ final class Bodies extends Batch implements Shared {
   }
 
   /** Puts the object where the next one goes, and returns that position. */
- int offer(Object object) {
+  int offer(Object object) {
     Object[] all = members;
     if (added == all.length) {
       members = all = Arrays.copyOf(all, 2 * added);
@@ -41,11 +41,11 @@ final class Bodies extends Batch implements Shared {
     }
     all[added] = object;
     return added;
- }
+  }
 
- void keepOffered() {
- added++;
- }
+  void keepOffered() {
+    added++;
+  }
 
   @Override
   void survey(Surveyor surveyor) {

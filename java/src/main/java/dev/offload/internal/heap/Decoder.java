@@ -38,9 +38,9 @@ final class Decoder {
   final List<Store> stores = new ArrayList<>();
 
   private final Results results;
-  
-/** By a few bits of the class's id, where the last object on the heap lay. */
- private final int[] lastOwners = new int[8];
+
+  /** By a few bits of the class's id, where the last object on the heap lay. */
+  private final int[] lastOwners = new int[8];
 
   // The new objects whose references are still null, and the references that led to them. It is no
   // recursion, since a kernel may make a long list.
@@ -87,8 +87,8 @@ final class Decoder {
     long offset = address - results.madeAddress;
     if (offset < 0 || offset >= results.madeBytes) {
       int kind = classId & (lastOwners.length - 1);
- lastOwners[kind] = results.ownerAt(address, lastOwners[kind]);
- return results.onHeap(lastOwners[kind], address, classId);
+      lastOwners[kind] = results.ownerAt(address, lastOwners[kind]);
+      return results.onHeap(lastOwners[kind], address, classId);
     }
     AtomicReferenceArray<@Nullable Object> page = results.pageOf(offset);
     int place = Results.placeInPage(offset);

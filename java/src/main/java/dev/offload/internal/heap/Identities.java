@@ -1,7 +1,6 @@
 package dev.offload.internal.heap;
 
 import java.util.concurrent.atomic.AtomicLongArray;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,13 +47,15 @@ final class Identities {
     long filled = (long) hash << Integer.SIZE | Integer.toUnsignedLong(offered);
     for (Identities table = this; table != null; table = table.next(offered != ABSENT)) {
       AtomicLongArray all = table.slots;
-      long size = all.length() - SLOTS_TO_TRY;
+      long size = (long) all.length() - SLOTS_TO_TRY;
       int first = (int) ((Integer.toUnsignedLong(hash) * size) >>> Integer.SIZE);
       for (int at = first; at < first + SLOTS_TO_TRY; at++) {
         long slot = all.get(at);
-        if (slot == 0 && (offered == ABSENT || (slot = all.compareAndExchange(at, 0, filled)) == 0)) {
+        if (slot == 0
+            && (offered == ABSENT || (slot = all.compareAndExchange(at, 0, filled)) == 0)) {
           return offered;
-        } else if ((int) (slot >>> Integer.SIZE) == hash && judge.serves((int) slot, object, shape)) {
+        } else if ((int) (slot >>> Integer.SIZE) == hash
+            && judge.serves((int) slot, object, shape)) {
           return (int) slot;
         }
       }

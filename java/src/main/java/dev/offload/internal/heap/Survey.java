@@ -40,13 +40,13 @@ final class Survey implements Identities.Judge {
   private int visited;
 
   Survey(int shapes, int targets, int known, long expectedShared, boolean learns) {
- identities = new Identities(known + expectedShared);
+    identities = new Identities(known + expectedShared);
     this.shapes = new Shape[shapes];
     this.targets = new Target[targets];
     this.known = new Object[known];
     this.learns = learns;
     knownClassIds = new int[known];
- knownAddresses = new long[known];
+    knownAddresses = new long[known];
     for (int id = 0; id < targets; id++) {
       this.targets[id] = new Target(id);
     }
@@ -194,9 +194,9 @@ final class Survey implements Identities.Judge {
   @Override
   @SuppressWarnings("ReferenceEquality")
   public boolean serves(int entry, Object object, @Nullable Shape shape) {
- if (entry < 0 || shape == null) {
- return entry < 0 && known[~entry] == object;
- }
+    if (entry < 0 || shape == null) {
+      return entry < 0 && known[~entry] == object;
+    }
     Shared holder = holder(entry);
     return holder.object(entry & (Batch.MOST - 1)) == object
         && (holder.shape() == shape || (holder.shape().hasIdentity && shape.hasIdentity));

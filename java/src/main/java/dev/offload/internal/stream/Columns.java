@@ -179,8 +179,8 @@ final class Columns {
     @Override
     public Row apply(@Nullable Object element) {
       Row row = new Row(element, first.apply(element));
- row.second = second.apply(element);
- return row;
+      row.second = second.apply(element);
+      return row;
     }
   }
 

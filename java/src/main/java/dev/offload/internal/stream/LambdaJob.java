@@ -48,8 +48,12 @@ abstract class LambdaJob {
   /** For any operation but a prefix sum. */
   abstract Parts inParts();
 
-  /** Leaves more of the job to the JVM, so that a kernel may do the rest. False if it cannot. */
-  boolean shorten() {
+  /**
+   * Leaves more of the job to the JVM, so that a kernel may do the rest. False if it cannot.
+   *
+   * @param problem why the present kernel is refused
+   */
+  boolean shorten(@Nullable String problem) {
     return false;
   }
 

@@ -89,8 +89,8 @@ final class LambdaRouter {
       Routing routing = new Routing();
       long start = System.nanoTime();
       Reason reason = small ? null : route(site, routing);
-      while (reason == Reason.UNTRANSLATABLE && job.shorten()) {
-        site.noteRefusal(System.nanoTime() - start);
+      while (reason == Reason.UNTRANSLATABLE && job.shorten(details().problem)) {
+        site.noteRefusal(details().problem, System.nanoTime() - start);
         site = Site.of(job);
         routing = new Routing();
         course = Course.JVM;
@@ -281,7 +281,7 @@ final class LambdaRouter {
       outcome.failure = e;
     }
     if (reason == Reason.UNTRANSLATABLE) {
-      site.noteRefusal(0);
+      site.noteRefusal(details().problem, 0);
     }
     double nanosEach = call.jvmNanosPerElement();
     long nanos = System.nanoTime() - start;

@@ -51,12 +51,16 @@ final class Site {
   /** Until then, its streams are split further. Zero if they are not. */
   private volatile long refusedUntil;
 
+  /** Why they are split further. */
+  volatile @Nullable String refusal;
+
   private volatile double kernelShare = Double.NaN;
 
   private Site() {}
 
   /** Finding that out has taken so long. */
-  void noteRefusal(long nanos) {
+  void noteRefusal(@Nullable String problem, long nanos) {
+    refusal = problem;
     long atLeast = Math.max(nanos, Tuning.WORTH_SHARING_NANOS);
     refusedUntil = System.nanoTime() + atLeast * Tuning.BACK_OFF_AFTER_REFUSAL;
   }

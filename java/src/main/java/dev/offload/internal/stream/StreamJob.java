@@ -23,6 +23,7 @@ final class StreamJob extends LambdaJob {
   private final @Nullable Site entrance;
 
   private Split split;
+  private @Nullable String whyShortened;
 
   boolean enteredJdk;
   private @Nullable Object resultOfJdk;
@@ -49,7 +50,7 @@ final class StreamJob extends LambdaJob {
     if (refusal == null && !takeNextSplit()) {
       this.refusal = splits.lackOfWork();
     }
-    while (userFunction != null && Site.of(this).isRefused() && takeNextSplit()) {}
+    while (userFunction != null && Site.of(this).isRefused() && shorten(Site.of(this).refusal)) {}
   }
 
   private static Operation operationOf(Terminal terminal) {
@@ -86,9 +87,13 @@ final class StreamJob extends LambdaJob {
   }
 
   @Override
-  boolean shorten() {
+  boolean shorten(@Nullable String problem) {
     try {
-      return refusal == null && takeNextSplit();
+      if (refusal != null || !takeNextSplit()) {
+        return false;
+      }
+      whyShortened = problem;
+      return true;
     } catch (ReflectiveOperationException e) {
       return false; // The first split would have met it.
     }
@@ -169,7 +174,8 @@ final class StreamJob extends LambdaJob {
 
   @Override
   @Nullable String remark() {
-    return split.remark();
+    String remark = split.remark();
+    return remark == null || whyShortened == null ? remark : remark + " (" + whyShortened + ")";
   }
 
   @Override

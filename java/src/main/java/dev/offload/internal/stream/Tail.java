@@ -69,8 +69,13 @@ record Tail(int characteristics, List<Stage> stages, Terminal terminal) {
     return hasLimit || terminal.finds() || terminal.matches();
   }
 
-  /** The operation at which the JDK takes over. */
+  /** The operation at which the JDK takes over, past any boxing. */
   String start() {
-    return stages.isEmpty() ? terminal.operation.label : stages.get(0).kind().label;
+    for (Stage stage : stages) {
+      if (stage.kind() != Kind.MAP || stage.userFunction() != null) {
+        return stage.kind().label;
+      }
+    }
+    return terminal.operation.label;
   }
 }
