@@ -7,7 +7,6 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -15,7 +14,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import app.OtherAgent;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Engine;
-import dev.offload.internal.sort.ComparatorSorts;
 import java.lang.instrument.ClassDefinition;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,14 +35,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Under the agent, objects are sorted by their keys where that gives the JDK's order. */
 class ComparatorSortTest extends AgentFixture {
-  private static final String POOL = "-Djava.util.concurrent.ForkJoinPool.common.parallelism=3";
+  static final String POOL = "-Djava.util.concurrent.ForkJoinPool.common.parallelism=3";
   private static final double[] PRICES = {Double.NaN, -0.0, 0.0, -1.5, 2, 1e300};
-  private static final Comparator<Trade> BY_ACCOUNT = comparingInt(Trade::account);
+  static final Comparator<Trade> BY_ACCOUNT = comparingInt(Trade::account);
 
   @SuppressWarnings("ArrayRecordComponent")
-  private record Trade(long time, int account, double price, int[] legs) {}
+  record Trade(long time, int account, double price, int[] legs) {}
 
-  private static Trade[] trades(int count) {
+  static Trade[] trades(int count) {
     SplittableRandom random = new SplittableRandom(count);
     return Stream.generate(
             () ->
@@ -57,7 +55,7 @@ class ComparatorSortTest extends AgentFixture {
         .toArray(Trade[]::new);
   }
 
-  private static <T> T[] byJdk(T[] elements, Consumer<T[]> sort) {
+  static <T> T[] byJdk(T[] elements, Consumer<T[]> sort) {
     T[] sorted = elements.clone();
     Call.ofThisThread().inProgress = true; // Keeps the reference from the hook.
     try {
@@ -68,7 +66,7 @@ class ComparatorSortTest extends AgentFixture {
     return sorted;
   }
 
-  private static void assertSameElements(Object[] expected, Object[] actual) {
+  static void assertSameElements(Object[] expected, Object[] actual) {
     assertEquals(expected.length, actual.length);
     for (int i = 0; i < expected.length; i++) {
       assertSame(expected[i], actual[i]);
@@ -146,7 +144,7 @@ class ComparatorSortTest extends AgentFixture {
   }
 
   /** Their keys fill part of a word, one word, several words, and none. */
-  private static List<Comparator<Trade>> orders() {
+  static List<Comparator<Trade>> orders() {
     return List.of(
         comparing(Trade::account).reversed().thenComparing(trade -> trade.legs[0]),
         comparingDouble(Trade::price).reversed(),
@@ -166,32 +164,6 @@ class ComparatorSortTest extends AgentFixture {
                 assertSortsBy(Reason.ENFORCED, trades(1000), order);
                 assertSortsBy(Reason.ENFORCED, trades(70_000), order);
               }
-            });
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void theFirstFewAreSelected(Backend backend) throws Exception {
-    backend
-        .jvm(ENFORCE, POOL)
-        .run(
-            () -> {
-              Trade[] trades = trades(70_000);
-              for (Comparator<Trade> order : orders()) {
-                Trade[] sorted = byJdk(trades, array -> Arrays.sort(array, order));
-                for (int k : new int[] {1, 4000}) {
-                  assertSameElements(
-                      Arrays.copyOf(sorted, k),
-                      Decided.get(Reason.ENFORCED, () -> ComparatorSorts.first(trades, order, k)));
-                  assertEquals("topK", Decided.last().operation());
-                }
-              }
-              Decided.never(
-                  () -> {
-                    assertNull(ComparatorSorts.first(trades, BY_ACCOUNT, 30_000));
-                    assertNull(ComparatorSorts.first(trades, comparing(Trade::toString), 5));
-                    assertNull(ComparatorSorts.first(trades, null, 5));
-                  });
             });
   }
 

@@ -7,6 +7,8 @@ import dev.offload.internal.config.PropertyReader;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.config.UnknownJdkException;
+import dev.offload.internal.sort.SortHook;
+import dev.offload.internal.sort.TopKHook;
 import dev.offload.internal.stream.Preloader;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
@@ -58,20 +60,35 @@ public final class Agent {
         hook(instrumentation, feature, Tuning.SMALLEST_CANDIDATE);
       }
     }
+    if (SortHook.installed) {
+      hookTopK(instrumentation);
+    }
   }
 
   private static void hook(Instrumentation instrumentation, Feature feature, int smallest) {
-    String subject = feature == Feature.SORT ? "Arrays.sort is" : "parallel streams are";
     try {
       if (feature == Feature.SORT) {
         SortPatch.install(instrumentation, smallest);
       } else {
         StreamPatch.install(instrumentation);
       }
-    } catch (UnknownJdkException e) {
-      Log.warn(e.warning(subject));
     } catch (Throwable e) {
-      Log.warn(subject + " not hooked: " + e);
+      warnNotHooked(feature == Feature.SORT ? "Arrays.sort is" : "parallel streams are", e);
     }
+  }
+
+  private static void hookTopK(Instrumentation instrumentation) {
+    try {
+      TopKPatch.install(instrumentation);
+    } catch (Throwable e) {
+      warnNotHooked(TopKHook.SUBJECT, e);
+    }
+  }
+
+  private static void warnNotHooked(String subject, Throwable cause) {
+    Log.warn(
+        cause instanceof UnknownJdkException unknown
+            ? unknown.warning(subject)
+            : subject + " not hooked: " + cause);
   }
 }

@@ -45,6 +45,12 @@ final class Bridges {
 
   static final String OBJECT = "java/lang/Object";
 
+  /**
+   * C2 would compile the whole router into each hot caller. That takes it some 150 ms each time, in
+   * which the program's own loops wait their turn. HotSpot heeds this in classes of the JDK.
+   */
+  static final String DONT_INLINE = "Ljdk/internal/vm/annotation/DontInline;";
+
   private static final String HOOK_INTERFACE = "java/util/function/BiFunction";
   private static final String THROWABLE = "java/lang/Throwable";
 

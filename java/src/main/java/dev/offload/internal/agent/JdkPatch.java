@@ -10,11 +10,10 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** Puts a prologue into some methods of one class of java.base: into all of them, or none. */
+/** Changes some methods of one class of java.base: all of them, or none. */
 abstract class JdkPatch implements ClassFileTransformer {
   /** Matching signatures do not prove that a later JDK means the same by them. */
   private static final int NEWEST_KNOWN_JDK = 25;
@@ -33,10 +32,12 @@ abstract class JdkPatch implements ClassFileTransformer {
   abstract boolean isEntryAccess(int access);
 
   /**
-   * May use five slots of the stack. It returns, or goes on to {@code original} with the stack
-   * empty.
+   * Returns what writes an entry to {@code method}, with the change.
+   *
+   * @param missing what has yet to be found. The patch fails unless it ends up empty.
    */
-  abstract void writePrologue(MethodVisitor code, String name, String descriptor, Label original);
+  abstract MethodVisitor change(
+      MethodVisitor method, String name, String descriptor, List<String> missing);
 
   static void checkVersion(int jdk) throws UnknownJdkException {
     if (jdk > NEWEST_KNOWN_JDK) {
@@ -118,7 +119,7 @@ abstract class JdkPatch implements ClassFileTransformer {
             MethodVisitor method =
                 super.visitMethod(access, name, descriptor, signature, exceptions);
             boolean isEntry = isEntryAccess(access) && missing.remove(name + descriptor);
-            return isEntry ? withPrologue(method, name, descriptor) : method;
+            return isEntry ? change(method, name, descriptor, missing) : method;
           }
         },
         0);
@@ -126,24 +127,5 @@ abstract class JdkPatch implements ClassFileTransformer {
       throw new UnknownJdkException(internalName + " has no " + missing.get(0));
     }
     return writer.toByteArray();
-  }
-
-  private MethodVisitor withPrologue(MethodVisitor method, String name, String descriptor) {
-    return new MethodVisitor(Opcodes.ASM9, method) {
-      @Override
-      public void visitCode() {
-        Label original = new Label();
-        super.visitCode();
-        writePrologue(this, name, descriptor, original);
-        visitLabel(original);
-        visitFrame(Opcodes.F_SAME, 0, null, 0, null);
-        visitInsn(Opcodes.NOP); // The original code may begin with a frame of its own.
-      }
-
-      @Override
-      public void visitMaxs(int stack, int locals) {
-        super.visitMaxs(Math.max(stack, 5), locals);
-      }
-    };
   }
 }

@@ -33,7 +33,7 @@ import org.objectweb.asm.MethodVisitor;
  * <p>The size floor is never lowered, since the JDK sorts a few objects in the midst of loading
  * classes and linking lambdas.
  */
-abstract class ObjectSortPatch extends JdkPatch {
+abstract class ObjectSortPatch extends ProloguePatch {
   private static final String OBJECTS = "[Ljava/lang/Object;";
   private static final String COMPARATOR = "Ljava/util/Comparator;";
 

@@ -17,7 +17,7 @@ import org.objectweb.asm.Opcodes;
  * if (high - low >= SMALLEST && OffloadSortBridge.trySort(a, parallelism, low, high)) return;
  * }</pre>
  */
-final class SortPatch extends JdkPatch {
+final class SortPatch extends ProloguePatch {
   /**
    * Each is {@code sort(a, [parallelism,] low, high)}. The overloads for char and short that take
    * three ints are steps of the recursion.

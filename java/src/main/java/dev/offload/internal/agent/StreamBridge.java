@@ -22,12 +22,6 @@ final class StreamBridge {
 
   private static final int MOST_ARGUMENTS = 3;
 
-  /**
-   * C2 would compile the whole router into each hot caller. That takes it some 150 ms each time, in
-   * which the program's own loops wait their turn. HotSpot heeds this in classes of the JDK.
-   */
-  private static final String DONT_INLINE = "Ljdk/internal/vm/annotation/DontInline;";
-
   private StreamBridge() {}
 
   static String descriptor(int arguments) {
@@ -46,7 +40,7 @@ final class StreamBridge {
   }
 
   private static void write(MethodVisitor code, int arguments) {
-    code.visitAnnotation(DONT_INLINE, true).visitEnd();
+    code.visitAnnotation(Bridges.DONT_INLINE, true).visitEnd();
     Label caught = Bridges.pushHook(code, NAME);
     code.visitVarInsn(Opcodes.ALOAD, 0);
     code.visitInsn(Opcodes.ICONST_1 + arguments);

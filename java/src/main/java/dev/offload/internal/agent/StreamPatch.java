@@ -21,7 +21,7 @@ import org.objectweb.asm.Type;
  * }
  * }</pre>
  */
-final class StreamPatch extends JdkPatch {
+final class StreamPatch extends ProloguePatch {
   /** A # stands for Int, Long, Double or nothing, and a % for the elements' descriptor. */
   private static final List<String> OF_ALL =
       List.of(

@@ -24,6 +24,7 @@ final class CallSite {
     String name = outermostClass(frame);
     return isAmong(name, GpuArrays.class, DeviceArray.class, GpuKernel.class)
         || name.equals("java.util.OffloadSortBridge")
+        || name.equals("java.util.stream.OffloadTopKBridge")
         || name.equals("java.util.stream.OffloadStreamBridge");
   }
 

@@ -1,5 +1,6 @@
 package dev.offload.internal.sort;
 
+import dev.offload.internal.bridge.Operation;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -16,34 +17,59 @@ final class ComparatorSort {
   final int from;
   final int count;
 
+  /** How many of the first places must be right. The others may then hold any of the elements. */
+  final int wanted;
+
   /** Null for the natural order. */
   final @Nullable Comparator<?> comparator;
 
   /** The JDK's task for a {@code parallelSort}, which already has its buffer. */
   private final @Nullable ForkJoinTask<?> task;
 
+  private final boolean parallel;
+
   /** Stays set if the JDK's own sort throws, which must not be tried again. */
   boolean insideJdk;
 
   boolean done;
 
-  ComparatorSort(
+  private ComparatorSort(
       Object[] elements,
       int from,
-      int to,
+      int count,
+      int wanted,
       @Nullable Comparator<?> comparator,
-      @Nullable ForkJoinTask<?> task) {
+      @Nullable ForkJoinTask<?> task,
+      boolean parallel) {
     this.elements = elements;
     this.from = from;
-    this.count = to - from;
+    this.count = count;
+    this.wanted = wanted;
     this.comparator = comparator;
     this.task = task;
+    this.parallel = parallel;
   }
 
   /** From what the agent's hook is given. */
   static ComparatorSort of(Object[] parts, int from, int to) {
+    ForkJoinTask<?> task = (ForkJoinTask<?>) parts[2];
+    int count = to - from;
     return new ComparatorSort(
-        (Object[]) parts[0], from, to, (Comparator<?>) parts[1], (ForkJoinTask<?>) parts[2]);
+        (Object[]) parts[0], from, count, count, (Comparator<?>) parts[1], task, task != null);
+  }
+
+  /** Of the first {@code count} elements, which a stream has gathered. */
+  static ComparatorSort ofFirst(
+      int wanted, Object[] elements, int count, Comparator<?> comparator, boolean parallel) {
+    return new ComparatorSort(elements, 0, count, wanted, comparator, null, parallel);
+  }
+
+  boolean isTopK() {
+    return wanted < count;
+  }
+
+  Operation operation() {
+    return isTopK() ? Operation.TOP_K : Operation.SORT;
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -53,7 +79,11 @@ final class ComparatorSort {
 
   /** About how many times faster the JDK's sort is for its threads. */
   int speedUpOfJdk() {
-    return task == null ? 1 : Math.max(1, ForkJoinPool.getCommonPoolParallelism() / 2);
+    return speedUpOfJdk(parallel);
+  }
+
+  static int speedUpOfJdk(boolean parallel) {
+    return parallel ? Math.max(1, ForkJoinPool.getCommonPoolParallelism() / 2) : 1;
   }
 
   /**
@@ -61,7 +91,11 @@ final class ComparatorSort {
    * led here, which has no task if it is short. A comparator could tell.
    */
   boolean canRunOnJdk() {
-    return task != null || !LEGACY_MERGE_SORT;
+    return canRunOnJdk(parallel);
+  }
+
+  static boolean canRunOnJdk(boolean parallel) {
+    return parallel || !LEGACY_MERGE_SORT;
   }
 
   /** The hook, which this passes again, lets it through. */
@@ -70,6 +104,8 @@ final class ComparatorSort {
     insideJdk = true;
     if (task != null) {
       task.invoke();
+    } else if (parallel) {
+      Arrays.parallelSort(elements, from, from + count, (Comparator<Object>) comparator);
     } else {
       Arrays.sort(elements, from, from + count, (Comparator<Object>) comparator);
     }
@@ -78,16 +114,16 @@ final class ComparatorSort {
   }
 
   /** Returns the elements at these indices of the range, in an array of their own. */
-  Object[] pick(int[] indices) {
+  private Object[] pick(int[] indices) {
     Object[] picked =
         (Object[]) Array.newInstance(elements.getClass().componentType(), indices.length);
     ObjectSorts.gather(elements, from, indices, picked);
     return picked;
   }
 
-  /** Writes the range in one step, so that no error can leave it half written. */
-  void commit(int[] permutation) {
-    System.arraycopy(pick(permutation), 0, elements, from, count);
+  /** Writes the wanted places in one step, so that no error can leave them half written. */
+  void commit(int[] order) {
+    System.arraycopy(pick(order), 0, elements, from, wanted);
     done = true;
   }
 }

@@ -3,7 +3,6 @@ package dev.offload.internal.sort;
 import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Engine;
-import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Problem;
 import dev.offload.internal.comparator.Boxes;
 import dev.offload.internal.comparator.Ordering;
@@ -12,14 +11,14 @@ import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.report.Span;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Routes one sort of objects by a comparator: to an argsort of its keys, or to the JDK. Reading the
- * comparator, proving it and starting the GPU each wait until the JDK's times show that they repay.
+ * Routes one sort of objects by a comparator: to an argsort or a selection of its keys, or to the
+ * JDK. Reading the comparator, proving it and starting the GPU each wait until the JDK's times show
+ * that they repay.
  */
 public final class ComparatorSorts {
   private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
@@ -51,55 +50,43 @@ public final class ComparatorSorts {
     this.call = call;
   }
 
-  /** Makes the sort's one decision. {@link ComparatorSort#done} says whether it is done too. */
+  /**
+   * Makes the sort's one decision. {@link ComparatorSort#done} says whether it is done too. A top-k
+   * always is, or the JDK's sort would be decided a second time.
+   */
   static void consider(ComparatorSort sort, Call call) {
-    if (!Streak.pass(call, sort)) {
+    if (sort.isTopK() || !Streak.pass(call, sort)) {
       new ComparatorSorts(sort, call).consider();
     }
   }
 
-  /**
-   * Returns the first {@code k} elements of the stable order, in an array of the same class, and
-   * makes a decision. If all are better sorted, it returns null and makes none. It never changes
-   * the elements.
-   *
-   * @param comparator null for the natural order
-   */
-  public static Object @Nullable [] first(
-      Object[] elements, @Nullable Comparator<?> comparator, int k) {
-    if (Settings.CURRENT.mode(Feature.SORT) == Mode.OFF
-        || elements.length < Tuning.SMALLEST_CANDIDATE
-        || k < 1
-        || k > elements.length / Tuning.LARGEST_PART_TO_SELECT) {
-      return null;
-    }
-    Call call = Call.ofThisThread();
-    boolean nested = call.inProgress;
-    call.inProgress = true;
-    try {
-      ComparatorSort sort = new ComparatorSort(elements, 0, elements.length, comparator, null);
-      return new ComparatorSorts(sort, call).selectFirst(k);
-    } finally {
-      call.inProgress = nested;
-    }
+  /** The greatest k for which a stream's sort is a top-k. With 0, it is a sort like any other. */
+  static int mostToSelect(int count, boolean parallel) {
+    boolean tooShort =
+        BY_COST && count / ComparatorSort.speedUpOfJdk(parallel) < Tuning.LEAST_OBJECTS_BY_KEYS;
+    boolean off = Settings.CURRENT.mode(Feature.SORT) == Mode.OFF;
+    return tooShort || off || !ComparatorSort.canRunOnJdk(parallel)
+        ? 0
+        : count / Tuning.LARGEST_PART_TO_SELECT;
   }
 
   private void consider() {
     Object[] sample = null;
     long nanos = 0;
-    try (Span span = Router.begin(call, Operation.SORT, sort.count)) {
+    try (Span span = Router.begin(call, sort.operation(), sort.count)) {
       Reason reason = route();
       try {
-        if (!sort.done && (timed || span != null) && sort.canRunOnJdk()) {
+        if (!sort.done && (timed || span != null || sort.isTopK()) && sort.canRunOnJdk()) {
           sample = waitsForGpu ? ProvenKeys.sampleOf(sort) : null;
           long start = System.nanoTime();
           sort.runOnJdk();
           nanos = System.nanoTime() - start;
         }
       } finally {
-        Router.end(call, span, Operation.SORT, sort.count, reason);
+        Router.end(call, span, sort.operation(), sort.count, reason);
       }
-      if (span == null) {
+      // A selection of keys beats the JDK even on the JVM, so it starts no streak.
+      if (span == null && !sort.isTopK()) {
         Streak.of(call).note(sort, reason);
       }
     }
@@ -127,29 +114,12 @@ public final class ComparatorSorts {
 
   private Reason sortByKeys() throws Declined {
     WordOrder order = new WordOrder(call);
-    sort.commit(order.ofAll(takeKeys()));
+    List<long[]> words = takeKeys();
+    sort.commit(sort.isTopK() ? order.ofFirst(words, sort.wanted) : order.ofAll(words));
     if (site != null) {
       site.noteTimeByKeys(sort.count, System.nanoTime() - lookStart);
     }
     return order.reason;
-  }
-
-  private Object @Nullable [] selectFirst(int k) {
-    try {
-      if (whyNotToLook() != null) {
-        return null;
-      }
-      List<long[]> words = takeKeys();
-      try (Span span = Router.begin(call, Operation.TOP_K, sort.count)) {
-        WordOrder order = new WordOrder(call);
-        Object[] first = sort.pick(order.ofFirst(words, k));
-        Router.end(call, span, Operation.TOP_K, sort.count, order.reason);
-        return first;
-      }
-    } catch (Declined | OutOfMemoryError e) {
-      noteSetback(e);
-      return null;
-    }
   }
 
   /** Settles what can be settled with no proof and no key. Returns null if the keys are wanted. */

@@ -11,7 +11,7 @@ public final class SortHook implements BiFunction<Object, int[], Object> {
   /** Set by the agent before the application starts, if {@code Arrays.sort} leads here. */
   public static boolean installed;
 
-  private boolean warned;
+  private static boolean warned;
 
   /**
    * Takes a valid range of at least {@link Settings#smallestConsidered} elements.
@@ -61,7 +61,7 @@ public final class SortHook implements BiFunction<Object, int[], Object> {
     }
   }
 
-  private void warnOnce(Throwable e) {
+  static void warnOnce(Throwable e) {
     // A lack of stack or heap is the application's affair, and passes.
     if (!warned && !(e instanceof VirtualMachineError)) {
       Log.warnWithoutLogger("the hook failed, and left a sort to the JDK: " + e);

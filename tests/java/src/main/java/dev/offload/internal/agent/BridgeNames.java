@@ -4,6 +4,7 @@ package dev.offload.internal.agent;
 public final class BridgeNames {
   public static final String SORT = SortBridge.NAME.replace('/', '.');
   public static final String STREAM = StreamBridge.NAME.replace('/', '.');
+  public static final String TOP_K = TopKBridge.NAME.replace('/', '.');
   public static final String HOOK = Bridges.HOOK;
 
   private BridgeNames() {}
