@@ -40,6 +40,7 @@ add_executable(offload-tests
   native/pieces_test.cpp
   native/reach_test.cpp
   native/recovery_test.cpp
+  native/result_room_test.cpp
   native/shard_flow_test.cpp
   native/shard_pace_test.cpp
   native/sort_model_test.cpp

@@ -32,6 +32,7 @@ void add(const HeapImage::Object& object, HeapImage::Tally& tally) {
   if (object.kind == HeapImage::Kind::kArray) ++tally.arrays;
   tally.arrays += count / tuning::kSurveyedObjectsPerArray;
   if (object.is_native) ++tally.native;
+  if (object.kind == HeapImage::Kind::kSurveyed) tally.surveyed += count;
 }
 
 /// The bytes that the elements at some positions may touch, as far as they lie within `limits`.

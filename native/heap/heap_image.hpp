@@ -83,6 +83,7 @@ class HeapImage {
     /// The objects of kind kArray, and as many as the surveyed ones cost.
     std::size_t arrays = 0;
     std::size_t native = 0;
+    std::size_t surveyed = 0;
   };
 
   /// `memory` holds all that grows with the number of objects.

@@ -48,8 +48,6 @@ class HeapSurvey : Immovable {
   /// The known objects that have been met, each with a shape.
   virtual Pairs meetings() = 0;
   virtual std::vector<Part> parts() = 0;
-  /// Writes the start of a part to nowhere, so that the JVM compiles the code for that.
-  virtual void rehearse(std::size_t part, std::size_t bytes) noexcept = 0;
 };
 
 }  // namespace offload

@@ -78,8 +78,6 @@ class HeapWalk : Immovable {
   [[nodiscard]] std::span<const std::size_t> known() const { return known_; }
   /// What its survey has taken over the usual time, as it does until the JVM has compiled that.
   [[nodiscard]] Nanos slowness() const { return slowness_; }
-  /// Has the JVM compile the code that will send the survey's objects.
-  void rehearse() const;
   [[nodiscard]] const UpdatedPlaces& updates() const { return updates_; }
   [[nodiscard]] bool watches() const { return !watch_.is_empty(); }
   /// Whether something watched is no longer as the walk has found it.

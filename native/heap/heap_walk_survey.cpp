@@ -113,7 +113,8 @@ HeapSurvey& HeapWalk::start_survey(const Shapes& shapes, std::span<SurveyedTable
     const auto count = static_cast<std::size_t>(table.end - table.first);
     const Shapes::Fanout each = shapes.fanout_of(*target);
     terms.shared += count * each.shared;
-    spend(usual_time(count * each.objects, count * each.shared) / threads_);
+    spend(usual_time(count * each.objects, count * each.shared) * tuning::kLeastCostOfSurveyed /
+          threads_);
   }
   memory_.count(terms.shared * kBytesToShare);
   HeapSurvey& survey = hold_.keep(heap_.new_survey(shapes, terms));
@@ -122,19 +123,6 @@ HeapSurvey& HeapWalk::start_survey(const Shapes& shapes, std::span<SurveyedTable
   for (SurveyedTable& table : tables)
     table.part = survey.add_table(found_[table.object].handle, table.shape, table.first, table.end);
   return survey;
-}
-
-void HeapWalk::rehearse() const {
-  std::size_t objects = 0;
-  for (std::size_t index = 0; index < found_.size() && objects < tuning::kRehearsedObjects;
-       ++index) {
-    const HeapImage::Object& object = image_.objects[index];
-    const std::optional<std::size_t> part = found_[index].part;
-    if (!part || !object.read || object.start > 0) continue;
-    if (hold_.call_runs_elsewhere() && heap_.call_has_ended()) return;
-    hold_.survey()->rehearse(*part, std::min(object.bytes, tuning::kRehearsedBytes));
-    objects += static_cast<std::size_t>(object.count);
-  }
 }
 
 void HeapWalk::run(HeapSurvey& survey) {

@@ -67,7 +67,8 @@ JavaSurvey::JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& ter
       survey_(env, env->NewObject(survey_methods().of_survey.type(), survey_methods().constructor,
                                   static_cast<jint>(shapes.shapes().size()),
                                   static_cast<jint>(shapes.targets().size()),
-                                  static_cast<jint>(terms.known), static_cast<jlong>(terms.shared), as_jboolean(terms.learns))),
+                                  static_cast<jint>(terms.known), static_cast<jlong>(terms.shared),
+                                  as_jboolean(terms.learns))),
       findings_(env, env->CallObjectMethod(survey_, survey_methods().findings)) {
   for (std::size_t number = 0; const Shape& shape : shapes.shapes()) describe(shape, number++);
   for (jint number = 0; const Target& target : shapes.targets()) {
@@ -171,32 +172,22 @@ void JavaSurvey::locate(std::span<const jlong> of_parts, std::span<const jlong> 
 }
 
 std::optional<HeapAccess::Failure> JavaSurvey::fill(std::size_t part, std::size_t offset,
-                                                    std::span<std::byte> to, CopyStyle style) noexcept {
+                                                    std::span<std::byte> to,
+                                                    CopyStyle style) noexcept {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): no kernel reads what is not written.
   alignas(kLineBytes) std::array<std::byte, kWindowBytes> window;
+  JNIEnv* env = current_env();
   for (std::size_t done = 0; done < to.size(); done += window.size()) {
     const std::span some = std::span(window).first(std::min(window.size(), to.size() - done));
-    if (const auto failure = fill_window(part, offset + done, some)) return failure;
-    copy_bytes(some, &to[done], some.size() < tuning::kLeastStreamedRun ? CopyStyle::kCached : style);
+    const jboolean fits = env->CallBooleanMethod(
+        survey_, survey_methods().fill, static_cast<jint>(part), static_cast<jlong>(offset + done),
+        static_cast<jlong>(some.size()), reinterpret_cast<jlong>(some.data()));
+    if (drop_exception(env)) return HeapAccess::Failure::kNoRoom;
+    if (fits != JNI_TRUE) return HeapAccess::Failure::kChanged;
+    copy_bytes(some, &to[done],
+               some.size() < tuning::kLeastStreamedRun ? CopyStyle::kCached : style);
   }
   return std::nullopt;
-}
-
-void JavaSurvey::rehearse(std::size_t part, std::size_t bytes) noexcept {
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): it is only written.
-  alignas(kLineBytes) std::array<std::byte, tuning::kRehearsedWindowBytes> window;
-  for (std::size_t done = 0; done < bytes; done += window.size())
-    fill_window(part, done, std::span(window).first(std::min(window.size(), bytes - done)));
-}
-
-std::optional<HeapAccess::Failure> JavaSurvey::fill_window(std::size_t part, std::size_t offset,
-                                                    std::span<std::byte> to) noexcept {
-  JNIEnv* env = current_env();
-  const jboolean fits = env->CallBooleanMethod(
-      survey_, survey_methods().fill, static_cast<jint>(part), static_cast<jlong>(offset),
-      static_cast<jlong>(to.size()), reinterpret_cast<jlong>(to.data()));
-  if (drop_exception(env)) return HeapAccess::Failure::kNoRoom;
-  return fits == JNI_TRUE ? std::nullopt : std::optional(HeapAccess::Failure::kChanged);
 }
 
 void JavaSurvey::scatter(std::size_t part, std::span<const HeapAccess::Run> runs) noexcept {

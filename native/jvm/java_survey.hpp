@@ -41,7 +41,6 @@ class JavaSurvey final : public HeapSurvey {
   Pairs conflicts() override;
   Pairs meetings() override;
   std::vector<Part> parts() override;
-  void rehearse(std::size_t part, std::size_t bytes) noexcept override;
 
   [[nodiscard]] jobject object() const { return survey_; }
   /// Takes the addresses on the card.
@@ -58,7 +57,6 @@ class JavaSurvey final : public HeapSurvey {
   /// the processor's cache, in windows of this size.
   static constexpr std::size_t kWindowBytes = 32 * kKiB;
 
-  std::optional<HeapAccess::Failure> fill_window(std::size_t part, std::size_t offset, std::span<std::byte> to) noexcept;
   void describe(const Shape& shape, std::size_t number);
   std::vector<jlong> numbers_from(jobject object, jmethodID method);
   Pairs pairs_from(jmethodID method);

@@ -65,6 +65,7 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
   sizes.residents = image.residents().size();
   sizes.sent_arrays = image.read_tally().arrays;
   sizes.written_arrays = image.written_tally().arrays;
+  sizes.is_surveyed = image.read_tally().surveyed > 0;
   for (const std::size_t index : image.residents()) {
     const HeapImage::Object& array = image.objects[index];
     if (!array.written) continue;

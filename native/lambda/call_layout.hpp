@@ -25,6 +25,8 @@ struct CallSizes {
   /// The heap's arrays that are sent, and those that may be written.
   std::size_t sent_arrays = 0;
   std::size_t written_arrays = 0;
+  /// Whether Java code gathers some of what is sent.
+  bool is_surveyed = false;
   /// The mean of what the call touches in each of HeapImage::affine.
   std::size_t bytes_per_affine = 0;
   /// See expected_iterations.

@@ -80,8 +80,8 @@ Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scop
   match.walk = std::make_unique<HeapWalk>(map_of(variant->compilation, program.input_bytes), scope);
   match.walk_time = scope.heap.now() - start + scope.time_before;
   if (variant->walks++ < tuning::kColdWalks)
- match.walk_time -= std::max(match.walk->slowness(), Nanos());
- if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);
+    match.walk_time -= std::max(match.walk->slowness(), Nanos());
+  if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);
   return match;
 }
 
@@ -119,7 +119,8 @@ Demand Fit::demand() const {
           .arrays_up = sizes.sent_arrays,
           .arrays_down = sizes.written_arrays + decoded_bytes / tuning::kResultBytesPerArray,
           .lanes = useful_lanes(program, sizes.iterations),
-          .seems_to_trap = program.seems_to_trap};
+          .seems_to_trap = program.seems_to_trap,
+          .is_surveyed = sizes.is_surveyed};
 }
 
 Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope,
@@ -148,9 +149,9 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
   if (!match.walk->fits() || match.variant->classes->have_changed()) {
     throw compiler::Refusal("the code or its objects changed while they were being read");
   }
-  match.walk->rehearse();
- remember(match);
- if (known.size() == kMostVariants) {
+
+  remember(match);
+  if (known.size() == kMostVariants) {
     with_history([&](SiteHistory& site) { record_change(site, scope.heap.now() - start); });
   }
   return match;

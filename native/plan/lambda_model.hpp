@@ -26,6 +26,8 @@ struct Demand {
   std::size_t lanes = 1;
   /// See compiler::Program.
   bool seems_to_trap = false;
+  /// See CallSizes.
+  bool is_surveyed = false;
 };
 
 /// The host that both sides run on.

@@ -35,6 +35,10 @@ bool stalls_a_counter(const KernelHistory& kernel, const LambdaFacts& call) {
              2 * tuning::kBetweenCounts;
 }
 
+bool may_upload_coldly(const KernelHistory& kernel, const Demand& demand) {
+  return demand.is_surveyed && kernel.uploads < tuning::kColdUploads;
+}
+
 void add_jvm_time(KernelHistory& kernel, Nanos more) {
   kernel.leading.note_cpu_time(more);
   kernel.joining.note_cpu_time(more);
@@ -115,6 +119,7 @@ LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const L
                          gpus_for(gpu, kernel.gpu_time, readiness.gpus) > 1;
   plan.course = in_shards && call.divisible ? Course::kInShards : Course::kGpu;
   plan.patience = patience_for(kernel_time, cpu, gpu);
+  if (may_upload_coldly(kernel, call.demand)) plan.patience.upload += tuning::kColdUpload;
   return plan;
 }
 
@@ -170,10 +175,14 @@ void record_shared_to_measure(KernelHistory& kernel, std::size_t count) {
 void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& decision,
                     const Demand& demand, const Host& host) {
   const Nanos spent = demand.walk + Millis(decision.phases.total_ms());
+  const bool was_cold = may_upload_coldly(kernel, demand) &&
+                        Millis(decision.phases.upload_ms) >
+                            LambdaModel::transfer_time(demand, host) * tuning::kOverrun;
+  kernel.uploads = std::min(kernel.uploads + 1, tuning::kColdUploads);
   if (!decision.on_gpu()) {
     return back_off(kernel.leading, kernel.setbacks_in_a_row, decision, demand.count, spent);
   }
-  kernel.model.record_gpu_time(demand, host, decision.phases, decision.pieces);
+  if (!was_cold) kernel.model.record_gpu_time(demand, host, decision.phases, decision.pieces);
   kernel.setbacks_in_a_row = kernel.shared_to_measure = 0;
   kernel.gpu_time += spent;
   site.allowance = (Millis(decision.estimates.cpu_ms) - spent) * tuning::kShareOfSavings;

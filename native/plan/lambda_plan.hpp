@@ -43,6 +43,8 @@ struct KernelHistory {
   int joins_in_vain = 0;
   /// Since the GPU was last timed.
   int shared_to_measure = 0;
+  /// Of the calls that the GPU has had to itself.
+  int uploads = 0;
   Nanos jvm_time{};
   Nanos gpu_time{};
   /// Its part of what all kernels promise to save.

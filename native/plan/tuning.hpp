@@ -172,8 +172,8 @@ inline constexpr double kDownloadSlowness = 1.6;
 /// Estimate: for one copy thread to get at an array in the Java heap, and to link it in the image.
 inline constexpr Nanos kTimePerArray{300};
 /// Estimate: so many surveyed objects, or bytes of new ones, take a copy thread as long.
-inline constexpr std::size_t kSurveyedObjectsPerArray = 16;
-inline constexpr std::size_t kResultBytesPerArray = 512;
+inline constexpr std::size_t kSurveyedObjectsPerArray = 10;
+inline constexpr std::size_t kResultBytesPerArray = 64;
 /// Estimate: an upload of less says more of the latency than of the link.
 inline constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
 /// Estimate: unless it takes this long, which no wait for a core explains.
@@ -251,10 +251,10 @@ inline constexpr milliseconds kWorthRejoining{200};
 
 /// Measured: the walk's time for a reference through JNI.
 inline constexpr Nanos kTimePerReference{400};
-/// Estimate: one thread's time in a survey, for an object that is copied and for one that is
+/// Measured: one thread's time in a survey, for an object that is copied and for one that is
 /// shared.
-inline constexpr Nanos kTimePerSurveyedObject{12};
-inline constexpr Nanos kTimePerSharedObject{120};
+inline constexpr Nanos kTimePerSurveyedObject{25};
+inline constexpr Nanos kTimePerSharedObject{150};
 /// Budget: a short array is sent once for each reference to it. That takes no longer than to find
 /// out whether it has been met before.
 inline constexpr std::size_t kMostCopiedArrayBytes = 512;
@@ -271,13 +271,14 @@ inline constexpr int kLeastSurveyed = 64;
 inline constexpr int kLeastSurveyedApart = 256;
 /// Derived: a power of two, few enough that a batch's arrays are ordinary young objects.
 inline constexpr std::size_t kObjectsInBatch = 2048;
-/// Estimate: the JVM has compiled the code that fills an image once it has written so many objects,
-/// if that took many calls. A kernel's first walks are taken to have their usual speed.
-inline constexpr std::size_t kRehearsedObjects = 200'000;
-inline constexpr std::size_t kRehearsedWindowBytes = 512;
+/// Measured: until the JVM has compiled the code of a survey, its threads contend for the counters
+/// of its profile. A kernel's first walks are therefore taken to have their usual speed, and its
+/// first uploads may take this much longer.
 inline constexpr int kColdWalks = 8;
-/// Budget: so many bytes of each part are enough for that.
-inline constexpr std::size_t kRehearsedBytes = 64 * kKiB;
+inline constexpr int kColdUploads = 4;
+inline constexpr milliseconds kColdUpload{150};
+/// Estimate: with its upload, a surveyed object costs at least this many times its survey.
+inline constexpr double kLeastCostOfSurveyed = 2;
 /// Estimate: waking a thread takes about as long as surveying this many batches.
 inline constexpr std::size_t kBatchesPerHelper = 2;
 /// Estimate: for fewer bytes, a region copy is quicker than a critical section.

@@ -79,6 +79,19 @@ TEST_F(PlanOfALambda, IsTriedOnTheGpuWithinADeadlineIfSharingCannotTimeIt) {
   EXPECT_EQ(plan().patience.launch, Millis(100) + tuning::kOverrunSlack);
 }
 
+TEST_F(PlanOfALambda, IsForgivenAFewSlowUploadsIfItIsSurveyed) {
+  call.demand.is_surveyed = true;
+  run_on_jvm(5);
+  run_on_jvm(5);
+  for (int upload = 0; upload <= tuning::kColdUploads; ++upload) {
+    ASSERT_EQ(course(), Course::kGpu);
+    EXPECT_EQ(plan().patience.upload > tuning::kColdUpload, upload < tuning::kColdUploads);
+    record_gpu_run(site, kernel, {.reason = Reason::kFaster, .phases = {100, 1, 0}, .pieces = 1},
+                   call.demand, call.host);
+  }
+  EXPECT_EQ(side(), Reason::kCpuFaster);
+}
+
 TEST_F(PlanOfALambda, GoesInShardsForWantOfRoomForAWatchdogOrForFurtherGpus) {
   run_on_jvm(60'000);
   record_shard(kernel, kCount, Millis(2000), 1);

@@ -163,6 +163,8 @@ class ComparatorSortTest extends AgentFixture {
               for (Comparator<Trade> order : orders()) {
                 assertSortsBy(Reason.ENFORCED, trades(1000), order);
                 assertSortsBy(Reason.ENFORCED, trades(70_000), order);
+                assertSorts(
+                    Reason.ENFORCED, trades(70_001), array -> Arrays.parallelSort(array, order));
               }
             });
   }
@@ -187,6 +189,19 @@ class ComparatorSortTest extends AgentFixture {
     long callsOfJdk = calls[0];
     assertSortsBy(Reason.UNTRANSLATABLE, trades, counting);
     assertEquals(3 * callsOfJdk, calls[0]);
+
+    // The caller may hold the lock, and the pool's threads would wait for it.
+    Object lock = new Object();
+    assertSortsBy(
+        Reason.UNTRANSLATABLE,
+        trades,
+        comparingInt(
+            trade -> {
+              synchronized (lock) {
+                return trade.account;
+              }
+            }));
+    Decided.assertDetailHas("lock");
 
     assertSortsBy(Reason.UNTRANSLATABLE, trades, comparing(trade -> trade.account > 0 ? "a" : "b"));
     assertSortsBy(Reason.UNTRANSLATABLE, trades, (a, b) -> (a.account - b.account) / 1);

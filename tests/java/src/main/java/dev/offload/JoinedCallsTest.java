@@ -13,8 +13,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
@@ -26,6 +28,7 @@ import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -144,7 +147,13 @@ class JoinedCallsTest extends AgentFixture {
                       ints -> ints.filter(x -> x == quickly(COUNT - 1)).min(),
                       ints -> ints.asLongStream().summaryStatistics().toString(),
                       ints -> maps(ints).reduce(JoinedCallsTest::compose),
-                      ints -> maps(ints).reduce(1L << 32, JoinedCallsTest::compose));
+                      ints -> maps(ints).reduce(1L << 32, JoinedCallsTest::compose),
+                      ints -> ints.mapToObj(x -> Optional.of(x % 1000)).toList(),
+                      ints -> ints.boxed().max(Comparator.comparingInt(x -> x % 100)),
+                      ints -> ints.boxed().collect(Collectors.groupingBy(x -> x % 7)),
+                      ints ->
+                          ints.filter(x -> x == quickly(COUNT - 9) || x == quickly(COUNT - 5))
+                              .findFirst());
               for (Function<IntStream, Object> terminal : terminals) {
                 IntStream slow = IntStream.range(0, COUNT).map(i -> slowlyBut(i, TRAPPING));
                 assertEquals(

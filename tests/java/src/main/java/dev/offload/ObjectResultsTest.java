@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -14,6 +15,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
@@ -203,6 +206,64 @@ class ObjectResultsTest {
             assertEquals(39 * 39, squares[39]);
           }
         });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void eachElementRunsOnceWhicheverOperationFails(Backend backend) throws Exception {
+    backend
+        .jvmWithFaults(AgentFixture.AGENT, "-Dgpu.enforce=all")
+        .run(
+            () -> {
+              List<Link> links = links(5003);
+              int onJvm = 0;
+              int calls = 0;
+              for (int operation = 1; operation <= 40; operation++) {
+                countCallIn(links);
+                assertEquals(Reason.ENFORCED, Decided.last().reason());
+                TestDevice.failAt(operation, false);
+                countCallIn(links);
+                onJvm += Decided.last().ranOnGpu() ? 0 : 1;
+                TestDevice.failAt(0, false);
+                calls += 2;
+                for (Link link : links) {
+                  assertEquals(calls, ((int[]) link.other)[0]);
+                }
+              }
+              assertTrue(onJvm > 5);
+            });
+  }
+
+  private static void countCallIn(List<Link> links) {
+    links.parallelStream()
+        .forEach(
+            link -> link.other = new int[] {link.other instanceof int[] last ? last[0] + 1 : 1});
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFullHeapStopsACallBeforeItWritesAnything(Backend backend) throws Exception {
+    backend
+        .jvm(AgentFixture.AGENT, "-Dgpu.enforce=all", "-Xmx48m")
+        .run(
+            () -> {
+              int[] runs = new int[2000];
+              long[][] rows = new long[runs.length][];
+              assertThrows(
+                  OutOfMemoryError.class,
+                  () ->
+                      IntStream.range(0, runs.length)
+                          .parallel()
+                          .forEach(
+                              i -> {
+                                runs[i]++;
+                                rows[i] = new long[5000];
+                              }));
+              ForkJoinPool.commonPool().awaitQuiescence(1, TimeUnit.MINUTES);
+              Arrays.fill(rows, null);
+              assertEquals(Reason.HOST_MEMORY, Decided.last().reason());
+              assertEquals(1, IntStream.of(runs).max().orElseThrow());
+            });
   }
 
   @ParameterizedTest

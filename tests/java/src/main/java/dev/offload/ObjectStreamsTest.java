@@ -236,37 +236,40 @@ class ObjectStreamsTest {
   @ParameterizedTest
   @EnumSource
   void theJdkRunsWhatNeedsAllElements(Backend backend) throws Exception {
-    Translated.in(
-        backend,
-        () -> {
-          List<Order> orders = orders();
-          Comparator<Priced> byTotal = comparingDouble(Priced::total);
-          same(
-              orders,
-              s ->
-                  s.map(o -> new Priced(o, o.price()))
-                      .sorted(byTotal.reversed())
-                      .limit(300)
-                      .toList());
-          same(orders, s -> s.map(Order::customer).distinct().skip(5).toList());
-          Decided.assertDetailHas("the JDK ran the stream from distinct on");
-          same(orders, s -> s.filter(o -> o.id() % 11 == 3).skip(4).limit(70).toList());
-          same(orders, s -> s.map(Order::kind).sorted().distinct().count());
-          same(COUNT, s -> s.map(i -> i * 31 % 101).distinct().skip(3).sum());
-          // The slice has no element that throws.
-          same(COUNT, s -> s.map(i -> COUNT / (i - 4000)).skip(1).limit(3999).sum());
-          Set<String> twins = Collections.newSetFromMap(new IdentityHashMap<>());
-          IntStream.range(0, 300).forEach(i -> twins.add(new String("same")));
-          assertEquals(
-              300L, (long) same(twins, s -> s.filter(t -> !t.isEmpty()).distinct().count()));
-          List<Integer> seen = new ArrayList<>();
-          Decided.run(
-              Reason.ENFORCED,
-              () -> orders.parallelStream().map(Order::id).forEachOrdered(seen::add));
-          assertEquals(IntStream.range(0, COUNT).boxed().toList(), seen);
-          check(Reason.UNTRANSLATABLE, orders::stream, s -> s.collect(toList()));
-          Decided.assertDetailHas("no function of yours", "collect");
-        });
+    // The JDK's sorts would be decisions of their own.
+    backend
+        .jvm(AgentFixture.AGENT, "-Dgpu.enforce=streams")
+        .run(
+            () -> {
+              List<Order> orders = orders();
+              Comparator<Priced> byTotal = comparingDouble(Priced::total);
+              same(
+                  orders,
+                  s ->
+                      s.map(o -> new Priced(o, o.price()))
+                          .sorted(byTotal.reversed())
+                          .limit(300)
+                          .toList());
+              same(orders, s -> s.map(Order::customer).distinct().skip(5).toList());
+              Decided.assertDetailHas("the JDK ran the stream from distinct on");
+              same(orders, s -> s.filter(o -> o.id() % 11 == 3).skip(4).limit(70).toList());
+              same(orders, s -> s.map(Order::kind).sorted().distinct().count());
+              same(COUNT, s -> s.map(i -> i * 31 % 101).distinct().skip(3).sum());
+              Decided.assertDetailHas("from distinct on");
+              // The slice has no element that throws.
+              same(COUNT, s -> s.map(i -> COUNT / (i - 4000)).skip(1).limit(3999).sum());
+              Set<String> twins = Collections.newSetFromMap(new IdentityHashMap<>());
+              IntStream.range(0, 300).forEach(i -> twins.add(new String("same")));
+              assertEquals(
+                  300L, (long) same(twins, s -> s.filter(t -> !t.isEmpty()).distinct().count()));
+              List<Integer> seen = new ArrayList<>();
+              Decided.run(
+                  Reason.ENFORCED,
+                  () -> orders.parallelStream().map(Order::id).forEachOrdered(seen::add));
+              assertEquals(IntStream.range(0, COUNT).boxed().toList(), seen);
+              check(Reason.UNTRANSLATABLE, orders::stream, s -> s.collect(toList()));
+              Decided.assertDetailHas("no function of yours", "collect");
+            });
   }
 
   @ParameterizedTest
@@ -367,6 +370,14 @@ class ObjectStreamsTest {
           same(orders, s -> s.map(Order::id).map(id -> String.format("%x", id)).toList());
           Decided.assertDetailHas("from map on");
           same(COUNT, s -> s.map(i -> i * i).filter(i -> System.nanoTime() != i).sum());
+          same(
+              COUNT,
+              s ->
+                  s.map(i -> i * i)
+                      .filter(i -> System.nanoTime() != i)
+                      .boxed()
+                      .max(Integer::compare));
+          Decided.assertDetailHas("from filter on", "System.nanoTime");
           same(
               orders,
               s ->

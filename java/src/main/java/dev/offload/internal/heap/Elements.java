@@ -21,6 +21,7 @@ final class Elements extends Batch {
   private long @Nullable [] notes;
   private int stride;
   private long commonNote;
+  private @Nullable Alike alike;
 
   Elements(@Nullable Object[] array, int first, int length, Target target) {
     this.array = array;
@@ -35,6 +36,18 @@ final class Elements extends Batch {
 
   @Override
   void survey(Surveyor surveyor) {
+    alike = Alike.of(array, first, first + length, target);
+    if (alike == null) {
+      measureEach(surveyor);
+    } else {
+      stride = (int) TreeWalk.align(alike.shape().bytes(alike.length()), target.alignment);
+      commonNote = Refs.tail(alike.shape().classId, alike.length());
+      objects = length;
+    }
+    count = length;
+  }
+
+  private void measureEach(Surveyor surveyor) {
     int[] newEnds = surveyor.ends;
     long[] newNotes = surveyor.notes;
     long end = 0;
@@ -51,7 +64,6 @@ final class Elements extends Batch {
     commonNote = newNotes[0];
     ends = evenEnds ? null : Arrays.copyOf(newEnds, length);
     notes = evenNotes ? null : Arrays.copyOf(newNotes, length);
-    count = length;
   }
 
   private long walk(int position, long start, TreeWalk walk) {
@@ -81,7 +93,21 @@ final class Elements extends Batch {
   @Override
   void fill(Filler filler) {
     int position = positionAt(filler.from);
-    for (long start = startOf(position); position < count && start < filler.to; position++) {
+    if (alike == null || stride == 0) {
+      fillEach(position, count, filler);
+      return;
+    }
+    // The window may cut an element at each end.
+    int firstWhole = (int) ((filler.from + stride - 1) / stride);
+    int end = Math.max(firstWhole, (int) Math.min(count, filler.to / stride));
+    fillEach(position, firstWhole, filler);
+    long at = filler.origin + startOf(firstWhole);
+    filler.require(alike.copy(array, first + firstWhole, first + end, at, stride));
+    fillEach(end, count, filler);
+  }
+
+  private void fillEach(int position, int to, Filler filler) {
+    for (long start = startOf(position); position < to && start < filler.to; position++) {
       long end = startOf(position + 1);
       if (end > start) {
         filler.require(walk(position, start, filler) == end && filler.note == noteOn(position));

@@ -73,6 +73,15 @@ final class Shape {
     return isArray && !type.getComponentType().isPrimitive();
   }
 
+  /** Whether all that a kernel reads of such an object are its own bytes. */
+  boolean isLeaf() {
+    boolean isLeaf = references.length == 0 && !holdsReferences();
+    for (Member member : primitives) {
+      isLeaf &= member.heapOffset() != Member.IDENTITY_HASH;
+    }
+    return isLeaf;
+  }
+
   int lengthOf(Object object) {
     return isArray ? Array.getLength(object) : 0;
   }

@@ -2,9 +2,12 @@ package dev.offload.internal.heap;
 
 import static dev.offload.internal.bridge.Memory.RAW;
 
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +38,11 @@ final class Survey implements Identities.Judge {
   // Changed under this object's lock.
   private volatile Part[] parts = new Part[16];
   private int partCount;
-  private final Deque<Batch> pending = new ArrayDeque<>();
-  private final Deque<Surveyor> idle = new ArrayDeque<>();
-  private int visited;
+
+  // A batch takes less time than to wake a thread that has waited for a lock.
+  private final Queue<Batch> pending = new ConcurrentLinkedQueue<>();
+  private final Deque<Surveyor> idle = new ConcurrentLinkedDeque<>();
+  private final AtomicInteger visited = new AtomicInteger();
 
   Survey(int shapes, int targets, int known, long expectedShared, boolean learns) {
     identities = new Identities(known + expectedShared);
@@ -142,35 +147,29 @@ final class Survey implements Identities.Judge {
     return part;
   }
 
-  synchronized void putOff(Batch batch) {
+  void putOff(Batch batch) {
     pending.add(batch);
   }
 
-  synchronized int pending() {
+  int pending() {
     return pending.size();
   }
 
   void visitNext() {
-    Batch batch;
-    Surveyor surveyor;
-    synchronized (this) {
-      if (findings.hasMisfit && (!learns || visited < FIRST_BATCHES)) {
-        pending.clear();
-      }
-      batch = pending.poll();
-      if (batch == null) {
-        return;
-      }
-      visited++;
-      surveyor = idle.pollLast();
+    if (findings.hasMisfit && (!learns || visited.get() < FIRST_BATCHES)) {
+      pending.clear();
     }
+    Batch batch = pending.poll();
+    if (batch == null) {
+      return;
+    }
+    visited.incrementAndGet();
+    Surveyor surveyor = idle.pollLast();
     if (surveyor == null) {
       surveyor = new Surveyor(this, shapes.length);
     }
     surveyor.visit(batch);
-    synchronized (this) {
-      idle.add(surveyor);
-    }
+    idle.add(surveyor);
   }
 
   static int entryOf(Part part, int position) {

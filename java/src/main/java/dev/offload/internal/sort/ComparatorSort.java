@@ -26,7 +26,7 @@ final class ComparatorSort {
   /** The JDK's task for a {@code parallelSort}, which already has its buffer. */
   private final @Nullable ForkJoinTask<?> task;
 
-  private final boolean parallel;
+  final boolean parallel;
 
   /** Stays set if the JDK's own sort throws, which must not be tried again. */
   boolean insideJdk;

@@ -113,7 +113,7 @@ public final class ComparatorSorts {
   }
 
   private Reason sortByKeys() throws Declined {
-    WordOrder order = new WordOrder(call);
+    WordOrder order = new WordOrder(call, sort.parallel);
     List<long[]> words = takeKeys();
     sort.commit(sort.isTopK() ? order.ofFirst(words, sort.wanted) : order.ofAll(words));
     if (site != null) {

@@ -51,7 +51,8 @@ public final class ParallelSortTies {
 
   /** The order is that of the {@link KeyWords}. The hook must be letting sorts through. */
   public static void arrange(int[] order, List<long[]> words) {
-    if (!ThisJdk.IS_STABLE) {
+    boolean isCut = order.length > LEAST_GRAIN && ForkJoinPool.getCommonPoolParallelism() > 1;
+    if (isCut && !ThisJdk.IS_STABLE) {
       new ParallelSortTies(order, words).arrange();
     }
   }

@@ -10,20 +10,26 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
-/** Finds the stable order of {@link KeyWords}, within a decision that has been begun. */
+/** Finds the JDK's order of {@link KeyWords}, within a decision that has been begun. */
 final class WordOrder {
   private final Call call;
+  private final boolean ofParallelSort;
 
   /** That of the last job to be routed. */
   Reason reason = Reason.TOO_SMALL;
 
-  WordOrder(Call call) {
+  WordOrder(Call call, boolean ofParallelSort) {
     this.call = call;
+    this.ofParallelSort = ofParallelSort;
   }
 
   /** Returns the indices in order. Each word takes one argsort, the last word first. */
   int[] ofAll(List<long[]> words) {
-    return sort(words, true);
+    int[] order = sort(words, true);
+    if (ofParallelSort) {
+      ParallelSortTies.arrange(order, words);
+    }
+    return order;
   }
 
   /** Returns the first {@code k} indices. Only those that the first word allows are sorted. */
@@ -31,6 +37,9 @@ final class WordOrder {
     long[] leading = words.get(0);
     long[] kth = (long[]) run(Selection.ofRanks(leading, k - 1), true);
     int[] candidates = indicesUpTo(leading, kth[0]);
+    if (ofParallelSort && candidates.length > ParallelSortTies.ALWAYS_STABLE) {
+      return Arrays.copyOf(ofAll(words), k);
+    }
     List<long[]> theirWords = new ArrayList<>();
     for (long[] word : words) {
       theirWords.add(pick(word, candidates));
