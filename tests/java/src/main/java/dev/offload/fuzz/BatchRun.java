@@ -27,7 +27,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentSkipListSet;
 
 /**
  * Runs the programs of a {@link Batch} through Offload and on the JVM alone, and prints the counts
@@ -44,20 +47,37 @@ public final class BatchRun {
 
   private static final int MOST_SOURCES = 3;
   private static final int MOST_MINUTES = 2;
+  private static final int MOST_SEEDS_OF_A_CAUSE = 3;
+
+  /** A tenth of the pipelines throw. */
+  private static final int LEAST_PERCENT_ON_GPU = 75;
+
+  private static final Pattern SPLIT = Pattern.compile("the JDK ran the stream from \\w+ on");
 
   /** A program's outcome is the last of its rounds' in this order. */
   private enum Outcome {
     EQUAL_ON_GPU,
+    EQUAL_WHEN_SPLIT,
     EQUAL_AFTER_TRAP,
+    /** Only for pipelines, of which a few may be. */
+    EQUAL_WHEN_REFUSED,
     NOT_ON_GPU,
     DIFFERENT;
+
+    boolean ranOnGpu() {
+      return compareTo(EQUAL_WHEN_SPLIT) <= 0;
+    }
 
     boolean failed() {
       return compareTo(NOT_ON_GPU) >= 0;
     }
   }
 
-  private record Verdict(Outcome outcome, String detail) {}
+  private record Verdict(Outcome outcome, String detail, String cause) {
+    Verdict(Outcome outcome, String detail) {
+      this(outcome, detail, null);
+    }
+  }
 
   private record Offloaded(Trial trial, Optional<Decision> decision) {}
 
@@ -68,6 +88,7 @@ public final class BatchRun {
   private final Set<Long> spread = ConcurrentHashMap.newKeySet();
   private final Set<Long> shared = ConcurrentHashMap.newKeySet();
   private final Set<Long> sharded = ConcurrentHashMap.newKeySet();
+  private final Map<String, Set<Long>> causes = new ConcurrentSkipListMap<>();
   private int sourcesPrinted;
 
   private BatchRun(Path folder) throws IOException {
@@ -105,7 +126,14 @@ public final class BatchRun {
         (family, count) ->
             System.out.printf(
                 "with %s on gpu: %s of %s%n", family, run.onGpu.getOrDefault(family, 0), count));
-    System.exit(seeds.isEmpty() || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
+    run.causes.forEach(
+        (cause, all) ->
+            System.out.printf(
+                "%s: %s, such as %s%n", cause, all.size(), all.stream().limit(MOST_SEEDS_OF_A_CAUSE).toList()));
+    int onGpu = counts.entrySet().stream().filter(count -> count.getKey().ranOnGpu()).mapToInt(Map.Entry::getValue).sum();
+    boolean tooFew = seeds.stream().anyMatch(Source::isPipeline) && 100 * onGpu < LEAST_PERCENT_ON_GPU * seeds.size();
+    System.out.printf("wholly or partly on gpu: %s of %s%s%n", onGpu, seeds.size(), tooFew ? ", which is too few" : "");
+    System.exit(seeds.isEmpty() || tooFew || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
   }
 
   private static List<Long> seedsIn(Path folder) throws IOException {
@@ -126,11 +154,15 @@ public final class BatchRun {
     Outcome worst = Outcome.EQUAL_ON_GPU;
     boolean ranOnGpu = false;
     for (int round = 0; round < ROUNDS && !worst.failed(); round++) {
-      Verdict verdict = compare(type, seed * ROUNDS + round);
+      Verdict verdict = compare(type, seed, round);
+      if (verdict.cause != null) {
+        String cause = label(verdict.outcome) + ", as " + verdict.cause;
+        causes.computeIfAbsent(cause, unused -> new ConcurrentSkipListSet<>()).add(seed);
+      }
       if (verdict.outcome.failed()) {
         report(seed, round, verdict);
       }
-      if (verdict.outcome == Outcome.EQUAL_ON_GPU) {
+      if (verdict.outcome.ranOnGpu()) {
         ranOnGpu = true;
         Map.of(" spread ", spread, " shared by ", shared, " pieces", sharded)
             .forEach(
@@ -149,8 +181,9 @@ public final class BatchRun {
     return worst;
   }
 
-  private static Verdict compare(Class<? extends Program> type, long inputs)
+  private static Verdict compare(Class<? extends Program> type, long seed, int round)
       throws ReflectiveOperationException, InterruptedException {
+    long inputs = seed * ROUNDS + round;
     // Offload goes first, to meet classes that are not initialised yet. A new thread has no
     // earlier decision.
     Program program = type.getConstructor().newInstance();
@@ -182,10 +215,21 @@ public final class BatchRun {
     }
     Reason reason = actual.decision.map(Decision::reason).orElse(Reason.DISABLED);
     if (reason == Reason.TRAP && (expected.thrown != null || expected.caught)) {
-      return new Verdict(Outcome.EQUAL_AFTER_TRAP, decision);
+      String thrown = expected.thrown == null ? "what it catches" : expected.thrown.getClass().getSimpleName();
+      return new Verdict(Outcome.EQUAL_AFTER_TRAP, decision, "the program throws " + thrown);
     }
-    return new Verdict(
-        reason == Reason.ENFORCED ? Outcome.EQUAL_ON_GPU : Outcome.NOT_ON_GPU, decision);
+    if (reason == Reason.UNTRANSLATABLE && Source.isPipeline(seed)) {
+      // Without the numbers of seeds, names and lines, equal causes are counted together.
+      String cause = actual.decision.orElseThrow().detail().replaceAll("\\d+", "N");
+      return new Verdict(Outcome.EQUAL_WHEN_REFUSED, decision, cause);
+    }
+    if (reason != Reason.ENFORCED) {
+      return new Verdict(Outcome.NOT_ON_GPU, decision);
+    }
+    Matcher split = SPLIT.matcher(decision);
+    return split.find() && Source.isPipeline(seed)
+        ? new Verdict(Outcome.EQUAL_WHEN_SPLIT, decision, split.group())
+        : new Verdict(Outcome.EQUAL_ON_GPU, decision);
   }
 
   private static String stacks() {

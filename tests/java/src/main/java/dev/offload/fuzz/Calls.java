@@ -50,6 +50,13 @@ final class Calls {
     return calls.forEach(() -> "i -> {\n" + statements + "}");
   }
 
+  /** Returns a terminal for a stream of primitives, which needs every element. */
+  static String terminal(Source source, Streamed type) {
+    Calls calls = new Calls(source);
+    calls.type = Primitive.named(type.javaName);
+    return calls.terminal(false);
+  }
+
   private String forEach() {
     return forEach(() -> function(null, true));
   }

@@ -7,6 +7,6 @@ public interface Program {
   /** Builds inputs from the trial, and makes one call. Returns its result, if it has one. */
   Object run(Trial trial);
 
-  /** The families of constructs that the stream's own function has. */
+  /** The families of constructs that the stream's own function has, or a pipeline's operations. */
   List<String> families();
 }

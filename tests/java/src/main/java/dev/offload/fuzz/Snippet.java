@@ -35,7 +35,7 @@ final class Snippet {
   private final Deque<String> open = new ArrayDeque<>();
   private Reference objectType;
 
-  private Snippet(Scope outer) {
+  Snippet(Scope outer) {
     this.outer = outer;
     this.source = outer.source;
     this.dice = outer.dice;
@@ -87,8 +87,7 @@ final class Snippet {
   static String rowPattern(Source source, Family family) {
     Scope scope = new Scope(source, Reach.STATIC, false, 1);
     source.covered.add(family);
-    return new Snippet(scope)
-        .expand("#" + family.rule() + "Row", new Place(scope, List.of()))
+    return new Snippet(scope).expand("#" + family.rule() + "Row", scope)
         .replace('\n', ' ');
   }
 
@@ -107,6 +106,11 @@ final class Snippet {
     // The others would belong to the snippet's own loops.
     scope.jumps.removeIf(jump -> !jump.contains(" "));
     return "{\n" + copies + expand("#" + rule, new Place(scope, captured)) + "\n}\n";
+  }
+
+  /** The template's names are those of this snippet's other templates. */
+  String expand(String template, Scope scope) {
+    return expand(template, new Place(scope, List.of()));
   }
 
   private String expand(String template, Place place) {
@@ -148,6 +152,7 @@ final class Snippet {
     return switch (hole) {
       case "$BLOCK" -> Statements.block(place.scope);
       case "$OBJECT" -> References.cast(objectType(), operands.any(objectType()));
+      case "$ARRAY" -> Inputs.arrayOnHeap(dice, objectType(), "n");
       case "$TYPE" -> objectType().javaName();
       case "$READ" -> settle(hole, reader());
       default -> operands.fill(hole);

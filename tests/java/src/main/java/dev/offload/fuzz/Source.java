@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** A program in the making: its members, the code that builds its inputs, and what is reusable. */
 final class Source {
@@ -14,9 +16,10 @@ final class Source {
 
   private static final int LEAST_CHARACTERS = 1200;
   private static final int MOST_CALLED_CHARACTERS = 8000;
+  private static final int MOST_PIPELINE_CHARACTERS = 4000;
   private static final int CHARACTERS_FOR_A_FAMILY = 1000;
 
-  /** The seeds in each range: plain programs, row programs, then both again with families. */
+  /** The seeds in each range: plain programs, row programs, both again with families, then pipelines. */
   private static final long SEEDS = 1_000_000;
 
   final Dice dice;
@@ -32,6 +35,9 @@ final class Source {
   final List<Family> families;
 
   final Set<Family> covered = EnumSet.noneOf(Family.class);
+
+  /** What a pipeline has, for the counts of a run. */
+  final Set<String> features = new TreeSet<>();
 
   /** How many more snippets may be written. */
   int spareSnippets;
@@ -65,9 +71,16 @@ final class Source {
     return seed / SEEDS % 2 == 1;
   }
 
+  static boolean isPipeline(long seed) {
+    return seed / SEEDS == 4;
+  }
+
   /** Returns the text of the program with this seed, for this release of Java. */
   static String of(long seed, int release) {
     Dice dice = new Dice(seed);
+    if (isPipeline(seed)) {
+      return pipeline(seed, dice);
+    }
     List<Family> families = families(seed, dice, Family.in(release));
     if (isRowProgram(seed)) {
       Source source = new Source(className(seed), dice, false, 0, families);
@@ -92,6 +105,21 @@ final class Source {
     }
   }
 
+  private static String pipeline(long seed, Dice dice) {
+    // They take turns, so that a short run of seeds has all three.
+    boolean faulty = seed % 10 == 0;
+    boolean stopsEarly = seed % 10 % 3 == 2;
+    while (true) {
+      Source source = new Source(className(seed), dice, false, dice.between(0, 2), List.of());
+      String call = Pipelines.write(source, stopsEarly, faulty);
+      if (call != null
+          && source.members.length() + call.length() + source.calls.called
+              <= MOST_PIPELINE_CHARACTERS) {
+        return indent(source.around(call));
+      }
+    }
+  }
+
   /** The main ones take turns, so that a short run of seeds has them all. */
   private static List<Family> families(long seed, Dice dice, List<Family> all) {
     if (seed < 2 * SEEDS) {
@@ -109,7 +137,10 @@ final class Source {
   private String around(String call) {
     return """
     import static dev.offload.fuzz.Library.*;
+    import static java.util.Comparator.*;
+    import static java.util.stream.Collectors.*;
     import dev.offload.fuzz.*;
+    import dev.offload.fuzz.Items.*;
     import java.awt.image.BufferedImage;
     %simport java.math.BigDecimal;
     import java.nio.*;
@@ -132,7 +163,7 @@ final class Source {
             members,
             setUp,
             call,
-            covered.stream().map(family -> '"' + family.rule() + '"').collect(joining(", ")));
+            Stream.concat(covered.stream().map(Family::rule), features.stream()).map(name -> '"' + name + '"').collect(joining(", ")));
   }
 
   private static String indent(String text) {

@@ -2,7 +2,9 @@ package dev.offload.fuzz;
 
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,6 +23,9 @@ public final class Trial {
   /** A longer array repeats, to save time. The period is prime, so that a misplaced part shows. */
   private static final int MOST_DRAWN = 20_011;
 
+  /** Stands for an array of any one of these, or of none if there are none. */
+  public record AnyOf(Object array) {}
+
   /** The number of elements. */
   public int size;
 
@@ -30,6 +35,11 @@ public final class Trial {
   private final Dice dice;
   final Map<String, Object> data = new LinkedHashMap<>();
   private final Map<String, Supplier<?>> results = new LinkedHashMap<>();
+
+  /** Every object that the data reached before the call, in an order that the seed fixes. */
+  final List<Object> inputs = new ArrayList<>();
+
+  final IdentityHashMap<Object, Integer> inputIndices = new IdentityHashMap<>();
   RuntimeException thrown;
 
   /** Whether a handler ran on the calling thread. */
@@ -68,6 +78,23 @@ public final class Trial {
     return value;
   }
 
+  /** Numbers all that is watched so far, so that a reference to it can be told from one to a copy. */
+  public void noteInputs() {
+    data.values().forEach(this::noteInput);
+    for (int i = 0; i < inputs.size(); i++) {
+      List<Part> parts = Part.of(inputs.get(i));
+      if (parts != null) {
+        parts.stream().filter(part -> !part.isPrimitive()).map(Part::value).forEach(this::noteInput);
+      }
+    }
+  }
+
+  private void noteInput(Object value) {
+    if (value != null && inputIndices.putIfAbsent(value, inputs.size()) == null) {
+      inputs.add(value);
+    }
+  }
+
   /** For what has no equals, or is static: the value is taken after the call, and compared. */
   public void watchResult(String name, Supplier<?> result) {
     results.put(name, result);
@@ -94,6 +121,11 @@ public final class Trial {
 
   public int below(int bound) {
     return dice.between(0, bound - 1);
+  }
+
+  @SafeVarargs
+  public final <T> T oneOf(T... options) {
+    return options[below(options.length)];
   }
 
   @SuppressWarnings("unchecked") // int.class is a Class<Integer>.
@@ -126,6 +158,22 @@ public final class Trial {
   public <T> T[] withRepeats(T[] array) {
     Arrays.setAll(array, i -> array[dice.percent(40) ? below(array.length) : i]);
     return array;
+  }
+
+  /**
+   * Chooses the size of a pipeline's source, often where the way to gather objects changes. The
+   * other inputs get a size that is no smaller.
+   */
+  public int elements() {
+    int count =
+        dice.either(1, () -> dice.between(1, 3))
+            .or(2, () -> dice.between(4, 62))
+            .or(4, () -> oneOf(64, 256, 2048, 4096) + dice.between(-1, 1))
+            .or(3, () -> dice.between(66, 700))
+            .or(2, () -> dice.between(2000, 7000))
+            .roll();
+    size = Math.max(count, oneOf(4, 4, 300));
+    return count;
   }
 
   /** The length of a grid's rows. */
