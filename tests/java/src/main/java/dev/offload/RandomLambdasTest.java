@@ -6,15 +6,27 @@ import dev.offload.fuzz.BatchRun;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Runs the small batch of random programs that the build compiles. */
+/** Runs the small batches of random programs that the build compiles. */
 class RandomLambdasTest extends AgentFixture {
   @ParameterizedTest
   @EnumSource
   void randomProgramsRunOnTheGpuWithTheResultsOfTheJvm(Backend backend) throws Exception {
-    String batch = ChildJvm.BUILD.resolve("random-lambdas").toString();
-    String counts =
-        backend.jvm(AGENT, "-Dgpu.enforce=all").run(() -> BatchRun.main(new String[] {batch}));
-    assertTrue(counts.matches("equal on gpu: [1-9]\\d+\nequal after trap: [1-9](?s).*"), counts);
+    String counts = run(backend, "random-lambdas");
+    assertTrue(counts.matches("(?s)equal on gpu: [1-9]\\d+\n.*equal after trap: [1-9].*"), counts);
     assertTrue(counts.matches("(?s).*programs spread: [1-9].*not spread: [1-9].*"), counts);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void randomPipelinesKeepTheResultsAndIdentitiesOfTheJvm(Backend backend) throws Exception {
+    String counts = run(backend, "random-lambdas/pipelines");
+    assertTrue(counts.matches("(?s)equal on gpu: [1-9]\\d+\nequal when split: [1-9].*"), counts);
+    assertTrue(
+        counts.matches("(?s).*equal after trap: [1-9]\\d*\nequal when refused: 0\n.*"), counts);
+  }
+
+  private static String run(Backend backend, String folder) throws Exception {
+    String batch = ChildJvm.BUILD.resolve(folder).toString();
+    return backend.jvm(AGENT, "-Dgpu.enforce=all").run(() -> BatchRun.main(new String[] {batch}));
   }
 }

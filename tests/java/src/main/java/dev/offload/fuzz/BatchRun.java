@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,12 +31,12 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.concurrent.ConcurrentSkipListSet;
 
 /**
  * Runs the programs of a {@link Batch} through Offload and on the JVM alone, and prints the counts
  * by outcome, then how many row programs had a loop spread over threads or a reduction shared, and
  * how many programs ran in shards, and how many of those with each {@link Family} ran on the GPU.
+ * For pipelines it also prints why some were split, trapped or refused, and fails if too few ran.
  * It needs the agent and {@code -Dgpu.enforce=all}. A failure prints its seed, the first few also
  * their source, and the exit status is 1.
  *
@@ -129,11 +130,21 @@ public final class BatchRun {
     run.causes.forEach(
         (cause, all) ->
             System.out.printf(
-                "%s: %s, such as %s%n", cause, all.size(), all.stream().limit(MOST_SEEDS_OF_A_CAUSE).toList()));
-    int onGpu = counts.entrySet().stream().filter(count -> count.getKey().ranOnGpu()).mapToInt(Map.Entry::getValue).sum();
-    boolean tooFew = seeds.stream().anyMatch(Source::isPipeline) && 100 * onGpu < LEAST_PERCENT_ON_GPU * seeds.size();
-    System.out.printf("wholly or partly on gpu: %s of %s%s%n", onGpu, seeds.size(), tooFew ? ", which is too few" : "");
-    System.exit(seeds.isEmpty() || tooFew || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
+                "%s: %s, such as %s%n",
+                cause, all.size(), all.stream().limit(MOST_SEEDS_OF_A_CAUSE).toList()));
+    int onGpu =
+        counts.entrySet().stream()
+            .filter(count -> count.getKey().ranOnGpu())
+            .mapToInt(Map.Entry::getValue)
+            .sum();
+    boolean tooFew =
+        seeds.stream().anyMatch(Source::isPipeline)
+            && 100 * onGpu < LEAST_PERCENT_ON_GPU * seeds.size();
+    System.out.printf(
+        "wholly or partly on gpu: %s of %s%s%n",
+        onGpu, seeds.size(), tooFew ? ", which is too few" : "");
+    System.exit(
+        seeds.isEmpty() || tooFew || counts.keySet().stream().anyMatch(Outcome::failed) ? 1 : 0);
   }
 
   private static List<Long> seedsIn(Path folder) throws IOException {
@@ -215,7 +226,8 @@ public final class BatchRun {
     }
     Reason reason = actual.decision.map(Decision::reason).orElse(Reason.DISABLED);
     if (reason == Reason.TRAP && (expected.thrown != null || expected.caught)) {
-      String thrown = expected.thrown == null ? "what it catches" : expected.thrown.getClass().getSimpleName();
+      String thrown =
+          expected.thrown == null ? "what it catches" : expected.thrown.getClass().getSimpleName();
       return new Verdict(Outcome.EQUAL_AFTER_TRAP, decision, "the program throws " + thrown);
     }
     if (reason == Reason.UNTRANSLATABLE && Source.isPipeline(seed)) {

@@ -102,6 +102,9 @@ final class Difference {
     if (expected == null || expected.getClass() != classOf(actual)) {
       return expected == actual ? null : mismatch(described(expected), described(actual));
     }
+    if (expected != actual && isTheOnlyOne(expected)) {
+      return mismatch("the constant " + expected, "a copy");
+    }
     Integer input = expectedInputs.get(expected);
     if (!Objects.equals(input, actualInputs.get(actual))) {
       return mismatch(origin(expected, input), origin(actual, actualInputs.get(actual)));
@@ -116,9 +119,20 @@ final class Difference {
     return inParts(place);
   }
 
+  /** An enum's constant, a literal or a box from a cache, which both trials share. */
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean isTheOnlyOne(Object value) {
+    return value instanceof Enum
+        || (value instanceof String text && value == new String(text).intern())
+        || (value instanceof Integer box
+            && box == box.byteValue()
+            && value == Integer.valueOf(box.intValue()));
+  }
+
   private String inParts(Place place) {
     // Java leaves open a hash set's order, and which of two equal elements a collector keeps.
-    List<Part> expected = place.expected.getClass() == HashSet.class ? null : Part.of(place.expected);
+    List<Part> expected =
+        place.expected.getClass() == HashSet.class ? null : Part.of(place.expected);
     if (expected == null) {
       return inValues(place.expected, place.actual);
     }

@@ -61,7 +61,8 @@ final class Functions {
     }
     String value = fits(special) ? "#" + special : "#any" + result;
     if (orNull) {
-      value = fits(special + "OrNull") ? "#" + special + "OrNull" : "#anyTest ? " + value + " : null";
+      value =
+          fits(special + "OrNull") ? "#" + special + "OrNull" : "#anyTest ? " + value + " : null";
     }
     return lambda("return " + value + ";", isStep);
   }
@@ -81,7 +82,8 @@ final class Functions {
     scope.variables.add(new Term(Primitive.DOUBLE, "x"));
     boolean throwsHere = needFault && isStep && dice.percent(60);
     boolean forgetsNull = throwsHere && mayBeNull && dice.percent(50);
-    String number = (mayBeNull && !forgetsNull ? "e == null ? 9 : " : "") + "#numberOf" + type.title;
+    String number =
+        (mayBeNull && !forgetsNull ? "e == null ? 9 : " : "") + "#numberOf" + type.title;
     String start =
         outline(
             "(%s e) -> {\nlong u = (long) (%2$s);\ndouble x = %2$s;\nlong h = mix(mix(u, x), 0);\n"

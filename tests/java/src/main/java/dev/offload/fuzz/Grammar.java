@@ -24,7 +24,8 @@ import java.util.Objects;
  *       block of statements, which needs the hash {@code h}. Neither may stand in a lambda.
  *   <li>{@code $(Ij)D} is a lambda from an int and a Long to a double. It may have side effects.
  *   <li>{@code $OBJECT} is a value of the snippet's {@link Kind}, {@code $TYPE} its type, and
- *       {@code $READ} a method that makes a long of one. {@code $ARRAY} is set-up code for n of them.
+ *       {@code $READ} a method that makes a long of one. {@code $ARRAY} is set-up code for n of
+ *       them.
  *   <li>{@code $WHEN} is true where the program is to throw.
  * </ul>
  */
@@ -51,8 +52,8 @@ final class Grammar {
               + CollectionRules.TEXT
               + MemoryRules.TEXT
               + FoldingRules.TEXT
- + ElementRules.TEXT
- + PipelineRules.TEXT);
+              + ElementRules.TEXT
+              + PipelineRules.TEXT);
 
   private Grammar() {}
 

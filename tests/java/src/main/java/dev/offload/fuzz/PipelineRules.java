@@ -89,6 +89,7 @@ final class PipelineRules {
         return s.<(min ~ max)>(#ranking);
         return s.reduce(<((a, b) -> a ~ (a, b) -> b ~ BinaryOperator.<(minBy ~ maxBy)>(#ranking))>);
         return s.collect(#collector);
+        return s.collect(#collector);
         return s.collect(#grouping);
         return s.collect(#grouping);
       endOfItem: return s.reduce(<(new Item(0, 0),  ~ )>(a, b) -> new Item(a.id + b.id, a.key ^ b.key));

@@ -27,7 +27,7 @@ final class Pipelines {
   private static final Set<String> OPERATIONS =
       Stream.of(Stream.class, IntStream.class, Collectors.class)
           .flatMap(type -> Stream.of(type.getDeclaredMethods()))
-          .map(method -> method.getName())
+          .map(java.lang.reflect.Method::getName)
           .collect(Collectors.toSet());
 
   private final Source source;
@@ -63,7 +63,7 @@ final class Pipelines {
       steps.append(stepWithFunction());
       dice.several(0, 3, this::step).forEach(steps::append);
     }
-    String end = isBare ? forEach() : terminal();
+    String end = isBare ? forEach(effect()) : terminal();
     return "var start = %s;\ntrial.noteInputs();\nvar s = trial.stream(start)%s;\n%s\n"
         .formatted(start, steps, end);
   }
@@ -127,7 +127,7 @@ final class Pipelines {
 
   private String stepWithFunction() {
     return dice.either(7, () -> map(dice.pick(OBJECTS)))
-        .or(3, () -> map(dice.pick(PRIMITIVES)))
+        .or(2, () -> map(dice.pick(PRIMITIVES)))
         .or(4, () -> call("filter", functions.giving("Test", false, true)))
         .orIf(functions.mayBeNull, 6, this::withoutNulls)
         .orIf(functions.getAll, 1, () -> put(".peek(" + effect() + ")"))
@@ -138,11 +138,11 @@ final class Pipelines {
 
   private String step() {
     Streamed type = functions.type;
-    return dice.either(14, this::stepWithFunction)
-        .orIf(type.isPrimitive(), 3, this::boxed)
+    return dice.either(20, this::stepWithFunction)
+        .orIf(type.isPrimitive(), 5, this::boxed)
         .or(2, this::sorted)
         .orIf(isOrdered && type.hasEquals(), 2, () -> put(".distinct()"))
-        .orIf(maySlice(), 5, () -> put("#slice"))
+        .orIf(maySlice(), 7, () -> put("#slice"))
         .or(1, this::stepOfJvm)
         .roll();
   }
@@ -211,8 +211,7 @@ final class Pipelines {
     return functions.type == ITEM ? "${storesInItem}" : "${stores}";
   }
 
-  private String forEach() {
-    String action = functions.mayStore() && dice.percent(8) ? "${put}" : effect();
+  private String forEach(String action) {
     return put("s.forEach(" + action + ");\nreturn null;");
   }
 
@@ -223,12 +222,13 @@ final class Pipelines {
     String ofType = "endOf" + type.title;
     return dice.either(ofObjects ? 8 : 1, () -> put(ofObjects ? "#endWithNulls" : "#endOfNumbers"))
         .orIf(!ofObjects, 8, () -> put("return s" + Calls.terminal(source, type) + ";"))
-        .orIf(ofObjects, 10, () -> needingObjects("#endWithoutNulls"))
+        .orIf(ofObjects, 16, () -> needingObjects("#endWithoutNulls"))
         .orIf(ofObjects && Grammar.has(ofType), 2, () -> needingObjects("#" + ofType))
         .orIf(!getAll, 16, () -> needingObjects("#endOfSearch"))
         .orIf(maySlice(), 7, () -> needingObjects("#endOfOrderedSearch"))
         .orIf(getAll, 1, () -> put("#endOfVainSearch"))
-        .orIf(getAll, functions.mayStore() ? 25 : 2, this::forEach)
+        .orIf(getAll, functions.mayStore() ? 25 : 2, () -> forEach(effect()))
+        .orIf(functions.mayStore(), 3, () -> forEach("${put}"))
         .orIf(getAll && isOrdered, 1, () -> put("#endInOrder"))
         .orIf(ofObjects && functions.needFault, 15, this::throwingTerminal)
         .roll();

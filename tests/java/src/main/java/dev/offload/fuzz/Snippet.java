@@ -87,8 +87,7 @@ final class Snippet {
   static String rowPattern(Source source, Family family) {
     Scope scope = new Scope(source, Reach.STATIC, false, 1);
     source.covered.add(family);
-    return new Snippet(scope).expand("#" + family.rule() + "Row", scope)
-        .replace('\n', ' ');
+    return new Snippet(scope).expand("#" + family.rule() + "Row", scope).replace('\n', ' ');
   }
 
   private String statements(String rule) {

@@ -19,7 +19,10 @@ final class Source {
   private static final int MOST_PIPELINE_CHARACTERS = 4000;
   private static final int CHARACTERS_FOR_A_FAMILY = 1000;
 
-  /** The seeds in each range: plain programs, row programs, both again with families, then pipelines. */
+  /**
+   * The seeds in each range: plain programs, row programs, both again with families, then
+   * pipelines.
+   */
   private static final long SEEDS = 1_000_000;
 
   final Dice dice;
@@ -163,7 +166,9 @@ final class Source {
             members,
             setUp,
             call,
-            Stream.concat(covered.stream().map(Family::rule), features.stream()).map(name -> '"' + name + '"').collect(joining(", ")));
+            Stream.concat(covered.stream().map(Family::rule), features.stream())
+                .map(name -> '"' + name + '"')
+                .collect(joining(", ")));
   }
 
   private static String indent(String text) {

@@ -4,8 +4,8 @@ import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,13 +78,18 @@ public final class Trial {
     return value;
   }
 
-  /** Numbers all that is watched so far, so that a reference to it can be told from one to a copy. */
+  /**
+   * Numbers all that is watched so far, so that a reference to it can be told from one to a copy.
+   */
   public void noteInputs() {
     data.values().forEach(this::noteInput);
     for (int i = 0; i < inputs.size(); i++) {
       List<Part> parts = Part.of(inputs.get(i));
       if (parts != null) {
-        parts.stream().filter(part -> !part.isPrimitive()).map(Part::value).forEach(this::noteInput);
+        parts.stream()
+            .filter(part -> !part.isPrimitive())
+            .map(Part::value)
+            .forEach(this::noteInput);
       }
     }
   }

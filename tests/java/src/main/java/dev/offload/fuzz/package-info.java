@@ -9,6 +9,7 @@
  *
  * <p>Most classes here write programs that cover the language. {@code Rows} writes those that test
  * what the compiler proves about inner loops. {@code Snippet} puts uses of the JDK's library, and
- * the other constructs that {@code Family} lists, into both sorts.
+ * the other constructs that {@code Family} lists, into both sorts. {@code Pipelines} writes whole
+ * streams, over the graphs of {@code Items}.
  */
 package dev.offload.fuzz;
