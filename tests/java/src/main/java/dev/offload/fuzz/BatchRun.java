@@ -230,7 +230,9 @@ public final class BatchRun {
           expected.thrown == null ? "what it catches" : expected.thrown.getClass().getSimpleName();
       return new Verdict(Outcome.EQUAL_AFTER_TRAP, decision, "the program throws " + thrown);
     }
-    if (reason == Reason.UNTRANSLATABLE && Source.isPipeline(seed)) {
+    // A slice may leave nothing.
+    boolean isEmpty = actual.decision.filter(made -> made.elementCount() == 0).isPresent();
+    if ((reason == Reason.UNTRANSLATABLE || isEmpty) && Source.isPipeline(seed)) {
       // Without the numbers of seeds, names and lines, equal causes are counted together.
       String cause = actual.decision.orElseThrow().detail().replaceAll("\\d+", "N");
       return new Verdict(Outcome.EQUAL_WHEN_REFUSED, decision, cause);
