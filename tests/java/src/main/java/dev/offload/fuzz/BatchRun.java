@@ -53,7 +53,8 @@ public final class BatchRun {
   /** A tenth of the pipelines throw. */
   private static final int LEAST_PERCENT_ON_GPU = 75;
 
-  private static final Pattern SPLIT = Pattern.compile("the JDK ran the stream from \\w+ on");
+  private static final Pattern SPLIT =
+      Pattern.compile("the JDK ran the stream from \\w+ on( \\(.*\\))?");
 
   /** A program's outcome is the last of its rounds' in this order. */
   private enum Outcome {
@@ -167,7 +168,8 @@ public final class BatchRun {
     for (int round = 0; round < ROUNDS && !worst.failed(); round++) {
       Verdict verdict = compare(type, seed, round);
       if (verdict.cause != null) {
-        String cause = label(verdict.outcome) + ", as " + verdict.cause;
+        // Without the numbers of seeds, names and lines, equal causes are counted together.
+        String cause = label(verdict.outcome) + ", as " + verdict.cause.replaceAll("\\d+", "N");
         causes.computeIfAbsent(cause, unused -> new ConcurrentSkipListSet<>()).add(seed);
       }
       if (verdict.outcome.failed()) {
@@ -233,8 +235,7 @@ public final class BatchRun {
     // A slice may leave nothing.
     boolean isEmpty = actual.decision.filter(made -> made.elementCount() == 0).isPresent();
     if ((reason == Reason.UNTRANSLATABLE || isEmpty) && Source.isPipeline(seed)) {
-      // Without the numbers of seeds, names and lines, equal causes are counted together.
-      String cause = actual.decision.orElseThrow().detail().replaceAll("\\d+", "N");
+      String cause = actual.decision.orElseThrow().detail();
       return new Verdict(Outcome.EQUAL_WHEN_REFUSED, decision, cause);
     }
     if (reason != Reason.ENFORCED) {
