@@ -90,6 +90,23 @@ inline constexpr milliseconds kRowsWorthConsidering{100};
 /// Estimate: different work can share a site, so a slow call is forgotten only at this rate.
 inline constexpr double kSiteTimeDecay = 0.75;
 
+// Sorts by a comparator, which Java routes.
+
+/// Estimate: one of the JDK's threads sorts fewer objects within a few milliseconds.
+inline constexpr std::size_t kLeastObjectsByKeys = 1U << 14U;
+/// Budget: a comparator's first proof takes some tens of milliseconds. It waits until the JDK has
+/// spent this long with that comparator.
+inline constexpr milliseconds kWorthProving{100};
+/// Derived: the JDK takes about kWorthProving for so many objects in no order.
+inline constexpr std::size_t kObjectsWorthProving = 1U << 19U;
+/// Estimate: the JDK mostly merges long runs if at most one in so many neighbours breaks the order.
+inline constexpr int kNeighboursForEachBreak = 32;
+/// Estimate: cold code or a collection may explain so many sorts by keys in a row that the JDK
+/// would have won.
+inline constexpr int kLossesForgiven = 2;
+/// Estimate: selecting more than this part of the objects saves little over sorting them all.
+inline constexpr int kLargestPartToSelect = 16;
+
 // The side of a sort.
 
 /// Measured: with fewer keys a CPU sort ends before a GPU could answer.
@@ -254,6 +271,13 @@ inline constexpr int kLeastSurveyed = 64;
 inline constexpr int kLeastSurveyedApart = 256;
 /// Derived: a power of two, few enough that a batch's arrays are ordinary young objects.
 inline constexpr std::size_t kObjectsInBatch = 2048;
+/// Estimate: the JVM has compiled the code that fills an image once it has written so many objects,
+/// if that took many calls. A kernel's first walks are taken to have their usual speed.
+inline constexpr std::size_t kRehearsedObjects = 200'000;
+inline constexpr std::size_t kRehearsedWindowBytes = 512;
+inline constexpr int kColdWalks = 8;
+/// Budget: so many bytes of each part are enough for that.
+inline constexpr std::size_t kRehearsedBytes = 64 * kKiB;
 /// Estimate: waking a thread takes about as long as surveying this many batches.
 inline constexpr std::size_t kBatchesPerHelper = 2;
 /// Estimate: for fewer bytes, a region copy is quicker than a critical section.
