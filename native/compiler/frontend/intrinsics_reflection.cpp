@@ -30,6 +30,13 @@ const std::string& pop_text(BlockTranslator& block) {
   return constant->text;
 }
 
+/// An enum's constant with a body has a subclass of its own.
+Class& declaring_class(Class& of_constant) {
+  Class& above = *of_constant.superclass();
+  return above.name() == "java/lang/Enum" ? of_constant : above;
+}
+
+/// Object.getClass and Enum.getDeclaringClass.
 bool get_class(BlockTranslator& block, const Method& method) {
   const Operand object = block.non_null(block.pop());
   std::optional<Operand> result;
@@ -38,7 +45,8 @@ bool get_class(BlockTranslator& block, const Method& method) {
     if (!done.insert(node->class_id).second) continue;
     Class& apparent = apparent_class(*node->type);
     if (is_synthetic(apparent) || apparent.is_interface()) throw refusal_of(method);
-    Operand one = block.class_literal(apparent);
+    Operand one =
+        block.class_literal(method.name == "getClass" ? apparent : declaring_class(apparent));
     if (result) {
       const Operand test =
           block.apply(Op::kHasClass, Type::kInt, {object, block.number(node->class_id)});
@@ -239,6 +247,7 @@ bool unsupported(BlockTranslator& block, const Method& /*method*/) {
 
 void register_reflection(IntrinsicRegistry& all) {
   all[{"java/lang/Object", "getClass"}] = get_class;
+  all[{"java/lang/Enum", "getDeclaringClass"}] = get_class;
   all[{"java/lang/Class", "isInstance"}] = test_class;
   all[{"java/lang/Class", "cast"}] = test_class;
   for (const std::string_view name : {"field", "booleanField", "intField", "longField"})

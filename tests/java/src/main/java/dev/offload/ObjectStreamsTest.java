@@ -272,6 +272,32 @@ class ObjectStreamsTest {
             });
   }
 
+  private enum Sign {
+    PLUS,
+    MINUS {
+      @Override
+      public String toString() {
+        return "-";
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void enumsAreComparedAndAStreamOutlastsTheDecisionOfItsSort(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          Sign[] signs = Sign.values();
+          same(COUNT, s -> s.mapToObj(i -> signs[i % 2]).max(Comparator.naturalOrder()));
+          List<String> names =
+              IntStream.range(0, COUNT).parallel().mapToObj(i -> "n" + i % 7).sorted().toList();
+          assertEquals("n6", names.get(COUNT - 1));
+          assertEquals("toList", Decided.last().operation());
+          assertEquals(Reason.ENFORCED, Decided.last().reason());
+        });
+  }
+
   @ParameterizedTest
   @EnumSource
   void collectorsGiveTheJdksContainers(Backend backend) throws Exception {

@@ -104,6 +104,15 @@ public final class Call {
     uploadStartNanos = bytesUp = bytesDown = profilerNanos = 0;
   }
 
+  /** Makes no new decision. */
+  public void copyDecision(Call other) {
+    copyDetails(other);
+    split = other.split;
+    operation = other.operation;
+    elements = other.elements;
+    reason = other.reason;
+  }
+
   public void copyDetails(Call other) {
     problem = other.problem;
     remark = other.remark;

@@ -118,6 +118,11 @@ final class Collecting extends Reducer {
   }
 
   @Override
+  boolean mergesSlowly() {
+    return !isConcurrent;
+  }
+
+  @Override
   Object finish(@Nullable Object container) {
     if (ending instanceof Collector<?, ?, ?> collector
         && !collector.characteristics().contains(Characteristics.IDENTITY_FINISH)) {

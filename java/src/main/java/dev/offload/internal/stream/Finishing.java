@@ -83,6 +83,11 @@ final class Finishing extends Reducer {
   }
 
   @Override
+  boolean mergesSlowly() {
+    return terminal.mergesSlowly();
+  }
+
+  @Override
   Object finish(@Nullable Object container) {
     return terminal.finish(container);
   }

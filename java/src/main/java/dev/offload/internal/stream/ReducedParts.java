@@ -40,7 +40,12 @@ final class ReducedParts extends StreamParts {
 
   @Override
   @Nullable Object merge(Object left, Object right) {
-    return reducer.merge(left, right);
+    return reducer.mergesSlowly() ? new Merging(reducer, left, right) : reducer.merge(left, right);
+  }
+
+  @Override
+  @Nullable Object resultFrom(@Nullable Object total) {
+    return Merging.containerOf(total);
   }
 
   @Override

@@ -34,6 +34,11 @@ abstract class Reducer {
     return true;
   }
 
+  /** Whether a merge may take as long as filling a container. */
+  boolean mergesSlowly() {
+    return false;
+  }
+
   /** The call may end once it has so many results, unless that is 0. */
   long wanted() {
     return 0;

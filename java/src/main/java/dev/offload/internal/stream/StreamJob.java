@@ -216,7 +216,15 @@ final class StreamJob extends LambdaJob {
 
   private Object runTail(Tail tail, Object array) {
     long start = System.nanoTime();
-    Object result = tail.run(array);
+    // A sort in the tail has a decision of its own, but the stream is the caller's last call.
+    Call ofStream = new Call();
+    ofStream.copyDecision(Call.ofThisThread());
+    Object result;
+    try {
+      result = tail.run(array);
+    } finally {
+      Call.ofThisThread().copyDecision(ofStream);
+    }
     double whole = kernelNanos + (double) (System.nanoTime() - start);
     if (kernelNanos > 0 && whole >= Tuning.WORTH_SHARING_NANOS) {
       Site.of(this).noteKernelShare(kernelNanos / whole);

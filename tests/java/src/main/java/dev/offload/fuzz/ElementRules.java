@@ -115,7 +115,7 @@ final class ElementRules {
       fromIntToRow: @grid[Math.floorMod(e, n)]
 
       inner: <( ~  ~  ~ .filter(t -> t.hashCode() % 3 != 0) ~ .limit(2) ~ .skip(1))>
-      anyIntStream: <(IntStream.range(0, #few) ~ IntStream.of(#int, #roll) ~ Arrays.stream(#anyRow).limit(5))><( ~ .map(t -> t * 3) ~ .sorted())>
+      anyIntStream: <(IntStream.range(0, #few) ~ IntStream.of(#int, #roll) ~ Arrays.stream(#anyRow).limit(5))><( ~ .map(t -> t * 3) ~ .skip(1))>
       anyLongStream: <(LongStream.rangeClosed(1, #few) ~ LongStream.of(h, #long))>
       anyDoubleStream: <(DoubleStream.of($D, #anyDouble) ~ IntStream.range(0, #few).mapToDouble(t -> t / 2.0))>
       anyItemStream:
