@@ -35,6 +35,8 @@ class HeapSurvey : Immovable {
 
   /// The batches of objects that are yet to be visited. A visit may add more.
   virtual std::size_t pending() = 0;
+  /// Until then, several threads would be slower than one.
+  virtual bool is_warm() = 0;
   /// For any thread.
   virtual void visit_next() noexcept = 0;
 

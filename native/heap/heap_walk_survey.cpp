@@ -127,19 +127,19 @@ HeapSurvey& HeapWalk::start_survey(const Shapes& shapes, std::span<SurveyedTable
 
 void HeapWalk::run(HeapSurvey& survey) {
   bool is_first = true;
-  while (const std::size_t batches = survey.pending()) {
+  while (std::size_t batches = survey.pending()) {
     // The first ones have been paid for.
     if (!std::exchange(is_first, false)) {
       spend(tuning::kTimePerSharedObject * static_cast<double>(batches * tuning::kObjectsInBatch) /
             threads_);
     }
-    const std::size_t helpers = (batches - 1) / tuning::kBatchesPerHelper;
-    if (helpers == 0) {
+    const bool are_few = batches <= tuning::kBatchesPerHelper;
+    for (; batches > 0 && (are_few || !survey.is_warm()); --batches) {
       hold_.check_call_runs();
-      for (std::size_t batch = 0; batch < batches; ++batch) survey.visit_next();
-      continue;
+      survey.visit_next();
     }
-    CopyPool::Batch visits(copy_pool_(), batches, helpers,
+    if (batches == 0) continue;
+    CopyPool::Batch visits(copy_pool_(), batches, (batches - 1) / tuning::kBatchesPerHelper,
                            [&](std::size_t /*batch*/) { survey.visit_next(); });
     visits.release(batches);
     do hold_.check_call_runs();

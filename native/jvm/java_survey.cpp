@@ -23,6 +23,7 @@ struct SurveyMethods {
   jmethodID add_known = of_survey("addKnown", "(ILjava/lang/Object;I)V");
   jmethodID add_table = of_survey("addTable", "([Ljava/lang/Object;III)I");
   jmethodID pending = of_survey("pending", "()I");
+  jmethodID is_warm = of_survey("isWarm", "()Z");
   jmethodID visit_next = of_survey("visitNext", "()V");
   jmethodID findings = of_survey("findings", "()Ldev/offload/internal/heap/Findings;");
   jmethodID parts = of_survey("parts", "()[J");
@@ -115,6 +116,11 @@ std::size_t JavaSurvey::pending() {
   if (lacked_room_) throw std::bad_alloc();
   return static_cast<std::size_t>(
       unless_out_of_room(env_, env_->CallIntMethod(survey_, survey_methods().pending)));
+}
+
+bool JavaSurvey::is_warm() {
+  return unless_out_of_room(env_, env_->CallBooleanMethod(survey_, survey_methods().is_warm)) ==
+         JNI_TRUE;
 }
 
 void JavaSurvey::visit_next() noexcept {

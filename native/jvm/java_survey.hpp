@@ -35,6 +35,7 @@ class JavaSurvey final : public HeapSurvey {
   void add_known(std::size_t number, Handle object, int class_id) override;
   std::size_t add_table(Handle array, std::size_t shape, int first, int end) override;
   std::size_t pending() override;
+  bool is_warm() override;
   void visit_next() noexcept override;
   std::vector<std::size_t> misfit_targets() override;
   Handle misfit(std::size_t position) override;

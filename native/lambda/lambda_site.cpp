@@ -139,6 +139,8 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
       // alone.
       if (match.walk->is_beside_its_call() && match.sizes.image_bytes == fit.sizes.image_bytes)
         match.walk_time = std::min(match.walk_time, fit.walk_time);
+      if (match.sizes.is_surveyed && match.sizes.sent_arrays == fit.sizes.sent_arrays)
+        match.walk_time = std::min(match.walk_time, fit.walk_time * tuning::kMostWalkGrowth);
       remember(match);
       return match;
     }

@@ -174,7 +174,9 @@ void ShardOffers::record_success(const LambdaCall& shard, const Match& match,
     kernels_gpu_time_ = kernel.gpu_time += Millis(phases.total_ms());
     if (!is_longest || nth_gpu_ > 0) return;
     record_shard(kernel, progress_.count, pace_.kernel_time(progress_.count),
-                 link_slowness_of(demand, phases, host, progress_.workers > 0));
+                 may_upload_coldly(kernel, demand)
+                     ? host.link_slowness
+                     : link_slowness_of(demand, phases, host, progress_.workers > 0));
   });
 }
 

@@ -35,10 +35,6 @@ bool stalls_a_counter(const KernelHistory& kernel, const LambdaFacts& call) {
              2 * tuning::kBetweenCounts;
 }
 
-bool may_upload_coldly(const KernelHistory& kernel, const Demand& demand) {
-  return demand.is_surveyed && kernel.uploads < tuning::kColdUploads;
-}
-
 void add_jvm_time(KernelHistory& kernel, Nanos more) {
   kernel.leading.note_cpu_time(more);
   kernel.joining.note_cpu_time(more);
@@ -51,6 +47,10 @@ void back_off(BackOff& which, int& times, const Decision& decision, std::size_t 
 }
 
 }  // namespace
+
+bool may_upload_coldly(const KernelHistory& kernel, const Demand& demand) {
+  return demand.is_surveyed && kernel.uploads < tuning::kColdUploads;
+}
 
 Course uncertain_course(bool shareable, Nanos expected_jvm_time) {
   return shareable && expected_jvm_time >= tuning::kWorthSharing ? Course::kShared : Course::kJvm;
@@ -176,7 +176,7 @@ void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& de
                     const Demand& demand, const Host& host) {
   const Nanos spent = demand.walk + Millis(decision.phases.total_ms());
   const bool was_cold = may_upload_coldly(kernel, demand) &&
-                        Millis(decision.phases.upload_ms) >
+                        Millis(decision.phases.upload_ms + decision.phases.download_ms) >
                             LambdaModel::transfer_time(demand, host) * tuning::kOverrun;
   kernel.uploads = std::min(kernel.uploads + 1, tuning::kColdUploads);
   if (!decision.on_gpu()) {

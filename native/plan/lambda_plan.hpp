@@ -106,6 +106,9 @@ struct LambdaPlan {
   bool wants_preparing = false;
 };
 
+/// Whether a slow transfer would say nothing of the next; see tuning::kColdUploads.
+bool may_upload_coldly(const KernelHistory& kernel, const Demand& demand);
+
 /// For a call that the JVM starts, where the GPU may yet prove better.
 Course uncertain_course(bool shareable, Nanos expected_jvm_time);
 

@@ -271,12 +271,15 @@ inline constexpr int kLeastSurveyed = 64;
 inline constexpr int kLeastSurveyedApart = 256;
 /// Derived: a power of two, few enough that a batch's arrays are ordinary young objects.
 inline constexpr std::size_t kObjectsInBatch = 2048;
-/// Measured: until the JVM has compiled the code of a survey, its threads contend for the counters
-/// of its profile. A kernel's first walks are therefore taken to have their usual speed, and its
-/// first uploads may take this much longer.
+/// Measured: the JVM may still be compiling the code of a survey; see Rehearsal.java. So a kernel's
+/// first walks are taken to have their usual speed, and its first uploads may take this much
+/// longer.
 inline constexpr int kColdWalks = 8;
 inline constexpr int kColdUploads = 4;
 inline constexpr milliseconds kColdUpload{150};
+/// Budget: a walk that is slower than the last of its size may be an accident, and counts as at
+/// most this much slower.
+inline constexpr double kMostWalkGrowth = 1.25;
 /// Estimate: with its upload, a surveyed object costs at least this many times its survey.
 inline constexpr double kLeastCostOfSurveyed = 2;
 /// Estimate: waking a thread takes about as long as surveying this many batches.

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -203,6 +204,22 @@ class GatheringTest {
   }
 
   /** Whichever rows the call sees, it must see whole ones. */
+  @Test
+  void theRehearsalEndsInSilence() throws Exception {
+    Translated.in(
+        Backend.HOST,
+        () -> {
+          List<Integer> boxes = IntStream.range(0, 20_000).boxed().toList();
+          Piped.same(boxes, s -> s.mapToLong(box -> box).sum());
+          for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            if (thread.getName().equals("offload-rehearsal")) {
+              thread.join();
+            }
+          }
+          Piped.same(boxes, s -> s.mapToLong(box -> -box).sum());
+        });
+  }
+
   @ParameterizedTest
   @EnumSource
   void anotherThreadMayReplaceRowsMeanwhile(Backend backend) throws Exception {

@@ -38,6 +38,10 @@ public abstract class Memory {
 
   public abstract Object allocateInstance(Class<?> type);
 
+  public abstract long allocateMemory(long bytes);
+
+  public abstract void freeMemory(long address);
+
   public abstract byte getByte(@Nullable Object object, long offset);
 
   public abstract short getShort(@Nullable Object object, long offset);

@@ -155,6 +155,10 @@ final class Survey implements Identities.Judge {
     return pending.size();
   }
 
+  boolean isWarm() {
+    return Rehearsal.hasEnded();
+  }
+
   void visitNext() {
     if (findings.hasMisfit && (!learns || visited.get() < FIRST_BATCHES)) {
       pending.clear();

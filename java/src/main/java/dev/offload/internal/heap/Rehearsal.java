@@ -1,0 +1,197 @@
+package dev.offload.internal.heap;
+
+import static dev.offload.internal.bridge.Memory.RAW;
+
+import dev.offload.internal.bridge.Threads;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has the JVM compile this package, by running it on objects of every kind in the background. Until
+ * then its code counts each branch, and threads that share those counters take up to fifty times as
+ * long. They also lose counts, which puts the compilation off.
+ */
+final class Rehearsal implements Runnable {
+  // Enough calls and iterations for the JVM's last tier, and time for its compiler.
+  private static final int ROUNDS = 24;
+  private static final int TABLES = 96;
+  private static final int LENGTH = 64;
+  private static final int PAUSE_MILLIS = 8;
+
+  /** It cuts objects and tables, as a piece of an upload does. */
+  private static final int WINDOW = 43 * Refs.BYTES;
+
+  private static final int LONGEST_COPIED = 40;
+  private static final long ON_CARD = 1L << 40;
+
+  // Each numbers a shape, and is one less than its class's id.
+  private static final int TABLE = 0;
+  private static final int BYTES = 1;
+  private static final int PLAIN = 2;
+  private static final int HOLDER = 3;
+  private static final int SHARED = 4;
+  private static final Class<?>[] TYPES = {
+    Object[].class, byte[].class, Plain.class, Holder.class, Unique.class
+  };
+  private static final int[] WIDTHS = {Refs.BYTES, 1, 16, 32, 32};
+
+  /** Each lies behind the one before it, and is half as wide. */
+  private static final String[] FIELDS = {"eight", "four", "two", "one"};
+
+  private static final AtomicBoolean started = new AtomicBoolean();
+  private static volatile boolean ended;
+
+  @SuppressWarnings("unused") // They are read by their offsets.
+  private static class Plain {
+    long eight;
+    int four;
+    short two;
+    byte one;
+  }
+
+  private static class Holder extends Plain {
+    @SuppressWarnings("unused")
+    private final @Nullable Object link;
+
+    Holder(@Nullable Object link) {
+      this.link = link;
+    }
+  }
+
+  private static final class Unique extends Holder {
+    Unique(@Nullable Object link) {
+      super(link);
+    }
+  }
+
+  private Rehearsal() {}
+
+  /** The first call starts it. */
+  static boolean hasEnded() {
+    if (!ended && !started.getAndSet(true)) {
+      if (!Threads.tryToStartDaemon(new Rehearsal(), "offload-rehearsal")) {
+        ended = true;
+      }
+    }
+    return ended;
+  }
+
+  @Override
+  public void run() {
+    try {
+      for (int round = 0; round < ROUNDS; round++) {
+        playOnce();
+        Thread.sleep(PAUSE_MILLIS);
+      }
+    } catch (InterruptedException | OutOfMemoryError e) {
+      // Calls are then slow for longer.
+    } finally {
+      ended = true;
+    }
+  }
+
+  private static void playOnce() {
+    Survey survey = new Survey(TYPES.length, 1, 0, LENGTH, false);
+    survey.allow(0, -1);
+    for (int shape = 0; shape < TYPES.length; shape++) {
+      describe(survey, shape);
+    }
+    @Nullable Object[][] tables = tables();
+    for (int table = 0; table < TABLES; table++) {
+      survey.addTable(tables[table % tables.length], TABLE, 0, LENGTH);
+    }
+    while (survey.pending() > 0) {
+      survey.visitNext();
+    }
+    long[] facts = survey.parts();
+    long[] addresses = new long[facts.length / 4 + 1];
+    addresses[0] = ON_CARD;
+    for (int part = 1; part < addresses.length; part++) {
+      addresses[part] = TreeWalk.align(addresses[part - 1] + facts[4 * part - 4], Refs.BYTES);
+    }
+    survey.locate(Arrays.copyOf(addresses, addresses.length - 1), new long[0]);
+    long image = RAW.allocateMemory(addresses[addresses.length - 1] - ON_CARD);
+    try {
+      fill(survey, facts, addresses, image - ON_CARD);
+      decode(survey, addresses, image - ON_CARD);
+    } finally {
+      RAW.freeMemory(image);
+    }
+  }
+
+  private static void describe(Survey survey, int shape) {
+    int longestCopied =
+        shape == BYTES ? LONGEST_COPIED : shape == TABLE || shape == SHARED ? -1 : 0;
+    int elements = shape == TABLE ? 0 : -1;
+    survey.addShape(
+        shape, TYPES[shape], shape + 1, WIDTHS[shape], 1, longestCopied, shape == SHARED, elements);
+    for (int field = 0; shape >= PLAIN && field < FIELDS.length; field++) {
+      survey.addMember(
+          shape, Plain.class, FIELDS[field], offsetOf(field), widthOf(field), -1, true, false);
+    }
+    if (shape >= HOLDER) {
+      survey.addMember(shape, Holder.class, "link", WIDTHS[PLAIN], Refs.BYTES, 0, true, false);
+    }
+    survey.allow(0, shape);
+  }
+
+  private static int widthOf(int field) {
+    return Long.BYTES >> field;
+  }
+
+  private static int offsetOf(int field) {
+    return 2 * (Long.BYTES - widthOf(field));
+  }
+
+  /** Two of objects that are {@link Alike}, one of equal trees, and one of all sorts. */
+  private static @Nullable Object[][] tables() {
+    @Nullable Object[][] tables = new Object[4][LENGTH];
+    for (int index = 0; index < LENGTH; index++) {
+      tables[0][index] = new Plain();
+      tables[1][index] = new byte[LONGEST_COPIED];
+      tables[2][index] = new Holder(new byte[LONGEST_COPIED]);
+      tables[3][index] =
+          switch (index % 5) {
+            case 0 -> new byte[index];
+            case 1 -> new Holder(new byte[index]);
+            case 2 -> new Unique(new Plain());
+            case 3 -> new Holder(index % 2 == 0 ? null : tables[3][index - 1]);
+            default -> null;
+          };
+    }
+    return tables;
+  }
+
+  private static void fill(Survey survey, long[] facts, long[] addresses, long origin) {
+    for (int part = 0; part < addresses.length - 1; part++) {
+      for (long done = 0; done < facts[4 * part]; done += WINDOW) {
+        long bytes = Math.min(WINDOW, facts[4 * part] - done);
+        survey.fill(part, done, bytes, origin + addresses[part] + done);
+      }
+    }
+  }
+
+  /** The image's first half passes for objects that a kernel has made. */
+  private static void decode(Survey survey, long[] addresses, long origin) {
+    int[] owners = new int[addresses.length - 1];
+    for (int part = 0; part < owners.length; part++) {
+      owners[part] = part;
+    }
+    long madeBytes = addresses[TABLES] - ON_CARD;
+    Results results =
+        new Results(survey, owners, TYPES.length + 1, ON_CARD, origin + ON_CARD, madeBytes);
+    for (int shape = 0; shape < TYPES.length; shape++) {
+      results.addClass(shape + 1, TYPES[shape], WIDTHS[shape]);
+      for (int field = 0; shape >= PLAIN && field < FIELDS.length; field++) {
+        results.addMember(shape + 1, Plain.class, FIELDS[field], offsetOf(field), widthOf(field));
+      }
+    }
+    results.addMember(HOLDER + 1, Holder.class, "link", WIDTHS[PLAIN], Refs.BYTES);
+    // Each table is followed by the one batch of its elements.
+    for (int table = 0; table < TABLES; table++) {
+      results.decodeInto(
+          new Object[LENGTH], 0, (long) LENGTH * Refs.BYTES, origin + addresses[2 * table]);
+    }
+  }
+}
