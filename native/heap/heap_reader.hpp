@@ -18,6 +18,8 @@ namespace offload {
 struct WalkTooLong : std::exception {};
 /// The call has ended in the middle of the walk. Another walk may find the site's next call.
 struct WalkCutOff : WalkTooLong {};
+/// That walk had only one thread; see HeapSurvey::is_warm.
+struct ColdWalkCutOff : WalkCutOff {};
 
 /// A reference to an object on the heap, or null. Two handles of one object may differ.
 using Handle = struct OpaqueObject*;
@@ -65,7 +67,8 @@ class HeapReader : Immovable {
   virtual std::optional<std::span<std::byte>> native_memory(Handle holder,
                                                             const compiler::Class& type) = 0;
   /// Throws std::bad_alloc.
-  virtual std::unique_ptr<HeapSurvey> new_survey(const Shapes& shapes, const SurveyTerms& terms) = 0;
+  virtual std::unique_ptr<HeapSurvey> new_survey(const Shapes& shapes,
+                                                 const SurveyTerms& terms) = 0;
 
   /// The candidate that has the object's class, or null.
   virtual const compiler::Node* node_of(Handle object,

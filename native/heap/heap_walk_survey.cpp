@@ -135,6 +135,7 @@ void HeapWalk::run(HeapSurvey& survey) {
     }
     const bool are_few = batches <= tuning::kBatchesPerHelper;
     for (; batches > 0 && (are_few || !survey.is_warm()); --batches) {
+      if (!are_few && is_beside_its_call() && heap_.call_has_ended()) throw ColdWalkCutOff();
       hold_.check_call_runs();
       survey.visit_next();
     }

@@ -25,11 +25,14 @@ WalkMap map_of(compiler::Compilation& compilation, std::size_t input_bytes) {
 /// longer. The second try has all of the next call.
 template <class Walk>
 auto once_more_if_cut_off(const Walk& walk, const std::function<void()>& between = [] {}) {
-  try {
-    return walk();
-  } catch (const WalkCutOff&) {
-    between();
-    return walk();
+  for (bool is_first = true;; between()) {
+    try {
+      return walk();
+    } catch (const ColdWalkCutOff&) {
+      continue;  // It says nothing of the next.
+    } catch (const WalkCutOff&) {
+      if (!std::exchange(is_first, false)) throw;
+    }
   }
 }
 

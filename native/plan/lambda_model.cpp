@@ -89,6 +89,7 @@ Verdict LambdaModel::choose(const Demand& demand, const Host& host, Nanos expect
     const bool due = known.gpu_alone > (known.cpu_is_warm ? tuning::kLambdaRetryFactor : 1) * cpu;
     return {doubtful || due ? Reason::kMeasuring : Reason::kFaster, cpu, gpu};
   }
+  if (known.cpu_is_inferred) return {Reason::kMeasuring, cpu, gpu};
   // The kernel's time may be an accident, or of other work.
   const bool could_win = at_best * tuning::kMarginOverBestCase < cpu;
   const bool has_doubled = known.is_projected && 2 * known.cpu_alone > known.cpu_in_all;
@@ -99,6 +100,7 @@ Verdict LambdaModel::choose(const Demand& demand, const Host& host, Nanos expect
 void LambdaModel::record_cpu_time(std::size_t count, Nanos time) {
   History& known = histories_[size_class(count)];
   const double each = time.count() / static_cast<double>(count);
+  if (std::exchange(known.cpu_is_inferred, false)) known.cpu.restart_from(each);
   known.cpu_is_warm = time >= tuning::kOutlastsWarmUp ||
                       (known.cpu.size() > 0 && each >= tuning::kStillFalling * known.cpu.best());
   known.cpu.add(each);
@@ -120,6 +122,7 @@ void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const 
   // The work depends on values too. If it has shrunk here, it has on the JVM.
   if (settled && known.cpu.size() > 0 && whole < known.whole_kernel.best() / 2) {
     known.cpu.restart_from(known.cpu.best() * whole / known.whole_kernel.best());
+    known.cpu_is_inferred = true;
   }
   known.whole_kernel.add(whole);
   known.kernel.add(Nanos(Millis(phases.sort_ms)).count() / count);

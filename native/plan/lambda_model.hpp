@@ -84,6 +84,8 @@ class LambdaModel {
     bool is_projected = false;
     /// Whether the JVM's times have stopped falling.
     bool cpu_is_warm = false;
+    /// They were scaled down with a kernel's time, which may have been an accident.
+    bool cpu_is_inferred = false;
     /// What each side has taken since the other was last timed.
     Nanos cpu_alone{};
     Nanos gpu_alone{};

@@ -197,6 +197,15 @@ TEST(LambdaModel, AKernelThatASlowUploadHidesHasNotShrunk) {
   EXPECT_NEAR(jvm_ms_after({10, 0.125, 1}), 25, 0.01);
 }
 
+TEST(LambdaModel, TimesTheJvmBeforeItTrustsAShrunkKernel) {
+  LambdaModel planner = timed_on_cpu(Millis(100));
+  for (const double kernel_ms : {1.0, 1.0, 1.0, 0.001})
+    planner.record_gpu_time(mapping(kMany), kHost, {20, kernel_ms, 1}, 1);
+  EXPECT_EQ(choice(planner, mapping(kMany)), Reason::kMeasuring);
+  planner.record_cpu_time(kMany, Millis(100));
+  EXPECT_EQ(choice(planner, mapping(kMany)), Reason::kFaster);
+}
+
 TEST(LambdaModel, AKernelThatBeatsItsProjectionHasNotShrunk) {
   LambdaModel planner = timed_on_cpu(Millis(100));
   for (int round = 0; round < 3; ++round) {

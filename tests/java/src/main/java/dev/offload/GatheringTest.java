@@ -114,6 +114,16 @@ class GatheringTest {
           Body special = bodies.get(77);
           same(bodies, s -> s.filter(b -> b.partner == special || b.partner.partner == b).toList());
           same(bodies, s -> s.mapToInt(Object::hashCode).toArray());
+          // Of every length around those that are copied by words, and one that is shared.
+          List<String> words =
+              IntStream.range(0, 20_000)
+                  .mapToObj(
+                      i -> (i + "abcdefghijé€".substring(0, i % 13)).repeat(i == 9000 ? 99 : i % 5))
+                  .toList();
+          same(
+              words,
+              s -> s.mapToInt(word -> word.chars().reduce(0, (h, c) -> 31 * h + c)).toArray());
+          same(words, s -> s.filter(word -> word.endsWith("c")).toList());
         });
   }
 

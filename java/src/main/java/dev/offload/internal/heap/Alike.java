@@ -5,12 +5,8 @@ import static dev.offload.internal.bridge.Memory.RAW;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Copied objects of one shape and length that lead to no others, such as plain records or the rows
- * of a matrix. Loops this short let the processor wait for many of them at once, which a {@link
- * TreeWalk} does not.
- */
-record Alike(Shape shape, int length) {
+/** Copied objects of one shape and length that lead to no others, such as the rows of a matrix. */
+record Alike(Shape shape, int length) implements Likeness {
   /** Null unless all those elements are alike. */
   static @Nullable Alike of(@Nullable Object[] array, int from, int to, Target target) {
     Object first = array[from];
@@ -35,8 +31,14 @@ record Alike(Shape shape, int length) {
     return true;
   }
 
-  /** Writes the elements from the address {@code at} on. Returns false if they have changed. */
-  boolean copy(@Nullable Object[] array, int from, int to, long at, int stride) {
+  @Override
+  public boolean copy(
+      @Nullable Object[] array, int first, Elements batch, int from, int to, long origin) {
+    return copy(
+        array, first + from, first + to, origin + batch.startOf(from), (int) batch.startOf(1));
+  }
+
+  private boolean copy(@Nullable Object[] array, int from, int to, long at, int stride) {
     if (shape.isArray) {
       return describes(array, from, to) && copyRows(array, from, to, at, stride);
     }
@@ -48,13 +50,13 @@ record Alike(Shape shape, int length) {
   }
 
   private boolean copyRows(@Nullable Object[] array, int from, int to, long at, int stride) {
-    long bytes = (long) length * shape.width;
+
     for (int index = from; index < to; index++, at += stride) {
       Object row = array[index];
       if (row == null || row.getClass() != shape.type || Array.getLength(row) != length) {
         return false;
       }
-      RAW.copyMemory(row, shape.arrayBase, null, at, bytes);
+      shape.copyElements(row, length, at);
     }
     return true;
   }

@@ -21,7 +21,7 @@ final class Elements extends Batch {
   private long @Nullable [] notes;
   private int stride;
   private long commonNote;
-  private @Nullable Alike alike;
+  private @Nullable Likeness likeness;
 
   Elements(@Nullable Object[] array, int first, int length, Target target) {
     this.array = array;
@@ -36,34 +36,46 @@ final class Elements extends Batch {
 
   @Override
   void survey(Surveyor surveyor) {
-    alike = Alike.of(array, first, first + length, target);
-    if (alike == null) {
-      measureEach(surveyor);
-    } else {
+    Alike alike = Alike.of(array, first, first + length, target);
+    Wrappers wrappers = Wrappers.of(target);
+    if (alike != null) {
+      likeness = alike;
       stride = (int) TreeWalk.align(alike.shape().bytes(alike.length()), target.alignment);
       commonNote = Refs.tail(alike.shape().classId, alike.length());
       objects = length;
+    } else if (wrappers != null && wrappers.measure(array, first, length, surveyor.ends)) {
+      likeness = wrappers;
+      keepEnds(surveyor.ends);
+      commonNote = Refs.tail(wrappers.outer().classId, 0);
+      objects = 2L * length;
+    } else {
+      measureEach(surveyor);
     }
     count = length;
   }
 
   private void measureEach(Surveyor surveyor) {
-    int[] newEnds = surveyor.ends;
     long[] newNotes = surveyor.notes;
     long end = 0;
-    boolean evenEnds = true;
     boolean evenNotes = true;
     for (int position = 0; position < length; position++) {
       end = walk(position, end, surveyor);
-      newEnds[position] = (int) end;
+      surveyor.ends[position] = (int) end;
       newNotes[position] = surveyor.note;
-      evenEnds &= end == (position + 1L) * newEnds[0];
       evenNotes &= surveyor.note == newNotes[0];
     }
-    stride = newEnds[0];
+    keepEnds(surveyor.ends);
     commonNote = newNotes[0];
-    ends = evenEnds ? null : Arrays.copyOf(newEnds, length);
     notes = evenNotes ? null : Arrays.copyOf(newNotes, length);
+  }
+
+  private void keepEnds(int[] measured) {
+    stride = measured[0];
+    int even = 1;
+    while (even < length && measured[even] == (even + 1L) * stride) {
+      even++;
+    }
+    ends = even == length ? null : Arrays.copyOf(measured, length);
   }
 
   private long walk(int position, long start, TreeWalk walk) {
@@ -93,16 +105,15 @@ final class Elements extends Batch {
   @Override
   void fill(Filler filler) {
     int position = positionAt(filler.from);
-    if (alike == null || stride == 0) {
+    if (likeness == null || stride == 0) {
       fillEach(position, count, filler);
       return;
     }
     // The window may cut an element at each end.
-    int firstWhole = (int) ((filler.from + stride - 1) / stride);
-    int end = Math.max(firstWhole, (int) Math.min(count, filler.to / stride));
+    int firstWhole = startOf(position) < filler.from ? position + 1 : position;
+    int end = Math.max(firstWhole, Math.min(count, positionAt(filler.to)));
     fillEach(position, firstWhole, filler);
-    long at = filler.origin + startOf(firstWhole);
-    filler.require(alike.copy(array, first + firstWhole, first + end, at, stride));
+    filler.require(likeness.copy(array, first, this, firstWhole, end, filler.origin));
     fillEach(end, count, filler);
   }
 

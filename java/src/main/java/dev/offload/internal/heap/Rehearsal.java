@@ -15,26 +15,42 @@ import org.jspecify.annotations.Nullable;
 final class Rehearsal implements Runnable {
   // Enough calls and iterations for the JVM's last tier, and time for its compiler.
   private static final int ROUNDS = 24;
-  private static final int TABLES = 96;
+  private static final int TABLES = 144;
   private static final int LENGTH = 64;
   private static final int PAUSE_MILLIS = 8;
 
   /** It cuts objects and tables, as a piece of an upload does. */
   private static final int WINDOW = 43 * Refs.BYTES;
 
+  private static final int KINDS_OF_WRAPPERS = 2;
   private static final int LONGEST_COPIED = 40;
   private static final long ON_CARD = 1L << 40;
 
   // Each numbers a shape, and is one less than its class's id.
   private static final int TABLE = 0;
-  private static final int BYTES = 1;
-  private static final int PLAIN = 2;
-  private static final int HOLDER = 3;
-  private static final int SHARED = 4;
+  private static final int TABLE_OF_WRAPPERS = 1;
+  private static final int BYTES = 2;
+  private static final int PLAIN = 3;
+  private static final int HOLDER = 4;
+  private static final int WRAPPER = 5;
+  private static final int SHARED = 6;
   private static final Class<?>[] TYPES = {
-    Object[].class, byte[].class, Plain.class, Holder.class, Unique.class
+    Object[].class,
+    Object[].class,
+    byte[].class,
+    Plain.class,
+    Holder.class,
+    Holder.class,
+    Unique.class
   };
-  private static final int[] WIDTHS = {Refs.BYTES, 1, 16, 32, 32};
+  private static final int[] WIDTHS = {Refs.BYTES, Refs.BYTES, 1, 16, 32, 32, 32};
+  private static final int[] LONGEST = {-1, -1, LONGEST_COPIED, 0, 0, 0, -1};
+
+  /** By target, the shapes that it allows. */
+  private static final int[][] ALLOWED = {{-1, BYTES, PLAIN, HOLDER, SHARED}, {WRAPPER}, {BYTES}};
+
+  /** By shape, the target of its elements or of its link. */
+  private static final int[] TARGETS = {0, 1, -1, -1, 0, 2, 0};
 
   /** Each lies behind the one before it, and is half as wide. */
   private static final String[] FIELDS = {"eight", "four", "two", "one"};
@@ -92,14 +108,20 @@ final class Rehearsal implements Runnable {
   }
 
   private static void playOnce() {
-    Survey survey = new Survey(TYPES.length, 1, 0, LENGTH, false);
-    survey.allow(0, -1);
+    Survey survey = new Survey(TYPES.length, ALLOWED.length, 0, LENGTH, false);
     for (int shape = 0; shape < TYPES.length; shape++) {
       describe(survey, shape);
     }
+    for (int target = 0; target < ALLOWED.length; target++) {
+      for (int shape : ALLOWED[target]) {
+        survey.allow(target, shape);
+      }
+    }
     @Nullable Object[][] tables = tables();
     for (int table = 0; table < TABLES; table++) {
-      survey.addTable(tables[table % tables.length], TABLE, 0, LENGTH);
+      int kind = table % tables.length;
+      survey.addTable(
+          tables[kind], kind < KINDS_OF_WRAPPERS ? TABLE_OF_WRAPPERS : TABLE, 0, LENGTH);
     }
     while (survey.pending() > 0) {
       survey.visitNext();
@@ -121,19 +143,24 @@ final class Rehearsal implements Runnable {
   }
 
   private static void describe(Survey survey, int shape) {
-    int longestCopied =
-        shape == BYTES ? LONGEST_COPIED : shape == TABLE || shape == SHARED ? -1 : 0;
-    int elements = shape == TABLE ? 0 : -1;
+    int elements = shape < BYTES ? TARGETS[shape] : -1;
     survey.addShape(
-        shape, TYPES[shape], shape + 1, WIDTHS[shape], 1, longestCopied, shape == SHARED, elements);
+        shape,
+        TYPES[shape],
+        shape + 1,
+        WIDTHS[shape],
+        1,
+        LONGEST[shape],
+        shape == SHARED,
+        elements);
     for (int field = 0; shape >= PLAIN && field < FIELDS.length; field++) {
       survey.addMember(
           shape, Plain.class, FIELDS[field], offsetOf(field), widthOf(field), -1, true, false);
     }
     if (shape >= HOLDER) {
-      survey.addMember(shape, Holder.class, "link", WIDTHS[PLAIN], Refs.BYTES, 0, true, false);
+      survey.addMember(
+          shape, Holder.class, "link", WIDTHS[PLAIN], Refs.BYTES, TARGETS[shape], true, false);
     }
-    survey.allow(0, shape);
   }
 
   private static int widthOf(int field) {
@@ -144,19 +171,21 @@ final class Rehearsal implements Runnable {
     return 2 * (Long.BYTES - widthOf(field));
   }
 
-  /** Two of objects that are {@link Alike}, one of equal trees, and one of all sorts. */
+  /** {@link Wrappers} of one size and of many, two that are {@link Alike}, and two of trees. */
   private static @Nullable Object[][] tables() {
-    @Nullable Object[][] tables = new Object[4][LENGTH];
+    @Nullable Object[][] tables = new Object[6][LENGTH];
     for (int index = 0; index < LENGTH; index++) {
-      tables[0][index] = new Plain();
-      tables[1][index] = new byte[LONGEST_COPIED];
-      tables[2][index] = new Holder(new byte[LONGEST_COPIED]);
-      tables[3][index] =
+      tables[0][index] = new Holder(new byte[LONGEST_COPIED]);
+      tables[1][index] = new Holder(new byte[index % LONGEST_COPIED]);
+      tables[2][index] = new Plain();
+      tables[3][index] = new byte[LONGEST_COPIED];
+      tables[4][index] = new Holder(new Plain());
+      tables[5][index] =
           switch (index % 5) {
             case 0 -> new byte[index];
             case 1 -> new Holder(new byte[index]);
             case 2 -> new Unique(new Plain());
-            case 3 -> new Holder(index % 2 == 0 ? null : tables[3][index - 1]);
+            case 3 -> new Holder(index % 2 == 0 ? null : tables[5][index - 1]);
             default -> null;
           };
     }
@@ -186,8 +215,10 @@ final class Rehearsal implements Runnable {
       for (int field = 0; shape >= PLAIN && field < FIELDS.length; field++) {
         results.addMember(shape + 1, Plain.class, FIELDS[field], offsetOf(field), widthOf(field));
       }
+      if (shape >= HOLDER) {
+        results.addMember(shape + 1, Holder.class, "link", WIDTHS[PLAIN], Refs.BYTES);
+      }
     }
-    results.addMember(HOLDER + 1, Holder.class, "link", WIDTHS[PLAIN], Refs.BYTES);
     // Each table is followed by the one batch of its elements.
     for (int table = 0; table < TABLES; table++) {
       results.decodeInto(

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 final class Shape {
   private static final Member[] NONE = {};
 
+  /** For so few, a bulk copy takes longer to start. */
+  private static final int MOST_BYTES_BY_WORDS = 32;
+
   final int id;
   final Class<?> type;
   final int classId;
@@ -75,11 +78,28 @@ final class Shape {
 
   /** Whether all that a kernel reads of such an object are its own bytes. */
   boolean isLeaf() {
-    boolean isLeaf = references.length == 0 && !holdsReferences();
+    return references.length == 0 && !holdsReferences() && !hasIdentityHash();
+  }
+
+  boolean hasIdentityHash() {
+    boolean has = false;
     for (Member member : primitives) {
-      isLeaf &= member.heapOffset() != Member.IDENTITY_HASH;
+      has |= member.heapOffset() == Member.IDENTITY_HASH;
     }
-    return isLeaf;
+    return has;
+  }
+
+  /** For an array of primitives. It may write up to the next multiple of eight bytes. */
+  void copyElements(Object array, int length, long address) {
+    long bytes = (long) length * width;
+    if (bytes > MOST_BYTES_BY_WORDS || arrayBase % Long.BYTES != 0) {
+      RAW.copyMemory(array, arrayBase, null, address, bytes);
+      return;
+    }
+    // An object on the heap ends at such a multiple too.
+    for (int at = 0; at < bytes; at += Long.BYTES) {
+      RAW.putLong(null, address + at, RAW.getLong(array, arrayBase + at));
+    }
   }
 
   int lengthOf(Object object) {
