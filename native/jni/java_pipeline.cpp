@@ -32,6 +32,7 @@ struct Fields {
   jfieldID spent_nanos = of_routing("spentNanos", "J");
   jfieldID copying_nanos = of_routing("copyingNanos", "J");
   jfieldID enforced = of_routing("enforced", "Z");
+  jfieldID is_all_or_nothing = of_routing("isAllOrNothing", "Z");
   jfieldID may_use_device_arrays = of_routing("mayUseDeviceArrays", "Z");
   jfieldID course = of_routing("nativeCourse", "I");
   jfieldID stands_for_nanos = of_routing("standsForNanos", "D");
@@ -110,7 +111,8 @@ OfferTerms read_terms(JNIEnv* env, jobject routing, const Options& options) {
       .jvm_total = std::chrono::nanoseconds(env->GetLongField(routing, field.spent_nanos)),
       .copying_source = std::chrono::nanoseconds(env->GetLongField(routing, field.copying_nanos)),
       .may_use_device_arrays = flag(field.may_use_device_arrays),
-      .holds_arrays = flag(field.holds_arrays)};
+      .holds_arrays = flag(field.holds_arrays),
+      .is_all_or_nothing = flag(field.is_all_or_nothing)};
 }
 
 Progress read_progress(JNIEnv* env, jobject progress) {

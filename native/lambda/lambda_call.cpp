@@ -96,9 +96,9 @@ LambdaFacts LambdaCall::facts_of(const Fit& fit) const {
                     .forced = terms.forced,
                     .uses_device_arrays = fit.sizes.residents > 0,
                     .obstacle = obstacle_of(fit.variant->compilation),
-                    .divisible = request.is_divisible(),
+                    .divisible = request.is_divisible() && !terms.is_all_or_nothing,
                     .counts = kernel.program().counts};
-  facts.shareable = request.is_shareable() && !facts.uses_device_arrays;
+  facts.shareable = facts.divisible && request.is_shareable() && !facts.uses_device_arrays;
   if (!facts.waits()) facts.refusal = engine.refusal(kernel, request.count);
   return facts;
 }

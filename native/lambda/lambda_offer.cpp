@@ -60,8 +60,8 @@ LambdaOutcome repeated(const Decision& decision, Nanos stands_for) {
 /// Settles a call by the site's last one, so that the JVM can start without waiting for a walk.
 std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
   const Fit last = call.site.last_fit();
-  const Course uncertain =
-      uncertain_course(call.request.is_shareable(), call.terms.expected_jvm_time);
+  const Course uncertain = uncertain_course(
+      call.request.is_shareable() && !call.terms.is_all_or_nothing, call.terms.expected_jvm_time);
   const Shortcut shortcut = call.site.with_history([&](SiteHistory& site) {
     const bool fits = last.variant != nullptr && !site.was_refused;
     record_jvm_total(site, fits ? &last.variant->history : nullptr, call.terms.jvm_total);

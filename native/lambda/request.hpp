@@ -45,6 +45,8 @@ struct OfferTerms {
   bool may_use_device_arrays = false;
   /// The caller keeps other threads from some array, so no class's initialiser may be run.
   bool holds_arrays = false;
+  /// The JVM could not run what shards leave over.
+  bool is_all_or_nothing = false;
 };
 
 /// In place of a variant's number.

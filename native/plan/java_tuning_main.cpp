@@ -69,9 +69,9 @@ std::string java_tuning() {
   add("int", "OBJECTS_IN_BATCH", kObjectsInBatch);
   add("int", "LEAST_SURVEYED_APART", kLeastSurveyedApart);
   add("double", "NANOS_PER_FINISHED_ELEMENT", kTimePerFinishedElement.count());
-  add("int", "CLAIMS_PER_SAMPLE", kClaimsPerSample);
+  add("int", "COLD_TAILS", kColdTails);
   add("int", "HEAP_BYTES_PER_RESULT", kHeapBytesPerResult);
-  add("int", "MOST_GATHERED_IN_VAIN", kMostGatheredInVain);
+
   add("int", "BACK_OFF_AFTER_REFUSAL", kBackOffAfterRefusal);
   add("long", "WORTH_SHARING_NANOS", nanos(kWorthSharing));
   add("long", "COLD_START_NANOS", nanos(kColdStart));

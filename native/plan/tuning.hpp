@@ -326,12 +326,10 @@ inline constexpr std::size_t kMostContainerBytes = 256;
 
 /// Estimate: one thread's time for each element in that part, until it has been measured.
 inline constexpr Nanos kTimePerFinishedElement{200};
-/// Budget: one of so many claims is run in two steps, to measure it.
-inline constexpr int kClaimsPerSample = 16;
+/// Estimate: so many of its first times may be of cold code.
+inline constexpr int kColdTails = 2;
 /// Estimate: the heap that an element's result takes until then.
 inline constexpr int kHeapBytesPerResult = 64;
-/// Budget: the JVM's workers keep up to this many results where the JDK would keep none.
-inline constexpr int kMostGatheredInVain = 1 << 20;
 /// Budget: a site whose whole pipeline was refused is split until the JVM has run this many times
 /// as long as the refusal took.
 inline constexpr int kBackOffAfterRefusal = 100;

@@ -10,11 +10,15 @@
 namespace offload::compiler {
 namespace {
 
-bool is_users(const Class& type) {
+bool is_internal(const Class& type) {
+  return is_in_jdk(type) || type.name().starts_with("dev/offload/internal/");
+}
+
+bool is_glue(const Class& type) {
   const std::string& name = type.name();
   constexpr std::string_view kOurs = "dev/offload/";
-  return !is_in_jdk(type) && !name.starts_with("dev/offload/internal/") &&
-         !(name.starts_with(kOurs) && name.rfind('/') + 1 == kOurs.size());
+  return is_internal(type) || name.find("$$Lambda") != std::string::npos ||
+         (name.starts_with(kOurs) && name.rfind('/') + 1 == kOurs.size());
 }
 
 /// Visits the function, and the callees of each one for which `visit` returns true.
@@ -49,8 +53,7 @@ std::vector<TrapId> stops_in(const Activation& outermost) {
 std::string user_methods(std::span<Activation* const> functions) {
   std::vector<std::string> names;
   const auto note = [&](const Activation& function) {
-    const Class& owner = *function.method->owner;
-    if (!is_users(owner) || owner.name().find("$$Lambda") != std::string::npos) return true;
+    if (is_glue(*function.method->owner)) return true;
     const int line = function.code->blocks[0].instructions[0].line;
     const std::string name = location(*function.method, line);
     if (std::ranges::find(names, name) == names.end()) names.push_back(name);
@@ -65,7 +68,7 @@ std::string user_methods(std::span<Activation* const> functions) {
 std::vector<std::vector<TrapId>> dead_ends_of_user(const Activation& glue) {
   std::vector<std::vector<TrapId>> dead_ends;
   descend(glue, [&](const Activation& function) {
-    if (!is_users(*function.method->owner)) return true;
+    if (is_internal(*function.method->owner)) return true;
     if (!function.can_return) dead_ends.push_back(stops_in(function));
     return false;
   });

@@ -27,6 +27,9 @@ public final class Routing {
 
   public boolean mayUseDeviceArrays;
 
+  /** The JVM could not run what shards leave over. */
+  public boolean isAllOrNothing;
+
   /** The caller keeps other threads from some array, so no class's initialiser may be run. */
   public boolean holdsArrays;
 

@@ -37,9 +37,8 @@ public final class Tuning {
   public static final int OBJECTS_IN_BATCH = 2048;
   public static final int LEAST_SURVEYED_APART = 256;
   public static final double NANOS_PER_FINISHED_ELEMENT = 200;
-  public static final int CLAIMS_PER_SAMPLE = 16;
+  public static final int COLD_TAILS = 2;
   public static final int HEAP_BYTES_PER_RESULT = 64;
-  public static final int MOST_GATHERED_IN_VAIN = 1048576;
   public static final int BACK_OFF_AFTER_REFUSAL = 100;
   public static final long WORTH_SHARING_NANOS = 10000000L;
   public static final long COLD_START_NANOS = 25000000L;

@@ -18,6 +18,8 @@ final class Results {
   /** Each made object starts at a multiple of {@link Refs#BYTES}. A page has so many of those. */
   private static final int PAGE = 1024;
 
+  private static final long BYTES_THAT_ALWAYS_FIT = 1 << 20;
+
   private final Survey survey;
 
   /** The image's parts and known objects, in the order of their addresses. */
@@ -42,6 +44,7 @@ final class Results {
       long madeAddress,
       long madeOrigin,
       long madeBytes) {
+    checkHeap(madeBytes);
     this.survey = survey;
     this.owners = owners;
     this.madeAddress = madeAddress;
@@ -53,6 +56,15 @@ final class Results {
     }
     byClassId = new Shape[classIds];
     made = new AtomicReferenceArray<>(Math.toIntExact(madeBytes / Refs.BYTES / PAGE + 1));
+  }
+
+  /** The JVM might keep none of them, and a full heap would strike other threads too. */
+  private static void checkHeap(long madeBytes) {
+    Runtime jvm = Runtime.getRuntime();
+    long free = jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory();
+    if (madeBytes > BYTES_THAT_ALWAYS_FIT && madeBytes > (free - jvm.maxMemory() / 8) / 2) {
+      throw new OutOfMemoryError("the results would nearly fill the heap");
+    }
   }
 
   void addClass(int classId, Class<?> type, int width) {

@@ -52,6 +52,9 @@ final class Columns {
   /** The last of them that the user wrote. */
   @Nullable Object userFunction;
 
+  /** Whether the accumulator still has a function that the user wrote. */
+  boolean leavesUserFunction;
+
   private Columns(JdkFields jdk) {
     this.jdk = jdk;
   }
@@ -114,6 +117,8 @@ final class Columns {
       Class<?> type = fields.get(index).varType();
       if (takesElement(type)) {
         captures.set(index, add(type, captures.get(index)));
+      } else if (type != BiConsumer.class && type != Supplier.class) {
+        leavesUserFunction |= jdk.userFunctionIn(captures.get(index)) != null;
       }
     }
     for (int index = 0; index < captures.size(); index++) {
@@ -130,6 +135,7 @@ final class Columns {
     boolean getsAll =
         tests ? outer.getClass() == Partition.TYPE : captures(jdk, outer, Supplier.class);
     Accumulator parts = getsAll ? takeApart(inner) : null;
+    leavesUserFunction |= parts == null && jdk.userFunctionIn(inner) != null;
     return parts != null ? parts : tests || getsAll ? new Opaque(as(inner)) : inner;
   }
 

@@ -25,6 +25,9 @@ abstract class LambdaJob {
   /** Why no kernel can do the job, if that is plain without translating it. */
   @Nullable String refusal;
 
+  /** The kernel that has run the whole job, as {@link Routing#variant} numbers it. */
+  int variant;
+
   LambdaJob(
       Feature feature,
       Operation operation,
@@ -40,9 +43,14 @@ abstract class LambdaJob {
 
   abstract void runOnJvm();
 
+  /** Whether the JVM can run some of its elements and a GPU the others. */
+  boolean isDivisible() {
+    return operation != Operation.PREFIX_SUM;
+  }
+
   /** Whether the JVM can start it, and let a GPU join. On one thread the JDK's order may matter. */
   boolean isShareable() {
-    return operation != Operation.PREFIX_SUM && refusal == null && !pipeline.onOneThread;
+    return isDivisible() && refusal == null && !pipeline.onOneThread;
   }
 
   /** For any operation but a prefix sum. */

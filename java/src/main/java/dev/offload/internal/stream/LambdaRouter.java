@@ -101,6 +101,7 @@ final class LambdaRouter {
       }
       if (outcome.ranOnGpu) {
         Watcher.noteGpuStarted();
+        job.variant = routing.variant;
       } else if (outcome.failure == null) {
         reason = goOn(site, routing, reason, nested);
       }
@@ -147,6 +148,7 @@ final class LambdaRouter {
         return standing.reason();
       }
     }
+    routing.isAllOrNothing = !job.isDivisible();
     routing.enforced = mode == Mode.ENFORCED;
     routing.spentNanos = times.spentNanos();
     if (byCost() && times.cover(count)) {

@@ -278,10 +278,10 @@ final class Ledger {
     if (longest != null) {
       longest.addWorkTo(ofLongest);
     }
-    progress.nanosPerElement =
+    double nanosEach =
         Math.max(now.nanosPerElementSince(older), ofLongest.nanosPerElement())
-            * (parts == null ? 1 : parts.kernelShare())
             / Math.max(1, mostWorkers);
+    progress.nanosPerElement = parts == null ? nanosEach : nanosEach * parts.kernelShare(nanosEach);
     progress.elapsedNanos = now.elapsedNanos;
     return progress.longest > 0;
   }

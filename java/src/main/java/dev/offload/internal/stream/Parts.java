@@ -48,8 +48,8 @@ abstract class Parts {
     return Long.MAX_VALUE;
   }
 
-  /** The part of a worker's time that a shard saves. */
-  double kernelShare() {
+  /** The part that a shard saves of the workers' time, which is this for each element. */
+  double kernelShare(double nanosEach) {
     return 1;
   }
 

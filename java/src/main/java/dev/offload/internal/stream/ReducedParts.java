@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 /** A stream in parts, each of which gives a container of a {@link Reducer}'s. */
 final class ReducedParts extends StreamParts {
   private final Split split;
+  private final TailTimes tails;
   private final Reducer reducer;
   private final long mostResultsOfShards;
 
-  ReducedParts(Split split, Pipeline pipeline) {
+  ReducedParts(Split split, Pipeline pipeline, TailTimes tails) {
     super(pipeline, Objects.requireNonNull(split.reducer()).dependsOnCuts());
     this.split = split;
+    this.tails = tails;
     reducer = split.reducer();
     mostResultsOfShards = reducer instanceof Finishing ? resultsThatFit() : Long.MAX_VALUE;
   }
@@ -78,8 +80,7 @@ final class ReducedParts extends StreamParts {
   }
 
   @Override
-  double kernelShare() {
-    double sampled = reducer instanceof Finishing finishing ? finishing.kernelShare() : 1;
-    return Double.isNaN(sampled) ? 1 : sampled;
+  double kernelShare(double nanosEach) {
+    return reducer instanceof Finishing ? tails.kernelShare(nanosEach) : 1;
   }
 }

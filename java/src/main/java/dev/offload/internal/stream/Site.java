@@ -21,9 +21,6 @@ final class Site {
         }
       };
 
-  /** A time of zero would stand for none. */
-  private static final double LEAST_SHARE = 0.01;
-
   /** For calls with no function, such as the sum of an array. */
   private static final Site[] BY_OPERATION = new Site[Operation.values().length];
 
@@ -54,7 +51,7 @@ final class Site {
   /** Why they are split further. */
   volatile @Nullable String refusal;
 
-  private volatile double kernelShare = Double.NaN;
+  final TailTimes tails = new TailTimes();
 
   private Site() {}
 
@@ -68,20 +65,6 @@ final class Site {
   boolean isRefused() {
     long until = refusedUntil;
     return until != 0 && System.nanoTime() - until < 0;
-  }
-
-  /** Ignores NaN. */
-  void noteKernelShare(double share) {
-    if (!Double.isNaN(share)) {
-      kernelShare = share;
-    }
-  }
-
-  /** For a stream that the JDK finishes: the part of the JVM's time that a kernel could save. */
-  double kernelShare(double nanosEach) {
-    double ofTail = Tuning.NANOS_PER_FINISHED_ELEMENT / StreamPool.parallelism();
-    double share = Double.isNaN(kernelShare) ? 1 - ofTail / nanosEach : kernelShare;
-    return Math.max(share, LEAST_SHARE);
   }
 
   static Site of(Object userFunction) {

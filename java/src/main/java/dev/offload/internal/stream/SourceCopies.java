@@ -4,9 +4,11 @@ import static dev.offload.internal.bridge.Memory.RAW;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Spliterator;
 import java.util.stream.StreamSupport;
@@ -33,7 +35,12 @@ final class SourceCopies {
   /** Needs the native library. Returns null if it cannot be done. */
   static @Nullable Object arrayOf(StreamSource source) {
     if (source.collection != null) {
-      return source.collection.toArray();
+      // Not toArray, which may give other objects, as an EnumMap's entries do.
+      List<Object> elements = new ArrayList<>((int) Math.min(source.count, Integer.MAX_VALUE));
+      for (Object element : source.collection) {
+        elements.add(element);
+      }
+      return elements.toArray();
     }
     Spliterator<?> twin = twinOf(source.spliterator);
     if (twin instanceof Spliterator.OfInt chars && source.type == 'I') {

@@ -71,7 +71,13 @@ final class SourceReader {
     Form form = (characteristics & Spliterator.SIZED) == 0 ? Form.UNKNOWN : kind.form();
     if (form == Form.LIST && kind.inner() != null) {
       boolean hasArray = kind.inner().coordinateTypes().get(0).isInstance(held);
-      held = hasArray ? (Object) kind.inner().get(held) : null;
+      if (!hasArray && held instanceof List<?> list) {
+        StreamSource indices =
+            new StreamSource(Form.INDICES, spliterator, 'I', first, count, characteristics);
+        indices.collection = list;
+        return indices;
+      }
+      held = (Object) kind.inner().get(held);
       if (held == null || Array.getLength(held) < first + count) {
         return new StreamSource(Form.COLLECTION, spliterator, type, 0, count, characteristics);
       }

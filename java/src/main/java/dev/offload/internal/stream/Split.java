@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param reducer null where the kernel's own terminal is the stream's
  * @param tail runs on the reducer's result
  * @param keepsMore whether it keeps elements that the JDK would not
+ * @param isDivisible whether the JVM's workers can run their part just as the JDK would. They may
+ *     run code that no kernel can, such as a function that returns its thread's one buffer each
+ *     time.
  * @param remark for the decision
  */
 record Split(
@@ -22,11 +25,12 @@ record Split(
     @Nullable Reducer reducer,
     @Nullable Tail tail,
     boolean keepsMore,
+    boolean isDivisible,
     @Nullable String remark) {
 
   static Split whole(Pipeline pipeline, @Nullable Object userFunction, @Nullable Reducer reducer) {
     return new Split(
-        pipeline, pipeline.intermediateSteps(), userFunction, reducer, null, false, null);
+        pipeline, pipeline.intermediateSteps(), userFunction, reducer, null, false, true, null);
   }
 
   /** What the reducer has of a kernel's run. */

@@ -16,6 +16,9 @@ final class Splits {
   private final StreamSource source;
   private final List<Stage> stages = new ArrayList<>();
 
+  /** The whole stream, for a copy of its source. */
+  final Tail allByJdk;
+
   /** The part of the source that is left after the slices which need no element. */
   private long skipped;
 
@@ -31,6 +34,7 @@ final class Splits {
     this.jdk = jdk;
     this.source = source;
     this.terminal = terminal;
+    allByJdk = new Tail(source.characteristics, all, terminal);
     count = source.count;
     boolean keepsPositions = source.isSized;
     for (Stage stage : all) {
@@ -59,14 +63,37 @@ final class Splits {
     }
     do {
       taken--;
-    } while (taken > 0 && stages.get(taken - 1).userFunction() == null);
+    } while (taken > 0 && !mayEndKernel(taken));
     return taken <= 0 ? null : withTail(taken, userFunctionBefore(taken), null);
+  }
+
+  /**
+   * A {@code flatMap} may change an object after giving it, and read what a later step has written.
+   * So it must not run ahead of any function of the user's.
+   */
+  private boolean mayEndKernel(int end) throws ReflectiveOperationException {
+    boolean flattens = false;
+    for (Stage stage : stages.subList(0, end)) {
+      flattens |= stage.kind() == Kind.FLAT_MAP;
+    }
+    boolean endsInUsersCode = jdk.userFunctionIn(terminal.function()) != null;
+    return stages.get(end - 1).userFunction() != null
+        && !(flattens && tailFrom(end).takesTurnsWithHead(endsInUsersCode));
+  }
+
+  private Tail tailFrom(int end) {
+    return new Tail(characteristicsAfter(end), stages.subList(end, stages.size()), terminal);
   }
 
   /** Why not even the first is possible. */
   String lackOfWork() {
     String end =
         stateless < stages.size() ? stages.get(stateless).kind().label : terminal.operation.label;
+    for (Stage stage : stages.subList(0, stateless)) {
+      if (stage.kind() == Kind.FLAT_MAP && stage.userFunction() != null) {
+        return "a flatMap runs in a kernel only with all your functions that follow it, up to any sorted; gather its results with toList first";
+      }
+    }
     return "the stream has no function of yours for a kernel to run before " + end;
   }
 
@@ -166,6 +193,7 @@ final class Splits {
     Columns columns = Columns.of(collecting.accumulator, jdk);
     if (columns != null) {
       return columns.userFunction == null
+              || (steps.has(Step.FLAT_MAP) && columns.leavesUserFunction)
           ? null
           : withTail(stateless, columns.userFunction, columns);
     }
@@ -183,7 +211,7 @@ final class Splits {
   private Split withTail(int end, @Nullable Object userFunction, @Nullable Columns columns) {
     Pipeline steps = steps(end, null);
     int leafSteps = steps.intermediateSteps() + 1;
-    Tail tail = new Tail(characteristicsAfter(end), stages.subList(end, stages.size()), terminal);
+    Tail tail = tailFrom(end);
     String remark = "the JDK ran the stream from " + tail.start() + " on";
     boolean collects = terminal.operation == Operation.COLLECT;
     if (stateless == stages.size() && (collects || terminal.operation == Operation.FOR_EACH)) {
@@ -191,7 +219,14 @@ final class Splits {
       Pipeline rows = columns == null ? steps : steps.then(Step.MAP, 'L', columns.toRow());
       Reducer finishing = new Finishing(tail, last, columns);
       return new Split(
-          gathering(rows, new Gathering()), leafSteps, userFunction, finishing, null, true, remark);
+          gathering(rows, new Gathering()),
+          leafSteps,
+          userFunction,
+          finishing,
+          null,
+          true,
+          true,
+          remark);
     }
     Gathering gathering = gatheringFor(tail);
     boolean keepsMore = gathering.wanted() == 0 && !keepsAll(tail);
@@ -203,6 +238,7 @@ final class Splits {
         gathering,
         tail,
         keepsMore,
+        !keepsMore && !tail.takesTurnsWithHead(terminal.function() != null),
         isTrivial ? null : remark);
   }
 

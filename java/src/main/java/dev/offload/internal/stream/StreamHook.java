@@ -70,10 +70,16 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
 
   private static @Nullable Object result(StreamReader streams, StreamJob job, Outcome outcome) {
     try {
+      if (job.ranOnCopy) {
+        streams.consume(job.stream);
+      }
       if (job.enteredJdk || (outcome.failure == null && !job.hasRun(outcome))) {
         return outcome.failure != null ? outcome.failure : job.complete(outcome);
       }
       streams.consume(job.stream);
+      if (job.source.form == StreamSource.Form.INDICES) {
+        streams.exhaust(job.source);
+      }
       try {
         return outcome.failure != null ? outcome.failure : job.complete(outcome);
       } finally {

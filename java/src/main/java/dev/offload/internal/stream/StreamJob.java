@@ -2,12 +2,13 @@ package dev.offload.internal.stream;
 
 import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline.Step;
 import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.config.Feature;
-import dev.offload.internal.config.Tuning;
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.Spliterator;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +30,10 @@ final class StreamJob extends LambdaJob {
   private @Nullable Object resultOfJdk;
   private @Nullable StreamParts parts;
 
-  /** What the JVM's workers would have taken for the kernel's part, if they have run some of it. */
-  private double kernelNanos;
+  /** The JDK has run another stream, over the copy of this one's source. */
+  boolean ranOnCopy;
+
+  private @Nullable Throwable failureOfCopy;
 
   StreamJob(
       Object stream,
@@ -107,22 +110,28 @@ final class StreamJob extends LambdaJob {
       return Reason.HOST_MEMORY;
     } else if (!source.needsCopy()) {
       return null;
+    } else if (source.hasOwnIterator() && splits.allByJdk.mayStopEarly()) {
+      details.problem =
+          refusal =
+              "the stream may need only a part of a collection with its own iterator; copy it into a list";
+      return Reason.UNTRANSLATABLE;
     }
     long start = System.nanoTime();
-    Object array;
+    Object array = null;
     try {
       array = SourceCopies.arrayOf(source);
-    } catch (OutOfMemoryError e) {
-      return Reason.HOST_MEMORY;
-    } catch (RuntimeException e) {
-      array = null; // The JDK will meet it too.
+    } catch (RuntimeException | OutOfMemoryError e) {
+      failureOfCopy = e;
     }
     long length = array == null ? 0 : Array.getLength(array);
-    if (array == null || length == 0 || (source.isSized && length != source.count)) {
+    boolean fits = length > 0 && (!source.isSized || length == source.count);
+    source.array = fits || source.hasOwnIterator() ? array : null;
+    if (failureOfCopy instanceof OutOfMemoryError) {
+      return Reason.HOST_MEMORY;
+    } else if (array == null || !fits) {
       details.problem = refusal = refusalOf(source.spliterator);
       return Reason.UNTRANSLATABLE;
     }
-    source.array = array;
     useCopy(array);
     routing.copyingNanos = System.nanoTime() - start;
     return null;
@@ -133,19 +142,27 @@ final class StreamJob extends LambdaJob {
   }
 
   @Override
+  boolean isDivisible() {
+    return split.isDivisible();
+  }
+
+  @Override
   boolean isShareable() {
-    // Its tail may stop early, or need no memory.
-    boolean mayGatherInVain =
-        split.keepsMore()
-            && split.tail() != null
-            && (pipeline.count > Tuning.MOST_GATHERED_IN_VAIN || split.tail().mayStopEarly());
-    return super.isShareable() && !source.needsCopy() && !mayGatherInVain;
+    return super.isShareable() && !source.needsCopy();
   }
 
   @Override
   void runOnJvm() {
     enteredJdk = true;
-    resultOfJdk = terminal.runPastHook(Call.ofThisThread(), stream);
+    // The program's own iterator may give its elements only once.
+    ranOnCopy = source.hasOwnIterator() && (source.array != null || failureOfCopy != null);
+    if (ranOnCopy && failureOfCopy != null) {
+      throw Failures.rethrow(failureOfCopy);
+    }
+    resultOfJdk =
+        ranOnCopy && source.array != null
+            ? splits.allByJdk.run(source.array)
+            : terminal.runPastHook(Call.ofThisThread(), stream);
   }
 
   @Override
@@ -153,23 +170,17 @@ final class StreamJob extends LambdaJob {
     parts =
         split.reducer() == null
             ? StreamParts.of(terminal.operation, pipeline)
-            : new ReducedParts(split, pipeline);
+            : new ReducedParts(split, pipeline, Site.of(this).tails);
     return parts;
   }
 
   @Override
   double savableShare(Site site, double nanosEach) {
-    if (!split.leavesWork()) {
-      return 1;
-    } else if (parts != null) {
-      if (split.reducer() instanceof Finishing finishing) {
-        site.noteKernelShare(finishing.kernelShare());
-      } else {
-        kernelNanos = nanosEach * (double) pipeline.count;
-        return 1; // The tail is yet to run.
-      }
+    if (!split.leavesWork() || (parts != null && split.tail() != null)) {
+      return 1; // Any tail is yet to run.
     }
-    return site.kernelShare(nanosEach);
+    site.tails.noteWhole(nanosEach);
+    return site.tails.kernelShare(nanosEach);
   }
 
   @Override
@@ -196,6 +207,7 @@ final class StreamJob extends LambdaJob {
     if (!hasRun(outcome)) {
       return resultOfJdk;
     }
+    long start = System.nanoTime();
     Reducer reducer = split.reducer();
     Object total;
     if (parts != null) {
@@ -210,25 +222,36 @@ final class StreamJob extends LambdaJob {
     if (reducer == null) {
       return total;
     }
-    Object result = reducer.finish(total);
-    return split.tail() == null ? result : runTail(split.tail(), result);
+    Object gathered = reducer.finish(total);
+    Object result = split.tail() == null ? gathered : runTail(split.tail(), gathered);
+    if (split.leavesWork() && (parts == null || split.tail() != null)) {
+      noteTail(System.nanoTime() - start);
+    }
+    return result;
   }
 
-  private Object runTail(Tail tail, Object array) {
-    long start = System.nanoTime();
+  /** The library would otherwise go on counting the tail's time as a gain. */
+  private void noteTail(long nanos) {
+    Site site = Site.of(this);
+    double count = (double) pipeline.count;
+    double savedEach = site.tails.noteTail((double) nanos / count);
+    if (savedEach > 0 && variant != 0) {
+      try {
+        NativeLambdas.noteJvmTime(site.handle(), variant, pipeline.count, savedEach * count);
+      } finally {
+        Reference.reachabilityFence(site);
+      }
+    }
+  }
+
+  private static Object runTail(Tail tail, Object array) {
     // A sort in the tail has a decision of its own, but the stream is the caller's last call.
     Call ofStream = new Call();
     ofStream.copyDecision(Call.ofThisThread());
-    Object result;
     try {
-      result = tail.run(array);
+      return tail.run(array);
     } finally {
       Call.ofThisThread().copyDecision(ofStream);
     }
-    double whole = kernelNanos + (double) (System.nanoTime() - start);
-    if (kernelNanos > 0 && whole >= Tuning.WORTH_SHARING_NANOS) {
-      Site.of(this).noteKernelShare(kernelNanos / whole);
-    }
-    return result;
   }
 }

@@ -103,6 +103,9 @@ final class StreamReader {
         refusal = "the stream has a stage that a kernel lacks: " + type.name();
       }
     }
+    if (source.form == StreamSource.Form.INDICES) {
+      stages.add(source.getter());
+    }
     Collections.reverse(stages);
     Splits splits = new Splits(jdk, source, refusal == null ? stages : List.of(), terminal);
     return new StreamJob(stream, terminal, source, splits, site, refusal);

@@ -1,8 +1,13 @@
 package dev.offload.internal.stream;
 
+import java.util.AbstractList;
+import java.util.AbstractMap;
 import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
 import java.util.Spliterator;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Where a stream's elements come from: numbers, a part of an array, or a collection. */
@@ -12,6 +17,8 @@ final class StreamSource implements Consumer<@Nullable Object> {
     ARRAY,
     /** A list's own array. The list may change. */
     LIST,
+    /** The indices of a list that has no array, for a first step that calls its {@code get}. */
+    INDICES,
     /** It must be copied into an array. */
     COLLECTION,
     UNKNOWN
@@ -31,7 +38,7 @@ final class StreamSource implements Consumer<@Nullable Object> {
   /** For a collection: null until it is copied. */
   @Nullable Object array;
 
-  /** For one whose spliterator has only an iterator. */
+  /** For one whose spliterator has only an iterator, or only indices. */
   @Nullable Collection<?> collection;
 
   StreamSource(
@@ -51,7 +58,26 @@ final class StreamSource implements Consumer<@Nullable Object> {
   }
 
   boolean isRange() {
-    return form == Form.RANGE;
+    return form == Form.RANGE || form == Form.INDICES;
+  }
+
+  /** Whether going through it may run the program's code. */
+  boolean hasOwnIterator() {
+    if (form != Form.COLLECTION || collection == null) {
+      return false;
+    }
+    Class<?> host = collection.getClass().getNestHost();
+    // These two make views of their subclasses.
+    return !JdkFields.isOfJdk(collection)
+        || host == AbstractMap.class
+        || host == AbstractList.class;
+  }
+
+  /** For {@link Form#INDICES}. */
+  Stage getter() {
+    List<?> list = (List<?>) Objects.requireNonNull(collection);
+    IntFunction<?> get = list::get;
+    return new Stage(Stage.Kind.MAP, 'L', get, null, 0, 0, characteristics);
   }
 
   boolean needsCopy() {
@@ -60,7 +86,9 @@ final class StreamSource implements Consumer<@Nullable Object> {
 
   /** Throws the JDK's own exception if the collection has changed since the call began. */
   void checkUnchanged() {
-    if (form == Form.LIST || form == Form.COLLECTION) {
+    if (form == Form.INDICES) {
+      spliterator.forEachRemaining(this); // It has been exhausted, and gets no element again.
+    } else if (form == Form.LIST || (form == Form.COLLECTION && collection == null)) {
       spliterator.tryAdvance(this);
     }
   }

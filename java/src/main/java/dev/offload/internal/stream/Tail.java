@@ -61,6 +61,19 @@ record Tail(int characteristics, List<Stage> stages, Terminal terminal) {
     return !(array instanceof Object[]);
   }
 
+  /**
+   * Whether the JDK would run a function of the user's here on one element before the stream's head
+   * gives the next.
+   */
+  boolean takesTurnsWithHead(boolean terminalHasOne) {
+    for (Stage stage : stages) {
+      if (stage.kind() == Kind.SORTED || stage.userFunction() != null) {
+        return stage.kind() != Kind.SORTED;
+      }
+    }
+    return terminalHasOne;
+  }
+
   boolean mayStopEarly() {
     boolean hasLimit = false;
     for (Stage stage : stages) {
