@@ -91,7 +91,8 @@ final class Splits {
         stateless < stages.size() ? stages.get(stateless).kind().label : terminal.operation.label;
     for (Stage stage : stages.subList(0, stateless)) {
       if (stage.kind() == Kind.FLAT_MAP && stage.userFunction() != null) {
-        return "a flatMap runs in a kernel only with all your functions that follow it, up to any sorted; gather its results with toList first";
+        return "a flatMap cannot run ahead of a function that stays on the JVM;"
+            + " gather its results with toList first";
       }
     }
     return "the stream has no function of yours for a kernel to run before " + end;

@@ -2,6 +2,7 @@ package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.Pipeline.Step;
 import java.util.Comparator;
+import java.util.Spliterator;
 import java.util.stream.BaseStream;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -56,6 +57,12 @@ record Stage(
     boolean keepsPositions() {
       return isStateless() && this != FILTER && this != FLAT_MAP;
     }
+  }
+
+  /** Whether the JDK runs all that precedes it first, in a parallel stream of unknown size. */
+  boolean isBarrier() {
+    boolean isOrdered = (characteristics & Spliterator.ORDERED) != 0;
+    return kind == Kind.SORTED || (isOrdered && !kind.isStateless());
   }
 
   /** Returns the stream with this stage added. */

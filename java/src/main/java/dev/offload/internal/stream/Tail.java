@@ -67,8 +67,8 @@ record Tail(int characteristics, List<Stage> stages, Terminal terminal) {
    */
   boolean takesTurnsWithHead(boolean terminalHasOne) {
     for (Stage stage : stages) {
-      if (stage.kind() == Kind.SORTED || stage.userFunction() != null) {
-        return stage.kind() != Kind.SORTED;
+      if (stage.isBarrier() || stage.userFunction() != null) {
+        return !stage.isBarrier();
       }
     }
     return terminalHasOne;
