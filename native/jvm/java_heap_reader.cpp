@@ -130,7 +130,8 @@ void JavaHeapReader::primitive_elements(Handle array, compiler::Type type, std::
       .read(env_, static_cast<jarray>(object_of(array)), offset, to);
 }
 
-std::unique_ptr<HeapSurvey> JavaHeapReader::new_survey(const Shapes& shapes, const SurveyTerms& terms) {
+std::unique_ptr<HeapSurvey> JavaHeapReader::new_survey(const Shapes& shapes,
+                                                       const SurveyTerms& terms) {
   return std::make_unique<JavaSurvey>(env_, shapes, terms);
 }
 

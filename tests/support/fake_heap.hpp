@@ -140,7 +140,8 @@ class FakeHeap final : public HeapReader, public ClassSet {
     return at(holder).native;
   }
   /// Only a JVM has one.
-  std::unique_ptr<HeapSurvey> new_survey(const Shapes& /*shapes*/, const SurveyTerms& /*terms*/) override {
+  std::unique_ptr<HeapSurvey> new_survey(const Shapes& /*shapes*/,
+                                         const SurveyTerms& /*terms*/) override {
     throw std::logic_error("the array is long enough for a survey");
   }
   const compiler::Node* node_of(Handle object,

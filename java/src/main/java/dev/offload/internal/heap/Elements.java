@@ -58,11 +58,19 @@ final class Elements extends Batch {
     long[] newNotes = surveyor.notes;
     long end = 0;
     boolean evenNotes = true;
+    Shape rows = target.rows;
     for (int position = 0; position < length; position++) {
-      end = walk(position, end, surveyor);
+      int rowLength = target.lengthOfRow(array[first + position]);
+      if (rows != null && rowLength >= 0) {
+        end += TreeWalk.align(rows.bytes(rowLength), target.alignment);
+        newNotes[position] = Refs.tail(rows.classId, rowLength);
+        objects++;
+      } else {
+        end = walk(position, end, surveyor);
+        newNotes[position] = surveyor.note;
+      }
       surveyor.ends[position] = (int) end;
-      newNotes[position] = surveyor.note;
-      evenNotes &= surveyor.note == newNotes[0];
+      evenNotes &= newNotes[position] == newNotes[0];
     }
     keepEnds(surveyor.ends);
     commonNote = newNotes[0];
@@ -120,11 +128,29 @@ final class Elements extends Batch {
   private void fillEach(int position, int to, Filler filler) {
     for (long start = startOf(position); position < to && start < filler.to; position++) {
       long end = startOf(position + 1);
-      if (end > start) {
+      if (end > start
+          && !(start >= filler.from
+              && end <= filler.to
+              && copyRow(position, filler.origin + start))) {
         filler.require(walk(position, start, filler) == end && filler.note == noteOn(position));
       }
       start = end;
     }
+  }
+
+  /** Spares a walk. Returns false unless the element is a row of the length that it had. */
+  private boolean copyRow(int position, long at) {
+    Object row = array[first + position];
+    int rowLength = target.lengthOfRow(row);
+    Shape rows = target.rows;
+    if (row == null
+        || rows == null
+        || rowLength < 0
+        || noteOn(position) != Refs.tail(rows.classId, rowLength)) {
+      return false;
+    }
+    rows.copyElements(row, rowLength, at);
+    return true;
   }
 
   @Override

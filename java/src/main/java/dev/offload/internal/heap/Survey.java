@@ -104,6 +104,9 @@ final class Survey implements Identities.Judge {
     }
     target.shapes = Arrays.copyOf(target.shapes, target.shapes.length + 1);
     target.shapes[target.shapes.length - 1] = shapes[shape];
+    if (shapes[shape].isArray && shapes[shape].isLeaf()) {
+      target.rows = shapes[shape];
+    }
     target.alignment = Math.max(target.alignment, shapes[shape].alignment);
   }
 

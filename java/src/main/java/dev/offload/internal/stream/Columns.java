@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class Columns {
   private static final int MOST = 2;
 
+  static {
+    // A kernel waits for a class that is not initialised, and the JVM's workers make no rows.
+    Object[] unused = {0, 0L};
+  }
+
   /** A field that a kernel never sets takes no room. */
   private static final class Row {
     final @Nullable Object element;
