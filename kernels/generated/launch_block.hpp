@@ -58,7 +58,7 @@ struct Status {
   /// In a search: the elements from the first that has been found to the end, and for each lane the
   /// tiles that have been taken.
   unsigned long long from_find;
-  unsigned long long tiles[kWarp];
+  unsigned long long tiles[kWarp];  // NOLINT(modernize-avoid-c-arrays): NVRTC has no <array>.
 };
 
 /// About how much a thread does before it looks at `trap` again. See java_polls.hpp.

@@ -38,9 +38,9 @@ struct CallSizes {
 /// The grid of a call's first kernel, and where its buffers lie in a Workspace.
 struct CallLayout {
   /// `arena` is the bytes for each thread, if the program needs any.
-  CallLayout(const compiler::Program& program, const Terminal& terminal, const CallSizes& sizes,
-             const DeviceInfo& device, std::size_t arena, std::size_t most_arena_in_all,
-             const ResultRoom& results = {});
+  CallLayout(const compiler::Program& program, const Terminal& terminal,
+             const CallSizes& of_elements, const DeviceInfo& device, std::size_t arena,
+             std::size_t most_arena_in_all, const ResultRoom& room = {});
 
   struct Level {
     std::size_t offset;
