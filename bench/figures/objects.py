@@ -28,4 +28,5 @@ def measure(runner: Runner, stream: str, count: int) -> list[Row]:
         raise Failure(f"the checksums differ: {plain['checksum']} and {agent['checksum']}")
     return [{"stream": STREAMS[stream], "objects": count, "plain_ms": float(plain["median_ms"]),
              "agent_ms": float(agent["median_ms"]),
-             **{key: float(agent[key]) for key in ("until_kernel_ms", "allocated_mb", "device_mb")}}]
+             **{key: float(agent[key])
+                for key in ("until_kernel_ms", "allocated_mb", "device_mb")}}]
