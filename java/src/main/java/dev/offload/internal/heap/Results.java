@@ -2,6 +2,7 @@ package dev.offload.internal.heap;
 
 import static dev.offload.internal.bridge.Memory.RAW;
 
+import dev.offload.internal.memory.JavaHeap;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 import java.util.List;
@@ -60,9 +61,8 @@ final class Results {
 
   /** The JVM might keep none of them, and a full heap would strike other threads too. */
   private static void checkHeap(long madeBytes) {
-    Runtime jvm = Runtime.getRuntime();
-    long free = jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory();
-    if (madeBytes > BYTES_THAT_ALWAYS_FIT && madeBytes > (free - jvm.maxMemory() / 8) / 2) {
+    long spare = JavaHeap.freeBytes() - Runtime.getRuntime().maxMemory() / 8;
+    if (madeBytes > BYTES_THAT_ALWAYS_FIT && madeBytes > spare / 2) {
       throw new OutOfMemoryError("the results would nearly fill the heap");
     }
   }

@@ -4,6 +4,7 @@ import dev.offload.Order;
 import dev.offload.internal.bridge.ElementType;
 import dev.offload.internal.bridge.Job;
 import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.memory.JavaHeap;
 import java.nio.Buffer;
 import java.nio.ByteOrder;
 import java.nio.ReadOnlyBufferException;
@@ -52,8 +53,7 @@ public final class BufferSort extends Job {
 
   /** A quarter of what is free, since a direct buffer can be larger than the whole heap. */
   private static long spareHeap() {
-    Runtime heap = Runtime.getRuntime();
-    return (heap.maxMemory() - heap.totalMemory() + heap.freeMemory()) / 4;
+    return JavaHeap.freeBytes() / 4;
   }
 
   /** Partitions in place until a part fits in {@code array}, and lets the JDK sort it there. */

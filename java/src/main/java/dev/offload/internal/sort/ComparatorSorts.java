@@ -10,6 +10,7 @@ import dev.offload.internal.config.Feature;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
+import dev.offload.internal.memory.JavaHeap;
 import dev.offload.internal.report.Span;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -170,10 +171,9 @@ public final class ComparatorSorts {
     return keys.take(sort.elements, sort.from, sort.count);
   }
 
-  /** An OutOfMemoryError could strike another thread, or end the JVM. Garbage counts as in use. */
+  /** An OutOfMemoryError could strike another thread, or end the JVM. */
   private void checkHeap() throws Declined {
-    Runtime runtime = Runtime.getRuntime();
-    long free = runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+    long free = JavaHeap.freeBytes();
     long each = (long) Long.BYTES * ordering().keys().size() + MOST_OTHER_BYTES_EACH;
     if (free < each * sort.count) {
       throw new Declined(NO_HEAP);

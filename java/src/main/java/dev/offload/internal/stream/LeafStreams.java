@@ -57,8 +57,7 @@ final class LeafStreams {
   }
 
   // No terminal that takes a whole leaf stops early, so these give a whole claim at once.
-  // unordered()
-  // changes no result here: it keeps forEach from leaving out its sink.
+  // unordered() changes no result here: it keeps forEach from leaving out its sink.
 
   private static final class Ints extends Spliterators.AbstractIntSpliterator {
     private final Pipeline pipeline;

@@ -4,6 +4,7 @@ import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.config.Tuning;
+import dev.offload.internal.memory.JavaHeap;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -49,10 +50,7 @@ abstract class StreamParts extends Parts {
 
   /** How many of a kernel's results may wait for the JDK, in a quarter of the heap that is free. */
   static long resultsThatFit() {
-    Runtime jvm = Runtime.getRuntime();
-    return (jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory())
-        / 4
-        / Tuning.HEAP_BYTES_PER_RESULT;
+    return JavaHeap.freeBytes() / 4 / Tuning.HEAP_BYTES_PER_RESULT;
   }
 
   @Override
