@@ -4,11 +4,14 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.AbstractCollection;
 import java.util.AbstractList;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.ConcurrentModificationException;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.Iterator;
@@ -158,6 +161,15 @@ class InterleavingTest extends AgentFixture {
               Decided.get(
                   Reason.UNTRANSLATABLE,
                   () -> once.mapToInt(x -> (int) System.nanoTime() * 0 - x).sum()));
+
+          List<Integer> grown = new ArrayList<>(squares);
+          Stream<Integer> negated = grown.parallelStream().map(x -> -x);
+          Decided.run(
+              Reason.ENFORCED,
+              () ->
+                  assertThrows(
+                      ConcurrentModificationException.class,
+                      () -> negated.forEachOrdered(grown::add)));
 
           Map<TimeUnit, Integer> byUnit =
               new EnumMap<>(Map.of(TimeUnit.DAYS, 1, TimeUnit.HOURS, 2));

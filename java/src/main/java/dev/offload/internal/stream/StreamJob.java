@@ -224,6 +224,9 @@ final class StreamJob extends LambdaJob {
     }
     Object gathered = reducer.finish(total);
     Object result = split.tail() == null ? gathered : runTail(split.tail(), gathered);
+    if (split.tail() != null && split.tail().takesTurnsWithHead(terminal.function() != null)) {
+      source.checkUnchanged(); // The JDK would still have been going through it.
+    }
     if (split.leavesWork() && (parts == null || split.tail() != null)) {
       noteTail(System.nanoTime() - start);
     }
