@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.AbstractCollection;
@@ -14,16 +15,25 @@ import java.util.Collection;
 import java.util.ConcurrentModificationException;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.RandomAccess;
+import java.util.Spliterator;
+import java.util.TreeSet;
+import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -162,19 +172,93 @@ class InterleavingTest extends AgentFixture {
                   Reason.UNTRANSLATABLE,
                   () -> once.mapToInt(x -> (int) System.nanoTime() * 0 - x).sum()));
 
-          List<Integer> grown = new ArrayList<>(squares);
-          Stream<Integer> negated = grown.parallelStream().map(x -> -x);
-          Decided.run(
-              Reason.ENFORCED,
-              () ->
-                  assertThrows(
-                      ConcurrentModificationException.class,
-                      () -> negated.forEachOrdered(grown::add)));
-
           Map<TimeUnit, Integer> byUnit =
               new EnumMap<>(Map.of(TimeUnit.DAYS, 1, TimeUnit.HOURS, 2));
           byUnit.entrySet().parallelStream().forEach(entry -> entry.setValue(entry.getValue() + 1));
           assertEquals(Map.of(TimeUnit.DAYS, 2, TimeUnit.HOURS, 3), byUnit);
+        });
+  }
+
+  private static Collection<Integer> wrapping(Collection<Integer> elements) {
+    return new AbstractCollection<>() {
+      @Override
+      public Iterator<Integer> iterator() {
+        return elements.iterator();
+      }
+
+      @Override
+      public int size() {
+        return elements.size();
+      }
+
+      @Override
+      public boolean add(Integer element) {
+        return elements.add(element);
+      }
+    };
+  }
+
+  @SuppressWarnings("JdkObsolete")
+  private static List<Collection<Integer>> collectionsOf(List<Integer> elements) {
+    return List.of(
+        new ArrayList<>(elements),
+        new ArrayList<>(elements).subList(1, COUNT),
+        new Vector<>(elements),
+        new LinkedList<>(elements),
+        new HashSet<>(elements),
+        new LinkedHashSet<>(elements),
+        new TreeSet<>(elements),
+        wrapping(new LinkedHashSet<>(elements)));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCollectionIsLeftAsTheJdkLeavesIt(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          List<Integer> elements = indices().sequential().boxed().toList();
+          for (Collection<Integer> source : collectionsOf(elements)) {
+            Spliterator<Integer> kept = source.spliterator();
+            long sum = source.stream().mapToLong(x -> x).sum();
+            LongStream stream = StreamSupport.stream(kept, true).mapToLong(x -> x);
+            assertEquals(sum, Decided.get(Reason.ENFORCED, stream::sum));
+            assertFalse(kept.tryAdvance(x -> {}), source.getClass().getName());
+
+            Stream<Integer> negated = source.parallelStream().map(x -> -x);
+            Decided.run(
+                Reason.ENFORCED,
+                () ->
+                    assertThrows(
+                        ConcurrentModificationException.class,
+                        () -> negated.forEachOrdered(source::add),
+                        source.getClass().getName()));
+          }
+        });
+  }
+
+  private static final class Shrunk extends AbstractList<Integer> implements RandomAccess {
+    @Override
+    public Integer get(int index) {
+      return Objects.checkIndex(index, COUNT - 1);
+    }
+
+    @Override
+    public int size() {
+      return COUNT;
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aListThatLacksAnIndexHasBeenModified(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          Stream<Integer> negated = new Shrunk().parallelStream().map(x -> -x);
+          Decided.run(
+              Reason.TRAP,
+              () -> assertThrows(ConcurrentModificationException.class, negated::toList));
         });
   }
 }

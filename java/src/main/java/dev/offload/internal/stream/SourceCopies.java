@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Spliterator;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class SourceCopies {
   private SourceCopies() {}
 
-  /** Whether all that it changes as it goes is in its own fields. */
-  static boolean canCopy(Class<?> spliterator) {
-    Class<?> host = spliterator.getNestHost();
-    return spliterator.getModule() == Object.class.getModule()
+  /** Whether all that a spliterator or iterator changes as it goes is in its own fields. */
+  static boolean canCopy(Class<?> cursor) {
+    Class<?> host = cursor.getNestHost();
+    return cursor.getModule() == Object.class.getModule()
+        && (Spliterator.class.isAssignableFrom(cursor)
+            || cursor.getPackageName().equals("java.util")) // A concurrent queue may list its own.
         && (Collection.class.isAssignableFrom(host)
             || Map.class.isAssignableFrom(host)
             || host == Collections.class
@@ -37,31 +40,41 @@ final class SourceCopies {
     if (source.collection != null) {
       // Not toArray, which may give other objects, as an EnumMap's entries do.
       List<Object> elements = new ArrayList<>((int) Math.min(source.count, Integer.MAX_VALUE));
-      for (Object element : source.collection) {
-        elements.add(element);
+      Iterator<?> iterator = source.collection.iterator();
+      source.witness = twinOf(iterator);
+      while (iterator.hasNext()) {
+        elements.add(iterator.next());
       }
+      source.spentCursor = iterator;
       return elements.toArray();
     }
-    Spliterator<?> twin = twinOf(source.spliterator);
+    Spliterator<?> twin = (Spliterator<?>) twinOf(source.spliterator);
+    source.spentCursor = twin;
+    source.witness = twinOf(source.spliterator);
     if (twin instanceof Spliterator.OfInt chars && source.type == 'I') {
       return StreamSupport.intStream(chars, true).toArray();
     }
     return twin == null ? null : StreamSupport.stream(twin, true).toArray();
   }
 
-  private static @Nullable Spliterator<?> twinOf(Spliterator<?> original) {
-    if (!canCopy(original.getClass())) {
+  private static @Nullable Object twinOf(Object cursor) {
+    if (!canCopy(cursor.getClass())) {
       return null;
     }
-    Object twin = RAW.allocateInstance(original.getClass());
-    for (Class<?> type = original.getClass(); type != null; type = type.getSuperclass()) {
+    Object twin = RAW.allocateInstance(cursor.getClass());
+    return copyPosition(cursor, twin) ? twin : null;
+  }
+
+  /** Between two cursors of one class. Returns whether it could be done. */
+  static boolean copyPosition(Object from, Object to) {
+    for (Class<?> type = from.getClass(); type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
-        if (!Modifier.isStatic(field.getModifiers()) && !copy(field, original, twin)) {
-          return null;
+        if (!Modifier.isStatic(field.getModifiers()) && !copy(field, from, to)) {
+          return false;
         }
       }
     }
-    return (Spliterator<?>) twin;
+    return true;
   }
 
   private static boolean copy(Field field, Object from, Object to) {
@@ -73,9 +86,11 @@ final class SourceCopies {
       return type == long.class || type == int.class || type == boolean.class;
     }
     Object value = RAW.getReference(from, offset);
-    boolean isCursor = value != null && (type == Spliterator.class || type == Iterator.class);
+    boolean isCursor =
+        value != null
+            && (Spliterator.class.isAssignableFrom(type) || Iterator.class.isAssignableFrom(type));
     if (isCursor) {
-      value = value instanceof Spliterator<?> inner ? twinOf(inner) : null;
+      value = twinOf(Objects.requireNonNull(value));
     }
     RAW.putReference(to, offset, value);
     return !isCursor || value != null;

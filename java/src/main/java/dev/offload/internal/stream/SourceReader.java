@@ -92,9 +92,14 @@ final class SourceReader {
   }
 
   /** The application may have given the spliterator to StreamSupport, and kept it. */
-  void exhaust(Spliterator<?> spliterator) throws ReflectiveOperationException {
+  void exhaust(StreamSource source) throws ReflectiveOperationException {
+    Spliterator<?> spliterator = source.spliterator;
     Kind kind = kindOf(spliterator);
-    if (kind.position() == null || kind.end() == null) {
+    if (source.spentCursor instanceof Spliterator<?> twin && source.collection == null) {
+      SourceCopies.copyPosition(twin, spliterator);
+    } else if (source.spentCursor instanceof Iterator<?> spent && kind.inner() != null) {
+      kind.inner().set(spliterator, spent);
+    } else if (kind.position() == null || kind.end() == null) {
       return;
     } else if (kind.position().varType() == long.class) {
       kind.position().set(spliterator, (long) kind.end().get(spliterator));

@@ -77,14 +77,8 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
         return outcome.failure != null ? outcome.failure : job.complete(outcome);
       }
       streams.consume(job.stream);
-      if (job.source.form == StreamSource.Form.INDICES) {
-        streams.exhaust(job.source);
-      }
-      try {
-        return outcome.failure != null ? outcome.failure : job.complete(outcome);
-      } finally {
-        streams.exhaust(job.source);
-      }
+      streams.exhaust(job.source);
+      return outcome.failure != null ? outcome.failure : job.complete(outcome);
     } catch (Throwable e) {
       return e; // The work is done, and must not be done again.
     }

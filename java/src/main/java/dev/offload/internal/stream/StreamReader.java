@@ -168,7 +168,7 @@ final class StreamReader {
   }
 
   void exhaust(StreamSource source) throws ReflectiveOperationException {
-    sources.exhaust(source.spliterator);
+    sources.exhaust(source);
   }
 
   private static char typeOf(Object stage) {

@@ -3,7 +3,10 @@ package dev.offload.internal.stream;
 import java.util.AbstractList;
 import java.util.AbstractMap;
 import java.util.Collection;
+import java.util.ConcurrentModificationException;
+import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Spliterator;
 import java.util.function.Consumer;
@@ -41,6 +44,12 @@ final class StreamSource implements Consumer<@Nullable Object> {
   /** For one whose spliterator has only an iterator, or only indices. */
   @Nullable Collection<?> collection;
 
+  /** The iterator or spliterator that has made the copy, and is at its end. */
+  @Nullable Object spentCursor;
+
+  /** The twin of that cursor from before it began, if it is the JDK's. */
+  @Nullable Object witness;
+
   StreamSource(
       Form form,
       Spliterator<?> spliterator,
@@ -76,7 +85,14 @@ final class StreamSource implements Consumer<@Nullable Object> {
   /** For {@link Form#INDICES}. */
   Stage getter() {
     List<?> list = (List<?>) Objects.requireNonNull(collection);
-    IntFunction<?> get = list::get;
+    IntFunction<?> get =
+        index -> {
+          try {
+            return list.get(index);
+          } catch (IndexOutOfBoundsException e) {
+            throw new ConcurrentModificationException(e); // As its spliterator does.
+          }
+        };
     return new Stage(Stage.Kind.MAP, 'L', get, null, 0, 0, characteristics);
   }
 
@@ -84,12 +100,21 @@ final class StreamSource implements Consumer<@Nullable Object> {
     return form == Form.COLLECTION && array == null;
   }
 
-  /** Throws the JDK's own exception if the collection has changed since the call began. */
+  /**
+   * Throws the JDK's own exception if the collection has changed since the call began. Its own
+   * spliterator must be at its end.
+   */
   void checkUnchanged() {
-    if (form == Form.INDICES) {
-      spliterator.forEachRemaining(this); // It has been exhausted, and gets no element again.
-    } else if (form == Form.LIST || (form == Form.COLLECTION && collection == null)) {
-      spliterator.tryAdvance(this);
+    if (form == Form.LIST || form == Form.INDICES) {
+      spliterator.forEachRemaining(this);
+    } else if (witness instanceof Spliterator<?> twin) {
+      twin.tryAdvance(this);
+    } else if (witness instanceof Iterator<?> twin) {
+      try {
+        twin.next();
+      } catch (NoSuchElementException e) {
+        // It had only one. After a change, hasNext may be false too.
+      }
     }
   }
 
