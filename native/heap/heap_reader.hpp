@@ -20,6 +20,8 @@ struct WalkTooLong : std::exception {};
 struct WalkCutOff : WalkTooLong {};
 /// That walk had only one thread; see HeapSurvey::is_warm.
 struct ColdWalkCutOff : WalkCutOff {};
+/// Such a walk would keep its call waiting for too long. A later one need not.
+struct ColdWalkTooLong : WalkTooLong {};
 
 /// A reference to an object on the heap, or null. Two handles of one object may differ.
 using Handle = struct OpaqueObject*;

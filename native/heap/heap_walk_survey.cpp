@@ -107,21 +107,25 @@ std::vector<HeapWalk::SurveyedTable> HeapWalk::plan_tables(Shapes& shapes) const
 
 HeapSurvey& HeapWalk::start_survey(const Shapes& shapes, std::span<SurveyedTable> tables) {
   SurveyTerms terms{.known = known_.size(), .learns = learner_ != nullptr};
+  Nanos alone{};
   for (const SurveyedTable& table : tables) {
     const std::optional<std::size_t> target = shapes.shapes()[table.shape].elements;
     if (!target) continue;
     const auto count = static_cast<std::size_t>(table.end - table.first);
     const Shapes::Fanout each = shapes.fanout_of(*target);
     terms.shared += count * each.shared;
-    spend(usual_time(count * each.objects, count * each.shared) * tuning::kLeastCostOfSurveyed /
-          threads_);
+    alone += usual_time(count * each.objects, count * each.shared);
   }
+  spend(alone * tuning::kLeastCostOfSurveyed / threads_);
   memory_.count(terms.shared * kBytesToShare);
   HeapSurvey& survey = hold_.keep(heap_.new_survey(shapes, terms));
   for (std::size_t number = 0; const std::size_t index : known_)
     survey.add_known(number++, found_[index].handle, image_.objects[index].class_id);
   for (SurveyedTable& table : tables)
     table.part = survey.add_table(found_[table.object].handle, table.shape, table.first, table.end);
+  if (!is_beside_its_call() && alone * tuning::kColdSlowness > time_left_ &&
+      survey.pending() > tuning::kBatchesPerHelper && !survey.is_warm())
+    throw ColdWalkTooLong();
   return survey;
 }
 

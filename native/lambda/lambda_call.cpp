@@ -44,6 +44,12 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
     decision = {Reason::kUntranslatable, refusal.what()};
   } catch (const compiler::Unsupported& construct) {
     decision = {Reason::kUntranslatable, std::string("no path avoids ") + construct.what()};
+  } catch (const ColdWalkTooLong&) {
+    decision = {Reason::kWarmingUp};
+    site.with_history([&](SiteHistory& history) {
+      record_look_in_vain(history, decision, request.count, spent());
+    });
+    return {std::move(decision)};
   } catch (const WalkTooLong&) {
     decision = {Reason::kCpuFaster,
                 "the JVM would finish before the call's objects were all found"};

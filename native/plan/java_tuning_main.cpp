@@ -56,6 +56,7 @@ std::string java_tuning() {
   add("int", "OBJECTS_WORTH_PROVING", kObjectsWorthProving);
   add("int", "NEIGHBOURS_FOR_EACH_BREAK", kNeighboursForEachBreak);
   add("int", "LOSSES_FORGIVEN", kLossesForgiven);
+  add("int", "KEYS_TAKEN_ALONE", kKeysTakenAlone);
   add("int", "LARGEST_PART_TO_SELECT", kLargestPartToSelect);
   add("int", "SORT_RETRY_FACTOR", kSortRetryFactor);
   add("long", "QUICK_NANOS", nanos(kQuickCall));

@@ -104,6 +104,9 @@ inline constexpr int kNeighboursForEachBreak = 32;
 /// Estimate: cold code or a collection may explain so many sorts by keys in a row that the JDK
 /// would have won.
 inline constexpr int kLossesForgiven = 2;
+/// Measured: cold code is many times slower on all cores than on one, since they share its
+/// counters. So one thread takes a process's first keys, while the JIT compiles that loop.
+inline constexpr int kKeysTakenAlone = 1 << 19;
 /// Estimate: selecting more than this part of the objects saves little over sorting them all.
 inline constexpr int kLargestPartToSelect = 16;
 

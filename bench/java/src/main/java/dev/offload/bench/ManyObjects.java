@@ -20,7 +20,8 @@ import java.util.stream.LongStream;
  */
 public final class ManyObjects {
   private static final int ROW = 64;
-  private static final int WARM_UP_CALLS = 12;
+  private static final int CHECKED_CALLS = 12;
+  private static final long WARM_UP_NANOS = 1_000_000_000;
   private static final Pattern AFTER_UPLOAD =
       Pattern.compile("kernel ([\\d.]+) ms, download ([\\d.]+) ms");
 
@@ -39,8 +40,12 @@ public final class ManyObjects {
     DoubleSupplier call = callOn(arguments[0], (int) Double.parseDouble(arguments[1]));
     System.gc();
     double checksum = call.getAsDouble();
-    for (int run = 1; run < WARM_UP_CALLS; run++) {
+    long warmAt = System.nanoTime() + WARM_UP_NANOS;
+    for (int run = 1; run < CHECKED_CALLS; run++) {
       checksum += call.getAsDouble();
+    }
+    while (System.nanoTime() - warmAt < 0) {
+      double unused = call.getAsDouble();
     }
     boolean isOffloaded = System.getProperty("gpu.enforce") != null;
     Samples untilKernel = new Samples();

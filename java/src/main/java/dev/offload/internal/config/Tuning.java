@@ -24,6 +24,7 @@ public final class Tuning {
   public static final int OBJECTS_WORTH_PROVING = 524288;
   public static final int NEIGHBOURS_FOR_EACH_BREAK = 32;
   public static final int LOSSES_FORGIVEN = 2;
+  public static final int KEYS_TAKEN_ALONE = 524288;
   public static final int LARGEST_PART_TO_SELECT = 16;
   public static final int SORT_RETRY_FACTOR = 40;
   public static final long QUICK_NANOS = 100000L;

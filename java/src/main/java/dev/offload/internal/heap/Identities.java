@@ -51,8 +51,11 @@ final class Identities {
       int first = (int) ((Integer.toUnsignedLong(hash) * size) >>> Integer.SIZE);
       for (int at = first; at < first + SLOTS_TO_TRY; at++) {
         long slot = all.get(at);
-        if (slot == 0
-            && (offered == ABSENT || (slot = all.compareAndExchange(at, 0, filled)) == 0)) {
+        if (slot == 0 && offered != ABSENT) {
+          slot = all.compareAndExchange(at, 0, filled);
+        }
+        // A lost race has no branch of its own, which the JIT would leave out until it happens.
+        if (slot == 0) {
           return offered;
         } else if ((int) (slot >>> Integer.SIZE) == hash
             && judge.serves((int) slot, object, shape)) {

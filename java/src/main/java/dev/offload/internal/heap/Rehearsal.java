@@ -126,6 +126,7 @@ final class Rehearsal implements Runnable {
     while (survey.pending() > 0) {
       survey.visitNext();
     }
+    collide(survey);
     long[] facts = survey.parts();
     long[] addresses = new long[facts.length / 4 + 1];
     addresses[0] = ON_CARD;
@@ -139,6 +140,17 @@ final class Rehearsal implements Runnable {
       decode(survey, addresses, image - ON_CARD);
     } finally {
       RAW.freeMemory(image);
+    }
+  }
+
+  /** Among many objects, some have equal hashes, and some find all their slots taken. */
+  private static void collide(Survey survey) {
+    Shape shape = survey.shape(SHARED);
+    Bodies batch = survey.register(new Bodies(shape));
+    for (int index = 0; index < LENGTH; index++) {
+      Object object = new Unique(null);
+      survey.enter(0, object, shape, Survey.entryOf(batch, batch.offer(object)));
+      batch.keepOffered();
     }
   }
 

@@ -61,6 +61,10 @@ final class Survey implements Identities.Judge {
     return findings;
   }
 
+  Shape shape(int id) {
+    return shapes[id];
+  }
+
   private @Nullable Target target(int id) {
     return id < 0 ? null : targets[id];
   }

@@ -1,6 +1,7 @@
 package dev.offload.internal.sort;
 
 import dev.offload.internal.comparator.Key;
+import dev.offload.internal.config.Tuning;
 import dev.offload.internal.stream.Blocks;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +40,9 @@ final class KeyWords {
     }
   }
 
+  /** Racing callers may lose some, which does no harm. */
+  private static volatile int takenAlone;
+
   private KeyWords() {}
 
   /**
@@ -51,13 +55,16 @@ final class KeyWords {
       columns.add(new Column(key, count));
     }
     // All keys of a block together, while its objects are in the cache.
-    Blocks.forEach(
-        count,
+    Blocks.Range fill =
         (from, to) -> {
           for (Column column : columns) {
             column.fill(elements, offset, from, to);
           }
-        });
+        };
+    int before = takenAlone;
+    int alone = Math.min(count, Tuning.KEYS_TAKEN_ALONE - before);
+    takenAlone = before + alone;
+    Blocks.forEach(count, alone, fill);
     List<long[]> words = new ArrayList<>();
     List<Column> group = new ArrayList<>();
     int bits = 0;

@@ -35,17 +35,25 @@ public final class Blocks {
   }
 
   public static void forEach(int count, Range range) {
+    forEach(count, 0, range);
+  }
+
+  /** This thread has at least the first {@code alone} indices to itself. */
+  public static void forEach(int count, int alone, Range range) {
     if (count <= BLOCK) {
       range.run(0, count);
       return;
     }
+    IntConsumer action =
+        block -> range.run(block * BLOCK, (int) Math.min((block + 1L) * BLOCK, count));
+    int blocks = (count - 1) / BLOCK + 1;
+    int first = (alone + BLOCK - 1) / BLOCK;
+    for (int block = 0; block < first; block++) {
+      action.accept(block);
+    }
     boolean parallel =
-        count >= LEAST_IN_PARALLEL && Settings.CURRENT.mode(Feature.SORT) != Mode.OFF;
-    run(
-        0,
-        (count - 1) / BLOCK + 1,
-        parallel,
-        block -> range.run(block * BLOCK, (int) Math.min((block + 1L) * BLOCK, count)));
+        count - alone >= LEAST_IN_PARALLEL && Settings.CURRENT.mode(Feature.SORT) != Mode.OFF;
+    run(first, blocks, parallel, action);
   }
 
   /** Runs numbered blocks. Throws the first exception itself, once none is running any more. */

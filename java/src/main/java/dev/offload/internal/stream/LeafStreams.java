@@ -2,6 +2,7 @@ package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.Pipeline;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.function.Consumer;
@@ -11,33 +12,54 @@ import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a pipeline's steps into a sequential stream over one leaf. It runs through the same loops
  * and sinks as a parallel stream, so the JIT compiles them once, with the same profiles.
  */
 final class LeafStreams {
-  private LeafStreams() {}
+  final Pipeline pipeline;
+  private final @Nullable ListRanges list;
 
-  static Object of(Pipeline pipeline, Segment leaf) {
+  /**
+   * @param list if the pipeline's source is that list's array
+   */
+  LeafStreams(Pipeline pipeline, @Nullable ListRanges list) {
+    this.pipeline = pipeline;
+    this.list = list;
+  }
+
+  Object of(Segment leaf) {
     Object stream =
         switch (pipeline.sourceType) {
-          case 'I' -> Ints.stream(pipeline, leaf);
-          case 'J' -> Longs.stream(pipeline, leaf);
-          case 'D' -> Doubles.stream(pipeline, leaf);
-          default -> References.stream(pipeline, leaf);
+          case 'I' -> StreamSupport.intStream(new Ints(leaf), false).unordered();
+          case 'J' -> StreamSupport.longStream(new Longs(leaf), false).unordered();
+          case 'D' -> StreamSupport.doubleStream(new Doubles(leaf), false).unordered();
+          default -> StreamSupport.stream(new References(leaf), false).unordered();
         };
     return StreamSteps.addAll(stream, pipeline, pipeline.intermediateSteps());
   }
 
   /** Has the leaf's current claim, and no steps. */
-  static Object ofClaim(Pipeline pipeline, Segment leaf) {
+  Object ofClaim(Segment leaf) {
+    if (pipeline.sourceType == 'L') {
+      return StreamSupport.stream(objectsIn(leaf), false);
+    }
     long first = pipeline.first + leaf.claimStart;
     long last = pipeline.first + leaf.claimEnd - 1;
     if (pipeline.fromArray) {
       return StreamSteps.open(pipeline.source, pipeline.sourceType, first, last);
     }
     return pipeline.sourceType == 'I' ? range((int) first, (int) last) : range(first, last);
+  }
+
+  private Spliterator<?> objectsIn(Segment leaf) {
+    int from = (int) (pipeline.first + leaf.claimStart);
+    int to = (int) (pipeline.first + leaf.claimEnd);
+    return list != null
+        ? list.of(from, to)
+        : Arrays.spliterator((Object[]) Objects.requireNonNull(pipeline.source), from, to);
   }
 
   /**
@@ -59,18 +81,12 @@ final class LeafStreams {
   // No terminal that takes a whole leaf stops early, so these give a whole claim at once.
   // unordered() changes no result here: it keeps forEach from leaving out its sink.
 
-  private static final class Ints extends Spliterators.AbstractIntSpliterator {
-    private final Pipeline pipeline;
+  private final class Ints extends Spliterators.AbstractIntSpliterator {
     private final Segment leaf;
 
-    private Ints(Pipeline pipeline, Segment leaf) {
+    private Ints(Segment leaf) {
       super(Long.MAX_VALUE, ORDERED);
-      this.pipeline = pipeline;
       this.leaf = leaf;
-    }
-
-    static Object stream(Pipeline pipeline, Segment leaf) {
-      return StreamSupport.intStream(new Ints(pipeline, leaf), false).unordered();
     }
 
     @Override
@@ -89,18 +105,12 @@ final class LeafStreams {
     }
   }
 
-  private static final class Longs extends Spliterators.AbstractLongSpliterator {
-    private final Pipeline pipeline;
+  private final class Longs extends Spliterators.AbstractLongSpliterator {
     private final Segment leaf;
 
-    private Longs(Pipeline pipeline, Segment leaf) {
+    private Longs(Segment leaf) {
       super(Long.MAX_VALUE, ORDERED);
-      this.pipeline = pipeline;
       this.leaf = leaf;
-    }
-
-    static Object stream(Pipeline pipeline, Segment leaf) {
-      return StreamSupport.longStream(new Longs(pipeline, leaf), false).unordered();
     }
 
     @Override
@@ -119,18 +129,12 @@ final class LeafStreams {
     }
   }
 
-  private static final class Doubles extends Spliterators.AbstractDoubleSpliterator {
-    private final Pipeline pipeline;
+  private final class Doubles extends Spliterators.AbstractDoubleSpliterator {
     private final Segment leaf;
 
-    private Doubles(Pipeline pipeline, Segment leaf) {
+    private Doubles(Segment leaf) {
       super(Long.MAX_VALUE, ORDERED);
-      this.pipeline = pipeline;
       this.leaf = leaf;
-    }
-
-    static Object stream(Pipeline pipeline, Segment leaf) {
-      return StreamSupport.doubleStream(new Doubles(pipeline, leaf), false).unordered();
     }
 
     @Override
@@ -145,28 +149,20 @@ final class LeafStreams {
     }
   }
 
-  private static final class References extends Spliterators.AbstractSpliterator<Object> {
-    private final Pipeline pipeline;
+  private final class References extends Spliterators.AbstractSpliterator<Object> {
     private final Segment leaf;
 
-    private References(Pipeline pipeline, Segment leaf) {
+    private References(Segment leaf) {
       super(Long.MAX_VALUE, ORDERED);
-      this.pipeline = pipeline;
       this.leaf = leaf;
-    }
-
-    static Object stream(Pipeline pipeline, Segment leaf) {
-      return StreamSupport.stream(new References(pipeline, leaf), false).unordered();
     }
 
     @Override
     public boolean tryAdvance(Consumer<Object> action) {
-      if (!(pipeline.source instanceof Object[] array) || !leaf.claim()) {
+      if (!leaf.claim()) {
         return false;
       }
-      int from = (int) (pipeline.first + leaf.claimStart);
-      int to = (int) (pipeline.first + leaf.claimEnd);
-      Arrays.spliterator(array, from, to).forEachRemaining(action);
+      objectsIn(leaf).forEachRemaining(action);
       return true;
     }
   }

@@ -40,7 +40,7 @@ public final class Preloader implements Runnable {
       link(Segment.class, Ledger.class, Workload.class, GpuSide.class, Crew.class, Watcher.class);
       link(LeafStreams.class, Terminal.class, Repeat.class, JdkFields.class, SourceReader.class);
       link(StreamSource.class, Stage.class, Splits.class, Split.class, StreamSteps.class);
-      link(ReducedParts.class, Gathering.class, Tail.class);
+      link(ReducedParts.class, Gathering.class, Tail.class, ListRanges.class);
       initialiseBeforeAnyStream();
     } catch (IllegalAccessException | RuntimeException | Error e) {
       // A stream meets whatever concerns the application.

@@ -1,7 +1,6 @@
 package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.Outcome;
-import dev.offload.internal.bridge.Pipeline;
 import java.lang.reflect.Array;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +12,8 @@ final class ReducedParts extends StreamParts {
   private final Reducer reducer;
   private final long mostResultsOfShards;
 
-  ReducedParts(Split split, Pipeline pipeline, TailTimes tails) {
-    super(pipeline, Objects.requireNonNull(split.reducer()).dependsOnCuts());
+  ReducedParts(Split split, LeafStreams leaves, TailTimes tails) {
+    super(leaves, Objects.requireNonNull(split.reducer()).dependsOnCuts());
     this.split = split;
     this.tails = tails;
     reducer = split.reducer();
@@ -26,7 +25,7 @@ final class ReducedParts extends StreamParts {
     long wanted = reducer.wanted();
     Object container = null;
     while (leaf.claim()) {
-      Object claimed = LeafStreams.ofClaim(pipeline, leaf);
+      Object claimed = leaves.ofClaim(leaf);
       container = reducer.add(container, StreamSteps.addAll(claimed, pipeline, split.leafSteps()));
       if (wanted > 0 && container != null && reducer.resultsIn(container) >= wanted) {
         leaf.abandon();

@@ -69,6 +69,7 @@ final class SourceReader {
             ? (long) kind.position().get(spliterator)
             : (long) (int) kind.position().get(spliterator);
     Form form = (characteristics & Spliterator.SIZED) == 0 ? Form.UNKNOWN : kind.form();
+    ListRanges ranges = null;
     if (form == Form.LIST && kind.inner() != null) {
       boolean hasArray = kind.inner().coordinateTypes().get(0).isInstance(held);
       if (!hasArray && held instanceof List<?> list) {
@@ -76,6 +77,9 @@ final class SourceReader {
             new StreamSource(Form.INDICES, spliterator, 'I', first, count, characteristics);
         indices.collection = list;
         return indices;
+      }
+      if (held instanceof List<?> list && JdkFields.isOfJdk(list) && kind.end() != null) {
+        ranges = new ListRanges(list, kind.position(), kind.end());
       }
       held = (Object) kind.inner().get(held);
       if (held == null || Array.getLength(held) < first + count) {
@@ -88,6 +92,7 @@ final class SourceReader {
         new StreamSource(
             boxes ? Form.UNKNOWN : form, spliterator, type, first, count, characteristics);
     source.array = held;
+    source.ranges = ranges;
     return source;
   }
 

@@ -167,10 +167,11 @@ final class StreamJob extends LambdaJob {
 
   @Override
   Parts inParts() {
+    LeafStreams leaves = new LeafStreams(pipeline, source.ranges);
     parts =
         split.reducer() == null
-            ? StreamParts.of(terminal.operation, pipeline)
-            : new ReducedParts(split, pipeline, Site.of(this).tails);
+            ? StreamParts.of(terminal.operation, leaves)
+            : new ReducedParts(split, leaves, Site.of(this).tails);
     return parts;
   }
 

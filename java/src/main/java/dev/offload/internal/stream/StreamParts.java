@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A parallel stream in parts. Each subclass is for the terminals whose results merge alike. */
 abstract class StreamParts extends Parts {
+  final LeafStreams leaves;
   final Pipeline pipeline;
   final char type;
 
@@ -26,25 +27,29 @@ abstract class StreamParts extends Parts {
   boolean isFinished;
   @Nullable Object result;
 
-  StreamParts(Pipeline pipeline, boolean dependsOnCuts) {
+  StreamParts(LeafStreams leaves, boolean dependsOnCuts) {
     super(
         new StreamCuts(
-            pipeline.count, !pipeline.fromArray, StreamPool.parallelism(), dependsOnCuts));
-    this.pipeline = pipeline;
+            leaves.pipeline.count,
+            !leaves.pipeline.fromArray,
+            StreamPool.parallelism(),
+            dependsOnCuts));
+    this.leaves = leaves;
+    pipeline = leaves.pipeline;
     type = pipeline.lastType();
   }
 
   /** For a kernel whose own terminal is the stream's. */
-  static StreamParts of(Operation terminal, Pipeline pipeline) {
+  static StreamParts of(Operation terminal, LeafStreams leaves) {
     return switch (terminal) {
-      case FOR_EACH -> new Effects(pipeline);
-      case TO_ARRAY -> new Filled(pipeline);
-      case AVERAGE, SUMMARY_STATISTICS -> new Statistics(terminal, pipeline);
+      case FOR_EACH -> new Effects(leaves);
+      case TO_ARRAY -> new Filled(leaves);
+      case AVERAGE, SUMMARY_STATISTICS -> new Statistics(terminal, leaves);
       case SUM ->
-          pipeline.lastType() == 'D'
-              ? new Statistics(terminal, pipeline)
-              : new Numbers(terminal, pipeline);
-      default -> new Numbers(terminal, pipeline);
+          leaves.pipeline.lastType() == 'D'
+              ? new Statistics(terminal, leaves)
+              : new Numbers(terminal, leaves);
+      default -> new Numbers(terminal, leaves);
     };
   }
 
@@ -75,7 +80,7 @@ abstract class StreamParts extends Parts {
   }
 
   final Object run(Segment leaf, Operation terminal, @Nullable Object... arguments) {
-    return new Terminal(terminal, arguments).run(LeafStreams.of(pipeline, leaf));
+    return new Terminal(terminal, arguments).run(leaves.of(leaf));
   }
 
   /** The terminal's. */
@@ -84,8 +89,8 @@ abstract class StreamParts extends Parts {
   }
 
   private static class Effects extends StreamParts {
-    private Effects(Pipeline pipeline) {
-      super(pipeline, false);
+    private Effects(LeafStreams leaves) {
+      super(leaves, false);
     }
 
     @Override
@@ -114,8 +119,8 @@ abstract class StreamParts extends Parts {
   private static final class Filled extends Effects {
     private final Object array;
 
-    private Filled(Pipeline pipeline) {
-      super(pipeline);
+    private Filled(LeafStreams leaves) {
+      super(leaves);
       int length = (int) pipeline.count;
       array = type == 'I' ? new int[length] : type == 'J' ? new long[length] : new double[length];
     }
@@ -166,8 +171,8 @@ abstract class StreamParts extends Parts {
     private final Operation terminal;
     private final Reducer statistics;
 
-    private Statistics(Operation terminal, Pipeline pipeline) {
-      super(pipeline, pipeline.lastType() == 'D');
+    private Statistics(Operation terminal, LeafStreams leaves) {
+      super(leaves, leaves.pipeline.lastType() == 'D');
       this.terminal = terminal;
       statistics = new Reducers.Statistics(terminal);
     }
@@ -201,8 +206,8 @@ abstract class StreamParts extends Parts {
   private static final class Numbers extends StreamParts {
     private final Operation terminal;
 
-    private Numbers(Operation terminal, Pipeline pipeline) {
-      super(pipeline, terminal == Operation.REDUCE);
+    private Numbers(Operation terminal, LeafStreams leaves) {
+      super(leaves, terminal == Operation.REDUCE);
       this.terminal = terminal;
     }
 

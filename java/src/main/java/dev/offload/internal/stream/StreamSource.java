@@ -44,6 +44,9 @@ final class StreamSource implements Consumer<@Nullable Object> {
   /** For one whose spliterator has only an iterator, or only indices. */
   @Nullable Collection<?> collection;
 
+  /** For a {@link Form#LIST} whose class is the JDK's. */
+  @Nullable ListRanges ranges;
+
   /** The iterator or spliterator that has made the copy, and is at its end. */
   @Nullable Object spentCursor;
 

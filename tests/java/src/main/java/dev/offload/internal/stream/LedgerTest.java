@@ -40,7 +40,7 @@ class LedgerTest {
     final Ledger ledger;
 
     Rig(Operation terminal, Pipeline pipeline) {
-      this(StreamParts.of(terminal, pipeline), pipeline);
+      this(StreamParts.of(terminal, new LeafStreams(pipeline, null)), pipeline);
     }
 
     Rig(StreamParts parts, Pipeline pipeline) {
