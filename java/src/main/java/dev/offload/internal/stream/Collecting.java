@@ -84,6 +84,20 @@ final class Collecting extends Reducer {
     return container;
   }
 
+  @Override
+  @Nullable Object addOnJvm(@Nullable Object earlier, Object stream) {
+    if (isConcurrent) {
+      return add(earlier, stream);
+    }
+    return ((Object[]) collect(earlier == null ? supplier : new Given(earlier)).run(stream))[0];
+  }
+
+  private Terminal collect(Supplier<@Nullable Object> containers) {
+    return ending instanceof Combiner combiner
+        ? new Terminal(Operation.COLLECT, containers, accumulator, combiner.action())
+        : new Terminal(Operation.COLLECT, Collector.of(containers, as(accumulator), combiner()));
+  }
+
   private Consumer<@Nullable Object> into(@Nullable Object container) {
     BiConsumer<@Nullable Object, @Nullable Object> add = as(accumulator);
     return element -> add.accept(container, element);
@@ -97,11 +111,7 @@ final class Collecting extends Reducer {
       new Terminal(Operation.FOR_EACH, into(container)).runPastHook(thread, stream);
       return container;
     }
-    Terminal collect =
-        ending instanceof Combiner combiner
-            ? new Terminal(Operation.COLLECT, supplier, accumulator, combiner.action())
-            : new Terminal(Operation.COLLECT, Collector.of(supplier, as(accumulator), combiner()));
-    return ((Object[]) collect.runPastHook(thread, stream))[0];
+    return ((Object[]) collect(supplier).runPastHook(thread, stream))[0];
   }
 
   private BinaryOperator<@Nullable Object> combiner() {
@@ -133,6 +143,8 @@ final class Collecting extends Reducer {
   }
 
   private record Combiner(BiConsumer<Object, Object> action) {}
+
+  private record Given(Object get) implements Supplier<@Nullable Object> {}
 
   private static final class Once implements Supplier<@Nullable Object> {
     private final Supplier<@Nullable Object> supplier;

@@ -22,7 +22,7 @@ final class Finishing extends Reducer {
 
   @Override
   @Nullable Object add(@Nullable Object container, Object stream) {
-    return terminal.add(container, tail.addTo(stream));
+    return terminal.addOnJvm(container, tail.addTo(stream));
   }
 
   @Override

@@ -26,7 +26,8 @@ final class ReducedParts extends StreamParts {
     Object container = null;
     while (leaf.claim()) {
       Object claimed = leaves.ofClaim(leaf);
-      container = reducer.add(container, StreamSteps.addAll(claimed, pipeline, split.leafSteps()));
+      container =
+          reducer.addOnJvm(container, StreamSteps.addAll(claimed, pipeline, split.leafSteps()));
       if (wanted > 0 && container != null && reducer.resultsIn(container) >= wanted) {
         leaf.abandon();
       }

@@ -20,6 +20,11 @@ abstract class Reducer {
   /** Takes all of a sequential stream. Returns the container, which it makes if there is none. */
   abstract @Nullable Object add(@Nullable Object container, Object stream);
 
+  /** As {@link #add}, where it can through the JDK's own sink, which the JIT then compiles once. */
+  @Nullable Object addOnJvm(@Nullable Object container, Object stream) {
+    return add(container, stream);
+  }
+
   abstract @Nullable Object merge(Object left, Object right);
 
   abstract Object finish(@Nullable Object container);
