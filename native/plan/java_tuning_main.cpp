@@ -72,7 +72,6 @@ std::string java_tuning() {
   add("double", "NANOS_PER_FINISHED_ELEMENT", kTimePerFinishedElement.count());
   add("int", "COLD_TAILS", kColdTails);
   add("int", "HEAP_BYTES_PER_RESULT", kHeapBytesPerResult);
-
   add("int", "BACK_OFF_AFTER_REFUSAL", kBackOffAfterRefusal);
   add("long", "WORTH_SHARING_NANOS", nanos(kWorthSharing));
   add("long", "COLD_START_NANOS", nanos(kColdStart));

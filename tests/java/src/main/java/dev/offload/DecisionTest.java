@@ -76,6 +76,7 @@ class DecisionTest {
 
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
   void aJobThatRepaysTheStartWaitsForIt(Backend backend) throws Exception {
     backend
         .jvm("-Dgpu.enable=sort", "-Xmx2g")

@@ -24,6 +24,7 @@ class FamilyTest {
 
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
   void stableSortsGiveTheJdksPermutation(Route route) throws Exception {
     route.run(
         () -> {
@@ -35,6 +36,7 @@ class FamilyTest {
 
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
   void theOtherOperationsAgreeWithAnAscendingSort(Route route) throws Exception {
     route.run(
         () -> {

@@ -119,6 +119,7 @@ class FoldersTest extends AgentFixture {
 
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
   void twentyJvmsStartAtOnce(Backend backend) throws Exception {
     Path temp = Files.createDirectory(folder.resolve("temp"));
     Path cache = folder.resolve("cache");

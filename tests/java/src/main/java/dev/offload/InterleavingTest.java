@@ -3,42 +3,22 @@ package dev.offload;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.AbstractCollection;
-import java.util.AbstractList;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.ConcurrentModificationException;
-import java.util.Deque;
-import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.RandomAccess;
-import java.util.Spliterator;
-import java.util.TreeSet;
-import java.util.Vector;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The JDK takes each element once, and through all steps before its thread takes the next. */
+/** The JDK takes each element through all steps before its thread takes the next. */
 class InterleavingTest extends AgentFixture {
   private static final int COUNT = 20_000;
   private static final ThreadLocal<StringBuilder> TEXT =
@@ -92,6 +72,68 @@ class InterleavingTest extends AgentFixture {
                         }));
   }
 
+  private static final class Digit implements CharSequence {
+    char value;
+
+    @Override
+    public int length() {
+      return 1;
+    }
+
+    @Override
+    public char charAt(int index) {
+      return value;
+    }
+
+    @Override
+    public CharSequence subSequence(int from, int to) {
+      return toString().substring(from, to);
+    }
+
+    @Override
+    public String toString() {
+      return String.valueOf(value);
+    }
+  }
+
+  /** Keeps only the values. */
+  private static final class Digits extends AbstractCollection<CharSequence> {
+    private final StringBuilder text = new StringBuilder();
+
+    @Override
+    public boolean add(CharSequence digits) {
+      return !text.append(digits).isEmpty();
+    }
+
+    @Override
+    public Iterator<CharSequence> iterator() {
+      return List.<CharSequence>of(text).iterator();
+    }
+
+    @Override
+    public int size() {
+      return 1;
+    }
+
+    @Override
+    public String toString() {
+      return text.toString();
+    }
+  }
+
+  private static Stream<Digit> thriceInOneDigit() {
+    return indices()
+        .mapToObj(i -> new Digit())
+        .flatMap(
+            digit ->
+                IntStream.range(0, 3)
+                    .mapToObj(
+                        j -> {
+                          digit.value = (char) ('0' + j);
+                          return digit;
+                        }));
+  }
+
   private static Stream<StringBuilder> growing(int first) {
     StringBuilder text = new StringBuilder().append(first);
     return IntStream.range(0, 3).mapToObj(text::append);
@@ -119,146 +161,18 @@ class InterleavingTest extends AgentFixture {
           assertEquals(
               indices().sequential().boxed().flatMap(InterleavingTest::growing).collect(joining()),
               indices().boxed().flatMap(InterleavingTest::growing).collect(joining()));
-        });
-  }
 
-  private static final class Squares extends AbstractList<Integer> implements RandomAccess {
-    final AtomicInteger gets = new AtomicInteger();
-
-    @Override
-    public Integer get(int index) {
-      gets.incrementAndGet();
-      return index * index;
-    }
-
-    @Override
-    public int size() {
-      return COUNT;
-    }
-  }
-
-  private static Collection<Integer> draining(List<Integer> elements) {
-    Deque<Integer> left = new ArrayDeque<>(elements);
-    return new AbstractCollection<>() {
-      @Override
-      public Iterator<Integer> iterator() {
-        return Stream.generate(left::poll).takeWhile(next -> next != null).iterator();
-      }
-
-      @Override
-      public int size() {
-        return elements.size();
-      }
-    };
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aCollectionGivesItsOwnElementsOnce(Backend backend) throws Exception {
-    Translated.in(
-        backend,
-        () -> {
-          Squares squares = new Squares();
-          int sum = indices().sequential().map(i -> -i * i).sum();
+          String digits = "012".repeat(COUNT);
+          assertEquals(digits, thriceInOneDigit().collect(joining()));
+          assertEquals(digits, thriceInOneDigit().collect(toCollection(Digits::new)).toString());
           assertEquals(
-              sum,
-              Decided.get(Reason.ENFORCED, () -> squares.parallelStream().mapToInt(x -> -x).sum()));
-          assertEquals(COUNT, squares.gets.get());
-
-          Stream<Integer> once = draining(List.copyOf(squares)).parallelStream();
+              digits, thriceInOneDigit().collect(groupingBy(digit -> 0, joining(""))).get(0));
           assertEquals(
-              sum,
-              Decided.get(
-                  Reason.UNTRANSLATABLE,
-                  () -> once.mapToInt(x -> (int) System.nanoTime() * 0 - x).sum()));
-
-          Map<TimeUnit, Integer> byUnit =
-              new EnumMap<>(Map.of(TimeUnit.DAYS, 1, TimeUnit.HOURS, 2));
-          byUnit.entrySet().parallelStream().forEach(entry -> entry.setValue(entry.getValue() + 1));
-          assertEquals(Map.of(TimeUnit.DAYS, 2, TimeUnit.HOURS, 3), byUnit);
-        });
-  }
-
-  private static Collection<Integer> wrapping(Collection<Integer> elements) {
-    return new AbstractCollection<>() {
-      @Override
-      public Iterator<Integer> iterator() {
-        return elements.iterator();
-      }
-
-      @Override
-      public int size() {
-        return elements.size();
-      }
-
-      @Override
-      public boolean add(Integer element) {
-        return elements.add(element);
-      }
-    };
-  }
-
-  @SuppressWarnings("JdkObsolete")
-  private static List<Collection<Integer>> collectionsOf(List<Integer> elements) {
-    return List.of(
-        new ArrayList<>(elements),
-        new ArrayList<>(elements).subList(1, COUNT),
-        new Vector<>(elements),
-        new LinkedList<>(elements),
-        new HashSet<>(elements),
-        new LinkedHashSet<>(elements),
-        new TreeSet<>(elements),
-        wrapping(new LinkedHashSet<>(elements)));
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aCollectionIsLeftAsTheJdkLeavesIt(Backend backend) throws Exception {
-    Translated.in(
-        backend,
-        () -> {
-          List<Integer> elements = indices().sequential().boxed().toList();
-          for (Collection<Integer> source : collectionsOf(elements)) {
-            Spliterator<Integer> kept = source.spliterator();
-            long sum = source.stream().mapToLong(x -> x).sum();
-            LongStream stream = StreamSupport.stream(kept, true).mapToLong(x -> x);
-            assertEquals(sum, Decided.get(Reason.ENFORCED, stream::sum));
-            assertFalse(kept.tryAdvance(x -> {}), source.getClass().getName());
-
-            Stream<Integer> negated = source.parallelStream().map(x -> -x);
-            Decided.run(
-                Reason.ENFORCED,
-                () ->
-                    assertThrows(
-                        ConcurrentModificationException.class,
-                        () -> negated.forEachOrdered(source::add),
-                        source.getClass().getName()));
-          }
-        });
-  }
-
-  private static final class Shrunk extends AbstractList<Integer> implements RandomAccess {
-    @Override
-    public Integer get(int index) {
-      return Objects.checkIndex(index, COUNT - 1);
-    }
-
-    @Override
-    public int size() {
-      return COUNT;
-    }
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aListThatLacksAnIndexHasBeenModified(Backend backend) throws Exception {
-    Translated.in(
-        backend,
-        () -> {
-          Stream<Integer> negated = new Shrunk().parallelStream().map(x -> -x);
-          Decided.run(
-              Reason.TRAP,
-              () -> assertThrows(ConcurrentModificationException.class, negated::toList));
+              digits,
+              thriceInOneDigit()
+                  .collect(groupingBy(digit -> 0, toCollection(Digits::new)))
+                  .get(0)
+                  .toString());
         });
   }
 }

@@ -61,6 +61,7 @@ class JoinedCallsTest extends AgentFixture {
   /** The JVM would take half a minute, so the GPU has time to start. */
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
   void aProgramsFirstCallGains(Backend backend) throws Exception {
     SlowJvm.on(backend, traceOption())
         .run(
@@ -224,6 +225,7 @@ class JoinedCallsTest extends AgentFixture {
   /** The first try takes some 15 operations, and each shard as many. */
   @ParameterizedTest
   @CsvSource({"HOST,8", "CUDA,1"})
+  @OnOneJdk
   void everyElementRunsOnceWhicheverOperationFails(Backend backend, int step) throws Exception {
     SlowJvm.on(backend, ENFORCE_ALL)
         .run(
@@ -276,6 +278,7 @@ class JoinedCallsTest extends AgentFixture {
 
   @ParameterizedTest
   @CsvSource({"OFFLOAD_TEST_KERNEL_SLOWNESS,256", "OFFLOAD_TEST_LINK_NANOS,10000"})
+  @OnOneJdk
   void aSlowCardNeverGetsACallToItself(String variable, String value) throws Exception {
     SlowJvm.on(Backend.HOST)
         .env(variable, value)

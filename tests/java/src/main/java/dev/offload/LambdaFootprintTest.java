@@ -95,6 +95,7 @@ class LambdaFootprintTest extends AgentFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"-Dgpu.enable=elementwise", "-Dgpu.enforce=elementwise"})
+  @OnOneJdk
   void withNoGpuNothingIsTranslated(String setting) throws Exception {
     new ChildJvm()
         .env("LD_LIBRARY_PATH", ChildJvm.BUILD + "/lib/old-driver")

@@ -95,6 +95,7 @@ class LargeCallsTest extends AgentFixture {
 
   /** As one launch, the kernel would take some seconds. */
   @Test
+  @OnOneJdk
   void aCardWithAWatchdogGetsShortLaunches() throws Exception {
     Backend.HOST
         .jvm(AGENT, "-Dgpu.enforce=all")

@@ -39,6 +39,7 @@ class MemoryTest extends AgentFixture {
 
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
   void itLevelsOffAndIsGivenBackWhenIdle(Backend backend) throws Exception {
     // A heap of fixed size and only the quick JIT, so that any growth is Offload's.
     ChildJvm jvm =

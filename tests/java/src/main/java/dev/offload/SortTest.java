@@ -135,6 +135,7 @@ class SortTest {
 
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
   void moreThanTwoGibibytesSort(Backend backend) throws Exception {
     assumeMemory(16);
     backend

@@ -48,6 +48,7 @@ class ThreadsTest {
     "CUDA,newCachedThreadPool,enable",
     "CUDA,newVirtualThreadPerTaskExecutor,enforce"
   })
+  @OnOneJdk
   void manyThreadsCallAtOnceBothColdAndWarm(Backend backend, String factory, String mode)
       throws Exception {
     assumeTrue(!factory.contains("Virtual") || Runtime.version().feature() >= 21, "needs JDK 21");

@@ -57,8 +57,8 @@ final class Columns {
   /** The last of them that the user wrote. */
   @Nullable Object userFunction;
 
-  /** Whether the accumulator still has a function that the user wrote. */
-  boolean leavesUserFunction;
+  /** The functions that are left to the accumulator. */
+  private final List<Object> others = new ArrayList<>();
 
   private Columns(JdkFields jdk) {
     this.jdk = jdk;
@@ -122,8 +122,8 @@ final class Columns {
       Class<?> type = fields.get(index).varType();
       if (takesElement(type)) {
         captures.set(index, add(type, captures.get(index)));
-      } else if (type != BiConsumer.class && type != Supplier.class) {
-        leavesUserFunction |= jdk.userFunctionIn(captures.get(index)) != null;
+      } else if (type != BiConsumer.class) {
+        others.add(captures.get(index));
       }
     }
     for (int index = 0; index < captures.size(); index++) {
@@ -140,7 +140,9 @@ final class Columns {
     boolean getsAll =
         tests ? outer.getClass() == Partition.TYPE : captures(jdk, outer, Supplier.class);
     Accumulator parts = getsAll ? takeApart(inner) : null;
-    leavesUserFunction |= parts == null && jdk.userFunctionIn(inner) != null;
+    if (parts == null) {
+      others.add(inner);
+    }
     return parts != null ? parts : tests || getsAll ? new Opaque(as(inner)) : inner;
   }
 
@@ -167,6 +169,16 @@ final class Columns {
       return StreamSteps.<ToDoubleFunction<@Nullable Object>>as(function)::applyAsDouble;
     }
     return as(function);
+  }
+
+  /** Whether the accumulator for rows still may. */
+  boolean mayCallProgram() throws ReflectiveOperationException {
+    for (Object function : others) {
+      if (jdk.mayCallProgram(function)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Makes an element's row. */

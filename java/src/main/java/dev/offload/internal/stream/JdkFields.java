@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collector;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,25 +76,40 @@ final class JdkFields {
 
   /** Returns the function, or if the JDK has made it of others, the last that the user wrote. */
   @Nullable Object userFunctionIn(@Nullable Object function) throws ReflectiveOperationException {
-    return userFunctionIn(function, DEEPEST_CAPTURE);
+    return find(function, DEEPEST_CAPTURE, false);
   }
 
-  private @Nullable Object userFunctionIn(@Nullable Object function, int depth)
+  /** Through such a function, a container of the user's, or the elements that it joins. */
+  boolean mayCallProgram(@Nullable Object function) throws ReflectiveOperationException {
+    return find(function, DEEPEST_CAPTURE, true) != null;
+  }
+
+  private static final class Joining {
+    static final List<Class<?>> ACCUMULATORS =
+        List.of(
+            Collectors.joining().accumulator().getClass(),
+            Collectors.joining("").accumulator().getClass());
+  }
+
+  private @Nullable Object find(@Nullable Object function, int depth, boolean evenIndirect)
       throws ReflectiveOperationException {
-    if (function == null || !isOfJdk(function)) {
+    if (function == null
+        || !isOfJdk(function)
+        || (evenIndirect && Joining.ACCUMULATORS.contains(function.getClass()))) {
       return function;
     } else if (function instanceof Collector<?, ?, ?> collector) {
       // Some of the JDK's containers are made with the functions that they apply.
-      Object own = userFunctionIn(collector.accumulator(), depth);
+      Object own = find(collector.accumulator(), depth, evenIndirect);
       Object supplier = collector.supplier();
-      return own == null && isOfJdk(supplier) ? userFunctionIn(supplier, depth) : own;
+      boolean looksFurther = own == null && (evenIndirect || isOfJdk(supplier));
+      return looksFurther ? find(supplier, depth, evenIndirect) : own;
     } else if (depth == 0 || !(function.getClass().isHidden() || function instanceof Comparator)) {
       return null;
     }
     List<VarHandle> fields = capturesOf(function);
     Object found = null;
     for (int index = fields.size() - 1; index >= 0 && found == null; index--) {
-      found = userFunctionIn((Object) fields.get(index).get(function), depth - 1);
+      found = find((Object) fields.get(index).get(function), depth - 1, evenIndirect);
     }
     return found;
   }

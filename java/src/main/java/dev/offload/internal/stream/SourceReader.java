@@ -3,6 +3,7 @@ package dev.offload.internal.stream;
 import dev.offload.internal.stream.StreamSource.Form;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -18,6 +19,7 @@ final class SourceReader {
   private static final Kind UNKNOWN = new Kind(Form.UNKNOWN, null, null, null, null, null);
 
   private final JdkFields jdk;
+  private final VarHandle modCount;
 
   // By classes of the JDK only.
   private final Map<Class<?>, Kind> kinds = new ConcurrentHashMap<>();
@@ -37,8 +39,9 @@ final class SourceReader {
       @Nullable VarHandle holder,
       @Nullable VarHandle inner) {}
 
-  SourceReader(JdkFields jdk) {
+  SourceReader(JdkFields jdk) throws ReflectiveOperationException {
     this.jdk = jdk;
+    modCount = jdk.field(AbstractList.class, "modCount", int.class);
   }
 
   /** Only the JDK's own are sure to answer without effects. */
@@ -60,7 +63,10 @@ final class SourceReader {
       Form form = hasBegun ? Form.UNKNOWN : kind.form();
       StreamSource source =
           new StreamSource(form, spliterator, type, 0, spliterator.estimateSize(), characteristics);
-      source.collection = (Collection<?>) held;
+      source.iteratorField = kind.inner();
+      if (held instanceof AbstractList<?> list && !source.isTakenAtOnce()) {
+        source.modCount = new ModCount(list, modCount);
+      }
       return source;
     }
     long count = spliterator.estimateSize();
@@ -75,7 +81,7 @@ final class SourceReader {
       if (!hasArray && held instanceof List<?> list) {
         StreamSource indices =
             new StreamSource(Form.INDICES, spliterator, 'I', first, count, characteristics);
-        indices.collection = list;
+        indices.list = list;
         return indices;
       }
       if (held instanceof List<?> list && JdkFields.isOfJdk(list) && kind.end() != null) {
@@ -100,10 +106,9 @@ final class SourceReader {
   void exhaust(StreamSource source) throws ReflectiveOperationException {
     Spliterator<?> spliterator = source.spliterator;
     Kind kind = kindOf(spliterator);
-    if (source.spentCursor instanceof Spliterator<?> twin && source.collection == null) {
-      SourceCopies.copyPosition(twin, spliterator);
-    } else if (source.spentCursor instanceof Iterator<?> spent && kind.inner() != null) {
-      kind.inner().set(spliterator, spent);
+    if (source.copy != null) {
+      source.copy.exhaustSource();
+      return;
     } else if (kind.position() == null || kind.end() == null) {
       return;
     } else if (kind.position().varType() == long.class) {
@@ -155,7 +160,7 @@ final class SourceReader {
               jdk.field(type, "collection", Collection.class),
               jdk.field(type, "it", Iterator.class));
       default ->
-          SourceCopies.canCopy(type)
+          Cursors.mayHaveTwin(type)
               ? new Kind(Form.COLLECTION, null, null, null, null, null)
               : UNKNOWN;
     };

@@ -16,8 +16,7 @@ final class Splits {
   private final StreamSource source;
   private final List<Stage> stages = new ArrayList<>();
 
-  /** The whole stream, for a copy of its source. */
-  final Tail allByJdk;
+  final boolean mayStopEarly;
 
   /** The part of the source that is left after the slices which need no element. */
   private long skipped;
@@ -34,7 +33,7 @@ final class Splits {
     this.jdk = jdk;
     this.source = source;
     this.terminal = terminal;
-    allByJdk = new Tail(source.characteristics, all, terminal);
+    mayStopEarly = new Tail(source.characteristics, all, terminal).mayStopEarly();
     count = source.count;
     boolean keepsPositions = source.isSized;
     for (Stage stage : all) {
@@ -76,9 +75,8 @@ final class Splits {
     for (Stage stage : stages.subList(0, end)) {
       flattens |= stage.kind() == Kind.FLAT_MAP;
     }
-    boolean endsInUsersCode = jdk.userFunctionIn(terminal.function()) != null;
     return stages.get(end - 1).userFunction() != null
-        && !(flattens && tailFrom(end).takesTurnsWithHead(endsInUsersCode));
+        && !(flattens && tailFrom(end).takesTurnsWithHead(jdk.mayCallProgram(terminal.function())));
   }
 
   private Tail tailFrom(int end) {
@@ -193,8 +191,7 @@ final class Splits {
     Collecting collecting = newCollecting();
     Columns columns = Columns.of(collecting.accumulator, jdk);
     if (columns != null) {
-      return columns.userFunction == null
-              || (steps.has(Step.FLAT_MAP) && columns.leavesUserFunction)
+      return columns.userFunction == null || (steps.has(Step.FLAT_MAP) && columns.mayCallProgram())
           ? null
           : withTail(stateless, columns.userFunction, columns);
     }

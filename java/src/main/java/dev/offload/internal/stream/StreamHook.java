@@ -70,9 +70,7 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
 
   private static @Nullable Object result(StreamReader streams, StreamJob job, Outcome outcome) {
     try {
-      if (job.ranOnCopy) {
-        streams.consume(job.stream);
-      }
+
       if (job.enteredJdk || (outcome.failure == null && !job.hasRun(outcome))) {
         return outcome.failure != null ? outcome.failure : job.complete(outcome);
       }

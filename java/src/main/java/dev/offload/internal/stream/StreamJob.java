@@ -30,11 +30,6 @@ final class StreamJob extends LambdaJob {
   private @Nullable Object resultOfJdk;
   private @Nullable StreamParts parts;
 
-  /** The JDK has run another stream, over the copy of this one's source. */
-  boolean ranOnCopy;
-
-  private @Nullable Throwable failureOfCopy;
-
   StreamJob(
       Object stream,
       Terminal terminal,
@@ -108,30 +103,37 @@ final class StreamJob extends LambdaJob {
     if (split.keepsMore() && !mayKeepFew && pipeline.count > StreamParts.resultsThatFit()) {
       details.problem = "the heap has no room for the results from which the JDK would finish";
       return Reason.HOST_MEMORY;
-    } else if (!source.needsCopy()) {
-      return null;
-    } else if (source.hasOwnIterator() && splits.allByJdk.mayStopEarly()) {
+    }
+    return source.needsCopy() ? copySource(routing, details) : null;
+  }
+
+  private @Nullable Reason copySource(Routing routing, Call details) {
+    long start = System.nanoTime();
+    SourceCopy copy = new SourceCopy(source);
+    if (copy.hasOwnIterator() && splits.mayStopEarly) {
       details.problem =
           refusal =
               "the stream may need only a part of a collection with its own iterator; copy it into a list";
       return Reason.UNTRANSLATABLE;
     }
-    long start = System.nanoTime();
     Object array = null;
+    boolean lacksRoom;
     try {
-      array = SourceCopies.arrayOf(source);
-    } catch (RuntimeException | OutOfMemoryError e) {
-      failureOfCopy = e;
+      array = copy.lacksRoom() ? null : copy.take();
+      lacksRoom = array == null && copy.lacksRoom();
+    } catch (OutOfMemoryError e) {
+      lacksRoom = true;
     }
     long length = array == null ? 0 : Array.getLength(array);
-    boolean fits = length > 0 && (!source.isSized || length == source.count);
-    source.array = fits || source.hasOwnIterator() ? array : null;
-    if (failureOfCopy instanceof OutOfMemoryError) {
+    if (lacksRoom) {
+      details.problem = "the heap has no room for a copy of the stream's source";
       return Reason.HOST_MEMORY;
-    } else if (array == null || !fits) {
-      details.problem = refusal = refusalOf(source.spliterator);
+    } else if (array == null || length == 0 || (source.isSized && length != source.count)) {
+      details.problem = refusal = "the stream's source could not be copied, or changed meanwhile";
       return Reason.UNTRANSLATABLE;
     }
+    source.copy = copy;
+    source.array = array;
     useCopy(array);
     routing.copyingNanos = System.nanoTime() - start;
     return null;
@@ -154,15 +156,7 @@ final class StreamJob extends LambdaJob {
   @Override
   void runOnJvm() {
     enteredJdk = true;
-    // The program's own iterator may give its elements only once.
-    ranOnCopy = source.hasOwnIterator() && (source.array != null || failureOfCopy != null);
-    if (ranOnCopy && failureOfCopy != null) {
-      throw Failures.rethrow(failureOfCopy);
-    }
-    resultOfJdk =
-        ranOnCopy && source.array != null
-            ? splits.allByJdk.run(source.array)
-            : terminal.runPastHook(Call.ofThisThread(), stream);
+    resultOfJdk = terminal.runPastHook(Call.ofThisThread(), stream);
   }
 
   @Override
@@ -225,7 +219,7 @@ final class StreamJob extends LambdaJob {
     }
     Object gathered = reducer.finish(total);
     Object result = split.tail() == null ? gathered : runTail(split.tail(), gathered);
-    if (split.tail() != null && split.tail().takesTurnsWithHead(terminal.function() != null)) {
+    if (split.tail() != null && split.tail().endsWithHead()) {
       source.checkUnchanged(); // The JDK would still have been going through it.
     }
     if (split.leavesWork() && (parts == null || split.tail() != null)) {

@@ -1,12 +1,8 @@
 package dev.offload.internal.stream;
 
-import java.util.AbstractList;
-import java.util.AbstractMap;
-import java.util.Collection;
+import java.lang.invoke.VarHandle;
 import java.util.ConcurrentModificationException;
-import java.util.Iterator;
 import java.util.List;
-import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Spliterator;
 import java.util.function.Consumer;
@@ -27,6 +23,9 @@ final class StreamSource implements Consumer<@Nullable Object> {
     UNKNOWN
   }
 
+  /** The JDK's calling thread splits two batches off an iterator before it runs one. */
+  private static final int FIRST_BATCHES = 1024 + 2048;
+
   final Form form;
   final Spliterator<?> spliterator;
   final char type;
@@ -41,17 +40,20 @@ final class StreamSource implements Consumer<@Nullable Object> {
   /** For a collection: null until it is copied. */
   @Nullable Object array;
 
-  /** For one whose spliterator has only an iterator, or only indices. */
-  @Nullable Collection<?> collection;
+  /** For {@link Form#INDICES}. */
+  @Nullable List<?> list;
 
   /** For a {@link Form#LIST} whose class is the JDK's. */
   @Nullable ListRanges ranges;
 
-  /** The iterator or spliterator that has made the copy, and is at its end. */
-  @Nullable Object spentCursor;
+  /** Where a spliterator that has only an iterator keeps that. */
+  @Nullable VarHandle iteratorField;
 
-  /** The twin of that cursor from before it began, if it is the JDK's. */
-  @Nullable Object witness;
+  /** For a list with such a spliterator. */
+  @Nullable ModCount modCount;
+
+  /** What has made the array of a collection. */
+  @Nullable SourceCopy copy;
 
   StreamSource(
       Form form,
@@ -73,25 +75,18 @@ final class StreamSource implements Consumer<@Nullable Object> {
     return form == Form.RANGE || form == Form.INDICES;
   }
 
-  /** Whether going through it may run the program's code. */
-  boolean hasOwnIterator() {
-    if (form != Form.COLLECTION || collection == null) {
-      return false;
-    }
-    Class<?> host = collection.getClass().getNestHost();
-    // These two make views of their subclasses.
-    return !JdkFields.isOfJdk(collection)
-        || host == AbstractMap.class
-        || host == AbstractList.class;
+  /** Whether the JDK would have all its elements before any function could change it. */
+  boolean isTakenAtOnce() {
+    return iteratorField != null && count <= FIRST_BATCHES;
   }
 
   /** For {@link Form#INDICES}. */
   Stage getter() {
-    List<?> list = (List<?>) Objects.requireNonNull(collection);
+    List<?> elements = Objects.requireNonNull(list);
     IntFunction<?> get =
         index -> {
           try {
-            return list.get(index);
+            return elements.get(index);
           } catch (IndexOutOfBoundsException e) {
             throw new ConcurrentModificationException(e); // As its spliterator does.
           }
@@ -110,14 +105,10 @@ final class StreamSource implements Consumer<@Nullable Object> {
   void checkUnchanged() {
     if (form == Form.LIST || form == Form.INDICES) {
       spliterator.forEachRemaining(this);
-    } else if (witness instanceof Spliterator<?> twin) {
-      twin.tryAdvance(this);
-    } else if (witness instanceof Iterator<?> twin) {
-      try {
-        twin.next();
-      } catch (NoSuchElementException e) {
-        // It had only one. After a change, hasNext may be false too.
-      }
+    } else if (modCount != null) {
+      modCount.check();
+    } else if (copy != null) {
+      copy.checkUnchanged();
     }
   }
 

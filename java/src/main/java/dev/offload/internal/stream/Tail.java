@@ -74,6 +74,18 @@ record Tail(int characteristics, List<Stage> stages, Terminal terminal) {
     return terminalHasOne;
   }
 
+  /**
+   * Whether the JDK would run none of the user's functions here after the stream's head has ended.
+   */
+  boolean endsWithHead() {
+    for (Stage stage : stages) {
+      if (stage.isBarrier()) {
+        return false;
+      }
+    }
+    return terminal.operation != Operation.COLLECT;
+  }
+
   boolean mayStopEarly() {
     boolean hasLimit = false;
     for (Stage stage : stages) {

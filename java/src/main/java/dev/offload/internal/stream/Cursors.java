@@ -4,61 +4,43 @@ import static dev.offload.internal.bridge.Memory.RAW;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
+import java.util.AbstractList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.Spliterator;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies a collection or a string into an array. The stream's own spliterator stays as it is, so
- * that the JDK can still run the call.
+ * Makes twins of the JDK's spliterators and iterators, which go through a collection and leave the
+ * first as it is. That needs the native library.
  */
-final class SourceCopies {
-  private SourceCopies() {}
+final class Cursors {
+  private static final Set<String> OTHER_HOSTS =
+      Set.of("java.util.ImmutableCollections", "java.lang.StringLatin1", "java.lang.StringUTF16");
 
-  /** Whether all that a spliterator or iterator changes as it goes is in its own fields. */
-  static boolean canCopy(Class<?> cursor) {
+  private Cursors() {}
+
+  /** Whether all that it changes as it goes is in its own fields, or in a cursor there. */
+  static boolean mayHaveTwin(Class<?> cursor) {
     Class<?> host = cursor.getNestHost();
+    // A concurrent queue keeps a list of its iterators, and AbstractList's call the program's get.
+    boolean isPlain =
+        Spliterator.class.isAssignableFrom(cursor)
+            || (cursor.getPackageName().equals("java.util") && host != AbstractList.class);
     return cursor.getModule() == Object.class.getModule()
-        && (Spliterator.class.isAssignableFrom(cursor)
-            || cursor.getPackageName().equals("java.util")) // A concurrent queue may list its own.
+        && isPlain
         && (Collection.class.isAssignableFrom(host)
             || Map.class.isAssignableFrom(host)
             || host == Collections.class
-            || host.getName().equals("java.lang.StringLatin1")
-            || host.getName().equals("java.lang.StringUTF16"));
+            || OTHER_HOSTS.contains(host.getName()));
   }
 
-  /** Needs the native library. Returns null if it cannot be done. */
-  static @Nullable Object arrayOf(StreamSource source) {
-    if (source.collection != null) {
-      // Not toArray, which may give other objects, as an EnumMap's entries do.
-      List<Object> elements = new ArrayList<>((int) Math.min(source.count, Integer.MAX_VALUE));
-      Iterator<?> iterator = source.collection.iterator();
-      source.witness = twinOf(iterator);
-      while (iterator.hasNext()) {
-        elements.add(iterator.next());
-      }
-      source.spentCursor = iterator;
-      return elements.toArray();
-    }
-    Spliterator<?> twin = (Spliterator<?>) twinOf(source.spliterator);
-    source.spentCursor = twin;
-    source.witness = twinOf(source.spliterator);
-    if (twin instanceof Spliterator.OfInt chars && source.type == 'I') {
-      return StreamSupport.intStream(chars, true).toArray();
-    }
-    return twin == null ? null : StreamSupport.stream(twin, true).toArray();
-  }
-
-  private static @Nullable Object twinOf(Object cursor) {
-    if (!canCopy(cursor.getClass())) {
+  static @Nullable Object twinOf(Object cursor) {
+    if (!mayHaveTwin(cursor.getClass())) {
       return null;
     }
     Object twin = RAW.allocateInstance(cursor.getClass());
