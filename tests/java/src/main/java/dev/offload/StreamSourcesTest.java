@@ -35,6 +35,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -226,6 +227,35 @@ class StreamSourcesTest extends AgentFixture {
     };
   }
 
+  private static Collection<Integer> over(Iterator<Integer> iterator, IntSupplier size) {
+    return new AbstractCollection<>() {
+      @Override
+      public Iterator<Integer> iterator() {
+        return iterator;
+      }
+
+      @Override
+      public int size() {
+        return size.getAsInt();
+      }
+    };
+  }
+
+  /** It advances in hasNext, as wrappers of a ResultSet often do. */
+  private static final class Rows implements Iterator<Integer> {
+    private int row = -1;
+
+    @Override
+    public boolean hasNext() {
+      return ++row < COUNT;
+    }
+
+    @Override
+    public Integer next() {
+      return row;
+    }
+  }
+
   private static long sumOf(Collection<Integer> source) {
     return source.parallelStream().mapToLong(x -> x).sum();
   }
@@ -242,6 +272,18 @@ class StreamSourcesTest extends AgentFixture {
           Squares squares = new Squares();
           Decided.run(Reason.ENFORCED, () -> sumOf(withoutRandomAccess(squares)));
           assertEquals(COUNT, squares.gets.get());
+
+          Iterator<Integer> kept =
+              Collections.unmodifiableList(new ArrayList<>(squares)).iterator();
+          Decided.run(Reason.ENFORCED, () -> sumOf(over(kept, () -> COUNT)));
+          assertFalse(kept.hasNext());
+
+          // Its size is out of date, so the JDK goes on where the copy has stopped.
+          assertEquals(
+              sum,
+              Decided.get(Reason.UNTRANSLATABLE, () -> sumOf(over(new Rows(), () -> COUNT - 9))));
+          Collection<Integer> sizeless = over(new Rows(), () -> Integer.parseInt("unknown"));
+          assertThrows(NumberFormatException.class, () -> sumOf(sizeless));
 
           IOError failure = new IOError(null);
           IntFunction<Integer> failing =
@@ -294,6 +336,10 @@ class StreamSourcesTest extends AgentFixture {
           Set<Integer> small = new LinkedHashSet<>(elements.subList(0, 1024));
           drain(small);
           assertEquals(Set.of(), small);
+          Set<Integer> sorted = new TreeSet<>(elements);
+          Stream<Integer> odd = sorted.parallelStream().skip(2).filter(x -> x % 2 == 1);
+          Decided.run(Reason.ENFORCED, () -> odd.forEachOrdered(sorted::remove));
+          assertEquals(COUNT / 2 + 1, sorted.size());
 
           List<Integer> list = new ArrayList<>(elements);
           Stream<Integer> least =

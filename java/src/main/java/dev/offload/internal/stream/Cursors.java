@@ -9,7 +9,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.Spliterator;
 import org.jspecify.annotations.Nullable;
@@ -69,12 +68,17 @@ final class Cursors {
     }
     Object value = RAW.getReference(from, offset);
     boolean isCursor =
-        value != null
-            && (Spliterator.class.isAssignableFrom(type) || Iterator.class.isAssignableFrom(type));
-    if (isCursor) {
-      value = twinOf(Objects.requireNonNull(value));
+        Spliterator.class.isAssignableFrom(type) || Iterator.class.isAssignableFrom(type);
+    if (value == null || !isCursor) {
+      RAW.putReference(to, offset, value);
+      return true;
     }
-    RAW.putReference(to, offset, value);
-    return !isCursor || value != null;
+    Object present = RAW.getReference(to, offset);
+    if (present != null && present.getClass() == value.getClass()) {
+      return copyPosition(value, present); // The program may have kept that one.
+    }
+    Object twin = twinOf(value);
+    RAW.putReference(to, offset, twin);
+    return twin != null;
   }
 }

@@ -18,6 +18,10 @@ final class Replay implements Iterator<@Nullable Object> {
   private int count;
   private int next;
   private boolean hasTakenAll;
+
+  /** An iterator may advance in its hasNext, which is then not to be asked twice. */
+  private boolean restHasOne;
+
   private @Nullable Throwable failure;
 
   /** Whether taking stopped because the iterator makes its elements, and they fill the heap. */
@@ -31,12 +35,13 @@ final class Replay implements Iterator<@Nullable Object> {
 
   /** Returns null unless it has got them all. */
   @Nullable Object @Nullable [] takeAll(boolean mayMakeThem) {
-    long leastFree = JavaHeap.freeBytes() / 2;
+    long leastFree = JavaHeap.freeBytes() / 4 * 3;
     try {
       while (rest.hasNext()) {
         lacksRoom =
             mayMakeThem && count % BETWEEN_LOOKS_AT_HEAP == 0 && JavaHeap.freeBytes() < leastFree;
         if (lacksRoom || count == taken.length) {
+          restHasOne = true;
           return null;
         }
         taken[count] = rest.next();
@@ -52,7 +57,7 @@ final class Replay implements Iterator<@Nullable Object> {
 
   @Override
   public boolean hasNext() {
-    return next < count || failure != null || (!hasTakenAll && rest.hasNext());
+    return next < count || failure != null || restHasOne || (!hasTakenAll && rest.hasNext());
   }
 
   @Override
@@ -67,6 +72,7 @@ final class Replay implements Iterator<@Nullable Object> {
     } else if (failure != null) {
       throw Failures.rethrow(failure);
     }
+    restHasOne = false;
     return rest.next();
   }
 }

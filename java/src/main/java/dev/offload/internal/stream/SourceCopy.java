@@ -2,7 +2,6 @@ package dev.offload.internal.stream;
 
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.JavaHeap;
-import java.lang.invoke.VarHandle;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
@@ -21,7 +20,6 @@ final class SourceCopy {
 
   private final StreamSource source;
 
-  /** The source's spliterator, or the iterator in that. */
   private final Object cursor;
 
   /** It makes the copy. */
@@ -34,8 +32,7 @@ final class SourceCopy {
 
   SourceCopy(StreamSource source) {
     this.source = source;
-    VarHandle field = source.iteratorField;
-    cursor = field == null ? source.spliterator : (Object) field.get(source.spliterator);
+    cursor = source.cursor();
     twin = Cursors.twinOf(cursor);
     witness = source.isTakenAtOnce() ? null : Cursors.twinOf(cursor);
   }
@@ -75,10 +72,10 @@ final class SourceCopy {
 
   /** Follows a whole copy, and leaves the source's spliterator at its end. */
   void exhaustSource() {
-    if (source.iteratorField != null) {
+    if (twin != null) {
+      Cursors.copyPosition(twin, cursor);
+    } else if (source.iteratorField != null) {
       source.iteratorField.set(source.spliterator, Collections.emptyIterator());
-    } else {
-      Cursors.copyPosition(Objects.requireNonNull(twin), cursor);
     }
   }
 

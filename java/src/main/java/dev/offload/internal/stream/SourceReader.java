@@ -39,6 +39,14 @@ final class SourceReader {
       @Nullable VarHandle holder,
       @Nullable VarHandle inner) {}
 
+  /** Its cause is what a source has thrown, which the application must get. */
+  @SuppressWarnings("serial") // It is never serialised.
+  static final class SourceFailure extends Exception {
+    SourceFailure(Throwable cause) {
+      super(null, cause, false, false);
+    }
+  }
+
   SourceReader(JdkFields jdk) throws ReflectiveOperationException {
     this.jdk = jdk;
     modCount = jdk.field(AbstractList.class, "modCount", int.class);
@@ -53,23 +61,33 @@ final class SourceReader {
         && (kind.position() != null || kind.inner() == null);
   }
 
-  /** Binds it to its collection, as a terminal does. Throws what it throws. */
+  /** Binds it to its collection, as a terminal does. It might not throw a second time. */
+  static long sizeOf(Spliterator<?> spliterator) throws SourceFailure {
+    try {
+      return spliterator.estimateSize();
+    } catch (Throwable e) {
+      throw new SourceFailure(e);
+    }
+  }
+
   StreamSource read(Spliterator<?> spliterator, char type, int characteristics)
-      throws ReflectiveOperationException {
+      throws ReflectiveOperationException, SourceFailure {
     Kind kind = kindOf(spliterator);
     Object held = kind.holder() == null ? null : (Object) kind.holder().get(spliterator);
     if (kind.position() == null) {
       boolean hasBegun = kind.inner() != null && (Object) kind.inner().get(spliterator) != null;
       Form form = hasBegun ? Form.UNKNOWN : kind.form();
       StreamSource source =
-          new StreamSource(form, spliterator, type, 0, spliterator.estimateSize(), characteristics);
+          new StreamSource(form, spliterator, type, 0, sizeOf(spliterator), characteristics);
       source.iteratorField = kind.inner();
-      if (held instanceof AbstractList<?> list && !source.isTakenAtOnce()) {
+      if (held instanceof AbstractList<?> list
+          && !source.isTakenAtOnce()
+          && source.cursor().getClass().getNestHost() == AbstractList.class) {
         source.modCount = new ModCount(list, modCount);
       }
       return source;
     }
-    long count = spliterator.estimateSize();
+    long count = sizeOf(spliterator);
     long first =
         kind.position().varType() == long.class
             ? (long) kind.position().get(spliterator)

@@ -23,6 +23,9 @@ final class Splits {
 
   private long count;
 
+  /** Whether there are such slices. */
+  boolean narrowsSource;
+
   /** How many stages take each element by itself, from the first on. */
   private int stateless;
 
@@ -40,6 +43,7 @@ final class Splits {
       if (keepsPositions && stage.kind() == Kind.SLICE) {
         long more = Math.min(stage.skip(), count);
         skipped += more;
+        narrowsSource = true;
         count = stage.limit() < 0 ? count - more : Math.min(count - more, stage.limit());
         continue;
       }

@@ -4,7 +4,9 @@ import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.config.Log;
 import dev.offload.internal.config.UnknownJdkException;
+import dev.offload.internal.stream.SourceReader.SourceFailure;
 import java.lang.invoke.MethodHandles.Lookup;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +60,9 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
         outcome = new Outcome();
         LambdaRouter.consider(job, outcome);
       }
+    } catch (SourceFailure e) {
+      Objects.requireNonNull(streams).consume(stream);
+      return e.getCause();
     } catch (ThreadDeath stop) {
       return stop;
     } catch (Throwable e) {
@@ -70,7 +75,6 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
 
   private static @Nullable Object result(StreamReader streams, StreamJob job, Outcome outcome) {
     try {
-
       if (job.enteredJdk || (outcome.failure == null && !job.hasRun(outcome))) {
         return outcome.failure != null ? outcome.failure : job.complete(outcome);
       }

@@ -129,7 +129,8 @@ final class StreamJob extends LambdaJob {
       details.problem = "the heap has no room for a copy of the stream's source";
       return Reason.HOST_MEMORY;
     } else if (array == null || length == 0 || (source.isSized && length != source.count)) {
-      details.problem = refusal = "the stream's source could not be copied, or changed meanwhile";
+      details.problem =
+          refusal = "the stream's source cannot be copied, or has changed; copy it into a list";
       return Reason.UNTRANSLATABLE;
     }
     source.copy = copy;
@@ -213,19 +214,29 @@ final class StreamJob extends LambdaJob {
               ? new StreamResults(terminal.operation, pipeline, outcome).result()
               : split.containerOf(outcome);
     }
-    source.checkUnchanged();
+    checkSource();
     if (reducer == null) {
       return total;
     }
     Object gathered = reducer.finish(total);
     Object result = split.tail() == null ? gathered : runTail(split.tail(), gathered);
     if (split.tail() != null && split.tail().endsWithHead()) {
-      source.checkUnchanged(); // The JDK would still have been going through it.
+      checkSource(); // The JDK would still have been going through it.
     }
     if (split.leavesWork() && (parts == null || split.tail() != null)) {
       noteTail(System.nanoTime() - start);
     }
     return result;
+  }
+
+  /**
+   * The JDK may take a slice of a collection before it runs a function, but not of one with an
+   * array.
+   */
+  private void checkSource() {
+    if (source.copy == null || !splits.narrowsSource) {
+      source.checkUnchanged();
+    }
   }
 
   /** The library would otherwise go on counting the tail's time as a gain. */

@@ -1,6 +1,7 @@
 package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.stream.SourceReader.SourceFailure;
 import dev.offload.internal.stream.Stage.Kind;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.VarHandle;
@@ -69,7 +70,7 @@ final class StreamReader {
 
   /** Returns null where there is nothing to decide, as when the JDK is about to throw. */
   @Nullable StreamJob read(Object stream, Terminal terminal, @Nullable Site site)
-      throws ReflectiveOperationException {
+      throws ReflectiveOperationException, SourceFailure {
     Object head = (Object) sourceStage.get(stream);
     Spliterator<?> spliterator = (Spliterator<?>) (Object) sourceSpliterator.get(head);
     // The JDK knows such a count, and runs no function.
@@ -82,12 +83,7 @@ final class StreamReader {
         || spliterator == null) {
       return null;
     }
-    StreamSource source;
-    try {
-      source = sources.read(spliterator, typeOf(head), characteristicsOf(head));
-    } catch (RuntimeException e) {
-      return null; // It will throw for the JDK too.
-    }
+    StreamSource source = sources.read(spliterator, typeOf(head), characteristicsOf(head));
     if (!source.isSized && source.count == Long.MAX_VALUE) {
       return null;
     }
@@ -155,10 +151,10 @@ final class StreamReader {
   }
 
   /** Zero unless its source is sure to answer without effects. */
-  long sizeOf(Object stream) {
+  long sizeOf(Object stream) throws SourceFailure {
     Object head = (Object) sourceStage.get(stream);
     Spliterator<?> source = (Spliterator<?>) (Object) sourceSpliterator.get(head);
-    return source != null && sources.isKnown(source) ? source.estimateSize() : 0;
+    return source != null && sources.isKnown(source) ? SourceReader.sizeOf(source) : 0;
   }
 
   /** Leaves a stream that {@link #read} accepted as the JDK's terminal would. */

@@ -49,7 +49,7 @@ final class StreamSource implements Consumer<@Nullable Object> {
   /** Where a spliterator that has only an iterator keeps that. */
   @Nullable VarHandle iteratorField;
 
-  /** For a list with such a spliterator. */
+  /** For a list whose iterator is AbstractList's. */
   @Nullable ModCount modCount;
 
   /** What has made the array of a collection. */
@@ -73,6 +73,11 @@ final class StreamSource implements Consumer<@Nullable Object> {
 
   boolean isRange() {
     return form == Form.RANGE || form == Form.INDICES;
+  }
+
+  /** The spliterator, or if that has only an iterator, the iterator. */
+  Object cursor() {
+    return iteratorField == null ? spliterator : (Object) iteratorField.get(spliterator);
   }
 
   /** Whether the JDK would have all its elements before any function could change it. */
