@@ -45,11 +45,9 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
   } catch (const compiler::Unsupported& construct) {
     decision = {Reason::kUntranslatable, std::string("no path avoids ") + construct.what()};
   } catch (const ColdWalkTooLong&) {
-    decision = {Reason::kWarmingUp};
-    site.with_history([&](SiteHistory& history) {
-      record_look_in_vain(history, decision, request.count, spent());
-    });
-    return {std::move(decision)};
+    site.with_history(
+        [&](SiteHistory& history) { record_cold_walk(history, request.count, spent()); });
+    return {{Reason::kWarmingUp}};
   } catch (const WalkTooLong&) {
     decision = {Reason::kCpuFaster,
                 "the JVM would finish before the call's objects were all found"};

@@ -167,6 +167,12 @@ void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_
   site.back_off.begin(decision, count, spent / share);
 }
 
+void record_cold_walk(SiteHistory& site, std::size_t count, Nanos spent) {
+  // A first look also loads classes and translates, which the next need not.
+  site.back_off.begin({Reason::kWarmingUp}, count,
+                      std::min<Nanos>(spent / tuning::kShareWhileUndecided, tuning::kRehearsal));
+}
+
 void record_shared_to_measure(KernelHistory& kernel, std::size_t count) {
   ++kernel.shared_to_measure;
   kernel.model.record_try(count);

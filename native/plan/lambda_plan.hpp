@@ -157,6 +157,9 @@ void record_change(SiteHistory& site, Nanos spent);
 void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_t count,
                          Nanos spent);
 
+/// For a call that was left to the JVM since the code of a survey is not compiled yet.
+void record_cold_walk(SiteHistory& site, std::size_t count, Nanos spent);
+
 /// For a call that is shared so that the GPU can be timed.
 void record_shared_to_measure(KernelHistory& kernel, std::size_t count);
 

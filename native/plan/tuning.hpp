@@ -274,9 +274,10 @@ inline constexpr int kLeastSurveyed = 64;
 inline constexpr int kLeastSurveyedApart = 256;
 /// Derived: a power of two, few enough that a batch's arrays are ordinary young objects.
 inline constexpr std::size_t kObjectsInBatch = 2048;
-/// Measured: the JVM may still be compiling the code of a survey; see Rehearsal.java. So a kernel's
-/// first walks are taken to have their usual speed, and its first uploads may take this much
-/// longer.
+/// Derived: the rounds and pauses of Rehearsal.java last at least this long.
+inline constexpr milliseconds kRehearsal{200};
+/// Measured: the JVM may still be compiling the code of a survey after that. So a kernel's first
+/// walks are taken to have their usual speed, and its first uploads may take this much longer.
 inline constexpr int kColdWalks = 8;
 inline constexpr int kColdUploads = 4;
 inline constexpr milliseconds kColdUpload{150};

@@ -184,6 +184,15 @@ TEST_F(PlanOfALambda, SkipsTheWalkForLongerOnceItsSideIsSettled) {
   EXPECT_EQ(back_off_after(Reason::kCpuFaster), 200);
 }
 
+TEST_F(PlanOfALambda, WaitsForAColdSurveyNoLongerThanItsRehearsalLasts) {
+  const auto back_off_after = [&](Nanos spent) {
+    record_cold_walk(site, kCount, spent);
+    return lasts([&] { return site_backs_off(); });
+  };
+  EXPECT_EQ(back_off_after(Millis(1)), 100);
+  EXPECT_EQ(back_off_after(Millis(50)), 200);
+}
+
 TEST_F(PlanOfALambda, KeepsLookingAtASiteWhoseOtherCallsGain) {
   run_on_jvm(17);
   run_on_gpu(Reason::kFaster);
