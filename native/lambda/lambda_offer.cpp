@@ -121,11 +121,12 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, bool may_initialis
   if (may_initialise && facts.waits() && call.cure(*done, variant)) return std::nullopt;
   const bool on_gpu = done->decision.on_gpu();
   const Course course = on_gpu ? Course::kGpu : course_after(*done, variant, facts);
-  if (on_gpu) call.engine.note_transfers(facts.demand, done->decision.phases);
   // Once the heap is written the call must not go to the JVM, and a lost sample does no harm.
   attempt([&] {
     if (course == Course::kInShards && done->lacked_room()) return;
     call.site.with_history([&](SiteHistory& site) {
+      if (on_gpu && !may_upload_coldly(variant.history, facts.demand))
+        call.engine.note_transfers(facts.demand, done->decision.phases);
       record_gpu_run(site, variant.history, done->decision, facts.demand, facts.host);
     });
   });

@@ -66,7 +66,9 @@ Nanos LambdaModel::best_case(const Demand& demand, const Host& host, Nanos cpu) 
 Nanos LambdaModel::gpu_time(const Demand& demand, const Host& host, Nanos cpu) const {
   const History& known = history(demand.count);
   if (known.kernel.size() == 0) return best_case(demand, host, cpu);
-  return demand.walk + transfer_time(demand, host) * known.link_slowness.best() +
+  const double slowness =
+      known.link_slowness.size() > 0 ? known.link_slowness.best() : host.link_slowness;
+  return demand.walk + transfer_time(demand, host) * slowness +
          Nanos(known.kernel.best() * static_cast<double>(demand.count));
 }
 
@@ -110,7 +112,7 @@ void LambdaModel::record_cpu_time(std::size_t count, Nanos time) {
 }
 
 void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const Phases& phases,
-                                  std::size_t launches) {
+                                  std::size_t launches, bool is_cold) {
   History& known = histories_[size_class(demand.count)];
   if (std::exchange(known.is_projected, false)) {
     known.kernel = known.whole_kernel = known.link_slowness = {};
@@ -126,10 +128,11 @@ void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const 
   }
   known.whole_kernel.add(whole);
   known.kernel.add(Nanos(Millis(phases.sort_ms)).count() / count);
+  known.cpu_alone = {};
+  if (is_cold) return;
   known.link_slowness.add(Millis(phases.upload_ms + phases.download_ms) /
                           transfer_time(demand, host));
   known.gpu_alone += Millis(phases.total_ms());
-  known.cpu_alone = {};
 }
 
 void LambdaModel::record_try(std::size_t count) {

@@ -55,9 +55,10 @@ class LambdaModel {
   [[nodiscard]] std::optional<Nanos> kernel_time(std::size_t count) const;
 
   void record_cpu_time(std::size_t count, Nanos time);
-  /// Of a call in several launches, the kernel's phase is only what followed the upload.
+  /// Of a call in several launches, the kernel's phase is only what followed the upload. A cold
+  /// call's transfers say nothing of the next one's.
   void record_gpu_time(const Demand& demand, const Host& host, const Phases& phases,
-                       std::size_t launches = 1);
+                       std::size_t launches = 1, bool is_cold = false);
   /// For a whole call, from one of its shards.
   void record_projection(std::size_t count, Nanos kernel, double link_slowness);
 

@@ -181,14 +181,12 @@ void record_shared_to_measure(KernelHistory& kernel, std::size_t count) {
 void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& decision,
                     const Demand& demand, const Host& host) {
   const Nanos spent = demand.walk + Millis(decision.phases.total_ms());
-  const bool was_cold = may_upload_coldly(kernel, demand) &&
-                        Millis(decision.phases.upload_ms + decision.phases.download_ms) >
-                            LambdaModel::transfer_time(demand, host) * tuning::kOverrun;
+  const bool was_cold = may_upload_coldly(kernel, demand);
   kernel.uploads = std::min(kernel.uploads + 1, tuning::kColdUploads);
   if (!decision.on_gpu()) {
     return back_off(kernel.leading, kernel.setbacks_in_a_row, decision, demand.count, spent);
   }
-  if (!was_cold) kernel.model.record_gpu_time(demand, host, decision.phases, decision.pieces);
+  kernel.model.record_gpu_time(demand, host, decision.phases, decision.pieces, was_cold);
   kernel.setbacks_in_a_row = kernel.shared_to_measure = 0;
   kernel.gpu_time += spent;
   site.allowance = (Millis(decision.estimates.cpu_ms) - spent) * tuning::kShareOfSavings;

@@ -277,7 +277,8 @@ inline constexpr std::size_t kObjectsInBatch = 2048;
 /// Derived: the rounds and pauses of Rehearsal.java last at least this long.
 inline constexpr milliseconds kRehearsal{200};
 /// Measured: the JVM may still be compiling the code of a survey after that. So a kernel's first
-/// walks are taken to have their usual speed, and its first uploads may take this much longer.
+/// walks are taken to have their usual speed, and its first uploads are not timed and may take this
+/// much longer.
 inline constexpr int kColdWalks = 8;
 inline constexpr int kColdUploads = 4;
 inline constexpr milliseconds kColdUpload{150};

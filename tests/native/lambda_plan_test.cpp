@@ -92,6 +92,22 @@ TEST_F(PlanOfALambda, IsForgivenAFewSlowUploadsIfItIsSurveyed) {
   EXPECT_EQ(side(), Reason::kCpuFaster);
 }
 
+TEST_F(PlanOfALambda, IsJudgedByTheKernelAloneWhileItsUploadsMayBeCold) {
+  call.demand.is_surveyed = true;
+  call.demand.bytes_up = 64 * kMiB;
+  const double modelled = in_ms(LambdaModel::transfer_time(call.demand, call.host));
+  const auto side_after = [&](Phases phases) {
+    kernel = {};
+    run_on_jvm(2 * modelled + 2);
+    run_on_jvm(2 * modelled + 2);
+    record_gpu_run(site, kernel, {.reason = Reason::kFaster, .phases = phases, .pieces = 1},
+                   call.demand, call.host);
+    return kernel.model.choose(call.demand, call.host, call.expected_jvm_time).reason;
+  };
+  EXPECT_EQ(side_after({2.5 * modelled, 0.5, 0}), Reason::kFaster);
+  EXPECT_EQ(side_after({2.5 * modelled, 2 * modelled, 0}), Reason::kCpuFaster);
+}
+
 TEST_F(PlanOfALambda, GoesInShardsForWantOfRoomForAWatchdogOrForFurtherGpus) {
   run_on_jvm(60'000);
   record_shard(kernel, kCount, Millis(2000), 1);
