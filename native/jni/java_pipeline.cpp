@@ -53,6 +53,7 @@ struct Fields {
   jfieldID left = of_progress("left", "J");
   jfieldID longest = of_progress("longest", "J");
   jfieldID longest_has_worker = of_progress("longestHasWorker", "Z");
+  jfieldID may_end_early = of_progress("mayEndEarly", "Z");
   jfieldID workers = of_progress("workers", "I");
   jfieldID nanos_per_element = of_progress("nanosPerElement", "D");
   jfieldID elapsed_nanos = of_progress("elapsedNanos", "J");
@@ -128,7 +129,8 @@ Progress read_progress(JNIEnv* env, jobject progress) {
       .workers = static_cast<unsigned>(env->GetIntField(progress, field.workers)),
       .per_element = Nanos(env->GetDoubleField(progress, field.nanos_per_element)),
       .elapsed = std::chrono::nanoseconds(env->GetLongField(progress, field.elapsed_nanos)),
-      .gpus = static_cast<std::size_t>(env->GetIntField(progress, field.gpus))};
+      .gpus = static_cast<std::size_t>(env->GetIntField(progress, field.gpus)),
+      .may_end_early = env->GetBooleanField(progress, field.may_end_early) == JNI_TRUE};
 }
 
 void write_order(JNIEnv* env, const ShardPace::Order& order, std::size_t gpus_wanted,

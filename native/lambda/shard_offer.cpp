@@ -173,7 +173,10 @@ void ShardOffers::record_success(const LambdaCall& shard, const Match& match,
     KernelHistory& kernel = match.variant->history;
     kernels_gpu_time_ = kernel.gpu_time += Millis(phases.total_ms());
     if (!is_longest || nth_gpu_ > 0) return;
-    record_shard(kernel, progress_.count, pace_.kernel_time(progress_.count),
+    record_join(kernel);
+    const Nanos projected = pace_.kernel_time(progress_.count);
+    if (!may_project(kernel, progress_, pace_.kernel_time(demand.count), projected)) return;
+    record_shard(kernel, progress_.count, projected,
                  may_upload_coldly(kernel, demand)
                      ? host.link_slowness
                      : link_slowness_of(demand, phases, host, progress_.workers > 0));

@@ -192,11 +192,24 @@ void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& de
   site.allowance = (Millis(decision.estimates.cpu_ms) - spent) * tuning::kShareOfSavings;
 }
 
+bool may_project(const KernelHistory& kernel, const Progress& progress, Nanos of_shard,
+                 Nanos projected) {
+  if (progress.workers == 0) return true;
+  const Nanos jvm = progress.per_element * static_cast<double>(progress.count);
+  // The JVM's time for a search counts only the elements up to its end.
+  if (projected * tuning::kCover < jvm) return !progress.may_end_early;
+  return of_shard >= tuning::kShardNoise || kernel.setbacks_in_a_row > 0;
+}
+
 void record_shard(KernelHistory& kernel, std::size_t count, Nanos kernel_time,
                   double link_slowness) {
   kernel.model.record_projection(count, kernel_time, link_slowness);
+  kernel.shared_to_measure = 0;
+}
+
+void record_join(KernelHistory& kernel) {
   kernel.joining = {};
-  kernel.joins_in_vain = kernel.shared_to_measure = 0;
+  kernel.joins_in_vain = 0;
 }
 
 void record_join_in_vain(KernelHistory& kernel, const Decision& decision, std::size_t count,

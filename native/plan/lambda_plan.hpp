@@ -9,6 +9,7 @@
 #include "plan/back_off.hpp"
 #include "plan/lambda_model.hpp"
 #include "plan/patience.hpp"
+#include "plan/shard_pace.hpp"
 
 namespace offload {
 
@@ -167,9 +168,17 @@ void record_shared_to_measure(KernelHistory& kernel, std::size_t count);
 void record_gpu_run(SiteHistory& site, KernelHistory& kernel, const Decision& decision,
                     const Demand& demand, const Host& host);
 
+/// Whether a whole call may be judged by a shard whose kernel took `of_shard`, which makes
+/// `projected` for all elements. If not, the GPU will try one by itself.
+bool may_project(const KernelHistory& kernel, const Progress& progress, Nanos of_shard,
+                 Nanos projected);
+
 /// For a shard that has ended on the GPU, and gives these times for a whole call of `count`.
 void record_shard(KernelHistory& kernel, std::size_t count, Nanos kernel_time,
                   double link_slowness);
+
+/// For a call of which the GPU has finished a shard.
+void record_join(KernelHistory& kernel);
 
 /// For a setback, in a call of which the GPU has finished no shard.
 void record_join_in_vain(KernelHistory& kernel, const Decision& decision, std::size_t count,

@@ -24,6 +24,8 @@ struct Progress {
   Nanos elapsed{};
   /// The GPUs that take shards.
   std::size_t gpus = 1;
+  /// A search or a limit, which stops once it has enough.
+  bool may_end_early = false;
 };
 
 /// What a shard took on the GPU.

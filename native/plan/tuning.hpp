@@ -229,6 +229,9 @@ inline constexpr double kCover = 2;
 inline constexpr double kClearLead = 8;
 /// Budget: a worker waits for a shard for up to this share of the time that the JVM would need.
 inline constexpr double kGraceShare = 0.25;
+/// Measured: beside the JVM's workers, a small shard's kernel has seemed to take up to 5 ms, and so
+/// several times its share of a whole call's.
+inline constexpr milliseconds kShardNoise{8};
 /// Budget: the calls that may be shared to time a kernel, before the GPU tries one by itself. The
 /// JVM may end each before any shard does.
 inline constexpr int kMostSharedToMeasure = 2;

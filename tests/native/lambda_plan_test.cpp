@@ -79,6 +79,24 @@ TEST_F(PlanOfALambda, IsTriedOnTheGpuWithinADeadlineIfSharingCannotTimeIt) {
   EXPECT_EQ(plan().patience.launch, Millis(100) + tuning::kOverrunSlack);
 }
 
+TEST_F(PlanOfALambda, IsNotCondemnedByABriefShardUntilAWholeCallHasFailed) {
+  Progress progress{.count = kCount, .workers = 16, .per_element = Millis(128) / kCount};
+  EXPECT_TRUE(may_project(kernel, progress, Millis(1), Millis(32)));
+  EXPECT_FALSE(may_project(kernel, progress, Millis(5), Millis(160)));
+  EXPECT_TRUE(may_project(kernel, progress, Millis(20), Millis(640)));
+  run_on_gpu(Reason::kCpuFaster);
+  EXPECT_TRUE(may_project(kernel, progress, Millis(5), Millis(160)));
+}
+
+TEST_F(PlanOfALambda, IsNotJudgedByAllElementsOfASearchInWhichTheGpuLeads) {
+  Progress progress{
+      .count = kCount, .workers = 16, .per_element = Millis(1000) / kCount, .may_end_early = true};
+  EXPECT_FALSE(may_project(kernel, progress, Millis(20), Millis(120)));
+  EXPECT_TRUE(may_project(kernel, progress, Millis(100), Millis(3200)));
+  progress.workers = 0;
+  EXPECT_TRUE(may_project(kernel, progress, Millis(20), Millis(120)));
+}
+
 TEST_F(PlanOfALambda, IsForgivenAFewSlowUploadsIfItIsSurveyed) {
   call.demand.is_surveyed = true;
   run_on_jvm(5);

@@ -11,6 +11,9 @@ public final class Progress {
   /** That range is the rest of what one of the JVM's workers is running. */
   public boolean longestHasWorker;
 
+  /** A search or a limit, which stops once it has enough. */
+  public boolean mayEndEarly;
+
   /** None, while the GPU has the call to itself. */
   public int workers;
 

@@ -272,6 +272,7 @@ final class Ledger {
     }
     progress.longest = longest == null ? 0 : Math.min(longest.unclaimed(), roomForResults());
     progress.longestHasWorker = longest != null && longest.owner == Owner.WORKER;
+    progress.mayEndEarly = front != null;
     progress.workers = mostWorkers;
     // The rest of a slow leaf is likely to be slow too.
     Workload ofLongest = new Workload();
