@@ -256,6 +256,27 @@ class StreamSourcesTest extends AgentFixture {
     }
   }
 
+  /** Loading a page counts as a change, which its own iterator ignores. */
+  private static final class Paged extends AbstractList<Integer> {
+    @Override
+    public Integer get(int index) {
+      if (index % 1000 == 0) {
+        modCount++;
+      }
+      return index;
+    }
+
+    @Override
+    public int size() {
+      return COUNT;
+    }
+
+    @Override
+    public Iterator<Integer> iterator() {
+      return IntStream.range(0, COUNT).mapToObj(this::get).iterator();
+    }
+  }
+
   private static long sumOf(Collection<Integer> source) {
     return source.parallelStream().mapToLong(x -> x).sum();
   }
@@ -268,6 +289,7 @@ class StreamSourcesTest extends AgentFixture {
         () -> {
           long sum = LongStream.range(0, COUNT).sum();
           assertEquals(sum, Decided.get(Reason.ENFORCED, () -> sumOf(generated(COUNT, i -> i))));
+          assertEquals(sum, Decided.get(Reason.ENFORCED, () -> sumOf(new Paged())));
 
           Squares squares = new Squares();
           Decided.run(Reason.ENFORCED, () -> sumOf(withoutRandomAccess(squares)));
