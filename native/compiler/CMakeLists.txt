@@ -43,6 +43,7 @@ add_library(offload_compiler STATIC
   frontend/translate_calls.cpp
   frontend/translate_objects.cpp
   frontend/translator.cpp
+  frontend/unchanging.cpp
   frontend/user_methods.cpp
   ir/builder.cpp
   ir/evaluate.cpp

@@ -120,6 +120,8 @@ struct Node {
 
   // For a `new`.
   bool needs_address = false;
+  /// A field is set outside its constructors.
+  bool changes_later = false;
   /// It stands for all the rows of a two-dimensional array.
   bool rows = false;
   /// For an array of several dimensions, the node of the next.
@@ -190,6 +192,8 @@ class ObjectGraph : Immovable {
   /// What the kernel stores in each field of objects on the heap. One object may be met as several
   /// nodes, so this is not kept by place.
   std::map<const Field*, Place> stored_in_fields;
+  /// What the code passes to Unchanging.mark.
+  NodeSet unchanging;
   /// The kernel gives references to the JVM, as results or in the heap.
   bool has_results = false;
   /// One array is read through one node and written through another.

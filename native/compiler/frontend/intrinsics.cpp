@@ -69,6 +69,11 @@ bool do_nothing(BlockTranslator& block, const Method& method) {
   return true;
 }
 
+bool mark_unchanging(BlockTranslator& block, const Method& /*method*/) {
+  block.graph().unchanging.insert(block.peek().nodes);
+  return true;
+}
+
 void register_math(Registry& all, std::string_view math) {
   all[{math, "abs"}] = operation<Op::kAbsolute>;
   all[{math, "min"}] = operation<Op::kLeast>;
@@ -107,6 +112,7 @@ Registry make_registry() {
   register_reflection(all);
   register_raw_memory(all);
   all[{"dev/offload/internal/substitutes/Intrinsics", "randomBits"}] = operation<Op::kRandom>;
+  all[{"dev/offload/internal/stream/Unchanging", "mark"}] = mark_unchanging;
   all[{"java/util/Random", "<init>"}] = seed_at_random;
   all[{"java/util/SplittableRandom", "<init>"}] = seed_at_random;
   all[{"java/lang/ref/Reference", "reachabilityFence"}] = do_nothing;

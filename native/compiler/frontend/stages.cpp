@@ -1,8 +1,10 @@
 #include "compiler/frontend/stages.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "compiler/frontend/escapes.hpp"
+#include "compiler/frontend/unchanging.hpp"
 #include "compiler/frontend/user_methods.hpp"
 
 namespace offload::compiler {
@@ -257,6 +259,8 @@ ValueId Stages::build_stretch(Inliner& code) {
 }
 
 Kernel Stages::build() {
+  if (std::ranges::find(pipeline_.stages, Step::kFlatMap, &Stage::step) != pipeline_.stages.end())
+    require_unchanging(graph_);
   Kernel kernel{.graph = graph_, .program = {pipeline_}, .routines = translator_.routines()};
   Inliner run(kernel, kernel.run);
   run.append({.op = Op::kReturn,

@@ -179,7 +179,7 @@ void BlockTranslator::put_field(const Operand& holder, const Field& field, const
   for (Node* node : nodes_of(object)) {
     Slot& slot = slot_of(graph_, *node, field);
     slot.written = true;
-    if (object.role != Operand::Role::kSelf) node->needs_address = true;
+    if (object.role != Operand::Role::kSelf) node->needs_address = node->changes_later = true;
     if (slot.place == nullptr) continue;
     translator_.add_contents(node->is_new() ? *slot.place : graph_.stored_in_fields[&field],
                              value.nodes);

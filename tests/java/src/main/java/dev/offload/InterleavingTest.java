@@ -4,14 +4,20 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.AbstractCollection;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -173,6 +179,90 @@ class InterleavingTest extends AgentFixture {
                   .collect(groupingBy(digit -> 0, toCollection(Digits::new)))
                   .get(0)
                   .toString());
+        });
+  }
+
+  private static final class Key {
+    int value;
+
+    Key with(int next) {
+      value = next;
+      return this;
+    }
+
+    @Override
+    public int hashCode() {
+      return value;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Key key && key.value == value;
+    }
+  }
+
+  private record Holder(Object content) {}
+
+  private static Stream<Key> thrice(Key key, int first) {
+    return IntStream.range(3 * first, 3 * first + 3).mapToObj(key::with);
+  }
+
+  private static Stream<Key> thriceInOneKey() {
+    return indices().boxed().flatMap(i -> thrice(new Key(), i));
+  }
+
+  private static Stream<List<Integer>> growingList(int first) {
+    List<Integer> list = new ArrayList<>();
+    return IntStream.range(0, 3).mapToObj(j -> list.add(first) ? list : null);
+  }
+
+  /** One leaf has all, since a set's merge would hash the keys again. */
+  private static <T> Stream<T> alone(IntFunction<Stream<T>> function) {
+    return IntStream.range(0, 1).parallel().boxed().flatMap(function::apply);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFlatMapNeverChangesAKeyBeforeTheJdkHasHashedIt(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          assertEquals(3, alone(i -> thrice(new Key(), i)).collect(toSet()).size());
+          assertEquals(3, alone(i -> thrice(new Key(), i)).distinct().toList().size());
+          assertEquals(3, alone(i -> thrice(new Key(), i)).unordered().distinct().count());
+          assertEquals(3, alone(i -> thrice(new Key(), i).map(Holder::new)).distinct().count());
+          assertEquals(3, alone(i -> thrice(new Key(), i).map(List::of)).distinct().count());
+          assertEquals(3, alone(InterleavingTest::growingList).collect(toSet()).size());
+          assertEquals(3, alone(i -> thrice(new Key(), i)).collect(groupingBy(Holder::new)).size());
+          Key older = new Key();
+          assertEquals(3, alone(i -> thrice(older, i)).collect(toSet()).size());
+          Key four = new Key().with(4);
+          assertEquals(1, thriceInOneKey().filter(Predicate.isEqual(four)).limit(9).count());
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFlatMapRunsAheadOfTheJdkWhereNoKeyCanChange(Backend backend) throws Exception {
+    Translated.in(
+        backend,
+        () -> {
+          Supplier<Stream<Holder>> values =
+              () ->
+                  indices()
+                      .boxed()
+                      .flatMap(i -> Stream.of(List.of(i, 1, 2), "#" + i % 7, (double) (i % 5)))
+                      .map(Holder::new);
+          assertEquals(
+              COUNT + 12, Decided.get(Reason.ENFORCED, () -> values.get().distinct().count()));
+          Decided.assertDetailHas("from distinct on");
+          assertEquals(
+              COUNT + 12, Decided.get(Reason.ENFORCED, () -> values.get().collect(toSet())).size());
+          Decided.assertDetailHas("from collect on");
+
+          List<Key> keys = Decided.get(Reason.ENFORCED, () -> thriceInOneKey().collect(toList()));
+          Decided.assertDetailHas("from collect on");
+          assertEquals(thriceInOneKey().sequential().toList(), keys);
         });
   }
 }

@@ -192,7 +192,7 @@ final class Columns {
       implements Function<@Nullable Object, Row> {
     @Override
     public Row apply(@Nullable Object element) {
-      return new Row(element, first.apply(element));
+      return new Row(element, Unchanging.mark(first.apply(element)));
     }
   }
 
@@ -201,8 +201,8 @@ final class Columns {
       implements Function<@Nullable Object, Row> {
     @Override
     public Row apply(@Nullable Object element) {
-      Row row = new Row(element, first.apply(element));
-      row.second = second.apply(element);
+      Row row = new Row(element, Unchanging.mark(first.apply(element)));
+      row.second = Unchanging.mark(second.apply(element));
       return row;
     }
   }

@@ -214,6 +214,9 @@ final class Splits {
     Pipeline steps = steps(end, null);
     int leafSteps = steps.intermediateSteps() + 1;
     Tail tail = tailFrom(end);
+    if (steps.has(Step.FLAT_MAP) && looksAtObjects(steps, tail)) {
+      steps = steps.then(Step.MAP, 'L', new Unchanging());
+    }
     String remark = "the JDK ran the stream from " + tail.start() + " on";
     boolean collects = terminal.operation == Operation.COLLECT;
     if (stateless == stages.size() && (collects || terminal.operation == Operation.FOR_EACH)) {
@@ -240,8 +243,14 @@ final class Splits {
         gathering,
         tail,
         keepsMore,
-        !keepsMore && !tail.takesTurnsWithHead(terminal.function() != null),
+        !keepsMore
+            && !tail.takesTurnsWithHead(terminal.function() != null)
+            && !looksAtObjects(steps, tail),
         isTrivial ? null : remark);
+  }
+
+  private static boolean looksAtObjects(Pipeline steps, Tail tail) {
+    return steps.lastType() == 'L' && tail.looksAtElementsInTurn();
   }
 
   private static Pipeline gathering(Pipeline steps, Gathering gathering) {

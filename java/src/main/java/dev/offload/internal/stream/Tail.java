@@ -6,6 +6,8 @@ import dev.offload.internal.stream.Stage.Kind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Spliterators;
+import java.util.stream.Collector;
+import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 
 /**
@@ -72,6 +74,28 @@ record Tail(int characteristics, List<Stage> stages, Terminal terminal) {
       }
     }
     return terminalHasOne;
+  }
+
+  /** Whether it might hash or compare an element there, with no function of the user's. */
+  boolean looksAtElementsInTurn() {
+    for (Stage stage : stages) {
+      if (stage.kind() != Kind.DISTINCT && stage.isBarrier()) {
+        return false;
+      } else if (stage.kind() == Kind.DISTINCT || stage.function() != null) {
+        return true;
+      }
+    }
+    Object function = terminal.function();
+    return function instanceof Collector<?, ?, ?> collector
+        ? !Listing.ACCUMULATORS.contains(collector.accumulator().getClass())
+        : function != null;
+  }
+
+  private static final class Listing {
+    static final List<Class<?>> ACCUMULATORS =
+        List.of(
+            Collectors.toList().accumulator().getClass(),
+            Collectors.toUnmodifiableList().accumulator().getClass());
   }
 
   /**
