@@ -108,8 +108,11 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, bool may_initialis
       // A site's first few translations are not spent again, but those of one that keeps changing
       // are.
       const bool keeps_changing = variant.number > tuning::kUsualVariants;
+      // A site that stays on the JVM seldom walks, and so its walks stay cold.
+      const Nanos walk =
+          plan.decision.reason == Reason::kCpuFaster ? match.time_taken : match.walk_time;
       record_look_in_vain(site, plan.decision, call.request.count,
-                          keeps_changing ? 2 * call.spent() : match.walk_time);
+                          keeps_changing ? 2 * call.spent() : walk);
     });
   }
   if (plan.course != Course::kGpu) {

@@ -81,7 +81,7 @@ Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scop
   Match match;
   match.variant = variant;
   match.walk = std::make_unique<HeapWalk>(map_of(variant->compilation, program.input_bytes), scope);
-  match.walk_time = scope.heap.now() - start + scope.time_before;
+  match.walk_time = match.time_taken = scope.heap.now() - start + scope.time_before;
   if (variant->walks++ < tuning::kColdWalks)
     match.walk_time -= std::max(match.walk->slowness(), Nanos());
   if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);

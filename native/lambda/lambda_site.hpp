@@ -44,6 +44,8 @@ struct Fit {
 /// The same, with that call's objects.
 struct Match : Fit {
   std::unique_ptr<HeapWalk> walk;
+  /// By this very walk. `walk_time` is what a usual one would take.
+  Nanos time_taken{};
 };
 
 /// One place where a program runs lambdas. Thread-safe.
