@@ -29,6 +29,8 @@ constexpr std::string_view kLookUpFirst = "look that up before the stream, and c
 constexpr auto kAdvice = std::to_array<Advice>(
     {{"java.io.Print", kPrintLater},
      {"java.io.", "read and write outside the stream, through an array or a mapped buffer"},
+     {"java.lang.Class.cast", "write a cast"},
+     {"java.lang.Class.isInstance", "write instanceof"},
      {"java.lang.Class", kLookUpFirst},
      {"java.lang.String.format", "build the text with + or a StringBuilder, or after the stream"},
      {"java.lang.StringBuffer", "use a StringBuilder"},

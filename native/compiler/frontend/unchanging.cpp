@@ -4,49 +4,56 @@
 #include <array>
 #include <string_view>
 
+#include "compiler/frontend/substitutes.hpp"
+
 namespace offload::compiler {
 namespace {
 
-/// These may fill arrays and cache hash codes, but never change their value.
+/// These may fill arrays and cache hash codes, but what they equal never changes.
 constexpr auto kValues = std::to_array<std::string_view>(
     {"java/lang/Boolean", "java/lang/Byte", "java/lang/Character", "java/lang/Double",
      "java/lang/Float", "java/lang/Integer", "java/lang/Long", "java/lang/Short",
      "java/lang/String", "java/math/BigDecimal", "java/math/BigInteger"});
+
+bool is_value(Class& type) {
+  return std::ranges::find(kValues, type.name()) != kValues.end() ||
+         type.is_subtype_of(type.resolve("java/lang/Enum"));
+}
+
+/// Such a collection is filled before anything else can see it.
+bool is_immutable_collection(const Class& type) {
+  return type.name().starts_with("java/util/ImmutableCollections$");
+}
 
 class ChangeFinder {
  public:
   explicit ChangeFinder(ObjectGraph& graph)
       : graph_(graph), writes_heap_(std::ranges::any_of(graph.nodes(), &Node::is_written)) {}
 
-  void visit(const Node& node) {
-    if (!seen_.insert(node.id) || std::ranges::find(kValues, node.type->name()) != kValues.end())
-      return;
-    // The graph lacks whatever the kernel does not read of an object on the heap.
-    if (node.is_new() ? node.changes_later || node.elements.written : writes_heap_) {
-      throw Refusal("a flatMap may change a " + dotted(node.type->name()) +
-                    " before the JDK compares it; give objects that their constructors complete, "
-                    "or gather them with toList first");
-    }
-    if (node.is_new()) node.is_array() ? visit_all(contents_of(node)) : visit_fields(node);
+  [[nodiscard]] bool may_change(const Node& node) {
+    if (!seen_.insert(node.id) || is_value(*node.type)) return false;
+    // The graph lacks what the kernel does not read, and the program's hashCode may read anything.
+    if (writes_heap_ && (node.is_shared() || !(node.is_array() || is_in_jdk(*node.type))))
+      return true;
+    if (node.is_shared()) return false;
+    if (is_immutable_collection(*node.type))
+      return std::ranges::any_of(node.fields, [&](const Slot& slot) { return in_members(slot); });
+    return node.changes_later || node.elements.written || in_any(contents_of(node));
   }
 
  private:
-  void visit_all(const NodeSet& nodes) {
-    for (const Node* node : graph_.nodes_in(nodes)) visit(*node);
+  bool in_any(const NodeSet& nodes) {
+    return std::ranges::any_of(graph_.nodes_in(nodes),
+                               [&](const Node* node) { return may_change(*node); });
   }
 
-  /// One of the JDK's immutable collections fills its table before anything else can see it.
-  void visit_fields(const Node& node) {
-    const bool is_immutable = node.type->name().starts_with("java/util/ImmutableCollections$");
-    for (const Slot& slot : node.fields) {
-      if (slot.place == nullptr) continue;
-      if (is_immutable && slot.field->descriptor.starts_with('[')) {
-        for (const Node* table : graph_.nodes_in(slot.place->contents))
-          table->is_new() ? visit_all(contents_of(*table)) : visit(*table);
-      } else {
-        visit_all(slot.place->contents);
-      }
-    }
+  /// For a field of an immutable collection, which has one member or a table of them.
+  bool in_members(const Slot& slot) {
+    if (slot.place == nullptr) return false;
+    if (!slot.field->descriptor.starts_with('[')) return in_any(slot.place->contents);
+    return std::ranges::any_of(graph_.nodes_in(slot.place->contents), [&](const Node* table) {
+      return table->is_new() ? in_any(contents_of(*table)) : may_change(*table);
+    });
   }
 
   ObjectGraph& graph_;
@@ -59,8 +66,11 @@ class ChangeFinder {
 void require_unchanging(ObjectGraph& graph) {
   ChangeFinder finder(graph);
   for (const Node* node : graph.nodes_in(graph.unchanging)) {
-    // The JDK's collections know an array by its identity alone.
-    if (!node->is_array()) finder.visit(*node);
+    // The containers that the JDK makes know an array by its identity alone.
+    if (node->is_array() || !finder.may_change(*node)) continue;
+    throw Refusal("the JDK would compare a " + dotted(node->type->name()) +
+                  " only after the whole flatMap, which writes to older objects, or to that one "
+                  "outside its constructor; gather the elements with toList first");
   }
 }
 

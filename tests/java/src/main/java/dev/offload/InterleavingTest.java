@@ -3,6 +3,7 @@ package dev.offload;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
@@ -10,9 +11,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.AbstractCollection;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntFunction;
@@ -216,6 +219,33 @@ class InterleavingTest extends AgentFixture {
     return IntStream.range(0, 3).mapToObj(j -> list.add(first) ? list : null);
   }
 
+  /** Has no reference to what it stands for. */
+  private static final class View {
+    static final int[] CELL = new int[1];
+
+    @Override
+    public int hashCode() {
+      return CELL[0];
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof View;
+    }
+  }
+
+  private static Stream<View> thriceInOneCell() {
+    return IntStream.range(0, 3).peek(j -> View.CELL[0] = j).mapToObj(j -> new View());
+  }
+
+  /** The last three are one array, which holds 0, 1 and then 2. */
+  private static Stream<int[]> fourRows() {
+    int[] reused = {0};
+    return IntStream.range(-1, 3)
+        .peek(j -> reused[0] = j)
+        .mapToObj(j -> j < 0 ? new int[] {0} : reused);
+  }
+
   /** One leaf has all, since a set's merge would hash the keys again. */
   private static <T> Stream<T> alone(IntFunction<Stream<T>> function) {
     return IntStream.range(0, 1).parallel().boxed().flatMap(function::apply);
@@ -236,6 +266,21 @@ class InterleavingTest extends AgentFixture {
           assertEquals(3, alone(i -> thrice(new Key(), i)).collect(groupingBy(Holder::new)).size());
           Key older = new Key();
           assertEquals(3, alone(i -> thrice(older, i)).collect(toSet()).size());
+          assertEquals(0, View.CELL[0]);
+          assertEquals(3, alone(i -> thriceInOneCell()).distinct().count());
+          Supplier<Map<int[], Long>> byContent = () -> new TreeMap<>(Arrays::compare);
+          assertEquals(
+              List.of(2L, 2L),
+              List.copyOf(
+                  alone(i -> fourRows())
+                      .collect(groupingBy(row -> row, byContent, counting()))
+                      .values()));
+          assertEquals(
+              3,
+              alone(i -> thrice(new Key(), i))
+                  .collect(partitioningBy(key -> true, toSet()))
+                  .get(true)
+                  .size());
           Key four = new Key().with(4);
           assertEquals(1, thriceInOneKey().filter(Predicate.isEqual(four)).limit(9).count());
         });
@@ -260,6 +305,12 @@ class InterleavingTest extends AgentFixture {
               COUNT + 12, Decided.get(Reason.ENFORCED, () -> values.get().collect(toSet())).size());
           Decided.assertDetailHas("from collect on");
 
+          assertEquals(
+              Map.of(0, 3L * COUNT / 2, 1, 3L * COUNT / 2),
+              Decided.get(
+                  Reason.ENFORCED,
+                  () -> thriceInOneKey().collect(groupingBy(key -> key.value % 2, counting()))));
+          Decided.assertDetailHas("from collect on");
           List<Key> keys = Decided.get(Reason.ENFORCED, () -> thriceInOneKey().collect(toList()));
           Decided.assertDetailHas("from collect on");
           assertEquals(thriceInOneKey().sequential().toList(), keys);

@@ -4,6 +4,7 @@ import static dev.offload.internal.stream.StreamSteps.as;
 
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Operation;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
@@ -15,6 +16,7 @@ import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collector;
 import java.util.stream.Collector.Characteristics;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -59,6 +61,19 @@ final class Collecting extends Reducer {
         collector.accumulator(),
         collector,
         isConcurrent);
+  }
+
+  /** False if an accumulator only lists or counts them. */
+  static boolean mayLookAtElements(Object accumulator) {
+    return !Blind.ACCUMULATORS.contains(accumulator.getClass());
+  }
+
+  private static final class Blind {
+    static final List<Class<?>> ACCUMULATORS =
+        List.of(
+            Collectors.toList().accumulator().getClass(),
+            Collectors.toUnmodifiableList().accumulator().getClass(),
+            Collectors.counting().accumulator().getClass());
   }
 
   /** The same, with the same containers, for elements in another form. */

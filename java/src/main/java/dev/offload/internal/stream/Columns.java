@@ -60,6 +60,11 @@ final class Columns {
   /** The functions that are left to the accumulator. */
   private final List<Object> others = new ArrayList<>();
 
+  /**
+   * Whether the accumulator for rows may hash or compare the elements, and not just the columns.
+   */
+  boolean looksAtElements;
+
   private Columns(JdkFields jdk) {
     this.jdk = jdk;
   }
@@ -142,6 +147,7 @@ final class Columns {
     Accumulator parts = getsAll ? takeApart(inner) : null;
     if (parts == null) {
       others.add(inner);
+      looksAtElements |= (tests || getsAll) && Collecting.mayLookAtElements(inner);
     }
     return parts != null ? parts : tests || getsAll ? new Opaque(as(inner)) : inner;
   }

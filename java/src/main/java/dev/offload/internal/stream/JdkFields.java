@@ -84,6 +84,22 @@ final class JdkFields {
     return find(function, DEEPEST_CAPTURE, true) != null;
   }
 
+  /** Whether a collector's containers may be the user's, or have a function of theirs. */
+  boolean mayMakeOwnContainer(@Nullable Object function) throws ReflectiveOperationException {
+    if (!(function instanceof Collector<?, ?, ?> collector)) {
+      return true;
+    }
+    Object supplier = collector.supplier();
+    if (isOfJdk(supplier)) {
+      for (VarHandle field : capturesOf(supplier)) {
+        if (field.varType() == Collector.class) {
+          return mayMakeOwnContainer((Object) field.get(supplier)); // That of each partition.
+        }
+      }
+    }
+    return mayCallProgram(supplier);
+  }
+
   private static final class Joining {
     static final List<Class<?>> ACCUMULATORS =
         List.of(

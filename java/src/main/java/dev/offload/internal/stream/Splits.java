@@ -195,7 +195,10 @@ final class Splits {
     Collecting collecting = newCollecting();
     Columns columns = Columns.of(collecting.accumulator, jdk);
     if (columns != null) {
-      return columns.userFunction == null || (steps.has(Step.FLAT_MAP) && columns.mayCallProgram())
+      boolean runsAhead =
+          steps.has(Step.FLAT_MAP)
+              && (columns.mayCallProgram() || jdk.mayMakeOwnContainer(terminal.function()));
+      return columns.userFunction == null || runsAhead
           ? null
           : withTail(stateless, columns.userFunction, columns);
     }
@@ -214,7 +217,9 @@ final class Splits {
     Pipeline steps = steps(end, null);
     int leafSteps = steps.intermediateSteps() + 1;
     Tail tail = tailFrom(end);
-    if (steps.has(Step.FLAT_MAP) && looksAtObjects(steps, tail)) {
+    if (steps.has(Step.FLAT_MAP)
+        && looksAtObjects(steps, tail)
+        && (columns == null || columns.looksAtElements)) {
       steps = steps.then(Step.MAP, 'L', new Unchanging());
     }
     String remark = "the JDK ran the stream from " + tail.start() + " on";

@@ -59,7 +59,7 @@ final class StreamJob extends LambdaJob {
   }
 
   static String refusalOf(Spliterator<?> spliterator) {
-    return "the source is no range, array, string or collection with a spliterator of the JDK's,"
+    return "the source is no range, array, string or whole collection with a spliterator of the JDK's,"
         + " but a "
         + spliterator.getClass().getName()
         + "; copy it into a list";

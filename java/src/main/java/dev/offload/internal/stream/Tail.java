@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Spliterators;
 import java.util.stream.Collector;
-import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 
 /**
@@ -87,15 +86,8 @@ record Tail(int characteristics, List<Stage> stages, Terminal terminal) {
     }
     Object function = terminal.function();
     return function instanceof Collector<?, ?, ?> collector
-        ? !Listing.ACCUMULATORS.contains(collector.accumulator().getClass())
+        ? Collecting.mayLookAtElements(collector.accumulator())
         : function != null;
-  }
-
-  private static final class Listing {
-    static final List<Class<?>> ACCUMULATORS =
-        List.of(
-            Collectors.toList().accumulator().getClass(),
-            Collectors.toUnmodifiableList().accumulator().getClass());
   }
 
   /**
