@@ -266,7 +266,7 @@ class InterleavingTest extends AgentFixture {
           assertEquals(3, alone(i -> thrice(new Key(), i)).collect(groupingBy(Holder::new)).size());
           Key older = new Key();
           assertEquals(3, alone(i -> thrice(older, i)).collect(toSet()).size());
-          assertEquals(0, View.CELL[0]);
+          assertEquals(0, View.CELL[0]); // A kernel would wait for the class's initialiser.
           assertEquals(3, alone(i -> thriceInOneCell()).distinct().count());
           Supplier<Map<int[], Long>> byContent = () -> new TreeMap<>(Arrays::compare);
           assertEquals(

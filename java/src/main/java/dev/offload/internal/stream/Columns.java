@@ -60,11 +60,6 @@ final class Columns {
   /** The functions that are left to the accumulator. */
   private final List<Object> others = new ArrayList<>();
 
-  /**
-   * Whether the accumulator for rows may hash or compare the elements, and not just the columns.
-   */
-  boolean looksAtElements;
-
   private Columns(JdkFields jdk) {
     this.jdk = jdk;
   }
@@ -147,7 +142,6 @@ final class Columns {
     Accumulator parts = getsAll ? takeApart(inner) : null;
     if (parts == null) {
       others.add(inner);
-      looksAtElements |= (tests || getsAll) && Collecting.mayLookAtElements(inner);
     }
     return parts != null ? parts : tests || getsAll ? new Opaque(as(inner)) : inner;
   }
@@ -181,6 +175,22 @@ final class Columns {
   boolean mayCallProgram() throws ReflectiveOperationException {
     for (Object function : others) {
       if (jdk.mayCallProgram(function)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether it may hash or compare the elements, and not just the columns. */
+  boolean looksAtElements() {
+    return looksAtElements(as(outermost));
+  }
+
+  private static boolean looksAtElements(Accumulator accumulator) {
+    for (Object capture : accumulator.captures()) {
+      if ((capture instanceof Accumulator inner && looksAtElements(inner))
+          || (capture instanceof Opaque whole
+              && Collecting.mayLookAtElements(whole.accumulator()))) {
         return true;
       }
     }

@@ -219,7 +219,7 @@ final class Splits {
     Tail tail = tailFrom(end);
     if (steps.has(Step.FLAT_MAP)
         && looksAtObjects(steps, tail)
-        && (columns == null || columns.looksAtElements)) {
+        && (columns == null || columns.looksAtElements())) {
       steps = steps.then(Step.MAP, 'L', new Unchanging());
     }
     String remark = "the JDK ran the stream from " + tail.start() + " on";
