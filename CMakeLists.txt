@@ -35,6 +35,7 @@ endif()
 
 add_library(offload_kernels STATIC
   kernels/architectures.cu
+  kernels/changes.cu
   kernels/merge.cu
   kernels/narrow_tiles.cu
   kernels/permutation.cu

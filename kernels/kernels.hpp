@@ -108,6 +108,19 @@ struct Tiles {
   Scratch scratch{};
 };
 
-using Kernel = std::variant<Sort, Merge, Permutation, Gather, Selection, Tiles>;
+/// Sets a bit for each element of `now` that differs from `before`, and notes that in its
+/// java::Chunk, which starts cleared. Then `before` is the same as `now`.
+struct Changes {
+  const std::byte* now;
+  std::byte* before;
+  /// A multiple of 256.
+  std::size_t bytes;
+  std::size_t width;
+  std::byte* bits;
+  std::byte* chunks;
+  Scratch scratch{};
+};
+
+using Kernel = std::variant<Sort, Merge, Permutation, Gather, Selection, Tiles, Changes>;
 
 }  // namespace offload::kernels

@@ -73,6 +73,7 @@ cudaError_t launch(const Permutation& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Gather& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Selection& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Tiles& job, cudaStream_t stream, void*& result);
+cudaError_t launch(const Changes& job, cudaStream_t stream, void*& result);
 
 /// Fails if this build has no code that the current device can run.
 cudaError_t check_kernel_image();

@@ -19,6 +19,7 @@ add_library(offload_core STATIC
   device/shared_library_linux.cpp
   device/survey.cpp
   device/toolkit_library.cpp
+  device/written_pages_linux.cpp
   launch/digest.cpp
   launch/disk_cache_linux.cpp
   launch/kernel_cache.cpp
@@ -103,6 +104,7 @@ add_library(offload_lambdas STATIC
   heap/heap_image.cpp
   heap/heap_walk.cpp
   heap/heap_walk_elements.cpp
+  heap/heap_walk_shelf.cpp
   heap/heap_walk_survey.cpp
   heap/native_memory_linux.cpp
   heap/native_overlaps.cpp
@@ -111,9 +113,25 @@ add_library(offload_lambdas STATIC
   heap/updates.cpp
   heap/watch.cpp
   heap/write_back.cpp
+  keep/call_keeping.cpp
+  keep/call_keeping_bring.cpp
+  keep/deferral.cpp
+  keep/exchange.cpp
+  keep/graph_form.cpp
+  keep/held_data.cpp
+  keep/kept_array.cpp
+  keep/kept_data.cpp
+  keep/kept_graph.cpp
+  keep/kept_store.cpp
+  keep/overlaps.cpp
+  keep/page_watch.cpp
+  keep/range_set.cpp
+  keep/sighting.cpp
   lambda/call_layout.cpp
+  lambda/deferred_offer.cpp
   lambda/gpu_lambda.cpp
   lambda/image_flow.cpp
+  lambda/kept_call.cpp
   lambda/lambda_call.cpp
   lambda/lambda_engine.cpp
   lambda/lambda_offer.cpp
@@ -133,6 +151,7 @@ add_library(offload_lambdas STATIC
   math/routine_writer.cpp
   math/trial.cpp
   math/vector_instructions.cpp
+  plan/keep_plan.cpp
   plan/lambda_model.cpp
   plan/lambda_plan.cpp
   plan/result_room.cpp

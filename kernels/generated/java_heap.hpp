@@ -250,7 +250,9 @@ JAVA_FUNCTION void write(const Thread& thread, T* address, T value) {
     const Launch& launch = thread.launch;
     const auto at = reinterpret_cast<unsigned long long>(address);
     const auto start = reinterpret_cast<unsigned long long>(launch.written);
-    const bool is_tracked = kMemory == kTracked || at - start < launch.written_bytes;
+    // Numbers may also lie in a copy that stays on the card, whose changes are found later.
+    const bool is_tracked =
+        (kMemory == kTracked && sizeof(T) == sizeof(Ref)) || at - start < launch.written_bytes;
     if constexpr (sizeof(T) == sizeof(Ref)) {
       is_tracked ? publish(address, value) : assign<kMemory>(address, value);
     } else {

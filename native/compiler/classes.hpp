@@ -110,6 +110,8 @@ class Class : Immovable {
 
   /// As in a constant pool, such as "java/util/List" or "[I". A hidden class has no suffix.
   [[nodiscard]] virtual const std::string& name() const = 0;
+  /// Where the search for a free Node::class_id starts. It depends only on the name.
+  [[nodiscard]] virtual int usual_id() const { return 0; }
   virtual std::string source_file() = 0;
   virtual bool is_interface() = 0;
   virtual bool is_initialised() = 0;

@@ -1,7 +1,10 @@
 #include "compiler/object_graph.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
+
+#include "generated/launch_block.hpp"
 
 namespace offload::compiler {
 namespace {
@@ -40,17 +43,25 @@ std::size_t ObjectGraph::number_of_root(const Place& root) const {
   return static_cast<std::size_t>(std::ranges::find(roots_, &root) - roots_.begin());
 }
 
+/// Kernels can share objects that stay on the card only if they agree on it.
+int ObjectGraph::class_id_of(Class& type) {
+  constexpr int kIds = (1 << java::kClassBits) - 1;
+  if (const auto known = class_ids_.find(&type); known != class_ids_.end()) return known->second;
+  int id = type.usual_id() % kIds;
+  while (std::ranges::count(std::views::values(class_ids_), id + 1) > 0) id = (id + 1) % kIds;
+  return class_ids_[&type] = id + 1;
+}
+
 Node& ObjectGraph::add_node(Node::Origin origin, Class& type, Place* place) {
   if (nodes_.size() == kMostNodes) {
     throw TooMuchCode("the code uses over " + std::to_string(kMostNodes) +
                       " kinds of object, counting each place in the heap and each allocation");
   }
-  const int next_id = static_cast<int>(class_ids_.size()) + 1;
   Node& node =
       nodes_.emplace_back(Node{.id = nodes_.size(),
                                .origin = origin,
                                .type = &type,
-                               .class_id = class_ids_.emplace(&type, next_id).first->second,
+                               .class_id = class_id_of(type),
                                .place = place});
   if (origin != Node::Origin::kStatics) node.element_type = type.elements();
   if (place != nullptr) {

@@ -200,6 +200,7 @@ class ObjectGraph : Immovable {
   bool aliased = false;
 
  private:
+  int class_id_of(Class& type);
   Node& add_node(Node::Origin origin, Class& type, Place* place);
   Place& place_in(const Node& owner, const Field* field);
 

@@ -167,6 +167,12 @@ class CudaDevice final : public Device {
     cuda_.run_quietly([&] { return cudaHostUnregister(host.data()); });
   }
 
+  bool is_pinned(const std::byte* host) override {
+    cudaPointerAttributes found{};
+    cuda_.run("examining memory", [&] { return cudaPointerGetAttributes(&found, host); });
+    return found.type != cudaMemoryTypeUnregistered;
+  }
+
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<CudaQueue>(cuda_); }
 
   std::size_t scratch_bytes(const kernels::Kernel& kernel) override {

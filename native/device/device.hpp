@@ -48,6 +48,8 @@ inline void check_arguments(std::span<const Entry::Parameter> parameters,
 struct Moved {
   std::size_t up = 0;
   std::size_t down = 0;
+  /// Those that have not, since they stay on the device between calls.
+  std::size_t saved = 0;
 };
 
 /// Parts of a range that a transfer leaves out. The range starts with `count` strips of `pitch`
@@ -118,6 +120,8 @@ class Device : Immovable {
   /// For all the platform's devices.
   virtual void pin(std::span<std::byte> host) = 0;
   virtual void unpin(std::span<std::byte> host) noexcept = 0;
+  /// Whether anything in the process has pinned this byte, so that a device may write to it.
+  virtual bool is_pinned(const std::byte* /*host*/) { return false; }
   virtual std::unique_ptr<Queue> create_queue() = 0;
   virtual std::size_t scratch_bytes(const kernels::Kernel& kernel) = 0;
   /// Once Module::entry has returned an entry, its code is on the device.

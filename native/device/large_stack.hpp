@@ -8,6 +8,9 @@
 
 namespace offload {
 
+/// Of this thread.
+std::size_t stack_left();
+
 /// Runs `work` with at least `bytes` of stack: on this thread if it has that left, and otherwise
 /// on a new one, for which it waits. Throws what `work` throws, or std::system_error.
 void run_with_stack(std::size_t bytes, const std::function<void()>& work);

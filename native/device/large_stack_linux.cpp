@@ -14,18 +14,6 @@
 namespace offload {
 namespace {
 
-std::size_t stack_left() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
-  void* lowest = nullptr;
-  std::size_t size = 0;
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  const std::uintptr_t left = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
-                              reinterpret_cast<std::uintptr_t>(lowest);
-  return left <= size ? left : 0;  // A coroutine's stack lies elsewhere.
-}
-
 std::exception_ptr failure_of(const std::function<void()>& action) {
   try {
     action();
@@ -96,6 +84,18 @@ class Handover : Immovable {
 };
 
 }  // namespace
+
+std::size_t stack_left() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  const std::uintptr_t left = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
+                              reinterpret_cast<std::uintptr_t>(lowest);
+  return left <= size ? left : 0;  // A coroutine's stack lies elsewhere.
+}
 
 void run_with_stack(std::size_t bytes, const std::function<void()>& work) {
   if (stack_left() >= bytes) return work();

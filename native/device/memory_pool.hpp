@@ -48,6 +48,8 @@ class MemoryPool : Immovable {
    public:
     ~Block() { pool_.give_back(entry_); }
     [[nodiscard]] std::span<std::byte> memory() const { return entry_.memory; }
+    /// It will be freed, and not wait for another loan.
+    void discard() { entry_.reusable = false; }
 
    private:
     friend class MemoryPool;

@@ -28,7 +28,7 @@ struct Changes {
 
 /// Copies between an image's objects, by their indices, and the real ones. Several threads use it
 /// at once.
-class HeapAccess : Immovable {
+class HeapBytes : Immovable {
  public:
   /// Whole elements or fields, at an offset in bytes.
   struct Run {
@@ -44,17 +44,22 @@ class HeapAccess : Immovable {
     kNoRoom,     ///< The JVM has run out of heap or stack.
   };
 
-  virtual ~HeapAccess() = default;
+  virtual ~HeapBytes() = default;
 
   virtual void read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                           CopyStyle style) noexcept = 0;
-  /// Makes the objects that the references in the runs lead to, and changes nothing else.
-  virtual void defer_references(std::size_t object, std::span<const Run> runs) noexcept = 0;
   /// Writes all but the references.
   virtual void write(std::size_t object, std::span<const Run> runs, CopyStyle style) noexcept = 0;
-  virtual void store_references(std::size_t batch) noexcept = 0;
   /// The first that any of its methods has met.
   [[nodiscard]] virtual std::optional<Failure> failure() const = 0;
+};
+
+/// The same for a call, which may also store references, make objects and update numbers.
+class HeapAccess : public HeapBytes {
+ public:
+  /// Makes the objects that the references in the runs lead to, and changes nothing else.
+  virtual void defer_references(std::size_t object, std::span<const Run> runs) noexcept = 0;
+  virtual void store_references(std::size_t batch) noexcept = 0;
 
   // These are for the calling thread.
   /// Precedes the reads from an image that has been linked. Throws std::bad_alloc.

@@ -36,8 +36,8 @@ void add(const HeapImage::Object& object, HeapImage::Tally& tally) {
 }
 
 /// The bytes that the elements at some positions may touch, as far as they lie within `limits`.
-HeapImage::Range bytes_touched(const HeapImage::Affine& array, HeapImage::Range positions,
-                               HeapImage::Range limits) {
+Range bytes_touched(const HeapImage::Affine& array, Range positions,
+                               Range limits) {
   const auto at = [&](std::int64_t base, std::size_t position) {
     const std::int64_t byte = base + array.stride * static_cast<std::int64_t>(position);
     return std::clamp(static_cast<std::size_t>(std::max<std::int64_t>(byte, 0)), limits.start,
@@ -59,23 +59,31 @@ void HeapImage::narrow(const Affine& array, std::size_t count, bool keep_front) 
     affine_.push_back(array);
 }
 
-HeapImage::Range HeapImage::touched(const Affine& array, Range positions) const {
+Range HeapImage::touched(const Affine& array, Range positions) const {
   const Object& object = objects[array.object];
   const Range kept = bytes_touched(array, positions, {object.start, object.start + object.bytes});
   return {object.offset + kept.start - object.start, object.offset + kept.end - object.start};
 }
 
+void HeapImage::keep(std::size_t index, DevicePointer start) {
+  objects[index].is_kept = true;
+  objects[index].resident = start;
+  std::erase_if(affine_, [&](const Affine& array) { return array.object == index; });
+}
+
 void HeapImage::lay_out() {
+  read_tally_ = written_tally_ = kept_read_tally_ = kept_written_tally_ = {};
+  residents_.clear();
   // There may be millions of objects, so they are gone through only twice.
   std::array<Section, kSections> sections{};
   for (std::size_t index = 0; index < objects.size(); ++index) {
     Object& object = objects[index];
     if (object.read) add(object, read_tally_);
     if (object.written) add(object, written_tally_);
-    if (object.kind == Kind::kResident) {
-      residents_.push_back(index);
-      continue;
-    }
+    if (object.is_kept && object.read) add(object, kept_read_tally_);
+    if (object.is_kept && object.written) add(object, kept_written_tally_);
+    if (object.kind == Kind::kResident) residents_.push_back(index);
+    if (object.lies_elsewhere()) continue;
     // A part's objects have their addresses already.
     if (!object.read && !object.written && object.kind != Kind::kSurveyed) object.bytes = 0;
     Section& section = sections.at(section_of(object));
@@ -99,7 +107,7 @@ void HeapImage::lay_out() {
   by_offset_.resize(before.back().objects);
   for (std::size_t index = 0; index < objects.size(); ++index) {
     Object& object = objects[index];
-    if (object.kind == Kind::kResident) continue;
+    if (object.lies_elsewhere()) continue;
     Section& earlier = before.at(section_of(object));
     object.offset += earlier.bytes;
     by_offset_[earlier.objects++] = index;
@@ -117,8 +125,9 @@ std::span<const std::size_t> HeapImage::objects_in(Range range) const {
 
 java::Ref HeapImage::reference_to(std::size_t index) const {
   const Object& object = objects[index];
-  DevicePointer data = object.kind == Kind::kResident ? object.resident : base_ + object.offset;
-  return {reinterpret_cast<char*>(data) - object.left_out(), object.length, object.class_id};
+  DevicePointer data =
+      object.lies_elsewhere() ? object.resident : base_ + object.offset - object.left_out();
+  return {reinterpret_cast<char*>(data), object.length, object.class_id};
 }
 
 void HeapImage::link(DevicePointer base) {
@@ -133,7 +142,7 @@ void HeapImage::link(DevicePointer base) {
   fill(records, links_in_records);
 }
 
-void HeapImage::read(HeapAccess& heap, Range range, std::byte* to, CopyStyle style) const noexcept {
+void HeapImage::read(HeapBytes& heap, Range range, std::byte* to, CopyStyle style) const noexcept {
   for (const std::size_t index : objects_in(range)) {
     const Object& object = objects[index];
     const std::size_t start = std::max(range.start, object.offset);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "device/range.hpp"
 #include "device/units.hpp"
 #include "generated/launch_block.hpp"
 #include "heap/heap_access.hpp"
@@ -34,6 +35,8 @@ class HeapImage {
 
     /// The memory of a buffer or a segment.
     bool is_native = false;
+    /// It lies in a copy that stays on the card, and takes no room in the image.
+    bool is_kept = false;
     int class_id = 0;
     int length = 0;
     /// Of the objects that it stands for.
@@ -43,10 +46,12 @@ class HeapImage {
     /// that the call can touch, which `bytes` measures.
     std::size_t start = 0;
     std::size_t offset = 0;
+    /// Where a DeviceArray or a kept object starts.
     DevicePointer resident = nullptr;
     /// For an array that is watched, or holds ordered sums: the copy that is sent in its place.
     const std::byte* snapshot = nullptr;
 
+    [[nodiscard]] bool lies_elsewhere() const { return is_kept || kind == Kind::kResident; }
     [[nodiscard]] std::size_t left_out() const {
       return kind == Kind::kArray || kind == Kind::kSurveyed ? start : 0;
     }
@@ -56,13 +61,6 @@ class HeapImage {
   struct Link {
     std::size_t at;
     std::size_t object;
-  };
-
-  struct Range {
-    std::size_t start = 0;
-    std::size_t end = 0;
-
-    [[nodiscard]] std::size_t bytes() const { return end - start; }
   };
 
   /// An affine access: an array of which the call's element at position `p` touches no bytes but
@@ -107,6 +105,8 @@ class HeapImage {
   /// Leaves out what none of a call's `count` elements touches. Without its front, an array may
   /// come to have the address of another object, so that is kept if its own matters.
   void narrow(const Affine& array, std::size_t count, bool keep_front);
+  /// Has the object lie there. The image must be laid out again.
+  void keep(std::size_t index, DevicePointer start);
   /// Gives each object its offset. What follows needs that.
   void lay_out();
   [[nodiscard]] std::size_t bytes() const { return written_.end; }
@@ -115,9 +115,12 @@ class HeapImage {
   [[nodiscard]] Range written() const { return written_; }
   [[nodiscard]] Tally read_tally() const { return read_tally_; }
   [[nodiscard]] Tally written_tally() const { return written_tally_; }
+  /// The parts of those two that are kept.
+  [[nodiscard]] Tally kept_read_tally() const { return kept_read_tally_; }
+  [[nodiscard]] Tally kept_written_tally() const { return kept_written_tally_; }
   /// The objects of kind kResident.
   [[nodiscard]] std::span<const std::size_t> residents() const { return residents_; }
-  /// All others.
+  /// All others that are not kept.
   [[nodiscard]] std::span<const std::size_t> by_offset() const { return by_offset_; }
   /// The objects that reach into the range, in order.
   [[nodiscard]] std::span<const std::size_t> objects_in(Range range) const;
@@ -129,7 +132,7 @@ class HeapImage {
   void link(DevicePointer base);
   [[nodiscard]] java::Ref reference_to(std::size_t index) const;
   /// Copies a part of the range that is sent. Several threads may do so at once.
-  void read(HeapAccess& heap, Range range, std::byte* to, CopyStyle style) const noexcept;
+  void read(HeapBytes& heap, Range range, std::byte* to, CopyStyle style) const noexcept;
 
   /// What one word of the write-back's bitmap covers at most.
   static constexpr std::size_t kWrittenAlignment = 512;
@@ -140,6 +143,8 @@ class HeapImage {
   std::vector<std::size_t> residents_;
   Tally read_tally_;
   Tally written_tally_;
+  Tally kept_read_tally_;
+  Tally kept_written_tally_;
   Range sent_;
   Range written_;
   DevicePointer base_ = nullptr;

@@ -1,13 +1,27 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "device/range.hpp"
+#include "heap/heap_access.hpp"
 #include "heap/heap_reader.hpp"
 
 namespace offload {
+
+/// A survey between calls. Any of the JVM's threads may use it.
+class LastingSurvey : Immovable {
+ public:
+  virtual ~LastingSurvey() = default;
+
+  /// Throws std::bad_alloc, also if a class of its objects has been unloaded.
+  virtual std::unique_ptr<HeapSurvey> open() = 0;
+};
 
 /// Finds the objects that some long arrays of references lead to, on several threads, and puts
 /// them into *parts* of an image. It keeps them alive. Its methods are called in this order, and
@@ -50,6 +64,29 @@ class HeapSurvey : Immovable {
   /// The known objects that have been met, each with a shape.
   virtual Pairs meetings() = 0;
   virtual std::vector<Part> parts() = 0;
+
+  /// For a survey that stays on the card, and that results may refer to. Returns a part that stands
+  /// for all of it.
+  virtual std::size_t add_guest(HeapSurvey& kept) = 0;
+  /// Takes the addresses on the card.
+  virtual void locate(std::span<const DevicePointer> of_parts,
+                      std::span<const DevicePointer> of_known) = 0;
+  /// Where it has an object that is neither known nor copied. The address follows `locate`.
+  virtual std::optional<DevicePointer> find(Handle object) = 0;
+  /// Whether both have such an object, whose identity matters to one of them.
+  virtual bool overlaps(HeapSurvey& other) = 0;
+
+  // The rest is for a survey of one table that stays on the card.
+  virtual std::unique_ptr<LastingSurvey> outlast_call() = 0;
+  /// For any thread. The part then keeps no object alive. If it is to be watched, it notes where its
+  /// objects lie, and gives the address of the first. Absent if the JVM has no room.
+  virtual std::optional<std::uintptr_t> let_go(std::size_t part, bool is_watched) noexcept = 0;
+  /// For any thread. Adds the pages on which some bytes of a part depend. Returns false if the
+  /// objects have moved, or no longer fit.
+  virtual bool trace(std::size_t part, std::size_t offset, std::size_t bytes,
+                     std::vector<Range>& pages) = 0;
+  /// Its objects are the parts. This thread has the stack to write with it.
+  virtual std::unique_ptr<HeapBytes> bytes() = 0;
 };
 
 }  // namespace offload

@@ -65,6 +65,7 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
       copy_pool_(scope.copy_pool),
       threads_(static_cast<double>(scope.copy_threads)),
       learner_(learner),
+      shelf_(learner == nullptr ? scope.shelf : nullptr),
       time_left_(std::max(scope.allowed_time, tuning::kWalkAlwaysAllowed)) {
   traverse(map);
   // A volatile write publishes what came before it, which must therefore be read after it.
@@ -95,6 +96,7 @@ void HeapWalk::traverse(const WalkMap& map) {
   }
   while (!stopped() && visit_next()) {
   }
+  if (shelf_ != nullptr) shelf_->start_over();
   if (!must_start_again_) survey_tables();
   if (!fits_) return;
   check_stores_of_references();

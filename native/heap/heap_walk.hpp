@@ -20,6 +20,7 @@
 #include "heap/heap_survey.hpp"
 #include "heap/identity_table.hpp"
 #include "heap/native_overlaps.hpp"
+#include "heap/shelf.hpp"
 #include "heap/updates.hpp"
 #include "heap/watch.hpp"
 #include "runtime/capped_memory.hpp"
@@ -48,6 +49,8 @@ struct WalkScope {
   std::size_t copy_threads = 1;
   /// What the caller has spent on copying its source into an array.
   Nanos time_before{};
+  /// Null if nothing stays on the card.
+  Shelf* shelf = nullptr;
 };
 
 /// Follows the fields and elements that a kernel reads, from the roots through the live heap, and
@@ -74,6 +77,12 @@ class HeapWalk : Immovable {
   [[nodiscard]] const compiler::ObjectGraph& graph() const { return graph_; }
   /// Null unless the call has long arrays of references, or gives references to the JVM.
   [[nodiscard]] HeapSurvey* survey() const { return hold_.survey(); }
+  /// Whether that has any table.
+  [[nodiscard]] bool has_surveyed() const { return !tables_.empty() && taken_ < tables_.size(); }
+  /// For a table that the shelf has taken. Null if it leads to itself, or to what the graph lacks.
+  std::unique_ptr<HeapSurvey> survey_alone(const LongTable& table);
+  /// Lets the results refer to what lies behind such a table.
+  void add_guest(std::size_t table, HeapSurvey& kept);
   /// The objects that the survey knows, by its numbers.
   [[nodiscard]] std::span<const std::size_t> known() const { return known_; }
   /// What its survey has taken over the usual time, as it does until the JVM has compiled that.
@@ -99,7 +108,9 @@ class HeapWalk : Immovable {
     /// Returns a handle that lasts as long as this does.
     Handle keep(Handle object);
     /// In place of any earlier one.
-    HeapSurvey& keep(std::unique_ptr<HeapSurvey> survey) { return *(survey_ = std::move(survey)); }
+    HeapSurvey* keep(std::unique_ptr<HeapSurvey> survey) {
+      return (survey_ = std::move(survey)).get();
+    }
     [[nodiscard]] HeapSurvey* survey() const { return survey_.get(); }
     /// Throws WalkTooLong if the call is waiting to return.
     void check_call_runs() const;
@@ -122,6 +133,7 @@ class HeapWalk : Immovable {
     int end;
     std::size_t part = 0;
   };
+  using TakenTables = std::vector<std::pair<std::size_t, Shelf::Taken>>;
 
   void traverse(const WalkMap& map);
   void start_again();
@@ -171,6 +183,10 @@ class HeapWalk : Immovable {
   [[nodiscard]] std::vector<std::size_t> objects_to_know(const Shapes& shapes) const;
   /// Their parts are not set.
   [[nodiscard]] std::vector<SurveyedTable> plan_tables(Shapes& shapes) const;
+  /// Removes those that the shelf takes.
+  TakenTables offer_to_shelf(std::vector<SurveyedTable>& tables);
+  void add_taken(const TakenTables& taken);
+  [[nodiscard]] std::map<const compiler::Class*, int> shortest_not_to_copy(const Shapes& shapes) const;
   HeapSurvey& start_survey(const Shapes& shapes, std::span<SurveyedTable> tables);
 
   void run(HeapSurvey& survey);
@@ -187,6 +203,7 @@ class HeapWalk : Immovable {
   const std::function<CopyPool&()> copy_pool_;
   const double threads_;
   ClassSet* learner_;
+  Shelf* shelf_;
   bool fits_ = true;
   bool may_survey_ = true;
   /// One reference in the heap is read through two nodes. Its object must then be sent once too,
@@ -209,6 +226,9 @@ class HeapWalk : Immovable {
   /// The arrays that are left to a survey, with their nodes.
   std::pmr::map<std::size_t, std::vector<const compiler::Node*>> tables_{&memory_};
   std::map<const compiler::Node*, bool> can_be_surveyed_;
+  std::optional<Shapes> shapes_;
+  /// Of the tables, by the shelf.
+  std::size_t taken_ = 0;
   std::vector<std::size_t> known_;
 
   HeapImage image_{&memory_};

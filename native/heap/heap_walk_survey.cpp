@@ -55,10 +55,16 @@ void HeapWalk::survey_tables() {
       return;
     }
     const auto start = Clock::now();
-    Shapes shapes(graph_);
+    Shapes& shapes = shapes_.emplace(graph_);
     std::vector<SurveyedTable> surveyed = plan_tables(shapes);
     const auto written = shortest_written(image_, found_);
-    shapes.choose_copies(written);
+    shapes.choose_copies(shortest_not_to_copy(shapes));
+    const TakenTables taken = offer_to_shelf(surveyed);
+    if (std::ranges::any_of(shapes.shapes(), &Shape::is_aliased)) note_alias();
+    if (surveyed.empty() && !graph_.has_results) {
+      hold_.keep(std::unique_ptr<HeapSurvey>());
+      return add_taken(taken);
+    }
     known_ = objects_to_know(shapes);
     HeapSurvey& survey = start_survey(shapes, surveyed);
     run(survey);
@@ -73,9 +79,23 @@ void HeapWalk::survey_tables() {
     while (!stopped() && visit_next()) {
     }
     if (tables == tables_ && written == shortest_written(image_, found_) &&
-        known_ == objects_to_know(shapes))
-      return add_parts(survey, shapes, surveyed);
+        known_ == objects_to_know(shapes)) {
+      add_parts(survey, shapes, surveyed);
+      return add_taken(taken);
+    }
   }
+}
+
+std::map<const compiler::Class*, int> HeapWalk::shortest_not_to_copy(const Shapes& shapes) const {
+  std::map<const compiler::Class*, int> shortest = shortest_written(image_, found_);
+  for (const Shape& shape : shapes.shapes()) {
+    if (shelf_ == nullptr || !shape.has_primitives()) continue;
+    if (const std::optional<int> deferred = shelf_->shortest_deferred(shape.node().element_type)) {
+      int& least = shortest.try_emplace(shape.node().type, *deferred).first->second;
+      least = std::min(least, *deferred);
+    }
+  }
+  return shortest;
 }
 
 std::vector<std::size_t> HeapWalk::objects_to_know(const Shapes& shapes) const {
@@ -118,7 +138,7 @@ HeapSurvey& HeapWalk::start_survey(const Shapes& shapes, std::span<SurveyedTable
   }
   spend(alone * tuning::kLeastCostOfSurveyed / threads_);
   memory_.count(terms.shared * kBytesToShare);
-  HeapSurvey& survey = hold_.keep(heap_.new_survey(shapes, terms));
+  HeapSurvey& survey = *hold_.keep(heap_.new_survey(shapes, terms));
   for (std::size_t number = 0; const std::size_t index : known_)
     survey.add_known(number++, found_[index].handle, image_.objects[index].class_id);
   for (SurveyedTable& table : tables)
@@ -179,7 +199,6 @@ void HeapWalk::learn_from(HeapSurvey& survey, const Shapes& shapes) {
                  shapes.shapes()[other].nodes.end());
     graph_.make_twins(nodes);
   }
-  if (std::ranges::any_of(shapes.shapes(), &Shape::is_aliased)) note_alias();
 }
 
 void HeapWalk::add_parts(HeapSurvey& survey, const Shapes& shapes,

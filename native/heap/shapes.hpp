@@ -39,6 +39,9 @@ struct Shape {
   int longest_copied = -1;
 
   [[nodiscard]] const compiler::Node& node() const { return *nodes.front(); }
+  [[nodiscard]] bool has_primitives() const {
+    return node().is_array() && node().element_type != compiler::Type::kReference;
+  }
   /// Of the record, or of each element that is used.
   [[nodiscard]] std::size_t width() const;
   /// One node takes an array for constant, and another writes it.

@@ -137,7 +137,7 @@ void UpdatedPlaces::note_use(std::size_t object, const compiler::Slot& slot) {
       "read it after the stream");
 }
 
-HeapImage::Range UpdatedPlaces::range_of(const HeapImage& image, const Slots::value_type& place) {
+Range UpdatedPlaces::range_of(const HeapImage& image, const Slots::value_type& place) {
   const HeapImage::Object& object = image.objects[place.first.first];
   const compiler::Slot& slot = *place.second;
   const std::size_t start = object.offset + slot.offset.value_or(0);
@@ -151,7 +151,7 @@ void UpdatedPlaces::merge_after(const std::function<void()>& commit, bool watche
   for (const auto& place : slots_) {
     const std::size_t object = place.first.first;
     const Update& update = update_of(*place.second);
-    const HeapImage::Range range = range_of(image, place);
+    const Range range = range_of(image, place);
     Merge merge{std::nullopt,
                 object,
                 place.second,

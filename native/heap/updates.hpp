@@ -65,7 +65,7 @@ class UpdatedPlaces {
 
   [[nodiscard]] const Slots& slots() const { return slots_; }
   /// Where a place lies in an image that has been laid out.
-  static HeapImage::Range range_of(const HeapImage& image, const Slots::value_type& place);
+  static Range range_of(const HeapImage& image, const Slots::value_type& place);
 
   /// Runs `commit`, which may throw, and then merges. `written` is the image's written range, as
   /// the kernel has left it. What one monitor guards is merged while that is held, and no two are

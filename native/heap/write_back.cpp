@@ -16,16 +16,16 @@ constexpr std::size_t kWordBits = 64;
 
 /// Calls `action` for each stretch of numbers in `range` for which `test` holds.
 template <class Test, class Action>
-void for_each_stretch(HeapImage::Range range, const Test& test, const Action& action) {
+void for_each_stretch(Range range, const Test& test, const Action& action) {
   for (std::size_t end = range.start; end < range.end; ++end) {
     const std::size_t start = end;
     while (end < range.end && test(end)) ++end;
-    if (end > start) action(HeapImage::Range{start, end});
+    if (end > start) action(Range{start, end});
   }
 }
 
 void download_chunks(Queue& queue, const WriteBack::Buffer& buffer, std::size_t bytes_per_chunk,
-                     HeapImage::Range chunks) {
+                     Range chunks) {
   const std::size_t start = chunks.start * bytes_per_chunk;
   const std::size_t end = std::min(chunks.end * bytes_per_chunk, buffer.host.size());
   queue.download(buffer.device + start, buffer.host.subspan(start, end - start));
@@ -41,23 +41,23 @@ WriteBack::WriteBack(const HeapImage& image, std::size_t granule, Buffer data, B
       requested_(divide_up(image.written().bytes(), kChunk)) {}
 
 template <class Wanted>
-void WriteBack::request_data(Queue& queue, HeapImage::Range chunks, const Wanted& wanted) {
+void WriteBack::request_data(Queue& queue, Range chunks, const Wanted& wanted) {
   for_each_stretch(
       chunks, [&](std::size_t chunk) { return !requested_[chunk] && wanted(chunk); },
-      [&](HeapImage::Range stretch) {
+      [&](Range stretch) {
         download_chunks(queue, data_, kChunk, stretch);
         for (std::size_t chunk = stretch.start; chunk < stretch.end; ++chunk)
           requested_[chunk] = true;
       });
 }
 
-void WriteBack::request_within(Queue& queue, HeapImage::Range range) {
+void WriteBack::request_within(Queue& queue, Range range) {
   const std::size_t origin = image_.written().start;
   request_data(queue, {divide_up(range.start - origin, kChunk), (range.end - origin) / kChunk},
                [](std::size_t /*chunk*/) { return true; });
 }
 
-void WriteBack::request_round(Queue& queue, HeapImage::Range range) {
+void WriteBack::request_round(Queue& queue, Range range) {
   const std::size_t origin = image_.written().start;
   request_data(queue, {(range.start - origin) / kChunk, divide_up(range.end - origin, kChunk)},
                [](std::size_t /*chunk*/) { return true; });
@@ -71,7 +71,7 @@ void WriteBack::request_all(Queue& queue) {
 void WriteBack::request_written(Queue& queue, Chunks chunks) {
   const auto written = [&](std::size_t chunk) { return chunks[chunk].written; };
   request_data(queue, {0, chunk_count()}, written);
-  for_each_stretch({0, chunk_count()}, written, [&](HeapImage::Range stretch) {
+  for_each_stretch({0, chunk_count()}, written, [&](Range stretch) {
     for (std::size_t chunk = stretch.start; chunk < stretch.end; ++chunk) {
       if (!chunks[chunk].has_gaps) continue;
       const std::size_t first = chunk;
@@ -91,8 +91,12 @@ bool WriteBack::commit(CopyPool& pool, HeapAccess& heap, Chunks chunks, bool has
   const Partition partition(written * kChunk);
   const auto batch = [&](Pass pass) {
     return CopyPool::Batch(pool, chunks.size(), partition.helpers, [&, pass](std::size_t chunk) {
-      if (chunks[chunk].written)
-        commit_chunk(heap, chunk, chunks[chunk].has_gaps, pass, partition.style);
+      if (!chunks[chunk].written) return;
+      for_each_runs(chunk, chunks[chunk].has_gaps, pass == Pass::kNative,
+                    [&](std::size_t object, std::span<const HeapAccess::Run> runs) {
+                      pass == Pass::kReferences ? heap.defer_references(object, runs)
+                                                : heap.write(object, runs, partition.style);
+                    });
     });
   };
   if (has_references) batch(Pass::kReferences).run_all();
@@ -108,14 +112,23 @@ bool WriteBack::commit(CopyPool& pool, HeapAccess& heap, Chunks chunks, bool has
   return true;
 }
 
-void WriteBack::commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps, Pass pass,
-                             CopyStyle style) const noexcept {
+void WriteBack::write_chunk(HeapBytes& heap, std::size_t chunk, java::Chunk note,
+                            CopyStyle style) const noexcept {
+  for_each_runs(chunk, note.has_gaps, false,
+                [&](std::size_t object, std::span<const HeapBytes::Run> runs) {
+                  heap.write(object, runs, style);
+                });
+}
+
+template <class Take>
+void WriteBack::for_each_runs(std::size_t chunk, bool has_gaps, bool is_native,
+                              const Take& take) const {
   const std::size_t origin = image_.written().start;
-  const HeapImage::Range range{origin + chunk * kChunk, origin + (chunk + 1) * kChunk};
+  const Range range{origin + chunk * kChunk, origin + (chunk + 1) * kChunk};
   std::array<HeapAccess::Run, HeapAccess::kMostRuns> runs{};
   for (const std::size_t index : image_.objects_in(range)) {
     const HeapImage::Object& object = image_.objects[index];
-    if (object.is_native != (pass == Pass::kNative)) continue;
+    if (object.is_native != is_native) continue;
     const std::size_t end = std::min(range.end, object.offset + object.bytes) - origin;
     const auto next = [&](bool written, std::size_t from) {
       if (has_gaps) return find(written, from, end);
@@ -130,9 +143,7 @@ void WriteBack::commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps,
                           data_.host.subspan(start, stop - start)};
         start = next(true, stop);
       }
-      const std::span found = std::span(runs).first(count);
-      pass == Pass::kReferences ? heap.defer_references(index, found)
-                                : heap.write(index, found, style);
+      take(index, std::span(runs).first(count));
     }
   }
 }

@@ -28,10 +28,10 @@ class WriteBack {
 
   // These queue downloads. No chunk's data comes down twice.
   /// The data of the chunks that lie wholly in a range of the image, which is not written again.
-  void request_within(Queue& queue, HeapImage::Range range);
+  void request_within(Queue& queue, Range range);
   void request_all(Queue& queue);
   /// The data of all chunks that reach into a range of the image.
-  void request_round(Queue& queue, HeapImage::Range range);
+  void request_round(Queue& queue, Range range);
   /// What `commit` still lacks.
   void request_written(Queue& queue, Chunks chunks);
 
@@ -41,14 +41,18 @@ class WriteBack {
   /// returns false, and the heap is as it was. Throws std::bad_alloc, with the same effect.
   [[nodiscard]] bool commit(CopyPool& pool, HeapAccess& heap, Chunks chunks,
                             bool has_references = false) const;
+  /// In place of that, for an image of primitives on the heap.
+  void write_chunk(HeapBytes& heap, std::size_t chunk, java::Chunk note,
+                   CopyStyle style) const noexcept;
 
  private:
   template <class Wanted>
-  void request_data(Queue& queue, HeapImage::Range chunks, const Wanted& wanted);
+  void request_data(Queue& queue, Range chunks, const Wanted& wanted);
   enum class Pass : std::uint8_t { kReferences, kNative, kHeap };
 
-  void commit_chunk(HeapAccess& heap, std::size_t chunk, bool has_gaps, Pass pass,
-                    CopyStyle style) const noexcept;
+  /// Calls `take` with objects that are native or are not, and some runs of what is written in them.
+  template <class Take>
+  void for_each_runs(std::size_t chunk, bool has_gaps, bool is_native, const Take& take) const;
   /// The first offset in the written range, from `offset` up to `end`, whose bit is `value`.
   [[nodiscard]] std::size_t find(bool value, std::size_t offset, std::size_t end) const;
 

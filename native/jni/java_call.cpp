@@ -22,6 +22,7 @@ struct CallFields {
   jfieldID upload_start;
   jfieldID bytes_up;
   jfieldID bytes_down;
+  jfieldID bytes_saved;
   jfieldID profiler_time;
   jfieldID profile_id;
   jfieldID profile_site;
@@ -56,9 +57,10 @@ void write_decision(JNIEnv* env, const Decision& decision, jobject call) {
   write_detail(env, decision.remark, call, call_fields.remark);
 }
 
-CallAccount::CallAccount(JNIEnv* env, jobject call)
+CallAccount::CallAccount(JNIEnv* env, jobject call, Phases phases)
     : env_(env),
       call_(call),
+      phases_(phases),
       scope_(env->GetLongField(call, call_fields.profile_id), site_of(env, call)) {}
 
 CallAccount::~CallAccount() {
@@ -69,7 +71,12 @@ CallAccount::~CallAccount() {
   };
   add(call_fields.bytes_up, scope_.moved.up);
   add(call_fields.bytes_down, scope_.moved.down);
+  add(call_fields.bytes_saved, scope_.moved.saved);
   add(call_fields.profiler_time, scope_.profiler_time.count());
+  if (phases_ == Phases::kAdd) {
+    const double so_far = env_->GetDoubleField(call_, call_fields.download);
+    return env_->SetDoubleField(call_, call_fields.download, so_far + scope_.phases.total_ms());
+  }
   env_->SetIntField(call_, call_fields.device, scope_.device);
   env_->SetLongField(call_, call_fields.upload_start,
                      std::chrono::nanoseconds(scope_.start.time_since_epoch()).count());
@@ -93,6 +100,7 @@ void bind_call_fields(JNIEnv* env) {
                  field("uploadStartNanos", "J"),
                  field("bytesUp", "J"),
                  field("bytesDown", "J"),
+                 field("bytesSaved", "J"),
                  field("profilerNanos", "J"),
                  field("profileId", "J"),
                  field("profileSite", "Ljava/lang/String;")};

@@ -15,12 +15,16 @@ void write_decision(JNIEnv* env, const Decision& decision, jobject call);
 /// Lasts while a native method may use a GPU, and leaves the device, bytes and phases in its Call.
 class CallAccount : Immovable {
  public:
-  CallAccount(JNIEnv* env, jobject call);
+  /// What follows a call's kernels adds to its download.
+  enum class Phases : std::uint8_t { kReplace, kAdd };
+
+  CallAccount(JNIEnv* env, jobject call, Phases phases = Phases::kReplace);
   ~CallAccount();
 
  private:
   JNIEnv* env_;
   jobject call_;
+  const Phases phases_;
   profile::CallScope scope_;
 };
 

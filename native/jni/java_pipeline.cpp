@@ -38,6 +38,10 @@ struct Fields {
   jfieldID stands_for_nanos = of_routing("standsForNanos", "D");
   jfieldID holds_arrays = of_routing("holdsArrays", "Z");
   jfieldID variant = of_routing("variant", "I");
+  jfieldID deferral = of_routing("deferral", "J");
+  jfieldID free_heap = of_routing("freeHeap", "J");
+  jfieldID is_logged = of_routing("isLogged", "Z");
+  jfieldID wants_look_ahead = of_routing("wantsLookAhead", "Z");
 
   jfieldID ran_on_gpu = of_outcome("ranOnGpu", "Z");
   jfieldID value = of_outcome("value", "J");
@@ -113,7 +117,12 @@ OfferTerms read_terms(JNIEnv* env, jobject routing, const Options& options) {
       .copying_source = std::chrono::nanoseconds(env->GetLongField(routing, field.copying_nanos)),
       .may_use_device_arrays = flag(field.may_use_device_arrays),
       .holds_arrays = flag(field.holds_arrays),
-      .is_all_or_nothing = flag(field.is_all_or_nothing)};
+      .is_all_or_nothing = flag(field.is_all_or_nothing),
+      .free_heap = static_cast<std::size_t>(env->GetLongField(routing, field.free_heap))};
+}
+
+jlong read_deferral(JNIEnv* env, jobject routing) {
+  return env->GetLongField(routing, fields().deferral);
 }
 
 Progress read_progress(JNIEnv* env, jobject progress) {
@@ -146,6 +155,8 @@ void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller
   env->SetIntField(routing, field.variant, done.variant);
   env->SetIntField(routing, field.course, static_cast<jint>(done.course));
   env->SetDoubleField(routing, field.stands_for_nanos, done.stands_for.count());
+  env->SetBooleanField(routing, field.is_logged, as_jboolean(done.is_logged));
+  env->SetBooleanField(routing, field.wants_look_ahead, as_jboolean(done.wants_look_ahead));
   env->SetBooleanField(outcome, field.translated, as_jboolean(done.translated));
   env->SetObjectField(outcome, field.busy, caller.busy_copies());
   if (!done.kernel_source.empty()) {

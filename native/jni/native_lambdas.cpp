@@ -10,6 +10,7 @@
 #include "jni/engines.hpp"
 #include "jni/java_call.hpp"
 #include "jni/java_pipeline.hpp"
+#include "jni/native_keeping.hpp"
 #include "jvm/jvm_classes.hpp"
 #include "lambda/lambda_offer.hpp"
 #include "lambda/shard_offer.hpp"
@@ -29,10 +30,6 @@ jboolean look_for_gpu(JNIEnv* env, jclass /*unused*/) {
 
 jlong new_site(JNIEnv* env, jclass /*unused*/) {
   return boundary(env, [] { return reinterpret_cast<jlong>(new LambdaSite()); });
-}
-
-LambdaSite& site_at(jlong address) {
-  return *reinterpret_cast<LambdaSite*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
 void free_site(JNIEnv* /*unused*/, jclass /*unused*/, jlong site) { delete &site_at(site); }
@@ -73,9 +70,13 @@ jboolean make_offer(JNIEnv* env, const JavaOffer& offer, bool needs_gpu,
   }
   jvm::JavaCaller caller(env, {offer.loan == nullptr ? offer.pipeline : nullptr, offer.loan});
   const LambdaRequest request = read_request(env, offer.pipeline);
+  KeptStore& store = engines().kept();
   try {
-    const LambdaOutcome done = action({engines().lambdas(), site_at(offer.site), caller, request,
-                                       read_terms(env, offer.routing, runtime.options())});
+    const LambdaOutcome done =
+        action({engines().lambdas(), site_at(offer.site), caller, request,
+                read_terms(env, offer.routing, runtime.options()),
+                store.modes().inputs || store.modes().results ? &store : nullptr,
+                deferral_at(read_deferral(env, offer.routing))});
     write_outcome(env, done, caller, offer.routing, offer.outcome);
     write_decision(env, done.decision, offer.call);
   } catch (const jvm::InitialiserThrew&) {
@@ -149,6 +150,10 @@ void note_jvm_time(JNIEnv* env, jclass /*unused*/, jlong site, jint variant, jlo
 }
 
 }  // namespace
+
+LambdaSite& site_at(jlong address) {
+  return *reinterpret_cast<LambdaSite*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 
 void bind_lambdas(JNIEnv* env) {
   const auto type = [](std::string_view name) {

@@ -15,6 +15,7 @@
 #include "jni/native_bytecode.hpp"
 #include "jni/native_command.hpp"
 #include "jni/native_devices.hpp"
+#include "jni/native_keeping.hpp"
 #include "jni/native_kernels.hpp"
 #include "jni/native_lambdas.hpp"
 #include "jni/native_metrics.hpp"
@@ -42,7 +43,7 @@ std::optional<std::size_t> pinned_cap(jlong pinned, jlong largest_heap) {
 
 void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold, jlong memory,
                jlong pinned, jlong largest_heap, jint threads, jint processors,
-               jboolean vectorised_jdk, jbyteArray kernel_cache, jbyteArray devices) {
+               jboolean vectorised_jdk, jboolean keeps_inputs, jboolean keeps_results, jbyteArray kernel_cache, jbyteArray devices) {
   boundary(env, [&] {
     const Options options{.mode = enforce == JNI_TRUE ? Mode::kEnforce : Mode::kAuto,
                           .threshold = setting<std::size_t>(threshold),
@@ -51,7 +52,8 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
                           .pinned_memory = pinned_cap(pinned, largest_heap),
                           .kernel_cache = text_if_given(env, kernel_cache),
                           .devices = text_if_given(env, devices)};
-    start_engines(options, jdk_sort(vectorised_jdk == JNI_TRUE), static_cast<unsigned>(processors));
+    start_engines(options, jdk_sort(vectorised_jdk == JNI_TRUE), static_cast<unsigned>(processors),
+ {keeps_inputs == JNI_TRUE, keeps_results == JNI_TRUE});
   });
 }
 
@@ -135,7 +137,7 @@ void bind_runtime(JNIEnv* env) {
   bind_job_fields(env);
 
   const std::array methods{
-      method("configure", "(ZJJJJIIZ[B[B)V", configure),
+      method("configure", "(ZJJJJIIZZZ[B[B)V", configure),
       method("reasonCode", "(I)Ljava/lang/String;", reason_code),
       method("warmUp", "(Ldev/offload/internal/bridge/Call;)Z", warm_up),
       method("offer", "(Ldev/offload/internal/bridge/Job;Ldev/offload/internal/bridge/Call;)Z",
@@ -162,6 +164,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     bind_bytecode(env);
     bind_command(env);
     bind_devices(env);
+    bind_keeping(env);
     bind_kernels(env);
     bind_lambdas(env);
     bind_metrics(env);

@@ -6,22 +6,13 @@
 
 #include "generated/launch_block.hpp"
 #include "heap/native_memory.hpp"
-#include "jvm/java_array.hpp"
+#include "jvm/array_bytes.hpp"
 #include "jvm/java_fields.hpp"
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_vm.hpp"
-#include "plan/tuning.hpp"
 
 namespace offload::jvm {
 namespace {
-
-const ElementType& element_type(const compiler::Node& node) {
-  return ElementType::of(static_cast<jchar>(node.element_type));
-}
-
-void copy(std::span<const std::byte> from, std::byte* to, CopyStyle style) {
-  copy_bytes(from, to, from.size() < tuning::kLeastStreamedRun ? CopyStyle::kCached : style);
-}
 
 template <class Bits>
 void merge_in_place(std::byte* first, const compiler::Update& update, Changes changes) {
@@ -72,16 +63,16 @@ void JavaHeapAccess::note(std::optional<Failure> failure) {
 void JavaHeapAccess::locate() {
   if (walk_.survey() == nullptr) return;
   const auto address_of = [&](std::size_t index) {
-    return reinterpret_cast<jlong>(walk_.image().reference_to(index).data);
+    return reinterpret_cast<DevicePointer>(walk_.image().reference_to(index).data);
   };
-  std::vector<jlong> of_parts;
+  std::vector<DevicePointer> of_parts;
   for (std::size_t index = 0; index < objects_.size(); ++index) {
     const std::optional<std::size_t> part = objects_[index].part;
     if (!part) continue;
     of_parts.resize(std::max(of_parts.size(), *part + 1));
     of_parts[*part] = address_of(index);
   }
-  std::vector<jlong> of_known(walk_.known().size());
+  std::vector<DevicePointer> of_known(walk_.known().size());
   std::ranges::transform(walk_.known(), of_known.begin(), address_of);
   survey().locate(of_parts, of_known);
 }
@@ -94,14 +85,7 @@ void JavaHeapAccess::read_array(std::size_t object, std::size_t offset, std::spa
     if (!read_native(found.address + offset, to)) note(Failure::kBadMemory);
     return;
   }
-  JNIEnv* env = current_env();
-  const auto in_place = [&](const std::byte* first) {
-    copy({first + offset, to.size()}, to.data(), style);
-  };
-  if (to.size() >= tuning::kLeastInCriticalSection && critical_ &&
-      critical_->with_elements(env, array_of(found), JNI_ABORT, in_place))
-    return;
-  element_type(*found.node).read(env, array_of(found), offset, to);
+  read_elements(critical(), array_of(found), found.node->element_type, offset, to, style);
 }
 
 void JavaHeapAccess::take_results(DevicePointer on_card, std::span<const std::byte> made) {
@@ -145,13 +129,7 @@ void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,
     for (const Run& run : runs) found.for_each_field_in(run, store);
     return;
   }
-  const auto in_place = [&](std::byte* first) {
-    for (const Run& run : runs) copy(run.bytes, first + run.offset, style);
-  };
-  const bool little = runs.size() == 1 && runs[0].bytes.size() < tuning::kLeastInCriticalSection;
-  if (!little && critical_ && critical_->with_elements(env, array_of(found), 0, in_place)) return;
-  const ElementType& type = element_type(*found.node);
-  for (const Run& run : runs) type.write(env, array_of(found), run.offset, run.bytes);
+  write_elements(critical(), array_of(found), found.node->element_type, runs, style);
 }
 
 void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot,

@@ -33,6 +33,7 @@ class JavaHeapAccess final : public HeapAccess {
   class DecodedArray;
 
   void note(std::optional<Failure> failure);
+  [[nodiscard]] CriticalSections* critical() { return critical_ ? &*critical_ : nullptr; }
   [[nodiscard]] JavaSurvey& survey() const { return static_cast<JavaSurvey&>(*walk_.survey()); }
 
   JNIEnv* env_;

@@ -1,5 +1,7 @@
 #include "jvm/java_results.hpp"
 
+#include <map>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -49,16 +51,22 @@ jintArray owners_of(JNIEnv* env, const HeapWalk& walk) {
   std::vector<std::optional<jint>> by_object(walk.found().size());
   for (std::size_t index = 0; index < by_object.size(); ++index) {
     const FoundObject& found = walk.found()[index];
-    if (found.part && found.handle == nullptr) by_object[index] = static_cast<jint>(*found.part);
+    const bool is_guest = walk.image().objects[index].is_kept;
+    if (found.part && (found.handle == nullptr || is_guest)) by_object[index] = static_cast<jint>(*found.part);
   }
   for (jint number = 0; const std::size_t index : walk.known()) {
-    if (walk.found()[index].escapes) by_object[index] = ~number;
+    const HeapImage::Object& object = walk.image().objects[index];
+    const bool is_in_guest = object.is_kept && object.kind != HeapImage::Kind::kArray;
+    if (walk.found()[index].escapes && !is_in_guest) by_object[index] = ~number;
     ++number;
   }
-  std::vector<jint> owners;
-  for (const std::size_t index : walk.image().by_offset()) {
-    if (const std::optional<jint> owner = by_object[index]) owners.push_back(*owner);
+  std::multimap<const char*, jint> by_address;
+  for (std::size_t index = 0; const std::optional<jint> owner : by_object) {
+    if (owner) by_address.emplace(walk.image().reference_to(index).data, *owner);
+    ++index;
   }
+  const auto in_order = std::views::values(by_address);
+  const std::vector<jint> owners(in_order.begin(), in_order.end());
   const auto length = static_cast<jsize>(owners.size());
   jintArray array = unless_out_of_room(env, env->NewIntArray(length));
   env->SetIntArrayRegion(array, 0, length, owners.data());
@@ -73,7 +81,7 @@ JavaResults::JavaResults(JNIEnv* env, const HeapWalk& walk, const JavaSurvey& su
       results_(env,
                env->NewObject(results_methods().find.type(), results_methods().constructor,
                               survey.object(), LocalRef<jintArray>(env, owners_of(env, walk)).get(),
-                              static_cast<jint>(walk.graph().nodes().size()), address_of(on_card),
+                              jint{1} << java::kClassBits, address_of(on_card),
                               address_of(made.data()), static_cast<jlong>(made.size()))) {
   std::set<int> described;
   for (const compiler::Node& node : walk.graph().nodes()) {

@@ -45,10 +45,10 @@ jint number_or_none(std::optional<std::size_t> number) {
   return number ? static_cast<jint>(*number) : -1;
 }
 
-jlongArray new_longs(JNIEnv* env, std::span<const jlong> values) {
+jlongArray new_longs(JNIEnv* env, std::span<const DevicePointer> values) {
   const auto length = static_cast<jsize>(values.size());
   jlongArray array = unless_out_of_room(env, env->NewLongArray(length));
-  env->SetLongArrayRegion(array, 0, length, values.data());
+  env->SetLongArrayRegion(array, 0, length, reinterpret_cast<const jlong*>(values.data()));
   return unless_out_of_room(env, array);
 }
 
@@ -69,8 +69,7 @@ JavaSurvey::JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& ter
                                   static_cast<jint>(shapes.shapes().size()),
                                   static_cast<jint>(shapes.targets().size()),
                                   static_cast<jint>(terms.known), static_cast<jlong>(terms.shared),
-                                  as_jboolean(terms.learns))),
-      findings_(env, env->CallObjectMethod(survey_, survey_methods().findings)) {
+                                  as_jboolean(terms.learns))) {
   for (std::size_t number = 0; const Shape& shape : shapes.shapes()) describe(shape, number++);
   for (jint number = 0; const Target& target : shapes.targets()) {
     if (target.allows_null) call_with_room(env, survey_, survey_methods().allow, number, -1);
@@ -78,6 +77,10 @@ JavaSurvey::JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& ter
       call_with_room(env, survey_, survey_methods().allow, number, static_cast<jint>(shape));
     ++number;
   }
+}
+
+LocalRef<jobject> JavaSurvey::findings() const {
+  return {env_, unless_out_of_room(env_, env_->CallObjectMethod(survey_, survey_methods().findings))};
 }
 
 void JavaSurvey::describe(const Shape& shape, std::size_t number) {
@@ -140,20 +143,20 @@ std::vector<jlong> JavaSurvey::numbers_from(jobject object, jmethodID method) {
 
 HeapSurvey::Pairs JavaSurvey::pairs_from(jmethodID method) {
   Pairs pairs;
-  for (const jlong pair : numbers_from(findings_, method))
+  for (const jlong pair : numbers_from(findings(), method))
     pairs.emplace_back(static_cast<std::uint64_t>(pair) >> 32U, static_cast<std::uint32_t>(pair));
   return pairs;
 }
 
 std::vector<std::size_t> JavaSurvey::misfit_targets() {
-  const std::vector<jlong> targets = numbers_from(findings_, survey_methods().misfit_targets);
+  const std::vector<jlong> targets = numbers_from(findings(), survey_methods().misfit_targets);
   return {targets.begin(), targets.end()};
 }
 
 Handle JavaSurvey::misfit(std::size_t position) {
   return handle_of(unless_out_of_room(
       env_,
-      env_->CallObjectMethod(findings_, survey_methods().misfit, static_cast<jint>(position))));
+      env_->CallObjectMethod(findings(), survey_methods().misfit, static_cast<jint>(position))));
 }
 
 HeapSurvey::Pairs JavaSurvey::conflicts() { return pairs_from(survey_methods().conflicts); }
@@ -171,7 +174,7 @@ std::vector<HeapSurvey::Part> JavaSurvey::parts() {
   return all;
 }
 
-void JavaSurvey::locate(std::span<const jlong> of_parts, std::span<const jlong> of_known) {
+void JavaSurvey::locate(std::span<const DevicePointer> of_parts, std::span<const DevicePointer> of_known) {
   const LocalRef<jlongArray> parts(env_, new_longs(env_, of_parts));
   const LocalRef<jlongArray> known(env_, new_longs(env_, of_known));
   call_with_room(env_, survey_, survey_methods().locate, parts.get(), known.get());

@@ -31,6 +31,8 @@ class RunsForJava {
 class JavaSurvey final : public HeapSurvey {
  public:
   JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& terms);
+  /// Takes over a local reference to one that exists.
+  JavaSurvey(JNIEnv* env, jobject survey) : env_(env), survey_(env, survey) {}
 
   void add_known(std::size_t number, Handle object, int class_id) override;
   std::size_t add_table(Handle array, std::size_t shape, int first, int end) override;
@@ -43,9 +45,18 @@ class JavaSurvey final : public HeapSurvey {
   Pairs meetings() override;
   std::vector<Part> parts() override;
 
+  std::size_t add_guest(HeapSurvey& kept) override;
+  void locate(std::span<const DevicePointer> of_parts,
+              std::span<const DevicePointer> of_known) override;
+  std::optional<DevicePointer> find(Handle object) override;
+  bool overlaps(HeapSurvey& other) override;
+  std::unique_ptr<LastingSurvey> outlast_call() override;
+  std::optional<std::uintptr_t> let_go(std::size_t part, bool is_watched) noexcept override;
+  bool trace(std::size_t part, std::size_t offset, std::size_t bytes,
+             std::vector<Range>& pages) override;
+  std::unique_ptr<HeapBytes> bytes() override;
+
   [[nodiscard]] jobject object() const { return survey_; }
-  /// Takes the addresses on the card.
-  void locate(std::span<const jlong> of_parts, std::span<const jlong> of_known);
   /// These two are for any thread.
   std::optional<HeapAccess::Failure> fill(std::size_t part, std::size_t offset,
                                           std::span<std::byte> to, CopyStyle style) noexcept;
@@ -62,9 +73,11 @@ class JavaSurvey final : public HeapSurvey {
   std::vector<jlong> numbers_from(jobject object, jmethodID method);
   Pairs pairs_from(jmethodID method);
 
+  [[nodiscard]] LocalRef<jobject> findings() const;
+
+  /// For the methods that find the objects. The others may outlast its thread.
   JNIEnv* env_;
   GlobalRef survey_;
-  GlobalRef findings_;
   std::atomic<bool> lacked_room_;
 };
 

@@ -9,6 +9,16 @@ JavaVM* java_vm;
 // Kept, because once the JVM is destroyed GetEnv fails, while an old JNIEnv parks its thread.
 thread_local JNIEnv* thread_env;
 
+bool attach(std::string name) {
+  JavaVMAttachArgs arguments{kJniVersion, name.data(), nullptr};
+  void* env = nullptr;
+  return java_vm->AttachCurrentThreadAsDaemon(&env, &arguments) == JNI_OK;
+}
+
+struct Detacher : Immovable {
+  ~Detacher() { java_vm->DetachCurrentThread(); }
+};
+
 }  // namespace
 
 void remember_vm(JavaVM* vm) { java_vm = vm; }
@@ -29,14 +39,16 @@ MethodFinder::MethodFinder(JNIEnv* env, const char* class_name)
 }
 
 bool attach_copy_thread() {
-  std::string name = "offload-copy";
-  JavaVMAttachArgs arguments{kJniVersion, name.data(), nullptr};
-  void* env = nullptr;
-  if (java_vm->AttachCurrentThreadAsDaemon(&env, &arguments) != JNI_OK) return false;
-  thread_local const struct Detacher : Immovable {
-    ~Detacher() { java_vm->DetachCurrentThread(); }
-  } detacher;
+  if (!attach("offload-copy")) return false;
+  thread_local const Detacher detacher;
   return current_env() != nullptr;
+}
+
+void while_attached(const char* thread_name, const std::function<void()>& action) {
+  if (void* env = nullptr; java_vm->GetEnv(&env, kJniVersion) == JNI_OK) return action();
+  if (!attach(thread_name)) return;
+  const Detacher detacher;
+  action();
 }
 
 }  // namespace offload::jvm

@@ -4,6 +4,7 @@
 #include <jni.h>
 
 #include <exception>
+#include <functional>
 #include <new>
 
 #include "device/immovable.hpp"
@@ -142,5 +143,7 @@ void remember_vm(JavaVM* vm);
 JNIEnv* current_env() noexcept;
 /// As a daemon, so that the thread never keeps the JVM alive. It is detached as it ends.
 bool attach_copy_thread();
+/// Runs `action`, on a thread that need not be attached. Once the JVM has ended, it does not.
+void while_attached(const char* thread_name, const std::function<void()>& action);
 
 }  // namespace offload::jvm

@@ -34,6 +34,9 @@ class JvmClass final : public compiler::Class {
   [[nodiscard]] jclass weak() const { return weak_; }
 
   [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] int usual_id() const override {
+    return static_cast<std::uint16_t>(std::hash<std::string>()(name_));
+  }
   std::string source_file() override;
   bool is_interface() override;
   bool is_initialised() override;

@@ -63,9 +63,9 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
                         std::size_t count) {
   CallSizes sizes{count, image.bytes(), image.sent().bytes(), image.written().bytes()};
   sizes.residents = image.residents().size();
-  sizes.sent_arrays = image.read_tally().arrays;
-  sizes.written_arrays = image.written_tally().arrays;
-  sizes.is_surveyed = image.read_tally().surveyed > 0;
+  sizes.sent_arrays = image.read_tally().arrays - image.kept_read_tally().arrays;
+  sizes.written_arrays = image.written_tally().arrays - image.kept_written_tally().arrays;
+  sizes.is_surveyed = image.read_tally().surveyed > image.kept_read_tally().surveyed;
   for (const std::size_t index : image.residents()) {
     const HeapImage::Object& array = image.objects[index];
     if (!array.written) continue;
@@ -79,6 +79,27 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
   sizes.bytes_per_affine /= std::max<std::size_t>(image.affine().size(), 1);
   sizes.iterations = expected_iterations(program, image, count);
   return sizes;
+}
+
+CallSizes CallSizes::with_kept(const HeapImage& image) const {
+  const HeapImage::Tally read = image.kept_read_tally();
+  const HeapImage::Tally written = image.kept_written_tally();
+  CallSizes whole = *this;
+  whole.image_bytes += std::max(read.bytes, written.bytes);
+  whole.sent_bytes += read.bytes;
+  whole.written_bytes += round_up(written.bytes, HeapImage::kWrittenAlignment);
+  whole.sent_arrays += read.arrays;
+  whole.written_arrays += written.arrays;
+  whole.is_surveyed |= read.surveyed > 0;
+  return whole;
+}
+
+CallSizes CallSizes::without(std::size_t sent, std::size_t written) const {
+  CallSizes rest = *this;
+  rest.sent_bytes -= std::min(sent, sent_bytes);
+  rest.written_bytes -= std::min(written, written_bytes);
+  rest.image_bytes = std::min(image_bytes, rest.sent_bytes + rest.written_bytes);
+  return rest;
 }
 
 CallLayout::CallLayout(const compiler::Program& program, const Terminal& terminal,

@@ -33,6 +33,10 @@ struct CallSizes {
   std::size_t iterations = 1;
 
   static CallSizes of(const compiler::Program& program, const HeapImage& image, std::size_t count);
+  /// For the same call if nothing had stayed on the card.
+  [[nodiscard]] CallSizes with_kept(const HeapImage& image) const;
+  /// For the same call once so much more stays.
+  [[nodiscard]] CallSizes without(std::size_t sent, std::size_t written) const;
 };
 
 /// The grid of a call's first kernel, and where its buffers lie in a Workspace.

@@ -61,7 +61,7 @@ class Run final : Partials {
                     {at(layout.bitmap), workspace_.take_pinned(layout.bitmap_bytes)}),
         supervisor_(call.caller, call.walk, call.patience),
         flow_(workspace_, launches_, write_back_, supervisor_,
-              [this](Queue& queue, Launches::Range elements) { start_launch(queue, elements); }),
+              [this](Queue& queue, Range elements) { start_launch(queue, elements); }),
         queue_(flow_.last_queue()),
         launch_(whole_launch()) {}
 
@@ -192,7 +192,7 @@ class Run final : Partials {
   }
 
   /// A call that needs a backup has only one launch.
-  void start_launch(Queue& queue, Launches::Range elements) {
+  void start_launch(Queue& queue, Range elements) {
     // All that it reads has been copied. A reference that is wrong could lead it anywhere.
     require_heap();
     if (layout_.backs_up) {
@@ -321,7 +321,7 @@ class Run final : Partials {
   const Launches launches_;
   GpuContext::Workspace workspace_;
   const std::span<std::byte> report_;
-  const HeapImage::Range written_;
+  const Range written_;
   WriteBack write_back_;
   Supervisor supervisor_;
   ImageFlow flow_;

@@ -31,6 +31,8 @@ struct GatheredCall {
   HeapAccess& heap;
   Caller& caller;
   Patience patience{};
+  /// It writes to copies that stay on the card, and so cannot be run a second time.
+  bool writes_in_place = false;
   /// See java::Launch. It stays if the call runs again, or the numbers that fill an arena would be
   /// rare.
   std::uint64_t seed = 0;

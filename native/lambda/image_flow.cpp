@@ -19,7 +19,7 @@ class SentImage final : public HostArray {
   [[nodiscard]] std::size_t bytes() const override { return image_.sent().bytes(); }
 
   void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override {
-    launches_.for_each_part(offset, to.size(), [&](Launches::Range part, std::size_t at) {
+    launches_.sent().for_each_part(offset, to.size(), [&](Range part, std::size_t at) {
       image_.read(heap_, part, &to[at], style);
     });
   }
@@ -76,7 +76,7 @@ void ImageFlow::send(CopyPool& pool, const HeapImage& image, HeapAccess& heap,
   note_sent(0);
   if (SentImage sent(image, launches_, heap); sent.bytes() > 0) {
     upload(pool, up_, sent, ring, [&](std::span<const std::byte> staged, std::size_t offset) {
-      launches_.for_each_part(offset, staged.size(), [&](Launches::Range part, std::size_t at) {
+      launches_.sent().for_each_part(offset, staged.size(), [&](Range part, std::size_t at) {
         up_.upload(staged.subspan(at, part.bytes()), base + part.start);
         note_sent(offset + at + part.bytes());
       });
@@ -131,7 +131,7 @@ bool ImageFlow::fetch_next() {
   if (launch >= tuning::kMostFetchesQueued &&
       !down_.reached(fetches_[launch - tuning::kMostFetchesQueued]))
     return false;
-  for (const Launches::Range range : launches_.finished_by(launch))
+  for (const Range range : launches_.finished_by(launch))
     write_back_.request_within(down_, range);
   fetches_.push_back(down_.mark());
   return true;

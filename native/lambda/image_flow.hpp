@@ -17,7 +17,7 @@ namespace offload {
 class ImageFlow : Immovable {
  public:
   /// Queues the kernel for the elements at some positions.
-  using Start = std::function<void(Queue& queue, Launches::Range elements)>;
+  using Start = std::function<void(Queue& queue, Range elements)>;
 
   /// The waits for the upload and the kernels call `supervisor`, and so throw what it does.
   ImageFlow(GpuContext::Workspace& workspace, const Launches& launches, WriteBack& write_back,

@@ -71,24 +71,35 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
   return {std::move(decision)};
 }
 
-Match LambdaCall::gather(Nanos allowed_time, bool is_shard) const {
-  Match match = site.match(
-      request.pipeline, caller,
-      {caller.heap(), request.first, request.count, allowed_time, engine.runtime().host_memory(),
-       [this]() -> CopyPool& { return engine.runtime().copy_pool(); },
-       engine.runtime().copy_threads(), terms.copying_source},
-      is_shard);
+WalkScope LambdaCall::scope(Nanos allowed_time) const {
+  return {caller.heap(), request.first, request.count, allowed_time, engine.runtime().host_memory(),
+          [this]() -> CopyPool& { return engine.runtime().copy_pool(); },
+          engine.runtime().copy_threads(), terms.copying_source};
+}
+
+Match LambdaCall::gather(Nanos allowed_time, bool is_shard, CallKeeping* keeping) const {
+  Match match = site.match(request.pipeline, caller, scope(allowed_time), is_shard, keeping);
+  accept(match, is_shard);
+  return match;
+}
+
+std::optional<Match> LambdaCall::gather_known(Nanos allowed_time, CallKeeping* keeping) const {
+  std::optional<Match> match = site.match_known(request.pipeline, scope(allowed_time), false, keeping);
+  if (match) accept(*match, false);
+  return match;
+}
+
+void LambdaCall::accept(const Match& match, bool is_shard) const {
   if (request.on_one_thread && request.count > 1 && !match.walk->elements_are_independent()) {
     throw compiler::Refusal(
         "the stream's pool runs it on one thread, and on a GPU its elements might race; give the "
         "pool more threads, or let element i write only index i of arrays");
   }
-  if (is_shard) return match;
+  if (is_shard) return;
   site.with_history([&](SiteHistory& history) {
     record_jvm_total(history, nullptr, terms.jvm_total);
     record_fit(history, match.variant->history, match.variant->number, terms.expected_jvm_time);
   });
-  return match;
 }
 
 LambdaFacts LambdaCall::facts_of(const Fit& fit) const {
@@ -107,24 +118,28 @@ LambdaFacts LambdaCall::facts_of(const Fit& fit) const {
   return facts;
 }
 
-bool LambdaCall::prepare_if_it_repays(const Fit& fit, Nanos cpu,
+bool LambdaCall::prepare_if_it_repays(const Fit& fit, const Demand& demand, Nanos cpu,
                                       const RunningTimes& running) const {
   const bool gpu_is_open = engine.runtime().context() != nullptr;
   const bool repays = site.with_history([&](const SiteHistory& /*history*/) {
     KernelHistory& kernel = fit.variant->history;
     const Nanos promised =
-        promised_saving(kernel, fit.demand(), engine.host(), cpu, running, gpu_is_open);
+        promised_saving(kernel, demand, engine.host(), cpu, running, gpu_is_open);
     const Nanos by_all = engine.revise_promise(std::exchange(kernel.promised, promised), promised);
     const std::chrono::duration<double> compilation(fit.variant->kernel->program().compile_seconds);
     return repays_preparing(promised, by_all, compilation, gpu_is_open);
   });
-  if (repays) engine.prepare_soon(fit.variant->kernel, fit.sizes);
+  CallSizes sizes = fit.sizes;
+  // A deferral writes back what several calls have written, as with two grids that are swapped.
+  if (demand.bytes_down < sizes.written_bytes)
+    sizes.written_bytes = std::min(2 * sizes.written_bytes, sizes.image_bytes) / 8 * 9;
+  if (repays) engine.prepare_soon(fit.variant->kernel, sizes);
   return repays;
 }
 
 std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
                                           const Patience& patience,
-                                          std::optional<int> device) const {
+                                          std::optional<int> device, bool writes_in_place) const {
   ResidentHolds holds(caller);
   if (!holds.acquire(*match.walk)) {
     if (holds.met_busy_array()) return std::nullopt;
@@ -133,7 +148,7 @@ std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
   }
   const std::unique_ptr<HeapAccess> heap = caller.access(*match.walk);
   GpuOutcome done = engine.run(*match.variant->kernel, std::move(plan),
-                               {request, match.sizes, *match.walk, *heap, caller, patience},
+                               {request, match.sizes, *match.walk, *heap, caller, patience, writes_in_place},
                                holds.device() ? holds.device() : device);
   if (done.decision.on_gpu()) holds.note_written();
   if (done.trap) {

@@ -208,7 +208,7 @@ GpuOutcome LambdaEngine::run(LambdaKernel& kernel, Decision plan, GatheredCall c
       plan.remark = lane_remark(kernel.program_, buffers.lanes);
       done =
           run_on_gpu(lease.context(), kernel.program_, kernel.terminal(), *loaded, buffers, call);
-      if (!make_room(kernel, done, call.sizes.count)) break;
+      if (!make_room(kernel, done, call.sizes.count) || call.writes_in_place) break;
     }
     lease.note_success();
   };

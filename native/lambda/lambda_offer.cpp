@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "lambda/deferred_offer.hpp"
+#include "lambda/kept_call.hpp"
 #include "lambda/lane_count.hpp"
 #include "plan/tuning.hpp"
 #include "runtime/attempt.hpp"
@@ -19,29 +21,43 @@ std::string caveat(const compiler::Compilation& compilation) {
   return "";
 }
 
-Match gather(const LambdaCall& call) {
-  const OfferTerms& terms = call.terms;
-  return call.gather(terms.forced || terms.may_use_device_arrays ? kForever
-                                                                 : terms.expected_jvm_time);
-}
+/// A plan, and what it takes for granted.
+struct Priced {
+  LambdaPlan plan;
+  Keep keep;
+  /// With the demand of the later calls of a loop that keeps so much.
+  LambdaFacts facts;
+};
 
-LambdaPlan plan_for(const LambdaCall& call, const Fit& fit, const LambdaFacts& facts) {
+Priced plan_for(const LambdaCall& call, const Fit& fit) {
   const KernelHistory& kernel = fit.variant->history;
-  LambdaPlan plan = call.site.with_history(
-      [&](const SiteHistory& /*site*/) { return choose_side(kernel, facts); });
-  if (!plan.depends_on_readiness) return plan;
+  LambdaFacts facts = call.facts_of(fit);
+  const Demand whole = facts.demand;
+  const Keep keep = call.site.keep_history()->with([&](const KeepHistory& history) {
+    return choose_keep(history, fit.staying, facts.host, facts.forced.has_value());
+  });
+  facts.demand = steady_demand(whole, fit.staying, keep);
+  const CallSizes sizes = fit.sizes.without(whole.bytes_up - facts.demand.bytes_up,
+                                            whole.bytes_down - facts.demand.bytes_down);
+  LambdaPlan plan = call.site.with_history([&](const SiteHistory& /*site*/) {
+    // Shards keep nothing.
+    const bool spares = sizes.sent_bytes + sizes.written_bytes < whole.bytes_up + fit.sizes.written_bytes;
+    if (spares && !facts.forced) facts.shareable &= may_win(kernel, facts, whole);
+    return choose_side(kernel, facts);
+  });
+  if (!plan.depends_on_readiness) return {std::move(plan), keep, facts};
 
   const auto failure = attempt([&] {
-    const Readiness readiness = call.engine.readiness(*fit.variant->kernel, fit.sizes);
+    const Readiness readiness = call.engine.readiness(*fit.variant->kernel, sizes);
     plan = call.site.with_history([&](const SiteHistory& /*site*/) {
       return given_readiness(std::move(plan), kernel, facts, readiness);
     });
     // The lower of the two, since the kernel's own time may be of a cold call.
     const Nanos cpu =
         std::min<Nanos>(Millis(plan.decision.estimates.cpu_ms), facts.expected_jvm_time);
-    if (plan.wants_preparing) std::ignore = call.prepare_if_it_repays(fit, cpu);
+    if (plan.wants_preparing) std::ignore = call.prepare_if_it_repays(fit, facts.demand, cpu);
   });
-  return failure ? LambdaPlan{*failure} : plan;
+  return {failure ? LambdaPlan{*failure} : std::move(plan), keep, facts};
 }
 
 void note_course(const LambdaCall& call, const Fit& fit, const LambdaPlan& plan) {
@@ -75,7 +91,7 @@ std::optional<LambdaOutcome> without_gathering(const LambdaCall& call) {
     return LambdaOutcome{.decision = {Reason::kWarmingUp}, .course = uncertain};
   }
 
-  LambdaPlan forecast = plan_for(call, last, call.facts_of(last));
+  LambdaPlan forecast = plan_for(call, last).plan;
   if (forecast.course == Course::kShared) {
     note_course(call, last, forecast);
     return outcome_of(std::move(forecast.decision), kNoVariant, uncertain);
@@ -96,60 +112,118 @@ Course course_after(const GpuOutcome& done, const Variant& variant, const Lambda
              : Course::kJvm;
 }
 
-/// Gives nothing if a class has been initialised, so that the call must be translated again.
-std::optional<LambdaOutcome> try_once(const LambdaCall& call, bool may_initialise) {
-  const Match match = gather(call);
-  Variant& variant = *match.variant;
-  const LambdaFacts facts = call.facts_of(match);
-  LambdaPlan plan = plan_for(call, match, facts);
-  note_course(call, match, plan);
-  if (plan.course == Course::kJvm || plan.course == Course::kShared) {
-    call.site.with_history([&](SiteHistory& site) {
-      // A site's first few translations are not spent again, but those of one that keeps changing
-      // are.
-      const bool keeps_changing = variant.number > tuning::kUsualVariants;
-      // A site that stays on the JVM seldom walks, and so its walks stay cold.
-      const Nanos walk =
-          plan.decision.reason == Reason::kCpuFaster ? match.time_taken : match.walk_time;
-      record_look_in_vain(site, plan.decision, call.request.count,
-                          keeps_changing ? 2 * call.spent() : walk);
-    });
-  }
-  if (plan.course != Course::kGpu) {
-    return outcome_of(std::move(plan.decision), variant.number, plan.course);
-  }
+bool asks_for_look_ahead(const LambdaCall& call, const Match& match) {
+  return match.staying.can_defer &&
+         call.site.keep_history()->with([](KeepHistory& history) { return asks_for_look_ahead(history); });
+}
 
-  std::optional<GpuOutcome> done = call.run(match, std::move(plan.decision), plan.patience);
+/// For a call that has been walked, and that the JVM is to start.
+LambdaOutcome leave_to_jvm(const LambdaCall& call, const Match& match, Priced priced) {
+  Variant& variant = *match.variant;
+  Decision& decision = priced.plan.decision;
+  const bool has_lost = decision.reason == Reason::kCpuFaster && decision.problem.empty();
+  const Demand whole = match.demand();
+  const auto would_win = [&](const Demand& demand) {
+    return has_lost && call.site.with_history([&](const SiteHistory& /*site*/) {
+      return may_win(variant.history, priced.facts, demand);
+    });
+  };
+  if (would_win(steady_demand(whole, match.staying, Keep::kResults))) {
+    if (const std::string why = why_data_moves(call.site, match.staying); !why.empty())
+      decision.problem = "the JVM is faster than the link; " + why;
+  }
+  const bool hopes = would_win(hoped_demand(whole, match.staying));
+  const Nanos hoping = !hopes ? Nanos() : call.site.keep_history()->with([&](KeepHistory& history) {
+    return back_off_while_hoping(history, match.time_taken);
+  });
+  call.site.with_history([&](SiteHistory& site) {
+    if (hopes) return site.back_off.begin(decision, call.request.count, hoping);
+    // A site's first few translations are not spent again, but those of one that keeps changing
+    // are.
+    const bool keeps_changing = variant.number > tuning::kUsualVariants;
+    // A site that stays on the JVM seldom walks, and so its walks stay cold.
+    const Nanos walk = decision.reason == Reason::kCpuFaster
+                           ? match.time_taken
+                           : std::min(match.walk_time, match.time_taken);
+    record_look_in_vain(site, decision, call.request.count,
+                        keeps_changing ? 2 * call.spent() : walk);
+  });
+  const bool may_get_gpu = hopes || priced.plan.depends_on_readiness;
+  LambdaOutcome outcome = outcome_of(std::move(decision), variant.number, priced.plan.course);
+  outcome.wants_look_ahead = may_get_gpu && asks_for_look_ahead(call, match);
+  return outcome;
+}
+
+/// Gives nothing if the call must be gathered again, as when a class has been initialised. One that
+/// `ends_deferral` has cost its neighbours a write-back.
+std::optional<LambdaOutcome> try_once(const LambdaCall& call, KeptCall& kept, bool may_initialise,
+                                      bool ends_deferral) {
+  const OfferTerms& terms = call.terms;
+  const Nanos allowed_time =
+      terms.expected_jvm_time + (ends_deferral ? tuning::kWorthSharing : Nanos());
+  Match match = call.gather(terms.forced || terms.may_use_device_arrays ? kForever : allowed_time,
+                            false, kept.keeping());
+  Variant& variant = *match.variant;
+  Priced priced = plan_for(call, match);
+  const LambdaFacts& facts = priced.facts;
+  note_course(call, match, priced.plan);
+  if (ends_deferral && !facts.waits() && !facts.obstacle && !facts.refusal &&
+      !LambdaEngine::is_loaded(*variant.kernel))
+    call.engine.prepare_soon(variant.kernel, match.sizes);
+  const Course planned = priced.plan.course;
+  if (planned == Course::kJvm || planned == Course::kShared)
+    return leave_to_jvm(call, match, std::move(priced));
+  if (planned != Course::kGpu)
+    return outcome_of(std::move(priced.plan.decision), variant.number, planned);
+
+  const Nanos cpu = call.site.with_history(
+      [&](const SiteHistory& /*site*/) { return facts.forced ? kForever : jvm_time_of(variant.history, facts); });
+  KeptCall::Run run = kept.run(match, priced.keep, std::move(priced.plan), cpu);
+  if (run.brought != CallKeeping::Brought::kReady) return std::nullopt;
+  std::optional<GpuOutcome>& done = run.done;
   if (!done) return outcome_of({Reason::kWarmingUp}, variant.number);
   if (may_initialise && facts.waits() && call.cure(*done, variant)) return std::nullopt;
   const bool on_gpu = done->decision.on_gpu();
   const Course course = on_gpu ? Course::kGpu : course_after(*done, variant, facts);
+  bool wants_look_ahead = false;
   // Once the heap is written the call must not go to the JVM, and a lost sample does no harm.
   attempt([&] {
     if (course == Course::kInShards && done->lacked_room()) return;
+    const Demand demand = match.demand();
     call.site.with_history([&](SiteHistory& site) {
-      if (on_gpu && !may_upload_coldly(variant.history, facts.demand))
-        call.engine.note_transfers(facts.demand, done->decision.phases);
-      record_gpu_run(site, variant.history, done->decision, facts.demand, facts.host);
+      if (on_gpu && !may_upload_coldly(variant.history, demand))
+        call.engine.note_transfers(demand, done->decision.phases);
+      record_gpu_run(site, variant.history, done->decision, demand, facts.host);
     });
+    wants_look_ahead = on_gpu && asks_for_look_ahead(call, match);
   });
   LambdaOutcome outcome = outcome_of(std::move(done->decision), variant.number, course);
   outcome.result = done->result;
+  outcome.is_logged = run.is_logged;
+  outcome.wants_look_ahead = wants_look_ahead;
   return outcome;
+}
+
+LambdaOutcome offer_afresh(const LambdaCall& call, bool ends_deferral) {
+  const bool must_look = call.terms.forced || (ends_deferral && !call.site.with_history([](const SiteHistory& site) {
+    return site.was_refused;
+  }));
+  if (auto outcome = must_look ? std::nullopt : without_gathering(call)) return *std::move(outcome);
+  KeptCall kept(call);
+  for (int round = 0;; ++round) {
+    if (auto outcome = try_once(call, kept, round < tuning::kMostCures, ends_deferral))
+      return *std::move(outcome);
+  }
 }
 
 }  // namespace
 
 LambdaOutcome offer_call(const LambdaCall& call) {
-  return call.unless_refused([&] {
-    if (auto outcome = call.terms.forced ? std::nullopt : without_gathering(call)) {
-      return *std::move(outcome);
-    }
-    for (int round = 0;; ++round) {
-      if (auto outcome = try_once(call, round < tuning::kMostCures)) {
-        return *std::move(outcome);
-      }
-    }
+  return call.unless_refused([&]() -> LambdaOutcome {
+    if (call.deferral == nullptr || !call.deferral->is_open()) return offer_afresh(call, false);
+    if (auto outcome = offer_in_deferral(call)) return *std::move(outcome);
+    if (call.deferral->settle()) return offer_afresh(call, true);
+    return {{Reason::kDeviceFault, "the GPU has lost the results of earlier calls, which the JVM runs again"}};
   });
 }
 

@@ -74,7 +74,8 @@ std::shared_ptr<Variant> translate_what_fits(const compiler::Pipeline& pipeline,
 }
 
 /// Its sizes are set only if its walk fits.
-Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scope) {
+Match try_variant(const std::shared_ptr<Variant>& variant, WalkScope scope, CallKeeping* keeping) {
+  scope.shelf = keeping;
   const compiler::Program& program = variant->kernel->program();
   const auto start = scope.heap.now();
   // Not an initialiser list: if the walk threw, GCC 12 would destroy the base twice.
@@ -84,8 +85,20 @@ Match try_variant(const std::shared_ptr<Variant>& variant, const WalkScope& scop
   match.walk_time = match.time_taken = scope.heap.now() - start + scope.time_before;
   if (variant->walks++ < tuning::kColdWalks)
     match.walk_time -= std::max(match.walk->slowness(), Nanos());
-  if (match.walk->fits()) match.sizes = CallSizes::of(program, match.walk->image(), scope.count);
+  if (!match.walk->fits()) return match;
+  const HeapImage& image = match.walk->image();
+  match.sizes = CallSizes::of(program, image, scope.count).with_kept(image);
   return match;
+}
+
+void review(Match& match, CallKeeping* keeping) {
+  if (keeping == nullptr) return;
+  const auto start = Clock::now();
+  match.staying = keeping->review(*match.walk, match.variant->kernel->program(), match.walk_time);
+  const Nanos taken = Clock::now() - start;
+  match.time_taken += taken;
+  match.walk_time += std::min(taken, tuning::kTimePerReviewedByte * static_cast<double>(match.sizes.sent_bytes));
+  match.walk_time += keeping->spared_walk();
 }
 
 }  // namespace
@@ -126,8 +139,9 @@ Demand Fit::demand() const {
           .is_surveyed = sizes.is_surveyed};
 }
 
-Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope,
-                        bool is_shard) {
+std::optional<Match> LambdaSite::match_known(const compiler::Pipeline& pipeline,
+                                             const WalkScope& scope, bool is_shard,
+                                             CallKeeping* keeping) {
   // No lock is held while the JVM loads a class, since its loader may run this very site.
   std::unique_lock lock(mutex_);
   const std::vector<Fit> known = variants_;
@@ -136,7 +150,7 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
     if (fit.variant->kernel->program().pipeline != pipeline) continue;
     if (fit.variant->is_stale()) {
       forget(*fit.variant);
-    } else if (Match match = try_variant(fit.variant, scope); match.walk->fits()) {
+    } else if (Match match = try_variant(fit.variant, scope, keeping); match.walk->fits()) {
       if (is_shard) return match;
       // With the call's workers on all cores, a walk is slower than in a call that the GPU has
       // alone.
@@ -144,19 +158,27 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
         match.walk_time = std::min(match.walk_time, fit.walk_time);
       if (match.sizes.is_surveyed && match.sizes.sent_arrays == fit.sizes.sent_arrays)
         match.walk_time = std::min(match.walk_time, fit.walk_time * tuning::kMostWalkGrowth);
+      review(match, keeping);
       remember(match);
       return match;
     }
   }
+  return std::nullopt;
+}
+
+Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope,
+                        bool is_shard, CallKeeping* keeping) {
+  if (std::optional<Match> known = match_known(pipeline, scope, is_shard, keeping))
+    return *std::move(known);
   const auto start = scope.heap.now();
   const std::shared_ptr<Variant> variant = new_variant(pipeline, caller, scope);
-  Match match = once_more_if_cut_off([&] { return try_variant(variant, scope); });
+  Match match = once_more_if_cut_off([&] { return try_variant(variant, scope, keeping); });
   if (!match.walk->fits() || match.variant->classes->have_changed()) {
     throw compiler::Refusal("the code or its objects changed while they were being read");
   }
 
-  remember(match);
-  if (known.size() == kMostVariants) {
+  review(match, keeping);
+  if (remember(match)) {
     with_history([&](SiteHistory& site) { record_change(site, scope.heap.now() - start); });
   }
   return match;
@@ -191,12 +213,14 @@ void LambdaSite::extend(const Variant& variant, const compiler::Trap& unreached)
   cold_.reached.insert(unreached.calls.begin(), unreached.calls.end());
 }
 
-void LambdaSite::remember(const Fit& fit) {
+bool LambdaSite::remember(const Fit& fit) {
   const std::scoped_lock lock(mutex_);
   if (fit.variant->number == 0) fit.variant->number = ++last_number_;
   std::erase_if(variants_, [&](const Fit& other) { return other.variant == fit.variant; });
   variants_.insert(variants_.begin(), fit);
-  if (variants_.size() > kMostVariants) variants_.pop_back();
+  const bool is_full = variants_.size() > kMostVariants;
+  if (is_full) variants_.pop_back();
+  return is_full;
 }
 
 void LambdaSite::forget(const Variant& variant) {

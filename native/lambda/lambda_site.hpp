@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/compilation.hpp"
+#include "keep/call_keeping.hpp"
 #include "lambda/caller.hpp"
 #include "lambda/lambda_engine.hpp"
 #include "plan/lambda_plan.hpp"
@@ -31,12 +32,13 @@ struct Variant : Immovable {
   KernelHistory history;
 };
 
-/// A variant, and what a call that it fitted came to.
+/// A variant, and what a call that it fitted came to if nothing had stayed on the card.
 struct Fit {
   std::shared_ptr<Variant> variant;
   CallSizes sizes{};
   /// Without any translation.
   Nanos walk_time{};
+  Staying staying{};
 
   [[nodiscard]] Demand demand() const;
 };
@@ -53,7 +55,10 @@ class LambdaSite : Immovable {
  public:
   /// Translates the call if no variant fits, and throws as that does.
   Match match(const compiler::Pipeline& pipeline, Caller& caller, const WalkScope& scope,
-              bool is_shard);
+              bool is_shard, CallKeeping* keeping = nullptr);
+  /// The same, but it translates nothing, and so runs none of the program's code.
+  std::optional<Match> match_known(const compiler::Pipeline& pipeline, const WalkScope& scope,
+                                   bool is_shard, CallKeeping* keeping);
   /// An element has reached code that the variant leaves out. The next one will have it.
   void extend(const Variant& variant, const compiler::Trap& unreached);
 
@@ -63,6 +68,10 @@ class LambdaSite : Immovable {
 
   /// Only one thread at a time looks at the site's running calls.
   std::unique_lock<std::mutex> try_to_look() { return {looking_mutex_, std::try_to_lock}; }
+
+  [[nodiscard]] const std::shared_ptr<SharedKeepHistory>& keep_history() const {
+    return keep_history_;
+  }
 
   /// Calls `use` with the site's history, under the lock that guards its variants' too.
   template <class Use>
@@ -74,7 +83,8 @@ class LambdaSite : Immovable {
  private:
   std::shared_ptr<Variant> new_variant(const compiler::Pipeline& pipeline, Caller& caller,
                                        const WalkScope& scope);
-  void remember(const Fit& fit);
+  /// Returns whether it has had to forget another.
+  bool remember(const Fit& fit);
   void forget(const Variant& variant);
 
   std::mutex mutex_;
@@ -86,6 +96,7 @@ class LambdaSite : Immovable {
   std::mutex looking_mutex_;
   std::mutex history_mutex_;
   SiteHistory history_;
+  const std::shared_ptr<SharedKeepHistory> keep_history_ = std::make_shared<SharedKeepHistory>();
 };
 
 }  // namespace offload

@@ -27,10 +27,10 @@ Launches::Launches(const HeapImage& image, std::size_t elements, std::size_t len
 
   std::size_t start = image.sent().start;
   for (const Unsent& one : unsent) {
-    send_next({start, one.range.start});
+    sent_.add({start, one.range.start});
     start = one.range.end;
   }
-  send_next({start, image.sent().end});
+  sent_.add({start, image.sent().end});
 
   for (std::size_t launch = 0; launch < count(); ++launch) {
     for (auto& [array, range] : unsent) {
@@ -38,18 +38,14 @@ Launches::Launches(const HeapImage& image, std::size_t elements, std::size_t len
       const std::size_t cut =
           launch + 1 == count() ? range.end
                                 : std::clamp(round_up(touched, kCutBytes), range.start, range.end);
-      send_next({range.start, cut});
+      sent_.add({range.start, cut});
       range.start = cut;
     }
-    needs_[launch] = sent();
+    needs_[launch] = sent_.bytes();
   }
 }
 
-void Launches::send_next(Range range) {
-  if (range.bytes() > 0) parts_.push_back({range.end, sent() + range.bytes()});
-}
-
-std::vector<Launches::Range> Launches::finished_by(std::size_t launch) const {
+std::vector<Range> Launches::finished_by(std::size_t launch) const {
   std::vector<Range> finished;
   for (const HeapImage::Affine& array : image_.affine()) {
     const HeapImage::Object& object = image_.objects[array.object];

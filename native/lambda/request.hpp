@@ -47,6 +47,8 @@ struct OfferTerms {
   bool holds_arrays = false;
   /// The JVM could not run what shards leave over.
   bool is_all_or_nothing = false;
+  /// For a call whose results might stay on the card.
+  std::size_t free_heap = 0;
 };
 
 /// In place of a variant's number.
@@ -64,6 +66,10 @@ struct LambdaOutcome {
   Nanos stands_for{};
   /// If the call ran on the GPU.
   TerminalResult result{};
+  /// The thread's deferral has logged it.
+  bool is_logged = false;
+  /// Its results might stay on the card, if a look-ahead from its return shows that they may.
+  bool wants_look_ahead = false;
   /// If it was explained.
   std::string kernel_source{};
 };

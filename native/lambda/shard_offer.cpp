@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lambda/kept_call.hpp"
 #include "plan/tuning.hpp"
 #include "runtime/attempt.hpp"
 
@@ -58,7 +59,9 @@ void ShardOffers::look(const LambdaCall& call) {
   if (!call.terms.forced && call.site.with_history(backs_off)) return;
   // Short calls follow each other while one is being translated.
   const std::unique_lock looking = call.site.try_to_look();
-  if (looking || nth_gpu_ > 0) variant_ = call.gather(call.terms.expected_jvm_time).variant->number;
+  if (!looking && nth_gpu_ == 0) return;
+  KeptCall kept(call);
+  variant_ = call.gather(call.terms.expected_jvm_time, false, kept.keeping()).variant->number;
 }
 
 ShardOffers::Advice ShardOffers::advise_on(const LambdaCall& call, const Fit& fit,
@@ -98,7 +101,7 @@ ShardOffers::Advice ShardOffers::await_readiness(const LambdaCall& call, const F
   if (LambdaEngine::is_loaded(*fit.variant->kernel)) return Advice::kJoin;
   const RunningTimes running{progress_.elapsed, jvm_time_for(progress_.left, progress_)};
   const bool prepares = LambdaEngine::is_preparing(*fit.variant->kernel) ||
-                        call.prepare_if_it_repays(fit, cpu, running);
+                        call.prepare_if_it_repays(fit, fit.demand(), cpu, running);
   return prepares ? Advice::kAskSoon : Advice::kAskLater;
 }
 

@@ -9,10 +9,6 @@ namespace offload {
 
 namespace {
 
-Nanos jvm_time_of(const KernelHistory& kernel, const LambdaFacts& call) {
-  return kernel.model.cpu_time(call.demand.count).value_or(call.expected_jvm_time);
-}
-
 LambdaPlan uncertain(Decision decision, const LambdaFacts& call) {
   return {std::move(decision), uncertain_course(call.shareable, call.expected_jvm_time)};
 }
@@ -47,6 +43,14 @@ void back_off(BackOff& which, int& times, const Decision& decision, std::size_t 
 }
 
 }  // namespace
+
+Nanos jvm_time_of(const KernelHistory& kernel, const LambdaFacts& call) {
+  return kernel.model.cpu_time(call.demand.count).value_or(call.expected_jvm_time);
+}
+
+bool may_win(const KernelHistory& kernel, const LambdaFacts& call, const Demand& demand) {
+  return kernel.model.choose(demand, call.host, call.expected_jvm_time).reason != Reason::kCpuFaster;
+}
 
 bool may_upload_coldly(const KernelHistory& kernel, const Demand& demand) {
   return demand.is_surveyed && kernel.uploads < tuning::kColdUploads;
@@ -91,6 +95,24 @@ LambdaPlan choose_side(const KernelHistory& kernel, const LambdaFacts& call) {
   if (verdict.reason == Reason::kMeasuring && is_close) plan.course = Course::kJvm;
   plan.depends_on_readiness = true;
   return plan;
+}
+
+LambdaPlan choose_side_in_deferral(const KernelHistory& kernel, const LambdaFacts& call,
+                                   Nanos leaving) {
+  const std::size_t count = call.demand.count;
+  if (call.obstacle || call.refusal) return {};
+  if (call.forced) return {{*call.forced}, Course::kGpu};
+  if (kernel.joining.decision(count) || kernel.leading.decision(count)) return {};
+  const Nanos own = jvm_time_of(kernel, call);
+  const Nanos cpu = (own == kForever ? Nanos() : own) + leaving;
+  const std::optional<Nanos> kernel_time = kernel.model.kernel_time(count);
+  const Nanos gpu = call.demand.walk + LambdaModel::transfer_time(call.demand, call.host) +
+                    kernel_time.value_or(Nanos());
+  // Leaving has a price of its own, and so must be clearly better.
+  if (gpu > cpu * tuning::kMarginOverBestCase + tuning::kLaunchAndWait) return {};
+  // A launch that is given up loses the whole deferral.
+  const Nanos patience = std::max(cpu, gpu) * tuning::kOverrun + tuning::kBetweenWriteBacks;
+  return {Verdict{Reason::kFaster, cpu, gpu}.decision(), Course::kGpu, {patience, patience}};
 }
 
 LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const LambdaFacts& call,

@@ -107,6 +107,10 @@ struct LambdaPlan {
   bool wants_preparing = false;
 };
 
+Nanos jvm_time_of(const KernelHistory& kernel, const LambdaFacts& call);
+/// Whether the GPU might win the call, if that were its demand.
+bool may_win(const KernelHistory& kernel, const LambdaFacts& call, const Demand& demand);
+
 /// Whether a slow transfer would say nothing of the next; see tuning::kColdUploads.
 bool may_upload_coldly(const KernelHistory& kernel, const Demand& demand);
 
@@ -127,6 +131,10 @@ Shortcut shortcut_for(const SiteHistory& site, std::size_t count, Course uncerta
                       bool may_use_device_arrays);
 
 LambdaPlan choose_side(const KernelHistory& kernel, const LambdaFacts& call);
+/// For a call whose neighbours have left their results on the card. It would take `leaving` to
+/// bring those back, and to send them again.
+LambdaPlan choose_side_in_deferral(const KernelHistory& kernel, const LambdaFacts& call,
+                                   Nanos leaving);
 LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const LambdaFacts& call,
                            const Readiness& readiness);
 

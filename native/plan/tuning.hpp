@@ -299,6 +299,66 @@ inline constexpr std::size_t kLeastStreamedRun = 4096;
 /// Estimate: a thread that a critical section stalled retries its allocation well within this time.
 inline constexpr milliseconds kQuietAfterCollection{500};
 
+// Data that stays on the card.
+
+/// Estimate: less is uploaded in about the time that it takes to prove it unchanged.
+inline constexpr std::size_t kLeastKept = 128 * kKiB;
+/// Budget: a copy is given up if over half of it has changed, unless that is no more than this.
+inline constexpr std::size_t kAlwaysMended = 64 * kKiB;
+/// Budget: one changed object costs so much of its graph's upload.
+inline constexpr std::size_t kKeptWindowBytes = 64 * kKiB;
+/// Estimate: waking a thread takes about as long as finding the pages of so many windows.
+inline constexpr std::size_t kWindowsPerHelper = 8;
+/// Estimate: scanning a gap of this size takes less than one more system call.
+inline constexpr std::size_t kBridgedGapBytes = 64 * kKiB;
+/// Budget: asking the watch counts as at most this long. More is spent on giving up a copy.
+inline constexpr Nanos kTimePerReviewedByte{0.004};
+/// Estimate: a stencil leaves out at most so many rows at each edge.
+inline constexpr std::size_t kWidestHalo = 16;
+/// Estimate: keeping a graph takes so many times as long as surveying it.
+inline constexpr double kWalksToKeep = 3;
+/// Budget: what keeping may lose at a site, beyond what it has gained there. Early on it is the first
+/// share of the JVM's time, and later this time and the second share.
+inline constexpr double kEarlyShareAtRisk = 1.0 / 4;
+inline constexpr milliseconds kAlwaysAtRisk{200};
+inline constexpr double kLateShareAtRisk = 1.0 / 50;
+/// Estimate: a copy that has served fewer calls has not repaid. The next then waits for one call,
+/// and each further one this many times as long.
+inline constexpr int kUsesThatRepay = 3;
+inline constexpr int kPauseGrowth = 8;
+inline constexpr int kLongestPause = 1 << 15;
+/// Budget: copies leave this part of the GPU's memory to calls, or else this much.
+inline constexpr std::size_t kPartLeftToCalls = 4;
+inline constexpr std::size_t kMostLeftToCalls = 8192 * kMiB;
+/// Budget: a copy makes way for another only after this long, or a loop over too much data would
+/// replace each before its next use.
+inline constexpr seconds kUnusedBeforeReplaced{2};
+/// Budget: the arrays that are remembered, and how often those that have died are looked for.
+inline constexpr std::size_t kMostSightings = 4096;
+inline constexpr milliseconds kBetweenSweeps{100};
+/// Budget: how often one call may walk its objects to settle which of them stay.
+inline constexpr int kMostWalksToKeep = 4;
+
+// Results that stay on the card.
+
+/// Budget: the time between write-backs, unless they would then take over this share of it.
+inline constexpr milliseconds kBetweenWriteBacks{100};
+inline constexpr double kShareForWriteBacks = 1.0 / 20;
+/// Budget: the copies of one deferral; and the calls and the host's writes in its log.
+inline constexpr std::size_t kMostHeld = 256;
+inline constexpr std::size_t kLongestLog = 1U << 15U;
+/// Budget: the log may keep alive this part of the free heap, beside the data of its first calls.
+inline constexpr std::size_t kPartOfHeapRetained = 8;
+inline constexpr std::size_t kCallsInFirstIteration = 2;
+/// Budget: the elements that may pass between two calls. Each takes about 10 microseconds.
+inline constexpr std::size_t kMostExchanged = 64;
+/// Budget: after each look-ahead that fails, twice as many calls go without one.
+inline constexpr int kMostLookAheadDoublings = 8;
+/// Derived: far more than the path, the next call and a write-back need. A thread that met a
+/// StackOverflowError or an OutOfMemoryError would leave its path.
+inline constexpr std::size_t kLeastStackToDefer = 256 * kKiB;
+inline constexpr std::size_t kLeastHeapToDefer = 16 * kMiB;
+
 // A lambda on the GPU.
 
 /// Estimate: with more, the last launch's kernel and download are too short to matter.

@@ -59,6 +59,7 @@ struct CallRecord {
   double download_ms = 0;
   std::int64_t bytes_up = 0;
   std::int64_t bytes_down = 0;
+  std::int64_t bytes_saved = 0;
   /// The part of `ns` that the profiler took for itself. The phases leave it out.
   std::int64_t profiler_ns = 0;
 };

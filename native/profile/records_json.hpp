@@ -22,7 +22,7 @@ namespace offload::profile {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JvmRecord, pid, java_version, enabled_by_profiler)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRecord, id, op, n, site, thread, on_gpu, reason, detail,
                                    start_ns, ns, upload_start_ns, upload_ms, kernel_ms, download_ms,
-                                   bytes_up, bytes_down, profiler_ns)
+                                   bytes_up, bytes_down, bytes_saved, profiler_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TotalsRecord, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceRecord, index, name, peak_bytes_per_second, threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NoteRecord, text)

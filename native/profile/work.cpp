@@ -40,6 +40,7 @@ void WorkScope::note(Moved moved) noexcept {
   if (CallScope* call = current_call) {
     call->moved.up += moved.up;
     call->moved.down += moved.down;
+    call->moved.saved += moved.saved;
   }
 }
 

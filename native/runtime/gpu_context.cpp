@@ -27,7 +27,36 @@ MemoryPool::Cap GpuContext::cap(std::optional<std::size_t> bytes) {
   return {bytes, Reason::kDeviceMemory, "GPU memory", "gpu.memory"};
 }
 
+void GpuContext::when_short_of_room(std::function<bool()> give_way) {
+  const std::scoped_lock lock(giving_way_mutex_);
+  give_way_ = std::move(give_way);
+}
+
+bool GpuContext::give_way() const {
+  const std::scoped_lock lock(giving_way_mutex_);
+  return give_way_ && give_way_();
+}
+
+MemoryPool::Block GpuContext::borrow(MemoryPool::Block (MemoryPool::*acquire)(Device&, std::size_t),
+                                     std::size_t bytes) {
+  try {
+    return (device_memory_.*acquire)(*device_, bytes);
+  } catch (const DeviceError& error) {
+    if (!error.out_of_memory() || !give_way()) throw;
+  }
+  return (device_memory_.*acquire)(*device_, bytes);
+}
+
+MemoryPool::Block GpuContext::keep(std::size_t bytes) {
+  return borrow(&MemoryPool::acquire_tight, bytes);
+}
+
 std::size_t GpuContext::room_for(std::size_t wanted) const {
+  const std::size_t room = spare_room(wanted);
+  return room < wanted && give_way() ? spare_room(wanted) : room;
+}
+
+std::size_t GpuContext::spare_room(std::size_t wanted) const {
   if (device_memory_.can_lend(wanted)) return wanted;
   // The eighth that is left serves the pool's rounding, kernels yet to load, and other processes.
   const std::size_t on_card = (device_->free_bytes() + device_memory_.idle_bytes()) / 8 * 7;
@@ -83,7 +112,7 @@ GpuContext::Workspace::Workspace(GpuContext& context, const Footprint& footprint
                                  const profile::Work& work)
     : context_(context),
       exceptions_at_start_(std::uncaught_exceptions()),
-      device_(context.device_memory_.acquire(context.device(), footprint.device_bytes)),
+      device_(context.borrow(&MemoryPool::acquire, footprint.device_bytes)),
       pinned_(context.pinned_.pool().acquire(context.device(), footprint.pinned_bytes)),
       scope_(context.device().index(), work) {}
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -37,6 +38,10 @@ class GpuContext : Immovable {
 
   /// The device memory that a call can count on now: `wanted`, or else all that it may take.
   [[nodiscard]] std::size_t room_for(std::size_t wanted) const;
+  /// The same if nothing gives way.
+  [[nodiscard]] std::size_t spare_room(std::size_t wanted) const;
+  /// `give_way` frees device memory that is only a cache, and returns whether there was any.
+  void when_short_of_room(std::function<bool()> give_way);
   /// Explains why a call cannot have this much device memory.
   [[nodiscard]] DeviceError lack_of_room(std::size_t needed) const;
   /// The time that a Workspace would spend allocating: zero if the pools can lend it all.
@@ -45,20 +50,23 @@ class GpuContext : Immovable {
   void fill_pools(const Footprint& footprint);
   [[nodiscard]] Footprint held() const;
   /// Device memory that outlives a call.
-  MemoryPool::Block keep(std::size_t bytes) {
-    return device_memory_.acquire_tight(*device_, bytes);
-  }
+  MemoryPool::Block keep(std::size_t bytes);
   /// Gives back the memory that was last needed before `cutoff`.
   void trim(Clock::time_point cutoff);
 
  private:
   std::unique_ptr<Queue> take_queue();
+  [[nodiscard]] bool give_way() const;
+  MemoryPool::Block borrow(MemoryPool::Block (MemoryPool::*acquire)(Device&, std::size_t),
+                           std::size_t bytes);
 
   std::unique_ptr<Device> device_;
   CopyPool& copy_pool_;
   PinnedMemory& pinned_;
   const MemoryPool::Cap cap_;
   MemoryPool device_memory_;
+  mutable std::mutex giving_way_mutex_;
+  std::function<bool()> give_way_;
   std::mutex queues_mutex_;
   std::vector<std::unique_ptr<Queue>> idle_queues_;
   std::size_t queues_made_ = 0;

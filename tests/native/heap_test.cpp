@@ -319,7 +319,7 @@ class WrittenHeap : public Heap {
 
   /// Returns the bytes that came down.
   std::size_t write_back(HeapWalk& done) {
-    const HeapImage::Range written = done.image().written();
+    const Range written = done.image().written();
     const std::size_t bitmap_bytes = written.bytes() / sizeof(int) / 8;
     const std::size_t bytes = written.bytes() + bitmap_bytes;
     Rig rig(kEnforced, host_platform());

@@ -52,8 +52,8 @@ TEST_P(LaunchesOfLength, EachByteIsSentOnceAndBeforeItIsRead) {
   };
   std::size_t sent = 0;
   for (std::size_t launch = 0; launch < launches_.count(); ++launch) {
-    launches_.for_each_part(sent, launches_.needs(launch) - sent,
-                            [&](Launches::Range part, std::size_t) {
+    launches_.sent().for_each_part(sent, launches_.needs(launch) - sent,
+                            [&](Range part, std::size_t) {
                               for (std::size_t byte = part.start; byte < part.end; ++byte)
                                 ++times_sent[byte];
                             });
@@ -75,7 +75,7 @@ TEST_P(LaunchesOfLength, WhatIsFinishedEndsWhereTheNextShardMayWrite) {
   EXPECT_EQ(launches_.elements(launches_.count() - 1).end, kShardedElements);
   for (std::size_t launch = 0; launch + 1 < launches_.count(); ++launch) {
     const auto next = static_cast<std::int64_t>(launches_.elements(launch + 1).start);
-    const std::vector<Launches::Range> finished = launches_.finished_by(launch);
+    const std::vector<Range> finished = launches_.finished_by(launch);
     ASSERT_EQ(finished.size(), 2);
     EXPECT_EQ(finished[0].end, place_in(image_.objects[2], 1'234'567 + 6 * next));
     EXPECT_EQ(finished[1].end, place_in(image_.objects[3], 3 + 7 * next));

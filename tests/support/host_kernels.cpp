@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <vector>
 
 #include "device/units.hpp"
+#include "generated/launch_block.hpp"
 #include "narrow_tiles.hpp"
 #include "sort/cpu_sort.hpp"
 #include "transfer/narrow_array.hpp"
@@ -31,6 +33,7 @@ std::byte* result(const Permutation& job) { return job.indices.at(job.keys.count
 std::byte* result(const Gather& job) { return job.to; }
 std::byte* result(const Selection& job) { return job.to; }
 std::byte* result(const Tiles& job) { return job.data; }
+std::byte* result(const kernels::Changes& job) { return job.bits; }
 
 class Runner {
  public:
@@ -105,6 +108,21 @@ class Runner {
     NarrowArray narrow(keys, job.width, view<std::byte>(job.planes, job.count));
     if (narrows) return narrow.read(0, data, CopyStyle::kCached);
     narrow.write(0, before, CopyStyle::kCached);
+  }
+
+  void operator()(const kernels::Changes& job) const {
+    const std::span now = view<const std::byte>(job.now, job.bytes);
+    const std::span before = view<std::byte>(job.before, job.bytes);
+    const std::span bits = view<std::byte>(job.bits, job.bytes / job.width / 8);
+    const std::span chunks = view<java::Chunk>(job.chunks, divide_up(job.bytes, java::kChunkBytes));
+    std::ranges::fill(bits, std::byte{});
+    for (std::size_t index = 0, at = 0; at < job.bytes; ++index, at += job.width) {
+      const bool has_changed = std::memcmp(&now[at], &before[at], job.width) != 0;
+      java::Chunk& chunk = chunks[at / java::kChunkBytes];
+      (has_changed ? chunk.written : chunk.has_gaps) = true;
+      if (has_changed) bits[index / 8] |= std::byte{1} << index % 8;
+    }
+    std::ranges::copy(now, before.begin());
   }
 
   void spoil(std::byte* start, std::size_t bytes) const {

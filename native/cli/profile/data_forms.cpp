@@ -88,6 +88,7 @@ Json site_json(const CallSite& site) {
           {"other_ms", rounded(site.other_ms())},
           {"bytes_up", site.bytes_up},
           {"bytes_down", site.bytes_down},
+          {"bytes_saved", site.bytes_saved},
           {"reasons", array_of(site.reasons, reason_json)},
           {"kernels", array_of(site.kernels, kernel_json)}};
 }

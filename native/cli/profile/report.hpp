@@ -135,6 +135,7 @@ struct CallSite {
   double download_ms = 0;
   std::int64_t bytes_up = 0;
   std::int64_t bytes_down = 0;
+  std::int64_t bytes_saved = 0;
   /// Most time first.
   std::vector<SiteReason> reasons{};
   std::vector<SiteKernel> kernels{};

@@ -88,6 +88,7 @@ void Tally::add(const profile::CallRecord& call) {
   if (!call.on_gpu) site.cpu_ms += jvm_ms_of(call);
   site.bytes_up += call.bytes_up;
   site.bytes_down += call.bytes_down;
+  site.bytes_saved += call.bytes_saved;
 
   SiteReason& reason =
       find_or_add(site.reasons, {call.reason, call.on_gpu}, [&](const SiteReason& known) {

@@ -30,6 +30,9 @@ public interface GpuMXBean {
   /** Returns the bytes that they fetched. */
   long getBytesDownloaded();
 
+  /** Returns the bytes that calls have not had to move, since those had stayed on a GPU. */
+  long getBytesSaved();
+
   /** Returns the memory that Offload holds on all GPUs, in use or idle, CUDA's contexts aside. */
   long getDevicePoolBytes();
 

@@ -31,6 +31,7 @@ final class Gauges {
     add("fallBacks", metrics::getFallBacks);
     add("bytesUploaded", metrics::getBytesUploaded);
     add("bytesDownloaded", metrics::getBytesDownloaded);
+    add("bytesSaved", metrics::getBytesSaved);
     add("devicePoolBytes", metrics::getDevicePoolBytes);
     add("pinnedPoolBytes", metrics::getPinnedPoolBytes);
     for (String reason : metrics.getCallsByReason().keySet()) {

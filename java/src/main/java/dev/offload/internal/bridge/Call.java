@@ -14,6 +14,9 @@ public final class Call {
   public @Nullable Object streak;
   public @Nullable Job spareSort;
 
+  /** The stream hook's, once the thread has offered a call whose results might stay. */
+  public @Nullable Object deferral;
+
   private long elements;
 
   // Ordinals, since storing a reference would add the collector's barrier to every call.
@@ -54,6 +57,7 @@ public final class Call {
   // It adds to these, whether or not the call then ends on the GPU.
   public long bytesUp;
   public long bytesDown;
+  public long bytesSaved;
   public long profilerNanos;
 
   public static Call ofThisThread() {
@@ -101,7 +105,7 @@ public final class Call {
     remark = null;
     device = pieces = 0;
     uploadMs = kernelMs = downloadMs = 0;
-    uploadStartNanos = bytesUp = bytesDown = profilerNanos = 0;
+    uploadStartNanos = bytesUp = bytesDown = bytesSaved = profilerNanos = 0;
   }
 
   /** Makes no new decision. */

@@ -23,6 +23,7 @@ public final class CallCounts extends WeakReference<Object> {
   // Shared, since only calls that reach the GPU add to them.
   public static final AtomicLong bytesUp = new AtomicLong();
   public static final AtomicLong bytesDown = new AtomicLong();
+  public static final AtomicLong bytesSaved = new AtomicLong();
 
   // Both guarded by the class's lock.
   private static final Set<CallCounts> ofLiveThreads = new HashSet<>();
@@ -87,9 +88,10 @@ public final class CallCounts extends WeakReference<Object> {
 
   /** Once for each call, when the native library has done with it. */
   public static void addBytes(Call call) {
-    if ((call.bytesUp | call.bytesDown) != 0) {
+    if ((call.bytesUp | call.bytesDown | call.bytesSaved) != 0) {
       bytesUp.addAndGet(call.bytesUp);
       bytesDown.addAndGet(call.bytesDown);
+      bytesSaved.addAndGet(call.bytesSaved);
     }
   }
 

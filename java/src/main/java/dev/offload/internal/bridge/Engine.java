@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.offload.Reason;
 import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Kept;
 import dev.offload.internal.config.Log;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
@@ -100,6 +101,8 @@ public final class Engine {
           Math.min(settings.threads, processors),
           processors,
           NativeRuntime.VECTORISED_JDK,
+          settings.keep.contains(Kept.INPUTS),
+          settings.keep.contains(Kept.RESULTS),
           utf8(settings.cache),
           utf8(Settings.devices()));
       if (settings.profile != null && Profile.CURRENT != null) {

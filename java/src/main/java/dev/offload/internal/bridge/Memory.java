@@ -36,6 +36,8 @@ public abstract class Memory {
 
   public abstract long arrayBaseOffset(Class<?> arrayType);
 
+  public abstract int arrayIndexScale(Class<?> arrayType);
+
   public abstract Object allocateInstance(Class<?> type);
 
   public abstract long allocateMemory(long bytes);

@@ -30,6 +30,8 @@ public final class NativeRuntime {
       int threads,
       int processors,
       boolean vectorisedJdk,
+      boolean keepsInputs,
+      boolean keepsResults,
       byte @Nullable [] kernelCache,
       byte @Nullable [] devices);
 

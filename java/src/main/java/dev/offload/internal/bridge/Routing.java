@@ -33,6 +33,17 @@ public final class Routing {
   /** The caller keeps other threads from some array, so no class's initialiser may be run. */
   public boolean holdsArrays;
 
+  /** The thread's, if the call's results might stay on the card; else 0. And the heap's room. */
+  public long deferral;
+
+  public long freeHeap;
+
+  /** The call has left results with that deferral. */
+  public boolean isLogged;
+
+  /** The site wants to know whether a look-ahead from this call would reach another. */
+  public boolean wantsLookAhead;
+
   /** Which of the site's kernels fits the call, if the native library has looked; else 0. */
   public int variant;
 

@@ -31,6 +31,7 @@ public final class PropertyReader {
           "threshold",
           "memory",
           "pinned",
+          "keep",
           "threads",
           "verbose",
           "trace",
@@ -83,6 +84,25 @@ public final class PropertyReader {
       reject(name, ignored, "a comma list of sort, elementwise, streams, all");
     }
     return features;
+  }
+
+  Set<Kept> kept(String name) {
+    String text = normalised(name);
+    Set<Kept> kept = EnumSet.allOf(Kept.class);
+    if (text == null || YES.contains(text) || text.equals("all")) {
+      return kept;
+    }
+    List<String> words = List.of(text.split(",", -1));
+    if (!NO.contains(text) && !List.of("inputs", "results").containsAll(words)) {
+      reject(name, raw(name), "all, inputs, results or off");
+      return kept;
+    }
+    for (Kept one : Kept.values()) {
+      if (!words.contains(one.name().toLowerCase(Locale.ROOT))) {
+        kept.remove(one);
+      }
+    }
+    return kept;
   }
 
   /** Whether the profiler stands in for a {@code gpu.enable} that the program lacks. */

@@ -26,6 +26,7 @@ public final class Settings {
   /** In bytes; negative if absent. */
   public final long pinned;
 
+  public final Set<Kept> keep;
   public final int threads;
   public final boolean verbose;
   public final boolean explain;
@@ -52,6 +53,7 @@ public final class Settings {
     threshold = reader.count("threshold", 0);
     memory = reader.size("memory");
     pinned = reader.size("pinned");
+    keep = reader.kept("keep");
     long threadCap = reader.count("threads", 1);
     threads = (int) (threadCap < 0 ? Integer.MAX_VALUE : Math.min(threadCap, Integer.MAX_VALUE));
     verbose = reader.flag("verbose");

@@ -2,6 +2,7 @@ package dev.offload.internal.heap;
 
 import static dev.offload.internal.bridge.Memory.RAW;
 
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,10 @@ final class Bodies extends Batch implements Shared {
 
   private long[] starts = new long[FIRST_ROOM + 1];
   private int added;
+
+  // These take the members' place after letGo.
+  private WeakReference<?> @Nullable [] weakMembers;
+  private long[] heapAddresses = {};
 
   Bodies(Shape shape) {
     this.shape = shape;
@@ -57,7 +62,10 @@ final class Bodies extends Batch implements Shared {
 
   @Override
   long walk(int position, TreeWalk walk) {
-    Object object = members[position];
+    Object object = object(position);
+    if (object == null) {
+      return -1;
+    }
     long end = walk.walk(object, shape, shape.lengthOf(object), starts[position]);
     return TreeWalk.align(end, shape.alignment);
   }
@@ -75,13 +83,53 @@ final class Bodies extends Batch implements Shared {
   }
 
   @Override
+  void trace(Tracer tracer) {
+    for (int at = positionAt(tracer.from); at < count && starts[at] < tracer.to; at++) {
+      Object object = object(at);
+      if (object == null || tracer.addressOf(object) != heapAddresses[at]) {
+        tracer.require(false);
+      } else if (shape.isArray && !shape.holdsReferences()) {
+        long start = Math.max(tracer.from - starts[at], 0);
+        long end = Math.min(tracer.to, starts[at + 1]) - starts[at];
+        tracer.note(heapAddresses[at] + shape.arrayBase + start, end - start);
+      } else {
+        tracer.trace(object, shape);
+      }
+    }
+  }
+
+  @Override
   public Shape shape() {
     return shape;
   }
 
   @Override
-  public Object object(int position) {
-    return members[position];
+  public int members() {
+    return added;
+  }
+
+  @Override
+  public @Nullable Object object(int position) {
+    return weakMembers == null ? members[position] : weakMembers[position].get();
+  }
+
+  @Override
+  public void letGo(@Nullable Addresses addresses) {
+    WeakReference<?>[] weak = new WeakReference<?>[added];
+    heapAddresses = new long[addresses == null ? 0 : added];
+    for (int position = 0; position < added; position++) {
+      weak[position] = new WeakReference<>(members[position]);
+      if (addresses != null) {
+        heapAddresses[position] = addresses.of(members[position]);
+      }
+    }
+    weakMembers = weak;
+    members = new Object[0];
+  }
+
+  @Override
+  public long heapAddressOf(int position) {
+    return heapAddresses[position];
   }
 
   @Override
@@ -97,10 +145,11 @@ final class Bodies extends Batch implements Shared {
     }
     for (int at = position; at < count && starts[at] < to; at++) {
       long start = starts[at];
-      if (shape.isArray) {
-        scatterElements(members[at], from - start, to - start, origin + start, decoder);
-      } else {
-        scatterFields(members[at], from - start, to - start, origin + start, decoder);
+      Object object = object(at);
+      if (object != null && shape.isArray) {
+        scatterElements(object, from - start, to - start, origin + start, decoder);
+      } else if (object != null) {
+        scatterFields(object, from - start, to - start, origin + start, decoder);
       }
     }
     return position;

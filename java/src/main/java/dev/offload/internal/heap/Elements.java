@@ -1,6 +1,7 @@
 package dev.offload.internal.heap;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Elements extends Batch {
   private static final int LENGTH_BITS = Integer.SIZE - 1;
 
-  private final @Nullable Object[] array;
+  private final Table table;
   private final int first;
   private final int length;
   private final Target target;
@@ -23,8 +24,8 @@ final class Elements extends Batch {
   private long commonNote;
   private @Nullable Likeness likeness;
 
-  Elements(@Nullable Object[] array, int first, int length, Target target) {
-    this.array = array;
+  Elements(Table table, int first, int length, Target target) {
+    this.table = table;
     this.first = first;
     this.length = length;
     this.target = target;
@@ -36,6 +37,7 @@ final class Elements extends Batch {
 
   @Override
   void survey(Surveyor surveyor) {
+    Object[] array = Objects.requireNonNull(table.array());
     Alike alike = Alike.of(array, first, first + length, target);
     Wrappers wrappers = Wrappers.of(target);
     if (alike != null) {
@@ -49,12 +51,12 @@ final class Elements extends Batch {
       commonNote = Refs.tail(wrappers.outer().classId, 0);
       objects = 2L * length;
     } else {
-      measureEach(surveyor);
+      measureEach(array, surveyor);
     }
     count = length;
   }
 
-  private void measureEach(Surveyor surveyor) {
+  private void measureEach(Object[] array, Surveyor surveyor) {
     long[] newNotes = surveyor.notes;
     long end = 0;
     boolean evenNotes = true;
@@ -66,7 +68,7 @@ final class Elements extends Batch {
         newNotes[position] = Refs.tail(rows.classId, rowLength);
         objects++;
       } else {
-        end = walk(position, end, surveyor);
+        end = walk(array[first + position], end, surveyor);
         newNotes[position] = surveyor.note;
       }
       surveyor.ends[position] = (int) end;
@@ -86,14 +88,15 @@ final class Elements extends Batch {
     ends = even == length ? null : Arrays.copyOf(measured, length);
   }
 
-  private long walk(int position, long start, TreeWalk walk) {
-    long end = walk.follow(array[first + position], target, TreeWalk.IN_TABLE, start);
+  private long walk(@Nullable Object element, long start, TreeWalk walk) {
+    long end = walk.follow(element, target, TreeWalk.IN_TABLE, start);
     return TreeWalk.align(end, target.alignment);
   }
 
   @Override
   long walk(int position, TreeWalk walk) {
-    return walk(position, startOf(position), walk);
+    Object[] array = table.array();
+    return array == null ? -1 : walk(array[first + position], startOf(position), walk);
   }
 
   @Override
@@ -113,34 +116,38 @@ final class Elements extends Batch {
   @Override
   void fill(Filler filler) {
     int position = positionAt(filler.from);
-    if (likeness == null || stride == 0) {
-      fillEach(position, count, filler);
+    Object[] array = table.array();
+    if (array == null) {
+      filler.require(false);
+      return;
+    } else if (likeness == null || stride == 0) {
+      fillEach(array, position, count, filler);
       return;
     }
     // The window may cut an element at each end.
     int firstWhole = startOf(position) < filler.from ? position + 1 : position;
     int end = Math.max(firstWhole, Math.min(count, positionAt(filler.to)));
-    fillEach(position, firstWhole, filler);
+    fillEach(array, position, firstWhole, filler);
     filler.require(likeness.copy(array, first, this, firstWhole, end, filler.origin));
-    fillEach(end, count, filler);
+    fillEach(array, end, count, filler);
   }
 
-  private void fillEach(int position, int to, Filler filler) {
+  private void fillEach(Object[] array, int position, int to, Filler filler) {
     for (long start = startOf(position); position < to && start < filler.to; position++) {
       long end = startOf(position + 1);
       if (end > start
           && !(start >= filler.from
               && end <= filler.to
-              && copyRow(position, filler.origin + start))) {
-        filler.require(walk(position, start, filler) == end && filler.note == noteOn(position));
+              && copyRow(array[first + position], position, filler.origin + start))) {
+        long walked = walk(array[first + position], start, filler);
+        filler.require(walked == end && filler.note == noteOn(position));
       }
       start = end;
     }
   }
 
   /** Spares a walk. Returns false unless the element is a row of the length that it had. */
-  private boolean copyRow(int position, long at) {
-    Object row = array[first + position];
+  private boolean copyRow(@Nullable Object row, int position, long at) {
     int rowLength = target.lengthOfRow(row);
     Shape rows = target.rows;
     if (row == null
@@ -154,9 +161,53 @@ final class Elements extends Batch {
   }
 
   @Override
+  void trace(Tracer tracer) {
+    Object[] array = table.array();
+    tracer.require(array != null);
+    int start = positionAt(tracer.from);
+    int end = Math.min(count, positionAt(tracer.to - 1) + 1);
+    if (array == null || start >= end) {
+      return;
+    }
+    tracer.noteSlots(array, first + start, end - start);
+    for (int position = start; position < end; position++) {
+      tracer.follow(array[first + position], target);
+    }
+  }
+
+  /**
+   * For the elements that have no bytes here, and so no window that would check their notes. One
+   * shared object may take the place of another.
+   */
+  void traceReferences(Object[] array, int from, int to, Tracer tracer) {
+    for (int position = from; position < to; position++) {
+      if (startOf(position + 1) == startOf(position)) {
+        long note = noteNow(array[first + position], tracer);
+        if (notes != null && note < 0 && notes[position] < 0) {
+          notes[position] = note;
+        }
+        tracer.require(note == noteOn(position));
+      }
+    }
+  }
+
+  private long noteNow(@Nullable Object element, Tracer tracer) {
+    Shape shape = element == null ? null : target.shapeOf(element);
+    if (element == null || shape == null) {
+      tracer.require(element == null);
+      return 0;
+    }
+    int elements = shape.lengthOf(element);
+    return elements > shape.longestCopied
+        ? noteOfShared(tracer.entryInPlace(element, shape), elements)
+        : Refs.tail(shape.classId, elements);
+  }
+
+  @Override
   @Nullable Object objectAt(long offset, int classId) {
     int position = positionAt(offset);
-    if (position < count && startOf(position) == offset) {
+    Object[] array = table.array();
+    if (array != null && position < count && startOf(position) == offset) {
       Object element = array[first + position];
       Shape shape = element == null ? null : target.shapeOf(element);
       if (shape != null && shape.classId == classId && shape.leastBytes > 0) {

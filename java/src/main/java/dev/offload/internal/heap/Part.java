@@ -15,6 +15,9 @@ abstract class Part {
   /** Writes what lies in the filler's window. */
   abstract void fill(Filler filler);
 
+  /** Notes the pages on which the tracer's window depends. */
+  abstract void trace(Tracer tracer);
+
   /** Null if the heap no longer has such an object there. */
   abstract @Nullable Object objectAt(long offset, int classId);
 

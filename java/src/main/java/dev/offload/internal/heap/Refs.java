@@ -9,6 +9,9 @@ import static dev.offload.internal.bridge.Memory.RAW;
 final class Refs {
   static final int BYTES = 16;
 
+  /** Of a reference on the heap. */
+  static final int HEAP_BYTES = RAW.arrayIndexScale(Object[].class);
+
   /** Above these, a stored reference says which thread stored it. */
   private static final int CLASS_BITS = 11;
 

@@ -32,6 +32,10 @@ final class Shape {
   Member[] references = NONE;
   Member[] written = NONE;
 
+  // The stretch of an object on the heap in which the fields that are read lie.
+  long firstHeapByte;
+  private long endOnHeap;
+
   Shape(
       int id,
       Class<?> type,
@@ -60,6 +64,12 @@ final class Shape {
     } else if (isRead) {
       primitives = with(primitives, member);
     }
+    if (isRead && member.heapOffset() != Member.IDENTITY_HASH) {
+      long start = member.heapOffset();
+      int bytes = member.isReference() ? Refs.HEAP_BYTES : member.width();
+      firstHeapByte = endOnHeap == 0 ? start : Math.min(firstHeapByte, start);
+      endOnHeap = Math.max(endOnHeap, start + bytes);
+    }
     if (isWritten) {
       written = with(written, member);
     }
@@ -70,6 +80,10 @@ final class Shape {
     Member[] all = Arrays.copyOf(members, members.length + 1);
     all[members.length] = more;
     return all;
+  }
+
+  long heapBytes() {
+    return endOnHeap - firstHeapByte;
   }
 
   boolean holdsReferences() {

@@ -6,9 +6,19 @@ import org.jspecify.annotations.Nullable;
 interface Shared {
   Shape shape();
 
-  Object object(int position);
+  int members();
 
+  /** Null if it has been collected, after {@link #letGo}. */
+  @Nullable Object object(int position);
+
+  /** On the card. */
   long addressOf(int position);
+
+  /** Keeps its objects alive no longer. Given {@code addresses}, it notes where they lie. */
+  void letGo(@Nullable Addresses addresses);
+
+  /** As {@link #letGo} has noted it. */
+  long heapAddressOf(int position);
 
   /**
    * Takes bytes that the kernel has written. Without a decoder it allocates nothing.

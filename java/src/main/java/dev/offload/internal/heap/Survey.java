@@ -25,13 +25,15 @@ final class Survey implements Identities.Judge {
   private static final int FIRST_BATCHES = 64;
 
   private final Identities identities;
+  private final Identities.Judge inAnyShape = new InAnyShape();
   final Findings findings = new Findings();
+  final Keeper keeper = new Keeper(this);
 
   private final Shape[] shapes;
   private final Target[] targets;
   private final boolean learns;
 
-  private final Object[] known;
+  private final @Nullable Object[] known;
   private final int[] knownClassIds;
   private long[] knownAddresses;
 
@@ -61,8 +63,21 @@ final class Survey implements Identities.Judge {
     return findings;
   }
 
+  int shapeCount() {
+    return shapes.length;
+  }
+
   Shape shape(int id) {
     return shapes[id];
+  }
+
+  /** For when no more are added, as is the next. */
+  int partCount() {
+    return partCount;
+  }
+
+  Part part(int id) {
+    return parts[id];
   }
 
   private @Nullable Target target(int id) {
@@ -118,6 +133,10 @@ final class Survey implements Identities.Judge {
     known[index] = object;
     knownClassIds[index] = classId;
     identities.enter(Identities.hashOf(object), object, null, this, ~index);
+  }
+
+  void forgetKnown() {
+    Arrays.fill(known, null);
   }
 
   int addTable(Object[] array, int shape, int from, int to) {
@@ -194,6 +213,27 @@ final class Survey implements Identities.Judge {
     boolean fits =
         entry < 0 ? findings.hasMet(~entry, shape) : entry > 0 && holder(entry).shape() == shape;
     return fits ? entry : Identities.ABSENT;
+  }
+
+  /** {@link Identities#ABSENT} for a known object too. */
+  int entryInAnyShape(Object object) {
+    return identities.enter(Identities.hashOf(object), object, null, inAnyShape, Identities.ABSENT);
+  }
+
+  private final class InAnyShape implements Identities.Judge {
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public boolean serves(int entry, Object object, @Nullable Shape shape) {
+      return entry > 0 && holder(entry).object(entry & (Batch.MOST - 1)) == object;
+    }
+  }
+
+  Shape shapeOf(int entry) {
+    return holder(entry).shape();
+  }
+
+  long heapAddressOf(int entry) {
+    return holder(entry).heapAddressOf(entry & (Batch.MOST - 1));
   }
 
   private Shared holder(int entry) {

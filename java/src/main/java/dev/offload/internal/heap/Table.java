@@ -1,10 +1,17 @@
 package dev.offload.internal.heap;
 
+import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /** The references of a long array. Outside the stretch that the kernel reads, they are null. */
 final class Table extends Part implements Shared {
-  private final Object[] array;
+  /** Null after {@link #letGo}. */
+  private Object @Nullable [] array;
+
+  private @Nullable WeakReference<Object[]> weakArray;
+  private long heapAddress;
+
+  private final int length;
   private final Shape shape;
   private final int from;
   private final int to;
@@ -12,6 +19,7 @@ final class Table extends Part implements Shared {
 
   Table(Object[] array, Shape shape, int from, int to) {
     this.array = array;
+    length = array.length;
     this.shape = shape;
     this.from = from;
     Target target = shape.elements;
@@ -19,13 +27,18 @@ final class Table extends Part implements Shared {
     batches = new Elements[(int) ((this.to - from + (Batch.MOST - 1L)) / Batch.MOST)];
     for (int batch = 0; target != null && batch < batches.length; batch++) {
       int first = from + batch * Batch.MOST;
-      batches[batch] = new Elements(array, first, Math.min(to - first, Batch.MOST), target);
+      batches[batch] = new Elements(this, first, Math.min(to - first, Batch.MOST), target);
     }
+  }
+
+  /** Null if it has been collected. */
+  Object @Nullable [] array() {
+    return weakArray == null ? array : weakArray.get();
   }
 
   @Override
   long bytes() {
-    return shape.bytes(array.length);
+    return shape.bytes(length);
   }
 
   @Override
@@ -47,8 +60,24 @@ final class Table extends Part implements Shared {
   }
 
   @Override
+  void trace(Tracer tracer) {
+    Object[] elements = array();
+    tracer.require(elements != null && tracer.addressOf(elements) == heapAddress);
+    int end = (int) Math.min(to, tracer.to / Refs.BYTES);
+    int index = (int) Math.max(from, tracer.from / Refs.BYTES);
+    while (elements != null && index < end) {
+      Elements batch = batches[(index - from) / Batch.MOST];
+      int position = (index - from) % Batch.MOST;
+      int taken = Math.min(batch.count - position, end - index);
+      tracer.noteSlots(elements, index, taken);
+      batch.traceReferences(elements, position, position + taken, tracer);
+      index += taken;
+    }
+  }
+
+  @Override
   @Nullable Object objectAt(long offset, int classId) {
-    return offset == 0 ? array : null;
+    return offset == 0 ? array() : null;
   }
 
   @Override
@@ -57,8 +86,25 @@ final class Table extends Part implements Shared {
   }
 
   @Override
-  public Object object(int position) {
-    return array;
+  public int members() {
+    return 1;
+  }
+
+  @Override
+  public @Nullable Object object(int position) {
+    return array();
+  }
+
+  @Override
+  public void letGo(@Nullable Addresses addresses) {
+    heapAddress = addresses == null || array == null ? 0 : addresses.of(array);
+    weakArray = new WeakReference<>(array);
+    array = null;
+  }
+
+  @Override
+  public long heapAddressOf(int position) {
+    return heapAddress;
   }
 
   @Override
@@ -68,7 +114,7 @@ final class Table extends Part implements Shared {
 
   @Override
   public int scatter(long start, long end, long origin, @Nullable Decoder decoder, int hint) {
-    if (decoder != null) {
+    if (decoder != null && array != null) {
       decoder.deferElements(array, start, end - start, origin + start);
     }
     return 0;

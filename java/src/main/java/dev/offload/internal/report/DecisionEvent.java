@@ -74,6 +74,10 @@ final class DecisionEvent extends Event {
   @DataAmount
   long bytesDownloaded;
 
+  @Label("Bytes Saved")
+  @DataAmount
+  long bytesSaved;
+
   @Label("Device")
   @Description("The GPU's index among those that are visible")
   int device = Integer.MIN_VALUE;
@@ -111,6 +115,7 @@ final class DecisionEvent extends Event {
     }
     bytesUploaded = call.bytesUp;
     bytesDownloaded = call.bytesDown;
+    bytesSaved = call.bytesSaved;
     commit();
   }
 

@@ -61,6 +61,11 @@ public final class Metrics implements GpuMXBean {
   }
 
   @Override
+  public long getBytesSaved() {
+    return CallCounts.bytesSaved.get();
+  }
+
+  @Override
   public long getDevicePoolBytes() {
     return Engine.loaded() ? NativeMetrics.devicePoolBytes() : 0;
   }

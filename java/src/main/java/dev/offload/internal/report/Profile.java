@@ -109,6 +109,7 @@ public final class Profile {
           json.name("download_ms").value(call.downloadMs);
           json.name("bytes_up").value(call.bytesUp);
           json.name("bytes_down").value(call.bytesDown);
+          json.name("bytes_saved").value(call.bytesSaved);
           json.name("profiler_ns").value(call.profilerNanos);
           json.endObject();
         });

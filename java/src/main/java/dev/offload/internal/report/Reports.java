@@ -74,6 +74,9 @@ final class Reports {
             json.name("reason").value(reason);
             json.name("detail").value(verdict.detail());
             json.name("ms").value(millis);
+            if (span.call.bytesSaved > 0) {
+              json.name("bytes_saved").value(span.call.bytesSaved);
+            }
             json.name("translated").value(translated);
             json.name("source").value(news ? source : null);
           });

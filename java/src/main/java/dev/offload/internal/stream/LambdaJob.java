@@ -75,6 +75,16 @@ abstract class LambdaJob {
     return 1;
   }
 
+  /** Whether nothing is left to do once a kernel has run it, but to return {@link #result}. */
+  boolean mayDefer() {
+    return false;
+  }
+
+  /** For a job that {@link #mayDefer}: what the hook will return. */
+  @Nullable Object result(Outcome outcome) {
+    return null;
+  }
+
   /** What a decision for the GPU should add. */
   @Nullable String remark() {
     return null;

@@ -46,6 +46,9 @@ final class LambdaRouter {
   /** Whether the decision was reached without the native library, and so would be again. */
   private boolean repeats;
 
+  /** Whether the thread's last call has left its results on the card for this one. */
+  private boolean followsDeferral;
+
   private LambdaRouter(LambdaJob job, Outcome outcome) {
     this.job = job;
     this.outcome = outcome;
@@ -74,8 +77,16 @@ final class LambdaRouter {
     boolean nested = thread.inProgress;
     thread.inProgress = true;
     try {
+      followsDeferral = Deferral.openOn(thread) != null;
+      if (followsDeferral && (!job.mayDefer() || count == 0)) {
+        settle();
+        if (outcome.failure != null) {
+          return;
+        }
+      }
       boolean small =
-          count < SETTINGS.smallestConsidered(job.feature)
+          !followsDeferral
+              && count < SETTINGS.smallestConsidered(job.feature)
               && !mayBeSmallCallOnDevice()
               && !hasHeavyRows();
       if (small && !mayBeLongRows()) {
@@ -89,7 +100,10 @@ final class LambdaRouter {
       Routing routing = new Routing();
       long start = System.nanoTime();
       Reason reason = small ? null : route(site, routing);
-      while (reason == Reason.UNTRANSLATABLE && job.shorten(details().problem)) {
+      if (!outcome.ranOnGpu) {
+        settle();
+      }
+      while (reason == Reason.UNTRANSLATABLE && outcome.failure == null && job.shorten(details().problem)) {
         site.noteRefusal(details().problem, System.nanoTime() - start);
         site = Site.of(job);
         routing = new Routing();
@@ -105,6 +119,7 @@ final class LambdaRouter {
       } else if (outcome.failure == null) {
         reason = goOn(site, routing, reason, nested);
       }
+      lookAhead(site, routing);
       if (reason != null && (!small || Call.isOnGpu(reason))) {
         record(reason, span);
       } else {
@@ -116,6 +131,33 @@ final class LambdaRouter {
         span.close();
       }
       Reference.reachabilityFence(site);
+    }
+  }
+
+  /** Precedes whatever the JVM runs. */
+  private void settle() {
+    followsDeferral = false;
+    Deferral deferral = Deferral.openOn(thread);
+    try {
+      if (deferral != null) {
+        deferral.settle(details());
+      }
+    } catch (Throwable e) {
+      outcome.failure = e;
+    }
+  }
+
+  /** Lets the results stay on the card, or finds out whether the next call's could. */
+  private void lookAhead(Site site, Routing routing) {
+    Deferral deferral = Deferral.openOn(thread);
+    if (deferral == null && routing.wantsLookAhead && job.mayDefer()) {
+      Deferral.of(thread).tryLookAhead(site, job.result(outcome));
+    } else if (deferral != null) {
+      try {
+        deferral.goOn(job.result(outcome), details());
+      } catch (Throwable e) {
+        outcome.failure = e;
+      }
     }
   }
 
@@ -131,7 +173,7 @@ final class LambdaRouter {
     }
     JvmTimes times = site.times();
     routing.mayUseDeviceArrays = anyArrayOnDevice();
-    if (byCost() && Engine.problem() == null && !routing.mayUseDeviceArrays) {
+    if (byCost() && Engine.problem() == null && !routing.mayUseDeviceArrays && !followsDeferral) {
       Reason unasked = Screening.whyNotOffered(times, count, Engine.loaded());
       if (unasked != null) {
         course = Screening.mayBeLong(times, count) ? Course.SHARED : Course.JVM;
@@ -214,7 +256,8 @@ final class LambdaRouter {
     if (unprepared != null) {
       return unprepared;
     }
-    Reason reason = new WholeOffer(site.handle(), routing).make();
+    WholeOffer offer = new WholeOffer(site.handle(), routing);
+    Reason reason = job.mayDefer() && !SETTINGS.explain ? offer.makeDeferrable() : offer.make();
     course = routing.course();
     if (routing.standsForNanos > 0) {
       Call cause = new Call();
@@ -231,6 +274,16 @@ final class LambdaRouter {
     WholeOffer(long site, Routing routing) {
       super(routing, LambdaRouter.this.outcome, details());
       this.site = site;
+    }
+
+    Reason makeDeferrable() {
+      Deferral deferral = Deferral.of(thread);
+      deferral.precedeOffer(routing);
+      try {
+        return make();
+      } finally {
+        deferral.followOffer(routing, job.pipeline);
+      }
     }
 
     @Override

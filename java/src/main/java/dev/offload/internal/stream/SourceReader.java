@@ -61,6 +61,12 @@ final class SourceReader {
         && (kind.position() != null || kind.inner() == null);
   }
 
+  /** Whether it is known to be over a range, an array or a list's own array. */
+  boolean isPlain(Spliterator<?> spliterator) {
+    Kind kind = kinds.get(spliterator.getClass());
+    return kind != null && kind.form().isPlain();
+  }
+
   /** Binds it to its collection, as a terminal does. It might not throw a second time. */
   static long sizeOf(Spliterator<?> spliterator) throws SourceFailure {
     try {

@@ -38,6 +38,35 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
     if (call.inProgress || call.decidedStream == stream) {
       return null; // A stream of code that Offload itself has called, or a fall-back.
     }
+    Deferral deferral = Deferral.openOn(call);
+    if (deferral != null) {
+      deferral.arrive();
+    }
+    Object result;
+    try {
+      result = run(call, stream, arguments, deferral != null);
+    } catch (StackOverflowError | OutOfMemoryError e) {
+      if (Deferral.openOn(call) == null) {
+        throw e;
+      }
+      result = e;
+    }
+    deferral = Deferral.openOn(call);
+    return deferral == null || deferral.isFollowed() ? result : settled(deferral, result);
+  }
+
+  /** The JDK must not run the stream unless the heap is up to date. */
+  private static @Nullable Object settled(Deferral deferral, @Nullable Object result) {
+    try {
+      deferral.settle(new Call());
+      return result;
+    } catch (Throwable e) {
+      return e;
+    }
+  }
+
+  private @Nullable Object run(
+      Call call, Object stream, @Nullable Object[] arguments, boolean followsDeferral) {
     StreamReader streams = null;
     StreamJob job = null;
     Outcome outcome = null;
@@ -46,8 +75,14 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
       streams = reader();
       if (streams != null) {
         Terminal terminal = Terminal.of(arguments);
+        if (followsDeferral && !streams.isPlain(stream, terminal)) {
+          Object failure = settled(Deferral.of(call), null);
+          if (failure != null) {
+            return failure;
+          }
+        }
         Site site = streams.siteOf(stream, terminal);
-        Repeat repeat = site == null ? null : site.repeat;
+        Repeat repeat = site == null || followsDeferral ? null : site.repeat;
         long count = repeat == null ? 0 : streams.sizeOf(stream);
         if (repeat != null && repeat.covers(terminal.operation, count)) {
           call.inProgress = false;
@@ -70,20 +105,7 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
     } finally {
       call.inProgress = false;
     }
-    return streams == null || job == null || outcome == null ? null : result(streams, job, outcome);
-  }
-
-  private static @Nullable Object result(StreamReader streams, StreamJob job, Outcome outcome) {
-    try {
-      if (job.enteredJdk || (outcome.failure == null && !job.hasRun(outcome))) {
-        return outcome.failure != null ? outcome.failure : job.complete(outcome);
-      }
-      streams.consume(job.stream);
-      streams.exhaust(job.source);
-      return outcome.failure != null ? outcome.failure : job.complete(outcome);
-    } catch (Throwable e) {
-      return e; // The work is done, and must not be done again.
-    }
+    return job == null || outcome == null ? null : job.result(outcome);
   }
 
   private @Nullable StreamReader reader() {

@@ -8,6 +8,8 @@ import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline.Step;
 import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Kept;
+import dev.offload.internal.config.Settings;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.Spliterator;
@@ -15,8 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A call of a parallel stream's terminal. */
 final class StreamJob extends LambdaJob {
-  final Object stream;
-  final StreamSource source;
+  private static final boolean KEEPS_RESULTS = Settings.CURRENT.keep.contains(Kept.RESULTS);
+
+  private final StreamReader reader;
+  private final Object stream;
+  private final StreamSource source;
   private final Terminal terminal;
   private final Splits splits;
 
@@ -26,11 +31,14 @@ final class StreamJob extends LambdaJob {
   private Split split;
   private @Nullable String whyShortened;
 
-  boolean enteredJdk;
+  private boolean enteredJdk;
   private @Nullable Object resultOfJdk;
   private @Nullable StreamParts parts;
+  private boolean hasResult;
+  private @Nullable Object result;
 
   StreamJob(
+      StreamReader reader,
       Object stream,
       Terminal terminal,
       StreamSource source,
@@ -39,6 +47,7 @@ final class StreamJob extends LambdaJob {
       @Nullable String refusal)
       throws ReflectiveOperationException {
     super(Feature.STREAMS, operationOf(terminal), splits.bare(), null, refusal);
+    this.reader = reader;
     this.stream = stream;
     this.terminal = terminal;
     this.source = source;
@@ -193,13 +202,40 @@ final class StreamJob extends LambdaJob {
     }
   }
 
+  @Override
+  boolean mayDefer() {
+    return KEEPS_RESULTS && refusal == null && split.reducer() == null && source.form.isPlain();
+  }
+
+  /** Follows the call's decision, and is as {@link StreamHook#apply} returns it. */
+  @Override
+  @Nullable Object result(Outcome outcome) {
+    if (!hasResult) {
+      hasResult = true;
+      result = finish(outcome);
+    }
+    return outcome.failure != null ? outcome.failure : result;
+  }
+
+  private @Nullable Object finish(Outcome outcome) {
+    try {
+      if (!enteredJdk && (outcome.failure != null || hasRun(outcome))) {
+        reader.consume(stream);
+        reader.exhaust(source);
+      }
+      return outcome.failure != null ? null : complete(outcome);
+    } catch (Throwable e) {
+      return e; // The work is done, and must not be done again.
+    }
+  }
+
   /** Whether some side other than the JDK has run the stream, or its first part. */
-  boolean hasRun(Outcome outcome) {
+  private boolean hasRun(Outcome outcome) {
     return outcome.ranOnGpu || (parts != null && parts.isFinished);
   }
 
-  /** Follows the call's decision, and runs what is left of the stream. */
-  @Nullable Object complete(Outcome outcome) {
+  /** Runs what is left of the stream. */
+  private @Nullable Object complete(Outcome outcome) {
     if (!hasRun(outcome)) {
       return resultOfJdk;
     }
@@ -219,14 +255,14 @@ final class StreamJob extends LambdaJob {
       return total;
     }
     Object gathered = reducer.finish(total);
-    Object result = split.tail() == null ? gathered : runTail(split.tail(), gathered);
+    Object last = split.tail() == null ? gathered : runTail(split.tail(), gathered);
     if (split.tail() != null && split.tail().endsWithHead()) {
       checkSource(); // The JDK would still have been going through it.
     }
     if (split.leavesWork() && (parts == null || split.tail() != null)) {
       noteTail(System.nanoTime() - start);
     }
-    return result;
+    return last;
   }
 
   /**

@@ -104,7 +104,7 @@ final class StreamReader {
     }
     Collections.reverse(stages);
     Splits splits = new Splits(jdk, source, refusal == null ? stages : List.of(), terminal);
-    return new StreamJob(stream, terminal, source, splits, site, refusal);
+    return new StreamJob(this, stream, terminal, source, splits, site, refusal);
   }
 
   private Stage readStage(Object stage, StageClass type, Kind kind)
@@ -155,6 +155,13 @@ final class StreamReader {
     Object head = (Object) sourceStage.get(stream);
     Spliterator<?> source = (Spliterator<?>) (Object) sourceSpliterator.get(head);
     return source != null && sources.isKnown(source) ? SourceReader.sizeOf(source) : 0;
+  }
+
+  /** Whether {@link #read} would run none of the program's code. */
+  boolean isPlain(Object stream, Terminal terminal) {
+    Object head = (Object) sourceStage.get(stream);
+    Spliterator<?> source = (Spliterator<?>) (Object) sourceSpliterator.get(head);
+    return source != null && sources.isPlain(source) && terminal.operation != Operation.COLLECT;
   }
 
   /** Leaves a stream that {@link #read} accepted as the JDK's terminal would. */

@@ -20,7 +20,12 @@ final class StreamSource implements Consumer<@Nullable Object> {
     INDICES,
     /** It must be copied into an array. */
     COLLECTION,
-    UNKNOWN
+    UNKNOWN;
+
+    /** Reading it runs none of the program's code. */
+    boolean isPlain() {
+      return this == RANGE || this == ARRAY || this == LIST;
+    }
   }
 
   /** The JDK's calling thread splits two batches off an iterator before it runs one. */

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "compiler/program.hpp"
+#include "heap/heap_walk.hpp"
+#include "keep/deferral.hpp"
+#include "keep/graph_form.hpp"
+#include "keep/kept_store.hpp"
+#include "plan/keep_plan.hpp"
+
+namespace offload {
+
+/// One whole call's use of the data that stays on the card, over all its walks.
+class CallKeeping final : public Shelf {
+ public:
+  enum class Brought : std::uint8_t {
+    kReady,
+    /// The next walk will survey a table that this one has taken, or the reverse.
+    kWalkAgain,
+    /// The call can neither open a deferral nor be part of one.
+    kCannotDefer,
+  };
+
+  /// `deferral` is the thread's, if the call's results might stay. `loops` says that they probably
+  /// will.
+  CallKeeping(KeptStore& store, HeapReader& heap, Deferral* deferral, bool loops)
+      : store_(store), heap_(heap), deferral_(deferral), loops_(deferral != nullptr && loops) {}
+
+  void start_over() override { candidates_.clear(); }
+  std::optional<Taken> take(const LongTable& table) override;
+  [[nodiscard]] std::optional<int> shortest_deferred(compiler::Type elements) const override;
+
+  /// Follows a walk that fits, and has taken so long. Asks the watch, and changes nothing on the
+  /// card.
+  Staying review(const HeapWalk& walk, const compiler::Program& program, Nanos walk_time);
+  /// What the walk would have spent on the tables that it has left out.
+  [[nodiscard]] Nanos spared_walk() const;
+
+  /// Follows `review`. Brings the copies up to date, and has the walk's image refer to them. For
+  /// kResults the deferral must be open. Throws as `attempt` expects.
+  Brought bring(HeapWalk& walk, Keep keep);
+  /// Later walks get nothing of a deferral; or nothing at all.
+  void give_up_deferring();
+  void give_up() { has_given_up_ = true; }
+
+  // These follow `bring`.
+  [[nodiscard]] std::optional<int> device() const { return device_; }
+  [[nodiscard]] bool writes_to_copies() const;
+  /// For a call that has ended on the card. Returns the bytes that it has not had to move.
+  std::size_t note_success();
+
+ private:
+  using Kind = KeptStore::Kind;
+  using Outlook = Sighting::Outlook;
+
+  /// An object of the walk that has a copy, or might get one.
+  struct Candidate {
+    std::size_t object;
+    Kind kind;
+    bool written = false;
+    /// The bytes of a copy that the call can touch.
+    Range wanted{};
+    /// A deferral vouches for all of a copy or none, and so takes none that is mostly unused.
+    bool can_be_held = false;
+    /// Null if it is too small for that, or can have no copy.
+    std::shared_ptr<Sighting> sighting{};
+    Outlook outlook = Outlook::kChanging;
+    std::shared_ptr<KeptData> copy{};
+    bool is_held = false;
+    Load load{};
+    /// Of `load`, what the copy had before the call.
+    std::size_t saved = 0;
+
+    // For a graph.
+    std::optional<LongTable> table{};
+    std::optional<GraphForm> form{};
+    std::optional<GraphSize> size{};
+    bool is_taken = false;
+  };
+
+  [[nodiscard]] bool is_in_deferral() const { return deferral_ != nullptr && deferral_->is_open(); }
+  [[nodiscard]] bool may_stay(const Candidate& one) const;
+  void find_copy(Candidate& one, Handle original, const std::function<bool(const KeptData&)>& serves);
+  void note_outlook(Candidate& one, const std::function<Sighting::Samples()>& sample);
+  [[nodiscard]] Sighting::Samples sample(const Candidate& graph) const;
+  [[nodiscard]] Sighting::Samples sample(const HeapWalk& walk, std::size_t array) const;
+  void size_tables(const HeapWalk& walk, Nanos walk_time);
+  void add_array(const HeapWalk& walk, std::size_t index);
+  void classify(Candidate& one, Staying& staying);
+  [[nodiscard]] bool can_defer(const HeapWalk& walk, const compiler::Program& program) const;
+
+  [[nodiscard]] bool wants_copy(const Candidate& one, Keep keep) const;
+  Brought agree_on_tables(Keep keep);
+  Brought do_without(Candidate& one);
+  bool obtain(Candidate& one, HeapWalk& walk, const Runtime::Lease& lease, bool holds);
+  std::shared_ptr<KeptData> make_copy(const Candidate& one, HeapWalk& walk,
+                                      const Runtime::Lease& lease, bool is_watched);
+  Brought refer_to_copies(HeapWalk& walk, const Runtime::Lease& lease, bool holds);
+
+  KeptStore& store_;
+  HeapReader& heap_;
+  Deferral* deferral_;
+  bool loops_;
+  bool has_given_up_ = false;
+  std::vector<Candidate> candidates_;
+  /// A call counts once, however often it walks.
+  std::map<std::shared_ptr<Sighting>, Outlook> outlooks_;
+  std::set<std::shared_ptr<Sighting>> declined_;
+  std::optional<int> device_;
+  bool supersedes_results_ = false;
+};
+
+}  // namespace offload

@@ -1,0 +1,107 @@
+#include "keep/exchange.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+
+#include "device/host_os.hpp"
+#include "plan/tuning.hpp"
+#include "transfer/pipeline.hpp"
+
+namespace offload {
+namespace {
+
+/// A shorter array is probably none of the results.
+constexpr int kShortestGuessedResult = 1024;
+
+constexpr const char* kUsesMany = "the code uses many of the results";
+
+}  // namespace
+
+std::optional<std::uint64_t> Deferral::Exchange::read(const HeapPlace& element) {
+  if (up_to_date_.contains(element.object)) return std::nullopt;
+  for (const HeldData& held : deferral_.held_) {
+    if (!held.is_deferred()) continue;
+    const std::optional<std::size_t> offset = held.find(element, heap_).offset;
+    if (!offset) continue;
+    save(element);
+    patch(element, held, *offset);
+    std::uint64_t& bits = fetched_[patches_.size() - 1];
+    const bool has_arrived = deferral_.on_card([&](GpuContext& context) {
+      GpuContext::Workspace workspace(context, {0, os::kPageBytes});
+      const std::span value = workspace.take_pinned(compiler::width(element.type));
+      workspace.queue().download(held.copy->data() + *offset, value);
+      wait_for(workspace.queue(), workspace.queue().mark());
+      std::memcpy(&bits, value.data(), value.size());
+    });
+    if (!has_arrived) throw PathEnds("the GPU has failed");
+    return bits;
+  }
+  if (element.type == compiler::Type::kBoolean)
+    throw PathEnds("the code reads a flag in an array, which another thread may set");
+  up_to_date_.insert(element.object);
+  return std::nullopt;
+}
+
+void Deferral::Exchange::write(const HeapPlace& place) {
+  save(place);
+  for (const HeldData& held : deferral_.held_) {
+    if (outdated_.contains(held.copy.get())) continue;
+    const auto [offset, may_depend] = held.find(place, heap_);
+    if (held.is_deferred() && may_depend)
+      throw PathEnds("the code changes the objects that hold the results");
+    // A copy that is watched mends itself.
+    if (offset && !held.copy->is_watched()) {
+      patch(place, held, *offset);
+    } else if (offset || may_depend) {
+      outdated_.insert(held.copy.get());
+    }
+  }
+}
+
+void Deferral::Exchange::save(const HeapPlace& place) {
+  if (deferral_.logged_calls_ > 0) writes_.push_back({deferral_.logged_calls_, heap_.save(place)});
+}
+
+void Deferral::Exchange::patch(const HeapPlace& element, const HeldData& held, std::size_t offset) {
+  const DevicePointer in_copy = held.copy->data() + offset;
+  if (std::ranges::find(patches_, in_copy, &Patch::in_copy) != patches_.end()) return;
+  if (patches_.size() == tuning::kMostExchanged) {
+    if (held.is_deferred()) throw PathEnds(kUsesMany);
+    outdated_.insert(held.copy.get());
+    return;
+  }
+  patches_.push_back({heap_.strong(element.object), element.type,
+                      static_cast<std::size_t>(element.index) * compiler::width(element.type),
+                      in_copy, held.is_deferred() ? held.on_heap->memory().data() + offset : nullptr});
+}
+
+void Deferral::Exchange::carry_out() {
+  std::vector<HostWrite>& log = deferral_.host_writes_;
+  log.insert(log.end(), std::move_iterator(writes_.begin()), std::move_iterator(writes_.end()));
+  for (const auto& [number, bits] : fetched_) {
+    const Patch& patch = patches_[number];
+    heap_.write(patch.array->handle(), patch.type, patch.offset,
+                std::as_bytes(std::span(&bits, 1)).first(compiler::width(patch.type)));
+  }
+  for (const KeptData* copy : outdated_) {
+    std::erase_if(patches_, [&](const Patch& patch) {
+      return patch.in_copy >= copy->data() && patch.in_copy < copy->data() + copy->bytes();
+    });
+    deferral_.release(*copy);
+  }
+  deferral_.patches_ = std::move(patches_);
+}
+
+std::optional<std::uint64_t> TrialExchange::read(const HeapPlace& element) {
+  write(element);
+  return std::nullopt;
+}
+
+void TrialExchange::write(const HeapPlace& place) {
+  if (place.field == nullptr && heap_.length(place.object) >= kShortestGuessedResult &&
+      ++exchanged_ > 2 * tuning::kMostExchanged)
+    throw PathEnds(kUsesMany);
+}
+
+}  // namespace offload

@@ -1,0 +1,95 @@
+#include "keep/kept_data.hpp"
+
+#include <exception>
+#include <utility>
+
+#include "device/host_os.hpp"
+#include "plan/tuning.hpp"
+#include "transfer/pipeline.hpp"
+#include "transfer/stretches.hpp"
+
+namespace offload {
+namespace {
+
+/// Some stretches of an image, end to end.
+class OutdatedBytes final : public HostArray {
+ public:
+  OutdatedBytes(const HeapImage& image, const Stretches& stretches, HeapBytes& original)
+      : image_(image), stretches_(stretches), original_(original) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return stretches_.bytes(); }
+
+  void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override {
+    stretches_.for_each_part(offset, to.size(), [&](Range part, std::size_t at) {
+      image_.read(original_, part, &to[at], style);
+    });
+  }
+
+  void write(std::size_t /*offset*/, std::span<const std::byte> /*from*/,
+             CopyStyle /*style*/) noexcept override {
+    std::terminate();
+  }
+
+ private:
+  const HeapImage& image_;
+  const Stretches& stretches_;
+  HeapBytes& original_;
+};
+
+}  // namespace
+
+KeptData::KeptData(const KeepTerms& terms, HeapImage image, bool is_native)
+    : heap_(terms.heap),
+      context_(terms.context),
+      image_(std::move(image)),
+      // A load with a bad index reads the element behind an array.
+      block_(context_.keep(image_.bytes() + kDeviceAlignment)),
+      outdated_(whole()) {
+  if (terms.watch != nullptr) area_.emplace(*terms.watch, is_native);
+}
+
+std::optional<std::size_t> KeptData::review(Range wanted) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(is_spoilt_, true) || !is_watched()) return std::nullopt;
+  const std::optional<RangeSet> changes = take_changes(wanted);
+  if (!changes || changes->bytes() > std::max(wanted.bytes() / 2, tuning::kAlwaysMended))
+    return std::nullopt;
+  for (const Range range : changes->ranges()) outdated_.add(range);
+  is_spoilt_ = false;
+  return outdated_.within(wanted).bytes();
+}
+
+bool KeptData::refresh(Range wanted) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(is_spoilt_, true)) return false;
+  const RangeSet due = outdated_.within(wanted.widened(HeapImage::kWrittenAlignment));
+  if (!due.is_empty() && ((is_watched() && !watch(due)) || !upload(due))) return false;
+  for (const Range range : due.ranges()) outdated_.remove(range);
+  is_spoilt_ = false;
+  return true;
+}
+
+bool KeptData::upload(const RangeSet& bytes) {
+  const std::unique_ptr<HeapBytes> source = original();
+  Stretches stretches;
+  for (const Range range : bytes.ranges()) stretches.add(range);
+  OutdatedBytes outdated(image_, stretches, *source);
+  const std::size_t ring_bytes = Partition(outdated.bytes()).upload_ring_bytes();
+  GpuContext::Workspace workspace(context_, {0, round_up(ring_bytes, os::kPageBytes)});
+  const auto start = Clock::now();
+  Queue& queue = workspace.queue();
+  const auto send = [&](std::span<const std::byte> staged, std::size_t offset) {
+    // Other calls may be running on the copy, and a bad reference could lead them anywhere.
+    if (source->failure()) return;
+    stretches.for_each_part(offset, staged.size(), [&](Range part, std::size_t at) {
+      queue.upload(staged.subspan(at, part.bytes()), data() + part.start);
+    });
+  };
+  wait_for(queue, offload::upload(context_.copy_pool(), queue, outdated,
+                                  workspace.take_pinned(ring_bytes), send));
+  const auto end = Clock::now();
+  workspace.finish(start, end, end, end);
+  return !source->failure();
+}
+
+}  // namespace offload

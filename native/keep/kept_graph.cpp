@@ -1,0 +1,159 @@
+#include "keep/kept_graph.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <new>
+
+#include "plan/tuning.hpp"
+
+namespace offload {
+namespace {
+
+constexpr std::size_t kWindow = tuning::kKeptWindowBytes;
+
+std::atomic<std::uint64_t> last_serial;
+
+HeapImage image_of(HeapSurvey& survey) {
+  HeapImage image;
+  for (const HeapSurvey::Part& part : survey.parts()) {
+    image.objects.push_back(
+        {.kind = HeapImage::Kind::kSurveyed, .read = true, .written = true, .bytes = part.bytes});
+  }
+  image.lay_out();
+  return image;
+}
+
+KeptGraph::Kind kind_of(const Shape& shape, KeptHeap& heap) {
+  const compiler::Class& type = *shape.node().type;
+  KeptGraph::Kind kind{heap.weak(heap.class_object(type)),
+                       type.name(),
+                       shape.width() > 0 ? shape.node().element_type : compiler::Type::kVoid,
+                       shape.has_identity,
+                       shape.needs_room,
+                       shape.longest_copied,
+                       {}};
+  for (const Shape::Member& member : shape.members) {
+    if (member.read) kind.fields.insert(member.field->id);
+  }
+  return kind;
+}
+
+template <class Work>
+void on_all_threads(CopyPool& pool, std::size_t pieces, const Work& work) {
+  CopyPool::Batch(pool, pieces, pieces / tuning::kWindowsPerHelper, work).run_all();
+}
+
+}  // namespace
+
+KeptGraph::KeptGraph(const KeepTerms& terms, Handle array, Range reached, const GraphForm& form,
+                     HeapSurvey& survey)
+    : KeptData(terms, image_of(survey), false),
+      serial_(++last_serial),
+      array_(terms.heap.weak(array)),
+      reached_(reached),
+      layout_(form.layout),
+      is_nested_(form.is_nested),
+      survey_(survey.outlast_call()),
+      pages_of_windows_(is_watched() ? divide_up(bytes(), kWindow) : 0) {
+  for (const Shape* shape : form.shapes) kinds_.push_back(kind_of(*shape, terms.heap));
+  std::vector<DevicePointer> addresses;
+  for (const HeapImage::Object& part : image().objects) addresses.push_back(data() + part.offset);
+  survey.locate(addresses, {});
+  let_go(survey);
+}
+
+void KeptGraph::let_go(HeapSurvey& survey) {
+  std::atomic<bool> lacked_room = false;
+  on_all_threads(context().copy_pool(), image().objects.size(), [&](std::size_t part) {
+    const std::optional<std::uintptr_t> address = survey.let_go(part, is_watched());
+    if (!address) lacked_room = true;
+    if (part == 0) address_ = address.value_or(0);
+  });
+  if (lacked_room) throw std::bad_alloc();
+}
+
+bool KeptGraph::serves(const GraphForm& form, Range reached) const {
+  return reached.within(reached_) == reached && form.layout == layout_ &&
+         std::ranges::equal(kinds_, form.shapes, [&](const Kind& has, const Shape* wanted) {
+           return (has.has_identity || !wanted->has_identity) &&
+                  (has.needs_room || !wanted->needs_room) &&
+                  has.longest_copied <= wanted->longest_copied &&
+                  heap().same(has.type->handle(), heap().class_object(*wanted->node().type));
+         });
+}
+
+std::unique_ptr<HeapSurvey> KeptGraph::survey() const { return survey_->open(); }
+
+std::unique_ptr<HeapBytes> KeptGraph::original() const { return survey()->bytes(); }
+
+bool KeptGraph::overlaps(const KeptGraph& other) {
+  if (const std::scoped_lock lock(apart_mutex_); apart_.contains(other.serial_)) return false;
+  if (survey()->overlaps(*other.survey())) return true;
+  const std::scoped_lock lock(apart_mutex_);
+  if (apart_.size() == tuning::kMostHeld) apart_.erase(apart_.begin());
+  apart_.insert(other.serial_);
+  return false;
+}
+
+std::optional<RangeSet> KeptGraph::take_changes(Range /*wanted*/) {
+  if (heap().address_of(array()) != address_) return std::nullopt;
+  const std::optional<RangeSet> written = area().take_written();
+  if (!written) return std::nullopt;
+  RangeSet changes;
+  for (std::size_t window = 0; !written->is_empty() && window < pages_of_windows_.size(); ++window) {
+    if (pages_of_windows_[window].meets(*written))
+      changes.add(Range{window * kWindow, (window + 1) * kWindow}.within(whole()));
+  }
+  return changes;
+}
+
+/// A reference may change before its page is protected. So what is found before that must be found
+/// again afterwards.
+bool KeptGraph::watch(const RangeSet& bytes) {
+  const std::unique_ptr<HeapSurvey> objects = survey();
+  std::vector<std::size_t> windows;
+  for (const Range range : bytes.ranges()) {
+    for (std::size_t at = range.start; at < range.end; at += kWindow) windows.push_back(at / kWindow);
+  }
+  std::vector<std::size_t> moved;
+  std::vector<Range> pages;
+  Traces traces = trace(*objects, windows);
+  for (std::size_t nth = 0; const std::size_t window : windows) {
+    std::optional<RangeSet>& found = traces[nth++];
+    if (!found) return false;
+    if (*found == pages_of_windows_[window]) continue;
+    moved.push_back(window);
+    pages.insert(pages.end(), found->ranges().begin(), found->ranges().end());
+    pages_of_windows_[window] = *std::move(found);
+  }
+  return area().add(RangeSet(std::move(pages), tuning::kBridgedGapBytes)) &&
+         std::ranges::equal(trace(*objects, moved), moved,
+                            [&](const std::optional<RangeSet>& again, std::size_t window) {
+                              return again == pages_of_windows_[window];
+                            });
+}
+
+KeptGraph::Traces KeptGraph::trace(HeapSurvey& survey, std::span<const std::size_t> windows) const {
+  Traces traces(windows.size());
+  const auto trace_one = [&](std::size_t nth) {
+    const Range window{windows[nth] * kWindow, (windows[nth] + 1) * kWindow};
+    std::vector<Range> pages;
+    for (const std::size_t index : image().objects_in(window)) {
+      const HeapImage::Object& part = image().objects[index];
+      const Range shown = window.within({part.offset, part.offset + part.bytes});
+      if (!shown.is_empty() && !survey.trace(index, shown.start - part.offset, shown.bytes(), pages))
+        return;
+    }
+    traces[nth].emplace(std::move(pages));
+  };
+  on_all_threads(context().copy_pool(), windows.size(), [&](std::size_t nth) {
+    try {
+      trace_one(nth);
+    } catch (const std::bad_alloc&) {
+      traces[nth].reset();
+    }
+  });
+  return traces;
+}
+
+}  // namespace offload

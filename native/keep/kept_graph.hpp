@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "heap/heap_survey.hpp"
+#include "keep/graph_form.hpp"
+#include "keep/kept_data.hpp"
+
+namespace offload {
+
+/// A long array of references, and all that it leads to, as a survey of its own has found them.
+///
+/// The copy is cut into windows, each of which knows the pages of its values and of the references
+/// that lead there. A collector that moves an object rewrites those. So if the array lies where it
+/// did and a window's pages are clean, the window is unchanged.
+class KeptGraph final : public KeptData {
+ public:
+  /// What the copy has of one of the form's shapes.
+  struct Kind {
+    std::unique_ptr<Anchor> type;
+    std::string name;
+    /// Void unless it is an array whose elements are used.
+    compiler::Type elements;
+    /// As in Shape.
+    bool has_identity;
+    bool needs_room;
+    int longest_copied;
+    /// By their ids.
+    std::set<const void*> fields;
+  };
+
+  /// The survey has covered the `reached` elements of the array, and has met no misfit.
+  KeptGraph(const KeepTerms& terms, Handle array, Range reached, const GraphForm& form,
+            HeapSurvey& survey);
+
+  [[nodiscard]] Handle array() const { return array_->handle(); }
+  [[nodiscard]] bool serves(const GraphForm& form, Range reached) const;
+  /// Leaves out the array's own, unless there are others like it.
+  [[nodiscard]] std::span<const Kind> kinds() const {
+    return std::span(kinds_).subspan(is_nested_ ? 0 : 1);
+  }
+  /// Throws std::bad_alloc if a class of its objects has been unloaded.
+  [[nodiscard]] std::unique_ptr<HeapSurvey> survey() const;
+  [[nodiscard]] std::unique_ptr<HeapBytes> original() const override;
+
+  /// Whether both have an object whose identity matters to one of them.
+  [[nodiscard]] bool overlaps(const KeptGraph& other);
+
+ private:
+  using Traces = std::vector<std::optional<RangeSet>>;
+
+  std::optional<RangeSet> take_changes(Range wanted) override;
+  bool watch(const RangeSet& bytes) override;
+  [[nodiscard]] Traces trace(HeapSurvey& survey, std::span<const std::size_t> windows) const;
+  void let_go(HeapSurvey& survey);
+
+  /// No other has had it.
+  const std::uint64_t serial_;
+  const std::unique_ptr<Anchor> array_;
+  const Range reached_;
+  const std::vector<std::uintptr_t> layout_;
+  const bool is_nested_;
+  std::vector<Kind> kinds_;
+  const std::unique_ptr<LastingSurvey> survey_;
+  std::uintptr_t address_ = 0;
+  std::vector<RangeSet> pages_of_windows_;
+
+  std::mutex apart_mutex_;
+  /// The serials of those that it does not overlap.
+  std::set<std::uint64_t> apart_;
+};
+
+}  // namespace offload

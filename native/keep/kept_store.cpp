@@ -1,0 +1,151 @@
+#include "keep/kept_store.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "plan/tuning.hpp"
+#include "runtime/attempt.hpp"
+
+namespace offload {
+namespace {
+
+std::size_t left_to_calls(std::size_t memory) { return memory / tuning::kPartLeftToCalls; }
+
+}  // namespace
+
+PageWatch& KeptStore::watch() {
+  std::call_once(opening_watch_, [&] { watch_.emplace(); });
+  return *watch_;  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+const std::string* KeptStore::obstacle(Kind kind) {
+  static const auto& switched_off = *new std::string("gpu.keep leaves inputs out");
+  if (!modes_.inputs) return &switched_off;
+  if (const auto& of_system = watch().obstacle()) return &*of_system;
+  if (kind == Kind::kNativeMemory) return nullptr;
+  const KeptHeap::Obstacles& of_heap = heap_.obstacles();
+  const auto& obstacle = kind == Kind::kArray ? of_heap.for_arrays : of_heap.for_graphs;
+  return obstacle ? &*obstacle : nullptr;
+}
+
+template <class Is, class Make>
+std::shared_ptr<Sighting> KeptStore::find_or_add(std::uintptr_t key, const Is& is,
+                                                 const Make& make) {
+  const auto now = Clock::now();
+  std::unique_lock lock(mutex_);
+  for (auto [known, end] = entries_.equal_range(key); known != end; ++known) {
+    if (!is(known->second)) continue;
+    known->second.last_seen = now;
+    return known->second.sighting;
+  }
+  // New data is what comes in the place of dead data.
+  if (now >= next_sweep_) {
+    next_sweep_ = now + tuning::kBetweenSweeps;
+    lock.unlock();
+    sweep({});
+    return find_or_add(key, is, make);
+  }
+  if (entries_.size() >= tuning::kMostSightings) return nullptr;
+  if (!will_sweep_) sweep_when_idle();
+  Entry& added = entries_.emplace(key, make())->second;
+  added.last_seen = now;
+  return added.sighting;
+}
+
+std::shared_ptr<Sighting> KeptStore::sighting_of(Handle object) {
+  return find_or_add(
+      static_cast<std::uint32_t>(heap_.identity_hash(object)),
+      [&](const Entry& entry) { return entry.object && heap_.same(entry.object->handle(), object); },
+      [&] { return Entry{heap_.weak(object)}; });
+}
+
+std::shared_ptr<Sighting> KeptStore::sighting_of(std::span<std::byte> memory) {
+  return find_or_add(
+      reinterpret_cast<std::uintptr_t>(memory.data()),
+      [&](const Entry& entry) { return !entry.object && entry.native_bytes == memory.size(); },
+      [&] { return Entry{nullptr, memory.size()}; });
+}
+
+void KeptStore::sweep(Clock::time_point cutoff) {
+  // They are destroyed once the lock is free.
+  std::multimap<std::uintptr_t, Entry> gone;
+  const std::scoped_lock lock(mutex_);
+  for (auto next = entries_.begin(); next != entries_.end();) {
+    const auto known = next++;
+    const Entry& entry = known->second;
+    if (entry.last_seen < cutoff || (entry.object && heap_.same(entry.object->handle(), nullptr)))
+      gone.insert(entries_.extract(known));
+  }
+}
+
+bool KeptStore::release_copies(Clock::time_point cutoff) {
+  std::vector<std::shared_ptr<KeptData>> released;
+  std::unique_lock lock(mutex_);
+  for (const auto& [key, entry] : entries_) entry.sighting->release_copies(cutoff, released);
+  lock.unlock();
+  for (const std::shared_ptr<KeptData>& copy : released) copy->discard_memory();
+  return !released.empty();
+}
+
+/// Needs the mutex.
+void KeptStore::sweep_when_idle() {
+  const auto timeout = runtime_.options().idle_timeout;
+  const auto period = std::max(timeout / 30, std::chrono::milliseconds(1));
+  runtime_.background().post(period, [this, timeout, period] {
+    attempt([&] {
+      const auto cutoff = Clock::now() - (timeout - 2 * period);
+      std::unique_lock lock(mutex_);
+      const bool has_idle = std::ranges::any_of(entries_, [&](const auto& known) {
+        return known.second.last_seen < cutoff || known.second.sighting->has_copy_idle_since(cutoff);
+      });
+      lock.unlock();
+      if (!has_idle) return;
+      heap_.as_java_thread([&] {
+        release_copies(cutoff);
+        sweep(cutoff);
+      });
+    });
+    const std::scoped_lock lock(mutex_);
+    will_sweep_ = false;
+    if (!entries_.empty()) attempt([&] { sweep_when_idle(); });
+  });
+  will_sweep_ = true;
+}
+
+Runtime::Lease KeptStore::lease() {
+  std::unique_lock lock(mutex_);
+  const std::optional<int> known = device_;
+  lock.unlock();
+  if (known && runtime_.in_use(*known)) return runtime_.lease_on(*known, 0);
+  if (known) sweep(Clock::time_point::max());
+  const Runtime::Lease chosen = runtime_.lease(0, Runtime::Start::kInBackground);
+  chosen.context().when_short_of_room([this] {
+    bool had_some = false;
+    heap_.as_java_thread([&] { had_some = release_copies(Clock::time_point::max()); });
+    return had_some;
+  });
+  lock.lock();
+  if (device_ == known) device_ = chosen.device_index();
+  const int device = device_.value_or(0);
+  lock.unlock();
+  return runtime_.lease_on(device, 0);
+}
+
+bool KeptStore::may_fit(std::size_t bytes) const {
+  const std::optional<std::size_t> cap = runtime_.options().device_memory;
+  return !cap || bytes <= *cap - left_to_calls(*cap);
+}
+
+bool KeptStore::make_room(const Runtime::Lease& lease, std::size_t bytes) {
+  const std::size_t memory = std::min(runtime_.options().device_memory.value_or(SIZE_MAX),
+                                      lease.info().memory_bytes);
+  const std::size_t wanted = bytes + std::min(left_to_calls(memory), tuning::kMostLeftToCalls);
+  const auto has_room = [&] { return lease.context().spare_room(wanted) >= wanted; };
+  if (has_room()) return true;
+  sweep({});
+  release_copies(Clock::now() - tuning::kUnusedBeforeReplaced);
+  return has_room();
+}
+
+}  // namespace offload

@@ -1,0 +1,103 @@
+#include "keep/sighting.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "plan/tuning.hpp"
+
+namespace offload {
+
+Sighting::Outlook Sighting::note(const Samples& samples) {
+  const std::scoped_lock lock(mutex_);
+  const std::optional<Samples> before = std::exchange(samples_, samples);
+  if (pause_ > 0) {
+    --pause_;
+    return Outlook::kChanging;
+  }
+  if (!before) return Outlook::kNew;
+  const auto changed = std::inner_product(samples.begin(), samples.end(), before->begin(), 0,
+                                          std::plus(), std::not_equal_to());
+  return changed <= 2 ? Outlook::kUnchanged : Outlook::kChanging;
+}
+
+bool Sighting::is_paused() const {
+  const std::scoped_lock lock(mutex_);
+  return pause_ > 0;
+}
+
+void Sighting::pause() {
+  const std::scoped_lock lock(mutex_);
+  pause_longer();
+}
+
+void Sighting::pause_longer() {
+  pause_ = std::max(next_pause_, 1);
+  next_pause_ = std::min(pause_ * tuning::kPauseGrowth, tuning::kLongestPause);
+}
+
+std::optional<GraphSize> Sighting::size(std::size_t form) const {
+  const std::scoped_lock lock(mutex_);
+  const auto known = sizes_.find(form);
+  return known == sizes_.end() ? std::nullopt : std::optional(known->second);
+}
+
+void Sighting::note_size(std::size_t form, GraphSize size) {
+  const std::scoped_lock lock(mutex_);
+  const auto [known, is_new] = sizes_.try_emplace(form, size);
+  size.walk = std::min(size.walk, known->second.walk * tuning::kMostWalkGrowth);
+  known->second = size;
+}
+
+std::shared_ptr<KeptData> Sighting::find_copy(const std::function<bool(const KeptData&)>& serves) {
+  const std::scoped_lock lock(mutex_);
+  for (Copy& copy : copies_) {
+    if (!serves(*copy.data)) continue;
+    copy.last_found = Clock::now();
+    return copy.data;
+  }
+  return nullptr;
+}
+
+void Sighting::add_copy(std::shared_ptr<KeptData> copy) {
+  const std::scoped_lock lock(mutex_);
+  copies_.push_back({std::move(copy)});
+}
+
+void Sighting::note_use(const KeptData& copy) {
+  const std::scoped_lock lock(mutex_);
+  for (Copy& one : copies_) {
+    if (one.data.get() == &copy && ++one.uses == tuning::kUsesThatRepay) next_pause_ = 0;
+  }
+}
+
+void Sighting::drop_copy(const KeptData& copy) {
+  const std::scoped_lock lock(mutex_);
+  const auto own = std::ranges::find(copies_, &copy, [](const Copy& one) { return one.data.get(); });
+  if (own == copies_.end()) return;
+  if (own->uses < tuning::kUsesThatRepay) pause_longer();
+  copies_.erase(own);
+}
+
+bool Sighting::hand_over(const std::shared_ptr<KeptData>& copy) {
+  const std::scoped_lock lock(mutex_);
+  return copy.use_count() == 2 &&
+         std::erase_if(copies_, [&](const Copy& one) { return one.data == copy; }) > 0;
+}
+
+bool Sighting::has_copy_idle_since(Clock::time_point cutoff) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(copies_, [&](const Copy& copy) { return copy.last_found < cutoff; });
+}
+
+void Sighting::release_copies(Clock::time_point cutoff,
+                              std::vector<std::shared_ptr<KeptData>>& to) {
+  const std::scoped_lock lock(mutex_);
+  to.reserve(to.size() + copies_.size());
+  for (Copy& copy : copies_) {
+    if (copy.data.use_count() == 1 && copy.last_found < cutoff) to.push_back(std::move(copy.data));
+  }
+  std::erase_if(copies_, [](const Copy& copy) { return copy.data == nullptr; });
+}
+
+}  // namespace offload
