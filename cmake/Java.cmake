@@ -17,6 +17,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_bytecode.cpp
   native/jni/native_command.cpp
   native/jni/native_devices.cpp
+  native/jni/native_frames.cpp
   native/jni/native_kernels.cpp
   native/jni/native_lambdas.cpp
   native/jni/native_metrics.cpp
@@ -30,17 +31,20 @@ add_library(offload_jni_objects OBJECT
   native/jvm/java_caller.cpp
   native/jvm/java_heap_access.cpp
   native/jvm/java_heap_reader.cpp
+  native/jvm/java_look_ahead.cpp
   native/jvm/java_results.cpp
   native/jvm/java_rows.cpp
   native/jvm/java_survey.cpp
+  native/jvm/java_thread.cpp
   native/jvm/java_vm.cpp
   native/jvm/jvm_classes.cpp
+  native/jvm/live_frames.cpp
   native/jvm/native_holds.cpp
   native/jvm/jvm_math.cpp
   native/jvm/vm_death.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)
 target_link_libraries(offload_jni_objects PUBLIC
-  offload_cli offload_profile offload_lambdas offload_monitor)
+  offload_cli offload_profile offload_lambdas offload_lookahead offload_monitor)
 
 # The sources must define what platform_choice.hpp declares.
 function(offload_jni_library target)

@@ -97,6 +97,7 @@ target_include_directories(offload_profile SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
 target_link_libraries(offload_profile PUBLIC offload_core nlohmann_json::nlohmann_json)
 
 add_subdirectory(compiler)
+add_subdirectory(lookahead)
 
 # What runs the compiler's kernels.
 add_library(offload_lambdas STATIC

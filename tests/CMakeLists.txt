@@ -105,7 +105,7 @@ if(OFFLOAD_JAVA)
     compiler/frontend_test.cpp
     compiler/worked_example_test.cpp)
 
-  offload_jni_library(offload-jni-test support/jni_test_platform.cpp)
+  offload_jni_library(offload-jni-test support/jni_test_platform.cpp support/look_ahead_probe.cpp)
   target_link_libraries(offload-jni-test PRIVATE offload_test_devices)
 
   add_library(offload_old_driver MODULE support/old_driver.cpp)

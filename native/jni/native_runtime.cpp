@@ -15,6 +15,7 @@
 #include "jni/native_bytecode.hpp"
 #include "jni/native_command.hpp"
 #include "jni/native_devices.hpp"
+#include "jni/native_frames.hpp"
 #include "jni/native_kernels.hpp"
 #include "jni/native_lambdas.hpp"
 #include "jni/native_metrics.hpp"
@@ -162,6 +163,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     bind_bytecode(env);
     bind_command(env);
     bind_devices(env);
+    bind_frames(env);
     bind_kernels(env);
     bind_lambdas(env);
     bind_metrics(env);

@@ -12,23 +12,13 @@ using Argument = compiler::BootstrapArgument;
 
 constexpr jint kMostBootstrapArguments = 4096;
 
-/// Frees the local references that are made while it lasts.
-class LocalFrame : Immovable {
- public:
-  explicit LocalFrame(JNIEnv* env) : env_(env) { unless_out_of_room(env, env->PushLocalFrame(32)); }
-  ~LocalFrame() { env_->PopLocalFrame(nullptr); }
-
- private:
-  JNIEnv* env_;
-};
-
 class BootstrapReader : Immovable {
  public:
   BootstrapReader(JNIEnv* env, jclass type, int index)
       : env_(env), frame_(env), type_(type), index_(index) {}
 
   /// The linker must be told how many arguments there are, and tells only whether that is right.
-  std::vector<Argument> read() {
+  std::vector<Argument> read(bool may_load) {
     jclass linker = find("java/lang/invoke/MethodHandleNatives");
     auto* const copy_out = sure(
         env_->GetStaticMethodID(linker, "copyOutBootstrapArguments",
@@ -39,7 +29,7 @@ class BootstrapReader : Immovable {
     jintArray site = sure(env_->NewIntArray(2));
     for (jint count = 0; count <= kMostBootstrapArguments; ++count) {
       env_->SetIntArrayRegion(site, 0, 2, std::array{count, index_}.data());
-      env_->CallStaticVoidMethod(linker, copy_out, type_, site, 0, count, all, 0, JNI_TRUE,
+      env_->CallStaticVoidMethod(linker, copy_out, type_, site, 0, count, all, 0, as_jboolean(may_load),
                                  nullptr);
       const LocalRef<jthrowable> thrown(env_, env_->ExceptionOccurred());
       const bool failed = drop_exception(env_);
@@ -122,8 +112,8 @@ class BootstrapReader : Immovable {
 
 }  // namespace
 
-std::vector<Argument> bootstrap_arguments(JNIEnv* env, jclass type, int index) {
-  return BootstrapReader(env, type, index).read();
+std::vector<Argument> bootstrap_arguments(JNIEnv* env, jclass type, int index, bool may_load) {
+  return BootstrapReader(env, type, index).read(may_load);
 }
 
 }  // namespace offload::jvm

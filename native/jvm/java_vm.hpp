@@ -50,6 +50,18 @@ class LocalRef : Immovable {
   T reference_;
 };
 
+/// Frees the local references that are made while it lasts.
+class LocalFrame : Immovable {
+ public:
+  explicit LocalFrame(JNIEnv* env, jint capacity = 32) : env_(env) {
+    if (unless_out_of_room(env, env->PushLocalFrame(capacity)) != JNI_OK) throw std::bad_alloc();
+  }
+  ~LocalFrame() { env_->PopLocalFrame(nullptr); }
+
+ private:
+  JNIEnv* env_;
+};
+
 /// A reference that any thread may use.
 class GlobalRef : Immovable {
  public:

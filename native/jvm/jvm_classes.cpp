@@ -92,6 +92,21 @@ void unsupported_if_thrown(JNIEnv* env, const std::string& class_name) {
                     ", which cannot be loaded or linked,");
 }
 
+[[noreturn]] void refuse_as_new(const std::string& class_name) {
+  throw Unsupported("its first use of " + compiler::dotted(class_name));
+}
+
+/// What tells of a class loader without running the user's code.
+struct Loaders {
+  explicit Loaders(JNIEnv* env)
+      : find_loaded(MethodFinder(env, "java/lang/ClassLoader")(
+            "findLoadedClass0", "(Ljava/lang/String;)Ljava/lang/Class;")),
+        builtin(MethodFinder(env, "jdk/internal/loader/BuiltinClassLoader").type()) {}
+
+  jmethodID find_loaded;
+  jclass builtin;
+};
+
 Type find_resident_elements(JNIEnv* env, jclass type, std::string_view name) {
   constexpr std::string_view kPrefix = "dev/offload/DeviceArray$Of";
   if (!name.starts_with(kPrefix)) return Type::kVoid;
@@ -150,13 +165,13 @@ JvmClass::JvmClass(JvmClasses& classes, jclass type, std::string signature)
     name_.erase(0, 1);
   }
   resident_elements_ = find_resident_elements(env, type, name_);
-  strong_ = static_cast<jclass>(env->NewGlobalRef(type));
   weak_ = static_cast<jclass>(env->NewWeakGlobalRef(type));
+  strong_ = classes.is_passive_ ? weak_ : static_cast<jclass>(env->NewGlobalRef(type));
   if (strong_ == nullptr || weak_ == nullptr) throw std::bad_alloc();
 }
 
 JvmClass::~JvmClass() {
-  if (strong_ != nullptr) current_env()->DeleteGlobalRef(strong_);
+  if (strong_ != nullptr && strong_ != weak_) current_env()->DeleteGlobalRef(strong_);
   current_env()->DeleteWeakGlobalRef(weak_);
 }
 
@@ -206,6 +221,7 @@ void JvmClass::link() {
   jint status = 0;
   check(jvmti().GetClassStatus(strong_, &status));
   if ((status & (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY)) != 0) return;
+  if (classes_.is_passive_) refuse_as_new(name_);
   JNIEnv* env = current_env();
   const LocalRef<jobject> unused(
       env, env->CallObjectMethod(strong_, is_interface() ? reflection(env).declared_fields
@@ -283,7 +299,11 @@ compiler::MethodBody JvmClass::body(const compiler::Method& method) {
 }
 
 std::vector<compiler::BootstrapArgument> JvmClass::bootstrap_arguments(int index) {
-  return ask_caller([&] { return jvm::bootstrap_arguments(current_env(), strong_, index); });
+  return ask_caller([&] {
+    JNIEnv* env = current_env();
+    const bool may_load = !classes_.is_passive_ || LocalRef<jobject>(env, loader()) == nullptr;
+    return jvm::bootstrap_arguments(env, strong_, index, may_load);
+  });
 }
 
 std::int64_t JvmClass::static_value(const compiler::Field& field) {
@@ -322,6 +342,30 @@ jclass JvmClass::for_name(JNIEnv* env, const std::string& name, bool initialise)
                                                          as_jboolean(initialise), loader.get()));
 }
 
+jobject JvmClass::loader() const {
+  jobject found = nullptr;
+  check(jvmti().GetClassLoader(strong_, &found));
+  return found;
+}
+
+jclass JvmClass::find_loaded(JNIEnv* env, const std::string& name) const {
+  static const Loaders loaders(env);
+  const LocalRef<jobject> own(env, loader());
+  const std::string_view element = std::string_view(name).substr(name.find_first_not_of('['));
+  const bool is_array = name.starts_with('[');
+  if (own == nullptr || (is_array && !element.starts_with('L'))) return for_name(env, name, false);
+  const std::string wanted = is_array ? compiler::class_name_in(element) : name;
+  const LocalRef<jobject> text(env, unless_out_of_room(env, env->NewStringUTF(compiler::dotted(wanted).c_str())));
+  const LocalRef<jclass> found(env, unless_out_of_room(env, env->CallObjectMethod(own, loaders.find_loaded, text.get())));
+  // The JVM asks no loader for an array of a class that it knows.
+  if (found != nullptr)
+    return is_array ? for_name(env, name, false) : static_cast<jclass>(env->NewLocalRef(found));
+  const bool is_jdks = wanted == "java/lang/Object" ||
+                       (wanted.starts_with("java/") && env->IsInstanceOf(own, loaders.builtin) == JNI_TRUE);
+  if (!is_jdks) refuse_as_new(wanted);
+  return classes_.of(reflection(env).type).for_name(env, name, false);
+}
+
 compiler::Class& JvmClass::resolve(const std::string& name) {
   // No loader knows a hidden class, and its pool spells its name with a suffix.
   if (hidden_ && name.starts_with(name_) &&
@@ -330,7 +374,7 @@ compiler::Class& JvmClass::resolve(const std::string& name) {
   }
   return *ask_once(resolved_[name], [&]() -> Class* {
     JNIEnv* env = current_env();
-    const LocalRef<jclass> found(env, for_name(env, name, false));
+    const LocalRef<jclass> found(env, classes_.is_passive_ ? find_loaded(env, name) : for_name(env, name, false));
     unsupported_if_thrown(env, name);
     return &classes_.of(found);
   });

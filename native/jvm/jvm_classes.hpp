@@ -57,8 +57,11 @@ class JvmClass final : public compiler::Class {
   void link();
   void note_code_read();
   jclass for_name(JNIEnv* env, const std::string& name, bool initialise) const;
+  jclass find_loaded(JNIEnv* env, const std::string& name) const;
+  [[nodiscard]] jobject loader() const;
 
   JvmClasses& classes_;
+  /// Among passive classes, the same as `weak_`.
   jclass strong_;
   jclass weak_;
   std::string name_;
@@ -85,7 +88,15 @@ inline jclass weak_class(const compiler::Class& type) {
 /// Its thread must be attached.
 class JvmClasses final : public ClassSet {
  public:
+  /// Passive classes run no code of the user's, not even a class loader's: they find only what the
+  /// JVM has found before. They are never kept loaded, so each may be used only while something
+  /// else keeps it, and `let_go` is not for them.
+  enum class Manner : std::uint8_t { kLoading, kPassive };
+
+  explicit JvmClasses(Manner manner = Manner::kLoading) : is_passive_(manner == Manner::kPassive) {}
+
   JvmClass& of(jclass type);
+  [[nodiscard]] std::size_t size() const { return by_signature_.size(); }
 
   compiler::Class& class_of(Handle object) override;
   void let_go() override;
@@ -94,6 +105,7 @@ class JvmClasses final : public ClassSet {
   void initialise(const compiler::Class& type, bool ignore_error) const override;
 
  private:
+  const bool is_passive_;
   std::multimap<std::string, std::unique_ptr<JvmClass>> by_signature_;
   std::vector<const JvmClass*> with_code_read_;
 

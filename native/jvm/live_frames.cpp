@@ -1,0 +1,311 @@
+// StackWalker.walk would decode each of Offload's own frames on the way, and make its buffers by
+// reflection. So this calls the native method beneath it, which can skip frames. JVMTI tells how
+// many, and names the methods. A capture is an Object[]: a long[] of their ids, and then the frames.
+#include "jvm/live_frames.hpp"
+
+#include <jvmti.h>
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "jvm/java_heap_reader.hpp"
+#include "jvm/java_vm.hpp"
+#include "jvm/jvm_classes.hpp"
+#include "lookahead/path_observer.hpp"
+
+namespace offload::jvm {
+
+/// The JDK's private classes. The constructor throws PendingJavaException if they are not as
+/// expected.
+struct FrameAccess {
+  /// The forms of callStackWalk.
+  enum class Walk : std::uint8_t { kOfJdk17, kOfJdk19, kOfJdk22 };
+
+  explicit FrameAccess(JNIEnv* env);
+
+  std::vector<jmethodID> bridges;
+  jclass object;
+  jobject walker;
+  jobject identity;
+
+  jclass traverser;
+  jmethodID new_traverser;
+  jfieldID depth;
+  jfieldID buffer_field;
+  jfieldID scope = nullptr;
+  jclass buffer;
+  jfieldID origin;
+  jint first_origin;
+  Walk walk;
+  jmethodID call_walk;
+
+  jclass frame;
+  jmethodID new_frame;
+  jfieldID bci;
+  jfieldID mode;
+  jfieldID locals;
+  jfieldID operands;
+  jfieldID monitors;
+  jclass primitive;
+  jfieldID primitive_value;
+
+ private:
+  void find_walk(JNIEnv* env);
+};
+
+namespace {
+
+/// The JVM's SHOW_HIDDEN_FRAMES and FILL_LIVE_STACK_FRAMES.
+constexpr jint kWalkMode = 0x20 | 0x100;
+constexpr jint kInterpretedMode = 1;
+/// Offload's own frames are far fewer.
+constexpr std::size_t kLongestTrace = 128;
+
+/// Guesses from this thread's last captures. The defaults suit a loop round a method with a stream.
+struct Habits {
+  std::size_t frames_to_skip = 8;
+  std::array<int, 2> frames_needed{4, 4};
+};
+thread_local Habits habits;
+
+template <class T>
+T for_good(JNIEnv* env, T local) {
+  auto* const global = static_cast<T>(env->NewGlobalRef(checked(env, local)));
+  if (global == nullptr) throw std::bad_alloc();
+  return global;
+}
+
+/// Null if this JDK does not show its frames in the way that is known.
+const FrameAccess* frame_access(JNIEnv* env) {
+  static const FrameAccess* const access = [&]() -> const FrameAccess* {
+    try {
+      jvmti();
+      return new FrameAccess(env);
+    } catch (const PendingJavaException&) {
+      env->ExceptionClear();
+    } catch (const compiler::Refusal&) {  // NOLINT(bugprone-empty-catch): it shows no code either.
+    }
+    return nullptr;
+  }();
+  return access;
+}
+
+struct Trace {
+  std::array<jvmtiFrameInfo, kLongestTrace> frames;
+  std::size_t skipped = 0;
+
+  /// Returns up to `wanted` of the frames beyond the innermost bridge's.
+  std::span<const jvmtiFrameInfo> beyond_bridge(const FrameAccess& access, std::size_t wanted) {
+    const auto is_bridge = [&](const jvmtiFrameInfo& frame) {
+      return std::ranges::find(access.bridges, frame.method) != access.bridges.end();
+    };
+    for (const std::size_t asked :
+         {std::min(habits.frames_to_skip + wanted, kLongestTrace), kLongestTrace}) {
+      jint count = 0;
+      if (jvmti().GetStackTrace(nullptr, 0, static_cast<jint>(asked), frames.data(), &count) !=
+          JVMTI_ERROR_NONE) {
+        break;
+      }
+      const std::span all(frames.data(), static_cast<std::size_t>(count));
+      skipped = static_cast<std::size_t>(std::ranges::find_if(all, is_bridge) - all.begin()) + 1;
+      if (skipped + wanted > all.size() && all.size() == asked) continue;
+      if (skipped >= all.size()) break;
+      habits.frames_to_skip = skipped;
+      return all.subspan(skipped, std::min(wanted, all.size() - skipped));
+    }
+    return {};
+  }
+};
+
+/// The JVM fills the frames from index 1 on, and then calls back a traverser that does nothing.
+void fill_frames(JNIEnv* env, const FrameAccess& access, jint skipped, jobjectArray frames,
+                 jint count) {
+  const LocalRef<jobject> traverser(
+      env, checked(env, env->NewObject(access.traverser, access.new_traverser, access.walker,
+                                       access.identity)));
+  // In the middle of a walk it checks where its own buffer stands, but does not look into it.
+  const LocalRef<jobject> buffer(env, checked(env, env->AllocObject(access.buffer)));
+  env->SetIntField(buffer, access.origin, access.first_origin + skipped);
+  env->SetObjectField(traverser, access.buffer_field, buffer);
+  env->SetIntField(traverser, access.depth, skipped);
+  const LocalRef<jobject> scope(
+      env, access.scope == nullptr ? nullptr : env->GetObjectField(traverser, access.scope));
+  const auto walk = [&](auto... arguments) {
+    env->DeleteLocalRef(
+        checked(env, env->CallObjectMethod(traverser, access.call_walk, arguments..., 1, frames)));
+  };
+  switch (access.walk) {
+    case FrameAccess::Walk::kOfJdk17:
+      return walk(jlong{kWalkMode}, skipped, count);
+    case FrameAccess::Walk::kOfJdk19:
+      return walk(jlong{kWalkMode}, skipped, scope.get(), jobject{}, count);
+    case FrameAccess::Walk::kOfJdk22:  // It is told the array's length.
+      return walk(kWalkMode, skipped, scope.get(), jobject{}, count + 1);
+  }
+}
+
+jobject capture_frames(JNIEnv* env, const FrameAccess& access, int wanted) {
+  Trace trace;
+  const std::span traced = trace.beyond_bridge(access, static_cast<std::size_t>(wanted));
+  if (traced.empty()) return nullptr;
+  const auto count = static_cast<jint>(traced.size());
+  try {
+    const LocalRef<jobjectArray> frames(
+        env, checked(env, env->NewObjectArray(count + 1, access.object, nullptr)));
+    for (jint index = 1; index <= count; ++index) {
+      const LocalRef<jobject> blank(
+          env, checked(env, env->NewObject(access.frame, access.new_frame, access.walker)));
+      env->SetObjectArrayElement(frames, index, blank);
+    }
+    fill_frames(env, access, static_cast<jint>(trace.skipped), frames, count);
+
+    std::array<jlong, lookahead::kMostLiveFrames> methods{};
+    for (jint index = 0; const auto& [method, offset] : traced) {
+      methods.at(static_cast<std::size_t>(index++)) = std::bit_cast<jlong>(method);
+      const LocalRef<jobject> frame(env, env->GetObjectArrayElement(frames, index));
+      // The two walks must have seen the same frames. A native method has no offset.
+      if (offset >= 0 && env->GetIntField(frame, access.bci) != offset) return nullptr;
+    }
+    const LocalRef<jlongArray> ids(env, checked(env, env->NewLongArray(count)));
+    env->SetLongArrayRegion(ids, 0, count, methods.data());
+    env->SetObjectArrayElement(frames, 0, ids);
+    return env->NewLocalRef(frames);
+  } catch (const PendingJavaException&) {
+    env->ExceptionClear();
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+FrameAccess::FrameAccess(JNIEnv* env) {
+  const LocalFrame references(env);
+  const auto find = [&](const char* name) { return checked(env, env->FindClass(name)); };
+  const auto call_static = [&](const char* owner, const char* name, const char* descriptor) {
+    jclass type = find(owner);
+    return for_good(env, env->CallStaticObjectMethod(
+                             type, checked(env, env->GetStaticMethodID(type, name, descriptor))));
+  };
+  jclass bridge = find("java/util/stream/OffloadStreamBridge");
+  for (std::string parameters = "(Ljava/lang/Object;";;) {
+    parameters += "Ljava/lang/Object;";
+    auto* const overload =
+        env->GetStaticMethodID(bridge, "tryRun", (parameters + ")Ljava/lang/Object;").c_str());
+    if (drop_exception(env)) break;
+    bridges.push_back(overload);
+  }
+  object = for_good(env, find("java/lang/Object"));
+  walker = call_static("java/lang/LiveStackFrame", "getStackWalker", "()Ljava/lang/StackWalker;");
+  identity = call_static("java/util/function/Function", "identity", "()Ljava/util/function/Function;");
+
+  const char* const traverser_name = "java/lang/StackStreamFactory$LiveStackInfoTraverser";
+  traverser = for_good(env, find(traverser_name));
+  new_traverser = checked(env, env->GetMethodID(traverser, "<init>", "(Ljava/lang/StackWalker;Ljava/util/function/Function;)V"));
+  const FieldFinder of_traverser(env, traverser_name);
+  depth = of_traverser("depth", "I");
+  buffer_field = of_traverser("frameBuffer", "Ljava/lang/StackStreamFactory$FrameBuffer;");
+  find_walk(env);
+  if (walk != Walk::kOfJdk17) scope = of_traverser("contScope", "Ljdk/internal/vm/ContinuationScope;");
+  buffer = for_good(env, find(walk == Walk::kOfJdk22
+                                  ? "java/lang/StackStreamFactory$StackFrameBuffer"
+                                  : "java/lang/StackStreamFactory$StackFrameTraverser$StackFrameBuffer"));
+  origin = checked(env, env->GetFieldID(buffer, "origin", "I"));
+  first_origin = env->GetStaticIntField(buffer, checked(env, env->GetStaticFieldID(buffer, "START_POS", "I")));
+
+  const char* const frame_name = "java/lang/LiveStackFrameInfo";
+  frame = for_good(env, find(frame_name));
+  new_frame = checked(env, env->GetMethodID(frame, "<init>", "(Ljava/lang/StackWalker;)V"));
+  const FieldFinder of_frame(env, frame_name);
+  bci = of_frame("bci", "I");
+  mode = of_frame("mode", "I");
+  locals = of_frame("locals", "[Ljava/lang/Object;");
+  operands = of_frame("operands", "[Ljava/lang/Object;");
+  monitors = of_frame("monitors", "[Ljava/lang/Object;");
+  primitive = for_good(env, find("java/lang/LiveStackFrameInfo$PrimitiveSlot64"));
+  primitive_value = checked(env, env->GetFieldID(primitive, "value", "J"));
+}
+
+void FrameAccess::find_walk(JNIEnv* env) {
+  const std::string continuation = "Ljdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;";
+  for (const auto& [form, start] : {std::pair(Walk::kOfJdk22, "(II" + continuation),
+                                    std::pair(Walk::kOfJdk19, "(JI" + continuation),
+                                    std::pair(Walk::kOfJdk17, std::string("(JI"))}) {
+    env->ExceptionClear();
+    walk = form;
+    call_walk = env->GetMethodID(traverser, "callStackWalk",
+                                 (start + "II[Ljava/lang/Object;)Ljava/lang/Object;").c_str());
+    if (call_walk != nullptr) return;
+  }
+  throw PendingJavaException();
+}
+
+jobject LiveFrames::take(JNIEnv* env) {
+  const FrameAccess* access = frame_access(env);
+  return access == nullptr ? nullptr
+                           : capture_frames(env, *access, std::ranges::max(habits.frames_needed));
+}
+
+void LiveFrames::note_needed(int frames) {
+  habits.frames_needed = {std::clamp(frames, 1, lookahead::kMostLiveFrames), habits.frames_needed[0]};
+}
+
+LiveFrames::LiveFrames(JNIEnv* env, jobject taken) : env_(env), access_(*frame_access(env)) {
+  adopt(taken);
+}
+
+void LiveFrames::adopt(jobject taken) {
+  taken_ = static_cast<jobjectArray>(taken);
+  count_ = env_->GetArrayLength(taken_) - 1;
+  env_->GetLongArrayRegion(static_cast<jlongArray>(env_->GetObjectArrayElement(taken_, 0)), 0,
+                           count_, methods_.data());
+}
+
+bool LiveFrames::turn_to(int depth) {
+  if (depth >= count_) {
+    jobject more = capture_frames(env_, access_, std::min(depth + 2, lookahead::kMostLiveFrames));
+    if (more == nullptr) throw PathEnds("the JVM does not show the callers' frames");
+    adopt(more);
+    if (depth >= count_) return false;
+  }
+  frame_ = env_->GetObjectArrayElement(taken_, depth + 1);
+  method_ = std::bit_cast<jmethodID>(methods_.at(static_cast<std::size_t>(depth)));
+  offset_ = env_->GetIntField(frame_, access_.bci);
+  is_interpreted_ = env_->GetIntField(frame_, access_.mode) == kInterpretedMode;
+  locals_ = nullptr;
+  operands_ = static_cast<jobjectArray>(env_->GetObjectField(frame_, access_.operands));
+  return true;
+}
+
+lookahead::Contents LiveFrames::local(int slot) {
+  if (locals_ == nullptr) {
+    locals_ = static_cast<jobjectArray>(env_->GetObjectField(frame_, access_.locals));
+    local_count_ = env_->GetArrayLength(locals_);
+  }
+  if (slot >= local_count_) throw PathEnds("the JVM does not show a local variable");
+  return contents(locals_, slot);
+}
+
+lookahead::Contents LiveFrames::contents(jobjectArray slots, int slot) const {
+  jobject held = env_->GetObjectArrayElement(slots, slot);
+  if (held == nullptr) return {.may_be_removed = !is_interpreted_};
+  if (env_->IsInstanceOf(held, access_.primitive) == JNI_FALSE) return {.object = handle_of(held)};
+  const LocalRef<jobject> box(env_, held);
+  return {.bits = static_cast<std::uint64_t>(env_->GetLongField(box, access_.primitive_value))};
+}
+
+bool LiveFrames::holds_monitor() const {
+  const LocalRef<jobjectArray> monitors(env_, env_->GetObjectField(frame_, access_.monitors));
+  // The interpreter keeps the slot of a monitor that it has left.
+  for (jsize index = env_->GetArrayLength(monitors); index-- > 0;) {
+    const LocalRef<jobject> owner(env_, env_->GetObjectArrayElement(monitors, index));
+    if (owner != nullptr || !is_interpreted_) return true;
+  }
+  return false;
+}
+
+}  // namespace offload::jvm
