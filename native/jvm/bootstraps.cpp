@@ -29,8 +29,8 @@ class BootstrapReader : Immovable {
     jintArray site = sure(env_->NewIntArray(2));
     for (jint count = 0; count <= kMostBootstrapArguments; ++count) {
       env_->SetIntArrayRegion(site, 0, 2, std::array{count, index_}.data());
-      env_->CallStaticVoidMethod(linker, copy_out, type_, site, 0, count, all, 0, as_jboolean(may_load),
-                                 nullptr);
+      env_->CallStaticVoidMethod(linker, copy_out, type_, site, 0, count, all, 0,
+                                 as_jboolean(may_load), nullptr);
       const LocalRef<jthrowable> thrown(env_, env_->ExceptionOccurred());
       const bool failed = drop_exception(env_);
       if (failed && env_->IsInstanceOf(thrown, wrong_count) == JNI_TRUE) continue;

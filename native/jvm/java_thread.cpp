@@ -90,7 +90,9 @@ Handle JavaThread::interned_string(const std::string& text) {
   return handle_of(known_.interned(env_, text));
 }
 
-std::int32_t JavaThread::identity_hash(Handle object) { return identity_hash_of(object_of(object)); }
+std::int32_t JavaThread::identity_hash(Handle object) {
+  return identity_hash_of(object_of(object));
+}
 
 bool JavaThread::same(Handle one, Handle other) {
   return env_->IsSameObject(object_of(one), object_of(other)) == JNI_TRUE;
@@ -128,8 +130,8 @@ lookahead::Contents JavaThread::element(Handle array, compiler::Type type, int i
     case compiler::Type::kDouble:
       return primitive_at(env_, &JNIEnv::GetDoubleArrayRegion, array, index);
     default:
-      return {.object = handle_of(env_->GetObjectArrayElement(
-                  static_cast<jobjectArray>(object_of(array)), index))};
+      return {.object = handle_of(
+                  env_->GetObjectArrayElement(static_cast<jobjectArray>(object_of(array)), index))};
   }
 }
 

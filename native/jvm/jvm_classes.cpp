@@ -355,13 +355,16 @@ jclass JvmClass::find_loaded(JNIEnv* env, const std::string& name) const {
   const bool is_array = name.starts_with('[');
   if (own == nullptr || (is_array && !element.starts_with('L'))) return for_name(env, name, false);
   const std::string wanted = is_array ? compiler::class_name_in(element) : name;
-  const LocalRef<jobject> text(env, unless_out_of_room(env, env->NewStringUTF(compiler::dotted(wanted).c_str())));
-  const LocalRef<jclass> found(env, unless_out_of_room(env, env->CallObjectMethod(own, loaders.find_loaded, text.get())));
+  const LocalRef<jobject> text(
+      env, unless_out_of_room(env, env->NewStringUTF(compiler::dotted(wanted).c_str())));
+  const LocalRef<jclass> found(
+      env, unless_out_of_room(env, env->CallObjectMethod(own, loaders.find_loaded, text.get())));
   // The JVM asks no loader for an array of a class that it knows.
   if (found != nullptr)
     return is_array ? for_name(env, name, false) : static_cast<jclass>(env->NewLocalRef(found));
-  const bool is_jdks = wanted == "java/lang/Object" ||
-                       (wanted.starts_with("java/") && env->IsInstanceOf(own, loaders.builtin) == JNI_TRUE);
+  const bool is_jdks =
+      wanted == "java/lang/Object" ||
+      (wanted.starts_with("java/") && env->IsInstanceOf(own, loaders.builtin) == JNI_TRUE);
   if (!is_jdks) refuse_as_new(wanted);
   return classes_.of(reflection(env).type).for_name(env, name, false);
 }
@@ -374,7 +377,8 @@ compiler::Class& JvmClass::resolve(const std::string& name) {
   }
   return *ask_once(resolved_[name], [&]() -> Class* {
     JNIEnv* env = current_env();
-    const LocalRef<jclass> found(env, classes_.is_passive_ ? find_loaded(env, name) : for_name(env, name, false));
+    const LocalRef<jclass> found(
+        env, classes_.is_passive_ ? find_loaded(env, name) : for_name(env, name, false));
     unsupported_if_thrown(env, name);
     return &classes_.of(found);
   });

@@ -1,6 +1,7 @@
 // StackWalker.walk would decode each of Offload's own frames on the way, and make its buffers by
 // reflection. So this calls the native method beneath it, which can skip frames. JVMTI tells how
-// many, and names the methods. A capture is an Object[]: a long[] of their ids, and then the frames.
+// many, and names the methods. A capture is an Object[]: a long[] of their ids, and then the
+// frames.
 #include "jvm/live_frames.hpp"
 
 #include <jvmti.h>
@@ -201,21 +202,27 @@ FrameAccess::FrameAccess(JNIEnv* env) {
   }
   object = for_good(env, find("java/lang/Object"));
   walker = call_static("java/lang/LiveStackFrame", "getStackWalker", "()Ljava/lang/StackWalker;");
-  identity = call_static("java/util/function/Function", "identity", "()Ljava/util/function/Function;");
+  identity =
+      call_static("java/util/function/Function", "identity", "()Ljava/util/function/Function;");
 
   const char* const traverser_name = "java/lang/StackStreamFactory$LiveStackInfoTraverser";
   traverser = for_good(env, find(traverser_name));
-  new_traverser = checked(env, env->GetMethodID(traverser, "<init>", "(Ljava/lang/StackWalker;Ljava/util/function/Function;)V"));
+  new_traverser =
+      checked(env, env->GetMethodID(traverser, "<init>",
+                                    "(Ljava/lang/StackWalker;Ljava/util/function/Function;)V"));
   const FieldFinder of_traverser(env, traverser_name);
   depth = of_traverser("depth", "I");
   buffer_field = of_traverser("frameBuffer", "Ljava/lang/StackStreamFactory$FrameBuffer;");
   find_walk(env);
-  if (walk != Walk::kOfJdk17) scope = of_traverser("contScope", "Ljdk/internal/vm/ContinuationScope;");
-  buffer = for_good(env, find(walk == Walk::kOfJdk22
-                                  ? "java/lang/StackStreamFactory$StackFrameBuffer"
-                                  : "java/lang/StackStreamFactory$StackFrameTraverser$StackFrameBuffer"));
+  if (walk != Walk::kOfJdk17)
+    scope = of_traverser("contScope", "Ljdk/internal/vm/ContinuationScope;");
+  buffer = for_good(
+      env, find(walk == Walk::kOfJdk22
+                    ? "java/lang/StackStreamFactory$StackFrameBuffer"
+                    : "java/lang/StackStreamFactory$StackFrameTraverser$StackFrameBuffer"));
   origin = checked(env, env->GetFieldID(buffer, "origin", "I"));
-  first_origin = env->GetStaticIntField(buffer, checked(env, env->GetStaticFieldID(buffer, "START_POS", "I")));
+  first_origin =
+      env->GetStaticIntField(buffer, checked(env, env->GetStaticFieldID(buffer, "START_POS", "I")));
 
   const char* const frame_name = "java/lang/LiveStackFrameInfo";
   frame = for_good(env, find(frame_name));
@@ -231,7 +238,8 @@ FrameAccess::FrameAccess(JNIEnv* env) {
 }
 
 void FrameAccess::find_walk(JNIEnv* env) {
-  const std::string continuation = "Ljdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;";
+  const std::string continuation =
+      "Ljdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;";
   for (const auto& [form, start] : {std::pair(Walk::kOfJdk22, "(II" + continuation),
                                     std::pair(Walk::kOfJdk19, "(JI" + continuation),
                                     std::pair(Walk::kOfJdk17, std::string("(JI"))}) {
@@ -245,13 +253,18 @@ void FrameAccess::find_walk(JNIEnv* env) {
 }
 
 jobject LiveFrames::take(JNIEnv* env) {
-  const FrameAccess* access = frame_access(env);
-  return access == nullptr ? nullptr
-                           : capture_frames(env, *access, std::ranges::max(habits.frames_needed));
+  try {
+    const FrameAccess* access = frame_access(env);
+    if (access == nullptr) return nullptr;
+    return capture_frames(env, *access, std::ranges::max(habits.frames_needed));
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
 }
 
 void LiveFrames::note_needed(int frames) {
-  habits.frames_needed = {std::clamp(frames, 1, lookahead::kMostLiveFrames), habits.frames_needed[0]};
+  habits.frames_needed = {std::clamp(frames, 1, lookahead::kMostLiveFrames),
+                          habits.frames_needed[0]};
 }
 
 LiveFrames::LiveFrames(JNIEnv* env, jobject taken) : env_(env), access_(*frame_access(env)) {

@@ -116,8 +116,8 @@ void CodeCache::link_field(Class& user, Step& step, LiveThread& thread) {
   const bool reads = step.opcode == compiler::kGetstatic || step.opcode == compiler::kGetfield;
   check_link(user, field, is_static);
   if (field.is(compiler::kVolatile)) {
-    return always_stop(step, std::string(reads ? "reads" : "writes") + " the volatile field " +
-                                 full_name(field));
+    return always_stop(
+        step, std::string(reads ? "reads" : "writes") + " the volatile field " + full_name(field));
   }
   if (!reads && field.is(compiler::kFinal) && (is_static || field.owner != &user))
     return always_stop(step, "writes the final field " + full_name(field));

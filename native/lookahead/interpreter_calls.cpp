@@ -33,8 +33,8 @@ void Interpreter::start(Handle result) {
 void Interpreter::call(Step& step) {
   Value* const arguments = operands_.top - step.count;
   if (!step.method->is(compiler::kStatic)) heap_.check_not_null(*arguments);
-  Code& callee = step.action == Action::kCall ? *step.callee
-                                              : cache_.select(step, heap_.class_of(*arguments));
+  Code& callee =
+      step.action == Action::kCall ? *step.callee : cache_.select(step, heap_.class_of(*arguments));
   if (callee.builtin != nullptr) {
     const Value result =
         callee.builtin({callee.method, {arguments, operands_.top}, thread_, heap_, budget_});
@@ -76,8 +76,9 @@ void Interpreter::resume_live_frame() {
   const std::optional<LiveFrame> live = thread_.turn_to(live_frames_++);
   if (!live) stop("ends its thread");
   if (live->method == nullptr) stop("returns into a method that has been redefined");
-  if (live->method->is(compiler::kNative) || is_opaque(live->method->owner->name()))
-    stop("returns into " + compiler::full_name(*live->method));
+  if (is_opaque(live->method->owner->name())) stop("returns into reflection or a method handle");
+  if (live->method->is(compiler::kNative))
+    stop("returns into the native method " + compiler::full_name(*live->method));
   Code& code = cache_.code_of(*live->method);
   Step* const step = code.step_at(live->offset);
   if (step == nullptr || (frame_.code != nullptr && !cache_.has_called(code, *step, *frame_.code)))

@@ -28,7 +28,8 @@ class PathObserver : Immovable {
   virtual ~PathObserver() = default;
 
   /// Precedes the first read of an element of a primitive array, unless the path has written that.
-  /// Gives the bits that the thread will find there, in the first bytes, if the heap lacks them yet.
+  /// Gives the bits that the thread will find there, in the first bytes, if the heap lacks them
+  /// yet.
   virtual std::optional<std::uint64_t> read(const HeapPlace& element) = 0;
   /// Precedes the first write of any place.
   virtual void write(const HeapPlace& place) = 0;

@@ -26,8 +26,8 @@ class ProbeObserver final : public offload::PathObserver {
     if (probe_ == nullptr) return std::nullopt;
     static auto* const id = methods()("read", "(Ljava/lang/Object;I)[J");
     const LocalRef<jlongArray> newer(
-        env_,
-        checked(env_, env_->CallObjectMethod(probe_, id, object_of(element.object), element.index)));
+        env_, checked(env_, env_->CallObjectMethod(probe_, id, object_of(element.object),
+                                                   element.index)));
     if (newer == nullptr) return std::nullopt;
     jlong bits = 0;
     env_->GetLongArrayRegion(newer, 0, 1, &bits);

@@ -8,6 +8,7 @@ import static org.objectweb.asm.Opcodes.DUP;
 import static org.objectweb.asm.Opcodes.F_NEW;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
 import static org.objectweb.asm.Opcodes.GOTO;
+import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.IADD;
 import static org.objectweb.asm.Opcodes.IDIV;
 import static org.objectweb.asm.Opcodes.ILOAD;
@@ -15,8 +16,10 @@ import static org.objectweb.asm.Opcodes.IMUL;
 import static org.objectweb.asm.Opcodes.INTEGER;
 import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
+import static org.objectweb.asm.Opcodes.INVOKEVIRTUAL;
 import static org.objectweb.asm.Opcodes.IRETURN;
 import static org.objectweb.asm.Opcodes.ISTORE;
+import static org.objectweb.asm.Opcodes.MONITORENTER;
 import static org.objectweb.asm.Opcodes.PUTSTATIC;
 import static org.objectweb.asm.Opcodes.RETURN;
 import static org.objectweb.asm.Opcodes.SIPUSH;
@@ -26,6 +29,7 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Handle;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Type;
@@ -132,6 +136,35 @@ final class MadeClass extends ClassLoader {
   /** Passes its argument to a static method. */
   IntUnaryOperator callOf(String owner, String callee) throws Exception {
     return applying(method -> method.visitMethodInsn(INVOKESTATIC, owner, callee, "(I)I", false));
+  }
+
+  /**
+   * Gives the number of digits, through the invokedynamic that these tests are compiled without.
+   */
+  IntUnaryOperator concatenation() throws Exception {
+    Handle factory =
+        new Handle(
+            H_INVOKESTATIC,
+            "java/lang/invoke/StringConcatFactory",
+            "makeConcat",
+            "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;"
+                + "Ljava/lang/invoke/MethodType;)Ljava/lang/invoke/CallSite;",
+            false);
+    return applying(
+        method -> {
+          method.visitInvokeDynamicInsn("makeConcat", "(I)Ljava/lang/String;", factory);
+          method.visitMethodInsn(INVOKEVIRTUAL, "java/lang/String", "length", "()I", false);
+        });
+  }
+
+  /** Calls a static method, and tries to return while it holds a monitor. */
+  IntUnaryOperator callThatKeepsMonitor(String owner, String callee) throws Exception {
+    return applying(
+        method -> {
+          method.visitVarInsn(ALOAD, 0);
+          method.visitInsn(MONITORENTER);
+          method.visitMethodInsn(INVOKESTATIC, owner, callee, "(I)I", false);
+        });
   }
 
   /** The body finds the argument on the stack, and leaves the result there. */
