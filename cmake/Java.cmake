@@ -27,6 +27,7 @@ add_library(offload_jni_objects OBJECT
   native/jvm/bootstraps.cpp
   native/jvm/critical_sections.cpp
   native/jvm/device_arrays.cpp
+  native/jvm/frame_access.cpp
   native/jvm/java_array.cpp
   native/jvm/java_caller.cpp
   native/jvm/java_heap_access.cpp

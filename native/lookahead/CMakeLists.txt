@@ -8,6 +8,8 @@ add_library(offload_lookahead STATIC
   interpreter_calls.cpp
   path_heap.cpp
   value.cpp)
+get_target_property(sources offload_lookahead SOURCES)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP UnifiedSource_lookahead)
 target_include_directories(offload_lookahead PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(offload_lookahead PUBLIC offload_compiler)
 # Java rounds after each operation.

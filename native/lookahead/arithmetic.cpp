@@ -163,7 +163,7 @@ void convert(int position, Operands& operands) {
 
 /// lcmp, fcmpl, fcmpg, dcmpl and dcmpg.
 void compare_numbers(int position, Operands& operands) {
-  const Type type = kNumberTypes[static_cast<std::size_t>(1 + (position + 1) / 2)];
+  const Type type = position == 0 ? Type::kLong : position < 3 ? Type::kFloat : Type::kDouble;
   const int unordered = position % 2 == 1 ? -1 : 1;
   const Value right = operands.pop(type);
   const Value left = operands.pop(type);
