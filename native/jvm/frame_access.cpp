@@ -51,10 +51,10 @@ FrameAccess::FrameAccess(JNIEnv* env) {
   find_walk(env);
   if (walk != Walk::kOfJdk17)
     scope = of_traverser("contScope", "Ljdk/internal/vm/ContinuationScope;");
-  buffer = for_good(
-      env, find(walk == Walk::kOfJdk22
-                    ? "java/lang/StackStreamFactory$StackFrameBuffer"
-                    : "java/lang/StackStreamFactory$StackFrameTraverser$StackFrameBuffer"));
+  // Any kind will do that does not filter its frames.
+  buffer = for_good(env, find(walk == Walk::kOfJdk22
+                                  ? "java/lang/StackStreamFactory$StackFrameBuffer"
+                                  : "java/lang/StackStreamFactory$CallerClassFinder$ClassBuffer"));
   origin = checked(env, env->GetFieldID(buffer, "origin", "I"));
   first_origin =
       env->GetStaticIntField(buffer, checked(env, env->GetStaticFieldID(buffer, "START_POS", "I")));
