@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-from figures import agent, host, joining, kernels, objects, programs, sorts
+from figures import agent, host, joining, kernels, loops, objects, programs, sorts
 from figures.jobs import measure_section
 from figures.results import PUBLISHED, ROOT
 from figures.runner import Failure, Runner
@@ -23,6 +23,7 @@ MAIN_SECTIONS = {
     "libraries": programs.LIBRARIES.jobs,
     "joining": joining.cases,
     "objects": objects.cases,
+    "loops": loops.cases,
     "matrix-vector": kernels.matrix_vector,
     "scratch-array": kernels.scratch_array,
 }

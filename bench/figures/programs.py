@@ -17,7 +17,8 @@ Figures = dict[str, dict[str, str]]
 def run_both(runner: Runner, words: Sequence[str], sides: Sequence[str] = SIDES) -> Figures:
     """For each side, the program's `NAME=VALUE` words, and `process_ms`."""
     agent = [f"-javaagent:{runner.build}/offload.jar", "-Dgpu.enable=all"]
-    commands = {"plain": runner.jvm(*words), "agent": runner.offload_jvm(*agent, *words)}
+    commands = {"plain": runner.jvm(*words), "agent": runner.offload_jvm(*agent, *words),
+                "unkept": runner.offload_jvm(*agent, "-Dgpu.keep=off", *words)}
     figures = {}
     for side in sides:
         output = runner.run(commands[side])
