@@ -143,6 +143,7 @@ if(OFFLOAD_DEVELOPMENT)
     COMMAND ${java_file} -cp offload.jar:offload-tests.jar dev.offload.fuzz.Batch ${batch} 2000000 18
     COMMAND ${java_file} -cp offload.jar:offload-tests.jar dev.offload.fuzz.Batch ${batch} 3000000 6
     COMMAND ${java_file} -cp offload.jar:offload-tests.jar dev.offload.fuzz.Batch ${batch}/pipelines 4000000 50
+    COMMAND ${java_file} -cp offload.jar:offload-tests.jar dev.offload.fuzz.Batch ${batch}/sequences 5000000 16
     DEPENDS ${generator_sources} offload-tests-jar
     VERBATIM)
   add_custom_target(random-lambdas ALL DEPENDS ${batch}/P1.class)

@@ -25,6 +25,15 @@ class RandomLambdasTest extends AgentFixture {
         counts.matches("(?s).*equal after trap: [1-9]\\d*\nequal when refused: 0\n.*"), counts);
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void randomLoopsOfCallsSeeNothingStale(Backend backend) throws Exception {
+    String counts = run(backend, "random-lambdas/sequences");
+    assertTrue(counts.matches("(?s).*equal on gpu: [1-9]\\d+\n.*"), counts);
+    assertTrue(counts.matches("(?s).*under half of what they read: [1-9].*"), counts);
+    assertTrue(counts.matches("(?s).*under half of what they wrote: [1-9].*"), counts);
+  }
+
   private static String run(Backend backend, String folder) throws Exception {
     String batch = ChildJvm.BUILD.resolve(folder).toString();
     return backend.jvm(AGENT, "-Dgpu.enforce=all").run(() -> BatchRun.main(new String[] {batch}));

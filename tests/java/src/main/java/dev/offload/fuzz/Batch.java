@@ -16,8 +16,8 @@ import javax.tools.ToolProvider;
  * <p>Usage: {@code Batch FOLDER FIRST_SEED COUNT}, or {@code Batch SEED} to print one program.
  * Seeds from 1000000 up give row programs, which have one index for each row of a grid and loops
  * inside. Seeds from 2000000 and 3000000 up give the two sorts again, with the constructs of each
- * {@link Family} in turn. Seeds from 4000000 up give {@link Pipelines}. Further runs add to the
- * folder.
+ * {@link Family} in turn. Seeds from 4000000 up give {@link Pipelines}, and from 5000000 up {@link
+ * Sequences}. Further runs add to the folder.
  *
  * <p>The programs use what the running JDK has, or what an older one has with {@code -Drelease=N}.
  */

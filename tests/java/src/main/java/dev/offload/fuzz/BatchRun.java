@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -37,8 +38,9 @@ import java.util.stream.Stream;
  * by outcome, then how many row programs had a loop spread over threads or a reduction shared, and
  * how many programs ran in shards, and how many of those with each {@link Family} ran on the GPU.
  * For pipelines it also prints why some were split, trapped or refused, and fails if too few ran.
- * It needs the agent and {@code -Dgpu.enforce=all}. A failure prints its seed, the first few also
- * their source, and the exit status is 1.
+ * For sequences it prints how many moved under half of the bytes that their calls touch. It needs
+ * the agent and {@code -Dgpu.enforce=all}. A failure prints its seed, the first few also their
+ * source, and the exit status is 1.
  *
  * <p>Usage: {@code BatchRun FOLDER [SEED...]}, with {@code -Dthreads=N} for fewer than one a core.
  */
@@ -81,7 +83,13 @@ public final class BatchRun {
     }
   }
 
-  private record Offloaded(Trial trial, Optional<Decision> decision) {}
+  private record Offloaded(Trial trial, Optional<Decision> decision, Traffic traffic) {
+    static Offloaded run(Program program, long inputs) {
+      Traffic before = Traffic.ofProcess();
+      Trial trial = Trial.of(program, inputs, true);
+      return new Offloaded(trial, Gpu.lastDecision(), Traffic.ofProcess().since(before));
+    }
+  }
 
   private final Path folder;
   private final ClassLoader programs;
@@ -90,6 +98,8 @@ public final class BatchRun {
   private final Set<Long> spread = ConcurrentHashMap.newKeySet();
   private final Set<Long> shared = ConcurrentHashMap.newKeySet();
   private final Set<Long> sharded = ConcurrentHashMap.newKeySet();
+  private final Set<Long> keptInputs = ConcurrentHashMap.newKeySet();
+  private final Set<Long> keptResults = ConcurrentHashMap.newKeySet();
   private final Map<String, Set<Long>> causes = new ConcurrentSkipListMap<>();
   private int sourcesPrinted;
 
@@ -106,11 +116,19 @@ public final class BatchRun {
     int threads = Integer.getInteger("threads", Runtime.getRuntime().availableProcessors());
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     List<Callable<Outcome>> checks = new ArrayList<>();
-    seeds.forEach(seed -> checks.add(() -> run.check(seed)));
+    // Only the process has counts of calls and bytes, so a sequence has its last round alone.
+    seeds.forEach(
+        seed ->
+            checks.add(() -> run.check(seed, 0, Source.isSequence(seed) ? ROUNDS - 1 : ROUNDS)));
     Map<Outcome, Integer> counts = new EnumMap<>(Outcome.class);
     try {
-      for (Future<Outcome> outcome : pool.invokeAll(checks)) {
-        counts.merge(outcome.get(), 1, Integer::sum);
+      Iterator<Future<Outcome>> outcomes = pool.invokeAll(checks).iterator();
+      for (long seed : seeds) {
+        Outcome outcome = outcomes.next().get();
+        if (Source.isSequence(seed) && !outcome.failed()) {
+          outcome = run.check(seed, ROUNDS - 1, ROUNDS);
+        }
+        counts.merge(outcome, 1, Integer::sum);
       }
     } finally {
       pool.shutdown();
@@ -124,6 +142,12 @@ public final class BatchRun {
     System.out.println("row programs not spread: " + (rowSeeds.size() - spread));
     System.out.println("programs with a shared reduction: " + run.shared.size());
     System.out.println("programs in shards: " + run.sharded.size());
+    if (seeds.stream().anyMatch(Source::isSequence)) {
+      System.out.println(
+          "sequences that uploaded under half of what they read: " + run.keptInputs.size());
+      System.out.println(
+          "sequences that downloaded under half of what they wrote: " + run.keptResults.size());
+    }
     run.written.forEach(
         (family, count) ->
             System.out.printf(
@@ -159,13 +183,13 @@ public final class BatchRun {
     }
   }
 
-  private Outcome check(long seed)
+  private Outcome check(long seed, int firstRound, int endRound)
       throws IOException, ReflectiveOperationException, InterruptedException {
     Class<? extends Program> type =
         programs.loadClass(Source.className(seed)).asSubclass(Program.class);
     Outcome worst = Outcome.EQUAL_ON_GPU;
     boolean ranOnGpu = false;
-    for (int round = 0; round < ROUNDS && !worst.failed(); round++) {
+    for (int round = firstRound; round < endRound && !worst.failed(); round++) {
       Verdict verdict = compare(type, seed, round);
       if (verdict.cause != null) {
         // Without the numbers of seeds, names and lines, equal causes are counted together.
@@ -187,6 +211,9 @@ public final class BatchRun {
       }
       worst = Library.larger(worst, verdict.outcome);
     }
+    if (endRound < ROUNDS && !worst.failed()) {
+      return worst;
+    }
     for (String family : type.getConstructor().newInstance().families()) {
       written.merge(family, 1, Integer::sum);
       onGpu.merge(family, ranOnGpu && !worst.failed() ? 1 : 0, Integer::sum);
@@ -194,14 +221,13 @@ public final class BatchRun {
     return worst;
   }
 
-  private static Verdict compare(Class<? extends Program> type, long seed, int round)
+  private Verdict compare(Class<? extends Program> type, long seed, int round)
       throws ReflectiveOperationException, InterruptedException {
     long inputs = seed * ROUNDS + round;
     // Offload goes first, to meet classes that are not initialised yet. A new thread has no
     // earlier decision.
     Program program = type.getConstructor().newInstance();
-    FutureTask<Offloaded> task =
-        new FutureTask<>(() -> new Offloaded(Trial.of(program, inputs, true), Gpu.lastDecision()));
+    FutureTask<Offloaded> task = new FutureTask<>(() -> Offloaded.run(program, inputs));
     ForkJoinPool pool = new ForkJoinPool(2);
     pool.execute(task);
     Offloaded actual;
@@ -226,6 +252,9 @@ public final class BatchRun {
     if (difference.isPresent()) {
       return new Verdict(Outcome.DIFFERENT, difference.get() + "; " + decision);
     }
+    if (Source.isSequence(seed)) {
+      return judgeSequence(seed, actual, round == ROUNDS - 1);
+    }
     Reason reason = actual.decision.map(Decision::reason).orElse(Reason.DISABLED);
     if (reason == Reason.TRAP && (expected.thrown != null || expected.caught)) {
       String thrown =
@@ -245,6 +274,23 @@ public final class BatchRun {
     return split.find() && Source.isPipeline(seed)
         ? new Verdict(Outcome.EQUAL_WHEN_SPLIT, decision, split.group())
         : new Verdict(Outcome.EQUAL_ON_GPU, decision);
+  }
+
+  private Verdict judgeSequence(long seed, Offloaded actual, boolean ranAlone) {
+    Trial trial = actual.trial;
+    Traffic traffic = actual.traffic;
+    if (trial.thrown != null) {
+      return new Verdict(Outcome.DIFFERENT, "nothing was compared, as it threw " + trial.thrown);
+    }
+    if (ranAlone && 2 * traffic.bytesUp() < trial.bytesRead) {
+      keptInputs.add(seed);
+    }
+    if (ranAlone && 2 * traffic.bytesDown() < trial.bytesWritten) {
+      keptResults.add(seed);
+    }
+    return new Verdict(
+        traffic.calls() < trial.calls ? Outcome.NOT_ON_GPU : Outcome.EQUAL_ON_GPU,
+        "the GPU ran %s of %s calls".formatted(traffic.calls(), trial.calls));
   }
 
   private static String stacks() {

@@ -20,8 +20,8 @@ final class Source {
   private static final int CHARACTERS_FOR_A_FAMILY = 1000;
 
   /**
-   * The seeds in each range: plain programs, row programs, both again with families, then
-   * pipelines.
+   * The seeds in each range: plain programs, row programs, both again with families, pipelines,
+   * then sequences.
    */
   private static final long SEEDS = 1_000_000;
 
@@ -39,7 +39,7 @@ final class Source {
 
   final Set<Family> covered = EnumSet.noneOf(Family.class);
 
-  /** What a pipeline has, for the counts of a run. */
+  /** What a pipeline or a sequence has, for the counts of a run. */
   final Set<String> features = new TreeSet<>();
 
   /** How many more snippets may be written. */
@@ -71,11 +71,15 @@ final class Source {
   }
 
   static boolean isRowProgram(long seed) {
-    return seed / SEEDS % 2 == 1;
+    return seed / SEEDS % 2 == 1 && !isSequence(seed);
   }
 
   static boolean isPipeline(long seed) {
     return seed / SEEDS == 4;
+  }
+
+  static boolean isSequence(long seed) {
+    return seed / SEEDS == 5;
   }
 
   /** Returns the text of the program with this seed, for this release of Java. */
@@ -83,6 +87,10 @@ final class Source {
     Dice dice = new Dice(seed);
     if (isPipeline(seed)) {
       return pipeline(seed, dice);
+    }
+    if (isSequence(seed)) {
+      Source source = new Source(className(seed), dice, false, 0, List.of());
+      return indent(source.around(Sequences.write(source, seed % 2 == 0)));
     }
     List<Family> families = families(seed, dice, Family.in(release));
     if (isRowProgram(seed)) {
@@ -135,6 +143,12 @@ final class Source {
 
   String name(String prefix) {
     return prefix + ++names;
+  }
+
+  /** Notes a feature, and returns its code. */
+  String having(String feature, String code) {
+    features.add(feature);
+    return code;
   }
 
   private String around(String call) {

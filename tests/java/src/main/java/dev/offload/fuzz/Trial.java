@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.BaseStream;
 import java.util.stream.Collectors;
@@ -45,6 +46,12 @@ public final class Trial {
   /** Whether a handler ran on the calling thread. */
   boolean caught;
 
+  /** What a sequence's own calls come to. Each would move these bytes if nothing were kept. */
+  int calls;
+
+  long bytesRead;
+  long bytesWritten;
+
   private Trial(long seed, boolean offloaded) {
     this.dice = new Dice(seed);
     this.size = dice.between(4, dice.percent(5) ? 5000 : 600);
@@ -66,6 +73,16 @@ public final class Trial {
 
   public static void noteCatch() {
     CAUGHT.set(true);
+  }
+
+  public void noteCall(long read, long written) {
+    calls++;
+    bytesRead += read;
+    bytesWritten += written;
+  }
+
+  public void onAnotherThread(Runnable task) {
+    CompletableFuture.runAsync(task, work -> new Thread(work).start()).join();
   }
 
   public <S extends BaseStream<?, S>> S stream(S sequential) {
@@ -153,6 +170,13 @@ public final class Trial {
   public <T> T[] fill(T[] array, Supplier<T> element) {
     Arrays.setAll(array, i -> element.get());
     return array;
+  }
+
+  public double[][] grid(int height, int width) {
+    double[] cells = fill(new double[height * width]);
+    double[][] rows = new double[height][];
+    Arrays.setAll(rows, i -> Arrays.copyOfRange(cells, i * width, (i + 1) * width));
+    return rows;
   }
 
   public <T> T[] withNulls(T[] array) {
