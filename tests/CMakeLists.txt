@@ -108,6 +108,8 @@ if(OFFLOAD_JAVA)
   offload_jni_library(offload-jni-test support/jni_test_platform.cpp)
   target_link_libraries(offload-jni-test PRIVATE offload_test_devices)
 
+  add_executable(offload-page-watch support/page_watch_main.cpp)
+
   add_library(offload_old_driver MODULE support/old_driver.cpp)
   set_target_properties(offload_old_driver PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/old-driver)

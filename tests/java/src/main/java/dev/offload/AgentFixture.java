@@ -9,6 +9,7 @@ import com.google.gson.JsonParser;
 import dev.offload.internal.bridge.Call;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -159,6 +160,14 @@ abstract class AgentFixture {
     }
     assertTrue(Objects.deepEquals(expected, array), array.getClass().getSimpleName());
     return decisions() - before;
+  }
+
+  static void awaitCollection(WeakReference<?> dropped) {
+    await(
+        () -> {
+          System.gc();
+          return dropped.refersTo(null);
+        });
   }
 
   static void await(BooleanSupplier condition) {

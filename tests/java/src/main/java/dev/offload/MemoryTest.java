@@ -1,6 +1,7 @@
 package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.internal.bridge.Engine;
@@ -47,10 +48,11 @@ class MemoryTest extends AgentFixture {
     jvm.with("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
     // Or the JVM's own threads open cgroup files now and then, and one may be counted.
     jvm.with("-XX:-UseContainerSupport");
-    System.out.print(backend + ": " + jvm.run(MemoryTest::callAndThenRest));
+    Keeping keeping = Keeping.on(Keeping.Heap.SERIAL);
+    System.out.print(backend + ": " + jvm.run(() -> callAndThenRest(keeping)));
   }
 
-  private static void callAndThenRest() throws Exception {
+  private static void callAndThenRest(Keeping keeping) throws Exception {
     SplittableRandom random = new SplittableRandom(1);
     List<Runnable> calls = new ArrayList<>();
     for (MixedCall kind : MixedCall.values()) {
@@ -79,6 +81,7 @@ class MemoryTest extends AgentFixture {
     boolean quarantined = System.getenv("ASAN_OPTIONS") != null;
     assertTrue(quarantined || late.resident < early.resident + 8 * MIB, samples::toString);
 
+    Input<byte[]> kept = Input.array(1).settle(keeping);
     Held idle = Held.now();
     for (int second = 0; second < 60 && idle.device + idle.pinned > 0; second++) {
       Thread.sleep(1000);
@@ -86,6 +89,7 @@ class MemoryTest extends AgentFixture {
     }
     assertEquals(List.of(0L, 0L), List.of(idle.device, idle.pinned));
     assertTrue(quarantined || idle.resident < late.resident - 8 * MIB, idle::toString);
+    assertFalse(kept.uploadsLittle(1, () -> {}));
     calls.forEach(Runnable::run);
     System.out.println("early " + early + ", late " + late + ", idle " + idle);
   }

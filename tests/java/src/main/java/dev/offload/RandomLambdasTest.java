@@ -1,7 +1,10 @@
 package dev.offload;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.offload.Keeping.Heap;
+import dev.offload.Keeping.Kind;
 import dev.offload.fuzz.BatchRun;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -30,8 +33,9 @@ class RandomLambdasTest extends AgentFixture {
   void randomLoopsOfCallsSeeNothingStale(Backend backend) throws Exception {
     String counts = run(backend, "random-lambdas/sequences");
     assertTrue(counts.matches("(?s).*equal on gpu: [1-9]\\d+\n.*"), counts);
-    assertTrue(counts.matches("(?s).*under half of what they read: [1-9].*"), counts);
-    assertTrue(counts.matches("(?s).*under half of what they wrote: [1-9].*"), counts);
+    Keeping keeping = Keeping.on(Heap.G1);
+    assertTrue(!keeping.keeps(Kind.ARRAY) || counts.matches("(?s).*they read: [1-9].*"), counts);
+    assertEquals(keeping.keeps(Kind.RESULT), counts.matches("(?s).*they wrote: [1-9].*"), counts);
   }
 
   private static String run(Backend backend, String folder) throws Exception {

@@ -1,0 +1,97 @@
+package dev.offload;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.offload.Keeping.Heap;
+import dev.offload.Keeping.Kind;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * What is kept on the card is in nobody's way. {@link KeptInputs} also drops its inputs, and {@link
+ * MemoryTest} waits for the card to empty.
+ */
+class KeptMemoryTest extends AgentFixture {
+  private static final int MIB = 1 << 20;
+  private static final int CAP = 16 * MIB;
+
+  /** An application in one class, whose objects are inputs and whose array is a result. */
+  public static final class Tenant implements BooleanSupplier {
+    private static final int COUNT = 40_000;
+    private static final long[] TOTALS = new long[COUNT];
+    private static final Tenant[] ALL = new Tenant[COUNT];
+
+    private long weight;
+
+    /** Says whether its loop was right. */
+    @Override
+    public boolean getAsBoolean() {
+      for (int i = 0; i < COUNT; i++) {
+        ALL[i] = new Tenant();
+        ALL[i].weight = i;
+      }
+      long sum = 0;
+      for (int call = 0; call < 10; call++) {
+        sum += Arrays.stream(ALL).parallel().mapToLong(tenant -> tenant.weight).sum();
+      }
+      for (int call = 0; call < 10; call++) {
+        IntStream.range(0, COUNT).parallel().forEach(i -> TOTALS[i] += i);
+      }
+      return Arrays.stream(TOTALS).sum() == sum;
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDroppedLoaderAndItsDataAreCollected(Backend backend) throws Exception {
+    Keeping.on(Heap.G1).jvm(backend).run(() -> awaitCollection(deploy()));
+  }
+
+  private static WeakReference<?> deploy() throws Exception {
+    byte[] code = classFile(Tenant.class);
+    var loader =
+        new ClassLoader() {
+          final Class<?> app = defineClass(null, code, 0, code.length);
+        };
+    assertTrue(((BooleanSupplier) loader.app.getConstructor().newInstance()).getAsBoolean());
+    assertEquals(20, Gpu.callCount(Reason.ENFORCED));
+    return new WeakReference<>(loader);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void itLiesUnderTheCapAndGivesWay(Backend backend) throws Exception {
+    Keeping keeping = Keeping.on(Heap.G1);
+    keeping.jvm(backend, "-Dgpu.memory=" + CAP).run(() -> crowd(keeping));
+  }
+
+  private static void crowd(Keeping keeping) {
+    List<Input<byte[]>> inputs = new ArrayList<>();
+    IntStream.range(0, CAP / MIB + 4).forEach(seed -> inputs.add(Input.array(seed)));
+    // A prefix sum is never cut, and so needs most of the cap at once.
+    for (MixedCall call : List.of(MixedCall.PREFIX_SUM, MixedCall.SORT, MixedCall.RAISE)) {
+      for (Input<byte[]> input : inputs) {
+        input.settle(keeping);
+        assertUnderTheCap();
+      }
+      long held = Gpu.metrics().getDevicePoolBytes();
+      assertTrue(!keeping.keeps(Kind.ARRAY) || held > CAP / 3, "held: " + held);
+      call.assertRuns(Reason.ENFORCED, 3 * MIB / 2);
+      assertUnderTheCap();
+    }
+    KeptResults.assertStays(keeping, "a loop on a full card", simulation -> simulation.run(20));
+    assertUnderTheCap();
+  }
+
+  private static void assertUnderTheCap() {
+    long held = Gpu.metrics().getDevicePoolBytes();
+    assertTrue(held <= CAP, "held: " + held);
+  }
+}
