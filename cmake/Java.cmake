@@ -18,7 +18,6 @@ add_library(offload_jni_objects OBJECT
   native/jni/native_command.cpp
   native/jni/native_devices.cpp
   native/jni/native_keeping.cpp
-  native/jni/native_frames.cpp
   native/jni/native_kernels.cpp
   native/jni/native_lambdas.cpp
   native/jni/native_metrics.cpp
@@ -35,20 +34,17 @@ add_library(offload_jni_objects OBJECT
   native/jvm/java_heap_access.cpp
   native/jvm/java_heap_reader.cpp
   native/jvm/java_kept_heap.cpp
-  native/jvm/java_results.cpp
-  native/jvm/java_rows.cpp
-  native/jvm/java_survey.cpp
-  native/jvm/java_survey_keeping.cpp
   native/jvm/java_look_ahead.cpp
   native/jvm/java_results.cpp
   native/jvm/java_rows.cpp
   native/jvm/java_survey.cpp
+  native/jvm/java_survey_keeping.cpp
   native/jvm/java_thread.cpp
   native/jvm/java_vm.cpp
   native/jvm/jvm_classes.cpp
+  native/jvm/jvm_math.cpp
   native/jvm/live_frames.cpp
   native/jvm/native_holds.cpp
-  native/jvm/jvm_math.cpp
   native/jvm/vm_death.cpp
   native/jvm/vm_flags.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)

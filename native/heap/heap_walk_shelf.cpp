@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "heap/heap_walk.hpp"
+#include "plan/patience.hpp"
 
 namespace offload {
 namespace {

@@ -37,7 +37,7 @@ std::map<const compiler::Class*, int> shortest_written(const HeapImage& image,
 /// Where the bytes of copied rows stand for their elements.
 std::size_t narrowest_element(const Shapes& shapes) {
   std::size_t narrowest = sizeof(java::Ref);
-  for (const Shape& shape : shapes.shapes()) {
+  for (const ObjectShape& shape : shapes.shapes()) {
     if (shape.node().is_array() && shape.width() > 0)
       narrowest = std::min(narrowest, shape.width());
   }
@@ -60,7 +60,7 @@ void HeapWalk::survey_tables() {
     const auto written = shortest_written(image_, found_);
     shapes.choose_copies(shortest_not_to_copy(shapes));
     const TakenTables taken = offer_to_shelf(surveyed);
-    if (std::ranges::any_of(shapes.shapes(), &Shape::is_aliased)) note_alias();
+    if (std::ranges::any_of(shapes.shapes(), &ObjectShape::is_aliased)) note_alias();
     if (surveyed.empty() && !graph_.has_results) {
       hold_.keep(std::unique_ptr<HeapSurvey>());
       return add_taken(taken);
@@ -88,7 +88,7 @@ void HeapWalk::survey_tables() {
 
 std::map<const compiler::Class*, int> HeapWalk::shortest_not_to_copy(const Shapes& shapes) const {
   std::map<const compiler::Class*, int> shortest = shortest_written(image_, found_);
-  for (const Shape& shape : shapes.shapes()) {
+  for (const ObjectShape& shape : shapes.shapes()) {
     if (shelf_ == nullptr || !shape.has_primitives()) continue;
     if (const std::optional<int> deferred = shelf_->shortest_deferred(shape.node().element_type)) {
       int& least = shortest.try_emplace(shape.node().type, *deferred).first->second;
@@ -209,7 +209,7 @@ void HeapWalk::add_parts(HeapSurvey& survey, const Shapes& shapes,
   auto table = tables.begin();
   for (std::size_t number = 0; number < parts.size(); ++number) {
     const HeapSurvey::Part& part = parts[number];
-    const Shape& shape = shapes.shapes()[part.shape.value_or(0)];
+    const ObjectShape& shape = shapes.shapes()[part.shape.value_or(0)];
     memory_.count(part.overhead);
     slowness_ -= usual_time(part.objects, part.shape ? part.objects : 0) / threads_;
     const bool is_known = table != tables.end() && table->part == number;

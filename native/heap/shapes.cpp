@@ -49,12 +49,12 @@ void require_stores_are_seen(std::span<const Node* const> nodes) {
   }
 }
 
-std::size_t Shape::width() const {
+std::size_t ObjectShape::width() const {
   if (!node().is_array()) return node().record_bytes;
   return read || written ? compiler::width(node().element_type) : 0;
 }
 
-bool Shape::is_aliased() const {
+bool ObjectShape::is_aliased() const {
   const auto takes_for_constant = [](const Node* one) {
     return one->elements.read && !one->elements.written;
   };
@@ -89,14 +89,14 @@ std::size_t Shapes::add(std::span<const Node* const> nodes) {
   if (shapes_.size() == compiler::kMostNodes) {
     throw compiler::Refusal("the code reaches the same objects in too many different ways");
   }
-  Shape& shape = shapes_.emplace_back();
+  ObjectShape& shape = shapes_.emplace_back();
   for (const compiler::NodeId id : ids) shape.nodes.push_back(&graph_.nodes()[id]);
   require_stores_are_seen(shape.nodes);
   describe(shape);
   return known->second;
 }
 
-void Shapes::describe(Shape& shape) {
+void Shapes::describe(ObjectShape& shape) {
   std::vector<Place*> of_elements;
   std::map<const compiler::Field*, std::vector<Place*>> of_fields;
   for (const Node* node : shape.nodes) {
@@ -104,7 +104,7 @@ void Shapes::describe(Shape& shape) {
     shape.written |= node->is_written();
     if (node->elements.read) add_once(of_elements, node->elements.place);
     for (const Slot& slot : node->fields) {
-      auto member = std::ranges::find(shape.members, slot.field, &Shape::Member::field);
+      auto member = std::ranges::find(shape.members, slot.field, &ObjectShape::Member::field);
       if (member == shape.members.end()) member = shape.members.insert(member, {slot.field});
       if (slot.offset) member->offset = slot.offset;
       member->read |= slot.read && (slot.offset || slot.place != nullptr);
@@ -113,7 +113,7 @@ void Shapes::describe(Shape& shape) {
     }
   }
   if (!of_elements.empty()) shape.elements = target_of(of_elements);
-  for (Shape::Member& member : shape.members) {
+  for (ObjectShape::Member& member : shape.members) {
     if (!of_fields[member.field].empty()) member.target = target_of(of_fields[member.field]);
   }
 }
@@ -137,19 +137,19 @@ std::size_t Shapes::target_of(std::vector<Place*> places) {
 
 /// Any object of a class may be the one that is written. But the arrays that the walk has found by
 /// itself are few, and `choose_copies` tells them by their lengths.
-bool Shapes::has_identity(const Shape& shape) const {
+bool Shapes::has_identity(const ObjectShape& shape) const {
   const compiler::Class* type = shape.node().type;
   if (std::ranges::any_of(shape.nodes, &Node::compared)) return true;
   if (shape.node().is_array()) {
     return std::ranges::any_of(
-        shapes_, [&](const Shape& other) { return other.node().type == type && other.written; });
+        shapes_, [&](const ObjectShape& other) { return other.node().type == type && other.written; });
   }
   return std::ranges::any_of(
       graph_.nodes(), [&](const Node& other) { return other.type == type && other.is_written(); });
 }
 
 void Shapes::choose_copies(const std::map<const compiler::Class*, int>& shortest_written) {
-  for (Shape& shape : shapes_) {
+  for (ObjectShape& shape : shapes_) {
     shape.has_identity = has_identity(shape);
     shape.needs_room = shape.has_identity || std::ranges::any_of(shape.nodes, &Node::escapes);
     if (shape.has_identity || shape.node().element_type == Type::kReference) continue;
@@ -166,7 +166,7 @@ void Shapes::choose_copies(const std::map<const compiler::Class*, int>& shortest
 
 std::size_t Shapes::copied_bytes(std::size_t index,
                                  std::vector<std::optional<std::size_t>>& known) {
-  Shape& shape = shapes_[index];
+  ObjectShape& shape = shapes_[index];
   // Its objects may form a cycle.
   if (known[index] == kBeingMeasured) shape.longest_copied = -1;
   if (shape.longest_copied < 0) return 0;
@@ -174,7 +174,7 @@ std::size_t Shapes::copied_bytes(std::size_t index,
   if (const std::optional<std::size_t> bytes = known[index]) return *bytes;
   known[index] = kBeingMeasured;
   std::size_t bytes = shape.width() + compiler::width(Type::kReference);
-  for (const Shape::Member& member : shape.members) {
+  for (const ObjectShape::Member& member : shape.members) {
     if (!member.target) continue;
     std::size_t most = 0;
     for (const std::size_t next : targets_[*member.target].shapes)
@@ -188,11 +188,11 @@ std::size_t Shapes::copied_bytes(std::size_t index,
 
 Shapes::Fanout Shapes::fanout_of(std::size_t target, int depth) const {
   if (targets_[target].shapes.empty()) return {};
-  const Shape& shape = shapes_[targets_[target].shapes.front()];
+  const ObjectShape& shape = shapes_[targets_[target].shapes.front()];
   const bool is_shared = shape.longest_copied < 0;
   if (is_shared && !shape.written) return {1, 0};
   Fanout all{1, is_shared ? 1U : 0U};
-  for (const Shape::Member& member : shape.members) {
+  for (const ObjectShape::Member& member : shape.members) {
     if (depth == 0 || !member.target) continue;
     const Fanout more = fanout_of(*member.target, depth - 1);
     all = {all.objects + more.objects, std::min(all.shared + more.shared, kMostGuessedShared)};
@@ -201,7 +201,7 @@ Shapes::Fanout Shapes::fanout_of(std::size_t target, int depth) const {
 }
 
 bool Shapes::may_share(const compiler::Class& type) const {
-  return std::ranges::any_of(shapes_, [&](const Shape& shape) {
+  return std::ranges::any_of(shapes_, [&](const ObjectShape& shape) {
     return shape.node().type == &type && shape.longest_copied < std::numeric_limits<int>::max();
   });
 }

@@ -14,7 +14,7 @@
 namespace offload {
 
 /// How the objects of one class lie on the card, for all the nodes that they stand for.
-struct Shape {
+struct ObjectShape {
   struct Member {
     const compiler::Field* field;
     /// In the record. Absent if the kernel relies only on the class of what a reference leads to.
@@ -70,7 +70,7 @@ class Shapes : Immovable {
   /// written, whose least lengths are given.
   void choose_copies(const std::map<const compiler::Class*, int>& shortest_written);
 
-  [[nodiscard]] const std::deque<Shape>& shapes() const { return shapes_; }
+  [[nodiscard]] const std::deque<ObjectShape>& shapes() const { return shapes_; }
   [[nodiscard]] const std::deque<Target>& targets() const { return targets_; }
   struct Fanout {
     std::size_t objects = 0;
@@ -83,14 +83,14 @@ class Shapes : Immovable {
   [[nodiscard]] bool may_share(const compiler::Class& type) const;
 
  private:
-  void describe(Shape& shape);
+  void describe(ObjectShape& shape);
   std::size_t target_of(std::vector<compiler::Place*> places);
-  [[nodiscard]] bool has_identity(const Shape& shape) const;
+  [[nodiscard]] bool has_identity(const ObjectShape& shape) const;
   /// What a reference to the shape adds to a tree, at most.
   std::size_t copied_bytes(std::size_t index, std::vector<std::optional<std::size_t>>& known);
 
   const compiler::ObjectGraph& graph_;
-  std::deque<Shape> shapes_;
+  std::deque<ObjectShape> shapes_;
   std::deque<Target> targets_;
   std::map<compiler::NodeSet, std::size_t> by_nodes_;
   std::map<std::vector<compiler::Place*>, std::size_t> by_places_;

@@ -75,7 +75,8 @@ CallAccount::~CallAccount() {
   add(call_fields.profiler_time, scope_.profiler_time.count());
   if (phases_ == Phases::kAdd) {
     const double so_far = env_->GetDoubleField(call_, call_fields.download);
-    return env_->SetDoubleField(call_, call_fields.download, so_far + scope_.phases.total_ms());
+    env_->SetDoubleField(call_, call_fields.download, so_far + scope_.phases.total_ms());
+    return;
   }
   env_->SetIntField(call_, call_fields.device, scope_.device);
   env_->SetLongField(call_, call_fields.upload_start,

@@ -16,7 +16,6 @@
 #include "jni/native_command.hpp"
 #include "jni/native_devices.hpp"
 #include "jni/native_keeping.hpp"
-#include "jni/native_frames.hpp"
 #include "jni/native_kernels.hpp"
 #include "jni/native_lambdas.hpp"
 #include "jni/native_metrics.hpp"
@@ -166,7 +165,6 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
     bind_command(env);
     bind_devices(env);
     bind_keeping(env);
-    bind_frames(env);
     bind_kernels(env);
     bind_lambdas(env);
     bind_metrics(env);

@@ -19,7 +19,7 @@ class JavaLookAhead : Immovable {
   ~JavaLookAhead();
 
   /// Returns nothing if the thread is sure to reach its next parallel terminal; otherwise why not,
-  /// in users' words, with the place. `frames` is from LiveFrames.take in the same call of the
+  /// in users' words, with the place. `frames` is from LiveFrames::take in the same call of the
   /// hook, and `result` is what the hook is about to return. Apart from the elements that the
   /// observer supplies, the heap must be as the thread will find it. Local references that the
   /// observer makes end with the call. Throws std::bad_alloc.

@@ -70,7 +70,7 @@ JavaSurvey::JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& ter
                                   static_cast<jint>(shapes.targets().size()),
                                   static_cast<jint>(terms.known), static_cast<jlong>(terms.shared),
                                   as_jboolean(terms.learns))) {
-  for (std::size_t number = 0; const Shape& shape : shapes.shapes()) describe(shape, number++);
+  for (std::size_t number = 0; const ObjectShape& shape : shapes.shapes()) describe(shape, number++);
   for (jint number = 0; const Target& target : shapes.targets()) {
     if (target.allows_null) call_with_room(env, survey_, survey_methods().allow, number, -1);
     for (const std::size_t shape : target.shapes)
@@ -83,7 +83,7 @@ LocalRef<jobject> JavaSurvey::findings() const {
   return {env_, unless_out_of_room(env_, env_->CallObjectMethod(survey_, survey_methods().findings))};
 }
 
-void JavaSurvey::describe(const Shape& shape, std::size_t number) {
+void JavaSurvey::describe(const ObjectShape& shape, std::size_t number) {
   // No object can have a class that is gone, but a target may still list it.
   const LocalRef<jclass> type(env_, env_->NewLocalRef(weak_class(*shape.node().type)));
   if (type == nullptr) return;
@@ -91,7 +91,7 @@ void JavaSurvey::describe(const Shape& shape, std::size_t number) {
                  shape.node().class_id, static_cast<jint>(shape.width()),
                  static_cast<jint>(shape.needs_room ? sizeof(jlong) : 0), shape.longest_copied,
                  as_jboolean(shape.has_identity), number_or_none(shape.elements));
-  for (const Shape::Member& member : shape.members) {
+  for (const ObjectShape::Member& member : shape.members) {
     const compiler::Field& field = *member.field;
     const LocalRef<jstring> name(
         env_, field.source == compiler::Field::Source::kDeclared

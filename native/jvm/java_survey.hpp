@@ -69,7 +69,7 @@ class JavaSurvey final : public HeapSurvey {
   /// the processor's cache, in windows of this size.
   static constexpr std::size_t kWindowBytes = 32 * kKiB;
 
-  void describe(const Shape& shape, std::size_t number);
+  void describe(const ObjectShape& shape, std::size_t number);
   std::vector<jlong> numbers_from(jobject object, jmethodID method);
   Pairs pairs_from(jmethodID method);
 

@@ -35,7 +35,7 @@ LocalRef<jobject> keeper_of(JNIEnv* env, jobject survey) {
   return {env, env->GetObjectField(survey, keeper_methods().keeper)};
 }
 
-jobject object_of(HeapSurvey& survey) { return static_cast<JavaSurvey&>(survey).object(); }
+jobject survey_of(HeapSurvey& survey) { return static_cast<JavaSurvey&>(survey).object(); }
 
 class WeakSurvey final : public LastingSurvey {
  public:
@@ -86,7 +86,7 @@ std::size_t JavaSurvey::add_guest(HeapSurvey& kept) {
   JNIEnv* env = current_env();
   return static_cast<std::size_t>(
       unless_out_of_room(env, env->CallIntMethod(keeper_of(env, survey_), keeper_methods().add_guest,
-                                                 keeper_of(env, object_of(kept)).get())));
+                                                 keeper_of(env, survey_of(kept)).get())));
 }
 
 std::optional<DevicePointer> JavaSurvey::find(Handle object) {
@@ -101,7 +101,7 @@ bool JavaSurvey::overlaps(HeapSurvey& other) {
   JNIEnv* env = current_env();
   return unless_out_of_room(
              env, env->CallBooleanMethod(keeper_of(env, survey_), keeper_methods().overlaps,
-                                         keeper_of(env, object_of(other)).get())) == JNI_TRUE;
+                                         keeper_of(env, survey_of(other)).get())) == JNI_TRUE;
 }
 
 std::unique_ptr<LastingSurvey> JavaSurvey::outlast_call() {

@@ -26,7 +26,7 @@ std::span<std::byte> room_in(std::uint64_t& sample, Type type) {
 
 bool reads_bulk(const GraphForm& form) {
   return !form.is_written ||
-         std::ranges::any_of(form.shapes, [](const Shape* one) { return one->written && one->read; });
+         std::ranges::any_of(form.shapes, [](const ObjectShape* one) { return one->written && one->read; });
 }
 
 /// The JVM can run such a call again for its side effects alone.
@@ -79,7 +79,7 @@ void CallKeeping::note_outlook(Candidate& one, const std::function<Sighting::Sam
 Sighting::Samples CallKeeping::sample(const Candidate& graph) const {
   Sighting::Samples samples{};
   const auto [first, end] = graph.table->reached;
-  const Shape& row = *graph.form->shapes.back();
+  const ObjectShape& row = *graph.form->shapes.back();
   for (std::size_t nth = 0; nth < kSamples; ++nth) {
     const auto position = static_cast<int>(first + sampled(nth, end - first));
     const LocalHandle element(heap_, heap_.element(graph.table->array, position));

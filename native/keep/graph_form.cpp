@@ -11,7 +11,7 @@ GraphForm::GraphForm(const Shapes& all, std::size_t root) {
   number_of(all, all.shapes()[root]);
   std::set<std::size_t> widths;
   bool writes_only_rows = true;
-  for (const Shape* shape : shapes) {
+  for (const ObjectShape* shape : shapes) {
     if (shape->has_primitives() && shape->width() > 0) widths.insert(shape->width());
     is_written |= shape->written;
     writes_only_rows &= !shape->written || shape->has_primitives();
@@ -19,21 +19,21 @@ GraphForm::GraphForm(const Shapes& all, std::size_t root) {
   if (is_written && writes_only_rows && widths.size() == 1) written_width = *widths.begin();
 }
 
-std::size_t GraphForm::number_of(const Shapes& all, const Shape& shape) {
+std::size_t GraphForm::number_of(const Shapes& all, const ObjectShape& shape) {
   const auto number = static_cast<std::size_t>(std::ranges::find(shapes, &shape) - shapes.begin());
   if (number < shapes.size()) {
     is_nested |= number == 0;
     return number;
   }
   shapes.push_back(&shape);
-  std::vector<const Shape::Member*> members;
-  for (const Shape::Member& member : shape.members) {
+  std::vector<const ObjectShape::Member*> members;
+  for (const ObjectShape::Member& member : shape.members) {
     if (member.read) members.push_back(&member);
   }
-  std::ranges::sort(members, {}, [](const Shape::Member* member) { return member->field->id; });
+  std::ranges::sort(members, {}, [](const ObjectShape::Member* member) { return member->field->id; });
   layout.insert(layout.end(),
                 {static_cast<std::uintptr_t>(shape.node().class_id), shape.width(), members.size()});
-  for (const Shape::Member* member : members) {
+  for (const ObjectShape::Member* member : members) {
     layout.insert(layout.end(), {reinterpret_cast<std::uintptr_t>(member->field->id),
                                  member->offset.value_or(SIZE_MAX)});
     add_target(all, member->target);

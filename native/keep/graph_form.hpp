@@ -17,7 +17,7 @@ struct GraphForm {
   [[nodiscard]] std::size_t digest() const;
 
   /// Those that the array leads to, in an order that depends only on the form. Its own is the first.
-  std::vector<const Shape*> shapes;
+  std::vector<const ObjectShape*> shapes;
   /// Their ids, widths, fields and targets.
   std::vector<std::uintptr_t> layout;
   /// Something leads to another array of the first shape.
@@ -28,7 +28,7 @@ struct GraphForm {
   std::size_t written_width = 0;
 
  private:
-  std::size_t number_of(const Shapes& all, const Shape& shape);
+  std::size_t number_of(const Shapes& all, const ObjectShape& shape);
   void add_target(const Shapes& all, std::optional<std::size_t> target);
 };
 

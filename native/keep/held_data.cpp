@@ -23,8 +23,8 @@ std::size_t device_to_write_back(std::size_t bytes) {
 }
 
 /// One copy's part in a write-back.
-struct Changes {
-  Changes(const HeldData& held, DevicePointer scratch, GpuContext::Workspace& workspace)
+struct CopyChanges {
+  CopyChanges(const HeldData& held, DevicePointer scratch, GpuContext::Workspace& workspace)
       : bytes(held.copy->bytes()),
         notes(workspace.take_pinned(notes_bytes(bytes))),
         original(held.copy->original()),
@@ -67,9 +67,9 @@ HeldData::Whereabouts HeldData::find(const HeapPlace& place, KeptHeap& heap) con
     return array() != nullptr ? Whereabouts{in_array} : Whereabouts{.may_depend = true};
   if (graph() == nullptr) return {};
   for (const KeptGraph::Kind& kind : graph()->kinds()) {
-    const bool is_used =
+    const bool is_read =
         place.field != nullptr ? kind.fields.contains(place.field->id) : kind.elements == place.type;
-    if (!is_used || !heap.is_instance(place.object, kind.type->handle())) continue;
+    if (!is_read || !heap.is_instance(place.object, kind.type->handle())) continue;
     if (place.field != nullptr || place.type == Type::kReference ||
         heap.length(place.object) <= kind.longest_copied)
       return {.may_depend = true};
@@ -95,15 +95,15 @@ void write_back(GpuContext& context, std::span<const HeldData> held) {
   GpuContext::Workspace workspace(context, footprint, {.name = "write back"});
   const auto start = Clock::now();
   Queue& queue = workspace.queue();
-  std::deque<Changes> all;
+  std::deque<CopyChanges> all;
   DevicePointer scratch = workspace.device_memory().data();
   for (const HeldData& one : held) {
     if (one.is_deferred()) scratch += device_to_write_back(all.emplace_back(one, scratch, workspace).bytes);
   }
   wait_for(queue, queue.mark());
 
-  std::vector<std::pair<const Changes*, std::size_t>> written;
-  for (Changes& changes : all) {
+  std::vector<std::pair<const CopyChanges*, std::size_t>> written;
+  for (CopyChanges& changes : all) {
     changes.back.request_written(queue, changes.chunks());
     for (std::size_t chunk = 0; chunk < changes.chunks().size(); ++chunk) {
       if (changes.chunks()[chunk].written) written.emplace_back(&changes, chunk);

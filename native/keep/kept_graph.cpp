@@ -23,7 +23,7 @@ HeapImage image_of(HeapSurvey& survey) {
   return image;
 }
 
-KeptGraph::Kind kind_of(const Shape& shape, KeptHeap& heap) {
+KeptGraph::Kind kind_of(const ObjectShape& shape, KeptHeap& heap) {
   const compiler::Class& type = *shape.node().type;
   KeptGraph::Kind kind{heap.weak(heap.class_object(type)),
                        type.name(),
@@ -32,7 +32,7 @@ KeptGraph::Kind kind_of(const Shape& shape, KeptHeap& heap) {
                        shape.needs_room,
                        shape.longest_copied,
                        {}};
-  for (const Shape::Member& member : shape.members) {
+  for (const ObjectShape::Member& member : shape.members) {
     if (member.read) kind.fields.insert(member.field->id);
   }
   return kind;
@@ -55,7 +55,7 @@ KeptGraph::KeptGraph(const KeepTerms& terms, Handle array, Range reached, const 
       is_nested_(form.is_nested),
       survey_(survey.outlast_call()),
       pages_of_windows_(is_watched() ? divide_up(bytes(), kWindow) : 0) {
-  for (const Shape* shape : form.shapes) kinds_.push_back(kind_of(*shape, terms.heap));
+  for (const ObjectShape* shape : form.shapes) kinds_.push_back(kind_of(*shape, terms.heap));
   std::vector<DevicePointer> addresses;
   for (const HeapImage::Object& part : image().objects) addresses.push_back(data() + part.offset);
   survey.locate(addresses, {});
@@ -74,7 +74,7 @@ void KeptGraph::let_go(HeapSurvey& survey) {
 
 bool KeptGraph::serves(const GraphForm& form, Range reached) const {
   return reached.within(reached_) == reached && form.layout == layout_ &&
-         std::ranges::equal(kinds_, form.shapes, [&](const Kind& has, const Shape* wanted) {
+         std::ranges::equal(kinds_, form.shapes, [&](const Kind& has, const ObjectShape* wanted) {
            return (has.has_identity || !wanted->has_identity) &&
                   (has.needs_room || !wanted->needs_room) &&
                   has.longest_copied <= wanted->longest_copied &&

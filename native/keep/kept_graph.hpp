@@ -27,7 +27,7 @@ class KeptGraph final : public KeptData {
     std::string name;
     /// Void unless it is an array whose elements are used.
     compiler::Type elements;
-    /// As in Shape.
+    /// As in ObjectShape.
     bool has_identity;
     bool needs_room;
     int longest_copied;

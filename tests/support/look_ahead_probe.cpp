@@ -8,6 +8,7 @@
 #include "jni/binding.hpp"
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_look_ahead.hpp"
+#include "jvm/live_frames.hpp"
 
 namespace {
 
@@ -65,12 +66,7 @@ extern "C" JNIEXPORT void Java_dev_offload_LookAheadProbe_replaceHook(JNIEnv* en
 }
 
 extern "C" JNIEXPORT jobject Java_dev_offload_LookAheadProbe_take(JNIEnv* env, jclass /*type*/) {
-  return offload::jni::boundary(env, [&] {
-    static const MethodFinder frames(env, "dev/offload/internal/stream/LiveFrames");
-    static auto* const take = frames("take", "()Ljava/lang/Object;");
-    static auto* const only = env->NewGlobalRef(checked(env, env->AllocObject(frames.type())));
-    return env->CallObjectMethod(only, take);
-  });
+  return offload::jni::boundary(env, [&] { return offload::jvm::LiveFrames::take(env); });
 }
 
 extern "C" JNIEXPORT jstring Java_dev_offload_LookAheadProbe_follow(JNIEnv* env, jclass /*type*/,

@@ -137,8 +137,8 @@ Part phases_part(const CallSite& site) {
       .figure("Download", time_text(site.download_ms))
       .figure("Other", time_text(site.other_ms()))
       .figure("Bytes up", amount_text(site.bytes_up))
-      .figure("Bytes down", amount_text(site.bytes_down));
-  if (site.bytes_saved > 0) sheet.figure("Bytes saved", amount_text(site.bytes_saved));
+      .figure("Bytes down", amount_text(site.bytes_down))
+      .figure("Bytes saved", amount_text(site.bytes_saved));
   return sheet;
 }
 

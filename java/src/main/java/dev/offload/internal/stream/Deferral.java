@@ -9,7 +9,6 @@ import dev.offload.internal.bridge.Pipeline.Step;
 import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.memory.JavaHeap;
 import dev.offload.internal.memory.SharedCleaner;
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -81,7 +80,6 @@ final class Deferral {
     if (logged != null) {
       log.add(logged);
     }
-    Reference.reachabilityFence(this);
   }
 
   /** Lets the call return this result, and writes back unless the thread will reach another. */
@@ -95,7 +93,6 @@ final class Deferral {
 
   void tryLookAhead(Site site, @Nullable Object result) {
     NativeKeeping.tryLookAhead(handle, site.handle(), result, JavaHeap.freeBytes());
-    Reference.reachabilityFence(this);
   }
 
   /** Brings the heap up to date. */

@@ -3,6 +3,7 @@ package dev.offload.internal.stream;
 import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.config.Feature;
