@@ -228,6 +228,7 @@ void CallKeeping::classify(Candidate& one, Staying& staying) {
     const std::optional<std::size_t> found = one.copy->review(one.wanted);
     outdated = std::min(found.value_or(0), one.load.bytes_up);
     if (!found) {
+      staying.lost_bytes += one.wanted.bytes();
       one.sighting->drop_copy(*std::exchange(one.copy, nullptr));
       one.outlook = one.sighting->is_paused() ? Outlook::kChanging : Outlook::kUnchanged;
       outlooks_[one.sighting] = one.outlook;

@@ -50,6 +50,8 @@ CallKeeping::Brought CallKeeping::do_without(Candidate& one) {
 std::shared_ptr<KeptData> CallKeeping::make_copy(const Candidate& one, HeapWalk& walk,
                                                  const Runtime::Lease& lease, bool is_watched) {
   const KeepTerms terms{store_.heap(), lease.context(), is_watched ? &store_.watch() : nullptr};
+  // In a loop over too much data, each copy would otherwise be replaced before its next use.
+  const Clock::time_point cutoff = is_watched ? one.sighting->met_before() : Clock::now();
   if (one.table) {
     LongTable table = *one.table;
     table.reached = with_halo(table, heap_);
@@ -57,14 +59,14 @@ std::shared_ptr<KeptData> CallKeeping::make_copy(const Candidate& one, HeapWalk&
     if (survey == nullptr) return nullptr;
     std::size_t bytes = 0;
     for (const HeapSurvey::Part& part : survey->parts()) bytes += part.bytes;
-    if (!store_.make_room(lease, bytes)) return nullptr;
+    if (!store_.make_room(lease, bytes, cutoff)) return nullptr;
     return std::make_shared<KeptGraph>(terms, table.array, table.reached, *one.form, *survey);
   }
   const FoundObject& found = walk.found()[one.object];
   const compiler::Type type = found.node->element_type;
   const std::size_t bytes =
       static_cast<std::size_t>(walk.image().objects[one.object].length) * compiler::width(type);
-  if (!store_.make_room(lease, bytes)) return nullptr;
+  if (!store_.make_room(lease, bytes, cutoff)) return nullptr;
   if (found.address == nullptr) return std::make_shared<KeptArray>(terms, found.handle, type, bytes);
   const std::span memory(found.address, bytes);
   return !is_watched || KeptMemory::is_shared(memory) ? nullptr

@@ -20,7 +20,6 @@ std::size_t Deferral::deferred_bytes() const {
 void Deferral::open(std::shared_ptr<SharedKeepHistory> opener, std::size_t free_heap) {
   opener_ = std::move(opener);
   most_retained_ = free_heap / tuning::kPartOfHeapRetained;
-  since_ = Clock::now();
 }
 
 bool Deferral::hold(const std::shared_ptr<KeptData>& copy, const Runtime::Lease& lease,
@@ -94,7 +93,7 @@ void Deferral::end_writing() {
 }
 
 void Deferral::note_call(Nanos gain, std::size_t made_bytes) {
-  ++calls_;
+  if (calls_++ == 0) since_ = Clock::now();
   gain_ += gain;
   retained_bytes_ += made_bytes;
 }

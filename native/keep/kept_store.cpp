@@ -88,6 +88,13 @@ bool KeptStore::release_copies(Clock::time_point cutoff) {
   return !released.empty();
 }
 
+Clock::time_point KeptStore::longest_idle() {
+  const std::scoped_lock lock(mutex_);
+  auto earliest = Clock::time_point::max();
+  for (const auto& [key, entry] : entries_) earliest = std::min(earliest, entry.sighting->longest_idle());
+  return earliest;
+}
+
 /// Needs the mutex.
 void KeptStore::sweep_when_idle() {
   const auto timeout = runtime_.options().idle_timeout;
@@ -96,11 +103,10 @@ void KeptStore::sweep_when_idle() {
     attempt([&] {
       const auto cutoff = Clock::now() - (timeout - 2 * period);
       std::unique_lock lock(mutex_);
-      const bool has_idle = std::ranges::any_of(entries_, [&](const auto& known) {
-        return known.second.last_seen < cutoff || known.second.sighting->has_copy_idle_since(cutoff);
-      });
+      const bool has_idle = std::ranges::any_of(
+          entries_, [&](const auto& known) { return known.second.last_seen < cutoff; });
       lock.unlock();
-      if (!has_idle) return;
+      if (!has_idle && longest_idle() > cutoff) return;
       heap_.as_java_thread([&] {
         release_copies(cutoff);
         sweep(cutoff);
@@ -137,15 +143,18 @@ bool KeptStore::may_fit(std::size_t bytes) const {
   return !cap || bytes <= *cap - left_to_calls(*cap);
 }
 
-bool KeptStore::make_room(const Runtime::Lease& lease, std::size_t bytes) {
+bool KeptStore::make_room(const Runtime::Lease& lease, std::size_t bytes, Clock::time_point cutoff) {
   const std::size_t memory = std::min(runtime_.options().device_memory.value_or(SIZE_MAX),
                                       lease.info().memory_bytes);
   const std::size_t wanted = bytes + std::min(left_to_calls(memory), tuning::kMostLeftToCalls);
   const auto has_room = [&] { return lease.context().spare_room(wanted) >= wanted; };
   if (has_room()) return true;
   sweep({});
-  release_copies(Clock::now() - tuning::kUnusedBeforeReplaced);
-  return has_room();
+  while (!has_room()) {
+    const Clock::time_point oldest = longest_idle();
+    if (oldest >= cutoff || !release_copies(oldest)) return false;
+  }
+  return true;
 }
 
 }  // namespace offload

@@ -45,8 +45,10 @@ class KeptStore : Immovable {
   Runtime::Lease lease();
   /// False if that much could never be kept.
   [[nodiscard]] bool may_fit(std::size_t bytes) const;
-  /// Whether a copy of this size would leave room for calls. Copies that lie unused go if need be.
-  [[nodiscard]] bool make_room(const Runtime::Lease& lease, std::size_t bytes);
+  /// Whether a copy of this size would leave room for calls. If need be, those go that have lain
+  /// unused since the cutoff, the oldest first.
+  [[nodiscard]] bool make_room(const Runtime::Lease& lease, std::size_t bytes,
+                               Clock::time_point cutoff = Clock::now());
 
  private:
   struct Entry {
@@ -64,6 +66,7 @@ class KeptStore : Immovable {
   void sweep(Clock::time_point cutoff);
   /// Returns whether there were any.
   bool release_copies(Clock::time_point cutoff);
+  [[nodiscard]] Clock::time_point longest_idle();
   void sweep_when_idle();
 
   Runtime& runtime_;

@@ -11,6 +11,7 @@ namespace offload {
 Sighting::Outlook Sighting::note(const Samples& samples) {
   const std::scoped_lock lock(mutex_);
   const std::optional<Samples> before = std::exchange(samples_, samples);
+  met_before_ = std::exchange(last_met_, Clock::now());
   if (pause_ > 0) {
     --pause_;
     return Outlook::kChanging;
@@ -19,6 +20,11 @@ Sighting::Outlook Sighting::note(const Samples& samples) {
   const auto changed = std::inner_product(samples.begin(), samples.end(), before->begin(), 0,
                                           std::plus(), std::not_equal_to());
   return changed <= 2 ? Outlook::kUnchanged : Outlook::kChanging;
+}
+
+Clock::time_point Sighting::met_before() const {
+  const std::scoped_lock lock(mutex_);
+  return met_before_;
 }
 
 bool Sighting::is_paused() const {
@@ -85,9 +91,13 @@ bool Sighting::hand_over(const std::shared_ptr<KeptData>& copy) {
          std::erase_if(copies_, [&](const Copy& one) { return one.data == copy; }) > 0;
 }
 
-bool Sighting::has_copy_idle_since(Clock::time_point cutoff) const {
+Clock::time_point Sighting::longest_idle() const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(copies_, [&](const Copy& copy) { return copy.last_found < cutoff; });
+  auto earliest = Clock::time_point::max();
+  for (const Copy& copy : copies_) {
+    if (copy.data.use_count() == 1) earliest = std::min(earliest, copy.last_found);
+  }
+  return earliest;
 }
 
 void Sighting::release_copies(Clock::time_point cutoff,
@@ -95,7 +105,7 @@ void Sighting::release_copies(Clock::time_point cutoff,
   const std::scoped_lock lock(mutex_);
   to.reserve(to.size() + copies_.size());
   for (Copy& copy : copies_) {
-    if (copy.data.use_count() == 1 && copy.last_found < cutoff) to.push_back(std::move(copy.data));
+    if (copy.data.use_count() == 1 && copy.last_found <= cutoff) to.push_back(std::move(copy.data));
   }
   std::erase_if(copies_, [](const Copy& copy) { return copy.data == nullptr; });
 }

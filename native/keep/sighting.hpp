@@ -25,6 +25,8 @@ class Sighting : Immovable {
 
   /// For each call that meets it and finds no copy.
   Outlook note(const Samples& samples);
+  /// When the call before the last met it.
+  [[nodiscard]] Clock::time_point met_before() const;
   /// Whether a copy has just failed, or has not repaid.
   [[nodiscard]] bool is_paused() const;
   /// For more calls each time.
@@ -42,8 +44,9 @@ class Sighting : Immovable {
   void drop_copy(const KeptData& copy);
   /// Forgets the copy, unless anyone but the caller is using it too. Returns whether it has.
   bool hand_over(const std::shared_ptr<KeptData>& copy);
-  [[nodiscard]] bool has_copy_idle_since(Clock::time_point cutoff) const;
-  /// Moves out those that no call is using, and that none has found since the cutoff.
+  /// Of the copies that no call is using, the earliest time at which one was last found.
+  [[nodiscard]] Clock::time_point longest_idle() const;
+  /// Moves out those that no call is using, and that none has found after the cutoff.
   void release_copies(Clock::time_point cutoff, std::vector<std::shared_ptr<KeptData>>& to);
 
  private:
@@ -57,6 +60,8 @@ class Sighting : Immovable {
 
   mutable std::mutex mutex_;
   std::optional<Samples> samples_;
+  Clock::time_point last_met_;
+  Clock::time_point met_before_;
   int pause_ = 0;
   int next_pause_ = 0;
   std::map<std::size_t, GraphSize> sizes_;

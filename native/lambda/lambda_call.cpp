@@ -96,6 +96,7 @@ void LambdaCall::accept(const Match& match, bool is_shard) const {
         "pool more threads, or let element i write only index i of arrays");
   }
   if (is_shard) return;
+  site.keep_history()->with([&](KeepHistory& history) { record_losses(history, match.staying); });
   site.with_history([&](SiteHistory& history) {
     record_jvm_total(history, nullptr, terms.jvm_total);
     record_fit(history, match.variant->history, match.variant->number, terms.expected_jvm_time);

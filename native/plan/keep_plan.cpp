@@ -79,6 +79,10 @@ Keep choose_keep(const KeepHistory& history, const Staying& staying, const Host&
                                                                      : Keep::kWhatIsThere;
 }
 
+void record_losses(KeepHistory& history, const Staying& staying) {
+  history.balance -= tuning::kTimePerRewrittenByte * static_cast<double>(staying.lost_bytes);
+}
+
 bool asks_for_look_ahead(KeepHistory& history) {
   if (history.loops) return false;
   if (history.calls_without_look_ahead == 0) return true;

@@ -34,6 +34,8 @@ struct Staying {
   /// why not.
   Load unprovable;
   const std::string* obstacle = nullptr;
+  /// Of the copies that have just proved to be rewritten or moved.
+  std::size_t lost_bytes = 0;
   /// Whether the call's results could stay, if its thread's next steps allow.
   bool can_defer = false;
 };
@@ -66,6 +68,9 @@ Demand hoped_demand(const Demand& whole, const Staying& staying);
 /// As much as the site can afford to try. A call that is forced can afford all.
 Keep choose_keep(const KeepHistory& history, const Staying& staying, const Host& host,
                  bool is_forced);
+
+/// For each review. The host has paid for the watch with a fault on each page that it has written.
+void record_losses(KeepHistory& history, const Staying& staying);
 
 /// Whether a call that could defer its results is to find out, as it returns, if it may.
 bool asks_for_look_ahead(KeepHistory& history);

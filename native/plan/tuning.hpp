@@ -324,15 +324,14 @@ inline constexpr milliseconds kAlwaysAtRisk{200};
 inline constexpr double kLateShareAtRisk = 1.0 / 50;
 /// Estimate: a copy that has served fewer calls has not repaid. The next then waits for one call,
 /// and each further one this many times as long.
-inline constexpr int kUsesThatRepay = 3;
+inline constexpr int kUsesThatRepay = 2;
 inline constexpr int kPauseGrowth = 8;
 inline constexpr int kLongestPause = 1 << 15;
 /// Budget: copies leave this part of the GPU's memory to calls, or else this much.
 inline constexpr std::size_t kPartLeftToCalls = 4;
 inline constexpr std::size_t kMostLeftToCalls = 8192 * kMiB;
-/// Budget: a copy makes way for another only after this long, or a loop over too much data would
-/// replace each before its next use.
-inline constexpr seconds kUnusedBeforeReplaced{2};
+/// Measured: what the faults add to the host's time, when it rewrites memory that is watched.
+inline constexpr Nanos kTimePerRewrittenByte{0.045};
 /// Budget: the arrays that are remembered, and how often those that have died are looked for.
 inline constexpr std::size_t kMostSightings = 4096;
 inline constexpr milliseconds kBetweenSweeps{100};
