@@ -66,6 +66,7 @@ HeapWalk::HeapWalk(const WalkMap& map, const WalkScope& scope, ClassSet* learner
       threads_(static_cast<double>(scope.copy_threads)),
       learner_(learner),
       shelf_(learner == nullptr ? scope.shelf : nullptr),
+      learns_from_sample_(learner != nullptr && scope.learns_from_sample),
       time_left_(std::max(scope.allowed_time, tuning::kWalkAlwaysAllowed)) {
   traverse(map);
   // A volatile write publishes what came before it, which must therefore be read after it.

@@ -51,6 +51,8 @@ struct WalkScope {
   Nanos time_before{};
   /// Null if nothing stays on the card.
   Shelf* shelf = nullptr;
+  /// A walk that learns may leave out most of a long array.
+  bool learns_from_sample = false;
 };
 
 /// Follows the fields and elements that a kernel reads, from the roots through the live heap, and
@@ -185,10 +187,14 @@ class HeapWalk : Immovable {
   [[nodiscard]] std::vector<SurveyedTable> plan_tables(Shapes& shapes) const;
   /// Removes those that the shelf takes.
   TakenTables offer_to_shelf(std::vector<SurveyedTable>& tables);
+  std::unique_ptr<HeapSurvey> survey_within_time(const LongTable& table);
+  std::optional<GraphSize> estimate(LongTable table);
   void add_taken(const TakenTables& taken);
   [[nodiscard]] std::map<const compiler::Class*, int> shortest_not_to_copy(const Shapes& shapes) const;
   HeapSurvey& start_survey(const Shapes& shapes, std::span<SurveyedTable> tables);
 
+  /// For one thread.
+  static Nanos usual_time(std::size_t objects, std::size_t shared);
   void run(HeapSurvey& survey);
   void learn_from(HeapSurvey& survey, const Shapes& shapes);
   void add_parts(HeapSurvey& survey, const Shapes& shapes, std::span<const SurveyedTable> tables);
@@ -204,6 +210,7 @@ class HeapWalk : Immovable {
   const double threads_;
   ClassSet* learner_;
   Shelf* shelf_;
+  const bool learns_from_sample_;
   bool fits_ = true;
   bool may_survey_ = true;
   /// One reference in the heap is read through two nodes. Its object must then be sent once too,

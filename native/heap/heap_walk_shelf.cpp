@@ -4,6 +4,7 @@
 
 #include "heap/heap_walk.hpp"
 #include "plan/patience.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload {
 namespace {
@@ -23,15 +24,15 @@ HeapWalk::TakenTables HeapWalk::offer_to_shelf(std::vector<SurveyedTable>& table
     return taken;
   std::erase_if(tables, [&, shapes = &*shapes_](const SurveyedTable& table) {
     const auto size = [](int number) { return static_cast<std::size_t>(number); };
-    const std::optional<Shelf::Taken> kept =
-        table.first >= table.end
-            ? std::nullopt
-            : shelf_->take({table.object,
+    const LongTable offered{table.object,
                             found_[table.object].handle,
                             size(image_.objects[table.object].length),
                             {size(table.first), size(table.end)},
                             shapes,
-                            table.shape});
+                            table.shape};
+    const std::optional<Shelf::Taken> kept =
+        offered.reached.is_empty() ? std::nullopt
+                                   : shelf_->take(offered, [&] { return estimate(offered); });
     if (kept) taken.emplace_back(table.object, *kept);
     return kept.has_value();
   });
@@ -57,7 +58,40 @@ void HeapWalk::add_taken(const TakenTables& taken) {
   }
 }
 
+std::optional<GraphSize> HeapWalk::estimate(LongTable table) {
+  constexpr std::size_t kSample = tuning::kSampledElements;
+  /// A sample that leads to more than this for each element has run into the rest of its graph.
+  constexpr std::size_t kMostSharedEach = 16;
+  const std::size_t reached = table.reached.bytes();
+  const std::size_t middle = table.reached.start + reached / 2;
+  table.reached = {middle, middle + kSample};
+  const std::unique_ptr<HeapSurvey> survey = survey_within_time(table);
+  if (survey == nullptr) return std::nullopt;
+  std::map<std::optional<std::size_t>, GraphSize> by_shape;
+  const std::vector<HeapSurvey::Part> parts = survey->parts();
+  for (const HeapSurvey::Part& part : std::span(parts).subspan(1)) {
+    by_shape[part.shape].bytes += part.bytes;
+    by_shape[part.shape].objects += part.objects;
+  }
+  GraphSize all{.bytes = reached * sizeof(java::Ref)};
+  for (auto [shape, size] : by_shape) {
+    // A few shared objects are probably all that there are.
+    if (!shape || (size.objects >= kSample / 2 && size.objects <= kSample * kMostSharedEach))
+      size = size.times(static_cast<double>(reached) / kSample);
+    all.bytes += size.bytes;
+    all.objects += size.objects;
+    all.elements += size.bytes / table.shapes->narrowest_element();
+    all.walk += usual_time(size.objects, shape ? size.objects : 0) / threads_;
+  }
+  return all;
+}
+
 std::unique_ptr<HeapSurvey> HeapWalk::survey_alone(const LongTable& table) {
+  time_left_ = kForever;
+  return survey_within_time(table);
+}
+
+std::unique_ptr<HeapSurvey> HeapWalk::survey_within_time(const LongTable& table) {
   const std::optional<std::size_t> target = table.shapes->shapes()[table.shape].elements;
   const std::size_t shared = target ? table.shapes->fanout_of(*target).shared : 0;
   std::unique_ptr<HeapSurvey> survey =
@@ -65,7 +99,6 @@ std::unique_ptr<HeapSurvey> HeapWalk::survey_alone(const LongTable& table) {
   survey->add_known(0, table.array, image_.objects[table.object].class_id);
   survey->add_table(table.array, table.shape, static_cast<int>(table.reached.start),
                     static_cast<int>(table.reached.end));
-  time_left_ = kForever;
   run(*survey);
   const bool fits =
       survey->misfit_targets().empty() && survey->conflicts().empty() && survey->meetings().empty();

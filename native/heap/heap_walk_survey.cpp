@@ -17,11 +17,6 @@ constexpr int kMostSurveys = 4;
 /// Two slots in the survey's table of identities.
 constexpr std::size_t kBytesToShare = 16;
 
-Nanos usual_time(std::size_t objects, std::size_t shared) {
-  return tuning::kTimePerSurveyedObject * static_cast<double>(objects) +
-         tuning::kTimePerSharedObject * static_cast<double>(shared);
-}
-
 std::map<const compiler::Class*, int> shortest_written(const HeapImage& image,
                                                        std::span<const FoundObject> found) {
   std::map<const compiler::Class*, int> shortest;
@@ -34,17 +29,12 @@ std::map<const compiler::Class*, int> shortest_written(const HeapImage& image,
   return shortest;
 }
 
-/// Where the bytes of copied rows stand for their elements.
-std::size_t narrowest_element(const Shapes& shapes) {
-  std::size_t narrowest = sizeof(java::Ref);
-  for (const ObjectShape& shape : shapes.shapes()) {
-    if (shape.node().is_array() && shape.width() > 0)
-      narrowest = std::min(narrowest, shape.width());
-  }
-  return narrowest;
-}
-
 }  // namespace
+
+Nanos HeapWalk::usual_time(std::size_t objects, std::size_t shared) {
+  return tuning::kTimePerSurveyedObject * static_cast<double>(objects) +
+         tuning::kTimePerSharedObject * static_cast<double>(shared);
+}
 
 void HeapWalk::survey_tables() {
   for (int round = 0; fits_ && (!tables_.empty() || (graph_.has_results && learner_ == nullptr));
@@ -121,6 +111,8 @@ std::vector<HeapWalk::SurveyedTable> HeapWalk::plan_tables(Shapes& shapes) const
       table.first = std::min(table.first, first);
       table.end = std::max(table.end, end);
     }
+    if (learns_from_sample_ && std::cmp_greater_equal(table.end - table.first, tuning::kLeastSampled))
+      table.end = table.first + static_cast<int>(tuning::kSampledElements);
   }
   return planned;
 }
@@ -204,7 +196,7 @@ void HeapWalk::learn_from(HeapSurvey& survey, const Shapes& shapes) {
 void HeapWalk::add_parts(HeapSurvey& survey, const Shapes& shapes,
                          std::span<const SurveyedTable> tables) {
   const std::vector<HeapSurvey::Part> parts = survey.parts();
-  const std::size_t element_bytes = narrowest_element(shapes);
+  const std::size_t element_bytes = shapes.narrowest_element();
 
   auto table = tables.begin();
   for (std::size_t number = 0; number < parts.size(); ++number) {

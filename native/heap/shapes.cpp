@@ -200,6 +200,14 @@ Shapes::Fanout Shapes::fanout_of(std::size_t target, int depth) const {
   return all;
 }
 
+std::size_t Shapes::narrowest_element() const {
+  std::size_t narrowest = compiler::width(Type::kReference);
+  for (const ObjectShape& shape : shapes_) {
+    if (shape.node().is_array() && shape.width() > 0) narrowest = std::min(narrowest, shape.width());
+  }
+  return narrowest;
+}
+
 bool Shapes::may_share(const compiler::Class& type) const {
   return std::ranges::any_of(shapes_, [&](const ObjectShape& shape) {
     return shape.node().type == &type && shape.longest_copied < std::numeric_limits<int>::max();

@@ -79,6 +79,8 @@ class Shapes : Immovable {
   /// A guess at what one reference leads to, and no other. An object that is only compared is
   /// mostly one of a few.
   [[nodiscard]] Fanout fanout_of(std::size_t target, int depth = 3) const;
+  /// Its width, where the bytes of rows stand for their elements.
+  [[nodiscard]] std::size_t narrowest_element() const;
   /// Whether an object of the class may be looked up by its identity.
   [[nodiscard]] bool may_share(const compiler::Class& type) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 
 #include "device/range.hpp"
@@ -26,10 +27,17 @@ struct GraphSize {
   std::size_t objects = 0;
   std::size_t elements = 0;
   Nanos walk{};
+
+  [[nodiscard]] GraphSize times(double factor) const {
+    const auto part = [&](std::size_t whole) {
+      return static_cast<std::size_t>(static_cast<double>(whole) * factor);
+    };
+    return {part(bytes), part(objects), part(elements), walk * factor};
+  }
 };
 
-/// Spares a walk the surveys of tables that are on the card, or may be left there. The walk's image
-/// is of no use until each table that it has taken has been given an address.
+/// Spares a walk the surveys of tables that are on the card, or that need only be priced. The walk's
+/// image cannot be sent until each table that it has taken has been given an address.
 class Shelf : Immovable {
  public:
   struct Taken {
@@ -42,7 +50,9 @@ class Shelf : Immovable {
 
   /// Precedes each round of `take`.
   virtual void start_over() = 0;
-  virtual std::optional<Taken> take(const LongTable& table) = 0;
+  /// `estimate` surveys a sample of a table that has tuning::kLeastSampled elements or more.
+  virtual std::optional<Taken> take(const LongTable& table,
+ const std::function<std::optional<GraphSize>()>& estimate) = 0;
   /// Among the arrays of such elements of which the heap is out of date. No survey may copy those
   /// without noting which they are.
   [[nodiscard]] virtual std::optional<int> shortest_deferred(compiler::Type elements) const = 0;

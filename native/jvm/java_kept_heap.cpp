@@ -196,6 +196,15 @@ std::uintptr_t JavaKeptHeap::address_of_elements(Handle array, Type type) {
   return address_of(array) + (compiler::width(type) == sizeof(jlong) ? wide_header_ : narrow_header_);
 }
 
+void JavaKeptHeap::rehearse(bool with_addresses) {
+  JNIEnv* env = current_env();
+  static const MethodFinder rehearsal(env, "dev/offload/internal/heap/Rehearsal");
+  static auto* const start =
+      unless_out_of_room(env, env->GetStaticMethodID(rehearsal.type(), "startKeeping", "(Z)V"));
+  env->CallStaticVoidMethod(rehearsal.type(), start, as_jboolean(with_addresses));
+  drop_exception(env);
+}
+
 std::unique_ptr<Anchor> JavaKeptHeap::weak(Handle object) {
   return std::make_unique<Reference>(object_of(object), true);
 }

@@ -17,6 +17,8 @@ class JavaKeptHeap final : public KeptHeap {
   std::uintptr_t address_of(Handle object) override;
   std::uintptr_t address_of_elements(Handle array, compiler::Type type) override;
 
+  void rehearse(bool with_addresses) override;
+
   std::unique_ptr<Anchor> weak(Handle object) override;
   std::unique_ptr<Anchor> strong(Handle object) override;
   bool same(Handle one, Handle other) override;

@@ -115,41 +115,41 @@ Sighting::Samples CallKeeping::sample(const HeapWalk& walk, std::size_t array) c
   return samples;
 }
 
-std::optional<Shelf::Taken> CallKeeping::take(const LongTable& table) {
+std::optional<Shelf::Taken> CallKeeping::take(
+    const LongTable& table, const std::function<std::optional<GraphSize>()>& estimate) {
   Candidate& one = candidates_.emplace_back(Candidate{.object = table.object, .kind = Kind::kGraph});
   one.table = table;
   const GraphForm& form = one.form.emplace(*table.shapes, table.shape);
   one.written = form.is_written;
-  const bool is_mostly_reached = 2 * table.reached.bytes() >= table.length;
-  if (has_given_up_ || (!is_mostly_reached && !is_in_deferral()) ||
-      (form.is_written && (form.written_width == 0 || deferral_ == nullptr)))
-    return std::nullopt;
-  one.sighting = store_.sighting_of(table.array);
-  if (one.sighting == nullptr) return std::nullopt;
-  one.size = one.sighting->size(form.digest());
-  const bool is_declined = declined_.contains(one.sighting);
-  if (one.size && !is_declined) {
-    find_copy(one, table.array, [&](const KeptData& copy) {
-      const auto* graph = dynamic_cast<const KeptGraph*>(&copy);
-      return graph != nullptr && graph->serves(form, table.reached);
-    });
-  }
-  if (!is_mostly_reached && !one.is_held) {
-    one.sighting = nullptr;
-    one.copy = nullptr;
-    return std::nullopt;
-  }
-  note_outlook(one, [&] { return sample(one); });
-  one.can_be_held = !is_declined && (one.copy != nullptr || !one.sighting->is_paused());
-  if (!one.size) return std::nullopt;
-  if (!store_.may_fit(one.size->bytes * (one.written ? 2 : 1))) {
-    one.can_be_held = false;
-    one.outlook = Outlook::kChanging;
-  }
-  one.is_taken = one.copy != nullptr || (loops_ && one.can_be_held) ||
-                 (may_stay(one) && one.size->bytes >= tuning::kLeastKept);
+  one.sighting = has_given_up_ ? nullptr : store_.sighting_of(table.array);
+  if (one.sighting == nullptr || declined_.contains(one.sighting)) return std::nullopt;
+  const std::size_t reached = table.reached.bytes();
+  const bool is_long = reached >= tuning::kLeastSampled;
+  one.size = one.sighting->size(form.digest(), reached);
+  if (!one.size && is_long && (one.size = estimate()))
+    one.sighting->note_size(form.digest(), reached, *one.size);
+  if (!form.is_written || (form.written_width > 0 && deferral_ != nullptr)) consider_graph(one);
+  one.is_taken = one.size && (is_long || one.copy != nullptr || (loops_ && one.can_be_held) ||
+                              may_stay(one));
   return one.is_taken ? std::optional(Taken{*one.size, reads_bulk(form), one.written})
                       : std::nullopt;
+}
+
+void CallKeeping::consider_graph(Candidate& one) {
+  const LongTable& table = *one.table;
+  if (one.size) {
+    find_copy(one, table.array, [&](const KeptData& copy) {
+      const auto* graph = dynamic_cast<const KeptGraph*>(&copy);
+      return graph != nullptr && graph->serves(*one.form, table.reached);
+    });
+  }
+  const std::size_t bytes = one.size.value_or(GraphSize()).bytes;
+  const bool is_mostly_reached = 2 * table.reached.bytes() >= table.length;
+  if (one.copy == nullptr && !(is_mostly_reached && store_.may_fit(bytes * (one.written ? 2 : 1))))
+    return;
+  note_outlook(one, [&] { return sample(one); });
+  if (one.size && bytes < tuning::kLeastKept) one.outlook = Outlook::kChanging;
+  one.can_be_held = one.copy != nullptr || !one.sighting->is_paused();
 }
 
 /// One survey has found them all, so each gets its share of that by its length.
@@ -168,11 +168,8 @@ void CallKeeping::size_tables(const HeapWalk& walk, Nanos walk_time) {
     if (one.sighting == nullptr) continue;
     if (!one.is_taken) {
       const double share = static_cast<double>(one.table->reached.bytes()) / reached;
-      const auto part = [&](std::size_t whole) {
-        return static_cast<std::size_t>(static_cast<double>(whole) * share);
-      };
-      one.size = {part(all.bytes), part(all.objects), part(all.elements), all.walk * share};
-      one.sighting->note_size(one.form->digest(), *one.size);
+      one.size = all.times(share);
+      one.sighting->note_size(one.form->digest(), one.table->reached.bytes(), *one.size);
     }
     const auto [bytes, objects, elements, time] = *one.size;
     const std::size_t arrays = objects / tuning::kSurveyedObjectsPerArray;

@@ -33,7 +33,8 @@ class CallKeeping final : public Shelf {
       : store_(store), heap_(heap), deferral_(deferral), loops_(deferral != nullptr && loops) {}
 
   void start_over() override { candidates_.clear(); }
-  std::optional<Taken> take(const LongTable& table) override;
+  std::optional<Taken> take(const LongTable& table,
+ const std::function<std::optional<GraphSize>()>& estimate) override;
   [[nodiscard]] std::optional<int> shortest_deferred(compiler::Type elements) const override;
 
   /// Follows a walk that fits, and has taken so long. Asks the watch, and changes nothing on the
@@ -90,6 +91,7 @@ class CallKeeping final : public Shelf {
   void note_outlook(Candidate& one, const std::function<Sighting::Samples()>& sample);
   [[nodiscard]] Sighting::Samples sample(const Candidate& graph) const;
   [[nodiscard]] Sighting::Samples sample(const HeapWalk& walk, std::size_t array) const;
+  void consider_graph(Candidate& one);
   void size_tables(const HeapWalk& walk, Nanos walk_time);
   void add_array(const HeapWalk& walk, std::size_t index);
   void classify(Candidate& one, Staying& staying);

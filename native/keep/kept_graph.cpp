@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <atomic>
 #include <new>
+#include <utility>
 
+#include "device/host_os.hpp"
 #include "plan/tuning.hpp"
 
 namespace offload {
 namespace {
 
 constexpr std::size_t kWindow = tuning::kKeptWindowBytes;
+constexpr std::size_t kSlice = tuning::kKeptSliceBytes;
+constexpr std::size_t kMostSlices = 256;
+constexpr std::size_t kFewPages = 16;
 
 std::atomic<std::uint64_t> last_serial;
 
@@ -53,8 +58,11 @@ KeptGraph::KeptGraph(const KeepTerms& terms, Handle array, Range reached, const 
       reached_(reached),
       layout_(form.layout),
       is_nested_(form.is_nested),
-      survey_(survey.outlast_call()),
-      pages_of_windows_(is_watched() ? divide_up(bytes(), kWindow) : 0) {
+      survey_(survey.outlast_call()) {
+  for (std::size_t at = 0; is_watched() && at < bytes(); at += kWindow) {
+    due_.insert(due_.end(), windows_.size());
+    windows_.push_back({Range{at, at + kWindow}.within(whole())});
+  }
   for (const ObjectShape* shape : form.shapes) kinds_.push_back(kind_of(*shape, terms.heap));
   std::vector<DevicePointer> addresses;
   for (const HeapImage::Object& part : image().objects) addresses.push_back(data() + part.offset);
@@ -95,25 +103,57 @@ bool KeptGraph::overlaps(const KeptGraph& other) {
   return false;
 }
 
+std::vector<std::size_t> KeptGraph::windows_on(const RangeSet& pages) const {
+  std::vector<std::size_t> found;
+  for (std::size_t window = 0; window < windows_.size(); ++window) {
+    if (windows_[window].pages.meets(pages)) found.push_back(window);
+  }
+  return found;
+}
+
 std::optional<RangeSet> KeptGraph::take_changes(Range /*wanted*/) {
   if (heap().address_of(array()) != address_) return std::nullopt;
   const std::optional<RangeSet> written = area().take_written();
   if (!written) return std::nullopt;
   RangeSet changes;
-  for (std::size_t window = 0; !written->is_empty() && window < pages_of_windows_.size(); ++window) {
-    if (pages_of_windows_[window].meets(*written))
-      changes.add(Range{window * kWindow, (window + 1) * kWindow}.within(whole()));
+  const auto note = [&](std::span<const std::size_t> windows) {
+    due_.insert(windows.begin(), windows.end());
+    for (const std::size_t window : windows) changes.add(windows_[window].bytes);
+  };
+  if (written->bytes() > kFewPages * os::kPageBytes) {
+    note(windows_on(*written));
+    return changes;
+  }
+  if (windows_by_page_.size() > kFewPages * kFewPages) windows_by_page_.clear();
+  for (const Range run : written->ranges()) {
+    for (std::uintptr_t page = run.start; page < run.end; page += os::kPageBytes) {
+      if (!windows_by_page_.contains(page))
+        windows_by_page_.emplace(page, windows_on(RangeSet(Range{page, page + os::kPageBytes})));
+      note(windows_by_page_.at(page));
+    }
   }
   return changes;
 }
 
+void KeptGraph::split(std::size_t window, std::vector<std::size_t>& slices) {
+  const Range all = windows_[window].bytes;
+  for (std::size_t at = all.start + kSlice; at < all.end; at += kSlice) {
+    slices.push_back(windows_.size());
+    windows_.push_back({Range{at, at + kSlice}.within(all)});
+    windows_[window] = {{all.start, all.start + kSlice}};
+  }
+}
+
 /// A reference may change before its page is protected. So what is found before that must be found
 /// again afterwards.
-bool KeptGraph::watch(const RangeSet& bytes) {
+bool KeptGraph::watch(const RangeSet& /*bytes*/) {
   const std::unique_ptr<HeapSurvey> objects = survey();
-  std::vector<std::size_t> windows;
-  for (const Range range : bytes.ranges()) {
-    for (std::size_t at = range.start; at < range.end; at += kWindow) windows.push_back(at / kWindow);
+  std::vector<std::size_t> windows(due_.begin(), due_.end());
+  for (const std::size_t window : std::exchange(due_, {})) {
+    const bool has_changed = !windows_[window].pages.is_empty();
+    if (has_changed && windows.size() < kMostSlices &&
+        windows_.size() < bytes() / kWindow + kMostSlices * kFewPages)
+      split(window, windows);
   }
   std::vector<std::size_t> moved;
   std::vector<Range> pages;
@@ -121,22 +161,24 @@ bool KeptGraph::watch(const RangeSet& bytes) {
   for (std::size_t nth = 0; const std::size_t window : windows) {
     std::optional<RangeSet>& found = traces[nth++];
     if (!found) return false;
-    if (*found == pages_of_windows_[window]) continue;
+    if (*found == windows_[window].pages) continue;
     moved.push_back(window);
     pages.insert(pages.end(), found->ranges().begin(), found->ranges().end());
-    pages_of_windows_[window] = *std::move(found);
+    windows_[window].pages = *std::move(found);
   }
+  if (moved.empty()) return true;
+  windows_by_page_.clear();
   return area().add(RangeSet(std::move(pages), tuning::kBridgedGapBytes)) &&
          std::ranges::equal(trace(*objects, moved), moved,
                             [&](const std::optional<RangeSet>& again, std::size_t window) {
-                              return again == pages_of_windows_[window];
+                              return again == windows_[window].pages;
                             });
 }
 
 KeptGraph::Traces KeptGraph::trace(HeapSurvey& survey, std::span<const std::size_t> windows) const {
   Traces traces(windows.size());
   const auto trace_one = [&](std::size_t nth) {
-    const Range window{windows[nth] * kWindow, (windows[nth] + 1) * kWindow};
+    const Range window = windows_[windows[nth]].bytes;
     std::vector<Range> pages;
     for (const std::size_t index : image().objects_in(window)) {
       const HeapImage::Object& part = image().objects[index];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -53,12 +54,18 @@ class KeptGraph final : public KeptData {
   [[nodiscard]] bool overlaps(const KeptGraph& other);
 
  private:
+  struct Window {
+    Range bytes;
+    RangeSet pages{};
+  };
   using Traces = std::vector<std::optional<RangeSet>>;
 
   std::optional<RangeSet> take_changes(Range wanted) override;
   bool watch(const RangeSet& bytes) override;
   [[nodiscard]] Traces trace(HeapSurvey& survey, std::span<const std::size_t> windows) const;
   void let_go(HeapSurvey& survey);
+  [[nodiscard]] std::vector<std::size_t> windows_on(const RangeSet& pages) const;
+  void split(std::size_t window, std::vector<std::size_t>& slices);
 
   /// No other has had it.
   const std::uint64_t serial_;
@@ -69,7 +76,11 @@ class KeptGraph final : public KeptData {
   std::vector<Kind> kinds_;
   const std::unique_ptr<LastingSurvey> survey_;
   std::uintptr_t address_ = 0;
-  std::vector<RangeSet> pages_of_windows_;
+  std::vector<Window> windows_;
+  /// Those that must be traced before their next upload.
+  std::set<std::size_t> due_;
+  /// By a page that has been written. Most are shared with some busy neighbour, and so come again.
+  std::map<std::uintptr_t, std::vector<std::size_t>> windows_by_page_;
 
   std::mutex apart_mutex_;
   /// The serials of those that it does not overlap.

@@ -49,6 +49,9 @@ class KeptHeap : Immovable {
   virtual std::uintptr_t address_of(Handle object) = 0;
   virtual std::uintptr_t address_of_elements(Handle array, compiler::Type type) = 0;
 
+  /// Has the JVM compile the code for long arrays, in the background.
+  virtual void rehearse(bool with_addresses) = 0;
+
   virtual std::unique_ptr<Anchor> weak(Handle object) = 0;
   virtual std::unique_ptr<Anchor> strong(Handle object) = 0;
   /// A weak handle is the same as null once its object has been collected.

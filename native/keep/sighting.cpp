@@ -42,17 +42,17 @@ void Sighting::pause_longer() {
   next_pause_ = std::min(pause_ * tuning::kPauseGrowth, tuning::kLongestPause);
 }
 
-std::optional<GraphSize> Sighting::size(std::size_t form) const {
+std::optional<GraphSize> Sighting::size(std::size_t form, std::size_t reached) const {
   const std::scoped_lock lock(mutex_);
   const auto known = sizes_.find(form);
-  return known == sizes_.end() ? std::nullopt : std::optional(known->second);
+  if (known == sizes_.end()) return std::nullopt;
+  const auto& [elements, size] = known->second;
+  return size.times(static_cast<double>(reached) / static_cast<double>(elements));
 }
 
-void Sighting::note_size(std::size_t form, GraphSize size) {
+void Sighting::note_size(std::size_t form, std::size_t reached, GraphSize size) {
   const std::scoped_lock lock(mutex_);
-  const auto [known, is_new] = sizes_.try_emplace(form, size);
-  size.walk = std::min(size.walk, known->second.walk * tuning::kMostWalkGrowth);
-  known->second = size;
+  sizes_[form] = {reached, size};
 }
 
 std::shared_ptr<KeptData> Sighting::find_copy(const std::function<bool(const KeptData&)>& serves) {

@@ -32,9 +32,9 @@ class Sighting : Immovable {
   /// For more calls each time.
   void pause();
 
-  /// By GraphForm::digest.
-  [[nodiscard]] std::optional<GraphSize> size(std::size_t form) const;
-  void note_size(std::size_t form, GraphSize size);
+  /// By GraphForm::digest, for so many elements.
+  [[nodiscard]] std::optional<GraphSize> size(std::size_t form, std::size_t reached) const;
+  void note_size(std::size_t form, std::size_t reached, GraphSize size);
 
   std::shared_ptr<KeptData> find_copy(const std::function<bool(const KeptData&)>& serves);
   void add_copy(std::shared_ptr<KeptData> copy);
@@ -64,7 +64,7 @@ class Sighting : Immovable {
   Clock::time_point met_before_;
   int pause_ = 0;
   int next_pause_ = 0;
-  std::map<std::size_t, GraphSize> sizes_;
+  std::map<std::size_t, std::pair<std::size_t, GraphSize>> sizes_;
   std::vector<Copy> copies_;
 };
 

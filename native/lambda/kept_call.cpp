@@ -88,14 +88,12 @@ void KeptCall::note_success(const Match& match, const Demand& whole, Keep keep, 
   const Nanos without_keeping = whole.walk + Millis(done.decision.phases.sort_ms) +
                                 LambdaModel::transfer_time(whole, host) * host.link_slowness;
   const Nanos gain = std::min(cpu, without_keeping) - call_.spent();
-  if (keep == Keep::kResults) {
-    call_.deferral->note_call(gain, match.demand().bytes_down);
-  } else if (keeping_->device()) {
-    call_.site.keep_history()->with([&](KeepHistory& history) {
-      history.balance += gain;
-      history.hopes_in_vain = 0;
-    });
-  }
+  if (keep == Keep::kResults) call_.deferral->note_call(gain, match.demand().bytes_down);
+  call_.site.keep_history()->with([&](KeepHistory& history) {
+    history.gpu_total += call_.spent();
+    if (keeping_->device()) history.hopes_in_vain = 0;
+    if (keeping_->device() && keep != Keep::kResults) history.balance += gain;
+  });
   const std::size_t saved = keeping_->note_success();
   profile::WorkScope::note({.saved = saved});
   if (saved > 0)

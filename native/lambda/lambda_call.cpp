@@ -134,8 +134,11 @@ bool LambdaCall::prepare_if_it_repays(const Fit& fit, const Demand& demand, Nano
   // A deferral writes back what several calls have written, as with two grids that are swapped.
   if (demand.bytes_down < sizes.written_bytes)
     sizes.written_bytes = std::min(2 * sizes.written_bytes, sizes.image_bytes) / 8 * 9;
-  if (repays) engine.prepare_soon(fit.variant->kernel, sizes);
-  return repays;
+  if (!repays) return false;
+  engine.prepare_soon(fit.variant->kernel, sizes);
+  if (sizes.is_surveyed && store != nullptr)
+    store->heap().rehearse(store->obstacle(KeptStore::Kind::kGraph) == nullptr);
+  return true;
 }
 
 std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,

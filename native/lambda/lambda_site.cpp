@@ -171,8 +171,19 @@ Match LambdaSite::match(const compiler::Pipeline& pipeline, Caller& caller, cons
   if (std::optional<Match> known = match_known(pipeline, scope, is_shard, keeping))
     return *std::move(known);
   const auto start = scope.heap.now();
-  const std::shared_ptr<Variant> variant = new_variant(pipeline, caller, scope);
-  Match match = once_more_if_cut_off([&] { return try_variant(variant, scope, keeping); });
+  const auto translate_and_try = [&](bool from_sample) {
+    WalkScope learning = scope;
+    learning.learns_from_sample = from_sample;
+    const std::shared_ptr<Variant> variant = new_variant(pipeline, caller, learning);
+    return once_more_if_cut_off([&] { return try_variant(variant, scope, keeping); });
+  };
+  // Where some variant has failed, the rare objects are what matters.
+  const bool tries_sample = last_fit().variant == nullptr;
+  Match match = translate_and_try(tries_sample);
+  if (tries_sample && !match.walk->fits()) {
+    match.walk.reset();
+    match = translate_and_try(false);
+  }
   if (!match.walk->fits() || match.variant->classes->have_changed()) {
     throw compiler::Refusal("the code or its objects changed while they were being read");
   }

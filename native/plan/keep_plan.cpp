@@ -66,13 +66,13 @@ Demand hoped_demand(const Demand& whole, const Staying& staying) {
 
 Keep choose_keep(const KeepHistory& history, const Staying& staying, const Host& host,
                  bool is_forced) {
-  const Nanos jvm_total = history.jvm_total;
-  const Nanos at_risk = std::min(jvm_total * tuning::kEarlyShareAtRisk,
-                                 tuning::kAlwaysAtRisk + jvm_total * tuning::kLateShareAtRisk);
+  const Nanos total = history.jvm_total + history.gpu_total;
+  const Nanos at_risk = std::min(total * tuning::kEarlyShareAtRisk,
+                                 tuning::kAlwaysAtRisk + total * tuning::kLateShareAtRisk);
   const auto can_afford = [&](Keep keep) {
     return is_forced || first_cost(spared_by(staying, keep), host) <= history.balance + at_risk;
   };
-  const bool backs_off = !is_forced && jvm_total < history.defers_from;
+  const bool backs_off = !is_forced && total < history.defers_from;
   if (staying.can_defer && history.loops && !backs_off && can_afford(Keep::kResults))
     return Keep::kResults;
   return staying.unchanged.bytes_up > 0 && can_afford(Keep::kInputs) ? Keep::kInputs
@@ -99,7 +99,7 @@ void record_look_ahead(KeepHistory& history, const std::string* obstacle) {
 void record_deferral(KeepHistory& history, std::size_t calls, Nanos gain, bool is_lost,
                      std::string obstacle) {
   history.balance += gain;
-  history.defers_from = history.jvm_total - gain * tuning::kBackOffAfterSetback;
+  history.defers_from = history.jvm_total + history.gpu_total - gain * tuning::kBackOffAfterSetback;
   if (is_lost) return fail_look_ahead(history, "the GPU has failed, or a kernel has trapped");
   if (calls < 2 && !obstacle.empty()) return fail_look_ahead(history, std::move(obstacle));
   if (calls >= 2) history.look_aheads_in_vain = 0;

@@ -47,8 +47,9 @@ enum class Keep : std::uint8_t { kWhatIsThere, kInputs, kResults };
 struct KeepHistory {
   /// What keeping has saved, less what it has cost.
   Nanos balance{};
-  /// What the site's calls have taken on the JVM; and what they must have before the next deferral.
+  /// What the site's calls have taken on each side; and what they must have before the next deferral.
   Nanos jvm_total{};
+  Nanos gpu_total{};
   Nanos defers_from{};
   /// A look-ahead has reached the next call, and none has failed at once since.
   bool loops = false;

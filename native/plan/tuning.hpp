@@ -277,6 +277,10 @@ inline constexpr int kLeastSurveyed = 64;
 inline constexpr int kLeastSurveyedApart = 256;
 /// Derived: a power of two, few enough that a batch's arrays are ordinary young objects.
 inline constexpr std::size_t kObjectsInBatch = 2048;
+/// Derived: so many elements of a long array take one thread a moment. They stand for the rest while
+/// a site is translated or priced, if the array is this long.
+inline constexpr std::size_t kSampledElements = 2 * kObjectsInBatch;
+inline constexpr std::size_t kLeastSampled = 8 * kSampledElements;
 /// Derived: the rounds and pauses of Rehearsal.java last at least this long.
 inline constexpr milliseconds kRehearsal{200};
 /// Measured: the JVM may still be compiling the code of a survey after that. So a kernel's first
@@ -305,8 +309,10 @@ inline constexpr milliseconds kQuietAfterCollection{500};
 inline constexpr std::size_t kLeastKept = 128 * kKiB;
 /// Budget: a copy is given up if over half of it has changed, unless that is no more than this.
 inline constexpr std::size_t kAlwaysMended = 64 * kKiB;
-/// Budget: one changed object costs so much of its graph's upload.
+/// Budget: one changed object costs so much of its graph's upload at first, and from then on
+/// this much.
 inline constexpr std::size_t kKeptWindowBytes = 64 * kKiB;
+inline constexpr std::size_t kKeptSliceBytes = 4 * kKiB;
 /// Estimate: waking a thread takes about as long as finding the pages of so many windows.
 inline constexpr std::size_t kWindowsPerHelper = 8;
 /// Estimate: scanning a gap of this size takes less than one more system call.

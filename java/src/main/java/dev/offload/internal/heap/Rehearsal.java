@@ -3,6 +3,7 @@ package dev.offload.internal.heap;
 import static dev.offload.internal.bridge.Memory.RAW;
 
 import dev.offload.internal.bridge.Threads;
+import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,7 @@ final class Rehearsal implements Runnable {
   private static final String[] FIELDS = {"eight", "four", "two", "one"};
 
   private static final AtomicBoolean started = new AtomicBoolean();
+  private static final AtomicBoolean startedKeeping = new AtomicBoolean();
   private static volatile boolean ended;
 
   @SuppressWarnings("unused") // They are read by their offsets.
@@ -81,12 +83,26 @@ final class Rehearsal implements Runnable {
     }
   }
 
-  private Rehearsal() {}
+  private final boolean keeps;
+  private final boolean withAddresses;
+
+  private Rehearsal(boolean keeps, boolean withAddresses) {
+    this.keeps = keeps;
+    this.withAddresses = withAddresses;
+  }
+
+  /** The same with surveys that stay on the card. The native library calls it. */
+  static void startKeeping(boolean withAddresses) {
+    if (!startedKeeping.getAndSet(true)
+        && Threads.tryToStartDaemon(new Rehearsal(true, withAddresses), "offload-rehearsal")) {
+      started.set(true);
+    }
+  }
 
   /** The first call starts it. */
   static boolean hasEnded() {
     if (!ended && !started.getAndSet(true)) {
-      if (!Threads.tryToStartDaemon(new Rehearsal(), "offload-rehearsal")) {
+      if (!Threads.tryToStartDaemon(new Rehearsal(false, false), "offload-rehearsal")) {
         ended = true;
       }
     }
@@ -107,7 +123,7 @@ final class Rehearsal implements Runnable {
     }
   }
 
-  private static void playOnce() {
+  private void playOnce() {
     Survey survey = new Survey(TYPES.length, ALLOWED.length, 0, LENGTH, false);
     for (int shape = 0; shape < TYPES.length; shape++) {
       describe(survey, shape);
@@ -138,8 +154,25 @@ final class Rehearsal implements Runnable {
     try {
       fill(survey, facts, addresses, image - ON_CARD);
       decode(survey, addresses, image - ON_CARD);
+      if (keeps) {
+        keep(survey, facts);
+        fill(survey, facts, addresses, image - ON_CARD);
+        decode(survey, addresses, image - ON_CARD);
+      }
     } finally {
       RAW.freeMemory(image);
+      Reference.reachabilityFence(tables);
+    }
+  }
+
+  private void keep(Survey survey, long[] facts) {
+    for (int part = 0; part < survey.partCount(); part++) {
+      survey.keeper.letGo(part, withAddresses);
+    }
+    for (int part = 0; withAddresses && part < survey.partCount(); part++) {
+      for (long done = 0; done < facts[4 * part]; done += WINDOW) {
+        survey.keeper.trace(part, done, Math.min(WINDOW, facts[4 * part] - done));
+      }
     }
   }
 
