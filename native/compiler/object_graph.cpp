@@ -57,12 +57,11 @@ Node& ObjectGraph::add_node(Node::Origin origin, Class& type, Place* place) {
     throw TooMuchCode("the code uses over " + std::to_string(kMostNodes) +
                       " kinds of object, counting each place in the heap and each allocation");
   }
-  Node& node =
-      nodes_.emplace_back(Node{.id = nodes_.size(),
-                               .origin = origin,
-                               .type = &type,
-                               .class_id = class_id_of(type),
-                               .place = place});
+  Node& node = nodes_.emplace_back(Node{.id = nodes_.size(),
+                                        .origin = origin,
+                                        .type = &type,
+                                        .class_id = class_id_of(type),
+                                        .place = place});
   if (origin != Node::Origin::kStatics) node.element_type = type.elements();
   if (place != nullptr) {
     place->contents.insert(node.id);

@@ -75,7 +75,8 @@ WrittenPages::WrittenPages() : faults_(open_faults()) {
         "the system refuses userfaultfd, as Docker's default seccomp profile does; allow that call";
     return;
   }
-  uffdio_api features{.api = UFFD_API, .features = kProtectsUnpopulated | kIsAsynchronous, .ioctls = 0};
+  uffdio_api features{
+      .api = UFFD_API, .features = kProtectsUnpopulated | kIsAsynchronous, .ioctls = 0};
   const bool is_new_enough = faults_ >= 0 && ask(faults_, UFFDIO_API, features) == 0;
   page_map_ = is_new_enough ? open_page_map() : -1;
   if (is_new_enough && page_map_ < 0) {

@@ -36,8 +36,7 @@ void add(const HeapImage::Object& object, HeapImage::Tally& tally) {
 }
 
 /// The bytes that the elements at some positions may touch, as far as they lie within `limits`.
-Range bytes_touched(const HeapImage::Affine& array, Range positions,
-                               Range limits) {
+Range bytes_touched(const HeapImage::Affine& array, Range positions, Range limits) {
   const auto at = [&](std::int64_t base, std::size_t position) {
     const std::int64_t byte = base + array.stride * static_cast<std::int64_t>(position);
     return std::clamp(static_cast<std::size_t>(std::max<std::int64_t>(byte, 0)), limits.start,

@@ -78,13 +78,17 @@ class HeapSurvey : Immovable {
 
   // The rest is for a survey of one table that stays on the card.
   virtual std::unique_ptr<LastingSurvey> outlast_call() = 0;
-  /// For any thread. The part then keeps no object alive. If it is to be watched, it notes where its
-  /// objects lie, and gives the address of the first. Absent if the JVM has no room.
+  /// For any thread. The part then keeps no object alive. If it is to be watched, it notes where
+  /// its objects lie, and for a table gives that. Absent if the JVM has no room.
   virtual std::optional<std::uintptr_t> let_go(std::size_t part, bool is_watched) noexcept = 0;
+  struct Trace {
+    std::vector<Range> pages;
+    /// On the card, the objects that it has found in new places on the heap.
+    std::vector<Range> moved;
+  };
   /// For any thread. Adds the pages on which some bytes of a part depend. Returns false if the
-  /// objects have moved, or no longer fit.
-  virtual bool trace(std::size_t part, std::size_t offset, std::size_t bytes,
-                     std::vector<Range>& pages) = 0;
+  /// objects no longer fit.
+  virtual bool trace(std::size_t part, std::size_t offset, std::size_t bytes, Trace& found) = 0;
   /// Its objects are the parts. This thread has the stack to write with it.
   virtual std::unique_ptr<HeapBytes> bytes() = 0;
 };

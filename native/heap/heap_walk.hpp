@@ -190,7 +190,8 @@ class HeapWalk : Immovable {
   std::unique_ptr<HeapSurvey> survey_within_time(const LongTable& table);
   std::optional<GraphSize> estimate(LongTable table);
   void add_taken(const TakenTables& taken);
-  [[nodiscard]] std::map<const compiler::Class*, int> shortest_not_to_copy(const Shapes& shapes) const;
+  [[nodiscard]] std::map<const compiler::Class*, int> shortest_not_to_copy(
+      const Shapes& shapes) const;
   HeapSurvey& start_survey(const Shapes& shapes, std::span<SurveyedTable> tables);
 
   /// For one thread.

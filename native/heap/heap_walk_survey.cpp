@@ -111,7 +111,8 @@ std::vector<HeapWalk::SurveyedTable> HeapWalk::plan_tables(Shapes& shapes) const
       table.first = std::min(table.first, first);
       table.end = std::max(table.end, end);
     }
-    if (learns_from_sample_ && std::cmp_greater_equal(table.end - table.first, tuning::kLeastSampled))
+    if (learns_from_sample_ &&
+        std::cmp_greater_equal(table.end - table.first, tuning::kLeastSampled))
       table.end = table.first + static_cast<int>(tuning::kSampledElements);
   }
   return planned;

@@ -141,8 +141,9 @@ bool Shapes::has_identity(const ObjectShape& shape) const {
   const compiler::Class* type = shape.node().type;
   if (std::ranges::any_of(shape.nodes, &Node::compared)) return true;
   if (shape.node().is_array()) {
-    return std::ranges::any_of(
-        shapes_, [&](const ObjectShape& other) { return other.node().type == type && other.written; });
+    return std::ranges::any_of(shapes_, [&](const ObjectShape& other) {
+      return other.node().type == type && other.written;
+    });
   }
   return std::ranges::any_of(
       graph_.nodes(), [&](const Node& other) { return other.type == type && other.is_written(); });
@@ -203,7 +204,8 @@ Shapes::Fanout Shapes::fanout_of(std::size_t target, int depth) const {
 std::size_t Shapes::narrowest_element() const {
   std::size_t narrowest = compiler::width(Type::kReference);
   for (const ObjectShape& shape : shapes_) {
-    if (shape.node().is_array() && shape.width() > 0) narrowest = std::min(narrowest, shape.width());
+    if (shape.node().is_array() && shape.width() > 0)
+      narrowest = std::min(narrowest, shape.width());
   }
   return narrowest;
 }

@@ -36,8 +36,8 @@ struct GraphSize {
   }
 };
 
-/// Spares a walk the surveys of tables that are on the card, or that need only be priced. The walk's
-/// image cannot be sent until each table that it has taken has been given an address.
+/// Spares a walk the surveys of tables that are on the card, or that need only be priced. The
+/// walk's image cannot be sent until each table that it has taken has been given an address.
 class Shelf : Immovable {
  public:
   struct Taken {
@@ -52,7 +52,7 @@ class Shelf : Immovable {
   virtual void start_over() = 0;
   /// `estimate` surveys a sample of a table that has tuning::kLeastSampled elements or more.
   virtual std::optional<Taken> take(const LongTable& table,
- const std::function<std::optional<GraphSize>()>& estimate) = 0;
+                                    const std::function<std::optional<GraphSize>()>& estimate) = 0;
   /// Among the arrays of such elements of which the heap is out of date. No survey may copy those
   /// without noting which they are.
   [[nodiscard]] virtual std::optional<int> shortest_deferred(compiler::Type elements) const = 0;

@@ -50,7 +50,8 @@ class WriteBack {
   void request_data(Queue& queue, Range chunks, const Wanted& wanted);
   enum class Pass : std::uint8_t { kReferences, kNative, kHeap };
 
-  /// Calls `take` with objects that are native or are not, and some runs of what is written in them.
+  /// Calls `take` with objects that are native or are not, and some runs of what is written in
+  /// them.
   template <class Take>
   void for_each_runs(std::size_t chunk, bool has_gaps, bool is_native, const Take& take) const;
   /// The first offset in the written range, from `offset` up to `end`, whose bit is `value`.

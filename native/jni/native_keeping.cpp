@@ -37,7 +37,9 @@ jlong new_deferral(JNIEnv* env, jclass /*unused*/) {
   return boundary(env, [] { return reinterpret_cast<jlong>(new ThreadState()); });
 }
 
-void free_deferral(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle) { delete &state_at(handle); }
+void free_deferral(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle) {
+  delete &state_at(handle);
+}
 
 jint logged_calls(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle) {
   const Deferral& deferral = state_at(handle).deferral;

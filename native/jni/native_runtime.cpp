@@ -43,7 +43,8 @@ std::optional<std::size_t> pinned_cap(jlong pinned, jlong largest_heap) {
 
 void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold, jlong memory,
                jlong pinned, jlong largest_heap, jint threads, jint processors,
-               jboolean vectorised_jdk, jboolean keeps_inputs, jboolean keeps_results, jbyteArray kernel_cache, jbyteArray devices) {
+               jboolean vectorised_jdk, jboolean keeps_inputs, jboolean keeps_results,
+               jbyteArray kernel_cache, jbyteArray devices) {
   boundary(env, [&] {
     const Options options{.mode = enforce == JNI_TRUE ? Mode::kEnforce : Mode::kAuto,
                           .threshold = setting<std::size_t>(threshold),
@@ -53,7 +54,7 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
                           .kernel_cache = text_if_given(env, kernel_cache),
                           .devices = text_if_given(env, devices)};
     start_engines(options, jdk_sort(vectorised_jdk == JNI_TRUE), static_cast<unsigned>(processors),
- {keeps_inputs == JNI_TRUE, keeps_results == JNI_TRUE});
+                  {keeps_inputs == JNI_TRUE, keeps_results == JNI_TRUE});
   });
 }
 

@@ -110,13 +110,16 @@ class JavaPlace final : public SavedPlace {
       value.l = env->GetObjectArrayElement(static_cast<jobjectArray>(holder()), index_);
       drop_exception(env);
     } else {
-      element_type(type_).read(env, static_cast<jarray>(holder()), offset(),
-                               std::as_writable_bytes(std::span(&value, 1)).first(compiler::width(type_)));
+      element_type(type_).read(
+          env, static_cast<jarray>(holder()), offset(),
+          std::as_writable_bytes(std::span(&value, 1)).first(compiler::width(type_)));
     }
     return value;
   }
 
-  [[nodiscard]] bool holds_null() const { return LocalRef<jobject>(current_env(), now().l) == nullptr; }
+  [[nodiscard]] bool holds_null() const {
+    return LocalRef<jobject>(current_env(), now().l) == nullptr;
+  }
 
   [[nodiscard]] jvalue take() const {
     jvalue value = now();
@@ -193,13 +196,15 @@ std::uintptr_t JavaKeptHeap::address_of(Handle object) {
 }
 
 std::uintptr_t JavaKeptHeap::address_of_elements(Handle array, Type type) {
-  return address_of(array) + (compiler::width(type) == sizeof(jlong) ? wide_header_ : narrow_header_);
+  return address_of(array) +
+         (compiler::width(type) == sizeof(jlong) ? wide_header_ : narrow_header_);
 }
 
 void JavaKeptHeap::rehearse(bool with_addresses) {
+  if (has_rehearsed_.exchange(true)) return;
   JNIEnv* env = current_env();
-  static const MethodFinder rehearsal(env, "dev/offload/internal/heap/Rehearsal");
-  static auto* const start =
+  const MethodFinder rehearsal(env, "dev/offload/internal/heap/Rehearsal");
+  auto* const start =
       unless_out_of_room(env, env->GetStaticMethodID(rehearsal.type(), "startKeeping", "(Z)V"));
   env->CallStaticVoidMethod(rehearsal.type(), start, as_jboolean(with_addresses));
   drop_exception(env);
@@ -223,7 +228,9 @@ std::int32_t JavaKeptHeap::identity_hash(Handle object) {
 
 int JavaKeptHeap::length(Handle array) { return current_env()->GetArrayLength(array_of(array)); }
 
-Handle JavaKeptHeap::class_object(const compiler::Class& type) { return handle_of(weak_class(type)); }
+Handle JavaKeptHeap::class_object(const compiler::Class& type) {
+  return handle_of(weak_class(type));
+}
 
 bool JavaKeptHeap::is_instance(Handle object, Handle class_object) {
   JNIEnv* env = current_env();

@@ -2,6 +2,7 @@
 
 #include <jni.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "keep/kept_heap.hpp"
@@ -39,6 +40,7 @@ class JavaKeptHeap final : public KeptHeap {
  private:
   void examine_heap();
 
+  std::atomic<bool> has_rehearsed_;
   std::once_flag examining_;
   Obstacles obstacles_;
   /// From an array's address to its elements: for those of eight bytes, and for all others.

@@ -52,7 +52,8 @@ jintArray owners_of(JNIEnv* env, const HeapWalk& walk) {
   for (std::size_t index = 0; index < by_object.size(); ++index) {
     const FoundObject& found = walk.found()[index];
     const bool is_guest = walk.image().objects[index].is_kept;
-    if (found.part && (found.handle == nullptr || is_guest)) by_object[index] = static_cast<jint>(*found.part);
+    if (found.part && (found.handle == nullptr || is_guest))
+      by_object[index] = static_cast<jint>(*found.part);
   }
   for (jint number = 0; const std::size_t index : walk.known()) {
     const HeapImage::Object& object = walk.image().objects[index];

@@ -70,7 +70,8 @@ JavaSurvey::JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& ter
                                   static_cast<jint>(shapes.targets().size()),
                                   static_cast<jint>(terms.known), static_cast<jlong>(terms.shared),
                                   as_jboolean(terms.learns))) {
-  for (std::size_t number = 0; const ObjectShape& shape : shapes.shapes()) describe(shape, number++);
+  for (std::size_t number = 0; const ObjectShape& shape : shapes.shapes())
+    describe(shape, number++);
   for (jint number = 0; const Target& target : shapes.targets()) {
     if (target.allows_null) call_with_room(env, survey_, survey_methods().allow, number, -1);
     for (const std::size_t shape : target.shapes)
@@ -80,7 +81,8 @@ JavaSurvey::JavaSurvey(JNIEnv* env, const Shapes& shapes, const SurveyTerms& ter
 }
 
 LocalRef<jobject> JavaSurvey::findings() const {
-  return {env_, unless_out_of_room(env_, env_->CallObjectMethod(survey_, survey_methods().findings))};
+  return {env_,
+          unless_out_of_room(env_, env_->CallObjectMethod(survey_, survey_methods().findings))};
 }
 
 void JavaSurvey::describe(const ObjectShape& shape, std::size_t number) {
@@ -174,7 +176,8 @@ std::vector<HeapSurvey::Part> JavaSurvey::parts() {
   return all;
 }
 
-void JavaSurvey::locate(std::span<const DevicePointer> of_parts, std::span<const DevicePointer> of_known) {
+void JavaSurvey::locate(std::span<const DevicePointer> of_parts,
+                        std::span<const DevicePointer> of_known) {
   const LocalRef<jlongArray> parts(env_, new_longs(env_, of_parts));
   const LocalRef<jlongArray> known(env_, new_longs(env_, of_known));
   call_with_room(env_, survey_, survey_methods().locate, parts.get(), known.get());

@@ -52,8 +52,7 @@ class JavaSurvey final : public HeapSurvey {
   bool overlaps(HeapSurvey& other) override;
   std::unique_ptr<LastingSurvey> outlast_call() override;
   std::optional<std::uintptr_t> let_go(std::size_t part, bool is_watched) noexcept override;
-  bool trace(std::size_t part, std::size_t offset, std::size_t bytes,
-             std::vector<Range>& pages) override;
+  bool trace(std::size_t part, std::size_t offset, std::size_t bytes, Trace& found) override;
   std::unique_ptr<HeapBytes> bytes() override;
 
   [[nodiscard]] jobject object() const { return survey_; }

@@ -68,7 +68,8 @@ class Parts final : public HeapBytes {
 
   void read_array(std::size_t part, std::size_t offset, std::span<std::byte> to,
                   CopyStyle style) noexcept override {
-    if (const std::optional<Failure> found = survey_.fill(part, offset, to, style)) failure_ = found;
+    if (const std::optional<Failure> found = survey_.fill(part, offset, to, style))
+      failure_ = found;
   }
   void write(std::size_t part, std::span<const Run> runs, CopyStyle /*style*/) noexcept override {
     survey_.scatter(part, runs);
@@ -84,15 +85,16 @@ class Parts final : public HeapBytes {
 
 std::size_t JavaSurvey::add_guest(HeapSurvey& kept) {
   JNIEnv* env = current_env();
-  return static_cast<std::size_t>(
-      unless_out_of_room(env, env->CallIntMethod(keeper_of(env, survey_), keeper_methods().add_guest,
-                                                 keeper_of(env, survey_of(kept)).get())));
+  return static_cast<std::size_t>(unless_out_of_room(
+      env, env->CallIntMethod(keeper_of(env, survey_), keeper_methods().add_guest,
+                              keeper_of(env, survey_of(kept)).get())));
 }
 
 std::optional<DevicePointer> JavaSurvey::find(Handle object) {
   JNIEnv* env = current_env();
   const jlong address = unless_out_of_room(
-      env, env->CallLongMethod(keeper_of(env, survey_), keeper_methods().find, jvm::object_of(object)));
+      env,
+      env->CallLongMethod(keeper_of(env, survey_), keeper_methods().find, jvm::object_of(object)));
   // NOLINTNEXTLINE(performance-no-int-to-ptr): Java gives numbers.
   return address < 0 ? std::nullopt : std::optional(reinterpret_cast<DevicePointer>(address));
 }
@@ -121,20 +123,24 @@ std::optional<std::uintptr_t> JavaSurvey::let_go(std::size_t part, bool is_watch
   return drop_exception(env) ? std::nullopt : std::optional(static_cast<std::uintptr_t>(address));
 }
 
-bool JavaSurvey::trace(std::size_t part, std::size_t offset, std::size_t bytes,
-                       std::vector<Range>& pages) {
+bool JavaSurvey::trace(std::size_t part, std::size_t offset, std::size_t bytes, Trace& found) {
   JNIEnv* env = current_env();
   const LocalRef<jlongArray> runs(
-      env, unless_out_of_room(env, env->CallObjectMethod(
-                                       keeper_of(env, survey_), keeper_methods().trace,
-                                       static_cast<jint>(part), static_cast<jlong>(offset),
-                                       static_cast<jlong>(bytes))));
+      env, unless_out_of_room(
+               env, env->CallObjectMethod(keeper_of(env, survey_), keeper_methods().trace,
+                                          static_cast<jint>(part), static_cast<jlong>(offset),
+                                          static_cast<jlong>(bytes))));
   if (runs == nullptr) return false;
   std::vector<jlong> ends(static_cast<std::size_t>(env->GetArrayLength(runs)));
   env->GetLongArrayRegion(runs, 0, static_cast<jsize>(ends.size()), ends.data());
   for (std::size_t at = 0; at < ends.size(); at += 2) {
-    pages.push_back({static_cast<std::size_t>(ends[at]) * os::kPageBytes,
-                     static_cast<std::size_t>(ends[at + 1] + 1) * os::kPageBytes});
+    const auto first = static_cast<std::size_t>(ends[at]);
+    const auto last = static_cast<std::size_t>(ends[at + 1]);
+    if (ends[at] < 0) {
+      found.moved.push_back({~first, last});
+    } else {
+      found.pages.push_back({first * os::kPageBytes, (last + 1) * os::kPageBytes});
+    }
   }
   return !drop_exception(env);
 }

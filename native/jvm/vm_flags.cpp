@@ -37,7 +37,8 @@ class Table {
     const auto of_field = field == nullptr ? of_type : number("FieldNameOffset");
     const auto of_column = number(column + "Offset");
     if (first_ == nullptr || !stride || !of_type || !of_field || !of_column) return std::nullopt;
-    for (const std::byte* row = first_; read<const char*>(row + *of_type) != nullptr; row += *stride) {
+    for (const std::byte* row = first_; read<const char*>(row + *of_type) != nullptr;
+         row += *stride) {
       if (std::strcmp(read<const char*>(row + *of_type), "JVMFlag") == 0 &&
           (field == nullptr || std::strcmp(read<const char*>(row + *of_field), field) == 0))
         return read<T>(row + *of_column);

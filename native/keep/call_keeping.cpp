@@ -25,8 +25,9 @@ std::span<std::byte> room_in(std::uint64_t& sample, Type type) {
 }
 
 bool reads_bulk(const GraphForm& form) {
-  return !form.is_written ||
-         std::ranges::any_of(form.shapes, [](const ObjectShape* one) { return one->written && one->read; });
+  return !form.is_written || std::ranges::any_of(form.shapes, [](const ObjectShape* one) {
+    return one->written && one->read;
+  });
 }
 
 /// The JVM can run such a call again for its side effects alone.
@@ -43,7 +44,8 @@ std::optional<int> CallKeeping::shortest_deferred(Type elements) const {
     if (const KeptArray* array = held.array()) {
       if (array->type() == elements)
         shortest = std::min(shortest.value_or(array->length()), array->length());
-    } else if (std::ranges::count(held.graph()->kinds(), elements, &KeptGraph::Kind::elements) > 0) {
+    } else if (std::ranges::count(held.graph()->kinds(), elements, &KeptGraph::Kind::elements) >
+               0) {
       return 0;
     }
   }
@@ -85,12 +87,13 @@ Sighting::Samples CallKeeping::sample(const Candidate& graph) const {
     const LocalHandle element(heap_, heap_.element(graph.table->array, position));
     if (element == nullptr) continue;
     const compiler::Class& type = *row.node().type;
-    const bool is_row =
-        row.has_primitives() && store_.heap().is_instance(element, store_.heap().class_object(type));
+    const bool is_row = row.has_primitives() &&
+                        store_.heap().is_instance(element, store_.heap().class_object(type));
     if (const int length = is_row ? heap_.length(element, type) : 0; length > 0) {
-      heap_.primitive_elements(element, type.elements(),
-                               static_cast<std::size_t>(length / 2) * compiler::width(type.elements()),
-                               room_in(samples.at(nth), type.elements()));
+      heap_.primitive_elements(
+          element, type.elements(),
+          static_cast<std::size_t>(length / 2) * compiler::width(type.elements()),
+          room_in(samples.at(nth), type.elements()));
     } else {
       samples.at(nth) = static_cast<std::uint32_t>(heap_.identity_hash(element));
     }
@@ -117,7 +120,8 @@ Sighting::Samples CallKeeping::sample(const HeapWalk& walk, std::size_t array) c
 
 std::optional<Shelf::Taken> CallKeeping::take(
     const LongTable& table, const std::function<std::optional<GraphSize>()>& estimate) {
-  Candidate& one = candidates_.emplace_back(Candidate{.object = table.object, .kind = Kind::kGraph});
+  Candidate& one =
+      candidates_.emplace_back(Candidate{.object = table.object, .kind = Kind::kGraph});
   one.table = table;
   const GraphForm& form = one.form.emplace(*table.shapes, table.shape);
   one.written = form.is_written;
@@ -129,8 +133,8 @@ std::optional<Shelf::Taken> CallKeeping::take(
   if (!one.size && is_long && (one.size = estimate()))
     one.sighting->note_size(form.digest(), reached, *one.size);
   if (!form.is_written || (form.written_width > 0 && deferral_ != nullptr)) consider_graph(one);
-  one.is_taken = one.size && (is_long || one.copy != nullptr || (loops_ && one.can_be_held) ||
-                              may_stay(one));
+  one.is_taken =
+      one.size && (is_long || one.copy != nullptr || (loops_ && one.can_be_held) || may_stay(one));
   return one.is_taken ? std::optional(Taken{*one.size, reads_bulk(form), one.written})
                       : std::nullopt;
 }
@@ -174,9 +178,8 @@ void CallKeeping::size_tables(const HeapWalk& walk, Nanos walk_time) {
     const auto [bytes, objects, elements, time] = *one.size;
     const std::size_t arrays = objects / tuning::kSurveyedObjectsPerArray;
     const bool reads = reads_bulk(*one.form);
-    one.load = {reads ? bytes : 0,  one.written ? bytes : 0,
-                reads ? arrays : 0, one.written ? arrays : 0,
-                objects,            time};
+    one.load = {reads ? bytes : 0, one.written ? bytes : 0, reads ? arrays : 0,
+                one.written ? arrays : 0, time};
     if (bytes < tuning::kLeastKept) one.outlook = Outlook::kChanging;
     if (one.copy != nullptr) one.wanted = one.copy->whole();
   }

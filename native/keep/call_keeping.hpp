@@ -34,7 +34,7 @@ class CallKeeping final : public Shelf {
 
   void start_over() override { candidates_.clear(); }
   std::optional<Taken> take(const LongTable& table,
- const std::function<std::optional<GraphSize>()>& estimate) override;
+                            const std::function<std::optional<GraphSize>()>& estimate) override;
   [[nodiscard]] std::optional<int> shortest_deferred(compiler::Type elements) const override;
 
   /// Follows a walk that fits, and has taken so long. Asks the watch, and changes nothing on the
@@ -87,7 +87,8 @@ class CallKeeping final : public Shelf {
 
   [[nodiscard]] bool is_in_deferral() const { return deferral_ != nullptr && deferral_->is_open(); }
   [[nodiscard]] bool may_stay(const Candidate& one) const;
-  void find_copy(Candidate& one, Handle original, const std::function<bool(const KeptData&)>& serves);
+  void find_copy(Candidate& one, Handle original,
+                 const std::function<bool(const KeptData&)>& serves);
   void note_outlook(Candidate& one, const std::function<Sighting::Samples()>& sample);
   [[nodiscard]] Sighting::Samples sample(const Candidate& graph) const;
   [[nodiscard]] Sighting::Samples sample(const HeapWalk& walk, std::size_t array) const;

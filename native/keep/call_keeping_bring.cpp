@@ -15,8 +15,9 @@ Range with_halo(const LongTable& table, HeapReader& heap) {
     return LocalHandle(heap, heap.element(table.array, static_cast<int>(position))) != nullptr;
   };
   const auto [first, end] = table.reached;
-  return {first <= tuning::kWidestHalo && is_set(0) ? 0 : first,
-          table.length - end <= tuning::kWidestHalo && is_set(table.length - 1) ? table.length : end};
+  return {
+      first <= tuning::kWidestHalo && is_set(0) ? 0 : first,
+      table.length - end <= tuning::kWidestHalo && is_set(table.length - 1) ? table.length : end};
 }
 
 }  // namespace
@@ -67,7 +68,8 @@ std::shared_ptr<KeptData> CallKeeping::make_copy(const Candidate& one, HeapWalk&
   const std::size_t bytes =
       static_cast<std::size_t>(walk.image().objects[one.object].length) * compiler::width(type);
   if (!store_.make_room(lease, bytes, cutoff)) return nullptr;
-  if (found.address == nullptr) return std::make_shared<KeptArray>(terms, found.handle, type, bytes);
+  if (found.address == nullptr)
+    return std::make_shared<KeptArray>(terms, found.handle, type, bytes);
   const std::span memory(found.address, bytes);
   return !is_watched || KeptMemory::is_shared(memory) ? nullptr
                                                       : std::make_shared<KeptMemory>(terms, memory);
@@ -76,7 +78,13 @@ std::shared_ptr<KeptData> CallKeeping::make_copy(const Candidate& one, HeapWalk&
 bool CallKeeping::obtain(Candidate& one, HeapWalk& walk, const Runtime::Lease& lease, bool holds) {
   if (one.copy != nullptr) {
     if (&one.copy->context() != &lease.context()) return false;
-    if (!one.is_held && !one.copy->refresh(one.wanted)) return false;
+    if (!one.is_held && !one.copy->refresh(one.wanted)) {
+      one.sighting->drop_copy(*std::exchange(one.copy, nullptr));
+      if (one.sighting->is_paused() && !one.written) return false;
+      one.outlook = Outlook::kUnchanged;
+    }
+  }
+  if (one.copy != nullptr) {
     if (!one.written || !one.copy->is_watched()) return true;
     // Kernels may write only to a copy that no other thread can find.
     if (std::exchange(one.is_held, false)) deferral_->release(*one.copy);
@@ -112,8 +120,9 @@ CallKeeping::Brought CallKeeping::refer_to_copies(HeapWalk& walk, const Runtime:
   for (Candidate& one : candidates_) {
     if (one.copy == nullptr) continue;
     if (holds && one.can_be_held) {
-      const std::size_t width = one.table ? one.form->written_width
-                                          : compiler::width(walk.found()[one.object].node->element_type);
+      const std::size_t width = one.table
+                                    ? one.form->written_width
+                                    : compiler::width(walk.found()[one.object].node->element_type);
       if (!deferral_->hold(one.copy, lease, one.written ? width : 0) && one.written)
         return Brought::kCannotDefer;
     }

@@ -106,8 +106,8 @@ bool Deferral::write_back_is_due() const {
 
 bool Deferral::write_back_all() {
   const auto start = Clock::now();
-  if (!resume() || (logged_calls_ > 0 &&
-                    !on_card([&](GpuContext& context) { write_back(context, held_); })))
+  if (!resume() ||
+      (logged_calls_ > 0 && !on_card([&](GpuContext& context) { write_back(context, held_); })))
     return false;
   logged_calls_ = retained_bytes_ = 0;
   host_writes_.clear();
@@ -157,7 +157,8 @@ void Deferral::rewind() noexcept {
 }
 
 void Deferral::redo_writes(std::size_t call) noexcept {
-  for (const HostWrite& write : std::ranges::equal_range(host_writes_, call + 1, {}, &HostWrite::calls))
+  for (const HostWrite& write :
+       std::ranges::equal_range(host_writes_, call + 1, {}, &HostWrite::calls))
     write.place->swap();
 }
 

@@ -36,8 +36,8 @@ class Deferral : Immovable {
 
   /// What it gains or loses goes to the history. The heap has so much room for what it keeps alive.
   void open(std::shared_ptr<SharedKeepHistory> opener, std::size_t free_heap);
-  /// For a copy that is up to date. With a width, kernels may write it, and no other thread may have
-  /// it. Returns false if there is no room for that.
+  /// For a copy that is up to date. With a width, kernels may write it, and no other thread may
+  /// have it. Returns false if there is no room for that.
   [[nodiscard]] bool hold(const std::shared_ptr<KeptData>& copy, const Runtime::Lease& lease,
                           std::size_t written_width = 0);
   /// For one that is not deferred.

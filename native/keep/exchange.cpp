@@ -73,7 +73,8 @@ void Deferral::Exchange::patch(const HeapPlace& element, const HeldData& held, s
   }
   patches_.push_back({heap_.strong(element.object), element.type,
                       static_cast<std::size_t>(element.index) * compiler::width(element.type),
-                      in_copy, held.is_deferred() ? held.on_heap->memory().data() + offset : nullptr});
+                      in_copy,
+                      held.is_deferred() ? held.on_heap->memory().data() + offset : nullptr});
 }
 
 void Deferral::Exchange::carry_out() {

@@ -30,9 +30,10 @@ std::size_t GraphForm::number_of(const Shapes& all, const ObjectShape& shape) {
   for (const ObjectShape::Member& member : shape.members) {
     if (member.read) members.push_back(&member);
   }
-  std::ranges::sort(members, {}, [](const ObjectShape::Member* member) { return member->field->id; });
-  layout.insert(layout.end(),
-                {static_cast<std::uintptr_t>(shape.node().class_id), shape.width(), members.size()});
+  std::ranges::sort(members, {},
+                    [](const ObjectShape::Member* member) { return member->field->id; });
+  layout.insert(layout.end(), {static_cast<std::uintptr_t>(shape.node().class_id), shape.width(),
+                               members.size()});
   for (const ObjectShape::Member* member : members) {
     layout.insert(layout.end(), {reinterpret_cast<std::uintptr_t>(member->field->id),
                                  member->offset.value_or(SIZE_MAX)});

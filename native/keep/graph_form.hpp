@@ -16,15 +16,16 @@ struct GraphForm {
   /// For telling forms apart where a mistake only costs time.
   [[nodiscard]] std::size_t digest() const;
 
-  /// Those that the array leads to, in an order that depends only on the form. Its own is the first.
+  /// Those that the array leads to, in an order that depends only on the form. Its own is the
+  /// first.
   std::vector<const ObjectShape*> shapes;
   /// Their ids, widths, fields and targets.
   std::vector<std::uintptr_t> layout;
   /// Something leads to another array of the first shape.
   bool is_nested = false;
   bool is_written = false;
-  /// If all that is written are the elements of arrays, and all arrays of primitives have one width:
-  /// that width. Otherwise 0.
+  /// If all that is written are the elements of arrays, and all arrays of primitives have one
+  /// width: that width. Otherwise 0.
   std::size_t written_width = 0;
 
  private:

@@ -67,8 +67,8 @@ HeldData::Whereabouts HeldData::find(const HeapPlace& place, KeptHeap& heap) con
     return array() != nullptr ? Whereabouts{in_array} : Whereabouts{.may_depend = true};
   if (graph() == nullptr) return {};
   for (const KeptGraph::Kind& kind : graph()->kinds()) {
-    const bool is_read =
-        place.field != nullptr ? kind.fields.contains(place.field->id) : kind.elements == place.type;
+    const bool is_read = place.field != nullptr ? kind.fields.contains(place.field->id)
+                                                : kind.elements == place.type;
     if (!is_read || !heap.is_instance(place.object, kind.type->handle())) continue;
     if (place.field != nullptr || place.type == Type::kReference ||
         heap.length(place.object) <= kind.longest_copied)
@@ -98,7 +98,8 @@ void write_back(GpuContext& context, std::span<const HeldData> held) {
   std::deque<CopyChanges> all;
   DevicePointer scratch = workspace.device_memory().data();
   for (const HeldData& one : held) {
-    if (one.is_deferred()) scratch += device_to_write_back(all.emplace_back(one, scratch, workspace).bytes);
+    if (one.is_deferred())
+      scratch += device_to_write_back(all.emplace_back(one, scratch, workspace).bytes);
   }
   wait_for(queue, queue.mark());
 

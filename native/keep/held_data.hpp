@@ -39,8 +39,8 @@ struct HeldData {
   bool is_used = true;
 };
 
-/// Brings what kernels have changed in the deferred ones to the heap. All of it has reached the host
-/// before the heap is touched, so after an exception that is as it was.
+/// Brings what kernels have changed in the deferred ones to the heap. All of it has reached the
+/// host before the heap is touched, so after an exception that is as it was.
 void write_back(GpuContext& context, std::span<const HeldData> held);
 
 /// What that needs of pinned memory, for a copy of this size.

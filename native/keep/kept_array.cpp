@@ -28,7 +28,8 @@ Range addresses_of(std::span<std::byte> memory) {
 
 /// Where some of the bytes at `addresses` lie.
 Range pages_of(Range bytes, Range addresses) {
-  const Range part = Range{addresses.start + bytes.start, addresses.start + bytes.end}.within(addresses);
+  const Range part =
+      Range{addresses.start + bytes.start, addresses.start + bytes.end}.within(addresses);
   return part.is_empty() ? Range() : part.widened(os::kPageBytes);
 }
 
@@ -97,7 +98,7 @@ std::optional<RangeSet> KeptArray::take_changes(Range wanted) {
   return changes_in(area(), wanted, elements_);
 }
 
-bool KeptArray::watch(const RangeSet& bytes) { return area().add(pages_of(bytes, elements_)); }
+bool KeptArray::watch(RangeSet& bytes) { return area().add(pages_of(bytes, elements_)); }
 
 KeptMemory::KeptMemory(const KeepTerms& terms, std::span<std::byte> memory)
     : KeptData(terms, image_of(memory.size()), true), memory_(memory) {}
@@ -119,11 +120,12 @@ std::optional<RangeSet> KeptMemory::take_changes(Range wanted) {
 
 /// Pinning a page for a device counts as a write. So what has been pinned before its page was last
 /// protected is found here, and anything later by the watch.
-bool KeptMemory::watch(const RangeSet& bytes) {
+bool KeptMemory::watch(RangeSet& bytes) {
   if (!area().add(pages_of(bytes, addresses_of(memory_))) || os::may_receive_dma()) return false;
   const RangeSet due = bytes.within({0, memory_.size()});
   for (const Range range : due.ranges()) {
-    for (std::size_t at = range.start; at < range.end + kBetweenLooksForPins; at += kBetweenLooksForPins) {
+    for (std::size_t at = range.start; at < range.end + kBetweenLooksForPins;
+         at += kBetweenLooksForPins) {
       if (context().device().is_pinned(&memory_[std::min(at, range.end - 1)])) return false;
     }
   }

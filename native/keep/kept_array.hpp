@@ -21,7 +21,7 @@ class KeptArray final : public KeptData {
 
  private:
   std::optional<RangeSet> take_changes(Range wanted) override;
-  bool watch(const RangeSet& bytes) override;
+  bool watch(RangeSet& bytes) override;
 
   const std::unique_ptr<Anchor> array_;
   const compiler::Type type_;
@@ -42,7 +42,7 @@ class KeptMemory final : public KeptData {
 
  private:
   std::optional<RangeSet> take_changes(Range wanted) override;
-  bool watch(const RangeSet& bytes) override;
+  bool watch(RangeSet& bytes) override;
 
   const std::span<std::byte> memory_;
 };

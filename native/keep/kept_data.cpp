@@ -62,7 +62,7 @@ std::optional<std::size_t> KeptData::review(Range wanted) {
 bool KeptData::refresh(Range wanted) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(is_spoilt_, true)) return false;
-  const RangeSet due = outdated_.within(wanted.widened(HeapImage::kWrittenAlignment));
+  RangeSet due = outdated_.within(wanted.widened(HeapImage::kWrittenAlignment));
   if (!due.is_empty() && ((is_watched() && !watch(due)) || !upload(due))) return false;
   for (const Range range : due.ranges()) outdated_.remove(range);
   is_spoilt_ = false;

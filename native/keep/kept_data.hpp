@@ -58,8 +58,9 @@ class KeptData : Immovable {
   [[nodiscard]] PageWatch::Area& area() { return *area_; }  // NOLINT(*-unchecked-optional-access)
   /// Gives the bytes that may have changed, among the wanted ones at least.
   virtual std::optional<RangeSet> take_changes(Range wanted) = 0;
-  /// Sees to it that the watch will report any later change of these bytes.
-  virtual bool watch(const RangeSet& bytes) = 0;
+  /// Sees to it that the watch will report any later change of these bytes. It adds any others that
+  /// turn out to be out of date.
+  virtual bool watch(RangeSet& bytes) = 0;
 
  private:
   bool upload(const RangeSet& bytes);

@@ -15,6 +15,8 @@ constexpr std::size_t kWindow = tuning::kKeptWindowBytes;
 constexpr std::size_t kSlice = tuning::kKeptSliceBytes;
 constexpr std::size_t kMostSlices = 256;
 constexpr std::size_t kFewPages = 16;
+/// Each follows one more reference from an object that has moved to another.
+constexpr int kMostRounds = 8;
 
 std::atomic<std::uint64_t> last_serial;
 
@@ -144,10 +146,7 @@ void KeptGraph::split(std::size_t window, std::vector<std::size_t>& slices) {
   }
 }
 
-/// A reference may change before its page is protected. So what is found before that must be found
-/// again afterwards.
-bool KeptGraph::watch(const RangeSet& /*bytes*/) {
-  const std::unique_ptr<HeapSurvey> objects = survey();
+std::vector<std::size_t> KeptGraph::take_due() {
   std::vector<std::size_t> windows(due_.begin(), due_.end());
   for (const std::size_t window : std::exchange(due_, {})) {
     const bool has_changed = !windows_[window].pages.is_empty();
@@ -155,23 +154,54 @@ bool KeptGraph::watch(const RangeSet& /*bytes*/) {
         windows_.size() < bytes() / kWindow + kMostSlices * kFewPages)
       split(window, windows);
   }
-  std::vector<std::size_t> moved;
-  std::vector<Range> pages;
-  Traces traces = trace(*objects, windows);
-  for (std::size_t nth = 0; const std::size_t window : windows) {
-    std::optional<RangeSet>& found = traces[nth++];
-    if (!found) return false;
-    if (*found == windows_[window].pages) continue;
-    moved.push_back(window);
-    pages.insert(pages.end(), found->ranges().begin(), found->ranges().end());
-    windows_[window].pages = *std::move(found);
+  return windows;
+}
+
+void KeptGraph::note_moved(std::vector<Range> on_card, const std::set<std::size_t>& traced) {
+  const RangeSet moved(std::move(on_card));
+  const auto origin = reinterpret_cast<std::uintptr_t>(data());
+  for (std::size_t window = 0; !moved.is_empty() && window < windows_.size(); ++window) {
+    const auto [start, end] = windows_[window].bytes;
+    if (!moved.meeting({origin + start, origin + end}).empty() && !traced.contains(window))
+      due_.insert(window);
   }
-  if (moved.empty()) return true;
+}
+
+/// A reference may change before its page is protected. So what is found before that must be found
+/// again afterwards.
+bool KeptGraph::watch(RangeSet& bytes) {
+  const std::unique_ptr<HeapSurvey> objects = survey();
+  std::set<std::size_t> traced;
+  std::set<std::size_t> doubtful;
+  std::vector<Range> pages;
+  for (int round = 0; !due_.empty(); ++round) {
+    if (round == kMostRounds) return false;
+    const std::vector<std::size_t> windows = take_due();
+    traced.insert(windows.begin(), windows.end());
+    std::vector<Range> moved;
+    Traces traces = trace(*objects, windows);
+    for (std::size_t nth = 0; const std::size_t window : windows) {
+      std::optional<Trace>& found = traces[nth++];
+      if (!found) return false;
+      bytes.add(windows_[window].bytes);
+      moved.insert(moved.end(), found->moved.begin(), found->moved.end());
+      if (found->pages == windows_[window].pages) continue;
+      doubtful.insert(window);
+      pages.insert(pages.end(), found->pages.ranges().begin(), found->pages.ranges().end());
+      windows_[window].pages = std::move(found->pages);
+    }
+    // One that was traced before the object moved has missed that.
+    if (!moved.empty()) doubtful = traced;
+    note_moved(std::move(moved), traced);
+  }
+  if (doubtful.empty()) return true;
   windows_by_page_.clear();
+  const std::vector<std::size_t> again(doubtful.begin(), doubtful.end());
   return area().add(RangeSet(std::move(pages), tuning::kBridgedGapBytes)) &&
-         std::ranges::equal(trace(*objects, moved), moved,
-                            [&](const std::optional<RangeSet>& again, std::size_t window) {
-                              return again == windows_[window].pages;
+         std::ranges::equal(trace(*objects, again), again,
+                            [&](const std::optional<Trace>& found, std::size_t window) {
+                              return found && found->moved.empty() &&
+                                     found->pages == windows_[window].pages;
                             });
 }
 
@@ -179,14 +209,15 @@ KeptGraph::Traces KeptGraph::trace(HeapSurvey& survey, std::span<const std::size
   Traces traces(windows.size());
   const auto trace_one = [&](std::size_t nth) {
     const Range window = windows_[windows[nth]].bytes;
-    std::vector<Range> pages;
+    HeapSurvey::Trace found;
     for (const std::size_t index : image().objects_in(window)) {
       const HeapImage::Object& part = image().objects[index];
       const Range shown = window.within({part.offset, part.offset + part.bytes});
-      if (!shown.is_empty() && !survey.trace(index, shown.start - part.offset, shown.bytes(), pages))
+      if (!shown.is_empty() &&
+          !survey.trace(index, shown.start - part.offset, shown.bytes(), found))
         return;
     }
-    traces[nth].emplace(std::move(pages));
+    traces[nth] = {RangeSet(std::move(found.pages)), std::move(found.moved)};
   };
   on_all_threads(context().copy_pool(), windows.size(), [&](std::size_t nth) {
     try {

@@ -58,13 +58,20 @@ class KeptGraph final : public KeptData {
     Range bytes;
     RangeSet pages{};
   };
-  using Traces = std::vector<std::optional<RangeSet>>;
+  struct Trace {
+    RangeSet pages;
+    /// See HeapSurvey::Trace.
+    std::vector<Range> moved;
+  };
+  using Traces = std::vector<std::optional<Trace>>;
 
   std::optional<RangeSet> take_changes(Range wanted) override;
-  bool watch(const RangeSet& bytes) override;
+  bool watch(RangeSet& bytes) override;
   [[nodiscard]] Traces trace(HeapSurvey& survey, std::span<const std::size_t> windows) const;
   void let_go(HeapSurvey& survey);
   [[nodiscard]] std::vector<std::size_t> windows_on(const RangeSet& pages) const;
+  void note_moved(std::vector<Range> on_card, const std::set<std::size_t>& traced);
+  [[nodiscard]] std::vector<std::size_t> take_due();
   void split(std::size_t window, std::vector<std::size_t>& slices);
 
   /// No other has had it.

@@ -56,7 +56,9 @@ std::shared_ptr<Sighting> KeptStore::find_or_add(std::uintptr_t key, const Is& i
 std::shared_ptr<Sighting> KeptStore::sighting_of(Handle object) {
   return find_or_add(
       static_cast<std::uint32_t>(heap_.identity_hash(object)),
-      [&](const Entry& entry) { return entry.object && heap_.same(entry.object->handle(), object); },
+      [&](const Entry& entry) {
+        return entry.object && heap_.same(entry.object->handle(), object);
+      },
       [&] { return Entry{heap_.weak(object)}; });
 }
 
@@ -91,7 +93,8 @@ bool KeptStore::release_copies(Clock::time_point cutoff) {
 Clock::time_point KeptStore::longest_idle() {
   const std::scoped_lock lock(mutex_);
   auto earliest = Clock::time_point::max();
-  for (const auto& [key, entry] : entries_) earliest = std::min(earliest, entry.sighting->longest_idle());
+  for (const auto& [key, entry] : entries_)
+    earliest = std::min(earliest, entry.sighting->longest_idle());
   return earliest;
 }
 
@@ -143,9 +146,10 @@ bool KeptStore::may_fit(std::size_t bytes) const {
   return !cap || bytes <= *cap - left_to_calls(*cap);
 }
 
-bool KeptStore::make_room(const Runtime::Lease& lease, std::size_t bytes, Clock::time_point cutoff) {
-  const std::size_t memory = std::min(runtime_.options().device_memory.value_or(SIZE_MAX),
-                                      lease.info().memory_bytes);
+bool KeptStore::make_room(const Runtime::Lease& lease, std::size_t bytes,
+                          Clock::time_point cutoff) {
+  const std::size_t memory =
+      std::min(runtime_.options().device_memory.value_or(SIZE_MAX), lease.info().memory_bytes);
   const std::size_t wanted = bytes + std::min(left_to_calls(memory), tuning::kMostLeftToCalls);
   const auto has_room = [&] { return lease.context().spare_room(wanted) >= wanted; };
   if (has_room()) return true;

@@ -64,7 +64,9 @@ bool resolve_overlaps(HeapWalk& walk, std::span<const UsedGraph> used,
   }
 
   HeapSurvey* own = walk.has_surveyed() ? walk.survey() : nullptr;
-  const auto own_has = [&](const KeptArray* array) { return own->find(array->array()).has_value(); };
+  const auto own_has = [&](const KeptArray* array) {
+    return own->find(array->array()).has_value();
+  };
   if (own != nullptr && std::ranges::any_of(arrays, own_has)) return false;
   for (auto graph = graphs.begin(); graph != graphs.end(); ++graph) {
     const auto has = [&](const KeptArray* array) { return graph->has(*array); };

@@ -79,7 +79,8 @@ void Sighting::note_use(const KeptData& copy) {
 
 void Sighting::drop_copy(const KeptData& copy) {
   const std::scoped_lock lock(mutex_);
-  const auto own = std::ranges::find(copies_, &copy, [](const Copy& one) { return one.data.get(); });
+  const auto own =
+      std::ranges::find(copies_, &copy, [](const Copy& one) { return one.data.get(); });
   if (own == copies_.end()) return;
   if (own->uses < tuning::kUsesThatRepay) pause_longer();
   copies_.erase(own);

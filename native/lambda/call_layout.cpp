@@ -65,7 +65,7 @@ CallSizes CallSizes::of(const compiler::Program& program, const HeapImage& image
   sizes.residents = image.residents().size();
   sizes.sent_arrays = image.read_tally().arrays - image.kept_read_tally().arrays;
   sizes.written_arrays = image.written_tally().arrays - image.kept_written_tally().arrays;
-  sizes.is_surveyed = image.read_tally().surveyed > image.kept_read_tally().surveyed;
+  sizes.is_surveyed = image.read_tally().surveyed > 0;
   for (const std::size_t index : image.residents()) {
     const HeapImage::Object& array = image.objects[index];
     if (!array.written) continue;
@@ -90,7 +90,6 @@ CallSizes CallSizes::with_kept(const HeapImage& image) const {
   whole.written_bytes += round_up(written.bytes, HeapImage::kWrittenAlignment);
   whole.sent_arrays += read.arrays;
   whole.written_arrays += written.arrays;
-  whole.is_surveyed |= read.surveyed > 0;
   return whole;
 }
 

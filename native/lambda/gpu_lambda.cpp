@@ -228,7 +228,8 @@ class Run final : Partials {
                            : call_.caller.make_array(type, length);
     const std::span ring = workspace_.take_pinned(layout_.output_ring_bytes);
     const DevicePointer from = at(layout_.output + first * compiler::width(type));
-    if (array.bytes() > 0) Download(context_.copy_pool(), queue_, from, ring, array).finish();
+    if (array.bytes() > 0)
+      Download(context_.copy_pool(), queue_, from, ring, array, outcome_.result_bytes).finish();
     require_heap();
   }
 

@@ -131,8 +131,7 @@ bool ImageFlow::fetch_next() {
   if (launch >= tuning::kMostFetchesQueued &&
       !down_.reached(fetches_[launch - tuning::kMostFetchesQueued]))
     return false;
-  for (const Range range : launches_.finished_by(launch))
-    write_back_.request_within(down_, range);
+  for (const Range range : launches_.finished_by(launch)) write_back_.request_within(down_, range);
   fetches_.push_back(down_.mark());
   return true;
 }

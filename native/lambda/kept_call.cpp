@@ -59,6 +59,7 @@ KeptCall::Run KeptCall::run(Match& match, Keep keep, LambdaPlan plan, Nanos cpu)
   const bool opens = keep == Keep::kResults && !deferral->is_open();
   if (opens) deferral->open(call_.site.keep_history(), call_.terms.free_heap);
   const Demand whole = match.demand();
+  if (whole.is_surveyed) call_.rehearse_keeping();
   Brought brought = Brought::kReady;
   if (auto failure = attempt([&] { brought = keeping_->bring(*match.walk, keep); })) {
     if (opens) deferral->abandon();
@@ -70,7 +71,8 @@ KeptCall::Run KeptCall::run(Match& match, Keep keep, LambdaPlan plan, Nanos cpu)
   match.walk_time -= keeping_->spared_walk();
   const bool writes = keeping_->writes_to_copies();
   if (writes) deferral->begin_writing();
-  Run run{.done = call_.run(match, std::move(plan.decision), plan.patience, keeping_->device(), writes)};
+  Run run{.done = call_.run(match, std::move(plan.decision), plan.patience, keeping_->device(),
+                            writes)};
   if (!run.done || !run.done->decision.on_gpu()) {
     if (opens) deferral->close();
     return run;
@@ -98,7 +100,8 @@ void KeptCall::note_success(const Match& match, const Demand& whole, Keep keep, 
   profile::WorkScope::note({.saved = saved});
   if (saved > 0)
     add_remark(done.decision.remark, fmt::format("{:.1f} MiB stayed on the card", in_mib(saved)));
-  if (keep != Keep::kResults) add_remark(done.decision.remark, why_data_moves(call_.site, match.staying));
+  if (keep != Keep::kResults)
+    add_remark(done.decision.remark, why_data_moves(call_.site, match.staying));
 }
 
 }  // namespace offload

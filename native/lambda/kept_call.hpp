@@ -30,7 +30,8 @@ class KeptCall : Immovable {
 
  private:
   Run not_brought(CallKeeping::Brought brought, bool has_opened);
-  void note_success(const Match& match, const Demand& whole, Keep keep, Nanos cpu, GpuOutcome& done);
+  void note_success(const Match& match, const Demand& whole, Keep keep, Nanos cpu,
+                    GpuOutcome& done);
 
   const LambdaCall& call_;
   std::optional<CallKeeping> keeping_;

@@ -72,9 +72,14 @@ LambdaOutcome LambdaCall::unless_refused(const std::function<LambdaOutcome()>& a
 }
 
 WalkScope LambdaCall::scope(Nanos allowed_time) const {
-  return {caller.heap(), request.first, request.count, allowed_time, engine.runtime().host_memory(),
+  return {caller.heap(),
+          request.first,
+          request.count,
+          allowed_time,
+          engine.runtime().host_memory(),
           [this]() -> CopyPool& { return engine.runtime().copy_pool(); },
-          engine.runtime().copy_threads(), terms.copying_source};
+          engine.runtime().copy_threads(),
+          terms.copying_source};
 }
 
 Match LambdaCall::gather(Nanos allowed_time, bool is_shard, CallKeeping* keeping) const {
@@ -84,7 +89,8 @@ Match LambdaCall::gather(Nanos allowed_time, bool is_shard, CallKeeping* keeping
 }
 
 std::optional<Match> LambdaCall::gather_known(Nanos allowed_time, CallKeeping* keeping) const {
-  std::optional<Match> match = site.match_known(request.pipeline, scope(allowed_time), false, keeping);
+  std::optional<Match> match =
+      site.match_known(request.pipeline, scope(allowed_time), false, keeping);
   if (match) accept(*match, false);
   return match;
 }
@@ -136,14 +142,17 @@ bool LambdaCall::prepare_if_it_repays(const Fit& fit, const Demand& demand, Nano
     sizes.written_bytes = std::min(2 * sizes.written_bytes, sizes.image_bytes) / 8 * 9;
   if (!repays) return false;
   engine.prepare_soon(fit.variant->kernel, sizes);
-  if (sizes.is_surveyed && store != nullptr)
-    store->heap().rehearse(store->obstacle(KeptStore::Kind::kGraph) == nullptr);
+  if (sizes.is_surveyed) rehearse_keeping();
   return true;
 }
 
+void LambdaCall::rehearse_keeping() const {
+  if (store != nullptr) store->heap().rehearse(store->obstacle(KeptStore::Kind::kGraph) == nullptr);
+}
+
 std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
-                                          const Patience& patience,
-                                          std::optional<int> device, bool writes_in_place) const {
+                                          const Patience& patience, std::optional<int> device,
+                                          bool writes_in_place) const {
   ResidentHolds holds(caller);
   if (!holds.acquire(*match.walk)) {
     if (holds.met_busy_array()) return std::nullopt;
@@ -151,9 +160,10 @@ std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
                        "a DeviceArray of the call is not on the GPU, or the JVM is sorting it"}};
   }
   const std::unique_ptr<HeapAccess> heap = caller.access(*match.walk);
-  GpuOutcome done = engine.run(*match.variant->kernel, std::move(plan),
-                               {request, match.sizes, *match.walk, *heap, caller, patience, writes_in_place},
-                               holds.device() ? holds.device() : device);
+  GpuOutcome done =
+      engine.run(*match.variant->kernel, std::move(plan),
+                 {request, match.sizes, *match.walk, *heap, caller, patience, writes_in_place},
+                 holds.device() ? holds.device() : device);
   if (done.decision.on_gpu()) holds.note_written();
   if (done.trap) {
     const Trap& trap = match.variant->compilation.traps().at(*done.trap);

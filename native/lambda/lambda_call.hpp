@@ -38,11 +38,14 @@ struct LambdaCall {
   [[nodiscard]] bool prepare_if_it_repays(const Fit& fit, const Demand& demand, Nanos cpu,
                                           const RunningTimes& running = {}) const;
 
+  /// For a call that has long arrays of references, and may get the GPU.
+  void rehearse_keeping() const;
+
   /// Gives nothing if a DeviceArray is busy.
   [[nodiscard]] std::optional<GpuOutcome> run(const Match& match, Decision plan,
                                               const Patience& patience,
                                               std::optional<int> device = {},
- bool writes_in_place = false) const;
+                                              bool writes_in_place = false) const;
 
   /// Whether a trap has shown that the call cannot go on until a class is initialised or more code
   /// is translated, and the next try will have that.

@@ -39,10 +39,11 @@ Priced plan_for(const LambdaCall& call, const Fit& fit) {
   facts.demand = steady_demand(whole, fit.staying, keep);
   const CallSizes sizes = fit.sizes.without(whole.bytes_up - facts.demand.bytes_up,
                                             whole.bytes_down - facts.demand.bytes_down);
+  facts.keeps =
+      facts.demand.bytes_up < whole.bytes_up || facts.demand.bytes_down < whole.bytes_down;
   LambdaPlan plan = call.site.with_history([&](const SiteHistory& /*site*/) {
     // Shards keep nothing.
-    const bool spares = sizes.sent_bytes + sizes.written_bytes < whole.bytes_up + fit.sizes.written_bytes;
-    if (spares && !facts.forced) facts.shareable &= may_win(kernel, facts, whole);
+    if (facts.keeps && !facts.forced) facts.shareable &= may_win(kernel, facts, whole);
     return choose_side(kernel, facts);
   });
   if (!plan.depends_on_readiness) return {std::move(plan), keep, facts};
@@ -113,8 +114,9 @@ Course course_after(const GpuOutcome& done, const Variant& variant, const Lambda
 }
 
 bool asks_for_look_ahead(const LambdaCall& call, const Match& match) {
-  return match.staying.can_defer &&
-         call.site.keep_history()->with([](KeepHistory& history) { return asks_for_look_ahead(history); });
+  return match.staying.can_defer && call.site.keep_history()->with([](KeepHistory& history) {
+    return asks_for_look_ahead(history);
+  });
 }
 
 /// For a call that has been walked, and that the JVM is to start.
@@ -176,8 +178,9 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, KeptCall& kept, bo
   if (planned != Course::kGpu)
     return outcome_of(std::move(priced.plan.decision), variant.number, planned);
 
-  const Nanos cpu = call.site.with_history(
-      [&](const SiteHistory& /*site*/) { return facts.forced ? kForever : jvm_time_of(variant.history, facts); });
+  const Nanos cpu = call.site.with_history([&](const SiteHistory& /*site*/) {
+    return facts.forced ? kForever : jvm_time_of(variant.history, facts);
+  });
   KeptCall::Run run = kept.run(match, priced.keep, std::move(priced.plan), cpu);
   if (run.brought != CallKeeping::Brought::kReady) return std::nullopt;
   std::optional<GpuOutcome>& done = run.done;
@@ -205,9 +208,10 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, KeptCall& kept, bo
 }
 
 LambdaOutcome offer_afresh(const LambdaCall& call, bool ends_deferral) {
-  const bool must_look = call.terms.forced || (ends_deferral && !call.site.with_history([](const SiteHistory& site) {
-    return site.was_refused;
-  }));
+  const bool must_look =
+      call.terms.forced || (ends_deferral && !call.site.with_history([](const SiteHistory& site) {
+        return site.was_refused;
+      }));
   if (auto outcome = must_look ? std::nullopt : without_gathering(call)) return *std::move(outcome);
   KeptCall kept(call);
   for (int round = 0;; ++round) {
@@ -223,7 +227,8 @@ LambdaOutcome offer_call(const LambdaCall& call) {
     if (call.deferral == nullptr || !call.deferral->is_open()) return offer_afresh(call, false);
     if (auto outcome = offer_in_deferral(call)) return *std::move(outcome);
     if (call.deferral->settle()) return offer_afresh(call, true);
-    return {{Reason::kDeviceFault, "the GPU has lost the results of earlier calls, which the JVM runs again"}};
+    return {{Reason::kDeviceFault,
+             "the GPU has lost the results of earlier calls, which the JVM runs again"}};
   });
 }
 

@@ -97,7 +97,8 @@ void review(Match& match, CallKeeping* keeping) {
   match.staying = keeping->review(*match.walk, match.variant->kernel->program(), match.walk_time);
   const Nanos taken = Clock::now() - start;
   match.time_taken += taken;
-  match.walk_time += std::min(taken, tuning::kTimePerReviewedByte * static_cast<double>(match.sizes.sent_bytes));
+  match.walk_time +=
+      std::min(taken, tuning::kTimePerReviewedByte * static_cast<double>(match.sizes.sent_bytes));
   match.walk_time += keeping->spared_walk();
 }
 
@@ -125,7 +126,9 @@ Demand Fit::demand() const {
                                   ? divide_up(sizes.count, room.stretch(sizes.count))
                                   : sizes.count;
   const std::size_t output_bytes = kernel.terminal().output_bytes(outputs);
-  const std::size_t made_bytes = program.makes_results ? room.expected_bytes(sizes.count) : 0;
+  // A kernel that has not run is taken at its best case.
+  const std::size_t made_bytes =
+      program.makes_results ? room.expected_bytes(room.is_measured() ? sizes.count : outputs) : 0;
   const std::size_t decoded_bytes =
       made_bytes + (program.pipeline.element() == compiler::Type::kReference ? output_bytes : 0);
   return {.count = sizes.count,

@@ -11,7 +11,8 @@ namespace {
 Load spared_by(const Staying& staying, Keep keep) {
   Load spared;
   if (keep >= Keep::kInputs) spared += staying.unchanged;
-  if (keep >= Keep::kResults) ((spared += staying.unknown) += staying.looping) += staying.unprovable;
+  if (keep >= Keep::kResults)
+    ((spared += staying.unknown) += staying.looping) += staying.unprovable;
   return spared;
 }
 
@@ -22,7 +23,6 @@ Demand without(Demand demand, const Load& load) {
   take(demand.arrays_up, load.arrays_up);
   take(demand.arrays_down, load.arrays_down);
   take(demand.walk, load.walk);
-  demand.is_surveyed &= load.surveyed == 0;
   return demand;
 }
 
@@ -50,7 +50,6 @@ Load& Load::operator+=(const Load& more) {
   bytes_down += more.bytes_down;
   arrays_up += more.arrays_up;
   arrays_down += more.arrays_down;
-  surveyed += more.surveyed;
   walk += more.walk;
   return *this;
 }
@@ -115,7 +114,8 @@ Nanos cost_of_leaving(std::size_t deferred_bytes, const Host& host) {
 }
 
 Nanos time_between_write_backs(std::size_t deferred_bytes) {
-  const Nanos each(static_cast<double>(deferred_bytes) * tuning::kDownloadSlowness / tuning::kLinkRate);
+  const Nanos each(static_cast<double>(deferred_bytes) * tuning::kDownloadSlowness /
+                   tuning::kLinkRate);
   return std::max<Nanos>(tuning::kBetweenWriteBacks, each / tuning::kShareForWriteBacks);
 }
 

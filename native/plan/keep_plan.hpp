@@ -15,7 +15,6 @@ struct Load {
   std::size_t bytes_down = 0;
   std::size_t arrays_up = 0;
   std::size_t arrays_down = 0;
-  std::size_t surveyed = 0;
   Nanos walk{};
 
   Load& operator+=(const Load& more);
@@ -47,7 +46,8 @@ enum class Keep : std::uint8_t { kWhatIsThere, kInputs, kResults };
 struct KeepHistory {
   /// What keeping has saved, less what it has cost.
   Nanos balance{};
-  /// What the site's calls have taken on each side; and what they must have before the next deferral.
+  /// What the site's calls have taken on each side; and what they must have before the next
+  /// deferral.
   Nanos jvm_total{};
   Nanos gpu_total{};
   Nanos defers_from{};
@@ -81,7 +81,8 @@ void record_look_ahead(KeepHistory& history, const std::string* obstacle);
 void record_deferral(KeepHistory& history, std::size_t calls, Nanos gain, bool is_lost,
                      std::string obstacle);
 
-/// The back-off after a look that took `spent`, at a call which the GPU would win if its data stayed.
+/// The back-off after a look that took `spent`, at a call which the GPU would win if its data
+/// stayed.
 Nanos back_off_while_hoping(KeepHistory& history, Nanos spent);
 
 /// What it takes to end a deferral, and to open the next.

@@ -49,7 +49,8 @@ Nanos jvm_time_of(const KernelHistory& kernel, const LambdaFacts& call) {
 }
 
 bool may_win(const KernelHistory& kernel, const LambdaFacts& call, const Demand& demand) {
-  return kernel.model.choose(demand, call.host, call.expected_jvm_time).reason != Reason::kCpuFaster;
+  return kernel.model.choose(demand, call.host, call.expected_jvm_time).reason !=
+         Reason::kCpuFaster;
 }
 
 bool may_upload_coldly(const KernelHistory& kernel, const Demand& demand) {
@@ -141,6 +142,8 @@ LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const L
                          gpus_for(gpu, kernel.gpu_time, readiness.gpus) > 1;
   plan.course = in_shards && call.divisible ? Course::kInShards : Course::kGpu;
   plan.patience = patience_for(kernel_time, cpu, gpu);
+  // Its first upload is too costly to be thrown away for a kernel that may yet win.
+  if (call.keeps) plan.patience.launch = std::max(plan.patience.launch, cpu);
   if (may_upload_coldly(kernel, call.demand)) plan.patience.upload += tuning::kColdUpload;
   return plan;
 }

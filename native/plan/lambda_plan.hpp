@@ -80,6 +80,8 @@ struct LambdaFacts {
   bool shareable = true;
   /// See Program. Its counter moves only at the end of each shard.
   bool counts = false;
+  /// The demand leaves out data that stays on the card.
+  bool keeps = false;
 
   /// Whether it waits for the GPU, its kernel and its classes. With DeviceArrays, the JVM would
   /// have to fetch those first.

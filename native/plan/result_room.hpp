@@ -15,6 +15,7 @@ class ResultRoom {
   [[nodiscard]] std::size_t expected_bytes(std::size_t count) const;
   /// The elements that a thread puts into one container, in a pipeline that has those.
   [[nodiscard]] std::size_t stretch(std::size_t count) const;
+  [[nodiscard]] bool is_measured() const { return bytes_per_element_.has_value(); }
 
   void record_use(std::size_t count, std::size_t used);
   /// `wanted` is what the threads had asked for when they stopped.

@@ -277,8 +277,8 @@ inline constexpr int kLeastSurveyed = 64;
 inline constexpr int kLeastSurveyedApart = 256;
 /// Derived: a power of two, few enough that a batch's arrays are ordinary young objects.
 inline constexpr std::size_t kObjectsInBatch = 2048;
-/// Derived: so many elements of a long array take one thread a moment. They stand for the rest while
-/// a site is translated or priced, if the array is this long.
+/// Derived: so many elements of a long array take one thread a moment. They stand for the rest
+/// while a site is translated or priced, if the array is this long.
 inline constexpr std::size_t kSampledElements = 2 * kObjectsInBatch;
 inline constexpr std::size_t kLeastSampled = 8 * kSampledElements;
 /// Derived: the rounds and pauses of Rehearsal.java last at least this long.
@@ -323,8 +323,8 @@ inline constexpr Nanos kTimePerReviewedByte{0.004};
 inline constexpr std::size_t kWidestHalo = 16;
 /// Estimate: keeping a graph takes so many times as long as surveying it.
 inline constexpr double kWalksToKeep = 3;
-/// Budget: what keeping may lose at a site, beyond what it has gained there. Early on it is the first
-/// share of the JVM's time, and later this time and the second share.
+/// Budget: what keeping may lose at a site, beyond what it has gained there. Early on it is the
+/// first share of the JVM's time, and later this time and the second share.
 inline constexpr double kEarlyShareAtRisk = 1.0 / 4;
 inline constexpr milliseconds kAlwaysAtRisk{200};
 inline constexpr double kLateShareAtRisk = 1.0 / 50;

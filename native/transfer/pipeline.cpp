@@ -116,16 +116,17 @@ Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte
 }
 
 Download::Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<std::byte> ring,
-                   HostArray& array)
+                   HostArray& array, std::size_t further_bytes)
     : queue_(queue),
       from_(from),
       ring_(ring),
       array_(array),
       partition_(array.bytes()),
-      copies_(pool, partition_.pieces, partition_.helpers, [this](std::size_t piece) {
-        array_.write(partition_.offset(piece), partition_.slots(ring_, piece, piece + 1),
-                     partition_.style);
-      }) {
+      copies_(pool, partition_.pieces, Partition(array.bytes() + further_bytes).helpers,
+              [this](std::size_t piece) {
+                array_.write(partition_.offset(piece), partition_.slots(ring_, piece, piece + 1),
+                             partition_.style);
+              }) {
   while (request_next()) {
   }
 }

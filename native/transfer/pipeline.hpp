@@ -60,9 +60,10 @@ Fence upload(CopyPool& pool, Queue& queue, HostArray& array, std::span<std::byte
 /// Brings device memory into an array through a ring of pinned memory.
 class Download {
  public:
-  /// Queues the first transfers behind the queue's earlier work. Does not touch the array.
+  /// Queues the first transfers behind the queue's earlier work. Does not touch the array. Writing
+  /// that is as much work as copying `further_bytes` more.
   Download(CopyPool& pool, Queue& queue, DevicePointer from, std::span<std::byte> ring,
-           HostArray& array);
+           HostArray& array, std::size_t further_bytes = 0);
 
   /// Writes the array. If it throws, any part of the array may have been written; the writing
   /// has stopped once the Download is destroyed.

@@ -53,10 +53,10 @@ TEST_P(LaunchesOfLength, EachByteIsSentOnceAndBeforeItIsRead) {
   std::size_t sent = 0;
   for (std::size_t launch = 0; launch < launches_.count(); ++launch) {
     launches_.sent().for_each_part(sent, launches_.needs(launch) - sent,
-                            [&](Range part, std::size_t) {
-                              for (std::size_t byte = part.start; byte < part.end; ++byte)
-                                ++times_sent[byte];
-                            });
+                                   [&](Range part, std::size_t) {
+                                     for (std::size_t byte = part.start; byte < part.end; ++byte)
+                                       ++times_sent[byte];
+                                   });
     sent = launches_.needs(launch);
     const auto last = static_cast<std::int64_t>(launches_.elements(launch).end) - 1;
     for (const HeapImage::Affine& array : image_.affine()) {

@@ -182,8 +182,10 @@ final class KeptInputs {
 
   private void collectByAllocating() {
     WeakReference<?> garbage = new WeakReference<>(new Object());
-    while (!garbage.refersTo(null)) {
+    // It outlives the young collections if the first one promotes its reference.
+    for (long left = Runtime.getRuntime().maxMemory(); left > 0 && !garbage.refersTo(null); ) {
       ballast.set(0, new byte[50_000]);
+      left -= 50_000;
     }
   }
 

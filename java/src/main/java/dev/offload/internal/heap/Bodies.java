@@ -86,9 +86,12 @@ final class Bodies extends Batch implements Shared {
   void trace(Tracer tracer) {
     for (int at = positionAt(tracer.from); at < count && starts[at] < tracer.to; at++) {
       Object object = object(at);
-      if (object == null || tracer.addressOf(object) != heapAddresses[at]) {
+      if (object == null) {
         tracer.require(false);
-      } else if (shape.isArray && !shape.holdsReferences()) {
+        return;
+      }
+      checkPlace(at, object, tracer);
+      if (shape.isArray && !shape.holdsReferences()) {
         long start = Math.max(tracer.from - starts[at], 0);
         long end = Math.min(tracer.to, starts[at + 1]) - starts[at];
         tracer.note(heapAddresses[at] + shape.arrayBase + start, end - start);
@@ -128,8 +131,12 @@ final class Bodies extends Batch implements Shared {
   }
 
   @Override
-  public long heapAddressOf(int position) {
-    return heapAddresses[position];
+  public void checkPlace(int position, Object object, Tracer tracer) {
+    long now = tracer.addressOf(object);
+    if (now != heapAddresses[position]) {
+      heapAddresses[position] = now;
+      tracer.noteMoved(addressOf(position), address + starts[position + 1]);
+    }
   }
 
   @Override

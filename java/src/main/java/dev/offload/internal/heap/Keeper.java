@@ -73,7 +73,7 @@ final class Keeper {
       return 0;
     }
     shared.letGo(isWatched ? new Addresses() : null);
-    return isWatched && shared.members() > 0 ? shared.heapAddressOf(0) : 0;
+    return shared instanceof Table table ? table.heapAddress() : 0;
   }
 
   long @Nullable [] trace(int part, long offset, long bytes) {

@@ -57,7 +57,6 @@ final class Rehearsal implements Runnable {
   private static final String[] FIELDS = {"eight", "four", "two", "one"};
 
   private static final AtomicBoolean started = new AtomicBoolean();
-  private static final AtomicBoolean startedKeeping = new AtomicBoolean();
   private static volatile boolean ended;
 
   @SuppressWarnings("unused") // They are read by their offsets.
@@ -91,10 +90,9 @@ final class Rehearsal implements Runnable {
     this.withAddresses = withAddresses;
   }
 
-  /** The same with surveys that stay on the card. The native library calls it. */
+  /** The same with surveys that stay on the card. The native library calls it once. */
   static void startKeeping(boolean withAddresses) {
-    if (!startedKeeping.getAndSet(true)
-        && Threads.tryToStartDaemon(new Rehearsal(true, withAddresses), "offload-rehearsal")) {
+    if (Threads.tryToStartDaemon(new Rehearsal(true, withAddresses), "offload-rehearsal")) {
       started.set(true);
     }
   }

@@ -17,8 +17,8 @@ interface Shared {
   /** Keeps its objects alive no longer. Given {@code addresses}, it notes where they lie. */
   void letGo(@Nullable Addresses addresses);
 
-  /** As {@link #letGo} has noted it. */
-  long heapAddressOf(int position);
+  /** Tells the tracer if that object no longer lies where it was last noted. */
+  void checkPlace(int position, Object object, Tracer tracer);
 
   /**
    * Takes bytes that the kernel has written. Without a decoder it allocates nothing.

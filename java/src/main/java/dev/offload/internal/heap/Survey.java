@@ -232,8 +232,8 @@ final class Survey implements Identities.Judge {
     return holder(entry).shape();
   }
 
-  long heapAddressOf(int entry) {
-    return holder(entry).heapAddressOf(entry & (Batch.MOST - 1));
+  void checkPlace(int entry, Object object, Tracer tracer) {
+    holder(entry).checkPlace(entry & (Batch.MOST - 1), object, tracer);
   }
 
   private Shared holder(int entry) {

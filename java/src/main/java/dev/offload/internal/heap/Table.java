@@ -102,9 +102,14 @@ final class Table extends Part implements Shared {
     array = null;
   }
 
-  @Override
-  public long heapAddressOf(int position) {
+  long heapAddress() {
     return heapAddress;
+  }
+
+  /** All its batches would have to be traced again. */
+  @Override
+  public void checkPlace(int position, Object object, Tracer tracer) {
+    tracer.require(tracer.addressOf(object) == heapAddress);
   }
 
   @Override

@@ -20,7 +20,10 @@ final class Tracer {
 
   private final Addresses addresses = new Addresses();
 
-  /** The first and the last page of each run. */
+  /**
+   * Pairs. Most are the first and the last page of a run. For an object that has moved, they are
+   * the complement of its start on the card, and its end.
+   */
   private long[] runs = new long[32];
 
   private int used;
@@ -59,10 +62,20 @@ final class Tracer {
 
   private void add(long first, long last) {
     noted[(int) last & (REMEMBERED - 1)] = last;
-    if (used > 0 && first >= runs[used - 2] && first <= runs[used - 1] + 1) {
+    if (used > 0 && runs[used - 2] >= 0 && first >= runs[used - 2] && first <= runs[used - 1] + 1) {
       runs[used - 1] = Math.max(runs[used - 1], last);
-      return;
-    } else if (used == runs.length) {
+    } else {
+      append(first, last);
+    }
+  }
+
+  /** Its own windows depend on other pages now. */
+  void noteMoved(long start, long end) {
+    append(~start, end);
+  }
+
+  private void append(long first, long last) {
+    if (used == runs.length) {
       runs = Arrays.copyOf(runs, 2 * used);
     }
     runs[used++] = first;
@@ -88,7 +101,10 @@ final class Tracer {
   /** A shared object's own window cannot tell that it has moved. Only a reference to it can. */
   int entryInPlace(Object object, Shape shape) {
     int entry = survey.entryOf(object, shape);
-    require(entry > 0 && survey.heapAddressOf(entry) == addressOf(object));
+    require(entry > 0);
+    if (entry > 0) {
+      survey.checkPlace(entry, object, this);
+    }
     return entry;
   }
 

@@ -103,7 +103,9 @@ final class LambdaRouter {
       if (!outcome.ranOnGpu) {
         settle();
       }
-      while (reason == Reason.UNTRANSLATABLE && outcome.failure == null && job.shorten(details().problem)) {
+      while (reason == Reason.UNTRANSLATABLE
+          && outcome.failure == null
+          && job.shorten(details().problem)) {
         site.noteRefusal(details().problem, System.nanoTime() - start);
         site = Site.of(job);
         routing = new Routing();
