@@ -29,6 +29,7 @@ add_executable(offload-tests
   native/fork_test.cpp
   native/gpus_test.cpp
   native/heap_test.cpp
+  native/keep_test.cpp
   native/kernel_cache_test.cpp
   native/lambda_model_test.cpp
   native/lambda_plan_test.cpp

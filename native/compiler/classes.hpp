@@ -25,6 +25,7 @@ enum Modifier : std::uint16_t {
   kVolatile = 0x40,
   kNative = 0x100,
   kAbstract = 0x400,
+  kSynthetic = 0x1000,
 };
 
 struct Member {

@@ -8,18 +8,20 @@
 #include "cli/arguments.hpp"
 #include "jni/binding.hpp"
 #include "jni/platform_choice.hpp"
+#include "jvm/java_kept_heap.hpp"
 #include "jvm/vm_death.hpp"
 
 namespace offload::jni {
 namespace {
 
-int run_in_jvm(const cli::Request& request, const cli::Jvm& jvm, cli::Console& console) {
+int run_in_jvm(const cli::Request& request, cli::Jvm jvm, cli::Console& console) {
   const std::unique_ptr<Platform> platform = make_platform();
   if (const auto* options = std::get_if<cli::DevicesOptions>(&request)) {
     return cli::devices(*options, console, *platform);
   }
   if (const auto* options = std::get_if<cli::DoctorOptions>(&request)) {
     jvm::close_gate_at_vm_death();
+    jvm.heap_obstacle = jvm::JavaKeptHeap().obstacles().for_graphs;
     return cli::doctor({options->format, jvm}, console, *platform);
   }
   cli::complain("the jar has only devices and doctor; for this, use the offload command");

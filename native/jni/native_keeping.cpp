@@ -16,42 +16,34 @@
 namespace offload::jni {
 namespace {
 
-struct ThreadState {
-  Deferral deferral{engines().kept()};
-  jvm::JavaLookAhead look_ahead;
-
-  std::optional<std::string> follow(JNIEnv* env, jobject result, jlong free_heap,
-                                    PathObserver& observer) {
-    if (stack_left() < tuning::kLeastStackToDefer) return "the thread's stack is nearly used up";
-    if (std::cmp_less(free_heap, tuning::kLeastHeapToDefer)) return "the heap is nearly full";
-    const LocalRef<jobject> frames(env, jvm::LiveFrames::take(env));
-    return look_ahead.follow(env, frames, result, observer);
-  }
-};
-
-ThreadState& state_at(jlong handle) {
-  return *reinterpret_cast<ThreadState*>(handle);  // NOLINT(performance-no-int-to-ptr)
+std::optional<std::string> follow(JNIEnv* env, jobject result, jlong free_heap,
+                                  PathObserver& observer) {
+  if (stack_left() < tuning::kLeastStackToDefer) return "the thread's stack is nearly used up";
+  if (std::cmp_less(free_heap, tuning::kLeastHeapToDefer)) return "the heap is nearly full";
+  // Never destroyed, since that needs the JVM.
+  static auto* const look_ahead = new jvm::JavaLookAhead();
+  const LocalRef<jobject> frames(env, jvm::LiveFrames::take(env));
+  return look_ahead->follow(env, frames, result, observer);
 }
 
 jlong new_deferral(JNIEnv* env, jclass /*unused*/) {
-  return boundary(env, [] { return reinterpret_cast<jlong>(new ThreadState()); });
+  return boundary(env, [] { return reinterpret_cast<jlong>(new Deferral(engines().kept())); });
 }
 
 void free_deferral(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle) {
-  delete &state_at(handle);
+  delete deferral_at(handle);
 }
 
 jint logged_calls(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle) {
-  const Deferral& deferral = state_at(handle).deferral;
+  const Deferral& deferral = *deferral_at(handle);
   return deferral.is_open() ? static_cast<jint>(deferral.logged_calls()) : -1;
 }
 
-void try_look_ahead(JNIEnv* env, jclass /*unused*/, jlong handle, jlong site, jobject result,
-                    jlong free_heap) {
+void try_look_ahead(JNIEnv* env, jclass /*unused*/, jlong site, jobject result, jlong free_heap) {
   boundary(env, [&] {
     attempt([&] {
       TrialExchange exchange(engines().kept().heap());
-      const auto obstacle = state_at(handle).follow(env, result, free_heap, exchange);
+      const auto obstacle = follow(env, result, free_heap, exchange);
       site_at(site).keep_history()->with([&](KeepHistory& history) {
         record_look_ahead(history, obstacle ? &*obstacle : nullptr);
       });
@@ -63,29 +55,26 @@ jboolean go_on(JNIEnv* env, jclass /*unused*/, jlong handle, jobject result, jlo
                jobject call) {
   return boundary(env, [&] {
     const CallAccount account(env, call, CallAccount::Phases::kAdd);
-    ThreadState& state = state_at(handle);
-    return as_jboolean(state.deferral.go_on(
-        [&](PathObserver& observer) { return state.follow(env, result, free_heap, observer); }));
+    return as_jboolean(deferral_at(handle)->go_on(
+        [&](PathObserver& observer) { return follow(env, result, free_heap, observer); }));
   });
 }
 
 jboolean settle(JNIEnv* env, jclass /*unused*/, jlong handle, jobject call) {
   return boundary(env, [&] {
     const CallAccount account(env, call, CallAccount::Phases::kAdd);
-    return as_jboolean(state_at(handle).deferral.settle());
+    return as_jboolean(deferral_at(handle)->settle());
   });
 }
 
-void rewind(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle) {
-  state_at(handle).deferral.rewind();
-}
+void rewind(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle) { deferral_at(handle)->rewind(); }
 
 void redo_writes(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle, jint call) {
-  state_at(handle).deferral.redo_writes(static_cast<std::size_t>(call));
+  deferral_at(handle)->redo_writes(static_cast<std::size_t>(call));
 }
 
 void close(JNIEnv* env, jclass /*unused*/, jlong handle) {
-  boundary(env, [&] { state_at(handle).deferral.close(); });
+  boundary(env, [&] { deferral_at(handle)->close(); });
 }
 
 jlong address_of(JNIEnv* env, jclass /*unused*/, jobject object) {
@@ -94,14 +83,16 @@ jlong address_of(JNIEnv* env, jclass /*unused*/, jobject object) {
 
 }  // namespace
 
-Deferral* deferral_at(jlong handle) { return handle == 0 ? nullptr : &state_at(handle).deferral; }
+Deferral* deferral_at(jlong handle) {
+  return reinterpret_cast<Deferral*>(handle);  // NOLINT(performance-no-int-to-ptr)
+}
 
 void bind_keeping(JNIEnv* env) {
   const std::array methods{
       method("newDeferral", "()J", new_deferral),
       method("freeDeferral", "(J)V", free_deferral),
       method("loggedCalls", "(J)I", logged_calls),
-      method("tryLookAhead", "(JJLjava/lang/Object;J)V", try_look_ahead),
+      method("tryLookAhead", "(JLjava/lang/Object;J)V", try_look_ahead),
       method("goOn", "(JLjava/lang/Object;JLdev/offload/internal/bridge/Call;)Z", go_on),
       method("settle", "(JLdev/offload/internal/bridge/Call;)Z", settle),
       method("rewind", "(J)V", rewind),

@@ -19,6 +19,22 @@ struct JavaLookAhead::Memory {
 JavaLookAhead::JavaLookAhead() = default;
 JavaLookAhead::~JavaLookAhead() = default;
 
+std::unique_ptr<JavaLookAhead::Memory> JavaLookAhead::borrow() {
+  std::unique_ptr<Memory> memory;
+  if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+    memory = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  if (memory == nullptr || memory->acquaintances.is_outdated()) return std::make_unique<Memory>();
+  return memory;
+}
+
+void JavaLookAhead::give_back(std::unique_ptr<Memory> memory) {
+  constexpr std::size_t kMostIdle = 8;
+  const std::scoped_lock lock(mutex_);
+  if (idle_.size() < kMostIdle) idle_.push_back(std::move(memory));
+}
+
 std::optional<std::string> JavaLookAhead::follow(JNIEnv* env, jobject frames, jobject result,
                                                  PathObserver& observer) {
   if (frames == nullptr) return "this JVM does not show the callers' frames";
@@ -28,12 +44,12 @@ std::optional<std::string> JavaLookAhead::follow(JNIEnv* env, jobject frames, jo
   if (result != nullptr && env->IsInstanceOf(result, throwable) == JNI_TRUE)
     return "the parallel stream throws an exception";
   try {
-    if (memory_ == nullptr || memory_->acquaintances.is_outdated())
-      memory_ = std::make_unique<Memory>();
-    JavaThread thread(env, frames, memory_->acquaintances);
-    lookahead::Interpreter path(memory_->code, memory_->slots, thread, observer);
+    std::unique_ptr<Memory> memory = borrow();
+    JavaThread thread(env, frames, memory->acquaintances);
+    lookahead::Interpreter path(memory->code, memory->slots, thread, observer);
     std::optional<std::string> reason = path.follow(handle_of(env->NewLocalRef(result)));
     LiveFrames::note_needed(path.live_frames());
+    give_back(std::move(memory));
     return reason;
   } catch (const PendingJavaException&) {
     env->ExceptionClear();  // For want of stack or heap.

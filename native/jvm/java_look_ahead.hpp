@@ -3,16 +3,18 @@
 #include <jni.h>
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "device/immovable.hpp"
 #include "lookahead/path_observer.hpp"
 
 namespace offload::jvm {
 
-/// Follows one Java thread from each parallel terminal to the next, and remembers the code that it
-/// has met. It keeps no class or object alive. Any attached thread may destroy it.
+/// Follows Java threads from each parallel terminal to the next, and remembers the code that it has
+/// met. It keeps no class or object alive. Thread-safe. Any attached thread may destroy it.
 class JavaLookAhead : Immovable {
  public:
   JavaLookAhead();
@@ -29,7 +31,12 @@ class JavaLookAhead : Immovable {
  private:
   struct Memory;
 
-  std::unique_ptr<Memory> memory_;
+  std::unique_ptr<Memory> borrow();
+  void give_back(std::unique_ptr<Memory> memory);
+
+  std::mutex mutex_;
+  /// Each has half a megabyte, which is too much for every thread to keep.
+  std::vector<std::unique_ptr<Memory>> idle_;
 };
 
 }  // namespace offload::jvm

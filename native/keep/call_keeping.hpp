@@ -82,6 +82,8 @@ class CallKeeping final : public Shelf {
     std::optional<LongTable> table{};
     std::optional<GraphForm> form{};
     std::optional<GraphSize> size{};
+    /// The copy's, which the collector must not take during the call.
+    std::unique_ptr<HeapSurvey> survey{};
     bool is_taken = false;
   };
 

@@ -89,7 +89,9 @@ bool CallKeeping::obtain(Candidate& one, HeapWalk& walk, const Runtime::Lease& l
     // Kernels may write only to a copy that no other thread can find.
     if (std::exchange(one.is_held, false)) deferral_->release(*one.copy);
     if (one.sighting == nullptr) one.sighting = store_.sighting_of(walk.found()[one.object].handle);
-    if (one.sighting != nullptr && one.sighting->hand_over(one.copy)) return true;
+    // A graph may have rows that have left it, and whose changes no watched page has shown.
+    if (!one.table && one.sighting != nullptr && one.sighting->hand_over(one.copy)) return true;
+    if (one.table && one.sighting != nullptr) one.sighting->drop_copy(*one.copy);
   }
   const bool is_watched = may_stay(one);
   one.saved = 0;
@@ -150,9 +152,11 @@ CallKeeping::Brought CallKeeping::bring(HeapWalk& walk, Keep keep) {
       bool is_obtained = false;
       try {
         is_obtained = obtain(one, walk, lease, holds);
+        if (is_obtained && one.table) one.survey = static_cast<KeptGraph&>(*one.copy).survey();
       } catch (const DeviceError& error) {
         if (!error.out_of_memory()) throw;
       } catch (const std::bad_alloc&) {
+        is_obtained = false;
         if (one.sighting != nullptr) one.sighting->pause();
       }
       if (!is_obtained) brought = do_without(one);

@@ -111,6 +111,7 @@ bool Deferral::write_back_all() {
     return false;
   logged_calls_ = retained_bytes_ = 0;
   host_writes_.clear();
+  has_frozen_ = false;
   since_ = Clock::now();
   gain_ -= since_ - start;
   return true;
@@ -179,7 +180,7 @@ void Deferral::close() {
   last_obstacle_.clear();
   logged_calls_ = retained_bytes_ = calls_ = 0;
   gain_ = {};
-  is_lost_ = false;
+  is_lost_ = has_frozen_ = false;
 }
 
 }  // namespace offload

@@ -102,6 +102,8 @@ class Deferral : Immovable {
   std::size_t logged_calls_ = 0;
   std::vector<HostWrite> host_writes_;
   Clock::time_point since_;
+  /// See PathObserver::freeze.
+  bool has_frozen_ = false;
   /// Of the heap, which the log may be keeping alive; and how much of that is allowed.
   std::size_t retained_bytes_ = 0;
   std::size_t most_retained_ = 0;

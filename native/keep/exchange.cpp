@@ -59,6 +59,11 @@ void Deferral::Exchange::write(const HeapPlace& place) {
   }
 }
 
+void Deferral::Exchange::publish() {
+  if (deferral_.has_frozen_)
+    throw PathEnds("the code stores an object where another thread may rely on its final fields");
+}
+
 void Deferral::Exchange::save(const HeapPlace& place) {
   if (deferral_.logged_calls_ > 0) writes_.push_back({deferral_.logged_calls_, heap_.save(place)});
 }

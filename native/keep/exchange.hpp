@@ -16,6 +16,8 @@ class Deferral::Exchange final : public PathObserver {
 
   std::optional<std::uint64_t> read(const HeapPlace& element) override;
   void write(const HeapPlace& place) override;
+  void freeze() override { deferral_.has_frozen_ = true; }
+  void publish() override;
 
   /// For a path that the thread will take. Until then nothing has changed, nor has it if this
   /// throws.

@@ -19,7 +19,8 @@ namespace offload {
 ///
 /// The copy is cut into windows, each of which knows the pages of its values and of the references
 /// that lead there. A collector that moves an object rewrites those. So if the array lies where it
-/// did and a window's pages are clean, the window is unchanged.
+/// did and a window's pages are clean, the window is unchanged, apart from objects that nothing
+/// in the graph leads to any more.
 class KeptGraph final : public KeptData {
  public:
   /// What the copy has of one of the form's shapes.
@@ -46,7 +47,7 @@ class KeptGraph final : public KeptData {
   [[nodiscard]] std::span<const Kind> kinds() const {
     return std::span(kinds_).subspan(is_nested_ ? 0 : 1);
   }
-  /// Throws std::bad_alloc if a class of its objects has been unloaded.
+  /// Throws std::bad_alloc if the collector has taken it, for want of heap or with a class.
   [[nodiscard]] std::unique_ptr<HeapSurvey> survey() const;
   [[nodiscard]] std::unique_ptr<HeapBytes> original() const override;
 

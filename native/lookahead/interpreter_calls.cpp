@@ -52,6 +52,8 @@ void Interpreter::call(Step& step) {
 void Interpreter::give_back() {
   const Type type = frame_.code->result;
   const Value result = operands_.pop(type).narrowed(type);
+  if (const compiler::Method& method = frame_.code->method; method.is_constructor())
+    heap_.finish_constructor(*method.owner);
   if (callers_.empty()) {
     leave_live_frame();
     resume_live_frame();

@@ -1,5 +1,6 @@
 #include "lookahead/path_heap.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -23,6 +24,20 @@ std::optional<Doubt> doubt_about(const compiler::Field& field, Type type) {
     return Doubt::kRacyFlag;
   }
   return std::nullopt;
+}
+
+/// The JDK's own fields are left out, since it synchronises what its users may share.
+bool may_be_flag(const compiler::Field& field) {
+  return !field.is(compiler::kFinal) && !field.owner->name().starts_with("java/");
+}
+
+/// Ignores fields with any of the `ignored` modifiers.
+bool has_final_reference(compiler::Class& type, unsigned ignored) {
+  return !type.name().starts_with('[') &&
+         std::ranges::any_of(type.fields(), [&](const compiler::Field& field) {
+           return field.is(compiler::kFinal) && !field.is(compiler::kStatic | ignored) &&
+                  field.type() == Type::kReference;
+         });
 }
 
 }  // namespace
@@ -63,6 +78,14 @@ Value PathHeap::new_object(compiler::Class& type, int cells) {
   return add({.type = &type, .length = cells, .first_cell = first});
 }
 
+/// Every call makes a pipeline and its lambdas or inner classes, which count only if stored.
+void PathHeap::finish_constructor(compiler::Class& type) {
+  const std::string& name = type.name();
+  if (!name.starts_with("java/util/stream/") && !name.starts_with("java/util/Spliterators") &&
+      !compiler::is_synthetic(type) && has_final_reference(type, compiler::kSynthetic))
+    observer_.freeze();
+}
+
 PathHeap::Object& PathHeap::object(Value reference) {
   if (known(reference, "uses").kind != Value::Kind::kObject) stop_at_throw("NullPointerException");
   return objects_[static_cast<std::size_t>(reference.bits)];
@@ -79,7 +102,7 @@ compiler::Class& PathHeap::class_of(Value reference) {
 }
 
 bool PathHeap::same(Value one, Value other) {
-  if (known(one, "branches on") == known(other, "branches on")) return true;
+  if (steady(one) == steady(other)) return true;
   if (one.is_null() || other.is_null()) return false;
   // The JVM may hand out one object for each evaluation of a lambda, or the same each time.
   for (const Value reference : {one, other}) {
@@ -94,10 +117,16 @@ Value PathHeap::read_field(std::int64_t number, Handle holder, const compiler::F
     return written->second.value;
   const Type type = field.type();
   if (const std::optional<Doubt> doubt = doubt_about(field, type)) return Value::unknown(*doubt);
-  return adopt(thread_.field(holder, field)).narrowed(type);
+  return adopt(thread_.field(holder, field)).narrowed(type).flagged(may_be_flag(field));
 }
 
 void PathHeap::write(const Place& place, const HeapPlace& told, Value value) {
+  if (told.type == Type::kReference && !value.is_null()) {
+    if (value.kind == Value::Kind::kObject && object(value).handle == nullptr &&
+        has_final_reference(class_of(value), 0))
+      observer_.freeze();
+    observer_.publish();
+  }
   Known& entry = overlay_[place];
   if (!entry.is_written) observer_.write(told);
   entry = {value.narrowed(told.type), true};
@@ -105,8 +134,11 @@ void PathHeap::write(const Place& place, const HeapPlace& told, Value value) {
 
 Value PathHeap::field(Value holder, const compiler::Field& field, int position) {
   const Object& found = object(holder);
-  return found.handle == nullptr ? cell(found, position)
-                                 : read_field(holder.bits, found.handle, field);
+  if (found.handle == nullptr) return cell(found, position);
+  // Such as an enum's ordinal, or a box's value.
+  const bool stands_for_holder = field.is(compiler::kFinal) && field.type() != Type::kReference;
+  return read_field(holder.bits, found.handle, field)
+      .flagged(holder.may_be_flag && stands_for_holder);
 }
 
 void PathHeap::set_field(Value holder, const compiler::Field& field, int position, Value value) {
@@ -147,9 +179,14 @@ Value PathHeap::element(Value array, Value index) {
   const Place place{array.bits, nullptr, at};
   if (const auto met = overlay_.find(place); met != overlay_.end()) return met->second.value;
   const Type type = class_of(array).elements();
-  if (type == Type::kReference) return adopt(thread_.element(handle, type, at));
+  // An array of one is how a lambda shares a variable, and a switch on an enum looks up a table.
+  const bool may_be_flag = length(array) == 1 || index.may_be_flag;
+  if (type == Type::kReference)
+    return adopt(thread_.element(handle, type, at)).flagged(may_be_flag);
   const std::optional<std::uint64_t> newer = observer_.read({handle, nullptr, at, type});
-  const Value value = Value::of(newer ? *newer : thread_.element(handle, type, at).bits);
+  const Value value = newer
+                          ? Value::of(*newer)
+                          : Value::of(thread_.element(handle, type, at).bits).flagged(may_be_flag);
   return overlay_.emplace(place, Known{value.narrowed(type)}).first->second.value;
 }
 

@@ -28,6 +28,9 @@ class PathHeap : Immovable {
   /// `cells` counts its fields, or an array's elements.
   Value new_object(compiler::Class& type, int cells);
 
+  /// For the return from one of its constructors.
+  void finish_constructor(compiler::Class& type);
+
   void check_not_null(Value reference) { object(reference); }
   compiler::Class& class_of(Value reference);
   /// Whether the references are equal.

@@ -33,6 +33,11 @@ class PathObserver : Immovable {
   virtual std::optional<std::uint64_t> read(const HeapPlace& element) = 0;
   /// Precedes the first write of any place.
   virtual void write(const HeapPlace& place) = 0;
+  /// The path completes an object with a final reference. Whoever gets hold of it, even by a race,
+  /// must find what that leads to as it is now (JLS 17.5).
+  virtual void freeze() {}
+  /// Precedes each store of an object in such a place, where another thread might find it.
+  virtual void publish() {}
 };
 
 /// Why the thread cannot be followed any further.

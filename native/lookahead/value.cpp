@@ -16,7 +16,7 @@ std::string_view words_for(Doubt doubt) {
     case Doubt::kNanBits:
       return "the bits of a NaN";
     case Doubt::kRacyFlag:
-      return "a boolean field that another thread may change";
+      return "a variable that another thread may change";
     case Doubt::kWeakReference:
       return "a reference that the collector may clear";
     case Doubt::kLambdaIdentity:
@@ -30,6 +30,7 @@ std::string_view words_for(Doubt doubt) {
 
 Value Value::narrowed(Type type) const {
   if (kind != Kind::kNumber) return *this;
+  const auto of = [&](std::int64_t number) { return Value{number, kind, may_be_flag}; };
   switch (type) {
     case Type::kBoolean:
       return of(bits & 1);

@@ -23,15 +23,15 @@ struct Load {
 /// What a call need not move, or later ones would not.
 struct Staying {
   /// It is on the card already.
-  Load there;
+  Load there{};
   /// Inputs that an earlier call has met, and that seem unchanged; and those that none has.
-  Load unchanged;
-  Load unknown;
+  Load unchanged{};
+  Load unknown{};
   /// Any other arrays, and the results.
-  Load looping;
+  Load looping{};
   /// The same as `unchanged` and `unknown`, for inputs that the watch cannot prove unchanged, and
   /// why not.
-  Load unprovable;
+  Load unprovable{};
   const std::string* obstacle = nullptr;
   /// Of the copies that have just proved to be rewritten or moved.
   std::size_t lost_bytes = 0;
@@ -54,7 +54,7 @@ struct KeepHistory {
   /// A look-ahead has reached the next call, and none has failed at once since.
   bool loops = false;
   /// Why the last has not.
-  std::string obstacle;
+  std::string obstacle{};
   int look_aheads_in_vain = 0;
   int calls_without_look_ahead = 0;
   /// The looks in a row at which the JVM won only since the data was new.

@@ -143,7 +143,8 @@ LambdaPlan given_readiness(LambdaPlan plan, const KernelHistory& kernel, const L
   plan.course = in_shards && call.divisible ? Course::kInShards : Course::kGpu;
   plan.patience = patience_for(kernel_time, cpu, gpu);
   // Its first upload is too costly to be thrown away for a kernel that may yet win.
-  if (call.keeps) plan.patience.launch = std::max(plan.patience.launch, cpu);
+  if (call.keeps && (!kernel_time || gpu >= cpu))
+    plan.patience.launch = std::max(plan.patience.launch, cpu);
   if (may_upload_coldly(kernel, call.demand)) plan.patience.upload += tuning::kColdUpload;
   return plan;
 }

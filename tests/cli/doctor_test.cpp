@@ -269,6 +269,7 @@ TEST_F(DoctorCommand, AnOldDriverDoesNotHideThatACardIsTooOld) {
   EXPECT_THAT(checks["code 0"], fails_with("3.0 is too old", "invalid device function"));
   EXPECT_THAT(checks["sort 4"], StartsWith("skipped: "));
   EXPECT_THAT(checks["jdk"], fails_with("no java was found", "JAVA_HOME"));
+  EXPECT_THAT(checks["page-watch"], ::testing::ContainsRegex("^(ok|note): .*stay on the card"));
   EXPECT_THAT(checks["cupti"], ::testing::ContainsRegex("^(ok|warning): "));
 
   const CommandResult text = run_offload({"doctor"}, environment());

@@ -199,9 +199,11 @@ TEST_F(ProfileReport, TheCsvHasARowForEachKernelAndForEachSiteWithNone) {
   std::vector<std::string> rows;
   for (std::string row; std::getline(csv, row);) rows.push_back(row);
   ASSERT_THAT(
-      rows, ElementsAre(ContainsRegex("^site,op,.*,bytes_down,reasons,kernel,.*,too_few_threads$"),
-                        HasSubstr(R"(,4194304,"warming-up 1; faster 2","java_run",)"),
-                        ContainsRegex(R"(^"App.other:9",.*,"untranslatable 1",+$)")));
+      rows,
+      ElementsAre(
+          ContainsRegex("^site,op,.*,bytes_down,bytes_saved,reasons,kernel,.*,too_few_threads$"),
+          HasSubstr(R"(,4194304,0,"warming-up 1; faster 2","java_run",)"),
+          ContainsRegex(R"(^"App.other:9",.*,"untranslatable 1",+$)")));
   EXPECT_EQ(std::ranges::count(rows[2], ','), std::ranges::count(rows[0], ','));
 }
 

@@ -140,6 +140,7 @@ int doctor(const DoctorOptions& options, Console& console, Platform& platform) {
 
   findings.add("nvml", driver ? check_nvml() : needs("a driver"));
   findings.add("cupti", check_cupti());
+  findings.add("page-watch", check_page_watch(jvm.value_or(Jvm())));
   findings.add("settings", check_settings(jvm.value_or(Jvm())));
   return findings.finish();
 }

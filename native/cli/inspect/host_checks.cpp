@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/inspect/host_probes.hpp"
+#include "device/written_pages.hpp"
 #include "launch/disk_cache.hpp"
 
 namespace offload::cli {
@@ -109,6 +110,17 @@ Outcome check_cache_folder(const Jvm& jvm) {
   }
   return {Status::kOk,
           folder.string() + (nearest == wanted ? " is private and writable" : " can be made")};
+}
+
+Outcome check_page_watch(const Jvm& jvm) {
+  if (const os::WrittenPages pages; pages.obstacle())
+    return {Status::kNote,
+            "inputs cannot stay on the card between calls, since " + *pages.obstacle()};
+  if (jvm.heap_obstacle) {
+    return {Status::kNote,
+            "not all inputs can stay on the card between calls, since " + *jvm.heap_obstacle};
+  }
+  return {Status::kOk, "the system says which pages were written, so inputs can stay on the card"};
 }
 
 Outcome check_settings(const Jvm& jvm) {

@@ -11,6 +11,7 @@ namespace offload::cli {
 Outcome check_jdk(std::optional<Jvm>& jvm);
 Outcome check_temp_folder(const Jvm& jvm);
 Outcome check_cache_folder(const Jvm& jvm);
+Outcome check_page_watch(const Jvm& jvm);
 Outcome check_settings(const Jvm& jvm);
 
 }  // namespace offload::cli

@@ -21,6 +21,8 @@ struct Jvm {
   std::optional<std::string> kernel_cache{};
   /// gpu.library; empty if the jar's own is unpacked.
   std::filesystem::path library{};
+  /// Why objects on its heap cannot be proved unchanged. Only the jar's own JVM can tell.
+  std::optional<std::string> heap_obstacle{};
   /// The gpu.* properties and their aliases, as they were typed.
   std::map<std::string, std::string> settings{};
 };

@@ -129,16 +129,16 @@ Part phases_part(const CallSite& site) {
   const bool gpu_was_tried = site.calls(true) > 0 || site.upload_ms > 0 || site.bytes_up > 0;
   if (!gpu_was_tried) return Paragraph{"Elements: " + elements, Tone::kFaint};
   Sheet sheet;
-  SheetRow(sheet)
-      .words("Elements", elements)
+  SheetRow row(sheet);
+  row.words("Elements", elements)
       .figure("On CPU", time_text(site.cpu_ms))
       .figure("Upload", time_text(site.upload_ms))
       .figure("Kernel", time_text(site.kernel_ms))
       .figure("Download", time_text(site.download_ms))
       .figure("Other", time_text(site.other_ms()))
       .figure("Bytes up", amount_text(site.bytes_up))
-      .figure("Bytes down", amount_text(site.bytes_down))
-      .figure("Bytes saved", amount_text(site.bytes_saved));
+      .figure("Bytes down", amount_text(site.bytes_down));
+  if (site.bytes_saved > 0) row.figure("Saved", amount_text(site.bytes_saved));
   return sheet;
 }
 

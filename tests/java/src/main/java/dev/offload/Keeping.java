@@ -18,7 +18,7 @@ record Keeping(Heap heap, boolean kernelWatchesPages) implements Serializable {
   static final String PAGE_WATCH = ChildJvm.BUILD.resolve("bin/offload-page-watch").toString();
 
   /** A back-off, a collection or a busy host may each spoil a few. */
-  private static final int MOST_TRIES = 40;
+  private static final int MOST_TRIES = 100;
 
   enum Heap {
     SERIAL("-XX:+UseSerialGC"),

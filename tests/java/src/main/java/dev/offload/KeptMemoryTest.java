@@ -67,6 +67,36 @@ class KeptMemoryTest extends AgentFixture {
 
   @ParameterizedTest
   @EnumSource
+  void whatIsKnownOfADeadGraphGivesWayOnTheHeap(Backend backend) throws Exception {
+    Keeping keeping = Keeping.on(Heap.G1);
+    keeping
+        .jvm(backend)
+        .run(
+            () -> {
+              sumManyRows(keeping);
+              List<byte[]> ballast = new ArrayList<>();
+              while (ballast.size() < 165 * 16) {
+                ballast.add(new byte[MIB / 16 - 64]);
+              }
+            });
+  }
+
+  private static void sumManyRows(Keeping keeping) {
+    int[][] rows = new int[250_000][12];
+    keeping.assertStays(
+        Kind.GRAPH,
+        "rows",
+        () -> {
+          long before = Gpu.metrics().getBytesUploaded();
+          assertEquals(
+              0,
+              IntStream.range(1, rows.length).parallel().filter(i -> rows[i] == rows[0]).count());
+          return Gpu.metrics().getBytesUploaded() - before < MIB / 4;
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void itLiesUnderTheCapAndGivesWay(Backend backend) throws Exception {
     Keeping keeping = Keeping.on(Heap.G1);
     keeping.jvm(backend, "-Dgpu.memory=" + CAP).run(() -> crowd(keeping));

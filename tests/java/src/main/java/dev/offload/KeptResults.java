@@ -3,6 +3,7 @@ package dev.offload;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.Keeping.Kind;
 import java.nio.ByteBuffer;
@@ -33,6 +34,40 @@ final class KeptResults {
       withWritesBetween(write);
     }
     twoThreadsOwnAHalfEach();
+  }
+
+  /** Immutable, and so safe to hand over by a plain store. */
+  private static final class Frame {
+    static Frame latest;
+
+    final int[] pixels;
+    final int shade;
+
+    Frame(int[] buffer, int shade) {
+      IntStream.range(0, buffer.length).parallel().forEach(i -> buffer[i] = shade);
+      this.pixels = buffer;
+      this.shade = shade;
+    }
+  }
+
+  static void publishByFinalFields() {
+    AtomicBoolean done = new AtomicBoolean();
+    CompletableFuture<Void> viewer =
+        start(
+            () -> {
+              for (; !done.get(); LockSupport.parkNanos(100_000)) {
+                Frame frame = Frame.latest;
+                assertTrue(frame == null || frame.pixels[20_000] == frame.shade);
+              }
+            });
+    int[][] buffers = new int[100][40_000];
+    long before = Gpu.callCount(Reason.ENFORCED);
+    for (int step = 0; step < buffers.length; step++) {
+      Frame.latest = new Frame(buffers[step], step + 1);
+    }
+    done.set(true);
+    viewer.join();
+    assertEquals(buffers.length, Gpu.callCount(Reason.ENFORCED) - before);
   }
 
   static void assertStays(Keeping keeping, String what, Consumer<Simulation> loop) {

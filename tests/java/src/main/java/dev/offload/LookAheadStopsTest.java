@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.OtherAgent;
 import app.Plugin;
+import dev.offload.ChildJvm.Scenario;
 import dev.offload.LookAheadProbe.Look;
 import java.lang.instrument.ClassDefinition;
 import java.lang.invoke.MethodHandle;
@@ -32,6 +33,9 @@ import org.junit.jupiter.api.Test;
 class LookAheadStopsTest extends LookAheadFixture {
   private static volatile int progress;
   private static boolean cancelled;
+  private static int order;
+  private static long epoch;
+  private static Thread.State state = Thread.State.RUNNABLE;
   private static Object sink;
 
   private record Pair(int first, int second) {}
@@ -64,6 +68,7 @@ class LookAheadStopsTest extends LookAheadFixture {
         LookAheadStopsTest::stopAtSynchronisation,
         LookAheadStopsTest::stopAtHiddenCode,
         LookAheadStopsTest::stopAtUnknownValues,
+        LookAheadStopsTest::stopAtFlags,
         LookAheadStopsTest::stopAtLimits,
         LookAheadStopsTest::stopAtReturns,
         LookAheadStopsTest::stopAtNewClasses,
@@ -162,7 +167,6 @@ class LookAheadStopsTest extends LookAheadFixture {
     assertStops("takes a length from the time", () -> sink = new int[(int) System.nanoTime() & 1]);
     assertStops("an identity hash code", () -> show(System.identityHashCode(STALE)));
     assertStops("the bits of a NaN", () -> show(Double.doubleToRawLongBits(STALE[2] % 0)));
-    assertStops("that another thread may change", () -> show(cancelled ? 1 : 0));
     WeakReference<double[]> weak = new WeakReference<>(STALE);
     assertStops("that the collector may clear", () -> show(weak.get().length));
     assertStops(
@@ -174,6 +178,27 @@ class LookAheadStopsTest extends LookAheadFixture {
           }
           show(made[0].equals(made[1]) ? 1 : 0);
         });
+  }
+
+  private static void stopAtFlags() throws Exception {
+    int[] shared = {0};
+    for (Scenario test :
+        List.<Scenario>of(
+            () -> show(cancelled ? 1 : 0),
+            () -> show(order == 0 ? 1 : 0),
+            () -> show(epoch != 3 ? 1 : 0),
+            () -> show(state != null ? 1 : 0),
+            () -> show(state.equals(Thread.State.NEW) ? 1 : 0),
+            () -> show(shared[0] == 0 ? 1 : 0),
+            () ->
+                show(
+                    switch (state) {
+                      case NEW -> 1;
+                      default -> 0;
+                    }))) {
+      assertStops("that another thread may change", test);
+    }
+    assertFollows(() -> Math.abs(order < 5 && epoch % 3 == 0 ? 1 : 0));
   }
 
   private static int nest(int depth, boolean passes) {

@@ -137,7 +137,7 @@ class ProfileCallsTest extends AgentFixture {
     assertTrue(slow.get("ns").getAsLong() >= 20_000_000, slow::toString);
     assertEquals(
         "id op n site thread on_gpu reason detail start_ns ns upload_start_ns upload_ms kernel_ms"
-            + " download_ms bytes_up bytes_down profiler_ns",
+            + " download_ms bytes_up bytes_down bytes_saved profiler_ns",
         String.join(" ", slow.keySet()));
     assertEquals(
         "{\"too-small\":1,\"warming-up\":2}", records("totals").get(0).get("calls").toString());

@@ -81,6 +81,19 @@ class StalenessTest {
 
   @ParameterizedTest
   @EnumSource
+  void finalFieldsAndRowsThatHaveLeftHideNothing(Backend backend) throws Exception {
+    Keeping keeping = Keeping.on(Heap.SERIAL);
+    keeping
+        .jvm(backend, "-Xms192m", "-Xmn96m")
+        .run(
+            () -> {
+              LeftRow.check(keeping);
+              KeptResults.publishByFinalFields();
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aThreadThatPaintsSeesTheGridMove(Backend backend) throws Exception {
     Keeping keeping = Keeping.on(Heap.G1);
     keeping.jvm(backend).run(() -> paint(keeping));

@@ -22,8 +22,7 @@ public final class NativeKeeping {
    *
    * @param result what the hook is about to return
    */
-  public static native void tryLookAhead(
-      long deferral, long site, @Nullable Object result, long freeHeap);
+  public static native void tryLookAhead(long site, @Nullable Object result, long freeHeap);
 
   /** This and the next add their transfers to {@code call}. */
   public static native boolean goOn(

@@ -1,6 +1,7 @@
 package dev.offload.internal.heap;
 
 import dev.offload.internal.memory.JavaHeap;
+import java.lang.ref.SoftReference;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -13,18 +14,18 @@ final class Keeper {
   /**
    * A survey refers to classes, and so through their static fields perhaps to its own objects. So
    * the one of them whose loader is the youngest holds it, and the library only refers to it
-   * weakly.
+   * weakly. It is held softly, since the program has the first claim to the heap.
    */
-  private static final ClassValue<Set<Survey>> BY_CLASS =
+  private static final ClassValue<Set<SoftReference<Survey>>> BY_CLASS =
       new ClassValue<>() {
         @Override
-        protected Set<Survey> computeValue(Class<?> type) {
+        protected Set<SoftReference<Survey>> computeValue(Class<?> type) {
           return ConcurrentHashMap.newKeySet();
         }
       };
 
-  /** A weak reference, its slot and an address. */
-  private static final int BYTES_FOR_EACH_SHARED = 64;
+  /** A weak reference, an address, and its slots in the survey's tables. */
+  private static final int BYTES_FOR_EACH_SHARED = 144;
 
   private final Survey survey;
 
@@ -36,11 +37,11 @@ final class Keeper {
   boolean retain() {
     survey.forgetKnown();
     return sharedObjects() < JavaHeap.freeBytes() / 4 / BYTES_FOR_EACH_SHARED
-        && BY_CLASS.get(youngestClass()).add(survey);
+        && BY_CLASS.get(youngestClass()).add(new SoftReference<>(survey));
   }
 
   void release() {
-    BY_CLASS.get(youngestClass()).remove(survey);
+    BY_CLASS.get(youngestClass()).removeIf(held -> held.refersTo(survey) || held.refersTo(null));
   }
 
   private Class<?> youngestClass() {

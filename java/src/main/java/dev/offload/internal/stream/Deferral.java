@@ -91,8 +91,8 @@ final class Deferral {
     isFollowed = true;
   }
 
-  void tryLookAhead(Site site, @Nullable Object result) {
-    NativeKeeping.tryLookAhead(handle, site.handle(), result, JavaHeap.freeBytes());
+  static void tryLookAhead(Site site, @Nullable Object result) {
+    NativeKeeping.tryLookAhead(site.handle(), result, JavaHeap.freeBytes());
   }
 
   /** Brings the heap up to date. */

@@ -153,7 +153,7 @@ final class LambdaRouter {
   private void lookAhead(Site site, Routing routing) {
     Deferral deferral = Deferral.openOn(thread);
     if (deferral == null && routing.wantsLookAhead && job.mayDefer()) {
-      Deferral.of(thread).tryLookAhead(site, job.result(outcome));
+      Deferral.tryLookAhead(site, job.result(outcome));
     } else if (deferral != null) {
       try {
         deferral.goOn(job.result(outcome), details());

@@ -48,6 +48,25 @@ class SettingsTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          other=off                     | [INPUTS, RESULTS] | 0
+          gpu.keep=                     | [INPUTS, RESULTS] | 0
+          'gpu.keep= All'               | [INPUTS, RESULTS] | 0
+          'gpu.keep=Results, inputs '   | [INPUTS, RESULTS] | 0
+          gpu.keep=INPUTS               | [INPUTS]          | 0
+          gpu.keep=results              | [RESULTS]         | 0
+          gpu.keep=Off                  | []                | 0
+          gpu.keep=input                | [INPUTS, RESULTS] | 1
+          """)
+  void whatIsKept(String assignments, String kept, int warned) {
+    assertEquals(kept, read(assignments).keep.toString());
+    assertEquals(warned, warnings.size());
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "512m,536870912",
     "4G,4294967296",

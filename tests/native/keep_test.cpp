@@ -1,0 +1,178 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <fcntl.h>
+
+#include <bitset>
+#include <random>
+
+#include "device/host_os.hpp"
+#include "keep/page_watch.hpp"
+#include "keep/range_set.hpp"
+#include "plan/keep_plan.hpp"
+#include "plan/tuning.hpp"
+
+namespace offload::test {
+namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+
+TEST(RangeSet, IsTheSameAsASetOfBits) {
+  constexpr std::size_t kEnd = 64;
+  std::minstd_rand random(1);  // NOLINT(cert-msc51-cpp)
+  RangeSet set;
+  std::bitset<kEnd> bits;
+  for (int step = 0; step < 2000; ++step) {
+    const std::size_t start = random() % kEnd;
+    const Range range{start, std::min(kEnd, start + random() % 12)};
+    const bool adds = random() % 2 == 0;
+    bool meets = false;
+    for (std::size_t at = range.start; at < range.end; ++at) meets |= bits[at];
+    ASSERT_EQ(set.meets(RangeSet(range)), meets);
+    adds ? set.add(range) : set.remove(range);
+    for (std::size_t at = range.start; at < range.end; ++at) bits[at] = adds;
+    std::vector<Range> singles;
+    for (std::size_t at = 0; at < kEnd; ++at) singles.push_back({at, bits[at] ? at + 1 : at});
+    std::erase_if(singles, [](Range one) { return one.is_empty(); });
+    ASSERT_EQ(set, RangeSet(singles));
+    ASSERT_EQ(set.bytes(), bits.count());
+  }
+  EXPECT_EQ(RangeSet({{9, 10}, {0, 2}, {4, 6}}, 2), RangeSet({{0, 6}, {9, 10}}));
+}
+
+class WatchedPages : public ::testing::Test {
+ protected:
+  static constexpr std::size_t kPages = 2048;
+
+  void SetUp() override {
+    if (watch.obstacle()) GTEST_SKIP() << *watch.obstacle();
+    map(nullptr);
+    std::fill_n(memory, kPages * os::kPageBytes, 'x');
+  }
+  void TearDown() override { munmap(memory, kPages * os::kPageBytes); }
+
+  void map(void* at) {
+    memory = static_cast<char*>(mmap(at, kPages * os::kPageBytes, PROT_READ | PROT_WRITE,
+                                     MAP_PRIVATE | MAP_ANONYMOUS | (at == nullptr ? 0 : MAP_FIXED),
+                                     -1, 0));
+  }
+  [[nodiscard]] RangeSet pages(std::size_t first, std::size_t end) const {
+    const auto start = reinterpret_cast<std::uintptr_t>(memory);
+    return RangeSet(Range{start + first * os::kPageBytes, start + end * os::kPageBytes});
+  }
+
+  PageWatch watch;
+  char* memory = nullptr;
+};
+
+TEST_F(WatchedPages, AWriteReachesEveryAreaThatHasItsPageOnce) {
+  PageWatch::Area one(watch, true);
+  PageWatch::Area other(watch, true);
+  ASSERT_TRUE(one.add(pages(0, 8)));
+  memory[5 * os::kPageBytes] = 1;
+  ASSERT_TRUE(other.add(pages(4, 12)));
+  EXPECT_EQ(other.take_written(), RangeSet());
+  EXPECT_EQ(one.take_written(), pages(5, 6));
+  memory[6 * os::kPageBytes] = 1;
+  EXPECT_EQ(one.take_written(), pages(6, 7));
+  EXPECT_EQ(other.take_written(), pages(6, 7));
+  EXPECT_EQ(one.take_written(), RangeSet());
+}
+
+TEST_F(WatchedPages, MoreRunsThanOneScanReturnsAreAllFound) {
+  PageWatch::Area area(watch, true);
+  ASSERT_TRUE(area.add(pages(0, kPages)));
+  for (std::size_t page = 0; page < kPages; page += 2) memory[page * os::kPageBytes] = 1;
+  EXPECT_EQ(area.take_written().value_or(RangeSet()).ranges().size(), kPages / 2);
+}
+
+TEST_F(WatchedPages, DiscardedMemoryCountsAsWrittenAndRemappedMemoryAsUnknown) {
+  PageWatch::Area area(watch, true);
+  ASSERT_TRUE(area.add(pages(0, kPages)));
+  madvise(memory, kPages * os::kPageBytes, MADV_DONTNEED);
+  EXPECT_EQ(area.take_written(), pages(0, kPages));
+  map(memory);
+  EXPECT_EQ(area.take_written(), std::nullopt);
+}
+
+TEST(Dma, AFileThatIsOpenForDirectReadsIsNoticed) {
+  std::array<int, 2> ends{};
+  ASSERT_FALSE(os::may_receive_dma());
+  ASSERT_EQ(pipe2(ends.data(), O_DIRECT), 0);
+  EXPECT_TRUE(os::may_receive_dma());
+  for (const int end : ends) close(end);
+}
+
+constexpr std::size_t kGrid = 512 * kMiB;
+constexpr Host kSixteenCores{.cpu_threads = 16};
+constexpr Demand kSweep{.count = 4000, .bytes_up = 2 * kGrid, .bytes_down = kGrid};
+const Staying kInLoop{.unchanged = {.bytes_up = kGrid},
+                      .looping = {.bytes_up = kGrid, .bytes_down = kGrid},
+                      .can_defer = true};
+
+Keep chosen(const KeepHistory& history) {
+  return choose_keep(history, kInLoop, kSixteenCores, false);
+}
+
+TEST(KeepPlan, ALoopIsPricedByItsLaterCalls) {
+  EXPECT_EQ(steady_demand(kSweep, kInLoop, Keep::kWhatIsThere).bytes_up, 2 * kGrid);
+  EXPECT_EQ(steady_demand(kSweep, kInLoop, Keep::kInputs).bytes_up, kGrid);
+  const Demand deferred = steady_demand(kSweep, kInLoop, Keep::kResults);
+  EXPECT_EQ(deferred.bytes_up + deferred.bytes_down, 0);
+  const Staying is_new{.unknown = {.bytes_up = kGrid}};
+  EXPECT_EQ(steady_demand(kSweep, is_new, Keep::kInputs).bytes_up, 2 * kGrid);
+  EXPECT_EQ(hoped_demand(kSweep, is_new).bytes_up, kGrid);
+}
+
+TEST(KeepPlan, FirstUploadsWaitUntilTheSiteCanAffordThem) {
+  EXPECT_EQ(chosen({.jvm_total = milliseconds(10), .loops = true}), Keep::kWhatIsThere);
+  EXPECT_EQ(chosen({.jvm_total = milliseconds(100), .loops = true}), Keep::kInputs);
+  EXPECT_EQ(chosen({.jvm_total = seconds(1), .loops = true}), Keep::kResults);
+  EXPECT_EQ(chosen({.jvm_total = seconds(1)}), Keep::kInputs);
+  EXPECT_EQ(chosen({.balance = seconds(1), .loops = true}), Keep::kResults);
+  EXPECT_EQ(choose_keep({.loops = true}, kInLoop, kSixteenCores, true), Keep::kResults);
+}
+
+TEST(KeepPlan, CopiesThatKeepBeingRewrittenCostAFewPercentAtMost) {
+  KeepHistory history{.jvm_total = seconds(100)};
+  while (chosen(history) != Keep::kWhatIsThere) record_losses(history, {.lost_bytes = kGrid});
+  EXPECT_LT(-history.balance, history.jvm_total * 0.03);
+}
+
+TEST(KeepPlan, ADeferralThatLosesWaitsTenTimesAsLong) {
+  KeepHistory history{.jvm_total = seconds(1), .loops = true};
+  record_deferral(history, 2, -milliseconds(20), false, "it prints");
+  history.gpu_total = milliseconds(190);
+  EXPECT_EQ(chosen(history), Keep::kInputs);
+  history.gpu_total = milliseconds(210);
+  EXPECT_EQ(chosen(history), Keep::kResults);
+}
+
+TEST(KeepPlan, LookAheadsThatFailBecomeRare) {
+  KeepHistory history;
+  const std::string obstacle = "it prints";
+  int tries = 0;
+  for (int call = 0; call < 1000; ++call) {
+    if (!asks_for_look_ahead(history)) continue;
+    ++tries;
+    record_look_ahead(history, &obstacle);
+  }
+  EXPECT_THAT(tries, ::testing::AllOf(::testing::Ge(8), ::testing::Le(16)));
+  record_look_ahead(history, nullptr);
+  EXPECT_TRUE(history.loops);
+  record_deferral(history, 1, {}, false, obstacle);
+  EXPECT_FALSE(history.loops);
+  EXPECT_EQ(history.obstacle, obstacle);
+}
+
+TEST(KeepPlan, WriteBacksTakeATwentiethOfTheTimeAtMost) {
+  EXPECT_EQ(time_between_write_backs(kMiB), tuning::kBetweenWriteBacks);
+  EXPECT_GE(time_between_write_backs(20 * kGrid) / 19,
+            LambdaModel::transfer_time({.bytes_down = 20 * kGrid}, kSixteenCores));
+}
+
+}  // namespace
+}  // namespace offload::test
