@@ -57,6 +57,14 @@ std::optional<Nanos> LambdaModel::kernel_time(std::size_t count) const {
   return Nanos(known.best() * static_cast<double>(count));
 }
 
+std::optional<Nanos> LambdaModel::warm_kernel_time(std::size_t count) const {
+  const std::optional<Nanos> time = kernel_time(count);
+  if (!time || *time >= tuning::kColdLaunch) return time;
+  const History& known = history(count);
+  if (known.whole_kernel.size() < 3) return std::nullopt;
+  return std::min(*time, Nanos(known.least_whole_kernel * static_cast<double>(count)));
+}
+
 Nanos LambdaModel::best_case(const Demand& demand, const Host& host, Nanos cpu) {
   const double threads = static_cast<double>(demand.count) * static_cast<double>(demand.lanes);
   return demand.walk + transfer_time(demand, host) * host.link_slowness +
@@ -127,6 +135,7 @@ void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const 
     known.cpu_is_inferred = true;
   }
   known.whole_kernel.add(whole);
+  known.least_whole_kernel = std::min(known.least_whole_kernel, whole);
   known.kernel.add(Nanos(Millis(phases.sort_ms)).count() / count);
   known.cpu_alone = {};
   if (is_cold) return;

@@ -53,6 +53,9 @@ class LambdaModel {
   [[nodiscard]] std::optional<Nanos> cpu_time(std::size_t count) const;
   /// With what an upload hides.
   [[nodiscard]] std::optional<Nanos> kernel_time(std::size_t count) const;
+  /// The same, but a short time may only be that of a cold or a disturbed launch. It then gives the
+  /// best that there has ever been, or nothing while there are few.
+  [[nodiscard]] std::optional<Nanos> warm_kernel_time(std::size_t count) const;
 
   void record_cpu_time(std::size_t count, Nanos time);
   /// Of a call in several launches, the kernel's phase is only what followed the upload. A cold
@@ -79,6 +82,7 @@ class LambdaModel {
     Samples kernel;
     /// With what an upload hid.
     Samples whole_kernel;
+    double least_whole_kernel = std::numeric_limits<double>::infinity();
     Samples link_slowness;
     /// The GPU's samples come from shards alone, and give way to a whole call's. They may be many
     /// times too slow, since a shard's thread waits for a core beside the JVM's workers.

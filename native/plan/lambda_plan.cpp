@@ -106,7 +106,7 @@ LambdaPlan choose_side_in_deferral(const KernelHistory& kernel, const LambdaFact
   if (kernel.joining.decision(count) || kernel.leading.decision(count)) return {};
   const Nanos own = jvm_time_of(kernel, call);
   const Nanos cpu = (own == kForever ? Nanos() : own) + leaving;
-  const std::optional<Nanos> kernel_time = kernel.model.kernel_time(count);
+  const std::optional<Nanos> kernel_time = kernel.model.warm_kernel_time(count);
   const Nanos gpu = call.demand.walk + LambdaModel::transfer_time(call.demand, call.host) +
                     kernel_time.value_or(Nanos());
   // Leaving has a price of its own, and so must be clearly better.

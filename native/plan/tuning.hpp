@@ -333,6 +333,8 @@ inline constexpr double kLateShareAtRisk = 1.0 / 50;
 inline constexpr int kUsesThatRepay = 2;
 inline constexpr int kPauseGrowth = 8;
 inline constexpr int kLongestPause = 1 << 15;
+/// Estimate: the first launches of even the shortest kernel may take this long.
+inline constexpr microseconds kColdLaunch{2000};
 /// Budget: copies leave this part of the GPU's memory to calls, or else this much.
 inline constexpr std::size_t kPartLeftToCalls = 4;
 inline constexpr std::size_t kMostLeftToCalls = 8192 * kMiB;

@@ -142,6 +142,19 @@ TEST(KeepPlan, CopiesThatKeepBeingRewrittenCostAFewPercentAtMost) {
   EXPECT_LT(-history.balance, history.jvm_total * 0.03);
 }
 
+TEST(KeepPlan, AShortKernelIsNotJudgedByItsColdOrDisturbedLaunches) {
+  LambdaModel model;
+  const auto record = [&](double kernel_ms) {
+    model.record_gpu_time({.count = 8}, kSixteenCores, {.sort_ms = kernel_ms});
+  };
+  record(0.3);
+  EXPECT_EQ(model.warm_kernel_time(8), std::nullopt);
+  for (const double kernel_ms : {0.01, 0.3, 0.3, 0.3}) record(kernel_ms);
+  EXPECT_LT(model.warm_kernel_time(8).value_or(kForever), std::chrono::microseconds(11));
+  for (int launch = 0; launch < 3; ++launch) record(50);
+  EXPECT_GT(model.warm_kernel_time(8), milliseconds(49));
+}
+
 TEST(KeepPlan, ADeferralThatLosesWaitsTenTimesAsLong) {
   KeepHistory history{.jvm_total = seconds(1), .loops = true};
   record_deferral(history, 2, -milliseconds(20), false, "it prints");

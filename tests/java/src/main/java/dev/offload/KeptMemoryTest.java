@@ -75,14 +75,14 @@ class KeptMemoryTest extends AgentFixture {
             () -> {
               sumManyRows(keeping);
               List<byte[]> ballast = new ArrayList<>();
-              while (ballast.size() < 165 * 16) {
+              while (ballast.size() < 170 * 16) {
                 ballast.add(new byte[MIB / 16 - 64]);
               }
             });
   }
 
   private static void sumManyRows(Keeping keeping) {
-    int[][] rows = new int[250_000][12];
+    int[][] rows = new int[160_000][12];
     keeping.assertStays(
         Kind.GRAPH,
         "rows",

@@ -16,24 +16,24 @@ class LoopPricingTest extends AgentFixture {
   private static final int CELLS = 1 << 21;
   private static final int STEPS = 20;
 
-  /** Few cells take the JVM long, so that a call is short and its data is large. */
-  private static final int BETWEEN_SLOW_CELLS = 256;
+  /** Few cells are used, so that a call is short and its data is large. */
+  private static final int STRIDE = 256;
 
   /** The second call of each step is far too short for a GPU by itself. */
   private static void simulate(int[] grid) {
     for (int step = 0; step < STEPS; step++) {
-      IntStream.range(0, CELLS)
+      IntStream.range(0, CELLS / STRIDE)
           .parallel()
-          .forEach(i -> grid[i] = i % BETWEEN_SLOW_CELLS == 0 ? slowly(grid[i]) : grid[i] + i);
-      IntStream.range(0, 8).parallel().forEach(i -> grid[i * 1000] ^= i);
+          .forEach(i -> grid[i * STRIDE] = slowly(grid[i * STRIDE]));
+      IntStream.range(0, 8).parallel().forEach(i -> grid[i * 1024] ^= i);
     }
   }
 
   private static int[] expectedAfter(int[] before) {
     int[] grid = before.clone();
     for (int step = 0; step < STEPS; step++) {
-      Arrays.setAll(grid, i -> i % BETWEEN_SLOW_CELLS == 0 ? quickly(grid[i]) : grid[i] + i);
-      IntStream.range(0, 8).forEach(i -> grid[i * 1000] ^= i);
+      IntStream.range(0, CELLS / STRIDE).forEach(i -> grid[i * STRIDE] = quickly(grid[i * STRIDE]));
+      IntStream.range(0, 8).forEach(i -> grid[i * 1024] ^= i);
     }
     return grid;
   }
