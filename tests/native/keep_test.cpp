@@ -150,7 +150,7 @@ TEST(KeepPlan, AShortKernelIsNotJudgedByItsColdOrDisturbedLaunches) {
   record(0.3);
   EXPECT_EQ(model.warm_kernel_time(8), std::nullopt);
   for (const double kernel_ms : {0.01, 0.3, 0.3, 0.3}) record(kernel_ms);
-  EXPECT_LT(model.warm_kernel_time(8).value_or(kForever), std::chrono::microseconds(11));
+  EXPECT_LT(model.warm_kernel_time(8).value_or(seconds(1)), std::chrono::microseconds(11));
   for (int launch = 0; launch < 3; ++launch) record(50);
   EXPECT_GT(model.warm_kernel_time(8), milliseconds(49));
 }
