@@ -58,17 +58,19 @@ bool CallKeeping::may_stay(const Candidate& one) const {
 
 void CallKeeping::find_copy(Candidate& one, Handle original,
                             const std::function<bool(const KeptData&)>& serves) {
+  const auto is_its = [&](const KeptData& copy) {
+    const bool is_native = copy.array() == nullptr;
+    return is_native == (original == nullptr) &&
+           (is_native || store_.heap().same(copy.array(), original)) && serves(copy);
+  };
   for (const HeldData& held : is_in_deferral() ? deferral_->held() : std::span<const HeldData>()) {
-    const bool is_its = held.original == nullptr
-                            ? original == nullptr
-                            : store_.heap().same(held.original->handle(), original);
     // Of two, the deferred one is the only one that is up to date.
-    if (!is_its || !serves(*held.copy) || (one.is_held && !held.is_deferred())) continue;
+    if (!is_its(*held.copy) || (one.is_held && !held.is_deferred())) continue;
     one.copy = held.copy;
     one.is_held = true;
   }
   if (one.copy == nullptr && one.sighting != nullptr && (!one.written || loops_))
-    one.copy = one.sighting->find_copy(serves);
+    one.copy = one.sighting->find_copy(is_its);
 }
 
 void CallKeeping::note_outlook(Candidate& one, const std::function<Sighting::Samples()>& sample) {

@@ -14,7 +14,7 @@ class KeptArray final : public KeptData {
  public:
   KeptArray(const KeepTerms& terms, Handle array, compiler::Type type, std::size_t bytes);
 
-  [[nodiscard]] Handle array() const { return array_->handle(); }
+  [[nodiscard]] Handle array() const override { return array_->handle(); }
   [[nodiscard]] compiler::Type type() const { return type_; }
   [[nodiscard]] int length() const;
   [[nodiscard]] std::unique_ptr<HeapBytes> original() const override;

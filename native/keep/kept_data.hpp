@@ -46,6 +46,8 @@ class KeptData : Immovable {
   /// Its memory then goes back to the system, and not to the pool.
   void discard_memory() { block_.discard(); }
 
+  /// The weak handle of the array that it is a copy of. Null for native memory.
+  [[nodiscard]] virtual Handle array() const { return nullptr; }
   /// For the image's objects. Throws std::bad_alloc.
   [[nodiscard]] virtual std::unique_ptr<HeapBytes> original() const = 0;
 

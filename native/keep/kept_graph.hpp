@@ -41,7 +41,7 @@ class KeptGraph final : public KeptData {
   KeptGraph(const KeepTerms& terms, Handle array, Range reached, const GraphForm& form,
             HeapSurvey& survey);
 
-  [[nodiscard]] Handle array() const { return array_->handle(); }
+  [[nodiscard]] Handle array() const override { return array_->handle(); }
   [[nodiscard]] bool serves(const GraphForm& form, Range reached) const;
   /// Leaves out the array's own, unless there are others like it.
   [[nodiscard]] std::span<const Kind> kinds() const {

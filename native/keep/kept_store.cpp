@@ -29,13 +29,11 @@ const std::string* KeptStore::obstacle(Kind kind) {
   return obstacle ? &*obstacle : nullptr;
 }
 
-template <class Is, class Make>
-std::shared_ptr<Sighting> KeptStore::find_or_add(std::uintptr_t key, const Is& is,
-                                                 const Make& make) {
+std::shared_ptr<Sighting> KeptStore::find_or_add(std::uintptr_t key, std::size_t native_bytes) {
   const auto now = Clock::now();
   std::unique_lock lock(mutex_);
   for (auto [known, end] = entries_.equal_range(key); known != end; ++known) {
-    if (!is(known->second)) continue;
+    if (known->second.native_bytes != native_bytes) continue;
     known->second.last_seen = now;
     return known->second.sighting;
   }
@@ -44,39 +42,38 @@ std::shared_ptr<Sighting> KeptStore::find_or_add(std::uintptr_t key, const Is& i
     next_sweep_ = now + tuning::kBetweenSweeps;
     lock.unlock();
     sweep({});
-    return find_or_add(key, is, make);
+    return find_or_add(key, native_bytes);
   }
   if (entries_.size() >= tuning::kMostSightings) return nullptr;
   if (!will_sweep_) sweep_when_idle();
-  Entry& added = entries_.emplace(key, make())->second;
+  Entry& added = entries_.emplace(key, Entry{native_bytes})->second;
   added.last_seen = now;
   return added.sighting;
 }
 
 std::shared_ptr<Sighting> KeptStore::sighting_of(Handle object) {
-  return find_or_add(
-      static_cast<std::uint32_t>(heap_.identity_hash(object)),
-      [&](const Entry& entry) {
-        return entry.object && heap_.same(entry.object->handle(), object);
-      },
-      [&] { return Entry{heap_.weak(object)}; });
+  return find_or_add(static_cast<std::uint32_t>(heap_.identity_hash(object)), 0);
 }
 
 std::shared_ptr<Sighting> KeptStore::sighting_of(std::span<std::byte> memory) {
-  return find_or_add(
-      reinterpret_cast<std::uintptr_t>(memory.data()),
-      [&](const Entry& entry) { return !entry.object && entry.native_bytes == memory.size(); },
-      [&] { return Entry{nullptr, memory.size()}; });
+  return find_or_add(reinterpret_cast<std::uintptr_t>(memory.data()), memory.size());
 }
 
 void KeptStore::sweep(Clock::time_point cutoff) {
   // They are destroyed once the lock is free.
   std::multimap<std::uintptr_t, Entry> gone;
+  std::vector<std::shared_ptr<KeptData>> orphans;
+  const auto is_orphan = [&](const KeptData& copy) {
+    return copy.array() != nullptr && heap_.same(copy.array(), nullptr);
+  };
   const std::scoped_lock lock(mutex_);
+  // Those with no copy have mostly died, but nothing tells which.
+  const bool is_crowded = entries_.size() > tuning::kMostSightings * 3 / 4;
   for (auto next = entries_.begin(); next != entries_.end();) {
     const auto known = next++;
-    const Entry& entry = known->second;
-    if (entry.last_seen < cutoff || (entry.object && heap_.same(entry.object->handle(), nullptr)))
+    Sighting& sighting = *known->second.sighting;
+    const bool has_copies = sighting.drop_copies(is_orphan, orphans);
+    if (known->second.last_seen < cutoff || (is_crowded && !has_copies))
       gone.insert(entries_.extract(known));
   }
 }

@@ -36,7 +36,8 @@ class KeptStore : Immovable {
   [[nodiscard]] const std::string* obstacle(Kind kind);
   [[nodiscard]] PageWatch& watch();
 
-  /// These give null if too much is remembered already.
+  /// These give null if too much is remembered already. Objects with one identity hash share a
+  /// sighting: even a weak reference would keep G1 from freeing a large array early.
   std::shared_ptr<Sighting> sighting_of(Handle object);
   std::shared_ptr<Sighting> sighting_of(std::span<std::byte> memory);
 
@@ -52,17 +53,15 @@ class KeptStore : Immovable {
 
  private:
   struct Entry {
-    /// Null for native memory.
-    std::unique_ptr<Anchor> object;
+    /// Zero for an object.
     std::size_t native_bytes = 0;
     Clock::time_point last_seen{};
     std::shared_ptr<Sighting> sighting = std::make_shared<Sighting>();
   };
 
-  template <class Is, class Make>
-  std::shared_ptr<Sighting> find_or_add(std::uintptr_t key, const Is& is, const Make& make);
+  std::shared_ptr<Sighting> find_or_add(std::uintptr_t key, std::size_t native_bytes);
   // These two need a thread of the JVM's.
-  /// Forgets the objects that have been collected, and all that was last seen before the cutoff.
+  /// Forgets the copies of collected objects, and all that was last seen before the cutoff.
   void sweep(Clock::time_point cutoff);
   /// Returns whether there were any.
   bool release_copies(Clock::time_point cutoff);

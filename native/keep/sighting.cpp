@@ -86,6 +86,16 @@ void Sighting::drop_copy(const KeptData& copy) {
   copies_.erase(own);
 }
 
+bool Sighting::drop_copies(const std::function<bool(const KeptData&)>& matches,
+                           std::vector<std::shared_ptr<KeptData>>& to) {
+  const std::scoped_lock lock(mutex_);
+  for (const Copy& copy : copies_) {
+    if (matches(*copy.data)) to.push_back(copy.data);
+  }
+  std::erase_if(copies_, [&](const Copy& copy) { return std::ranges::count(to, copy.data) > 0; });
+  return !copies_.empty();
+}
+
 bool Sighting::hand_over(const std::shared_ptr<KeptData>& copy) {
   const std::scoped_lock lock(mutex_);
   return copy.use_count() == 2 &&

@@ -42,6 +42,9 @@ class Sighting : Immovable {
   void note_use(const KeptData& copy);
   /// Pauses, if the copy has hardly been used.
   void drop_copy(const KeptData& copy);
+  /// Moves out those that match. Returns whether any others are left.
+  bool drop_copies(const std::function<bool(const KeptData&)>& matches,
+                   std::vector<std::shared_ptr<KeptData>>& to);
   /// Forgets the copy, unless anyone but the caller is using it too. Returns whether it has.
   bool hand_over(const std::shared_ptr<KeptData>& copy);
   /// Of the copies that no call is using, the earliest time at which one was last found.

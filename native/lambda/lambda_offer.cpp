@@ -113,9 +113,10 @@ Course course_after(const GpuOutcome& done, const Variant& variant, const Lambda
              : Course::kJvm;
 }
 
-bool asks_for_look_ahead(const LambdaCall& call, const Match& match) {
-  return match.staying.can_defer && call.site.keep_history()->with([](KeepHistory& history) {
-    return asks_for_look_ahead(history);
+/// Not before the site has spent `patience` on the GPU.
+bool asks_for_look_ahead(const LambdaCall& call, const Match& match, Nanos patience = {}) {
+  return match.staying.can_defer && call.site.keep_history()->with([&](KeepHistory& history) {
+    return history.gpu_total >= patience && asks_for_look_ahead(history);
   });
 }
 
@@ -198,7 +199,8 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, KeptCall& kept, bo
         call.engine.note_transfers(demand, done->decision.phases);
       record_gpu_run(site, variant.history, done->decision, demand, facts.host);
     });
-    wants_look_ahead = on_gpu && asks_for_look_ahead(call, match);
+    wants_look_ahead =
+        on_gpu && asks_for_look_ahead(call, match, facts.forced ? Nanos() : tuning::kColdLookAhead);
   });
   LambdaOutcome outcome = outcome_of(std::move(done->decision), variant.number, course);
   outcome.result = done->result;

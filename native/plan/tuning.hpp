@@ -333,6 +333,8 @@ inline constexpr double kLateShareAtRisk = 1.0 / 50;
 inline constexpr int kUsesThatRepay = 2;
 inline constexpr int kPauseGrowth = 8;
 inline constexpr int kLongestPause = 1 << 15;
+/// Measured: about what a process's first look-ahead takes.
+inline constexpr milliseconds kColdLookAhead{20};
 /// Estimate: the first launches of even the shortest kernel may take this long.
 inline constexpr microseconds kColdLaunch{2000};
 /// Budget: copies leave this part of the GPU's memory to calls, or else this much.

@@ -81,6 +81,32 @@ class KeptMemoryTest extends AgentFixture {
             });
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aLargeArrayThatWasMetOnceDiesYoung(Backend backend) throws Exception {
+    Keeping.on(Heap.G1)
+        .jvm(
+            backend,
+            "-Xms192m",
+            "-Xmn16m",
+            "-XX:-G1UseAdaptiveIHOP",
+            "-XX:InitiatingHeapOccupancyPercent=100")
+        .run(
+            () -> {
+              sumOnce();
+              for (var young = new WeakReference<>(new Object()); !young.refersTo(null); ) {
+                LeftRow.garbage = new byte[10_000];
+              }
+              Runtime heap = Runtime.getRuntime();
+              assertTrue(heap.totalMemory() - heap.freeMemory() < 64 * MIB);
+            });
+  }
+
+  private static void sumOnce() {
+    int[] large = new int[16 * MIB];
+    assertEquals(0, Decided.get(Reason.ENFORCED, () -> Arrays.stream(large).parallel().sum()));
+  }
+
   private static void sumManyRows(Keeping keeping) {
     int[][] rows = new int[160_000][12];
     keeping.assertStays(
