@@ -213,6 +213,8 @@
                   <excludes>
                     <exclude>dev.offload.internal</exclude>
                     <exclude>dev.offload.shaded</exclude>
+                    <!-- Its Javadoc allows new attributes, since applications do not implement it. -->
+                    <exclude>dev.offload.GpuMXBean#getBytesSaved()</exclude>
                   </excludes>
                   <onlyModified>true</onlyModified>
                   <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>

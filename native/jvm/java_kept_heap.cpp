@@ -150,9 +150,9 @@ std::optional<std::size_t> find_header(JNIEnv* env, Type type) {
   for (int tries = 0; tries < kTriesToFindHeader; ++tries) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     auto* address = reinterpret_cast<std::byte*>(address_of(env, probe));
-    const auto found = read_native(address, start) && !may_be_in_file({address, 1})
-                           ? std::ranges::search(start, mark).begin()
-                           : start.end();
+    auto* const found = read_native(address, start) && !may_be_in_file({address, 1})
+                            ? std::ranges::search(start, mark).begin()
+                            : start.end();
     if (found != start.end()) return found - start.begin();
   }
   return std::nullopt;

@@ -42,6 +42,7 @@ class WeakSurvey final : public LastingSurvey {
   WeakSurvey(JNIEnv* env, jobject survey)
       : survey_(unless_out_of_room(env, env->NewWeakGlobalRef(survey))) {}
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): the methods were found when it was retained.
   ~WeakSurvey() override {
     JNIEnv* env = current_env();
     const ExceptionSetAside pending(env);
@@ -115,6 +116,7 @@ std::unique_ptr<LastingSurvey> JavaSurvey::outlast_call() {
   return lasting;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the methods were found when it was retained.
 std::optional<std::uintptr_t> JavaSurvey::let_go(std::size_t part, bool is_watched) noexcept {
   JNIEnv* env = current_env();
   const LocalRef<jobject> keeper = keeper_of(env, survey_);

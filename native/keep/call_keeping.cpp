@@ -124,21 +124,24 @@ std::optional<Shelf::Taken> CallKeeping::take(
     const LongTable& table, const std::function<std::optional<GraphSize>()>& estimate) {
   Candidate& one =
       candidates_.emplace_back(Candidate{.object = table.object, .kind = Kind::kGraph});
-  one.table = table;
-  const GraphForm& form = one.form.emplace(*table.shapes, table.shape);
+  one.table = std::make_unique<LongTable>(table);
+  one.form = std::make_unique<GraphForm>(*table.shapes, table.shape);
+  const GraphForm& form = *one.form;
   one.written = form.is_written;
   one.sighting = has_given_up_ ? nullptr : store_.sighting_of(table.array);
   if (one.sighting == nullptr || declined_.contains(one.sighting)) return std::nullopt;
   const std::size_t reached = table.reached.bytes();
   const bool is_long = reached >= tuning::kLeastSampled;
   one.size = one.sighting->size(form.digest(), reached);
-  if (!one.size && is_long && (one.size = estimate()))
-    one.sighting->note_size(form.digest(), reached, *one.size);
+  if (!one.size && is_long) {
+    one.size = estimate();
+    if (one.size) one.sighting->note_size(form.digest(), reached, *one.size);
+  }
   if (!form.is_written || (form.written_width > 0 && deferral_ != nullptr)) consider_graph(one);
   one.is_taken =
       one.size && (is_long || one.copy != nullptr || (loops_ && one.can_be_held) || may_stay(one));
-  return one.is_taken ? std::optional(Taken{*one.size, reads_bulk(form), one.written})
-                      : std::nullopt;
+  if (!one.is_taken) return std::nullopt;
+  return Taken{one.size.value_or(GraphSize()), reads_bulk(form), one.written};
 }
 
 void CallKeeping::consider_graph(Candidate& one) {
@@ -174,10 +177,10 @@ void CallKeeping::size_tables(const HeapWalk& walk, Nanos walk_time) {
     if (one.sighting == nullptr) continue;
     if (!one.is_taken) {
       const double share = static_cast<double>(one.table->reached.bytes()) / reached;
-      one.size = all.times(share);
-      one.sighting->note_size(one.form->digest(), one.table->reached.bytes(), *one.size);
+      one.sighting->note_size(one.form->digest(), one.table->reached.bytes(),
+                              one.size.emplace(all.times(share)));
     }
-    const auto [bytes, objects, elements, time] = *one.size;
+    const auto [bytes, objects, elements, time] = one.size.value_or(GraphSize());
     const std::size_t arrays = objects / tuning::kSurveyedObjectsPerArray;
     const bool reads = reads_bulk(*one.form);
     one.load = {reads ? bytes : 0, one.written ? bytes : 0, reads ? arrays : 0,

@@ -65,22 +65,22 @@ class CallKeeping final : public Shelf {
     std::size_t object;
     Kind kind;
     bool written = false;
-    /// The bytes of a copy that the call can touch.
-    Range wanted{};
     /// A deferral vouches for all of a copy or none, and so takes none that is mostly unused.
     bool can_be_held = false;
+    bool is_held = false;
+    Outlook outlook = Outlook::kChanging;
+    /// The bytes of a copy that the call can touch.
+    Range wanted{};
     /// Null if it is too small for that, or can have no copy.
     std::shared_ptr<Sighting> sighting{};
-    Outlook outlook = Outlook::kChanging;
     std::shared_ptr<KeptData> copy{};
-    bool is_held = false;
     Load load{};
     /// Of `load`, what the copy had before the call.
     std::size_t saved = 0;
 
     // For a graph.
-    std::optional<LongTable> table{};
-    std::optional<GraphForm> form{};
+    std::unique_ptr<const LongTable> table{};
+    std::unique_ptr<const GraphForm> form{};
     std::optional<GraphSize> size{};
     /// The copy's, which the collector must not take during the call.
     std::unique_ptr<HeapSurvey> survey{};
@@ -103,7 +103,11 @@ class CallKeeping final : public Shelf {
   [[nodiscard]] bool wants_copy(const Candidate& one, Keep keep) const;
   Brought agree_on_tables(Keep keep);
   Brought do_without(Candidate& one);
+  bool obtain_if_room(Candidate& one, HeapWalk& walk, const Runtime::Lease& lease, bool holds);
   bool obtain(Candidate& one, HeapWalk& walk, const Runtime::Lease& lease, bool holds);
+  bool take_for_writing(Candidate& one, const HeapWalk& walk);
+  bool hold(const Candidate& one, const HeapWalk& walk, const Runtime::Lease& lease);
+  void do_without_tables();
   std::shared_ptr<KeptData> make_copy(const Candidate& one, HeapWalk& walk,
                                       const Runtime::Lease& lease, bool is_watched);
   Brought refer_to_copies(HeapWalk& walk, const Runtime::Lease& lease, bool holds);

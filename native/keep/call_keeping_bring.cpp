@@ -75,6 +75,17 @@ std::shared_ptr<KeptData> CallKeeping::make_copy(const Candidate& one, HeapWalk&
                                                       : std::make_shared<KeptMemory>(terms, memory);
 }
 
+/// Kernels may write only to a copy that no other thread can find.
+bool CallKeeping::take_for_writing(Candidate& one, const HeapWalk& walk) {
+  if (std::exchange(one.is_held, false)) deferral_->release(*one.copy);
+  if (one.sighting == nullptr) one.sighting = store_.sighting_of(walk.found()[one.object].handle);
+  if (one.sighting == nullptr) return false;
+  if (one.table == nullptr) return one.sighting->hand_over(one.copy);
+  // A graph may have rows that have left it, and whose changes no watched page has shown.
+  one.sighting->drop_copy(*one.copy);
+  return false;
+}
+
 bool CallKeeping::obtain(Candidate& one, HeapWalk& walk, const Runtime::Lease& lease, bool holds) {
   if (one.copy != nullptr) {
     if (&one.copy->context() != &lease.context()) return false;
@@ -84,15 +95,9 @@ bool CallKeeping::obtain(Candidate& one, HeapWalk& walk, const Runtime::Lease& l
       one.outlook = Outlook::kUnchanged;
     }
   }
-  if (one.copy != nullptr) {
-    if (!one.written || !one.copy->is_watched()) return true;
-    // Kernels may write only to a copy that no other thread can find.
-    if (std::exchange(one.is_held, false)) deferral_->release(*one.copy);
-    if (one.sighting == nullptr) one.sighting = store_.sighting_of(walk.found()[one.object].handle);
-    // A graph may have rows that have left it, and whose changes no watched page has shown.
-    if (!one.table && one.sighting != nullptr && one.sighting->hand_over(one.copy)) return true;
-    if (one.table && one.sighting != nullptr) one.sighting->drop_copy(*one.copy);
-  }
+  if (one.copy != nullptr &&
+      (!one.written || !one.copy->is_watched() || take_for_writing(one, walk)))
+    return true;
   const bool is_watched = may_stay(one);
   one.saved = 0;
   one.copy = make_copy(one, walk, lease, is_watched);
@@ -105,6 +110,36 @@ bool CallKeeping::obtain(Candidate& one, HeapWalk& walk, const Runtime::Lease& l
   return true;
 }
 
+bool CallKeeping::obtain_if_room(Candidate& one, HeapWalk& walk, const Runtime::Lease& lease,
+                                 bool holds) {
+  try {
+    if (!obtain(one, walk, lease, holds)) return false;
+    if (one.table) one.survey = static_cast<KeptGraph&>(*one.copy).survey();
+    return true;
+  } catch (const DeviceError& error) {
+    if (!error.out_of_memory()) throw;
+  } catch (const std::bad_alloc&) {
+    if (one.sighting != nullptr) one.sighting->pause();
+  }
+  return false;
+}
+
+/// Returns false if the deferral has no room for a copy that the call writes.
+bool CallKeeping::hold(const Candidate& one, const HeapWalk& walk, const Runtime::Lease& lease) {
+  const std::size_t width = one.table
+                                ? one.form->written_width
+                                : compiler::width(walk.found()[one.object].node->element_type);
+  return deferral_->hold(one.copy, lease, one.written ? width : 0) || !one.written;
+}
+
+void CallKeeping::do_without_tables() {
+  for (Candidate& one : candidates_) {
+    if (!one.is_taken) continue;
+    if (!is_in_deferral()) one.sighting->pause();
+    do_without(one);
+  }
+}
+
 CallKeeping::Brought CallKeeping::refer_to_copies(HeapWalk& walk, const Runtime::Lease& lease,
                                                   bool holds) {
   std::vector<UsedGraph> graphs;
@@ -112,22 +147,12 @@ CallKeeping::Brought CallKeeping::refer_to_copies(HeapWalk& walk, const Runtime:
     if (one.is_taken) graphs.push_back({one.object, static_cast<KeptGraph*>(one.copy.get())});
   }
   if (!resolve_overlaps(walk, graphs, holds ? deferral_->held() : std::span<const HeldData>())) {
-    for (Candidate& one : candidates_) {
-      if (!one.is_taken) continue;
-      if (!is_in_deferral()) one.sighting->pause();
-      do_without(one);
-    }
+    do_without_tables();
     return holds ? Brought::kCannotDefer : Brought::kWalkAgain;
   }
   for (Candidate& one : candidates_) {
     if (one.copy == nullptr) continue;
-    if (holds && one.can_be_held) {
-      const std::size_t width = one.table
-                                    ? one.form->written_width
-                                    : compiler::width(walk.found()[one.object].node->element_type);
-      if (!deferral_->hold(one.copy, lease, one.written ? width : 0) && one.written)
-        return Brought::kCannotDefer;
-    }
+    if (holds && one.can_be_held && !hold(one, walk, lease)) return Brought::kCannotDefer;
     walk.image().keep(one.object, one.copy->data());
   }
   if (walk.graph().has_results) {
@@ -149,17 +174,7 @@ CallKeeping::Brought CallKeeping::bring(HeapWalk& walk, Keep keep) {
   Brought brought = Brought::kReady;
   with_lease(store_.lease(), [&](const Runtime::Lease& lease) {
     for (Candidate& one : candidates_) {
-      bool is_obtained = false;
-      try {
-        is_obtained = obtain(one, walk, lease, holds);
-        if (is_obtained && one.table) one.survey = static_cast<KeptGraph&>(*one.copy).survey();
-      } catch (const DeviceError& error) {
-        if (!error.out_of_memory()) throw;
-      } catch (const std::bad_alloc&) {
-        is_obtained = false;
-        if (one.sighting != nullptr) one.sighting->pause();
-      }
-      if (!is_obtained) brought = do_without(one);
+      if (!obtain_if_room(one, walk, lease, holds)) brought = do_without(one);
       if (brought != Brought::kReady) return;
     }
     brought = refer_to_copies(walk, lease, holds);

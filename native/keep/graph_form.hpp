@@ -11,7 +11,7 @@ namespace offload {
 /// How a kernel expects the objects behind one long array to lie on the card, in terms that do not
 /// depend on the kernel. It is quick to make, since every call does.
 struct GraphForm {
-  GraphForm(const Shapes& shapes, std::size_t root);
+  GraphForm(const Shapes& all, std::size_t root);
 
   /// For telling forms apart where a mistake only costs time.
   [[nodiscard]] std::size_t digest() const;

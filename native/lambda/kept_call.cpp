@@ -37,8 +37,9 @@ KeptCall::KeptCall(const LambdaCall& call) : call_(call) {
     history.jvm_total = call.terms.jvm_total;
     return history.loops;
   });
-  keeping_.emplace(*call.store, call.caller.heap(), call.deferral,
-                   loops || (call.deferral != nullptr && call.deferral->is_open()));
+  keeping_ = std::make_unique<CallKeeping>(
+      *call.store, call.caller.heap(), call.deferral,
+      loops || (call.deferral != nullptr && call.deferral->is_open()));
 }
 
 KeptCall::Run KeptCall::not_brought(Brought brought, bool has_opened) {

@@ -14,7 +14,7 @@ class KeptCall : Immovable {
   explicit KeptCall(const LambdaCall& call);
 
   /// For the call's walks. Null if nothing may stay.
-  [[nodiscard]] CallKeeping* keeping() { return keeping_ ? &*keeping_ : nullptr; }
+  [[nodiscard]] CallKeeping* keeping() { return keeping_.get(); }
 
   struct Run {
     /// Unless it is kReady, nothing has run.
@@ -34,7 +34,7 @@ class KeptCall : Immovable {
                     GpuOutcome& done);
 
   const LambdaCall& call_;
-  std::optional<CallKeeping> keeping_;
+  std::unique_ptr<CallKeeping> keeping_;
   int walks_ = 0;
 };
 

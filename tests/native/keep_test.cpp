@@ -22,7 +22,7 @@ using std::chrono::seconds;
 
 TEST(RangeSet, IsTheSameAsASetOfBits) {
   constexpr std::size_t kEnd = 64;
-  std::minstd_rand random(1);  // NOLINT(cert-msc51-cpp)
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   RangeSet set;
   std::bitset<kEnd> bits;
   for (int step = 0; step < 2000; ++step) {

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
@@ -48,6 +49,7 @@ public final class BatchRun {
   /** The second round finds the first one's kernel, but has other sizes, classes and aliases. */
   private static final int ROUNDS = 2;
 
+  private static final int PROGRAMS_BETWEEN_REPORTS = 200;
   private static final int MOST_SOURCES = 3;
   private static final int MOST_MINUTES = 2;
   private static final int MOST_SEEDS_OF_A_CAUSE = 3;
@@ -122,13 +124,21 @@ public final class BatchRun {
             checks.add(() -> run.check(seed, 0, Source.isSequence(seed) ? ROUNDS - 1 : ROUNDS)));
     Map<Outcome, Integer> counts = new EnumMap<>(Outcome.class);
     try {
-      Iterator<Future<Outcome>> outcomes = pool.invokeAll(checks).iterator();
+      Iterator<Future<Outcome>> outcomes = Collections.emptyIterator();
+      int finished = 0;
       for (long seed : seeds) {
+        if (!outcomes.hasNext()) {
+          int end = Math.min(finished + PROGRAMS_BETWEEN_REPORTS, checks.size());
+          outcomes = pool.invokeAll(checks.subList(finished, end)).iterator();
+        }
         Outcome outcome = outcomes.next().get();
         if (Source.isSequence(seed) && !outcome.failed()) {
           outcome = run.check(seed, ROUNDS - 1, ROUNDS);
         }
         counts.merge(outcome, 1, Integer::sum);
+        if (++finished % PROGRAMS_BETWEEN_REPORTS == 0) {
+          System.out.println("so far: " + counts);
+        }
       }
     } finally {
       pool.shutdown();
