@@ -1,42 +1,14 @@
 #include "keep/kept_data.hpp"
 
-#include <exception>
 #include <utility>
 
 #include "device/host_os.hpp"
+#include "heap/sent_image.hpp"
 #include "plan/tuning.hpp"
 #include "transfer/pipeline.hpp"
 #include "transfer/stretches.hpp"
 
 namespace offload {
-namespace {
-
-/// Some stretches of an image, end to end.
-class OutdatedBytes final : public HostArray {
- public:
-  OutdatedBytes(const HeapImage& image, const Stretches& stretches, HeapBytes& original)
-      : image_(image), stretches_(stretches), original_(original) {}
-
-  [[nodiscard]] std::size_t bytes() const override { return stretches_.bytes(); }
-
-  void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override {
-    stretches_.for_each_part(offset, to.size(), [&](Range part, std::size_t at) {
-      image_.read(original_, part, &to[at], style);
-    });
-  }
-
-  void write(std::size_t /*offset*/, std::span<const std::byte> /*from*/,
-             CopyStyle /*style*/) noexcept override {
-    std::terminate();
-  }
-
- private:
-  const HeapImage& image_;
-  const Stretches& stretches_;
-  HeapBytes& original_;
-};
-
-}  // namespace
 
 KeptData::KeptData(const KeepTerms& terms, HeapImage image, bool is_native)
     : heap_(terms.heap),
@@ -73,7 +45,7 @@ bool KeptData::upload(const RangeSet& bytes) {
   const std::unique_ptr<HeapBytes> source = original();
   Stretches stretches;
   for (const Range range : bytes.ranges()) stretches.add(range);
-  OutdatedBytes outdated(image_, stretches, *source);
+  SentImage outdated(image_, stretches, *source);
   const std::size_t ring_bytes = Partition(outdated.bytes()).upload_ring_bytes();
   GpuContext::Workspace workspace(context_, {0, round_up(ring_bytes, os::kPageBytes)});
   const auto start = Clock::now();

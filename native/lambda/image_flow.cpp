@@ -1,40 +1,14 @@
 #include "lambda/image_flow.hpp"
 
-#include <exception>
 #include <utility>
 
+#include "heap/sent_image.hpp"
 #include "plan/tuning.hpp"
 #include "transfer/pipeline.hpp"
 #include "transfer/spin_wait.hpp"
 
 namespace offload {
 namespace {
-
-/// The range of an image that is sent, in the order of its launches.
-class SentImage final : public HostArray {
- public:
-  SentImage(const HeapImage& image, const Launches& launches, HeapAccess& heap)
-      : image_(image), launches_(launches), heap_(heap) {}
-
-  [[nodiscard]] std::size_t bytes() const override { return image_.sent().bytes(); }
-
-  void read(std::size_t offset, std::span<std::byte> to, CopyStyle style) noexcept override {
-    launches_.sent().for_each_part(offset, to.size(), [&](Range part, std::size_t at) {
-      image_.read(heap_, part, &to[at], style);
-    });
-  }
-
-  /// Results come back through WriteBack.
-  void write(std::size_t /*offset*/, std::span<const std::byte> /*from*/,
-             CopyStyle /*style*/) noexcept override {
-    std::terminate();
-  }
-
- private:
-  const HeapImage& image_;
-  const Launches& launches_;
-  HeapAccess& heap_;
-};
 
 Queue& transfer_queue(GpuContext::Workspace& workspace, const Launches& launches, std::size_t nth) {
   return workspace.queue(launches.count() == 1 ? 0 : ShardFlow::kSlots + nth);
@@ -74,7 +48,7 @@ ShardFlow::Stages ImageFlow::stages() {
 void ImageFlow::send(CopyPool& pool, const HeapImage& image, HeapAccess& heap,
                      std::span<std::byte> ring, DevicePointer base) {
   note_sent(0);
-  if (SentImage sent(image, launches_, heap); sent.bytes() > 0) {
+  if (SentImage sent(image, launches_.sent(), heap); sent.bytes() > 0) {
     upload(pool, up_, sent, ring, [&](std::span<const std::byte> staged, std::size_t offset) {
       launches_.sent().for_each_part(offset, staged.size(), [&](Range part, std::size_t at) {
         up_.upload(staged.subspan(at, part.bytes()), base + part.start);

@@ -4,17 +4,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "compiler/frontend/substitutes.hpp"
 #include "lookahead/interpreter.hpp"
 
 namespace offload::lookahead {
-namespace {
-
-bool is_of_jdk(const compiler::Method& method) {
-  const std::string& name = method.owner->name();
-  return name.starts_with("java/") || name.starts_with("jdk/") || name.starts_with("sun/");
-}
-
-}  // namespace
 
 void Interpreter::check_room(const Value* end) const {
   // No instruction pushes more.
@@ -97,7 +90,7 @@ void Interpreter::resume_live_frame() {
 std::string Interpreter::place() const {
   if (frame_.code == nullptr) return {};
   const auto is_users = [](const Frame& frame) {
-    return frame.step->line != 0 && !is_of_jdk(frame.code->method);
+    return frame.step->line != 0 && !compiler::is_in_jdk(*frame.code->method.owner);
   };
   const auto at = [](const Frame& frame) {
     const compiler::Method& method = frame.code->method;
