@@ -60,11 +60,24 @@ std::optional<std::string> Compilation::side_effect() const {
   for (const TrapId id : stages_.stops()) {
     if (traps()[id].kind != Trap::Kind::kException) return "it may reach " + traps()[id].message;
   }
+  return effect_of_kernel();
+}
+
+std::optional<std::string> Compilation::effect_of_kernel() const {
   for (const Node& node : graph_.nodes()) {
     if (node.is_written()) return "it writes to a " + dotted(node.type->name());
   }
   if (stages_.translator().has_shared_locks()) return "it takes a lock";
   return draws_ ? std::optional("it draws random numbers") : std::nullopt;
+}
+
+void Compilation::check_second_run() const {
+  std::optional<std::string> effect = effect_of_kernel();
+  for (const Node& node : graph_.nodes()) {
+    if (!effect && (node.elements.watched || std::ranges::any_of(node.fields, &Slot::watched)))
+      effect = "it reads a volatile field or an atomic";
+  }
+  if (effect) throw Refusal("a shortlist would run some code twice, but " + *effect);
 }
 
 Program Compilation::finish() {
@@ -80,6 +93,7 @@ Program Compilation::finish() {
   find_stops(kernel);
   check_draws(kernel);
   draws_ = kernel.program.draws;
+  if (graph_.is_run_again) check_second_run();
   kernel.program.seems_to_trap = seems_to_trap(kernel);
   kernel.program.source = write_cuda(kernel);
   return std::move(kernel.program);

@@ -38,6 +38,8 @@ class Compilation : Immovable {
  private:
   void find_stops(Kernel& kernel);
   void check_draws(Kernel& kernel) const;
+  [[nodiscard]] std::optional<std::string> effect_of_kernel() const;
+  void check_second_run() const;
 
   ObjectGraph graph_;
   Stages stages_;

@@ -194,6 +194,8 @@ class ObjectGraph : Immovable {
   std::map<const Field*, Place> stored_in_fields;
   /// What the code passes to Unchanging.mark.
   NodeSet unchanging;
+  /// The JVM will run some elements a second time; see Shortlist.java.
+  bool is_run_again = false;
   /// The kernel gives references to the JVM, as results or in the heap.
   bool has_results = false;
   /// One array is read through one node and written through another.

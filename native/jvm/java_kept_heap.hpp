@@ -35,6 +35,7 @@ class JavaKeptHeap final : public KeptHeap {
              std::span<const std::byte> from) override;
   std::unique_ptr<SavedPlace> save(const HeapPlace& place) override;
 
+  bool has_other_threads() override;
   void as_java_thread(const std::function<void()>& action) override;
 
  private:

@@ -229,7 +229,11 @@ void CallKeeping::add_array(const HeapWalk& walk, std::size_t index) {
 
 void CallKeeping::classify(Candidate& one, Staying& staying) {
   std::size_t outdated = 0;
-  if (one.copy != nullptr && !one.is_held) {
+  // A kernel that writes in place cannot be run again, and a graph's copy has references.
+  const bool may_presume = !loops_ && !one.table && !one.written && !has_presumed_wrongly_;
+  if (one.copy != nullptr && !one.is_held && may_presume)
+    one.presumed = one.copy->presume(one.wanted);
+  if (one.copy != nullptr && !one.is_held && !one.presumed) {
     const std::optional<std::size_t> found = one.copy->review(one.wanted);
     outdated = std::min(found.value_or(0), one.load.bytes_up);
     if (!found) {

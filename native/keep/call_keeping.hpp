@@ -37,8 +37,8 @@ class CallKeeping final : public Shelf {
                             const std::function<std::optional<GraphSize>()>& estimate) override;
   [[nodiscard]] std::optional<int> shortest_deferred(compiler::Type elements) const override;
 
-  /// Follows a walk that fits, and has taken so long. Asks the watch, and changes nothing on the
-  /// card.
+  /// Follows a walk that fits, and has taken so long. Asks the watch about all but the steadiest
+  /// copies, and changes nothing on the card.
   Staying review(const HeapWalk& walk, const compiler::Program& program, Nanos walk_time);
   /// What the walk would have spent on the tables that it has left out.
   [[nodiscard]] Nanos spared_walk() const;
@@ -53,6 +53,9 @@ class CallKeeping final : public Shelf {
   // These follow `bring`.
   [[nodiscard]] std::optional<int> device() const { return device_; }
   [[nodiscard]] bool writes_to_copies() const;
+  /// Asks the watch about the copies for which `review` has put that off. Unless this passes, the
+  /// kernel's results are void.
+  [[nodiscard]] bool confirm();
   /// For a call that has ended on the card. Returns the bytes that it has not had to move.
   std::size_t note_success();
 
@@ -77,6 +80,7 @@ class CallKeeping final : public Shelf {
     Load load{};
     /// Of `load`, what the copy had before the call.
     std::size_t saved = 0;
+    std::optional<KeptData::Version> presumed{};
 
     // For a graph.
     std::unique_ptr<const LongTable> table{};
@@ -117,6 +121,7 @@ class CallKeeping final : public Shelf {
   Deferral* deferral_;
   bool loops_;
   bool has_given_up_ = false;
+  bool has_presumed_wrongly_ = false;
   std::vector<Candidate> candidates_;
   /// A call counts once, however often it walks.
   std::map<std::shared_ptr<Sighting>, Outlook> outlooks_;

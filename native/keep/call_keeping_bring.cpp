@@ -187,6 +187,14 @@ bool CallKeeping::writes_to_copies() const {
   return std::ranges::any_of(candidates_, &Candidate::written);
 }
 
+bool CallKeeping::confirm() {
+  const bool holds = std::ranges::all_of(candidates_, [](const Candidate& one) {
+    return !one.presumed || one.copy == nullptr || one.copy->confirm(one.wanted, *one.presumed);
+  });
+  has_presumed_wrongly_ |= !holds;
+  return holds;
+}
+
 std::size_t CallKeeping::note_success() {
   std::size_t saved = 0;
   for (const Candidate& one : candidates_) {

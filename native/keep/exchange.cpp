@@ -64,6 +64,11 @@ void Deferral::Exchange::publish() {
     throw PathEnds("the code stores an object where another thread may rely on its final fields");
 }
 
+bool Deferral::Exchange::may_be_raced() {
+  if (!has_other_threads_) has_other_threads_ = heap_.has_other_threads();
+  return *has_other_threads_;
+}
+
 void Deferral::Exchange::save(const HeapPlace& place) {
   if (deferral_.logged_calls_ > 0) writes_.push_back({deferral_.logged_calls_, heap_.save(place)});
 }

@@ -18,6 +18,7 @@ class Deferral::Exchange final : public PathObserver {
   void write(const HeapPlace& place) override;
   void freeze() override { deferral_.has_frozen_ = true; }
   void publish() override;
+  bool may_be_raced() override;
 
   /// For a path that the thread will take. Until then nothing has changed, nor has it if this
   /// throws.
@@ -36,6 +37,7 @@ class Deferral::Exchange final : public PathObserver {
   std::set<const KeptData*> outdated_;
   /// Arrays of which no deferred copy has anything.
   std::set<Handle> up_to_date_;
+  std::optional<bool> has_other_threads_;
 };
 
 /// Stands in for that before any results have stayed, and so must guess which arrays would.

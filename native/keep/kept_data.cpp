@@ -27,8 +27,24 @@ std::optional<std::size_t> KeptData::review(Range wanted) {
   if (!changes || changes->bytes() > std::max(wanted.bytes() / 2, tuning::kAlwaysMended))
     return std::nullopt;
   for (const Range range : changes->ranges()) outdated_.add(range);
+  version_ += changes->is_empty() ? 0 : 1;
+  reviews_in_vain_ =
+      changes->is_empty() ? std::min(reviews_in_vain_ + 1, tuning::kReviewsBeforePresuming) : 0;
   is_spoilt_ = false;
   return outdated_.within(wanted).bytes();
+}
+
+std::optional<KeptData::Version> KeptData::presume(Range wanted) {
+  const std::scoped_lock lock(mutex_);
+  const bool is_likely = !is_spoilt_ && reviews_in_vain_ == tuning::kReviewsBeforePresuming &&
+                         outdated_.within(wanted).is_empty();
+  return is_likely ? std::optional(version_) : std::nullopt;
+}
+
+bool KeptData::confirm(Range wanted, Version presumed) {
+  const bool is_usable = review(wanted).has_value();
+  const std::scoped_lock lock(mutex_);
+  return is_usable && version_ == presumed;
 }
 
 bool KeptData::refresh(Range wanted) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -37,6 +38,13 @@ class KeptData : Immovable {
   /// Asks the watch. Returns how many of the wanted bytes must be uploaded, or nothing if the copy
   /// is of no further use: its original has moved, or has mostly been rewritten.
   std::optional<std::size_t> review(Range wanted);
+  /// Some time in a copy's life, at which it was thought to be up to date.
+  using Version = std::uint64_t;
+  /// Stands in for a review, if the last few have found nothing. Whatever is then worked out from
+  /// the copy counts only once `confirm` has passed.
+  std::optional<Version> presume(Range wanted);
+  /// Whether the original is still as it was then.
+  [[nodiscard]] bool confirm(Range wanted, Version presumed);
   /// Uploads what was out of date at the last review. After false or an exception, the copy is of
   /// no further use.
   [[nodiscard]] bool refresh(Range wanted);
@@ -76,6 +84,9 @@ class KeptData : Immovable {
   std::optional<PageWatch::Area> area_;
   RangeSet outdated_;
   bool is_spoilt_ = false;
+  /// Any thread's review that finds a change counts here, since only that one sees it.
+  Version version_ = 0;
+  int reviews_in_vain_ = 0;
 };
 
 }  // namespace offload

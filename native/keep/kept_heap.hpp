@@ -73,6 +73,8 @@ class KeptHeap : Immovable {
   /// With the value that it has now.
   virtual std::unique_ptr<SavedPlace> save(const HeapPlace& place) = 0;
 
+  /// Whether the program has any beside this one.
+  virtual bool has_other_threads() = 0;
   /// Runs `action` on a thread that the JVM may not know, unless the JVM has ended.
   virtual void as_java_thread(const std::function<void()>& action) = 0;
 };

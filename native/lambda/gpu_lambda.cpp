@@ -59,7 +59,7 @@ class Run final : Partials {
         write_back_(call.walk.image(), program.granule,
                     {at(written_.start), workspace_.take_pinned(written_.bytes())},
                     {at(layout.bitmap), workspace_.take_pinned(layout.bitmap_bytes)}),
-        supervisor_(call.caller, call.walk, call.patience),
+        supervisor_(call.caller, call.walk, call.patience, call.confirm_copies),
         flow_(workspace_, launches_, write_back_, supervisor_,
               [this](Queue& queue, Range elements) { start_launch(queue, elements); }),
         queue_(flow_.last_queue()),
@@ -130,6 +130,7 @@ class Run final : Partials {
     queue_.download(at(layout_.status), report_);
     const Fence reported = queue_.mark();
 
+    supervisor_.confirm_copies();
     flow_.wait_for_kernels(computed);
     const auto kernel_end = Clock::now();
     wait_for(queue_, reported);

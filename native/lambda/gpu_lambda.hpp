@@ -33,6 +33,8 @@ struct GatheredCall {
   Patience patience{};
   /// It writes to copies that stay on the card, and so cannot be run a second time.
   bool writes_in_place = false;
+  /// Run beside the kernel, if there is one. False voids the run.
+  std::function<bool()> confirm_copies{};
   /// See java::Launch. It stays if the call runs again, or the numbers that fill an arena would be
   /// rare.
   std::uint64_t seed = 0;

@@ -72,8 +72,9 @@ KeptCall::Run KeptCall::run(Match& match, Keep keep, LambdaPlan plan, Nanos cpu)
   match.walk_time -= keeping_->spared_walk();
   const bool writes = keeping_->writes_to_copies();
   if (writes) deferral->begin_writing();
-  Run run{.done = call_.run(match, std::move(plan.decision), plan.patience, keeping_->device(),
-                            writes)};
+  Run run{.done = call_.run(match, std::move(plan.decision), plan.patience, {}, keeping_.get())};
+  if (run.done && run.done->cancelled == Cancellation::kStaleCopy)
+    return not_brought(Brought::kWalkAgain, opens);
   if (!run.done || !run.done->decision.on_gpu()) {
     if (opens) deferral->close();
     return run;

@@ -17,7 +17,7 @@ class KeptCall : Immovable {
   [[nodiscard]] CallKeeping* keeping() { return keeping_.get(); }
 
   struct Run {
-    /// Unless it is kReady, nothing has run.
+    /// Unless it is kReady, nothing has had any effect.
     CallKeeping::Brought brought = CallKeeping::Brought::kReady;
     /// As LambdaCall::run gives it.
     std::optional<GpuOutcome> done{};

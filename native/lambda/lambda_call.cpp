@@ -152,7 +152,7 @@ void LambdaCall::rehearse_keeping() const {
 
 std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
                                           const Patience& patience, std::optional<int> device,
-                                          bool writes_in_place) const {
+                                          CallKeeping* keeping) const {
   ResidentHolds holds(caller);
   if (!holds.acquire(*match.walk)) {
     if (holds.met_busy_array()) return std::nullopt;
@@ -160,10 +160,14 @@ std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
                        "a DeviceArray of the call is not on the GPU, or the JVM is sorting it"}};
   }
   const std::unique_ptr<HeapAccess> heap = caller.access(*match.walk);
-  GpuOutcome done =
-      engine.run(*match.variant->kernel, std::move(plan),
-                 {request, match.sizes, *match.walk, *heap, caller, patience, writes_in_place},
-                 holds.device() ? holds.device() : device);
+  GatheredCall gathered{request, match.sizes, *match.walk, *heap, caller, patience};
+  if (keeping != nullptr) {
+    device = keeping->device();
+    gathered.writes_in_place = keeping->writes_to_copies();
+    gathered.confirm_copies = [keeping] { return keeping->confirm(); };
+  }
+  GpuOutcome done = engine.run(*match.variant->kernel, std::move(plan), std::move(gathered),
+                               holds.device() ? holds.device() : device);
   if (done.decision.on_gpu()) holds.note_written();
   if (done.trap) {
     const Trap& trap = match.variant->compilation.traps().at(*done.trap);

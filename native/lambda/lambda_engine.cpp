@@ -29,6 +29,8 @@ Decision decision_after(Cancellation cause, bool watchdog_comes_first) {
       return {Reason::kTrap,
               "another thread changed a volatile field, an atomic or locked data that the kernel "
               "reads"};
+    case Cancellation::kStaleCopy:
+      return {Reason::kTrap, "an input has changed since its copy was made"};
     case Cancellation::kChanged:
       return {Reason::kTrap, "another thread changed the references among the call's objects"};
     case Cancellation::kBadMemory:

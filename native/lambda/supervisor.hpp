@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <utility>
 
 #include "device/exit_gate.hpp"
 #include "heap/heap_walk.hpp"
@@ -19,6 +21,7 @@ enum class Cancellation : std::uint8_t {
   kRecalled,
   kOutdated,
   kChanged,
+  kStaleCopy,
   kBadMemory,
   kExit
 };
@@ -31,15 +34,26 @@ class Supervisor : Immovable {
     Cancellation cause;
   };
 
-  Supervisor(Caller& caller, const HeapWalk& walk, const Patience& patience)
-      : caller_(caller), walk_(walk), patience_(patience) {}
+  /// See GatheredCall.
+  Supervisor(Caller& caller, const HeapWalk& walk, const Patience& patience,
+             std::function<bool()> confirm_copies)
+      : caller_(caller),
+        walk_(walk),
+        patience_(patience),
+        confirm_copies_(std::move(confirm_copies)) {}
 
   void note_upload_ended() { uploading_since_.reset(); }
   void note_launch_running() { running_since_ = Clock::now(); }
   void note_launch_ended() { running_since_.reset(); }
 
-  /// Throws Cancelled.
+  /// These two throw Cancelled.
+  void confirm_copies() {
+    if (const auto confirm = std::exchange(confirm_copies_, nullptr); confirm && !confirm())
+      throw Cancelled(Cancellation::kStaleCopy);
+  }
   void check() {
+    // On stale data a kernel might never end.
+    if (running_since_) confirm_copies();
     if (ExitGate::closed()) throw Cancelled(Cancellation::kExit);
     if (caller_.is_recalled()) throw Cancelled(Cancellation::kRecalled);
     const auto now = Clock::now();
@@ -61,6 +75,7 @@ class Supervisor : Immovable {
   Caller& caller_;
   const HeapWalk& walk_;
   const Patience patience_;
+  std::function<bool()> confirm_copies_;
   std::optional<Clock::time_point> uploading_since_ = Clock::now();
   std::optional<Clock::time_point> running_since_;
   Clock::time_point next_look_;

@@ -26,10 +26,8 @@ std::optional<Doubt> doubt_about(const compiler::Field& field, Type type) {
   return std::nullopt;
 }
 
-/// The JDK's own fields are left out, since it synchronises what its users may share.
-bool may_be_flag(const compiler::Field& field) {
-  return !field.is(compiler::kFinal) && !field.owner->name().starts_with("java/");
-}
+/// The JDK synchronises what its users may share.
+bool is_jdks(const compiler::Field& field) { return field.owner->name().starts_with("java/"); }
 
 /// Ignores fields with any of the `ignored` modifiers.
 bool has_final_reference(compiler::Class& type, unsigned ignored) {
@@ -117,7 +115,17 @@ Value PathHeap::read_field(std::int64_t number, Handle holder, const compiler::F
     return written->second.value;
   const Type type = field.type();
   if (const std::optional<Doubt> doubt = doubt_about(field, type)) return Value::unknown(*doubt);
-  return adopt(thread_.field(holder, field)).narrowed(type).flagged(may_be_flag(field));
+  const bool may_change = !field.is(compiler::kFinal) && !is_jdks(field);
+  const Value value = adopt(thread_.field(holder, field)).narrowed(type).flagged(may_change);
+  if (type != Type::kReference) return unless_raced(value, may_change);
+  const bool is_table = field.is(compiler::kStatic) && field.is(compiler::kSynthetic);
+  if (value.kind == Value::Kind::kObject && (is_jdks(field) || is_table))
+    object(value).is_hidden = true;
+  return value;
+}
+
+Value PathHeap::unless_raced(Value number, bool may_change) {
+  return may_change && observer_.may_be_raced() ? Value::unknown(Doubt::kRace) : number;
 }
 
 void PathHeap::write(const Place& place, const HeapPlace& told, Value value) {
@@ -136,9 +144,10 @@ Value PathHeap::field(Value holder, const compiler::Field& field, int position) 
   const Object& found = object(holder);
   if (found.handle == nullptr) return cell(found, position);
   // Such as an enum's ordinal, or a box's value.
-  const bool stands_for_holder = field.is(compiler::kFinal) && field.type() != Type::kReference;
-  return read_field(holder.bits, found.handle, field)
-      .flagged(holder.may_be_flag && stands_for_holder);
+  const bool stands_for_flag =
+      holder.may_be_flag && field.is(compiler::kFinal) && field.type() != Type::kReference;
+  return unless_raced(read_field(holder.bits, found.handle, field).flagged(stands_for_flag),
+                      stands_for_flag);
 }
 
 void PathHeap::set_field(Value holder, const compiler::Field& field, int position, Value value) {
@@ -184,9 +193,10 @@ Value PathHeap::element(Value array, Value index) {
   if (type == Type::kReference)
     return adopt(thread_.element(handle, type, at)).flagged(may_be_flag);
   const std::optional<std::uint64_t> newer = observer_.read({handle, nullptr, at, type});
-  const Value value = newer
-                          ? Value::of(*newer)
-                          : Value::of(thread_.element(handle, type, at).bits).flagged(may_be_flag);
+  const Value value =
+      newer ? Value::of(*newer)
+            : unless_raced(Value::of(thread_.element(handle, type, at).bits).flagged(may_be_flag),
+                           !object(array).is_hidden);
   return overlay_.emplace(place, Known{value.narrowed(type)}).first->second.value;
 }
 

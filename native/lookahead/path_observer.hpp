@@ -38,6 +38,8 @@ class PathObserver : Immovable {
   virtual void freeze() {}
   /// Precedes each store of an object in such a place, where another thread might find it.
   virtual void publish() {}
+  /// Whether another thread might change a variable between the look-ahead's read and the thread's.
+  virtual bool may_be_raced() { return false; }
 };
 
 /// Why the thread cannot be followed any further.

@@ -17,6 +17,8 @@ std::string_view words_for(Doubt doubt) {
       return "the bits of a NaN";
     case Doubt::kRacyFlag:
       return "a variable that another thread may change";
+    case Doubt::kRace:
+      return "a number that is neither final nor local, beside other threads";
     case Doubt::kWeakReference:
       return "a reference that the collector may clear";
     case Doubt::kLambdaIdentity:

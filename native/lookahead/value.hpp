@@ -19,6 +19,7 @@ enum class Doubt : std::uint8_t {
   kIdentityHash,
   kNanBits,
   kRacyFlag,
+  kRace,
   kWeakReference,
   kRemovedObject,
   kLambdaIdentity,

@@ -58,6 +58,9 @@ std::string java_tuning() {
   add("int", "LOSSES_FORGIVEN", kLossesForgiven);
   add("int", "KEYS_TAKEN_ALONE", kKeysTakenAlone);
   add("int", "LARGEST_PART_TO_SELECT", kLargestPartToSelect);
+  add("int", "ELEMENTS_FOR_EACH_WANTED", kElementsForEachWanted);
+  add("int", "MOST_SHORTLISTED", kMostShortlisted);
+  add("double", "SLOWEST_SHORTLISTED_NANOS", kSlowestShortlisted.count());
   add("int", "SORT_RETRY_FACTOR", kSortRetryFactor);
   add("long", "QUICK_NANOS", nanos(kQuickCall));
   add("long", "WORTH_TRANSLATING_NANOS", nanos(kWorthTranslating));

@@ -32,6 +32,7 @@ std::size_t ResultRoom::bytes(std::size_t count) const {
   return round_up(wanted, std::bit_floor(wanted) / 4);
 }
 
+/// Shortlist.java relies on there being no shorter length that gives as few stretches.
 std::size_t ResultRoom::stretch(std::size_t count) const {
   const std::size_t stretches =
       std::clamp(count / tuning::kUsualStretch, tuning::kFewestStretches, tuning::kMostStretches);

@@ -319,6 +319,9 @@ inline constexpr std::size_t kWindowsPerHelper = 8;
 inline constexpr std::size_t kBridgedGapBytes = 64 * kKiB;
 /// Budget: asking the watch counts as at most this long. More is spent on giving up a copy.
 inline constexpr Nanos kTimePerReviewedByte{0.004};
+/// Budget: once so many calls in a row have found a copy unchanged, the watch is asked while the
+/// kernel runs. A change then costs that kernel's time.
+inline constexpr int kReviewsBeforePresuming = 8;
 /// Estimate: a stencil leaves out at most so many rows at each edge.
 inline constexpr std::size_t kWidestHalo = 16;
 /// Estimate: keeping a graph takes so many times as long as surveying it.
@@ -410,6 +413,14 @@ inline constexpr int kHeapBytesPerResult = 64;
 /// Budget: a site whose whole pipeline was refused is split until the JVM has run this many times
 /// as long as the refusal took.
 inline constexpr int kBackOffAfterRefusal = 100;
+
+/// Budget: the JVM runs a stretch again for each object that `sorted().limit()` wants of a
+/// shortlist. So a call needs this many elements for each, and ties may make it no longer than this.
+inline constexpr int kElementsForEachWanted = 256;
+inline constexpr int kMostShortlisted = 1024;
+/// Estimate: where the JVM's pool takes longer for each element, a thread for each gains more than
+/// making all their objects costs.
+inline constexpr Nanos kSlowestShortlisted{500};
 
 // The lanes of an inner loop.
 

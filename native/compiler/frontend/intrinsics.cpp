@@ -74,6 +74,11 @@ bool mark_unchanging(BlockTranslator& block, const Method& /*method*/) {
   return true;
 }
 
+bool mark_run_again(BlockTranslator& block, const Method& /*method*/) {
+  block.graph().is_run_again = true;
+  return true;
+}
+
 void register_math(Registry& all, std::string_view math) {
   all[{math, "abs"}] = operation<Op::kAbsolute>;
   all[{math, "min"}] = operation<Op::kLeast>;
@@ -113,6 +118,7 @@ Registry make_registry() {
   register_raw_memory(all);
   all[{"dev/offload/internal/substitutes/Intrinsics", "randomBits"}] = operation<Op::kRandom>;
   all[{"dev/offload/internal/stream/Unchanging", "mark"}] = mark_unchanging;
+  all[{"dev/offload/internal/stream/Shortlist", "markRunAgain"}] = mark_run_again;
   all[{"java/util/Random", "<init>"}] = seed_at_random;
   all[{"java/util/SplittableRandom", "<init>"}] = seed_at_random;
   all[{"java/lang/ref/Reference", "reachabilityFence"}] = do_nothing;

@@ -42,6 +42,7 @@ enum Backend {
   }
 
   private void requireDevice() {
+    assumeFalse(this == HOST && System.getenv("OFFLOAD_TESTS_SKIP_HOST") != null, "left out");
     assumeFalse(this == CUDA && Gpu.devices().isEmpty(), "no GPU");
   }
 

@@ -21,6 +21,7 @@ final class Input<T> {
 
   private static final int BLOCK = 64;
   private static final int ITEMS = 24_000;
+  static final int CALLS_UNTIL_STEADY = 11;
 
   /** Lies two references deep. */
   static final class Detail {
@@ -116,6 +117,12 @@ final class Input<T> {
   /** Calls until the data is on the card, where it can be. */
   Input<T> settle(Keeping keeping) {
     keeping.assertStays(kind, data.getClass().getSimpleName(), () -> uploadsLittle(1, () -> {}));
+    return this;
+  }
+
+  /** After so many calls, the next launches its kernel before it has looked for changes. */
+  Input<T> steady() {
+    uploadsLittle(CALLS_UNTIL_STEADY, () -> {});
     return this;
   }
 

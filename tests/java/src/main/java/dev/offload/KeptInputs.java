@@ -2,6 +2,7 @@ package dev.offload;
 
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.offload.Input.Detail;
 import dev.offload.Input.Item;
@@ -40,6 +41,7 @@ final class KeptInputs {
     KeptInputs inputs = new KeptInputs(keeping);
     inputs.writesToAnArray();
     inputs.writesToABuffer();
+    staleDataWouldTrapOrNeverEnd();
     inputs.writesToAMappedFile();
     inputs.changesInAList();
     inputs.changesInRows();
@@ -64,6 +66,7 @@ final class KeptInputs {
       for (int at : PLACES) {
         input.assertSeen(keeping, write + " at " + at, () -> write.change(bytes, at));
       }
+      input.steady().assertSeen(keeping, write + " at last", () -> write.change(bytes, PLACES[1]));
     }
   }
 
@@ -84,6 +87,35 @@ final class KeptInputs {
       input.assertSeen(
           keeping, "a whole copy", () -> System.arraycopy(other, 0, bytes, 0, bytes.length));
     }
+  }
+
+  private static void staleDataWouldTrapOrNeverEnd() {
+    int[] links = new int[Input.BYTES / 4];
+    for (int bad : new int[] {-1, 100_000}) {
+      links[100_000] = bad;
+      for (int call = 0; call < Input.CALLS_UNTIL_STEADY; call++) {
+        assertEquals(links.length, stepsToZero(links, 0));
+      }
+      links[100_000] = 0;
+      assertEquals(2L * links.length, stepsToZero(links, 100_000));
+    }
+  }
+
+  private static long stepsToZero(int[] links, int start) {
+    return Decided.get(
+        Reason.ENFORCED,
+        () ->
+            IntStream.range(0, links.length)
+                .parallel()
+                .mapToLong(
+                    i -> {
+                      long steps = 1;
+                      for (int at = start; at != 0; at = links[at]) {
+                        steps++;
+                      }
+                      return steps;
+                    })
+                .sum());
   }
 
   private void writesToABuffer() {
@@ -168,6 +200,7 @@ final class KeptInputs {
       input.assertSeen(keeping, "a change and a collection", inTurn(change, move));
       input.assertSeen(keeping, "a collection and a change", inTurn(move, change));
     }
+    input.steady().assertSeen(keeping, "a move at last", inTurn(this::compact, change));
     input.settle(keeping);
     keeping.assertStays(input.kind, "with small changes", () -> input.uploadsLittle(6, change));
     return new WeakReference<>(input.data);

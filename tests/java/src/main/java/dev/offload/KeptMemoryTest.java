@@ -139,7 +139,7 @@ class KeptMemoryTest extends AgentFixture {
       }
       long held = Gpu.metrics().getDevicePoolBytes();
       assertTrue(!keeping.keeps(Kind.ARRAY) || held > CAP / 3, "held: " + held);
-      call.assertRuns(Reason.ENFORCED, 3 * MIB / 2);
+      call.assertRuns(Reason.ENFORCED, MIB);
       assertUnderTheCap();
     }
     KeptResults.assertStays(keeping, "a loop on a full card", simulation -> simulation.run(20));

@@ -48,16 +48,21 @@ final class Simulation {
 
   void run(int count) {
     for (int step = 0; step < count; step++) {
-      step();
+      step(step);
     }
   }
 
   void step() {
+    step(steps);
+  }
+
+  /** Beside other threads, a look-ahead takes no index from a field that is not final. */
+  private void step(int number) {
     inner(LENGTH).forEach(i -> nextRod[i] += rod[i - 1] * gain + rod[i + 1]);
     long[] oldRod = rod;
     rod = nextRod;
     nextRod = oldRod;
-    rod[steps % 30 * 1031] += steps;
+    rod[number % 30 * 1031] += steps;
     probes = 31 * probes + rod[LENGTH / 2];
     gain = 1 + (int) (probes >>> 8 & 0xff);
 
@@ -72,8 +77,8 @@ final class Simulation {
             });
     plate = to;
     nextPlate = from;
-    plate[steps % HEIGHT][7] += gain;
-    probes += (long) plate[HEIGHT / 2][steps % WIDTH];
+    plate[number % HEIGHT][7] += gain;
+    probes += (long) plate[HEIGHT / 2][number % WIDTH];
     calls += 2;
     steps++;
   }

@@ -51,7 +51,7 @@ class SortedLimitTest extends AgentFixture {
     }
   }
 
-  private static <R> R withNoHook(Supplier<R> call) {
+  static <R> R withNoHook(Supplier<R> call) {
     List<R> result = new ArrayList<>();
     byJdk(new Object[0], unused -> result.add(call.get()));
     return result.get(0);

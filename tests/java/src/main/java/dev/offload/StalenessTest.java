@@ -94,6 +94,13 @@ class StalenessTest {
 
   @ParameterizedTest
   @EnumSource
+  void aRaceOnABoundOrAnIndexLosesNothing(Backend backend) throws Exception {
+    Keeping keeping = Keeping.on(Heap.G1);
+    keeping.jvm(backend).run(() -> RacedLoop.check(keeping));
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aThreadThatPaintsSeesTheGridMove(Backend backend) throws Exception {
     Keeping keeping = Keeping.on(Heap.G1);
     keeping.jvm(backend).run(() -> paint(keeping));

@@ -53,6 +53,11 @@ public final class Key {
     }
   }
 
+  /** The elements' own order is not read, and may be anything. */
+  boolean isAlwaysOrdered() {
+    return step != null && limits.equals(Limits.NONE);
+  }
+
   private long ascendingCodeOf(@Nullable Object element) {
     if (step == null) {
       return codeOfBox(element);

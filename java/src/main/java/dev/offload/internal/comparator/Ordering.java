@@ -36,6 +36,11 @@ public final class Ordering {
     return obstacle;
   }
 
+  /** Whether it is a total order, whatever values the keys have. */
+  public boolean isConsistent() {
+    return obstacle == null && keys.stream().allMatch(Key::isAlwaysOrdered);
+  }
+
   /** The first decides, and each further one breaks the ties that are left. */
   public List<Key> keys() {
     return keys;

@@ -26,6 +26,9 @@ public final class Tuning {
   public static final int LOSSES_FORGIVEN = 2;
   public static final int KEYS_TAKEN_ALONE = 524288;
   public static final int LARGEST_PART_TO_SELECT = 16;
+  public static final int ELEMENTS_FOR_EACH_WANTED = 256;
+  public static final int MOST_SHORTLISTED = 1024;
+  public static final double SLOWEST_SHORTLISTED_NANOS = 500;
   public static final int SORT_RETRY_FACTOR = 40;
   public static final long QUICK_NANOS = 100000L;
   public static final long WORTH_TRANSLATING_NANOS = 2000000L;

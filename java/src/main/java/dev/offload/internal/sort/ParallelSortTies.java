@@ -17,7 +17,7 @@ public final class ParallelSortTies {
   private static final int LEAST_GRAIN = 1 << 13;
 
   /** So many elements can lead the order, ties included, and no cut falls among them. */
-  static final int ALWAYS_STABLE = LEAST_GRAIN / 2;
+  public static final int ALWAYS_STABLE = LEAST_GRAIN / 2;
 
   private static final int TASKS_FOR_EACH_THREAD = 4;
 

@@ -24,7 +24,7 @@ abstract class ChunkParts extends Parts {
   }
 
   @Override
-  @Nullable Object resultOfShard(Outcome outcome, long from) {
+  @Nullable Object resultOfShard(Outcome outcome, long from, long to) {
     return null;
   }
 

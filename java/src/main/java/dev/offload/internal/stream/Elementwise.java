@@ -70,7 +70,7 @@ public final class Elementwise {
               }
 
               @Override
-              Object resultOfShard(Outcome outcome, long from) {
+              Object resultOfShard(Outcome outcome, long from, long to) {
                 return outcome.valueAs(fold.type);
               }
 

@@ -42,6 +42,10 @@ abstract class LambdaJob {
     this.refusal = refusal;
   }
 
+  Site site() {
+    return userFunction == null ? Site.of(operation) : Site.of(userFunction);
+  }
+
   abstract void runOnJvm();
 
   /** Whether the JVM can run some of its elements and a GPU the others. */
@@ -85,6 +89,9 @@ abstract class LambdaJob {
   @Nullable Object result(Outcome outcome) {
     return null;
   }
+
+  /** For a call whose kernel has trapped, or has been cancelled. */
+  void noteTrap(@Nullable String problem) {}
 
   /** What a decision for the GPU should add. */
   @Nullable String remark() {

@@ -96,7 +96,7 @@ final class LambdaRouter {
       if (REPORTED || Jfr.recording()) {
         span = Reporting.begin(details(), job.operation, count);
       }
-      site = Site.of(job);
+      site = job.site();
       Routing routing = new Routing();
       long start = System.nanoTime();
       Reason reason = small ? null : route(site, routing);
@@ -107,7 +107,7 @@ final class LambdaRouter {
           && outcome.failure == null
           && job.shorten(details().problem)) {
         site.noteRefusal(details().problem, System.nanoTime() - start);
-        site = Site.of(job);
+        site = job.site();
         routing = new Routing();
         course = Course.JVM;
         repeats = false;
@@ -120,6 +120,9 @@ final class LambdaRouter {
         job.variant = routing.variant;
       } else if (outcome.failure == null) {
         reason = goOn(site, routing, reason, nested);
+      }
+      if (reason == Reason.TRAP && outcome.failure == null) {
+        job.noteTrap(details().problem);
       }
       lookAhead(site, routing);
       if (reason != null && (!small || Call.isOnGpu(reason))) {
@@ -221,12 +224,12 @@ final class LambdaRouter {
   }
 
   private boolean hasHeavyRows() {
-    return mayBeRows() && Screening.hasHeavyRows(Site.of(job).times(), count);
+    return mayBeRows() && Screening.hasHeavyRows(job.site().times(), count);
   }
 
   /** Such a call gets a decision of its own only if a GPU runs some of it. */
   private boolean mayBeLongRows() {
-    if (mayBeRows() && job.isShareable() && Screening.mayBeLong(Site.of(job).times(), count)) {
+    if (mayBeRows() && job.isShareable() && Screening.mayBeLong(job.site().times(), count)) {
       course = Course.SHARED;
     }
     return course == Course.SHARED;
@@ -239,9 +242,9 @@ final class LambdaRouter {
     runOnJvm(nested);
     long nanos = timed ? System.nanoTime() - start : 0;
     if (nanos >= Tuning.WORTH_TRANSLATING_NANOS && outcome.failure == null) {
-      Site.of(job).recordLongCall(count, nanos);
+      job.site().recordLongCall(count, nanos);
     } else if (timed) {
-      allowRepeats(Site.of(job), SETTINGS.whyNotConsidered(job.feature));
+      allowRepeats(job.site(), SETTINGS.whyNotConsidered(job.feature));
     }
     thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
   }

@@ -21,7 +21,7 @@ abstract class Parts {
   /** The call that a GPU makes for some positions. */
   abstract Pipeline shard(long from, long to);
 
-  abstract @Nullable Object resultOfShard(Outcome outcome, long from);
+  abstract @Nullable Object resultOfShard(Outcome outcome, long from, long to);
 
   abstract @Nullable Object merge(Object left, Object right);
 
@@ -60,7 +60,7 @@ abstract class Parts {
     if (!(result instanceof Outcome outcome)) {
       return result;
     }
-    Object ofShard = resultOfShard(outcome, segment.start);
+    Object ofShard = resultOfShard(outcome, segment.start, segment.end());
     outcome.array = null;
     return ofShard;
   }

@@ -36,8 +36,8 @@ final class ReducedParts extends StreamParts {
   }
 
   @Override
-  @Nullable Object resultOfShard(Outcome outcome, long from) {
-    return split.containerOf(outcome);
+  @Nullable Object resultOfShard(Outcome outcome, long from, long to) {
+    return split.containerOf(outcome, from, to);
   }
 
   @Override

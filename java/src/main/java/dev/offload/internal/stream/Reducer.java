@@ -62,7 +62,8 @@ abstract class Reducer {
     return left == null ? right : right == null ? left : merge(left, right);
   }
 
-  final @Nullable Object mergeAll(@Nullable Object[] containers) {
+  /** Makes one container of a kernel's, which has run these positions of the call. */
+  @Nullable Object ofStretches(@Nullable Object[] containers, long from, long to) {
     Stream<@Nullable Object> all = Arrays.stream(containers);
     BinaryOperator<@Nullable Object> merge = this::merged;
     Object wrapped =

@@ -206,13 +206,20 @@ final class Reducers {
   }
 
   /** What a reduction of objects has come to. Even null is a value. */
-  private static final class Total {
+  static final class Total {
     boolean isSet;
     @Nullable Object value;
+
+    static Total of(@Nullable Object value) {
+      Total total = new Total();
+      total.isSet = true;
+      total.value = value;
+      return total;
+    }
   }
 
   /** With no identity. */
-  private static final class Reducing extends Reducer {
+  static final class Reducing extends Reducer {
     private final BinaryOperator<@Nullable Object> operator;
 
     Reducing(BinaryOperator<@Nullable Object> operator) {

@@ -57,6 +57,15 @@ final class Screening {
     return !times.cover(count) || times.predictedNanos(count) >= Tuning.WORTH_SHARING_NANOS;
   }
 
+  /** For a call that wants so many of its first objects. With no times, the cost model is off. */
+  static boolean repaysShortlist(@Nullable JvmTimes times, long count, long wanted) {
+    long most = Math.min(count / Tuning.ELEMENTS_FOR_EACH_WANTED, Tuning.MOST_SHORTLISTED / 4);
+    return wanted > 0
+        && wanted <= most
+        && (times == null
+            || (times.cover(count) && times.nanosPerElement() < Tuning.SLOWEST_SHORTLISTED_NANOS));
+  }
+
   /** For how much of the JVM's time a decision on a short call is repeated. */
   static long repeatNanos(JvmTimes times) {
     long share = times.spentNanos() / Tuning.REPEAT_DIVISOR;

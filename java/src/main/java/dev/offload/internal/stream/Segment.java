@@ -75,6 +75,10 @@ final class Segment {
     return claimEnd > claimStart;
   }
 
+  synchronized long end() {
+    return end;
+  }
+
   synchronized long unclaimed() {
     return end - claimEnd;
   }

@@ -31,6 +31,7 @@ final class Site {
   }
 
   private long handle;
+  private @Nullable Site shortlisting;
 
   // Racing callers may lose a sample, which does no harm.
   private volatile JvmTimes times = JvmTimes.NONE;
@@ -81,8 +82,17 @@ final class Site {
     return ended.end();
   }
 
-  static Site of(LambdaJob job) {
-    return job.userFunction == null ? BY_OPERATION[job.operation.ordinal()] : of(job.userFunction);
+  static Site of(Operation operation) {
+    return BY_OPERATION[operation.ordinal()];
+  }
+
+  /** For the calls that make a {@link Shortlist}, which may be refused where the others are not. */
+  synchronized Site shortlisting() {
+    if (shortlisting == null) {
+      shortlisting = new Site();
+      shortlisting.times = times;
+    }
+    return shortlisting;
   }
 
   /** From {@link NativeLambdas#newSite}. Valid only while this object is reachable. */

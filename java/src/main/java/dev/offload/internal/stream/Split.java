@@ -33,11 +33,11 @@ record Split(
         pipeline, pipeline.intermediateSteps(), userFunction, reducer, null, false, true, null);
   }
 
-  /** What the reducer has of a kernel's run. */
-  @Nullable Object containerOf(Outcome outcome) {
+  /** What the reducer has of a kernel's run of these positions. */
+  @Nullable Object containerOf(Outcome outcome, long from, long to) {
     Reducer own = Objects.requireNonNull(reducer);
     if (pipeline.function(pipeline.intermediateSteps()) instanceof Reducer ofKernel) {
-      Object merged = ofKernel.mergeAll((Object[]) Objects.requireNonNull(outcome.array));
+      Object merged = ofKernel.ofStretches((Object[]) Objects.requireNonNull(outcome.array), from, to);
       if (ofKernel == own) {
         return merged;
       }
@@ -46,8 +46,12 @@ record Split(
     return own.containerOf(outcome);
   }
 
+  boolean isShortlisted() {
+    return reducer instanceof Shortlist;
+  }
+
   /** Whether the JVM's time for the whole stream is more than a kernel could save. */
   boolean leavesWork() {
-    return tail != null || reducer instanceof Finishing;
+    return (tail != null && !isShortlisted()) || reducer instanceof Finishing;
   }
 }

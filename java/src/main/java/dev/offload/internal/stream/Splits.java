@@ -1,8 +1,12 @@
 package dev.offload.internal.stream;
 
+import dev.offload.internal.bridge.Engine;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.bridge.Pipeline.Step;
+import dev.offload.internal.comparator.Ordering;
+import dev.offload.internal.config.Feature;
+import dev.offload.internal.config.Settings;
 import dev.offload.internal.stream.Stage.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The ways to run one stream, in which a kernel does less and less. */
 final class Splits {
+  private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.STREAMS);
+
   private final JdkFields jdk;
   private final Terminal terminal;
   private final StreamSource source;
@@ -59,9 +65,9 @@ final class Splits {
   @Nullable Split next() throws ReflectiveOperationException {
     if (taken < 0) {
       taken = stateless + 1;
-      Split whole = stateless == stages.size() ? whole() : null;
-      if (whole != null) {
-        return whole;
+      Split longest = stateless == stages.size() ? whole() : shortlisted();
+      if (longest != null) {
+        return longest;
       }
     }
     do {
@@ -208,6 +214,35 @@ final class Splits {
         : inStretches(steps, userFunction, collecting);
   }
 
+  /** For {@code sorted().limit()} of objects, of which a kernel then gives only a few. */
+  private @Nullable Split shortlisted() {
+    Stage sorted = stages.get(stateless);
+    Object userFunction = userFunctionBefore(stateless);
+    if (sorted.kind() != Kind.SORTED || sorted.function() == null || userFunction == null) {
+      return null;
+    }
+    long wanted = wantedBy(stages.subList(stateless + 1, stages.size()));
+    Pipeline steps = steps(stateless, null);
+    Site site = Site.of(userFunction);
+    if (steps.has(Step.FLAT_MAP)
+        || !Screening.repaysShortlist(BY_COST ? site.times() : null, count, wanted)
+        || !(BY_COST ? Engine.loaded() : Engine.load())
+        || !Ordering.of(sorted.comparator()).isConsistent()) {
+      return null;
+    }
+    Shortlist shortlist =
+        new Shortlist(sorted.comparator(), (int) wanted, source, steps, site.shortlisting());
+    return new Split(
+        steps.then(Step.COLLECT, 'L', shortlist),
+        steps.intermediateSteps() + 1,
+        userFunction,
+        shortlist,
+        tailFrom(stateless),
+        false,
+        true,
+        "the JDK ran the stream from sorted on, for a shortlist");
+  }
+
   private Collecting newCollecting() {
     return Collecting.of(
         terminal, (characteristicsAfter(stages.size()) & Spliterator.ORDERED) != 0);
@@ -281,6 +316,12 @@ final class Splits {
     if (rest.isEmpty() && terminal.finds()) {
       return new Gathering.Some(1, isOrdered && terminal.operation == Operation.FIND_FIRST);
     }
+    long wanted = wantedBy(rest);
+    return wanted == 0 ? new Gathering() : new Gathering.Some(wanted, isOrdered);
+  }
+
+  /** How many of their first elements the slices at the start can use. Zero stands for all. */
+  private static long wantedBy(List<Stage> rest) {
     long wanted = 0;
     for (Stage slice : rest) {
       if (slice.kind() != Kind.SLICE || slice.skip() > Integer.MAX_VALUE) {
@@ -288,10 +329,10 @@ final class Splits {
       }
       wanted += slice.skip();
       if (slice.limit() >= 0 && slice.limit() <= Integer.MAX_VALUE) {
-        return new Gathering.Some(Math.max(1, wanted + slice.limit()), isOrdered);
+        return Math.max(1, wanted + slice.limit());
       }
     }
-    return new Gathering();
+    return 0;
   }
 
   /** Whether the JDK too would keep every element that the tail gets. */

@@ -57,7 +57,7 @@ final class StreamJob extends LambdaJob {
     if (refusal == null && !takeNextSplit()) {
       this.refusal = splits.lackOfWork();
     }
-    while (userFunction != null && Site.of(this).isRefused() && shorten(Site.of(this).refusal)) {}
+    while (userFunction != null && site().isRefused() && shorten(site().refusal)) {}
   }
 
   private static Operation operationOf(Terminal terminal) {
@@ -154,6 +154,11 @@ final class StreamJob extends LambdaJob {
   }
 
   @Override
+  Site site() {
+    return split.isShortlisted() ? super.site().shortlisting() : super.site();
+  }
+
+  @Override
   boolean isDivisible() {
     return split.isDivisible();
   }
@@ -175,7 +180,7 @@ final class StreamJob extends LambdaJob {
     parts =
         split.reducer() == null
             ? StreamParts.of(terminal.operation, leaves)
-            : new ReducedParts(split, leaves, Site.of(this).tails);
+            : new ReducedParts(split, leaves, site().tails);
     return parts;
   }
 
@@ -186,6 +191,14 @@ final class StreamJob extends LambdaJob {
     }
     site.tails.noteWhole(nanosEach);
     return site.tails.kernelShare(nanosEach);
+  }
+
+  /** It may be the comparator's, which a shorter kernel leaves to the JDK. */
+  @Override
+  void noteTrap(@Nullable String problem) {
+    if (split.isShortlisted()) {
+      site().noteRefusal(problem, 0);
+    }
   }
 
   @Override
@@ -248,14 +261,14 @@ final class StreamJob extends LambdaJob {
       total =
           reducer == null
               ? new StreamResults(terminal.operation, pipeline, outcome).result()
-              : split.containerOf(outcome);
+              : split.containerOf(outcome, 0, pipeline.count);
     }
     checkSource();
     if (reducer == null) {
       return total;
     }
-    Object gathered = reducer.finish(total);
-    Object last = split.tail() == null ? gathered : runTail(split.tail(), gathered);
+    Object last =
+        split.tail() == null ? reducer.finish(total) : runTail(split.tail(), reducer, total);
     if (split.tail() != null && split.tail().endsWithHead()) {
       checkSource(); // The JDK would still have been going through it.
     }
@@ -277,7 +290,7 @@ final class StreamJob extends LambdaJob {
 
   /** The library would otherwise go on counting the tail's time as a gain. */
   private void noteTail(long nanos) {
-    Site site = Site.of(this);
+    Site site = site();
     double count = (double) pipeline.count;
     double savedEach = site.tails.noteTail((double) nanos / count);
     if (savedEach > 0 && variant != 0) {
@@ -289,12 +302,12 @@ final class StreamJob extends LambdaJob {
     }
   }
 
-  private static Object runTail(Tail tail, Object array) {
+  private static Object runTail(Tail tail, Reducer reducer, @Nullable Object total) {
     // A sort in the tail has a decision of its own, but the stream is the caller's last call.
     Call ofStream = new Call();
     ofStream.copyDecision(Call.ofThisThread());
     try {
-      return tail.run(array);
+      return tail.run(reducer.finish(total));
     } finally {
       Call.ofThisThread().copyDecision(ofStream);
     }

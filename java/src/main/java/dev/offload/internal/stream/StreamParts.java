@@ -100,7 +100,7 @@ abstract class StreamParts extends Parts {
     }
 
     @Override
-    final @Nullable Object resultOfShard(Outcome outcome, long from) {
+    final @Nullable Object resultOfShard(Outcome outcome, long from, long to) {
       return null;
     }
 
@@ -183,7 +183,7 @@ abstract class StreamParts extends Parts {
     }
 
     @Override
-    Object resultOfShard(Outcome outcome, long from) {
+    Object resultOfShard(Outcome outcome, long from, long to) {
       if (terminal != Operation.SUMMARY_STATISTICS) {
         // The kernel has found no extremes, and these suit the constructors whatever the sum.
         outcome.least = outcome.greatest = outcome.value;
@@ -220,7 +220,7 @@ abstract class StreamParts extends Parts {
     }
 
     @Override
-    @Nullable Object resultOfShard(Outcome outcome, long from) {
+    @Nullable Object resultOfShard(Outcome outcome, long from, long to) {
       boolean lacksIdentity = terminal == Operation.REDUCE && from > 0;
       return lacksIdentity && outcome.passed == 0
           ? null

@@ -45,6 +45,20 @@ final class StreamSteps {
         : LongStream.rangeClosed(first, last);
   }
 
+  /** As {@link #open}, but over those at some positions after the first. */
+  static Object pick(@Nullable Object source, char type, long first, long[] positions) {
+    LongStream places = Arrays.stream(positions).map(position -> first + position);
+    if (source == null) {
+      return type == 'I' ? places.mapToInt(number -> (int) number) : places;
+    }
+    return switch (type) {
+      case 'I' -> places.mapToInt(index -> ((int[]) source)[(int) index]);
+      case 'J' -> places.map(index -> ((long[]) source)[(int) index]);
+      case 'D' -> places.mapToDouble(index -> ((double[]) source)[(int) index]);
+      default -> places.mapToObj(index -> ((Object[]) source)[(int) index]);
+    };
+  }
+
   static Object add(Object stream, Step step, char type, @Nullable Object function) {
     return switch (step) {
       case MAP -> map(stream, type, function);
