@@ -17,6 +17,10 @@ std::size_t Deferral::deferred_bytes() const {
   return bytes;
 }
 
+Nanos Deferral::expected_write_back(std::size_t bytes) const {
+  return Nanos(write_backs_.size() == 0 ? 0 : write_backs_.best() * static_cast<double>(bytes));
+}
+
 void Deferral::open(std::shared_ptr<SharedKeepHistory> opener, std::size_t free_heap) {
   opener_ = std::move(opener);
   most_retained_ = free_heap / tuning::kPartOfHeapRetained;
@@ -109,10 +113,12 @@ bool Deferral::write_back_all() {
   if (!resume() ||
       (logged_calls_ > 0 && !on_card([&](GpuContext& context) { write_back(context, held_); })))
     return false;
+  since_ = Clock::now();
+  if (const std::size_t bytes = deferred_bytes(); logged_calls_ > 0 && bytes > 0)
+    write_backs_.add(Nanos(since_ - start).count() / static_cast<double>(bytes));
   logged_calls_ = retained_bytes_ = 0;
   host_writes_.clear();
   has_frozen_ = false;
-  since_ = Clock::now();
   gain_ -= since_ - start;
   return true;
 }

@@ -11,6 +11,7 @@
 #include "keep/held_data.hpp"
 #include "keep/kept_store.hpp"
 #include "keep/shared_history.hpp"
+#include "plan/recent.hpp"
 
 namespace offload {
 
@@ -33,6 +34,8 @@ class Deferral : Immovable {
   [[nodiscard]] std::size_t logged_calls() const { return logged_calls_; }
   [[nodiscard]] std::span<const HeldData> held() const { return held_; }
   [[nodiscard]] std::size_t deferred_bytes() const;
+  /// For so many deferred bytes. Zero before the thread's first.
+  [[nodiscard]] Nanos expected_write_back(std::size_t bytes) const;
 
   /// What it gains or loses goes to the history. The heap has so much room for what it keeps alive.
   void open(std::shared_ptr<SharedKeepHistory> opener, std::size_t free_heap);
@@ -97,6 +100,8 @@ class Deferral : Immovable {
   bool is_lost_ = false;
   std::vector<HeldData> held_;
   std::vector<Patch> patches_;
+  /// In nanoseconds for each deferred byte.
+  Recent<3> write_backs_;
 
   // Since the last write-back.
   std::size_t logged_calls_ = 0;

@@ -8,7 +8,9 @@ namespace offload {
 
 std::optional<LambdaOutcome> offer_in_deferral(const LambdaCall& call) {
   if (!call.deferral->resume()) return std::nullopt;
-  const Nanos leaving = cost_of_leaving(call.deferral->deferred_bytes(), call.engine.host());
+  const std::size_t deferred = call.deferral->deferred_bytes();
+  const Nanos leaving =
+      cost_of_leaving(deferred, call.engine.host(), call.deferral->expected_write_back(deferred));
   KeptCall kept(call);
   for (int walks = 0; walks < tuning::kMostWalksToKeep; ++walks) {
     std::optional<Match> match = call.gather_known(
@@ -19,8 +21,10 @@ std::optional<LambdaOutcome> offer_in_deferral(const LambdaCall& call) {
     LambdaFacts facts = call.facts_of(*match);
     facts.demand = steady_demand(facts.demand, match->staying, Keep::kResults);
     const auto [plan, cpu] = call.site.with_history([&](const SiteHistory& /*site*/) {
-      return std::pair(choose_side_in_deferral(variant.history, facts, leaving),
-                       jvm_time_of(variant.history, facts));
+      LambdaPlan chosen = choose_side_in_deferral(variant.history, facts, leaving);
+      if (chosen.course != Course::kGpu)
+        record_leaving(variant.history, facts.demand.count, leaving);
+      return std::pair(std::move(chosen), jvm_time_of(variant.history, facts));
     });
     if (plan.course != Course::kGpu) break;
 

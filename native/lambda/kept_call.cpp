@@ -89,8 +89,11 @@ KeptCall::Run KeptCall::run(Match& match, Keep keep, LambdaPlan plan, Nanos cpu)
 void KeptCall::note_success(const Match& match, const Demand& whole, Keep keep, Nanos cpu,
                             GpuOutcome& done) {
   const Host host = call_.engine.host();
-  const Nanos without_keeping = whole.walk + Millis(done.decision.phases.sort_ms) +
-                                LambdaModel::transfer_time(whole, host) * host.link_slowness;
+  Nanos transfers = LambdaModel::transfer_time(whole, host) * host.link_slowness;
+  // A deferral's write-backs count at their real cost, and so must those that it has spared.
+  if (keep == Keep::kResults)
+    transfers = std::max(transfers, call_.deferral->expected_write_back(whole.bytes_down));
+  const Nanos without_keeping = whole.walk + Millis(done.decision.phases.sort_ms) + transfers;
   const Nanos gain = std::min(cpu, without_keeping) - call_.spent();
   if (keep == Keep::kResults) call_.deferral->note_call(gain, match.demand().bytes_down);
   call_.site.keep_history()->with([&](KeepHistory& history) {

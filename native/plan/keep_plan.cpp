@@ -109,8 +109,8 @@ Nanos back_off_while_hoping(KeepHistory& history, Nanos spent) {
   return spent * std::min((1 << doublings) - 1.0, 1 / tuning::kShareForWalking);
 }
 
-Nanos cost_of_leaving(std::size_t deferred_bytes, const Host& host) {
-  return first_cost({deferred_bytes, deferred_bytes}, host);
+Nanos cost_of_leaving(std::size_t deferred_bytes, const Host& host, Nanos write_back) {
+  return std::max(first_cost({deferred_bytes, deferred_bytes}, host), 2 * write_back);
 }
 
 Nanos time_between_write_backs(std::size_t deferred_bytes) {

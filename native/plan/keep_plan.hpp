@@ -85,8 +85,9 @@ void record_deferral(KeepHistory& history, std::size_t calls, Nanos gain, bool i
 /// stayed.
 Nanos back_off_while_hoping(KeepHistory& history, Nanos spent);
 
-/// What it takes to end a deferral, and to open the next.
-Nanos cost_of_leaving(std::size_t deferred_bytes, const Host& host);
+/// What it takes to end a deferral, and to open the next. `write_back` is what the thread's last
+/// ones suggest, or zero.
+Nanos cost_of_leaving(std::size_t deferred_bytes, const Host& host, Nanos write_back);
 Nanos time_between_write_backs(std::size_t deferred_bytes);
 
 }  // namespace offload

@@ -13,6 +13,12 @@ namespace {
 
 int size_class(std::size_t count) { return static_cast<int>(std::bit_width(count)); }
 
+/// How slow a short transfer has been says nothing of a long one, nor the reverse.
+bool are_alike(Nanos sampled, Nanos transfer) {
+  return sampled == Nanos() ||
+         std::max(sampled / transfer, transfer / sampled) < tuning::kUnlikeTransfers;
+}
+
 }  // namespace
 
 Nanos whole_kernel_time(const Phases& phases, std::size_t launches) {
@@ -74,9 +80,10 @@ Nanos LambdaModel::best_case(const Demand& demand, const Host& host, Nanos cpu) 
 Nanos LambdaModel::gpu_time(const Demand& demand, const Host& host, Nanos cpu) const {
   const History& known = history(demand.count);
   if (known.kernel.size() == 0) return best_case(demand, host, cpu);
-  const double slowness =
-      known.link_slowness.size() > 0 ? known.link_slowness.best() : host.link_slowness;
-  return demand.walk + transfer_time(demand, host) * slowness +
+  const Nanos transfer = transfer_time(demand, host);
+  const bool is_timed =
+      known.link_slowness.size() > 0 && are_alike(known.sampled_transfer, transfer);
+  return demand.walk + transfer * (is_timed ? known.link_slowness.best() : host.link_slowness) +
          Nanos(known.kernel.best() * static_cast<double>(demand.count));
 }
 
@@ -129,8 +136,14 @@ void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const 
   const double whole = whole_kernel_time(phases, launches).count() / count;
   // A profiler runs the launches of the first two calls one by one, which overstates them here.
   const bool settled = known.whole_kernel.size() > (launches > 1 ? 2 : 1);
+  const Nanos transfer = transfer_time(demand, host);
+  // A thread that has waited for a core finds the kernel's time in that of a short upload.
+  const Nanos hidden = demand.bytes_up < tuning::kLeastToTimeTheLink
+                           ? Nanos(Millis(phases.upload_ms) - transfer * tuning::kContendedSlowness)
+                           : Nanos();
   // The work depends on values too. If it has shrunk here, it has on the JVM.
-  if (settled && known.cpu.size() > 0 && whole < known.whole_kernel.best() / 2) {
+  if (settled && known.cpu.size() > 0 &&
+      whole + std::max(hidden, Nanos()).count() / count < known.whole_kernel.best() / 2) {
     known.cpu.restart_from(known.cpu.best() * whole / known.whole_kernel.best());
     known.cpu_is_inferred = true;
   }
@@ -139,9 +152,18 @@ void LambdaModel::record_gpu_time(const Demand& demand, const Host& host, const 
   known.kernel.add(Nanos(Millis(phases.sort_ms)).count() / count);
   known.cpu_alone = {};
   if (is_cold) return;
-  known.link_slowness.add(Millis(phases.upload_ms + phases.download_ms) /
-                          transfer_time(demand, host));
+  if (!are_alike(std::exchange(known.sampled_transfer, transfer), transfer))
+    known.link_slowness = {};
+  known.link_slowness.add(Millis(phases.upload_ms + phases.download_ms) / transfer);
   known.gpu_alone += Millis(phases.total_ms());
+}
+
+void LambdaModel::record_leaving(std::size_t count, Nanos cost) {
+  histories_[size_class(count)].cpu_alone += cost;
+}
+
+bool LambdaModel::may_retry(std::size_t count, Nanos loss) const {
+  return history(count).cpu_alone > tuning::kLambdaRetryFactor * loss;
 }
 
 void LambdaModel::record_try(std::size_t count) {
@@ -156,6 +178,7 @@ void LambdaModel::record_projection(std::size_t count, Nanos kernel, double link
   }
   known.kernel.add(kernel.count() / static_cast<double>(count));
   known.whole_kernel.add(kernel.count() / static_cast<double>(count));
+  known.sampled_transfer = {};
   known.link_slowness.add(link_slowness);
   known.cpu_alone = {};
 }

@@ -65,6 +65,11 @@ class LambdaModel {
   /// For a whole call, from one of its shards.
   void record_projection(std::size_t count, Nanos kernel, double link_slowness);
 
+  /// For a call on the JVM that has cost its neighbours so much.
+  void record_leaving(std::size_t count, Nanos cost);
+  /// Whether the JVM has had the calls for so long that the GPU may lose this much on one.
+  [[nodiscard]] bool may_retry(std::size_t count, Nanos loss) const;
+
   /// The GPU is to join a call, and its shards may or may not be timed.
   void record_try(std::size_t count);
 
@@ -84,6 +89,8 @@ class LambdaModel {
     Samples whole_kernel;
     double least_whole_kernel = std::numeric_limits<double>::infinity();
     Samples link_slowness;
+    /// The modelled time of the last of those transfers. Zero for a projection.
+    Nanos sampled_transfer{};
     /// The GPU's samples come from shards alone, and give way to a whole call's. They may be many
     /// times too slow, since a shard's thread waits for a core beside the JVM's workers.
     bool is_projected = false;

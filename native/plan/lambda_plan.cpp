@@ -110,7 +110,9 @@ LambdaPlan choose_side_in_deferral(const KernelHistory& kernel, const LambdaFact
   const Nanos gpu = call.demand.walk + LambdaModel::transfer_time(call.demand, call.host) +
                     kernel_time.value_or(Nanos());
   // Leaving has a price of its own, and so must be clearly better.
-  if (gpu > cpu * tuning::kMarginOverBestCase + tuning::kLaunchAndWait) return {};
+  if (gpu > cpu * tuning::kMarginOverBestCase + tuning::kLaunchAndWait &&
+      !kernel.model.may_retry(count, gpu - cpu))
+    return {};
   // A launch that is given up loses the whole deferral.
   const Nanos patience = std::max(cpu, gpu) * tuning::kOverrun + tuning::kBetweenWriteBacks;
   return {Verdict{Reason::kFaster, cpu, gpu}.decision(), Course::kGpu, {patience, patience}};
@@ -191,6 +193,12 @@ void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_
                        : decision.reason == Reason::kMeasuring ? tuning::kShareWhileMeasuring
                                                                : tuning::kShareWhileUndecided;
   site.back_off.begin(decision, count, spent / share);
+}
+
+void record_leaving(KernelHistory& kernel, std::size_t count, Nanos cost) {
+  kernel.leading.note_cpu_time(cost);
+  kernel.joining.note_cpu_time(cost);
+  kernel.model.record_leaving(count, cost);
 }
 
 void record_cold_walk(SiteHistory& site, std::size_t count, Nanos spent) {

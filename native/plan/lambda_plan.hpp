@@ -168,6 +168,10 @@ void record_change(SiteHistory& site, Nanos spent);
 void record_look_in_vain(SiteHistory& site, const Decision& decision, std::size_t count,
                          Nanos spent);
 
+/// For a call that has ended a deferral to run on the JVM. Its own time there may be next to none,
+/// and would never bring another try.
+void record_leaving(KernelHistory& kernel, std::size_t count, Nanos cost);
+
 /// For a call that was left to the JVM since the code of a survey is not compiled yet.
 void record_cold_walk(SiteHistory& site, std::size_t count, Nanos spent);
 

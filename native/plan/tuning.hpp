@@ -181,6 +181,8 @@ inline constexpr std::size_t kResultBytesPerArray = 64;
 inline constexpr std::size_t kLeastToTimeTheLink = 8 * kMiB;
 /// Estimate: unless it takes this long, which no wait for a core explains.
 inline constexpr milliseconds kSurelyTheLink{40};
+/// Estimate: of two transfers that differ by this factor, one is mostly latency.
+inline constexpr double kUnlikeTransfers = 8;
 /// Estimate: one thread of any card is at least this much slower than a core.
 inline constexpr double kLeastThreadSlowness = 8;
 /// Budget: how much slower the JVM must be, against the best case and against a measurement.

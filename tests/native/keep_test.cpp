@@ -12,6 +12,7 @@
 #include "keep/page_watch.hpp"
 #include "keep/range_set.hpp"
 #include "plan/keep_plan.hpp"
+#include "plan/lambda_plan.hpp"
 #include "plan/tuning.hpp"
 
 namespace offload::test {
@@ -153,6 +154,28 @@ TEST(KeepPlan, AShortKernelIsNotJudgedByItsColdOrDisturbedLaunches) {
   EXPECT_LT(model.warm_kernel_time(8).value_or(seconds(1)), std::chrono::microseconds(11));
   for (int launch = 0; launch < 3; ++launch) record(50);
   EXPECT_GT(model.warm_kernel_time(8), milliseconds(49));
+}
+
+TEST(KeepPlan, AShortCallThatHasSeemedSlowIsTriedAgainOnceLeavingHasCostMore) {
+  KernelHistory kernel;
+  const LambdaFacts call{.demand = {.count = 8}, .host = kSixteenCores};
+  kernel.model.record_gpu_time(call.demand, call.host, {.sort_ms = 4});
+  int left = 0;
+  for (; left < 1000 && choose_side_in_deferral(kernel, call, Millis(2)).course != Course::kGpu;
+       ++left)
+    record_leaving(kernel, 8, Millis(2));
+  EXPECT_NEAR(left, 50, 5);
+}
+
+TEST(KeepPlan, AKeptCallsWaitForACoreSaysNothingOfTheLinkOrOfTheWork) {
+  LambdaModel model;
+  model.record_cpu_time(kSweep.count, seconds(1));
+  const Demand kept{.count = kSweep.count};
+  for (int call = 0; call < 3; ++call) model.record_gpu_time(kept, kSixteenCores, {.sort_ms = 3});
+  for (int call = 0; call < 3; ++call)
+    model.record_gpu_time(kept, kSixteenCores, {.upload_ms = 3, .sort_ms = 0.05});
+  EXPECT_EQ(model.cpu_time(kSweep.count), seconds(1));
+  EXPECT_LT(model.choose(kSweep, kSixteenCores, seconds(1)).gpu, milliseconds(50));
 }
 
 TEST(KeepPlan, ADeferralThatLosesWaitsTenTimesAsLong) {
