@@ -111,6 +111,7 @@ add_library(offload_lambdas STATIC
   heap/native_overlaps.cpp
   heap/reach.cpp
   heap/shapes.cpp
+  heap/unshared_rows.cpp
   heap/updates.cpp
   heap/watch.cpp
   heap/write_back.cpp
@@ -128,6 +129,7 @@ add_library(offload_lambdas STATIC
   keep/page_watch.cpp
   keep/range_set.cpp
   keep/sighting.cpp
+  keep/table_slots.cpp
   lambda/call_layout.cpp
   lambda/deferred_offer.cpp
   lambda/gpu_lambda.cpp

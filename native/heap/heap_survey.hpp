@@ -79,8 +79,15 @@ class HeapSurvey : Immovable {
   // The rest is for a survey of one table that stays on the card.
   virtual std::unique_ptr<LastingSurvey> outlast_call() = 0;
   /// For any thread. The part then keeps no object alive. If it is to be watched, it notes where
-  /// its objects lie, and for a table gives that. Absent if the JVM has no room.
-  virtual std::optional<std::uintptr_t> let_go(std::size_t part, bool is_watched) noexcept = 0;
+  /// its objects lie. Returns false if the JVM has no room.
+  virtual bool let_go(std::size_t part, bool is_watched) noexcept = 0;
+  struct TablePlace {
+    std::uintptr_t address;
+    /// Of the references that have been surveyed.
+    Range slots;
+  };
+  /// Notes where the table now lies. A trace that finds it elsewhere fails.
+  virtual TablePlace place_table() = 0;
   struct Trace {
     std::vector<Range> pages;
     /// On the card, the objects that it has found in new places on the heap.

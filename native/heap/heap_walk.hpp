@@ -83,6 +83,8 @@ class HeapWalk : Immovable {
   [[nodiscard]] bool has_surveyed() const { return !tables_.empty() && taken_ < tables_.size(); }
   /// For a table that the shelf has taken. Null if it leads to itself, or to what the graph lacks.
   std::unique_ptr<HeapSurvey> survey_alone(const LongTable& table);
+  /// While `action` runs, the table's shapes copy its `unshared_rows`.
+  void with_rows_copied(const LongTable& table, const std::function<void()>& action);
   /// Lets the results refer to what lies behind such a table.
   void add_guest(std::size_t table, HeapSurvey& kept);
   /// The objects that the survey knows, by its numbers.

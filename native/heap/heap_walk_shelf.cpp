@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "heap/heap_walk.hpp"
+#include "heap/unshared_rows.hpp"
 #include "plan/patience.hpp"
 #include "plan/tuning.hpp"
 
@@ -89,6 +90,19 @@ std::optional<GraphSize> HeapWalk::estimate(LongTable table) {
 std::unique_ptr<HeapSurvey> HeapWalk::survey_alone(const LongTable& table) {
   time_left_ = kForever;
   return survey_within_time(table);
+}
+
+void HeapWalk::with_rows_copied(const LongTable& table, const std::function<void()>& action) {
+  if (!shapes_) return action();
+  std::map<std::size_t, int> lengths = unshared_rows(heap_, table);
+  shapes_->swap_longest_copied(lengths);
+  try {
+    action();
+  } catch (...) {
+    shapes_->swap_longest_copied(lengths);
+    throw;
+  }
+  shapes_->swap_longest_copied(lengths);
 }
 
 std::unique_ptr<HeapSurvey> HeapWalk::survey_within_time(const LongTable& table) {

@@ -156,13 +156,19 @@ void Shapes::choose_copies(const std::map<const compiler::Class*, int>& shortest
     if (shape.has_identity || shape.node().element_type == Type::kReference) continue;
     shape.longest_copied = std::numeric_limits<int>::max();
     if (!shape.node().is_array() || shape.width() == 0) continue;
-    shape.longest_copied = static_cast<int>(tuning::kMostCopiedArrayBytes / shape.width());
+    shape.longest_copyable = static_cast<int>(tuning::kMostUnsharedRowBytes / shape.width());
     if (const auto written = shortest_written.find(shape.node().type);
         written != shortest_written.end())
-      shape.longest_copied = std::min(shape.longest_copied, written->second - 1);
+      shape.longest_copyable = std::min(shape.longest_copyable, written->second - 1);
+    shape.longest_copied = std::min(
+        shape.longest_copyable, static_cast<int>(tuning::kMostCopiedArrayBytes / shape.width()));
   }
   std::vector<std::optional<std::size_t>> known(shapes_.size());
   for (std::size_t index = 0; index < shapes_.size(); ++index) copied_bytes(index, known);
+}
+
+void Shapes::swap_longest_copied(std::map<std::size_t, int>& lengths) {
+  for (auto& [shape, length] : lengths) std::swap(shapes_[shape].longest_copied, length);
 }
 
 std::size_t Shapes::copied_bytes(std::size_t index,

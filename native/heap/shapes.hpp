@@ -37,6 +37,8 @@ struct ObjectShape {
   /// An object of up to this length, which for all but an array is 0, is copied behind each
   /// reference to it. That spares finding out whether it has been met before.
   int longest_copied = -1;
+  /// Up to this length, the kernel could not tell if an array were copied.
+  int longest_copyable = -1;
 
   [[nodiscard]] const compiler::Node& node() const { return *nodes.front(); }
   [[nodiscard]] bool has_primitives() const {
@@ -69,6 +71,9 @@ class Shapes : Immovable {
   /// Follows the last `add`. A short array is not copied if it might be one of those that are
   /// written, whose least lengths are given.
   void choose_copies(const std::map<const compiler::Class*, int>& shortest_written);
+
+  /// Exchanges these shapes' `longest_copied` with the lengths.
+  void swap_longest_copied(std::map<std::size_t, int>& lengths);
 
   [[nodiscard]] const std::deque<ObjectShape>& shapes() const { return shapes_; }
   [[nodiscard]] const std::deque<Target>& targets() const { return targets_; }

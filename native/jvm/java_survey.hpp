@@ -51,7 +51,8 @@ class JavaSurvey final : public HeapSurvey {
   std::optional<DevicePointer> find(Handle object) override;
   bool overlaps(HeapSurvey& other) override;
   std::unique_ptr<LastingSurvey> outlast_call() override;
-  std::optional<std::uintptr_t> let_go(std::size_t part, bool is_watched) noexcept override;
+  bool let_go(std::size_t part, bool is_watched) noexcept override;
+  TablePlace place_table() override;
   bool trace(std::size_t part, std::size_t offset, std::size_t bytes, Trace& found) override;
   std::unique_ptr<HeapBytes> bytes() override;
 

@@ -11,14 +11,17 @@ namespace {
 struct KeeperMethods {
   explicit KeeperMethods(JNIEnv* env)
       : of_keeper(env, "dev/offload/internal/heap/Keeper"),
+        of_reference(env, "java/lang/ref/Reference"),
         keeper(FieldFinder(env, "dev/offload/internal/heap/Survey")(
             "keeper", "Ldev/offload/internal/heap/Keeper;")) {}
 
   MethodFinder of_keeper;
+  MethodFinder of_reference;
   jfieldID keeper;
-  jmethodID retain = of_keeper("retain", "()Z");
-  jmethodID release = of_keeper("release", "()V");
-  jmethodID let_go = of_keeper("letGo", "(IZ)J");
+  jmethodID retain = of_keeper("retain", "()Ljava/lang/ref/SoftReference;");
+  jmethodID clear = of_reference("clear", "()V");
+  jmethodID let_go = of_keeper("letGo", "(IZ)V");
+  jmethodID place_table = of_keeper("placeTable", "()[J");
   jmethodID trace = of_keeper("trace", "(IJJ)[J");
   jmethodID find = of_keeper("find", "(Ljava/lang/Object;)J");
   jmethodID overlaps = of_keeper("overlaps", "(Ldev/offload/internal/heap/Keeper;)Z");
@@ -42,14 +45,23 @@ class WeakSurvey final : public LastingSurvey {
   WeakSurvey(JNIEnv* env, jobject survey)
       : survey_(unless_out_of_room(env, env->NewWeakGlobalRef(survey))) {}
 
+  void retain(JNIEnv* env, jobject keeper) {
+    const LocalRef<jobject> hold(
+        env, unless_out_of_room(env, env->CallObjectMethod(keeper, keeper_methods().retain)));
+    if (hold == nullptr) throw std::bad_alloc();
+    hold_ = unless_out_of_room(env, env->NewWeakGlobalRef(hold));
+  }
+
+  // It must not hold the survey itself, which a collector that is out of room may need just then.
   // NOLINTNEXTLINE(bugprone-exception-escape): the methods were found when it was retained.
   ~WeakSurvey() override {
     JNIEnv* env = current_env();
     const ExceptionSetAside pending(env);
-    if (const LocalRef<jobject> survey(env, env->NewLocalRef(survey_)); survey != nullptr) {
-      env->CallVoidMethod(keeper_of(env, survey), keeper_methods().release);
+    if (const LocalRef<jobject> hold(env, env->NewLocalRef(hold_)); hold != nullptr) {
+      env->CallVoidMethod(hold, keeper_methods().clear);
       drop_exception(env);
     }
+    if (hold_ != nullptr) env->DeleteWeakGlobalRef(hold_);
     env->DeleteWeakGlobalRef(survey_);
   }
 
@@ -59,6 +71,7 @@ class WeakSurvey final : public LastingSurvey {
 
  private:
   jweak survey_;
+  jweak hold_ = nullptr;
 };
 
 class Parts final : public HeapBytes {
@@ -109,20 +122,25 @@ bool JavaSurvey::overlaps(HeapSurvey& other) {
 
 std::unique_ptr<LastingSurvey> JavaSurvey::outlast_call() {
   JNIEnv* env = current_env();
-  const LocalRef<jobject> keeper = keeper_of(env, survey_);
   auto lasting = std::make_unique<WeakSurvey>(env, survey_);
-  if (unless_out_of_room(env, env->CallBooleanMethod(keeper, keeper_methods().retain)) == JNI_FALSE)
-    throw std::bad_alloc();
+  lasting->retain(env, keeper_of(env, survey_));
   return lasting;
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the methods were found when it was retained.
-std::optional<std::uintptr_t> JavaSurvey::let_go(std::size_t part, bool is_watched) noexcept {
+bool JavaSurvey::let_go(std::size_t part, bool is_watched) noexcept {
   JNIEnv* env = current_env();
   const LocalRef<jobject> keeper = keeper_of(env, survey_);
-  const jlong address = env->CallLongMethod(keeper, keeper_methods().let_go,
-                                            static_cast<jint>(part), as_jboolean(is_watched));
-  return drop_exception(env) ? std::nullopt : std::optional(static_cast<std::uintptr_t>(address));
+  env->CallVoidMethod(keeper, keeper_methods().let_go, static_cast<jint>(part),
+                      as_jboolean(is_watched));
+  return !drop_exception(env);
+}
+
+HeapSurvey::TablePlace JavaSurvey::place_table() {
+  const std::vector<jlong> place =
+      numbers_from(keeper_of(env_, survey_), keeper_methods().place_table);
+  const auto at = [&](std::size_t nth) { return static_cast<std::uintptr_t>(place[nth]); };
+  return {at(0), {at(1), at(2)}};
 }
 
 bool JavaSurvey::trace(std::size_t part, std::size_t offset, std::size_t bytes, Trace& found) {

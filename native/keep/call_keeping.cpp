@@ -239,7 +239,7 @@ void CallKeeping::classify(Candidate& one, Staying& staying) {
     if (!found) {
       staying.lost_bytes += one.wanted.bytes();
       one.sighting->drop_copy(*std::exchange(one.copy, nullptr));
-      one.outlook = one.sighting->is_paused() ? Outlook::kChanging : Outlook::kUnchanged;
+      one.outlook = one.sighting->is_paused() ? Outlook::kNew : Outlook::kUnchanged;
       outlooks_[one.sighting] = one.outlook;
     }
   }

@@ -56,12 +56,18 @@ std::shared_ptr<KeptData> CallKeeping::make_copy(const Candidate& one, HeapWalk&
   if (one.table) {
     LongTable table = *one.table;
     table.reached = with_halo(table, heap_);
-    const std::unique_ptr<HeapSurvey> survey = walk.survey_alone(table);
-    if (survey == nullptr) return nullptr;
-    std::size_t bytes = 0;
-    for (const HeapSurvey::Part& part : survey->parts()) bytes += part.bytes;
-    if (!store_.make_room(lease, bytes, cutoff)) return nullptr;
-    return std::make_shared<KeptGraph>(terms, table.array, table.reached, *one.form, *survey);
+    std::shared_ptr<KeptData> graph;
+    const auto make = [&] {
+      const std::unique_ptr<HeapSurvey> survey = walk.survey_alone(table);
+      if (survey == nullptr) return;
+      std::size_t bytes = 0;
+      for (const HeapSurvey::Part& part : survey->parts()) bytes += part.bytes;
+      if (store_.make_room(lease, bytes, cutoff))
+        graph = std::make_shared<KeptGraph>(terms, table.array, table.reached, *one.form, *survey);
+    };
+    // With no watch, a write to any array that might be such a row would end the copy.
+    is_watched ? walk.with_rows_copied(table, make) : make();
+    return graph;
   }
   const FoundObject& found = walk.found()[one.object];
   const compiler::Type type = found.node->element_type;

@@ -51,7 +51,10 @@ bool KeptData::refresh(Range wanted) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(is_spoilt_, true)) return false;
   RangeSet due = outdated_.within(wanted.widened(HeapImage::kWrittenAlignment));
-  if (!due.is_empty() && ((is_watched() && !watch(due)) || !upload(due))) return false;
+  if (!due.is_empty()) {
+    if ((is_watched() && !watch(due)) || !upload(due)) return false;
+    if (is_watched()) note_upload();
+  }
   for (const Range range : due.ranges()) outdated_.remove(range);
   is_spoilt_ = false;
   return true;

@@ -64,13 +64,14 @@ class KeptData : Immovable {
   KeptData(const KeepTerms& terms, HeapImage image, bool is_native);
 
   [[nodiscard]] KeptHeap& heap() const { return heap_; }
-  /// These three are for a copy that is watched.
+  /// These are for a copy that is watched.
   [[nodiscard]] PageWatch::Area& area() { return *area_; }  // NOLINT(*-unchecked-optional-access)
   /// Gives the bytes that may have changed, among the wanted ones at least.
   virtual std::optional<RangeSet> take_changes(Range wanted) = 0;
   /// Sees to it that the watch will report any later change of these bytes. It adds any others that
   /// turn out to be out of date.
   virtual bool watch(RangeSet& bytes) = 0;
+  virtual void note_upload() {}
 
  private:
   bool upload(const RangeSet& bytes);

@@ -75,11 +75,13 @@ KeptGraph::KeptGraph(const KeepTerms& terms, Handle array, Range reached, const 
 void KeptGraph::let_go(HeapSurvey& survey) {
   std::atomic<bool> lacked_room = false;
   on_all_threads(context().copy_pool(), image().objects.size(), [&](std::size_t part) {
-    const std::optional<std::uintptr_t> address = survey.let_go(part, is_watched());
-    if (!address) lacked_room = true;
-    if (part == 0) address_ = address.value_or(0);
+    if (!survey.let_go(part, is_watched())) lacked_room = true;
   });
   if (lacked_room) throw std::bad_alloc();
+  if (!is_watched()) return;
+  const auto [address, slots] = survey.place_table();
+  address_ = address;
+  slots_ = TableSlots(slots);
 }
 
 bool KeptGraph::serves(const GraphForm& form, Range reached) const {
@@ -87,7 +89,8 @@ bool KeptGraph::serves(const GraphForm& form, Range reached) const {
          std::ranges::equal(kinds_, form.shapes, [&](const Kind& has, const ObjectShape* wanted) {
            return (has.has_identity || !wanted->has_identity) &&
                   (has.needs_room || !wanted->needs_room) &&
-                  has.longest_copied <= wanted->longest_copied &&
+                  has.longest_copied <=
+ std::max(wanted->longest_copied, wanted->longest_copyable) &&
                   heap().same(has.type->handle(), heap().class_object(*wanted->node().type));
          });
 }
@@ -113,9 +116,46 @@ std::vector<std::size_t> KeptGraph::windows_on(const RangeSet& pages) const {
   return found;
 }
 
+void KeptGraph::note_upload() {
+  const std::optional<RangeSet> written = area().take_written(slots_.pages());
+  if (!written || !raced_slots_ || heap().address_of(array()) != address_)
+    return raced_slots_.reset();
+  for (const Range run : written->ranges()) raced_slots_->add(run);
+}
+
+std::optional<RangeSet> KeptGraph::take_written() {
+  std::optional<RangeSet> written = area().take_written();
+  if (!written || !raced_slots_) return std::nullopt;
+  RangeSet raced = std::exchange(*raced_slots_, {});
+  if (heap().address_of(array()) != address_) {
+    written->remove(slots_.own_pages());
+    for (const Range run : written->ranges()) raced.add(run);
+    return follow_table(std::move(raced));
+  }
+  for (const Range run : raced.ranges()) written->add(run);
+  slots_.note_written(*written);
+  return written;
+}
+
+/// Takes the written pages as they lay before the move, and gives them as they lie now.
+std::optional<RangeSet> KeptGraph::follow_table(RangeSet written) {
+  try {
+    const auto [address, slots] = survey()->place_table();
+    address_ = address;
+    written = slots_.after_move(std::move(written), slots);
+    for (Window& window : windows_) window.pages = slots_.after_move(std::move(window.pages), slots);
+    windows_by_page_.clear();
+    const std::optional<RangeSet> changed = slots_.move(slots, area());
+    if (!changed || heap().address_of(array()) != address_) return std::nullopt;
+    for (const Range run : changed->ranges()) written.add(run);
+    return written;
+  } catch (const std::bad_alloc&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<RangeSet> KeptGraph::take_changes(Range /*wanted*/) {
-  if (heap().address_of(array()) != address_) return std::nullopt;
-  const std::optional<RangeSet> written = area().take_written();
+  const std::optional<RangeSet> written = take_written();
   if (!written) return std::nullopt;
   RangeSet changes;
   const auto note = [&](std::span<const std::size_t> windows) {
@@ -170,6 +210,7 @@ void KeptGraph::note_moved(std::vector<Range> on_card, const std::set<std::size_
 /// A reference may change before its page is protected. So what is found before that must be found
 /// again afterwards.
 bool KeptGraph::watch(RangeSet& bytes) {
+  if (!slots_.read(area())) return false;
   const std::unique_ptr<HeapSurvey> objects = survey();
   std::set<std::size_t> traced;
   std::set<std::size_t> doubtful;

@@ -12,15 +12,16 @@
 #include "heap/heap_survey.hpp"
 #include "keep/graph_form.hpp"
 #include "keep/kept_data.hpp"
+#include "keep/table_slots.hpp"
 
 namespace offload {
 
 /// A long array of references, and all that it leads to, as a survey of its own has found them.
 ///
 /// The copy is cut into windows, each of which knows the pages of its values and of the references
-/// that lead there. A collector that moves an object rewrites those. So if the array lies where it
-/// did and a window's pages are clean, the window is unchanged, apart from objects that nothing
-/// in the graph leads to any more.
+/// that lead there. A collector that moves an object rewrites those. So if a window's pages are
+/// clean, the window is unchanged, apart from objects that nothing in the graph leads to any more.
+/// No watched page leads to the array itself; if that moves, its TableSlots are compared.
 class KeptGraph final : public KeptData {
  public:
   /// What the copy has of one of the form's shapes.
@@ -68,6 +69,9 @@ class KeptGraph final : public KeptData {
 
   std::optional<RangeSet> take_changes(Range wanted) override;
   bool watch(RangeSet& bytes) override;
+  void note_upload() override;
+  std::optional<RangeSet> take_written();
+  std::optional<RangeSet> follow_table(RangeSet written);
   [[nodiscard]] Traces trace(HeapSurvey& survey, std::span<const std::size_t> windows) const;
   void let_go(HeapSurvey& survey);
   [[nodiscard]] std::vector<std::size_t> windows_on(const RangeSet& pages) const;
@@ -84,6 +88,10 @@ class KeptGraph final : public KeptData {
   std::vector<Kind> kinds_;
   const std::unique_ptr<LastingSurvey> survey_;
   std::uintptr_t address_ = 0;
+  TableSlots slots_{{}};
+  /// Pages of those slots that were written before the last upload had ended, which has then seen
+  /// one value or another. Absent if that is not known.
+  std::optional<RangeSet> raced_slots_{std::in_place};
   std::vector<Window> windows_;
   /// Those that must be traced before their next upload.
   std::set<std::size_t> due_;

@@ -25,6 +25,11 @@ bool PageWatch::scan(Range range, bool is_native) {
   return false;
 }
 
+bool PageWatch::has_some(Range range) const {
+  return std::ranges::any_of(
+      areas_, [&](const Area* area) { return !area->pages_.meeting(range).empty(); });
+}
+
 PageWatch::Area::Area(PageWatch& watch, bool is_native) : watch_(watch), is_native_(is_native) {
   const std::scoped_lock lock(watch_.mutex_);
   watch_.areas_.push_back(this);
@@ -37,14 +42,11 @@ PageWatch::Area::~Area() {
     // Neighbours share a page at most, which is left as it is.
     if (range.bytes() <= 2 * os::kPageBytes) continue;
     range = {range.start + os::kPageBytes, range.end - os::kPageBytes};
-    const auto has_some = [&](const Area* other) { return !other->pages_.meeting(range).empty(); };
-    if (std::ranges::any_of(watch_.areas_, has_some)) continue;
-    watch_.pages_.lift(range);
+    if (!watch_.has_some(range)) watch_.pages_.lift(range);
   }
   if (!is_native_) return;
   for (const Range range : pages_.ranges()) {
-    const auto has_some = [&](const Area* other) { return !other->pages_.meeting(range).empty(); };
-    if (std::ranges::none_of(watch_.areas_, has_some)) watch_.pages_.withdraw(range);
+    if (!watch_.has_some(range)) watch_.pages_.withdraw(range);
   }
 }
 
@@ -64,6 +66,13 @@ bool PageWatch::Area::add(const RangeSet& pages) {
     pages_.add(range);
   }
   return !has_failed_;
+}
+
+void PageWatch::Area::remove(Range pages) {
+  const std::scoped_lock lock(watch_.mutex_);
+  pages_.remove(pages);
+  written_.remove(pages);
+  if (!pages.is_empty() && !watch_.has_some(pages)) watch_.pages_.lift(pages);
 }
 
 std::optional<RangeSet> PageWatch::Area::take_written(Range limits) {

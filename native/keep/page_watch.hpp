@@ -20,8 +20,9 @@ class PageWatch : Immovable {
   [[nodiscard]] const std::optional<std::string>& obstacle() const { return pages_.obstacle(); }
 
  private:
-  /// Needs the mutex.
+  /// These two need the mutex.
   bool scan(Range range, bool is_native);
+  [[nodiscard]] bool has_some(Range range) const;
 
   std::mutex mutex_;
   os::WrittenPages pages_;
@@ -36,6 +37,8 @@ class PageWatch::Area : Immovable {
 
   /// Once this has returned true, every later write to those pages will be reported.
   [[nodiscard]] bool add(const RangeSet& pages);
+  /// Forgets those pages, and any writes to them.
+  void remove(Range pages);
   /// Its pages within the limits that have been written since they were added or last taken. Absent
   /// if that is no longer known, as when the memory has been unmapped.
   [[nodiscard]] std::optional<RangeSet> take_written(Range limits = {0, SIZE_MAX});

@@ -12,14 +12,13 @@ Sighting::Outlook Sighting::note(const Samples& samples) {
   const std::scoped_lock lock(mutex_);
   const std::optional<Samples> before = std::exchange(samples_, samples);
   met_before_ = std::exchange(last_met_, Clock::now());
-  if (pause_ > 0) {
-    --pause_;
-    return Outlook::kChanging;
-  }
+  const bool is_paused = pause_ > 0;
+  pause_ -= is_paused ? 1 : 0;
   if (!before) return Outlook::kNew;
   const auto changed = std::inner_product(samples.begin(), samples.end(), before->begin(), 0,
                                           std::plus(), std::not_equal_to());
-  return changed <= 2 ? Outlook::kUnchanged : Outlook::kChanging;
+  if (changed > 2) return Outlook::kChanging;
+  return is_paused ? Outlook::kNew : Outlook::kUnchanged;
 }
 
 Clock::time_point Sighting::met_before() const {

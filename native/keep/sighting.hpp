@@ -21,6 +21,7 @@ class Sighting : Immovable {
   /// A few of its values. They only foretell whether a copy would repay, and prove nothing.
   using Samples = std::array<std::uint64_t, 8>;
 
+  /// During a pause, data that seems unchanged counts as new: a later call may keep it.
   enum class Outlook : std::uint8_t { kNew, kChanging, kUnchanged };
 
   /// For each call that meets it and finds no copy.

@@ -169,7 +169,12 @@ std::shared_ptr<const LoadedProgram> LambdaEngine::load(LambdaKernel& kernel,
 bool LambdaEngine::make_room(LambdaKernel& kernel, const KernelOutcome& done, std::size_t count) {
   const std::scoped_lock lock(kernel.mutex_);
   if (!done.trapped) {
-    if (!done.cancelled) kernel.result_room_.record_use(count, done.result_bytes);
+    if (done.cancelled) return false;
+    if (kernel.program_.pipeline.is_in_stretches()) {
+      kernel.result_room_.record_containers(count, done.result_bytes, Millis(done.phases.sort_ms));
+    } else {
+      kernel.result_room_.record_use(count, done.result_bytes);
+    }
     return false;
   }
   if (done.trapped->trap == java::kResultsFull) {

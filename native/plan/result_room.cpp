@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "device/units.hpp"
 #include "plan/tuning.hpp"
@@ -34,8 +35,8 @@ std::size_t ResultRoom::bytes(std::size_t count) const {
 
 /// Shortlist.java relies on there being no shorter length that gives as few stretches.
 std::size_t ResultRoom::stretch(std::size_t count) const {
-  const std::size_t stretches =
-      std::clamp(count / tuning::kUsualStretch, tuning::kFewestStretches, tuning::kMostStretches);
+  const std::size_t usual = std::min(count / tuning::kUsualStretch, tuning::kMostStretches);
+  const std::size_t stretches = std::max(usual / thinning_, tuning::kFewestStretches);
   return std::max<std::size_t>(
       divide_up(count, std::max<std::size_t>(stretches / stretch_factor_, 1)), 1);
 }
@@ -43,6 +44,21 @@ std::size_t ResultRoom::stretch(std::size_t count) const {
 void ResultRoom::record_use(std::size_t count, std::size_t used) {
   // Calls differ, and one that overflows runs twice.
   bytes_per_element_ = std::max(for_each(used, count), bytes_per_element_.value_or(0) * 3 / 4);
+}
+
+void ResultRoom::record_containers(std::size_t count, std::size_t used, Nanos kernel) {
+  record_use(count, used);
+  const double each = for_each(used, count);
+  const std::optional<double> before = std::exchange(bytes_before_thinning_, std::nullopt);
+  if (before && each > *before * 3 / 4) {
+    // The bytes are the elements' own.
+    thinning_ /= 2;
+    is_thinning_in_vain_ = true;
+  } else if (!is_thinning_in_vain_ && count / stretch(count) >= 2 * tuning::kFewestStretches &&
+             tuning::kTimePerContainerByte * static_cast<double>(used) > kernel) {
+    thinning_ *= 2;
+    bytes_before_thinning_ = each;
+  }
 }
 
 void ResultRoom::record_overflow(std::size_t count, std::size_t wanted, bool has_containers) {

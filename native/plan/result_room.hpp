@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "device/units.hpp"
+
 namespace offload {
 
 /// What a kernel's earlier calls have shown.
@@ -18,12 +20,20 @@ class ResultRoom {
   [[nodiscard]] bool is_measured() const { return bytes_per_element_.has_value(); }
 
   void record_use(std::size_t count, std::size_t used);
+  /// The same, in a pipeline with containers. They become fewer while that spares the host more
+  /// than the whole kernel has taken.
+  void record_containers(std::size_t count, std::size_t used, Nanos kernel);
   /// `wanted` is what the threads had asked for when they stopped.
   void record_overflow(std::size_t count, std::size_t wanted, bool has_containers);
 
  private:
   std::optional<double> bytes_per_element_;
   std::size_t stretch_factor_ = 1;
+  /// As that, but it leaves tuning::kFewestStretches.
+  std::size_t thinning_ = 1;
+  /// For each element, before it was last doubled, if no call has been run since.
+  std::optional<double> bytes_before_thinning_;
+  bool is_thinning_in_vain_ = false;
 };
 
 }  // namespace offload

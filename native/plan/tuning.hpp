@@ -268,6 +268,9 @@ inline constexpr Nanos kTimePerSharedObject{150};
 inline constexpr std::size_t kMostCopiedArrayBytes = 512;
 /// Derived: so a record may have a few such arrays.
 inline constexpr std::size_t kMostCopiedTreeBytes = 2 * kKiB;
+/// Measured: in a graph that stays on the card, a row that is looked up costs about a microsecond.
+/// Where a sample shows none shared, those up to this size are copied too.
+inline constexpr std::size_t kMostUnsharedRowBytes = 16 * kKiB;
 /// Estimate: the bytes in a nanosecond at which one thread copies a watched array to new memory.
 inline constexpr double kWatchRate = 2;
 /// Budget: so short a walk is never given up.
@@ -401,6 +404,8 @@ inline constexpr std::size_t kMostResultRoom = 4096 * kMiB;
 inline constexpr std::size_t kUsualStretch = 32;
 inline constexpr std::size_t kFewestStretches = 8192;
 inline constexpr std::size_t kMostStretches = 131'072;
+/// Measured: what a byte of those containers costs the host, until they are merged.
+inline constexpr Nanos kTimePerContainerByte{0.12};
 /// Budget: containers that take more than this for each element become fewer.
 inline constexpr std::size_t kMostContainerBytes = 256;
 

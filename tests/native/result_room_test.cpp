@@ -36,5 +36,21 @@ TEST(ResultRoom, HasFewerContainersIfTheyAreLarge) {
   EXPECT_GT(room.stretch(kResults), 3 * stretch);
 }
 
+TEST(ResultRoom, HasFewerContainersOnlyWhileThatSparesTheHostMuch) {
+  const auto stretch_after = [](std::size_t each_container, std::size_t each_element, Nanos kernel) {
+    ResultRoom room;
+    for (int call = 0; call < 10; ++call) {
+      const std::size_t containers = kResults / room.stretch(kResults);
+      room.record_containers(kResults, containers * each_container + kResults * each_element,
+                             kernel);
+    }
+    return room.stretch(kResults);
+  };
+  const std::size_t usual = ResultRoom().stretch(kResults);
+  EXPECT_EQ(stretch_after(512, 0, Millis(3)) / (usual - 1), 4);
+  EXPECT_EQ(stretch_after(512, 0, Millis(100)), usual);
+  EXPECT_EQ(stretch_after(16, 32, Millis(3)), usual);
+}
+
 }  // namespace
 }  // namespace offload::test

@@ -82,9 +82,17 @@ final class Input<T> {
   }
 
   static Input<double[][]> rows(long seed) {
+    return of(randomRows(seed, ITEMS / 2, 10));
+  }
+
+  static double[][] randomRows(long seed, int count, int length) {
     SplittableRandom random = new SplittableRandom(seed);
-    double[][] rows = new double[ITEMS / 2][];
-    Arrays.setAll(rows, i -> random.doubles(10).toArray());
+    double[][] rows = new double[count][];
+    Arrays.setAll(rows, i -> random.doubles(length).toArray());
+    return rows;
+  }
+
+  static Input<double[][]> of(double[][] rows) {
     return new Input<>(
         rows,
         Kind.GRAPH,

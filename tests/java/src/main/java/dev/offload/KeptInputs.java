@@ -3,6 +3,7 @@ package dev.offload;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.Input.Detail;
 import dev.offload.Input.Item;
@@ -21,7 +22,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Changes data that is on the card, in every way, and checks that the next call sees it. */
@@ -44,7 +47,10 @@ final class KeptInputs {
     staleDataWouldTrapOrNeverEnd();
     inputs.writesToAMappedFile();
     inputs.changesInAList();
-    inputs.changesInRows();
+    inputs.changesInRows(Input.rows(1));
+    inputs.changesInRows(Input.of(Input.randomRows(1, 1200, 100)));
+    inputs.rowsThatManyShare();
+    inputs.aYoungTableOfOldRows();
     inputs.throughItsLife(Input::array, bytes -> bytes[inputs.below(bytes.length)]++);
     inputs.throughItsLife(
         Input::buffer, bytes -> HostWrite.STORE.change(bytes, inputs.below(Input.BYTES / 2)));
@@ -166,14 +172,47 @@ final class KeptInputs {
     input.assertSeen(keeping, "one item less", () -> items.remove(17));
   }
 
-  private void changesInRows() {
-    Input<double[][]> input = Input.rows(1);
+  private void changesInRows(Input<double[][]> input) {
     double[][] rows = input.data;
     int last = rows.length - 1;
     input.assertSeen(keeping, "swapped rows", () -> Collections.swap(Arrays.asList(rows), 0, last));
     input.assertSeen(keeping, "a write to a swapped row", () -> rows[0][9]++);
     input.assertSeen(keeping, "a new row", () -> rows[last / 2] = new double[10]);
     input.assertSeen(keeping, "a write to the new row", () -> rows[last / 2][0]++);
+  }
+
+  /** Each lies on the card once, whether its users are neighbours or far apart. */
+  private void rowsThatManyShare() {
+    double[][] few = Input.randomRows(1, 1000, 100);
+    for (IntUnaryOperator row : List.<IntUnaryOperator>of(i -> i / 20, i -> i % few.length)) {
+      double[][] rows = new double[20 * few.length][];
+      Arrays.setAll(rows, i -> few[row.applyAsInt(i)]);
+      long before = Gpu.metrics().getBytesUploaded();
+      long calls = Gpu.callCount(Reason.ENFORCED);
+      Input.of(rows).assertSeen(keeping, "a write to a shared row", () -> few[500][3]++);
+      calls = Gpu.callCount(Reason.ENFORCED) - calls;
+      assertTrue(Gpu.metrics().getBytesUploaded() - before < calls * 2 * Input.BYTES);
+    }
+  }
+
+  /** A young collection moves the table, and nothing that it leads to. */
+  private void aYoungTableOfOldRows() {
+    double[][] old = Input.rows(1).data;
+    compact();
+    Supplier<Input<double[][]>> young = () -> Input.of(old.clone()).settle(keeping).settle(keeping);
+    keeping.assertStays(
+        Kind.GRAPH, "a moved table", () -> young.get().uploadsLittle(2, this::collectByAllocating));
+    Input<double[][]> input = young.get();
+    double[][] rows = input.data;
+    for (Runnable change :
+        List.<Runnable>of(
+            () -> Collections.swap(Arrays.asList(rows), below(100), rows.length - 1 - below(100)),
+            () -> rows[below(rows.length)] = random.doubles(10).toArray(),
+            () -> rows[below(rows.length)][0]++)) {
+      input.assertSeen(keeping, "a change and a move", inTurn(change, this::collectByAllocating));
+      input.assertSeen(keeping, "a move and a change", inTurn(this::collectByAllocating, change));
+      input.assertSeen(keeping, "a change in the new place", change);
+    }
   }
 
   /** Each later input may take the place of one that was on the card. */
@@ -217,7 +256,7 @@ final class KeptInputs {
     WeakReference<?> garbage = new WeakReference<>(new Object());
     // It outlives the young collections if the first one promotes its reference.
     for (long left = Runtime.getRuntime().maxMemory(); left > 0 && !garbage.refersTo(null); ) {
-      ballast.set(0, new byte[50_000]);
+      LeftRow.garbage = new byte[50_000];
       left -= 50_000;
     }
   }
@@ -225,7 +264,6 @@ final class KeptInputs {
   private void compact() {
     ballast.clear();
     System.gc();
-    ballast.add(new byte[0]);
   }
 
   /** Freed at once, so that the next one is likely to get its address. */

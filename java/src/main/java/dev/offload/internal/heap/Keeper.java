@@ -33,15 +33,20 @@ final class Keeper {
     this.survey = survey;
   }
 
-  /** Returns false if the heap has no room to spare for its references. */
-  boolean retain() {
+  /**
+   * Returns what holds the survey until it is cleared, or null if the heap has no room to spare for
+   * its references.
+   */
+  @Nullable SoftReference<Survey> retain() {
     survey.forgetKnown();
-    return sharedObjects() < JavaHeap.freeBytes() / 4 / BYTES_FOR_EACH_SHARED
-        && BY_CLASS.get(youngestClass()).add(new SoftReference<>(survey));
-  }
-
-  void release() {
-    BY_CLASS.get(youngestClass()).removeIf(held -> held.refersTo(survey) || held.refersTo(null));
+    if (sharedObjects() >= JavaHeap.freeBytes() / 4 / BYTES_FOR_EACH_SHARED) {
+      return null;
+    }
+    Set<SoftReference<Survey>> all = BY_CLASS.get(youngestClass());
+    all.removeIf(held -> held.refersTo(null));
+    SoftReference<Survey> hold = new SoftReference<>(survey);
+    all.add(hold);
+    return hold;
   }
 
   private Class<?> youngestClass() {
@@ -69,12 +74,14 @@ final class Keeper {
         || loader == ClassLoader.getPlatformClassLoader();
   }
 
-  long letGo(int part, boolean isWatched) {
-    if (!(survey.part(part) instanceof Shared shared)) {
-      return 0;
+  void letGo(int part, boolean isWatched) {
+    if (survey.part(part) instanceof Shared shared) {
+      shared.letGo(isWatched ? new Addresses() : null);
     }
-    shared.letGo(isWatched ? new Addresses() : null);
-    return shared instanceof Table table ? table.heapAddress() : 0;
+  }
+
+  long[] placeTable() {
+    return ((Table) survey.part(0)).place();
   }
 
   long @Nullable [] trace(int part, long offset, long bytes) {

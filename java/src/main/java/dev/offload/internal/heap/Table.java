@@ -1,6 +1,7 @@
 package dev.offload.internal.heap;
 
 import java.lang.ref.WeakReference;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The references of a long array. Outside the stretch that the kernel reads, they are null. */
@@ -102,8 +103,13 @@ final class Table extends Part implements Shared {
     array = null;
   }
 
-  long heapAddress() {
-    return heapAddress;
+  /** Notes where it lies. Gives that, and the start and end of the references that are read. */
+  long[] place() {
+    heapAddress = new Addresses().of(Objects.requireNonNull(array()));
+    long slots = heapAddress + Addresses.FIRST_ELEMENT;
+    return new long[] {
+      heapAddress, slots + (long) from * Refs.HEAP_BYTES, slots + (long) to * Refs.HEAP_BYTES
+    };
   }
 
   /** All its batches would have to be traced again. */
