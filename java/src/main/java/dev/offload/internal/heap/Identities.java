@@ -11,7 +11,8 @@ final class Identities {
   /** No entry is 0. */
   static final int ABSENT = 0;
 
-  private static final int SLOTS_TO_TRY = 16;
+  static final int SLOTS_TO_TRY = 16;
+
   private static final int SMALLEST = 1 << 10;
   private static final int LARGEST = 1 << 28;
   private static final int GROWTH = 8;

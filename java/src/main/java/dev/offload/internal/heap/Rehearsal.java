@@ -20,6 +20,9 @@ final class Rehearsal implements Runnable {
   private static final int LENGTH = 64;
   private static final int PAUSE_MILLIS = 8;
 
+  /** They need a second table of identities. Each further one would be eight times as large. */
+  private static final int COLLISIONS = Identities.SLOTS_TO_TRY + 4;
+
   /** It cuts objects and tables, as a piece of an upload does. */
   private static final int WINDOW = 43 * Refs.BYTES;
 
@@ -178,7 +181,7 @@ final class Rehearsal implements Runnable {
   private static void collide(Survey survey) {
     Shape shape = survey.shape(SHARED);
     Bodies batch = survey.register(new Bodies(shape));
-    for (int index = 0; index < LENGTH; index++) {
+    for (int index = 0; index < COLLISIONS; index++) {
       Object object = new Unique(null);
       survey.enter(0, object, shape, Survey.entryOf(batch, batch.offer(object)));
       batch.keepOffered();
