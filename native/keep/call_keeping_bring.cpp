@@ -150,7 +150,10 @@ CallKeeping::Brought CallKeeping::refer_to_copies(HeapWalk& walk, const Runtime:
                                                   bool holds) {
   std::vector<UsedGraph> graphs;
   for (const Candidate& one : candidates_) {
-    if (one.is_taken) graphs.push_back({one.object, static_cast<KeptGraph*>(one.copy.get())});
+    if (!one.is_taken) continue;
+    graphs.push_back({one.object, static_cast<KeptGraph*>(one.copy.get()),
+                      walk.graph().has_results ||
+                          std::ranges::any_of(one.form->shapes, &ObjectShape::has_identity)});
   }
   if (!resolve_overlaps(walk, graphs, holds ? deferral_->held() : std::span<const HeldData>())) {
     do_without_tables();
@@ -162,7 +165,7 @@ CallKeeping::Brought CallKeeping::refer_to_copies(HeapWalk& walk, const Runtime:
     walk.image().keep(one.object, one.copy->data());
   }
   if (walk.graph().has_results) {
-    for (const auto& [object, graph] : graphs) walk.add_guest(object, *graph->survey());
+    for (const UsedGraph& used : graphs) walk.add_guest(used.object, *used.graph->survey());
   }
   walk.image().lay_out();
   return Brought::kReady;

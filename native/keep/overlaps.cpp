@@ -9,7 +9,8 @@ namespace {
 /// Opens its survey only if it is asked.
 class Graph {
  public:
-  Graph(KeptGraph& kept, bool is_used) : kept_(&kept), is_used_(is_used) {}
+  Graph(KeptGraph& kept, bool is_used, bool needs_identities)
+ : kept_(&kept), is_used_(is_used), needs_identities_(needs_identities) {}
 
   [[nodiscard]] KeptGraph& kept() const { return *kept_; }
   [[nodiscard]] bool is_used() const { return is_used_; }
@@ -24,13 +25,14 @@ class Graph {
   [[nodiscard]] bool would_clash(const FoundObject& found, const HeapImage::Object& object) const {
     if (!is_used_ && !(found.node->is_array() && (object.read || object.written))) return false;
     return std::ranges::any_of(kept_->kinds(), [&](const KeptGraph::Kind& kind) {
-      return (kind.has_identity || object.written) && kind.name == found.node->type->name();
+      return ((kind.has_identity && needs_identities_) || object.written) && kind.name == found.node->type->name();
     });
   }
 
  private:
   KeptGraph* kept_;
   bool is_used_;
+  bool needs_identities_;
   std::unique_ptr<HeapSurvey> survey_;
 };
 
@@ -52,14 +54,20 @@ bool resolve_single_objects(HeapWalk& walk, Graph& graph) {
 bool resolve_overlaps(HeapWalk& walk, std::span<const UsedGraph> used,
                       std::span<const HeldData> held) {
   std::vector<Graph> graphs;
-  for (const UsedGraph& one : used) graphs.emplace_back(*one.graph, true);
+  for (const UsedGraph& one : used) {
+    // The heap's own objects are then out of date.
+    const bool is_deferred = std::ranges::any_of(held, [&](const HeldData& other) {
+      return other.is_deferred() && other.graph() == one.graph;
+    });
+    graphs.emplace_back(*one.graph, true, one.needs_identities || is_deferred);
+  }
   std::vector<const KeptArray*> arrays;
   for (const HeldData& one : held) {
     if (!one.is_deferred()) continue;
     if (one.array() != nullptr) {
       arrays.push_back(one.array());
     } else if (std::ranges::count(used, one.graph(), &UsedGraph::graph) == 0) {
-      graphs.emplace_back(*one.graph(), false);
+      graphs.emplace_back(*one.graph(), false, true);
     }
   }
 

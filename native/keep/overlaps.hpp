@@ -12,6 +12,8 @@ struct UsedGraph {
   /// Its array, in the walk.
   std::size_t object;
   KeptGraph* graph;
+  /// The copy may have been made for another kernel, which could tell more than this one.
+  bool needs_identities;
 };
 
 /// A kept graph has been surveyed by itself. So an object may lie both in it and elsewhere among a

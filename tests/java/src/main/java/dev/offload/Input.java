@@ -93,10 +93,14 @@ final class Input<T> {
   }
 
   static Input<double[][]> of(double[][] rows) {
+    return of(rows, 40L * ITEMS);
+  }
+
+  static Input<double[][]> of(double[][] rows, long bytes) {
     return new Input<>(
         rows,
         Kind.GRAPH,
-        40L * ITEMS,
+        bytes,
         all -> IntStream.range(0, all.length).mapToLong(i -> (i + 1L) * Arrays.hashCode(all[i])));
   }
 

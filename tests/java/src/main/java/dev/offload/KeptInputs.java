@@ -2,6 +2,7 @@ package dev.offload;
 
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -22,6 +23,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -50,6 +52,7 @@ final class KeptInputs {
     inputs.changesInRows(Input.rows(1));
     inputs.changesInRows(Input.of(Input.randomRows(1, 1200, 100)));
     inputs.rowsThatManyShare();
+    inputs.aRowAsTheQuery();
     inputs.aYoungTableOfOldRows();
     inputs.throughItsLife(Input::array, bytes -> bytes[inputs.below(bytes.length)]++);
     inputs.throughItsLife(
@@ -195,11 +198,33 @@ final class KeptInputs {
     }
   }
 
+  /** The copy is made for a kernel that compares the rows, which the next does not. */
+  private void aRowAsTheQuery() {
+    keeping.assertStays(Kind.GRAPH, "rows with their query", KeptInputs::queryUploadsLittle);
+  }
+
+  private static boolean queryUploadsLittle() {
+    double[][] rows = Input.rows(1).data;
+    for (int call = 0; call < 3; call++) {
+      IntStream later = IntStream.range(1, rows.length).parallel();
+      assertEquals(0, later.filter(i -> rows[i] == rows[i - 1] || rows[i][0] > 1).count());
+    }
+    double[] query = rows[77];
+    IntToDoubleFunction product = i -> rows[i][1] * query[2];
+    long before = Gpu.metrics().getBytesUploaded();
+    assertArrayEquals(
+        IntStream.range(0, rows.length).mapToDouble(product).toArray(),
+        Decided.get(
+            Reason.ENFORCED,
+            () -> IntStream.range(0, rows.length).parallel().mapToDouble(product).toArray()));
+    return Gpu.metrics().getBytesUploaded() - before < Input.BYTES / 4;
+  }
+
   /** A young collection moves the table, and nothing that it leads to. */
   private void aYoungTableOfOldRows() {
-    double[][] old = Input.rows(1).data;
+    double[][] old = Input.randomRows(1, 50_000, 10);
     compact();
-    Supplier<Input<double[][]>> young = () -> Input.of(old.clone()).settle(keeping).settle(keeping);
+    Supplier<Input<double[][]>> young = () -> Input.of(old.clone(), 80L * old.length).settle(keeping).settle(keeping);
     keeping.assertStays(
         Kind.GRAPH, "a moved table", () -> young.get().uploadsLittle(2, this::collectByAllocating));
     Input<double[][]> input = young.get();
