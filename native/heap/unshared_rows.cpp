@@ -5,6 +5,8 @@
 #include <random>
 #include <set>
 
+#include "plan/tuning.hpp"
+
 namespace offload {
 namespace {
 
@@ -60,10 +62,11 @@ class RowSample {
 std::map<std::size_t, int> unshared_rows(HeapReader& heap, const LongTable& table) {
   const std::optional<std::size_t> target = table.shapes->shapes()[table.shape].elements;
   const std::size_t count = table.reached.bytes();
-  const std::size_t pairs = std::min(count / 2, static_cast<std::size_t>(2 * std::sqrt(count)));
+  if (!target || count < tuning::kFewestUnsharedRows) return {};
+  const auto pairs = static_cast<std::size_t>(2 * std::sqrt(count));
   RowSample sample(heap, *table.shapes);
   std::minstd_rand random;  // NOLINT(cert-msc*): the same data is to get the same layout.
-  for (std::size_t pair = 0; target && pair < pairs; ++pair) {
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
     if (pair == kFirstPairs && sample.is_empty()) break;
     const std::size_t first =
         table.reached.start + pair * count / pairs + random() % (count / pairs - 1);

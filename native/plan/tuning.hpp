@@ -270,7 +270,10 @@ inline constexpr std::size_t kMostCopiedArrayBytes = 512;
 inline constexpr std::size_t kMostCopiedTreeBytes = 2 * kKiB;
 /// Measured: in a graph that stays on the card, a row that is looked up costs about a microsecond.
 /// Where a sample shows none shared, those up to this size are copied too.
-inline constexpr std::size_t kMostUnsharedRowBytes = 16 * kKiB;
+inline constexpr std::size_t kMostUnsharedRowBytes = 8 * kKiB;
+/// Budget: a copied row is sent again whenever the page of its reference is written, and a table
+/// shares its first and last page with other objects. Those have at most a 32nd of so many.
+inline constexpr std::size_t kFewestUnsharedRows = 1U << 16U;
 /// Estimate: the bytes in a nanosecond at which one thread copies a watched array to new memory.
 inline constexpr double kWatchRate = 2;
 /// Budget: so short a walk is never given up.

@@ -227,6 +227,7 @@ Runtime::Lease::~Lease() {
 void Runtime::Lease::note_success() {
   const std::scoped_lock lock(runtime_.mutex_);
   gpu_.faults_in_a_row = 0;
+  gpu_.last_success = Clock::now();
 }
 
 void Runtime::Lease::note_no_room_for(std::size_t bytes) {
@@ -240,7 +241,9 @@ void Runtime::Lease::note_error(const DeviceError& error) {
   std::unique_lock lock(runtime_.mutex_);
   if (error.reason() == Reason::kDeviceMemory)
     gpu_.crowded_until = Clock::now() + tuning::kCrowdedFor;
-  const bool too_many = !error.out_of_memory() && ++gpu_.faults_in_a_row >= kMostFaultsInARow;
+  // Calls may report together what has struck them long apart.
+  const bool counts = !error.out_of_memory() && gpu_.last_success <= start_;
+  const bool too_many = counts && ++gpu_.faults_in_a_row >= kMostFaultsInARow;
   lock.unlock();
   if (!error.permanent() && !too_many) return;
   runtime_.retire(gpu_, error.permanent()

@@ -87,6 +87,7 @@ class Runtime : Immovable {
     /// Why it is out of use.
     std::optional<DeviceError> retired;
     int faults_in_a_row = 0;
+    Clock::time_point last_success{};
   };
 
   void discover();
@@ -150,6 +151,7 @@ class Runtime::Lease : Immovable {
   Runtime& runtime_;
   Gpu& gpu_;
   const std::size_t bytes_;
+  const Clock::time_point start_ = Clock::now();
 };
 
 /// Destroys an engine, unless its runtime is inherited: that would wait for threads that are gone.

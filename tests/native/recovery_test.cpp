@@ -108,6 +108,16 @@ TEST_P(Recovery, ThreeFaultsInARowRetireTheDevice) {
   EXPECT_EQ(sort_ints(rig.sorter, 5000).reason, Reason::kDeviceLost);
 }
 
+TEST_P(Recovery, FaultsOfCallsThatAnotherHasOvertakenAreNotInARow) {
+  Rig rig(kEnforced, platform());
+  ASSERT_TRUE(sort_ints(rig.sorter, 5000).on_gpu());
+  const auto lease = [&] { return rig.runtime.lease(0, Runtime::Start::kWait); };
+  std::array slow{lease(), lease(), lease()};
+  ASSERT_TRUE(sort_ints(rig.sorter, 5000).on_gpu());
+  for (Runtime::Lease& one : slow) one.note_error(DeviceError(Reason::kDeviceFault, "a fault"));
+  EXPECT_TRUE(sort_ints(rig.sorter, 5000).on_gpu());
+}
+
 TEST_P(Recovery, ACrowdedDeviceTakesWhatFitsInPieces) {
   Rig rig(kEnforced,
           GetParam() == Backend::kCuda ? platform() : host_platform({.memory_bytes = 200 * kMiB}));

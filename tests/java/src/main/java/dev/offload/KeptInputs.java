@@ -50,8 +50,6 @@ final class KeptInputs {
     inputs.writesToAMappedFile();
     inputs.changesInAList();
     inputs.changesInRows(Input.rows(1));
-    inputs.changesInRows(Input.of(Input.randomRows(1, 1200, 100)));
-    inputs.rowsThatManyShare();
     inputs.aRowAsTheQuery();
     inputs.aYoungTableOfOldRows();
     inputs.throughItsLife(Input::array, bytes -> bytes[inputs.below(bytes.length)]++);
@@ -60,6 +58,22 @@ final class KeptInputs {
     inputs.throughItsLife(Input::list, items -> inputs.anyDetail(items).weight++);
     inputs.throughItsLife(Input::rows, rows -> rows[inputs.below(rows.length)][3]++);
     inputs.aBufferWhereAnotherWas();
+  }
+
+  /** They lie on the card once for each reference, unless elements near or far share them. */
+  static void checkManyLongRows(Keeping keeping) {
+    int count = 70_000;
+    double[][] own = Input.randomRows(1, count, 65);
+    new KeptInputs(keeping).changesInRows(Input.of(own, 100L * count));
+    for (IntUnaryOperator row : List.<IntUnaryOperator>of(i -> i / 20, i -> i % (count / 20))) {
+      double[][] rows = new double[count][];
+      Arrays.setAll(rows, i -> own[row.applyAsInt(i)]);
+      long before = Gpu.metrics().getBytesUploaded();
+      long calls = Gpu.callCount(Reason.ENFORCED);
+      Input.of(rows).assertSeen(keeping, "a write to a shared row", () -> own[500][3]++);
+      calls = Gpu.callCount(Reason.ENFORCED) - calls;
+      assertTrue(Gpu.metrics().getBytesUploaded() - before < calls * 4 * Input.BYTES);
+    }
   }
 
   private int below(int bound) {
@@ -182,20 +196,6 @@ final class KeptInputs {
     input.assertSeen(keeping, "a write to a swapped row", () -> rows[0][9]++);
     input.assertSeen(keeping, "a new row", () -> rows[last / 2] = new double[10]);
     input.assertSeen(keeping, "a write to the new row", () -> rows[last / 2][0]++);
-  }
-
-  /** Each lies on the card once, whether its users are neighbours or far apart. */
-  private void rowsThatManyShare() {
-    double[][] few = Input.randomRows(1, 1000, 100);
-    for (IntUnaryOperator row : List.<IntUnaryOperator>of(i -> i / 20, i -> i % few.length)) {
-      double[][] rows = new double[20 * few.length][];
-      Arrays.setAll(rows, i -> few[row.applyAsInt(i)]);
-      long before = Gpu.metrics().getBytesUploaded();
-      long calls = Gpu.callCount(Reason.ENFORCED);
-      Input.of(rows).assertSeen(keeping, "a write to a shared row", () -> few[500][3]++);
-      calls = Gpu.callCount(Reason.ENFORCED) - calls;
-      assertTrue(Gpu.metrics().getBytesUploaded() - before < calls * 2 * Input.BYTES);
-    }
   }
 
   /** The copy is made for a kernel that compares the rows, which the next does not. */

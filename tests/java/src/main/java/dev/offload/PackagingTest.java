@@ -57,8 +57,8 @@ class PackagingTest {
             "report",
             "memory",
             "heap",
-            "stream",
             "comparator",
+            "stream",
             "sort",
             "substitutes",
             "agent");

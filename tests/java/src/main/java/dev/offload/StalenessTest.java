@@ -94,6 +94,14 @@ class StalenessTest {
 
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
+  void manyLongRows(Backend backend) throws Exception {
+    Keeping keeping = Keeping.on(Heap.G1);
+    keeping.jvm(backend).run(() -> KeptInputs.checkManyLongRows(keeping));
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aRaceOnABoundOrAnIndexLosesNothing(Backend backend) throws Exception {
     Keeping keeping = Keeping.on(Heap.G1);
     keeping.jvm(backend).run(() -> RacedLoop.check(keeping));

@@ -9,6 +9,12 @@ import org.jspecify.annotations.Nullable;
  * A comparator that has been taken apart for one sort. None of the program's code has run for that.
  */
 public final class Ordering {
+  /**
+   * So many elements can lead the order, ties included, and the JDK's {@code parallelSort} is stable
+   * among them: that is half of the shortest run that it cuts.
+   */
+  public static final int ALWAYS_STABLE = 1 << 12;
+
   /** A comparator may hold itself. */
   private static final int MOST_COMPARATORS = 64;
 

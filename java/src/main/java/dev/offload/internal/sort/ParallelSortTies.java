@@ -16,9 +16,6 @@ public final class ParallelSortTies {
   /** The JDK cuts no run of this length, whatever the pool. */
   private static final int LEAST_GRAIN = 1 << 13;
 
-  /** So many elements can lead the order, ties included, and no cut falls among them. */
-  public static final int ALWAYS_STABLE = LEAST_GRAIN / 2;
-
   private static final int TASKS_FOR_EACH_THREAD = 4;
 
   /** Of two neighbouring ranges of indices. */

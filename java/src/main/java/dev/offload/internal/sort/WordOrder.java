@@ -3,6 +3,7 @@ package dev.offload.internal.sort;
 import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Job;
+import dev.offload.internal.comparator.Ordering;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.stream.Blocks;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class WordOrder {
     long[] leading = words.get(0);
     long[] kth = (long[]) run(Selection.ofRanks(leading, k - 1), true);
     int[] candidates = indicesUpTo(leading, kth[0]);
-    if (ofParallelSort && candidates.length > ParallelSortTies.ALWAYS_STABLE) {
+    if (ofParallelSort && candidates.length > Ordering.ALWAYS_STABLE) {
       return Arrays.copyOf(ofAll(words), k);
     }
     List<long[]> theirWords = new ArrayList<>();

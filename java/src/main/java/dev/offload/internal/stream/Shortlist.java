@@ -3,8 +3,8 @@ package dev.offload.internal.stream;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Pipeline;
+import dev.offload.internal.comparator.Ordering;
 import dev.offload.internal.config.Tuning;
-import dev.offload.internal.sort.ParallelSortTies;
 import dev.offload.internal.stream.Reducers.Reducing;
 import dev.offload.internal.stream.Reducers.Total;
 import java.util.ArrayList;
@@ -108,7 +108,7 @@ final class Shortlist extends Reducer {
     Total bound = boundOf(parts);
     Object[] few = gather(parts, bound);
     // The JDK's order of more ties depends on all the other objects.
-    boolean isStable = bound == null || few.length <= ParallelSortTies.ALWAYS_STABLE;
+    boolean isStable = bound == null || few.length <= Ordering.ALWAYS_STABLE;
     Object[] all = isStable ? few : gather(parts, null);
     if (few.length > Tuning.MOST_SHORTLISTED) {
       site.noteRefusal("too many objects tie for the first places", System.nanoTime() - start);
