@@ -85,6 +85,8 @@ class HeapSurvey : Immovable {
     std::uintptr_t address;
     /// Of the references that have been surveyed.
     Range slots;
+    /// No trace has the first page of some element, so another could take its address unseen.
+    bool has_unwatched_elements;
   };
   /// Notes where the table now lies. A trace that finds it elsewhere fails.
   virtual TablePlace place_table() = 0;

@@ -140,7 +140,7 @@ HeapSurvey::TablePlace JavaSurvey::place_table() {
   const std::vector<jlong> place =
       numbers_from(keeper_of(env_, survey_), keeper_methods().place_table);
   const auto at = [&](std::size_t nth) { return static_cast<std::uintptr_t>(place[nth]); };
-  return {at(0), {at(1), at(2)}};
+  return {at(0), {at(1), at(2)}, at(3) != 0};
 }
 
 bool JavaSurvey::trace(std::size_t part, std::size_t offset, std::size_t bytes, Trace& found) {

@@ -79,9 +79,9 @@ void KeptGraph::let_go(HeapSurvey& survey) {
   });
   if (lacked_room) throw std::bad_alloc();
   if (!is_watched()) return;
-  const auto [address, slots] = survey.place_table();
-  address_ = address;
-  slots_ = TableSlots(slots);
+  const HeapSurvey::TablePlace place = survey.place_table();
+  address_ = place.address;
+  slots_ = TableSlots(place.slots);
 }
 
 bool KeptGraph::serves(const GraphForm& form, Range reached) const {
@@ -124,33 +124,33 @@ void KeptGraph::note_upload() {
 }
 
 std::optional<RangeSet> KeptGraph::take_written() {
-  std::optional<RangeSet> written = area().take_written();
-  if (!written || !raced_slots_) return std::nullopt;
-  RangeSet raced = std::exchange(*raced_slots_, {});
-  if (heap().address_of(array()) != address_) {
-    written->remove(slots_.own_pages());
-    for (const Range run : written->ranges()) raced.add(run);
-    return follow_table(std::move(raced));
-  }
-  for (const Range run : raced.ranges()) written->add(run);
-  slots_.note_written(*written);
+  if (!raced_slots_) return std::nullopt;
+  RangeSet written = std::exchange(*raced_slots_, {});
+  // Both come before the scan. A collector may yet put the table or an element back where it was,
+  // and only a later scan would show that.
+  if (heap().address_of(array()) != address_ && !follow_table(written)) return std::nullopt;
+  const std::optional<RangeSet> scanned = area().take_written();
+  if (!scanned) return std::nullopt;
+  for (const Range run : scanned->ranges()) written.add(run);
+  slots_.note_written(written);
   return written;
 }
 
-/// Takes the written pages as they lay before the move, and gives them as they lie now.
-std::optional<RangeSet> KeptGraph::follow_table(RangeSet written) {
+/// Takes written pages as they lay before the move, and leaves them as they lie now.
+bool KeptGraph::follow_table(RangeSet& written) {
   try {
-    const auto [address, slots] = survey()->place_table();
+    const auto [address, slots, has_unwatched_elements] = survey()->place_table();
+    if (has_unwatched_elements) return false;
     address_ = address;
     written = slots_.after_move(std::move(written), slots);
     for (Window& window : windows_) window.pages = slots_.after_move(std::move(window.pages), slots);
     windows_by_page_.clear();
     const std::optional<RangeSet> changed = slots_.move(slots, area());
-    if (!changed || heap().address_of(array()) != address_) return std::nullopt;
+    if (!changed) return false;
     for (const Range run : changed->ranges()) written.add(run);
-    return written;
+    return heap().address_of(array()) == address_;
   } catch (const std::bad_alloc&) {
-    return std::nullopt;
+    return false;
   }
 }
 

@@ -71,7 +71,7 @@ class KeptGraph final : public KeptData {
   bool watch(RangeSet& bytes) override;
   void note_upload() override;
   std::optional<RangeSet> take_written();
-  std::optional<RangeSet> follow_table(RangeSet written);
+  bool follow_table(RangeSet& written);
   [[nodiscard]] Traces trace(HeapSurvey& survey, std::span<const std::size_t> windows) const;
   void let_go(HeapSurvey& survey);
   [[nodiscard]] std::vector<std::size_t> windows_on(const RangeSet& pages) const;

@@ -25,8 +25,11 @@ std::string why_data_moves(LambdaSite& site, const Staying& staying) {
     why = "its inputs cannot stay on the card, since " + *staying.obstacle;
   if (!staying.can_defer) return why;
   site.keep_history()->with([&](const KeepHistory& history) {
-    if (!history.loops && !history.obstacle.empty())
+    if (!history.loops && !history.obstacle.empty()) {
       add_remark(why, "its results cannot stay on the card, since " + history.obstacle);
+    } else if (!history.early_end.empty()) {
+      add_remark(why, "its results soon leave the card, since " + history.early_end);
+    }
   });
   return why;
 }
@@ -105,8 +108,8 @@ void KeptCall::note_success(const Match& match, const Demand& whole, Keep keep, 
   profile::WorkScope::note({.saved = saved});
   if (saved > 0)
     add_remark(done.decision.remark, fmt::format("{:.1f} MiB stayed on the card", in_mib(saved)));
-  if (keep != Keep::kResults)
-    add_remark(done.decision.remark, why_data_moves(call_.site, match.staying));
+  const Staying unexplained = keep == Keep::kResults ? Staying{.can_defer = true} : match.staying;
+  add_remark(done.decision.remark, why_data_moves(call_.site, unexplained));
 }
 
 }  // namespace offload

@@ -99,6 +99,7 @@ void record_deferral(KeepHistory& history, std::size_t calls, Nanos gain, bool i
                      std::string obstacle) {
   history.balance += gain;
   history.defers_from = history.jvm_total + history.gpu_total - gain * tuning::kBackOffAfterSetback;
+  history.early_end = calls < tuning::kFewDeferredCalls ? obstacle : "";
   if (is_lost) return fail_look_ahead(history, "the GPU has failed, or a kernel has trapped");
   if (calls < 2 && !obstacle.empty()) return fail_look_ahead(history, std::move(obstacle));
   if (calls >= 2) history.look_aheads_in_vain = 0;

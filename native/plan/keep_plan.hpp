@@ -55,6 +55,8 @@ struct KeepHistory {
   bool loops = false;
   /// Why the last has not.
   std::string obstacle{};
+  /// What has ended the last deferral, if that had only a few calls.
+  std::string early_end{};
   int look_aheads_in_vain = 0;
   int calls_without_look_ahead = 0;
   /// The looks in a row at which the JVM won only since the data was new.

@@ -372,6 +372,8 @@ inline constexpr std::size_t kPartOfHeapRetained = 8;
 inline constexpr std::size_t kCallsInFirstIteration = 2;
 /// Budget: the elements that may pass between two calls. Each takes about 10 microseconds.
 inline constexpr std::size_t kMostExchanged = 64;
+/// Estimate: a deferral with fewer calls has ended inside its loop, and the user may want to know why.
+inline constexpr std::size_t kFewDeferredCalls = 8;
 /// Budget: after each look-ahead that fails, twice as many calls go without one.
 inline constexpr int kMostLookAheadDoublings = 8;
 /// Derived: far more than the path, the next call and a write-back need. A thread that met a

@@ -2,6 +2,7 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.Keeping.Kind;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -22,11 +23,11 @@ final class RacedLoop {
   static void check(Keeping keeping) throws InterruptedException {
     RacedLoop loop = new RacedLoop();
     keeping.assertStays(Kind.RESULT, "with no other thread", loop::downloadsLittle);
-    loop.race(turn -> loop.bound = turn % 4 == 0 ? STEPS / 2 : STEPS);
-    loop.race(turn -> loop.source[0] = turn % CELLS);
+    loop.race(keeping, turn -> loop.bound = turn % 4 == 0 ? STEPS / 2 : STEPS);
+    loop.race(keeping, turn -> loop.source[0] = turn % CELLS);
   }
 
-  private void race(IntConsumer change) throws InterruptedException {
+  private void race(Keeping keeping, IntConsumer change) throws InterruptedException {
     AtomicBoolean done = new AtomicBoolean();
     Thread slider =
         new Thread(
@@ -38,9 +39,12 @@ final class RacedLoop {
             });
     slider.setDaemon(true);
     slider.start();
+    boolean hasSaidWhy = false;
     for (int round = 0; round < ROUNDS; round++) {
       downloadsLittle();
+      hasSaidWhy |= Decided.last().detail().contains("beside other threads");
     }
+    assertTrue(hasSaidWhy || !keeping.keeps(Kind.RESULT));
     done.set(true);
     slider.join();
   }

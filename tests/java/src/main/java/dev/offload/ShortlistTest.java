@@ -44,6 +44,14 @@ class ShortlistTest extends AgentFixture {
 
   private record Match(Document document, int id, double score) {}
 
+  /** Its order is not transitive. */
+  private record Rough(double value) implements Comparable<Rough> {
+    @Override
+    public int compareTo(Rough other) {
+      return (int) (value - other.value);
+    }
+  }
+
   private static ChildJvm jvm(Backend backend, String... options) {
     return backend.jvm(AGENT, "-Dgpu.enforce=streams", POOL).with(options);
   }
@@ -121,7 +129,7 @@ class ShortlistTest extends AgentFixture {
                 .parallel()
                 .mapToObj(score -> new Match(null, 0, -score))
                 .sorted(BY_SCORE)
-                .limit(40));
+                .limit(250));
   }
 
   @ParameterizedTest
@@ -139,6 +147,35 @@ class ShortlistTest extends AgentFixture {
               }
               Decided.assertDetailHas("too many objects tie");
             });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void keysWithNoSureOrderAreTheJdksToSort(Backend backend) throws Exception {
+    jvm(backend).run(ShortlistTest::selectByOddKeys);
+  }
+
+  private static void selectByOddKeys() {
+    for (boolean isFirst : new boolean[] {true, false}) {
+      assertAsJdk(
+          isFirst,
+          () ->
+              IntStream.range(0, COUNT)
+                  .parallel()
+                  .mapToObj(ShortlistTest::numbered)
+                  .sorted(comparing(match -> new Rough(match.score() / 50)))
+                  .limit(5));
+    }
+    // The JDK never compares a lone element.
+    assertAsJdk(
+        true,
+        () ->
+            IntStream.range(0, COUNT)
+                .parallel()
+                .filter(i -> i == 777)
+                .mapToObj(ShortlistTest::numbered)
+                .sorted(comparingInt(match -> 1 / (match.id() - 777)))
+                .limit(1));
   }
 
   @ParameterizedTest

@@ -102,6 +102,19 @@ class StalenessTest {
 
   @ParameterizedTest
   @EnumSource
+  @OnOneJdk
+  void aMovedTableHidesNoChange(Backend backend) throws Exception {
+    Keeping.on(Heap.G1)
+        .jvm(backend, "-Xmx1g", "-Xms1g")
+        .run(MovedTables::anElementTakesAnothersAddress);
+    Keeping serial = Keeping.on(Heap.SERIAL);
+    serial
+        .jvm(backend, "-Xmn6m", "-XX:SurvivorRatio=1")
+        .run(() -> MovedTables.aTableReturnsDuringItsReview(serial));
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aRaceOnABoundOrAnIndexLosesNothing(Backend backend) throws Exception {
     Keeping keeping = Keeping.on(Heap.G1);
     keeping.jvm(backend).run(() -> RacedLoop.check(keeping));

@@ -53,6 +53,12 @@ public final class Key {
     }
   }
 
+  /** Runs the program's code. A {@code compareTo} of the program's own may be no order at all. */
+  boolean isOrderedOn(@Nullable Object element) {
+    Object key = step == null || type.isPrimitive() ? 0 : step.reference(element);
+    return key instanceof Enum || (key != null && key.getClass().getClassLoader() == null);
+  }
+
   /** The elements' own order is not read, and may be anything. */
   boolean isAlwaysOrdered() {
     return step != null && limits.equals(Limits.NONE);

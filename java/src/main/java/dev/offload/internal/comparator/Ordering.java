@@ -42,9 +42,18 @@ public final class Ordering {
     return obstacle;
   }
 
-  /** Whether it is a total order, whatever values the keys have. */
+  /** Whether it is a total order on elements whose keys are {@link #isConsistentOn} them. */
   public boolean isConsistent() {
     return obstacle == null && keys.stream().allMatch(Key::isAlwaysOrdered);
+  }
+
+  /** Whether the element's keys have an order of the JDK's. It runs the program's code. */
+  public boolean isConsistentOn(@Nullable Object element) {
+    try {
+      return keys.stream().allMatch(key -> key.isOrderedOn(element));
+    } catch (RuntimeException e) {
+      return false; // The JDK may never need that key.
+    }
   }
 
   /** The first decides, and each further one breaks the ties that are left. */

@@ -183,6 +183,9 @@ final class Elements extends Batch {
     for (int position = from; position < to; position++) {
       if (startOf(position + 1) == startOf(position)) {
         long note = noteNow(array[first + position], tracer);
+        if (note != 0 && !table.hasUnwatchedElements) {
+          table.hasUnwatchedElements = true;
+        }
         if (notes != null && note < 0 && notes[position] < 0) {
           notes[position] = note;
         }

@@ -32,9 +32,8 @@ final class Shape {
   Member[] references = NONE;
   Member[] written = NONE;
 
-  // The stretch of an object on the heap in which the fields that are read lie.
-  long firstHeapByte;
-  private long endOnHeap;
+  /** Of the last field that is read, in an object on the heap. */
+  long endOnHeap;
 
   Shape(
       int id,
@@ -65,10 +64,8 @@ final class Shape {
       primitives = with(primitives, member);
     }
     if (isRead && member.heapOffset() != Member.IDENTITY_HASH) {
-      long start = member.heapOffset();
       int bytes = member.isReference() ? Refs.HEAP_BYTES : member.width();
-      firstHeapByte = endOnHeap == 0 ? start : Math.min(firstHeapByte, start);
-      endOnHeap = Math.max(endOnHeap, start + bytes);
+      endOnHeap = Math.max(endOnHeap, member.heapOffset() + bytes);
     }
     if (isWritten) {
       written = with(written, member);
@@ -80,10 +77,6 @@ final class Shape {
     Member[] all = Arrays.copyOf(members, members.length + 1);
     all[members.length] = more;
     return all;
-  }
-
-  long heapBytes() {
-    return endOnHeap - firstHeapByte;
   }
 
   boolean holdsReferences() {

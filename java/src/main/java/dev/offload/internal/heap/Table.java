@@ -12,6 +12,9 @@ final class Table extends Part implements Shared {
   private @Nullable WeakReference<Object[]> weakArray;
   private long heapAddress;
 
+  /** A trace has met one that is shared, or that has no bytes on the card. */
+  boolean hasUnwatchedElements;
+
   private final int length;
   private final Shape shape;
   private final int from;
@@ -103,13 +106,13 @@ final class Table extends Part implements Shared {
     array = null;
   }
 
-  /** Notes where it lies. Gives that, and the start and end of the references that are read. */
+  /** Notes where it lies. Gives the numbers of a HeapSurvey::TablePlace. */
   long[] place() {
     heapAddress = new Addresses().of(Objects.requireNonNull(array()));
     long slots = heapAddress + Addresses.FIRST_ELEMENT;
-    return new long[] {
-      heapAddress, slots + (long) from * Refs.HEAP_BYTES, slots + (long) to * Refs.HEAP_BYTES
-    };
+    long start = slots + (long) from * Refs.HEAP_BYTES;
+    long end = slots + (long) to * Refs.HEAP_BYTES;
+    return new long[] {heapAddress, start, end, hasUnwatchedElements ? 1 : 0};
   }
 
   /** All its batches would have to be traced again. */

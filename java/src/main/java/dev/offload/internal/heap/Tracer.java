@@ -108,13 +108,14 @@ final class Tracer {
     return entry;
   }
 
+  /** From its header on, which any object that took its address would write. */
   void trace(Object object, Shape shape) {
     if (shape.holdsReferences()) {
       traceElements((Object[]) object, shape.elements);
     } else if (shape.isArray) {
-      note(addressOf(object) + shape.arrayBase, (long) shape.lengthOf(object) * shape.width);
+      note(addressOf(object), shape.arrayBase + (long) shape.lengthOf(object) * shape.width);
     } else {
-      note(addressOf(object) + shape.firstHeapByte, shape.heapBytes());
+      note(addressOf(object), shape.endOnHeap);
       for (Member member : shape.references) {
         Target target = member.target();
         if (target != null) {

@@ -34,7 +34,7 @@ final class OtherThreads {
     boolean isService =
         group == root || (group != null && group.getName().equals("InnocuousThreadGroup"));
     String name = thread.getName();
-    return !(thread.isDaemon() && (isService || name.startsWith("offload-")))
+    return !(thread.isDaemon() && (isService || name.startsWith("offload-") || name.startsWith("JFR ")))
         && !name.equals("DestroyJavaVM");
   }
 }

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A container is a list of {@link Made} and {@link Stretches}.
  */
 final class Shortlist extends Reducer {
+  private static final String TIES = "too many objects tie for the first places";
+
   /** By the JVM's workers. */
   @SuppressWarnings("ArrayRecordComponent")
   private record Made(@Nullable Object[] objects) {}
@@ -47,6 +49,7 @@ final class Shortlist extends Reducer {
 
   private final Reducing leading;
   private final Comparator<@Nullable Object> order;
+  private final Ordering ordering;
   private final int wanted;
   private final StreamSource source;
   private final Pipeline steps;
@@ -54,12 +57,14 @@ final class Shortlist extends Reducer {
 
   Shortlist(
       Comparator<@Nullable Object> order,
+      Ordering ordering,
       int wanted,
       StreamSource source,
       Pipeline steps,
       Site site) {
     leading = new Reducing(BinaryOperator.minBy(order));
     this.order = order;
+    this.ordering = ordering;
     this.wanted = wanted;
     this.source = source;
     this.steps = steps;
@@ -106,17 +111,31 @@ final class Shortlist extends Reducer {
     }
     long start = System.nanoTime();
     Total bound = boundOf(parts);
-    Object[] few = gather(parts, bound);
-    // The JDK's order of more ties depends on all the other objects.
-    boolean isStable = bound == null || few.length <= Ordering.ALWAYS_STABLE;
-    Object[] all = isStable ? few : gather(parts, null);
-    if (few.length > Tuning.MOST_SHORTLISTED) {
-      site.noteRefusal("too many objects tie for the first places", System.nanoTime() - start);
+    if (bound != null && !ordering.isConsistentOn(bound.value)) {
+      return giveUp(parts, "a key has no order of the JDK's", start);
     }
+    List<Made> made = List.of(new Made(gather(parts, bound)));
+    if (bound == null) {
+      return made.get(0).objects;
+    }
+    // Where the first objects are neighbours, the leaders' bound leaves far too many.
+    Object[] few = gather(made, boundOf(made));
+    // The JDK's order of more ties depends on all the other objects.
+    if (few.length > Ordering.ALWAYS_STABLE) {
+      return giveUp(parts, TIES, start);
+    } else if (few.length > Tuning.MOST_SHORTLISTED) {
+      site.noteRefusal(TIES, System.nanoTime() - start);
+    }
+    return few;
+  }
+
+  private Object[] giveUp(List<?> parts, String problem, long start) {
+    Object[] all = gather(parts, null);
+    site.noteRefusal(problem, System.nanoTime() - start);
     return all;
   }
 
-  /** No wanted object comes after this. Null if there are too few to tell. */
+  /** No wanted object comes after this. Null if there are no more than those. */
   private @Nullable Total boundOf(List<?> parts) {
     List<@Nullable Object> first = new ArrayList<>();
     for (Object part : parts) {
@@ -132,15 +151,16 @@ final class Shortlist extends Reducer {
         }
       }
     }
-    return first.size() < wanted ? null : Total.of(first.get(wanted - 1));
+    return first.size() <= wanted ? null : Total.of(first.get(wanted - 1));
   }
 
+  /** Keeps one more than are wanted. */
   private void admit(List<@Nullable Object> first, @Nullable Object object) {
-    if (first.size() == wanted) {
-      if (order.compare(object, first.get(wanted - 1)) >= 0) {
+    if (first.size() > wanted) {
+      if (order.compare(object, first.get(wanted)) >= 0) {
         return;
       }
-      first.remove(wanted - 1);
+      first.remove(wanted);
     }
     int place = Collections.binarySearch(first, object, order);
     first.add(place < 0 ? ~place : place, object);

@@ -226,12 +226,15 @@ final class Splits {
     Site site = Site.of(userFunction);
     if (steps.has(Step.FLAT_MAP)
         || !Screening.repaysShortlist(BY_COST ? site.times() : null, count, wanted)
-        || !(BY_COST ? Engine.loaded() : Engine.load())
-        || !Ordering.of(sorted.comparator()).isConsistent()) {
+        || !(BY_COST ? Engine.loaded() : Engine.load())) {
+      return null;
+    }
+    Ordering ordering = Ordering.of(sorted.comparator());
+    if (!ordering.isConsistent()) {
       return null;
     }
     Shortlist shortlist =
-        new Shortlist(sorted.comparator(), (int) wanted, source, steps, site.shortlisting());
+        new Shortlist(sorted.comparator(), ordering, (int) wanted, source, steps, site.shortlisting());
     return new Split(
         steps.then(Step.COLLECT, 'L', shortlist),
         steps.intermediateSteps() + 1,
