@@ -90,7 +90,7 @@ bool KeptGraph::serves(const GraphForm& form, Range reached) const {
            return (has.has_identity || !wanted->has_identity) &&
                   (has.needs_room || !wanted->needs_room) &&
                   has.longest_copied <=
- std::max(wanted->longest_copied, wanted->longest_copyable) &&
+                      std::max(wanted->longest_copied, wanted->longest_copyable) &&
                   heap().same(has.type->handle(), heap().class_object(*wanted->node().type));
          });
 }
@@ -143,7 +143,8 @@ bool KeptGraph::follow_table(RangeSet& written) {
     if (has_unwatched_elements) return false;
     address_ = address;
     written = slots_.after_move(std::move(written), slots);
-    for (Window& window : windows_) window.pages = slots_.after_move(std::move(window.pages), slots);
+    for (Window& window : windows_)
+      window.pages = slots_.after_move(std::move(window.pages), slots);
     windows_by_page_.clear();
     const std::optional<RangeSet> changed = slots_.move(slots, area());
     if (!changed) return false;

@@ -10,7 +10,7 @@ namespace {
 class Graph {
  public:
   Graph(KeptGraph& kept, bool is_used, bool needs_identities)
- : kept_(&kept), is_used_(is_used), needs_identities_(needs_identities) {}
+      : kept_(&kept), is_used_(is_used), needs_identities_(needs_identities) {}
 
   [[nodiscard]] KeptGraph& kept() const { return *kept_; }
   [[nodiscard]] bool is_used() const { return is_used_; }
@@ -25,7 +25,8 @@ class Graph {
   [[nodiscard]] bool would_clash(const FoundObject& found, const HeapImage::Object& object) const {
     if (!is_used_ && !(found.node->is_array() && (object.read || object.written))) return false;
     return std::ranges::any_of(kept_->kinds(), [&](const KeptGraph::Kind& kind) {
-      return ((kind.has_identity && needs_identities_) || object.written) && kind.name == found.node->type->name();
+      return ((kind.has_identity && needs_identities_) || object.written) &&
+             kind.name == found.node->type->name();
     });
   }
 

@@ -9,7 +9,8 @@
 namespace offload {
 
 /// The bits of a kept table's references, as they were when its windows were traced. Once a
-/// collector has moved the table, no watch can say which of them have changed, but a comparison can.
+/// collector has moved the table, no watch can say which of them have changed, but a comparison
+/// can.
 class TableSlots {
  public:
   /// Of the references, on the heap.

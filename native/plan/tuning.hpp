@@ -372,7 +372,8 @@ inline constexpr std::size_t kPartOfHeapRetained = 8;
 inline constexpr std::size_t kCallsInFirstIteration = 2;
 /// Budget: the elements that may pass between two calls. Each takes about 10 microseconds.
 inline constexpr std::size_t kMostExchanged = 64;
-/// Estimate: a deferral with fewer calls has ended inside its loop, and the user may want to know why.
+/// Estimate: a deferral with fewer calls has ended inside its loop, and the user may want to know
+/// why.
 inline constexpr std::size_t kFewDeferredCalls = 8;
 /// Budget: after each look-ahead that fails, twice as many calls go without one.
 inline constexpr int kMostLookAheadDoublings = 8;
@@ -427,7 +428,8 @@ inline constexpr int kHeapBytesPerResult = 64;
 inline constexpr int kBackOffAfterRefusal = 100;
 
 /// Budget: the JVM runs a stretch again for each object that `sorted().limit()` wants of a
-/// shortlist. So a call needs this many elements for each, and ties may make it no longer than this.
+/// shortlist. So a call needs this many elements for each, and ties may make it no longer than
+/// this.
 inline constexpr int kElementsForEachWanted = 256;
 inline constexpr int kMostShortlisted = 1024;
 /// Estimate: where the JVM's pool takes longer for each element, a thread for each gains more than

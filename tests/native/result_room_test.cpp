@@ -37,7 +37,8 @@ TEST(ResultRoom, HasFewerContainersIfTheyAreLarge) {
 }
 
 TEST(ResultRoom, HasFewerContainersOnlyWhileThatSparesTheHostMuch) {
-  const auto stretch_after = [](std::size_t each_container, std::size_t each_element, Nanos kernel) {
+  const auto stretch_after = [](std::size_t each_container, std::size_t each_element,
+                                Nanos kernel) {
     ResultRoom room;
     for (int call = 0; call < 10; ++call) {
       const std::size_t containers = kResults / room.stretch(kResults);

@@ -224,7 +224,8 @@ final class KeptInputs {
   private void aYoungTableOfOldRows() {
     double[][] old = Input.randomRows(1, 50_000, 10);
     compact();
-    Supplier<Input<double[][]>> young = () -> Input.of(old.clone(), 80L * old.length).settle(keeping).settle(keeping);
+    Supplier<Input<double[][]>> young =
+        () -> Input.of(old.clone(), 80L * old.length).settle(keeping).settle(keeping);
     keeping.assertStays(
         Kind.GRAPH, "a moved table", () -> young.get().uploadsLittle(2, this::collectByAllocating));
     Input<double[][]> input = young.get();

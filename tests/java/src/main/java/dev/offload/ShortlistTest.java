@@ -109,7 +109,8 @@ class ShortlistTest extends AgentFixture {
     }
     Set<Document> copied = new HashSet<>(corpus);
     assertAsJdk(
-        true, () -> copied.parallelStream().map(one -> match(one, 1 << 30)).sorted(BY_SCORE).limit(5));
+        true,
+        () -> copied.parallelStream().map(one -> match(one, 1 << 30)).sorted(BY_SCORE).limit(5));
     assertAsJdk(
         true,
         () ->
@@ -143,7 +144,10 @@ class ShortlistTest extends AgentFixture {
                 assertAsJdk(
                     isFirst,
                     () ->
-                        corpus.parallelStream().map(one -> match(one, 1)).sorted(BY_SCORE).limit(9));
+                        corpus.parallelStream()
+                            .map(one -> match(one, 1))
+                            .sorted(BY_SCORE)
+                            .limit(9));
               }
               Decided.assertDetailHas("too many objects tie");
             });

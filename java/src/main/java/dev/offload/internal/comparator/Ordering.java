@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ordering {
   /**
-   * So many elements can lead the order, ties included, and the JDK's {@code parallelSort} is stable
-   * among them: that is half of the shortest run that it cuts.
+   * So many elements can lead the order, ties included, and the JDK's {@code parallelSort} is
+   * stable among them: that is half of the shortest run that it cuts.
    */
   public static final int ALWAYS_STABLE = 1 << 12;
 

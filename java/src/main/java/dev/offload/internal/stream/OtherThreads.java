@@ -3,7 +3,9 @@ package dev.offload.internal.stream;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 
-/** Tells a look-ahead whether some thread of the program could race with the one that it follows. */
+/**
+ * Tells a look-ahead whether some thread of the program could race with the one that it follows.
+ */
 final class OtherThreads {
   /** Beyond so many, some are surely the program's. */
   private static final int MOST_LOOKED_AT = 2 * Runtime.getRuntime().availableProcessors() + 64;
@@ -34,7 +36,8 @@ final class OtherThreads {
     boolean isService =
         group == root || (group != null && group.getName().equals("InnocuousThreadGroup"));
     String name = thread.getName();
-    return !(thread.isDaemon() && (isService || name.startsWith("offload-") || name.startsWith("JFR ")))
+    return !(thread.isDaemon()
+            && (isService || name.startsWith("offload-") || name.startsWith("JFR ")))
         && !name.equals("DestroyJavaVM");
   }
 }

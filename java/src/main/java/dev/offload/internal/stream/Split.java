@@ -37,7 +37,8 @@ record Split(
   @Nullable Object containerOf(Outcome outcome, long from, long to) {
     Reducer own = Objects.requireNonNull(reducer);
     if (pipeline.function(pipeline.intermediateSteps()) instanceof Reducer ofKernel) {
-      Object merged = ofKernel.ofStretches((Object[]) Objects.requireNonNull(outcome.array), from, to);
+      Object merged =
+          ofKernel.ofStretches((Object[]) Objects.requireNonNull(outcome.array), from, to);
       if (ofKernel == own) {
         return merged;
       }

@@ -234,7 +234,8 @@ final class Splits {
       return null;
     }
     Shortlist shortlist =
-        new Shortlist(sorted.comparator(), ordering, (int) wanted, source, steps, site.shortlisting());
+        new Shortlist(
+            sorted.comparator(), ordering, (int) wanted, source, steps, site.shortlisting());
     return new Split(
         steps.then(Step.COLLECT, 'L', shortlist),
         steps.intermediateSteps() + 1,
