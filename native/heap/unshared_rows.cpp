@@ -65,7 +65,8 @@ std::map<std::size_t, int> unshared_rows(HeapReader& heap, const LongTable& tabl
   if (!target || count < tuning::kFewestUnsharedRows) return {};
   const auto pairs = static_cast<std::size_t>(2 * std::sqrt(count));
   RowSample sample(heap, *table.shapes);
-  std::minstd_rand random;  // NOLINT(cert-msc*): the same data is to get the same layout.
+  // The same data is to get the same layout.
+  std::minstd_rand random(static_cast<std::uint32_t>(count));
   for (std::size_t pair = 0; pair < pairs; ++pair) {
     if (pair == kFirstPairs && sample.is_empty()) break;
     const std::size_t first =
