@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
@@ -116,32 +115,14 @@ public final class BatchRun {
         args.length > 1 ? Stream.of(args).skip(1).map(Long::valueOf).toList() : seedsIn(folder);
     BatchRun run = new BatchRun(folder);
     int threads = Integer.getInteger("threads", Runtime.getRuntime().availableProcessors());
-    ExecutorService pool = Executors.newFixedThreadPool(threads);
-    List<Callable<Outcome>> checks = new ArrayList<>();
-    // Only the process has counts of calls and bytes, so a sequence has its last round alone.
-    seeds.forEach(
-        seed ->
-            checks.add(() -> run.check(seed, 0, Source.isSequence(seed) ? ROUNDS - 1 : ROUNDS)));
     Map<Outcome, Integer> counts = new EnumMap<>(Outcome.class);
-    try {
-      Iterator<Future<Outcome>> outcomes = Collections.emptyIterator();
-      int finished = 0;
-      for (long seed : seeds) {
-        if (!outcomes.hasNext()) {
-          int end = Math.min(finished + PROGRAMS_BETWEEN_REPORTS, checks.size());
-          outcomes = pool.invokeAll(checks.subList(finished, end)).iterator();
-        }
-        Outcome outcome = outcomes.next().get();
-        if (Source.isSequence(seed) && !outcome.failed()) {
-          outcome = run.check(seed, ROUNDS - 1, ROUNDS);
-        }
-        counts.merge(outcome, 1, Integer::sum);
-        if (++finished % PROGRAMS_BETWEEN_REPORTS == 0) {
-          System.out.println("so far: " + counts);
-        }
+    for (int first = 0; first < seeds.size(); first += PROGRAMS_BETWEEN_REPORTS) {
+      int end = Math.min(first + PROGRAMS_BETWEEN_REPORTS, seeds.size());
+      run.checkAll(seeds.subList(first, end), threads)
+          .forEach(outcome -> counts.merge(outcome, 1, Integer::sum));
+      if (end < seeds.size()) {
+        System.out.println("so far: " + counts);
       }
-    } finally {
-      pool.shutdown();
     }
     for (Outcome outcome : Outcome.values()) {
       System.out.println(label(outcome) + ": " + counts.getOrDefault(outcome, 0));
@@ -193,6 +174,26 @@ public final class BatchRun {
     }
   }
 
+  /**
+   * A sequence has its last round with no other thread. Only the process has counts of calls and
+   * bytes, and beside other threads a look-ahead trusts no field.
+   */
+  private List<Outcome> checkAll(List<Long> seeds, int threads) throws Exception {
+    List<Callable<Outcome>> checks = new ArrayList<>();
+    seeds.forEach(
+        seed -> checks.add(() -> check(seed, 0, Source.isSequence(seed) ? ROUNDS - 1 : ROUNDS)));
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    Iterator<Future<Outcome>> earlier = pool.invokeAll(checks).iterator();
+    pool.shutdown();
+    List<Outcome> outcomes = new ArrayList<>();
+    for (long seed : seeds) {
+      Outcome outcome = earlier.next().get();
+      boolean goesOn = Source.isSequence(seed) && !outcome.failed();
+      outcomes.add(goesOn ? check(seed, ROUNDS - 1, ROUNDS) : outcome);
+    }
+    return outcomes;
+  }
+
   private Outcome check(long seed, int firstRound, int endRound)
       throws IOException, ReflectiveOperationException, InterruptedException {
     Class<? extends Program> type =
@@ -238,10 +239,15 @@ public final class BatchRun {
     // earlier decision.
     Program program = type.getConstructor().newInstance();
     FutureTask<Offloaded> task = new FutureTask<>(() -> Offloaded.run(program, inputs));
-    ForkJoinPool pool = new ForkJoinPool(2);
-    pool.execute(task);
+    boolean isAlone = Source.isSequence(seed) && round == ROUNDS - 1;
+    ForkJoinPool pool = isAlone ? ForkJoinPool.commonPool() : new ForkJoinPool(2);
     Offloaded actual;
     try {
+      if (isAlone) {
+        task.run();
+      } else {
+        pool.execute(task);
+      }
       actual = task.get(MOST_MINUTES, TimeUnit.MINUTES);
     } catch (TimeoutException e) {
       return new Verdict(Outcome.DIFFERENT, "the call did not end:" + stacks());
@@ -252,7 +258,9 @@ public final class BatchRun {
     }
     // A parallel stream throws while other tasks run on, and they use the static fields that the
     // next trial sets.
-    if (!pool.awaitTermination(MOST_MINUTES, TimeUnit.MINUTES)) {
+    if (!(isAlone
+        ? pool.awaitQuiescence(MOST_MINUTES, TimeUnit.MINUTES)
+        : pool.awaitTermination(MOST_MINUTES, TimeUnit.MINUTES))) {
       return new Verdict(Outcome.DIFFERENT, "the stream's tasks did not end:" + stacks());
     }
     Trial expected = Trial.of(type.getConstructor().newInstance(), inputs, false);
@@ -263,7 +271,7 @@ public final class BatchRun {
       return new Verdict(Outcome.DIFFERENT, difference.get() + "; " + decision);
     }
     if (Source.isSequence(seed)) {
-      return judgeSequence(seed, actual, round == ROUNDS - 1);
+      return judgeSequence(seed, actual, isAlone);
     }
     Reason reason = actual.decision.map(Decision::reason).orElse(Reason.DISABLED);
     if (reason == Reason.TRAP && (expected.thrown != null || expected.caught)) {
