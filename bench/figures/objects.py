@@ -21,7 +21,8 @@ def cases(runner: Runner) -> Jobs:
 
 
 def measure(runner: Runner, stream: str, count: int) -> list[Row]:
-    words = ["-Xmx12g", f"-Dgpu.pinned={CAP}", *benchmark(runner, "ManyObjects", stream, count)]
+    words = ["-Xmx12g", f"-Dgpu.pinned={CAP}", "-Dgpu.keep=off",
+             *benchmark(runner, "ManyObjects", stream, count)]
     plain = run_both(runner, words, ["plain"])["plain"]
     agent = run_both(runner, ["-Dgpu.enforce=all", *words], ["agent"])["agent"]
     if plain["checksum"] != agent["checksum"]:

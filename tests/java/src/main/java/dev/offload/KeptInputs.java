@@ -207,7 +207,8 @@ final class KeptInputs {
     double[][] rows = Input.rows(1).data;
     for (int call = 0; call < 3; call++) {
       IntStream later = IntStream.range(1, rows.length).parallel();
-      assertEquals(0, later.filter(i -> rows[i] == rows[i - 1] || rows[i][0] > 1).count());
+      IntStream odd = later.filter(i -> rows[i] == rows[i - 1] || rows[i][0] > 1);
+      assertEquals(0L, Decided.get(Reason.ENFORCED, odd::count));
     }
     double[] query = rows[77];
     IntToDoubleFunction product = i -> rows[i][1] * query[2];

@@ -208,6 +208,7 @@ class ShortlistTest extends AgentFixture {
                 IntStream.range(0, COUNT)
                     .mapToObj(i -> new Match(null, i, ThreadLocalRandom.current().nextDouble())))
             .toList();
+    assertEquals(Reason.ENFORCED, Decided.last().reason());
     Decided.assertDetailHas("random");
     assertTrue(drawn.get(9).score() < 0.001);
 
