@@ -44,6 +44,7 @@ add_library(offload_jni_objects OBJECT
   native/jvm/jvm_classes.cpp
   native/jvm/jvm_math.cpp
   native/jvm/live_frames.cpp
+  native/jvm/path_guards.cpp
   native/jvm/native_holds.cpp
   native/jvm/vm_death.cpp
   native/jvm/vm_flags.cpp)

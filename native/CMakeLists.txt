@@ -127,6 +127,7 @@ add_library(offload_lambdas STATIC
   keep/kept_store.cpp
   keep/overlaps.cpp
   keep/page_watch.cpp
+  keep/path_gate.cpp
   keep/range_set.cpp
   keep/sighting.cpp
   keep/table_slots.cpp

@@ -139,10 +139,7 @@ jobject select_override(JNIEnv* env, jclass /*unused*/, jclass receiver, jclass 
 }
 
 jint count_redefinitions(JNIEnv* env, jclass /*unused*/, jclass type) {
-  return boundary(env, [&] {
-    static auto* const count = FieldFinder(env, "java/lang/Class")("classRedefinedCount", "I");
-    return env->GetIntField(type, count);
-  });
+  return boundary(env, [&] { return jvm::count_redefinitions(env, type); });
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "jni/native_lambdas.hpp"
 #include "jvm/java_look_ahead.hpp"
 #include "jvm/live_frames.hpp"
+#include "jvm/path_guards.hpp"
 #include "keep/exchange.hpp"
 #include "plan/tuning.hpp"
 #include "runtime/attempt.hpp"
@@ -20,6 +21,7 @@ std::optional<std::string> follow(JNIEnv* env, jobject result, jlong free_heap,
                                   PathObserver& observer) {
   if (stack_left() < tuning::kLeastStackToDefer) return "the thread's stack is nearly used up";
   if (std::cmp_less(free_heap, tuning::kLeastHeapToDefer)) return "the heap is nearly full";
+  if (auto threat = jvm::threat_to_path(env, engines().kept())) return threat;
   // Never destroyed, since that needs the JVM.
   static auto* const look_ahead = new jvm::JavaLookAhead();
   const LocalRef<jobject> frames(env, jvm::LiveFrames::take(env));
@@ -60,6 +62,8 @@ jboolean go_on(JNIEnv* env, jclass /*unused*/, jlong handle, jobject result, jlo
   });
 }
 
+void arrive(JNIEnv* /*unused*/, jclass /*unused*/, jlong handle) { deferral_at(handle)->arrive(); }
+
 jboolean settle(JNIEnv* env, jclass /*unused*/, jlong handle, jobject call) {
   return boundary(env, [&] {
     const CallAccount account(env, call, CallAccount::Phases::kAdd);
@@ -94,6 +98,7 @@ void bind_keeping(JNIEnv* env) {
       method("loggedCalls", "(J)I", logged_calls),
       method("tryLookAhead", "(JLjava/lang/Object;J)V", try_look_ahead),
       method("goOn", "(JLjava/lang/Object;JLdev/offload/internal/bridge/Call;)Z", go_on),
+      method("arrive", "(J)V", arrive),
       method("settle", "(JLdev/offload/internal/bridge/Call;)Z", settle),
       method("rewind", "(J)V", rewind),
       method("redoWrites", "(JI)V", redo_writes),

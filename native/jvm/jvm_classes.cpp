@@ -133,20 +133,28 @@ std::vector<Member> members_of(compiler::Class& owner, std::span<Id> ids,
 
 }  // namespace
 
+jint count_redefinitions(JNIEnv* env, jclass type) {
+  return env->GetIntField(type, reflection(env).redefinitions);
+}
+
+jvmtiEnv* new_jvmti(JNIEnv* env, const jvmtiCapabilities& wanted) {
+  JavaVM* vm = nullptr;
+  void* found = nullptr;
+  env->GetJavaVM(&vm);
+  if (vm->GetEnv(&found, JVMTI_VERSION_11) != JNI_OK) return nullptr;
+  auto* tools = static_cast<jvmtiEnv*>(found);
+  return tools->AddCapabilities(&wanted) == JVMTI_ERROR_NONE ? tools : nullptr;
+}
+
 jvmtiEnv& jvmti() {
-  static jvmtiEnv* const tools = []() -> jvmtiEnv* {
+  static jvmtiEnv* const tools = [] {
     close_gate_at_vm_death();  // What is translated goes on to be compiled.
-    JavaVM* vm = nullptr;
-    void* found = nullptr;
-    current_env()->GetJavaVM(&vm);
-    if (vm->GetEnv(&found, JVMTI_VERSION_11) != JNI_OK) return nullptr;
     jvmtiCapabilities wanted{};
     wanted.can_get_bytecodes = 1;
     wanted.can_get_constant_pool = 1;
     wanted.can_get_line_numbers = 1;
     wanted.can_get_source_file_name = 1;
-    auto* env = static_cast<jvmtiEnv*>(found);
-    return env->AddCapabilities(&wanted) == JVMTI_ERROR_NONE ? env : nullptr;
+    return new_jvmti(current_env(), wanted);
   }();
   if (tools == nullptr)
     throw compiler::Refusal("this JVM does not show its bytecode through JVMTI");
@@ -269,7 +277,7 @@ const std::vector<compiler::Method>& JvmClass::methods() {
 
 void JvmClass::note_code_read() {
   if (redefinitions_) return;
-  redefinitions_ = current_env()->GetIntField(strong_, reflection(current_env()).redefinitions);
+  redefinitions_ = count_redefinitions(current_env(), strong_);
   classes_.with_code_read_.push_back(this);
 }
 
@@ -419,8 +427,7 @@ bool JvmClasses::have_changed() const {
   JNIEnv* env = current_env();
   return std::ranges::any_of(with_code_read_, [&](const JvmClass* known) {
     const LocalRef<jclass> type(env, env->NewLocalRef(known->weak()));
-    return type == nullptr ||
-           env->GetIntField(type, reflection(env).redefinitions) != known->redefinitions_;
+    return type == nullptr || count_redefinitions(env, type) != known->redefinitions_;
   });
 }
 

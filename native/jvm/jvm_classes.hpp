@@ -19,6 +19,10 @@ namespace offload::jvm {
 
 /// Throws compiler::Refusal if this JVM does not show its bytecode.
 jvmtiEnv& jvmti();
+/// One with events of its own. Null if this JVM has none with those capabilities.
+jvmtiEnv* new_jvmti(JNIEnv* env, const jvmtiCapabilities& wanted);
+/// How often the class has been redefined. Throws compiler::Refusal.
+jint count_redefinitions(JNIEnv* env, jclass type);
 
 /// The pending exception is the application's own, from a static initialiser.
 struct InitialiserThrew : PendingJavaException {};

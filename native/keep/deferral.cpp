@@ -141,10 +141,10 @@ bool Deferral::go_on(const LookAhead& look_ahead) {
   const auto start = Clock::now();
   std::optional<std::string> obstacle = "there was no memory to follow the code";
   attempt([&] {
+    pass_.emplace(store_.paths());
     Exchange exchange(*this);
     std::optional<std::string> found = look_ahead(exchange);
-    if (!found) exchange.carry_out();
-    obstacle = std::move(found);
+    obstacle = found ? std::move(found) : exchange.carry_out();
   });
   gain_ -= Clock::now() - start;
   if (!obstacle) return true;
@@ -153,6 +153,7 @@ bool Deferral::go_on(const LookAhead& look_ahead) {
 }
 
 bool Deferral::settle() {
+  pass_.reset();
   if (!is_open()) return true;
   if (!write_back_all()) return false;
   close();

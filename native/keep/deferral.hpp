@@ -58,7 +58,10 @@ class Deferral : Immovable {
   /// Precedes the return from a call. The deferral stays open if the thread is sure to reach
   /// another, and is otherwise settled. Returns false if the copies are lost.
   [[nodiscard]] bool go_on(const LookAhead& look_ahead);
-  /// Writes back, and closes. Returns false, and stays open, if the copies are lost.
+  /// For the thread as it reaches that call.
+  void arrive() { pass_.reset(); }
+  /// Writes back, and closes. Returns false, and stays open, if the copies are lost. That may be
+  /// done anywhere on the thread's path.
   [[nodiscard]] bool settle();
 
   // After a loss: `rewind`, and for each logged call the JVM's run and `redo_writes`, and `close`.
@@ -100,6 +103,7 @@ class Deferral : Immovable {
   bool is_lost_ = false;
   std::vector<HeldData> held_;
   std::vector<Patch> patches_;
+  std::optional<PathGate::Pass> pass_;
   /// In nanoseconds for each deferred byte.
   Recent<3> write_backs_;
 

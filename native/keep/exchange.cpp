@@ -15,6 +15,7 @@ namespace {
 constexpr int kShortestGuessedResult = 1024;
 
 constexpr const char* kUsesMany = "the code uses many of the results";
+constexpr const char* kHasFailed = "the GPU has failed";
 
 }  // namespace
 
@@ -26,16 +27,8 @@ std::optional<std::uint64_t> Deferral::Exchange::read(const HeapPlace& element) 
     if (!offset) continue;
     save(element);
     patch(element, held, *offset);
-    std::uint64_t& bits = fetched_[patches_.size() - 1];
-    const bool has_arrived = deferral_.on_card([&](GpuContext& context) {
-      GpuContext::Workspace workspace(context, {0, os::kPageBytes});
-      const std::span value = workspace.take_pinned(compiler::width(element.type));
-      workspace.queue().download(held.copy->data() + *offset, value);
-      wait_for(workspace.queue(), workspace.queue().mark());
-      std::memcpy(&bits, value.data(), value.size());
-    });
-    if (!has_arrived) throw PathEnds("the GPU has failed");
-    return bits;
+    if (!fetch()) throw PathEnds(kHasFailed);
+    return fetched_.at(held.copy->data() + *offset);
   }
   if (element.type == compiler::Type::kBoolean)
     throw PathEnds("the code reads a flag in an array, which another thread may set");
@@ -73,6 +66,29 @@ void Deferral::Exchange::save(const HeapPlace& place) {
   if (deferral_.logged_calls_ > 0) writes_.push_back({deferral_.logged_calls_, heap_.save(place)});
 }
 
+bool Deferral::Exchange::fetch() {
+  const auto is_due = [&](const Patch& patch) {
+    return patch.in_on_heap != nullptr && !fetched_.contains(patch.in_copy);
+  };
+  if (std::ranges::none_of(patches_, is_due)) return true;
+  return deferral_.on_card([&](GpuContext& context) {
+    const std::size_t bytes = round_up(patches_.size() * sizeof(std::uint64_t), os::kPageBytes);
+    GpuContext::Workspace workspace(context, {0, bytes});
+    const std::span staged = workspace.take_pinned(bytes);
+    const auto value_of = [&](std::size_t nth) {
+      return staged.subspan(nth * sizeof(std::uint64_t), compiler::width(patches_[nth].type));
+    };
+    for (std::size_t nth = 0; nth < patches_.size(); ++nth) {
+      if (is_due(patches_[nth])) workspace.queue().download(patches_[nth].in_copy, value_of(nth));
+    }
+    wait_for(workspace.queue(), workspace.queue().mark());
+    for (std::size_t nth = 0; nth < patches_.size(); ++nth) {
+      if (is_due(patches_[nth]))
+        std::memcpy(&fetched_[patches_[nth].in_copy], value_of(nth).data(), value_of(nth).size());
+    }
+  });
+}
+
 void Deferral::Exchange::patch(const HeapPlace& element, const HeldData& held, std::size_t offset) {
   const DevicePointer in_copy = held.copy->data() + offset;
   if (std::ranges::find(patches_, in_copy, &Patch::in_copy) != patches_.end()) return;
@@ -87,13 +103,16 @@ void Deferral::Exchange::patch(const HeapPlace& element, const HeldData& held, s
                       held.is_deferred() ? held.on_heap->memory().data() + offset : nullptr});
 }
 
-void Deferral::Exchange::carry_out() {
+std::optional<std::string> Deferral::Exchange::carry_out() {
+  // Even what is only written, since an OutOfMemoryError may come first.
+  if (!fetch()) return kHasFailed;
   std::vector<HostWrite>& log = deferral_.host_writes_;
   log.insert(log.end(), std::move_iterator(writes_.begin()), std::move_iterator(writes_.end()));
-  for (const auto& [number, bits] : fetched_) {
-    const Patch& patch = patches_[number];
+  for (const Patch& patch : patches_) {
+    const auto fetched = fetched_.find(patch.in_copy);
+    if (fetched == fetched_.end()) continue;
     heap_.write(patch.array->handle(), patch.type, patch.offset,
-                std::as_bytes(std::span(&bits, 1)).first(compiler::width(patch.type)));
+                std::as_bytes(std::span(&fetched->second, 1)).first(compiler::width(patch.type)));
   }
   for (const KeptData* copy : outdated_) {
     std::erase_if(patches_, [&](const Patch& patch) {
@@ -102,6 +121,7 @@ void Deferral::Exchange::carry_out() {
     deferral_.release(*copy);
   }
   deferral_.patches_ = std::move(patches_);
+  return std::nullopt;
 }
 
 std::optional<std::uint64_t> TrialExchange::read(const HeapPlace& element) {

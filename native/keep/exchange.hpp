@@ -21,18 +21,20 @@ class Deferral::Exchange final : public PathObserver {
   bool may_be_raced() override;
 
   /// For a path that the thread will take. Until then nothing has changed, nor has it if this
-  /// throws.
-  void carry_out();
+  /// throws, or returns an obstacle.
+  std::optional<std::string> carry_out();
 
  private:
   void save(const HeapPlace& place);
+  /// Downloads the patched results that it has not yet. Returns false if the copies are lost.
+  bool fetch();
   void patch(const HeapPlace& element, const HeldData& held, std::size_t offset);
 
   Deferral& deferral_;
   KeptHeap& heap_;
   std::vector<Patch> patches_;
-  /// By their patches, the values that the heap must get first.
-  std::map<std::size_t, std::uint64_t> fetched_;
+  /// By their places on the card, the values that the heap must get first.
+  std::map<DevicePointer, std::uint64_t> fetched_;
   std::vector<HostWrite> writes_;
   std::set<const KeptData*> outdated_;
   /// Arrays of which no deferred copy has anything.

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "keep/path_gate.hpp"
 #include "keep/sighting.hpp"
 #include "runtime/runtime.hpp"
 
@@ -31,6 +32,7 @@ class KeptStore : Immovable {
   [[nodiscard]] Runtime& runtime() { return runtime_; }
   [[nodiscard]] KeptHeap& heap() { return heap_; }
   [[nodiscard]] KeepModes modes() const { return modes_; }
+  [[nodiscard]] PathGate& paths() { return paths_; }
 
   /// Why the watch cannot prove such data unchanged, and the cure. Null if it can.
   [[nodiscard]] const std::string* obstacle(Kind kind);
@@ -71,6 +73,7 @@ class KeptStore : Immovable {
   Runtime& runtime_;
   KeptHeap& heap_;
   const KeepModes modes_;
+  PathGate paths_;
 
   std::once_flag opening_watch_;
   std::optional<PageWatch> watch_;

@@ -26,8 +26,21 @@ std::optional<Doubt> doubt_about(const compiler::Field& field, Type type) {
   return std::nullopt;
 }
 
-/// The JDK synchronises what its users may share.
 bool is_jdks(const compiler::Field& field) { return field.owner->name().starts_with("java/"); }
+
+/// Only the thread that has made a pipeline uses it.
+bool is_steady(const compiler::Field& field) {
+  return field.is(compiler::kFinal) || field.owner->name().starts_with("java/util/stream/");
+}
+
+/// Such as a string's bytes, the cached boxes, and javac's table for a switch.
+bool leads_to_constants(const compiler::Field& field) {
+  const std::string& owner = field.owner->name();
+  return field.is(compiler::kFinal) &&
+         (owner == "java/lang/String" ||
+          (field.is(compiler::kStatic) &&
+           (field.is(compiler::kSynthetic) || owner.starts_with("java/lang/"))));
+}
 
 /// Ignores fields with any of the `ignored` modifiers.
 bool has_final_reference(compiler::Class& type, unsigned ignored) {
@@ -111,28 +124,24 @@ bool PathHeap::same(Value one, Value other) {
 }
 
 Value PathHeap::read_field(std::int64_t number, Handle holder, const compiler::Field& field) {
+  if (!is_steady(field) && observer_.may_be_raced()) return Value::unknown(Doubt::kRace);
   if (const auto written = overlay_.find({number, &field, 0}); written != overlay_.end())
     return written->second.value;
   const Type type = field.type();
   if (const std::optional<Doubt> doubt = doubt_about(field, type)) return Value::unknown(*doubt);
-  const bool may_change = !field.is(compiler::kFinal) && !is_jdks(field);
-  const Value value = adopt(thread_.field(holder, field)).narrowed(type).flagged(may_change);
-  if (type != Type::kReference) return unless_raced(value, may_change);
-  const bool is_table = field.is(compiler::kStatic) && field.is(compiler::kSynthetic);
-  if (value.kind == Value::Kind::kObject && (is_jdks(field) || is_table))
-    object(value).is_hidden = true;
+  const bool may_be_flag = !field.is(compiler::kFinal) && !is_jdks(field);
+  const Value value = adopt(thread_.field(holder, field)).narrowed(type).flagged(may_be_flag);
+  if (value.kind == Value::Kind::kObject && leads_to_constants(field))
+    object(value).is_constant = true;
   return value;
-}
-
-Value PathHeap::unless_raced(Value number, bool may_change) {
-  return may_change && observer_.may_be_raced() ? Value::unknown(Doubt::kRace) : number;
 }
 
 void PathHeap::write(const Place& place, const HeapPlace& told, Value value) {
   if (told.type == Type::kReference && !value.is_null()) {
-    if (value.kind == Value::Kind::kObject && object(value).handle == nullptr &&
-        has_final_reference(class_of(value), 0))
-      observer_.freeze();
+    if (value.kind == Value::Kind::kObject && object(value).handle == nullptr) {
+      if (observer_.may_be_raced()) stop("stores a new object, beside other threads");
+      if (has_final_reference(class_of(value), 0)) observer_.freeze();
+    }
     observer_.publish();
   }
   Known& entry = overlay_[place];
@@ -146,8 +155,7 @@ Value PathHeap::field(Value holder, const compiler::Field& field, int position) 
   // Such as an enum's ordinal, or a box's value.
   const bool stands_for_flag =
       holder.may_be_flag && field.is(compiler::kFinal) && field.type() != Type::kReference;
-  return unless_raced(read_field(holder.bits, found.handle, field).flagged(stands_for_flag),
-                      stands_for_flag);
+  return read_field(holder.bits, found.handle, field).flagged(stands_for_flag);
 }
 
 void PathHeap::set_field(Value holder, const compiler::Field& field, int position, Value value) {
@@ -185,6 +193,14 @@ Value PathHeap::element(Value array, Value index) {
   const int at = checked_index(array, index);
   const Handle handle = object(array).handle;
   if (handle == nullptr) return cell(object(array), at);
+  // Even an unknown element must be up to date for the thread.
+  const Value value = real_element(array, index, at);
+  return !object(array).is_constant && observer_.may_be_raced() ? Value::unknown(Doubt::kRace)
+                                                                : value;
+}
+
+Value PathHeap::real_element(Value array, Value index, int at) {
+  const Handle handle = object(array).handle;
   const Place place{array.bits, nullptr, at};
   if (const auto met = overlay_.find(place); met != overlay_.end()) return met->second.value;
   const Type type = class_of(array).elements();
@@ -195,8 +211,7 @@ Value PathHeap::element(Value array, Value index) {
   const std::optional<std::uint64_t> newer = observer_.read({handle, nullptr, at, type});
   const Value value =
       newer ? Value::of(*newer)
-            : unless_raced(Value::of(thread_.element(handle, type, at).bits).flagged(may_be_flag),
-                           !object(array).is_hidden);
+            : Value::of(thread_.element(handle, type, at).bits).flagged(may_be_flag);
   return overlay_.emplace(place, Known{value.narrowed(type)}).first->second.value;
 }
 

@@ -54,8 +54,8 @@ class PathHeap : Immovable {
     compiler::Class* type = nullptr;
     int length = -1;
     std::size_t first_cell = 0;
-    /// It is an array of the JDK's, or a table that javac has made.
-    bool is_hidden = false;
+    /// It is an array that nothing writes.
+    bool is_constant = false;
   };
 
   /// An object's number, and its field or the index of its element.
@@ -71,7 +71,7 @@ class PathHeap : Immovable {
   int checked_index(Value array, Value index);
   void check_store(compiler::Class& array_type, Value value);
   Value read_field(std::int64_t number, Handle holder, const compiler::Field& field);
-  Value unless_raced(Value number, bool may_change);
+  Value real_element(Value array, Value index, int at);
   void write(const Place& place, const HeapPlace& told, Value value);
 
   LiveThread& thread_;

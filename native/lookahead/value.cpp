@@ -18,7 +18,7 @@ std::string_view words_for(Doubt doubt) {
     case Doubt::kRacyFlag:
       return "a variable that another thread may change";
     case Doubt::kRace:
-      return "a number that is neither final nor local, beside other threads";
+      return "a value that is neither final nor local, beside other threads";
     case Doubt::kWeakReference:
       return "a reference that the collector may clear";
     case Doubt::kLambdaIdentity:

@@ -6,10 +6,13 @@
 #include <fcntl.h>
 
 #include <bitset>
+#include <future>
+#include <optional>
 #include <random>
 
 #include "device/host_os.hpp"
 #include "keep/page_watch.hpp"
+#include "keep/path_gate.hpp"
 #include "keep/range_set.hpp"
 #include "plan/keep_plan.hpp"
 #include "plan/lambda_plan.hpp"
@@ -42,6 +45,17 @@ TEST(RangeSet, IsTheSameAsASetOfBits) {
     ASSERT_EQ(set.bytes(), bits.count());
   }
   EXPECT_EQ(RangeSet({{9, 10}, {0, 2}, {4, 6}}, 2), RangeSet({{0, 6}, {9, 10}}));
+}
+
+TEST(PathGate, OpensOnceTheEarlierPassesAreBack) {
+  PathGate gate;
+  std::optional<PathGate::Pass> pass(gate);
+  std::future<void> waiter = std::async(std::launch::async, [&] { gate.wait_for_passes(); });
+  EXPECT_EQ(waiter.wait_for(milliseconds(50)), std::future_status::timeout);
+  EXPECT_TRUE(gate.has_passes());
+  pass.reset();
+  waiter.get();
+  EXPECT_FALSE(gate.has_passes());
 }
 
 class WatchedPages : public ::testing::Test {

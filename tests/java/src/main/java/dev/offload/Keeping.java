@@ -60,7 +60,8 @@ record Keeping(Heap heap, boolean kernelWatchesPages) implements Serializable {
     GRAPH,
     BUFFER,
     MAPPING,
-    RESULT
+    RESULT,
+    RESULT_BESIDE_THREADS
   }
 
   static Keeping on(Heap heap) throws IOException, InterruptedException {
@@ -87,6 +88,7 @@ record Keeping(Heap heap, boolean kernelWatchesPages) implements Serializable {
       case BUFFER -> inputs;
       case MAPPING -> false;
       case RESULT -> mode().matches("all|results");
+      case RESULT_BESIDE_THREADS -> keeps(Kind.RESULT) && Runtime.version().feature() >= 20;
     };
   }
 

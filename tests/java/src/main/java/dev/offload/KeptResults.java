@@ -29,7 +29,7 @@ final class KeptResults {
     assertStays(keeping, "a break", KeptResults::leaveByBreak);
     assertStays(keeping, "the host's exception", throwing(KeptResults::leaveByDivision));
     assertStays(keeping, "an element's exception", throwing(KeptResults::leaveByElement));
-    besideCollections();
+    besideCollections(keeping);
     for (HostWrite write : HostWrite.values()) {
       withWritesBetween(write);
     }
@@ -106,9 +106,7 @@ final class KeptResults {
   }
 
   /** The arrays move while their contents are on the card. */
-  private static void besideCollections() {
-    Consumer<Simulation> loop = simulation -> simulation.run(STEPS);
-    Simulation expected = Simulation.after(loop);
+  private static void besideCollections(Keeping keeping) {
     AtomicBoolean done = new AtomicBoolean();
     CompletableFuture<Void> collector =
         start(
@@ -118,7 +116,7 @@ final class KeptResults {
                 System.gc();
               }
             });
-    Simulation.downloadsLittle(loop, expected, "collections");
+    keeping.assertStays(Kind.RESULT_BESIDE_THREADS, "collections", SteadyLoop::downloadsLittle);
     done.set(true);
     collector.join();
   }

@@ -2,71 +2,56 @@ package dev.offload;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.offload.Keeping.Kind;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 
-/** A loop whose bound and source another thread changes without synchronising, as a slider may. */
+/** A loop whose settings another thread changes without synchronising, as a slider may. */
 final class RacedLoop {
   private static final int CELLS = 40_000;
   private static final int STEPS = 20;
-  private static final int ROUNDS = 30;
+  private static final IntSupplier[] PLACES = {() -> 11, () -> 22_222};
 
   private final int[] grid = new int[CELLS];
   private final int[] source = {0, 0};
+  private final IntSupplier[] table = PLACES.clone();
+  private final List<IntSupplier> list = new ArrayList<>(List.of(PLACES));
+  private IntSupplier strategy = PLACES[0];
   private int bound = STEPS;
 
-  static void check(Keeping keeping) throws InterruptedException {
-    RacedLoop loop = new RacedLoop();
-    keeping.assertStays(Kind.RESULT, "with no other thread", loop::downloadsLittle);
-    loop.race(keeping, turn -> loop.bound = turn % 4 == 0 ? STEPS / 2 : STEPS);
-    loop.race(keeping, turn -> loop.source[0] = turn % CELLS);
+  /** How the loop finds a cell to poke, and what a thread does to that in each of its turns. */
+  record Race(IntSupplier place, IntConsumer change) {}
+
+  List<Race> races() {
+    return List.of(
+        new Race(() -> bound, turn -> bound = turn % CELLS),
+        new Race(() -> source[0], turn -> source[0] = turn % CELLS),
+        new Race(() -> strategy.getAsInt(), turn -> strategy = PLACES[turn % 2]),
+        new Race(() -> table[0].getAsInt(), turn -> table[0] = PLACES[turn % 2]),
+        new Race(() -> list.get(0).getAsInt(), turn -> list.set(0, PLACES[turn % 2])));
   }
 
-  private void race(Keeping keeping, IntConsumer change) throws InterruptedException {
-    AtomicBoolean done = new AtomicBoolean();
-    Thread slider =
-        new Thread(
-            () -> {
-              for (int turn = 0; !done.get(); turn++) {
-                change.accept(turn);
-                LockSupport.parkNanos(1);
-              }
-            });
-    slider.setDaemon(true);
-    slider.start();
-    boolean hasSaidWhy = false;
-    for (int round = 0; round < ROUNDS; round++) {
-      downloadsLittle();
-      hasSaidWhy |= Decided.last().detail().contains("beside other threads");
-    }
-    assertTrue(hasSaidWhy || !keeping.keeps(Kind.RESULT));
-    done.set(true);
-    slider.join();
-  }
-
-  private boolean downloadsLittle() {
+  /** Checks a run, and that it was on the GPU. */
+  boolean downloadsLittle(IntSupplier place) {
     int[] expected = grid.clone();
-    int[] sources = new int[STEPS];
+    int[] poked = new int[STEPS];
     long calls = Gpu.callCount(Reason.ENFORCED);
     long bytes = Gpu.metrics().getBytesDownloaded();
-    int step = 0;
-    for (; step < bound; step++) {
+    for (int step = 0; step < STEPS; step++) {
       IntStream.range(0, CELLS).parallel().forEach(i -> grid[i] = 3 * grid[i] + i);
-      int at = source[0];
+      int at = place.getAsInt();
       grid[at]++;
-      sources[step] = at;
+      poked[step] = at;
     }
-    for (int again = 0; again < step; again++) {
+    for (int at : poked) {
       IntStream.range(0, CELLS).forEach(i -> expected[i] = 3 * expected[i] + i);
-      expected[sources[again]]++;
+      expected[at]++;
     }
     assertArrayEquals(expected, grid);
-    assertEquals(step, Gpu.callCount(Reason.ENFORCED) - calls);
-    return Gpu.metrics().getBytesDownloaded() - bytes < step * 4L * CELLS / 2;
+    assertEquals(STEPS, Gpu.callCount(Reason.ENFORCED) - calls);
+    return Gpu.metrics().getBytesDownloaded() - bytes < STEPS * 4L * CELLS / 2;
   }
 }

@@ -48,21 +48,16 @@ final class Simulation {
 
   void run(int count) {
     for (int step = 0; step < count; step++) {
-      step(step);
+      step();
     }
   }
 
   void step() {
-    step(steps);
-  }
-
-  /** Beside other threads, a look-ahead takes no index from a field that is not final. */
-  private void step(int number) {
     inner(LENGTH).forEach(i -> nextRod[i] += rod[i - 1] * gain + rod[i + 1]);
     long[] oldRod = rod;
     rod = nextRod;
     nextRod = oldRod;
-    rod[number % 30 * 1031] += steps;
+    rod[steps % 30 * 1031] += steps;
     probes = 31 * probes + rod[LENGTH / 2];
     gain = 1 + (int) (probes >>> 8 & 0xff);
 
@@ -77,8 +72,8 @@ final class Simulation {
             });
     plate = to;
     nextPlate = from;
-    plate[number % HEIGHT][7] += gain;
-    probes += (long) plate[HEIGHT / 2][number % WIDTH];
+    plate[steps % HEIGHT][7] += gain;
+    probes += (long) plate[HEIGHT / 2][steps % WIDTH];
     calls += 2;
     steps++;
   }
@@ -88,10 +83,6 @@ final class Simulation {
     long sum = inner(LENGTH).mapToLong(i -> (rod[i] - nextRod[i]) / (i == victim ? 0 : 3)).sum();
     calls++;
     return sum;
-  }
-
-  double centre() {
-    return plate[HEIGHT / 2][WIDTH / 2];
   }
 
   int hash() {

@@ -3,10 +3,7 @@ package dev.offload;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.offload.Keeping.Heap;
-import dev.offload.Keeping.Kind;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -111,42 +108,5 @@ class StalenessTest {
     serial
         .jvm(backend, "-Xmn6m", "-XX:SurvivorRatio=1")
         .run(() -> MovedTables.aTableReturnsDuringItsReview(serial));
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aRaceOnABoundOrAnIndexLosesNothing(Backend backend) throws Exception {
-    Keeping keeping = Keeping.on(Heap.G1);
-    keeping.jvm(backend).run(() -> RacedLoop.check(keeping));
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aThreadThatPaintsSeesTheGridMove(Backend backend) throws Exception {
-    Keeping keeping = Keeping.on(Heap.G1);
-    keeping.jvm(backend).run(() -> paint(keeping));
-  }
-
-  private static void paint(Keeping keeping) {
-    Simulation simulation = new Simulation(true);
-    // A flag to stop it would itself bring the results down.
-    Thread loop = new Thread(() -> simulation.run(Integer.MAX_VALUE));
-    loop.setDaemon(true);
-    loop.start();
-    keeping.assertStays(Kind.RESULT, "an endless loop", () -> movesWithFewDownloads(simulation));
-  }
-
-  private static boolean movesWithFewDownloads(Simulation simulation) {
-    long calls = Gpu.callCount(Reason.ENFORCED);
-    long bytes = Gpu.metrics().getBytesDownloaded();
-    // The two grids that take turns would give two values even if neither moved.
-    Set<Double> seen = new HashSet<>();
-    AgentFixture.await(
-        () -> {
-          seen.add(simulation.centre());
-          return seen.size() > 6 && Gpu.callCount(Reason.ENFORCED) > calls + 40;
-        });
-    long written = (Gpu.callCount(Reason.ENFORCED) - calls) * Simulation.STENCIL_BYTES;
-    return Gpu.metrics().getBytesDownloaded() - bytes < written / 2;
   }
 }

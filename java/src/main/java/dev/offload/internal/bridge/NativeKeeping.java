@@ -30,6 +30,8 @@ public final class NativeKeeping {
 
   public static native boolean settle(long deferral, Call call);
 
+  public static native void arrive(long deferral);
+
   public static native void rewind(long deferral);
 
   public static native void redoWrites(long deferral, int call);

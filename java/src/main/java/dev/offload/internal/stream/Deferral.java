@@ -28,6 +28,9 @@ final class Deferral {
   /** The calls that the JVM must run again if the card loses their results. */
   private final ArrayList<Pipeline> log = new ArrayList<>();
 
+  /** For transfers that belong to no call. There may be no heap left by then. */
+  private final Call unreported = new Call();
+
   private boolean mayBeOpen;
 
   /** Whether the thread's present call may return with it open. */
@@ -52,6 +55,7 @@ final class Deferral {
   /** For a call that enters the hook. */
   void arrive() {
     isFollowed = false;
+    NativeKeeping.arrive(handle);
   }
 
   boolean isFollowed() {
@@ -93,6 +97,18 @@ final class Deferral {
 
   static void tryLookAhead(Site site, @Nullable Object result) {
     NativeKeeping.tryLookAhead(site.handle(), result, JavaHeap.freeBytes());
+  }
+
+  /** The native library calls it before the JVM throws an OutOfMemoryError on this thread. */
+  static void settleBeforeError() {
+    Deferral deferral = openOn(Call.ofThisThread());
+    if (deferral != null && deferral.isFollowed) {
+      deferral.settle();
+    }
+  }
+
+  void settle() {
+    settle(unreported);
   }
 
   /** Brings the heap up to date. */

@@ -58,7 +58,7 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
   /** The JDK must not run the stream unless the heap is up to date. */
   private static @Nullable Object settled(Deferral deferral, @Nullable Object result) {
     try {
-      deferral.settle(new Call());
+      deferral.settle();
       return result;
     } catch (Throwable e) {
       return e;

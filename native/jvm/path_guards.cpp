@@ -1,0 +1,130 @@
+#include "jvm/path_guards.hpp"
+
+#include <dlfcn.h>
+#include <jvmti.h>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "jvm/java_heap_reader.hpp"
+#include "jvm/java_vm.hpp"
+#include "jvm/jvm_classes.hpp"
+#include "runtime/attempt.hpp"
+
+namespace offload::jvm {
+namespace {
+
+/// JNI_VERSION_20, which older headers lack.
+constexpr jint kFirstWithoutThreadStop = 0x0014'0000;
+
+class PathGuards : Immovable {
+ public:
+  PathGuards(JNIEnv* env, KeptStore& store)
+      : store_(store),
+        deferral_(env, "dev/offload/internal/stream/Deferral"),
+        settle_(unless_out_of_room(
+            env, env->GetStaticMethodID(deferral_.type(), "settleBeforeError", "()V"))),
+        has_debugger_(dlopen("libjdwp.so", RTLD_LAZY | RTLD_NOLOAD) != nullptr),
+        is_listening_(listen(env)) {}
+
+  std::optional<std::string> threat(JNIEnv* env) {
+    if (has_debugger_) return "a debugger may look at them";
+    if (!is_listening_) return "this JVM does not report new threads through JVMTI";
+    if (is_redefining(env)) return "a class is being redefined";
+    if (env->GetVersion() < kFirstWithoutThreadStop && store_.heap().has_other_threads())
+      return "another thread may call Thread.stop, which works until JDK 20";
+    return std::nullopt;
+  }
+
+ private:
+  /// JVMTI reports its start, and not its end.
+  struct Redefinition {
+    std::unique_ptr<Anchor> type;
+    jint earlier;
+  };
+
+  static PathGuards& of(jvmtiEnv* tools) {
+    void* guards = nullptr;
+    tools->GetEnvironmentLocalStorage(&guards);
+    return *static_cast<PathGuards*>(guards);
+  }
+
+  bool listen(JNIEnv* env) {
+    jvmtiCapabilities wanted{};
+    wanted.can_retransform_classes = 1;
+    wanted.can_generate_resource_exhaustion_heap_events = 1;
+    jvmtiEnv* const tools = new_jvmti(env, wanted);
+    if (tools == nullptr) return false;
+    tools->SetEnvironmentLocalStorage(this);
+
+    jvmtiEventCallbacks callbacks{};
+    callbacks.ThreadStart = [](jvmtiEnv* source, JNIEnv* /*unused*/, jthread /*unused*/) {
+      of(source).store_.paths().wait_for_passes();
+    };
+    callbacks.ClassFileLoadHook = [](jvmtiEnv* source, JNIEnv* jni, jclass redefined,
+                                     auto... /*unused*/) {
+      if (redefined != nullptr) of(source).precede_redefinition(jni, redefined);
+    };
+    callbacks.ResourceExhausted = [](jvmtiEnv* source, JNIEnv* jni, auto... /*unused*/) {
+      of(source).precede_error(jni);
+    };
+    tools->SetEventCallbacks(&callbacks, sizeof callbacks);
+    for (const jvmtiEvent event : {JVMTI_EVENT_THREAD_START, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
+                                   JVMTI_EVENT_RESOURCE_EXHAUSTED}) {
+      if (tools->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr) != JVMTI_ERROR_NONE)
+        return false;
+    }
+    return true;
+  }
+
+  void precede_redefinition(JNIEnv* env, jclass type) {
+    const auto failure = attempt([&] {
+      Redefinition begun{store_.heap().weak(handle_of(type)), count_redefinitions(env, type)};
+      const std::scoped_lock lock(mutex_);
+      redefinitions_.push_back(std::move(begun));
+    });
+    if (failure) has_missed_redefinition_ = true;
+    store_.paths().wait_for_passes();
+  }
+
+  bool is_redefining(JNIEnv* env) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(redefinitions_, [&](const Redefinition& begun) {
+      const LocalRef<jclass> type(env, env->NewLocalRef(object_of(begun.type->handle())));
+      return type == nullptr || count_redefinitions(env, type) != begun.earlier;
+    });
+    return !redefinitions_.empty() || has_missed_redefinition_;
+  }
+
+  void precede_error(JNIEnv* env) {
+    // Settling may run out of memory too.
+    thread_local bool is_settling = false;
+    if (!store_.paths().has_passes() || std::exchange(is_settling, true)) return;
+    const ExceptionSetAside pending(env);
+    env->CallStaticVoidMethod(deferral_.type(), settle_);
+    drop_exception(env);
+    is_settling = false;
+  }
+
+  KeptStore& store_;
+  const MethodFinder deferral_;
+  jmethodID settle_;
+  std::mutex mutex_;
+  std::vector<Redefinition> redefinitions_;
+  std::atomic<bool> has_missed_redefinition_;
+  const bool has_debugger_;
+  const bool is_listening_;
+};
+
+}  // namespace
+
+std::optional<std::string> threat_to_path(JNIEnv* env, KeptStore& store) {
+  // Never destroyed, since events come until the JVM ends.
+  static auto* const guards = new PathGuards(env, store);
+  return guards->threat(env);
+}
+
+}  // namespace offload::jvm
