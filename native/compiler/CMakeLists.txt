@@ -78,6 +78,7 @@ add_library(offload_compiler STATIC
   passes/simplify.cpp
   passes/spread_loops.cpp
   passes/strip_mining.cpp
+  passes/widen_loads.cpp
   types.cpp)
 target_include_directories(offload_compiler PUBLIC .. ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(offload_compiler PUBLIC fmt::fmt-header-only)

@@ -6,14 +6,37 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <vector>
 
 #include "device/cuda_caller.hpp"
 #include "device/cuda_module.hpp"
+#include "device/host_os.hpp"
 #include "device/units.hpp"
 #include "launch.hpp"
 
 namespace offload {
 namespace {
+
+/// CUDA can be asked about one byte, but not about a range. Registering ordinary memory as a
+/// device's always fails, and with another error if a part of it is registered already.
+cudaError_t refusal_of(std::span<std::byte> host) {
+  const cudaError_t error = cudaHostRegister(host.data(), host.size(), cudaHostRegisterIoMemory);
+  error == cudaSuccess ? cudaHostUnregister(host.data()) : cudaGetLastError();
+  return error;
+}
+
+/// The order of those two checks is not documented.
+bool refusal_shows_pins() {
+  std::vector<std::byte> sample(3 * os::kPageBytes);
+  std::byte* const pinned = &sample[sample.size() / 2];
+  if (cudaHostRegister(pinned, 1, cudaHostRegisterDefault) != cudaSuccess) {
+    cudaGetLastError();
+    return false;
+  }
+  const bool shows = refusal_of(sample) == cudaErrorHostMemoryAlreadyRegistered;
+  cudaHostUnregister(pinned);
+  return shows;
+}
 
 class CudaQueue final : public Queue {
  public:
@@ -167,10 +190,17 @@ class CudaDevice final : public Device {
     cuda_.run_quietly([&] { return cudaHostUnregister(host.data()); });
   }
 
-  bool is_pinned(const std::byte* host) override {
-    cudaPointerAttributes found{};
-    cuda_.run("examining memory", [&] { return cudaPointerGetAttributes(&found, host); });
-    return found.type != cudaMemoryTypeUnregistered;
+  bool may_be_pinned(std::span<std::byte> host) override {
+    bool is_free = false;
+    cuda_.run("examining memory", [&] {
+      static const bool shows_pins = refusal_shows_pins();
+      cudaPointerAttributes found{};
+      const cudaError_t error = cudaPointerGetAttributes(&found, host.data());
+      is_free = error == cudaSuccess && found.type == cudaMemoryTypeUnregistered && shows_pins &&
+                refusal_of(host) == cudaErrorInvalidValue;
+      return error;
+    });
+    return !is_free;
   }
 
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<CudaQueue>(cuda_); }

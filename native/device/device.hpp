@@ -120,8 +120,9 @@ class Device : Immovable {
   /// For all the platform's devices.
   virtual void pin(std::span<std::byte> host) = 0;
   virtual void unpin(std::span<std::byte> host) noexcept = 0;
-  /// Whether anything in the process has pinned this byte, so that a device may write to it.
-  virtual bool is_pinned(const std::byte* /*host*/) { return false; }
+  /// Whether anything in the process may have pinned a byte of it, which a device could then write.
+  /// Asking writes none of its pages.
+  virtual bool may_be_pinned(std::span<std::byte> /*host*/) { return false; }
   virtual std::unique_ptr<Queue> create_queue() = 0;
   virtual std::size_t scratch_bytes(const kernels::Kernel& kernel) = 0;
   /// Once Module::entry has returned an entry, its code is on the device.

@@ -144,6 +144,16 @@ std::optional<Shelf::Taken> CallKeeping::take(
   return Taken{one.size.value_or(GraphSize()), reads_bulk(form), one.written};
 }
 
+/// So a list that grows before each call is soon left alone.
+void CallKeeping::drop_outgrown_copy(const Candidate& one) {
+  const std::shared_ptr<KeptData> outgrown = one.sighting->find_copy([&](const KeptData& copy) {
+    const auto* graph = dynamic_cast<const KeptGraph*>(&copy);
+    return graph != nullptr && store_.heap().same(graph->array(), one.table->array) &&
+           graph->is_outgrown_by(*one.form, one.table->reached);
+  });
+  if (outgrown != nullptr) one.sighting->drop_copy(*outgrown);
+}
+
 void CallKeeping::consider_graph(Candidate& one) {
   const LongTable& table = *one.table;
   if (one.size) {
@@ -152,6 +162,7 @@ void CallKeeping::consider_graph(Candidate& one) {
       return graph != nullptr && graph->serves(*one.form, table.reached);
     });
   }
+  if (one.copy == nullptr) drop_outgrown_copy(one);
   const std::size_t bytes = one.size.value_or(GraphSize()).bytes;
   const bool is_mostly_reached = 2 * table.reached.bytes() >= table.length;
   if (one.copy == nullptr && !(is_mostly_reached && store_.may_fit(bytes * (one.written ? 2 : 1))))
@@ -257,6 +268,8 @@ void CallKeeping::classify(Candidate& one, Staying& staying) {
     if (one.outlook == Outlook::kUnchanged) staying.obstacle = obstacle;
   } else {
     (one.outlook == Outlook::kNew ? staying.unknown : staying.unchanged) += one.load;
+    static const std::string unsteady = "they have lately changed, grown or moved soon after a copy";
+    if (one.outlook == Outlook::kNew && one.sighting->is_paused()) staying.obstacle = &unsteady;
   }
 }
 

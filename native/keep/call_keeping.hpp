@@ -98,6 +98,7 @@ class CallKeeping final : public Shelf {
   void note_outlook(Candidate& one, const std::function<Sighting::Samples()>& sample);
   [[nodiscard]] Sighting::Samples sample(const Candidate& graph) const;
   [[nodiscard]] Sighting::Samples sample(const HeapWalk& walk, std::size_t array) const;
+  void drop_outgrown_copy(const Candidate& one);
   void consider_graph(Candidate& one);
   void size_tables(const HeapWalk& walk, Nanos walk_time);
   void add_array(const HeapWalk& walk, std::size_t index);

@@ -163,9 +163,7 @@ CallKeeping::Brought CallKeeping::refer_to_copies(HeapWalk& walk, const Runtime:
     if (one.copy == nullptr) continue;
     if (holds && one.can_be_held && !hold(one, walk, lease)) return Brought::kCannotDefer;
     walk.image().keep(one.object, one.copy->data());
-  }
-  if (walk.graph().has_results) {
-    for (const UsedGraph& used : graphs) walk.add_guest(used.object, *used.graph->survey());
+    if (one.is_taken && walk.graph().has_results) walk.add_guest(one.object, *one.survey);
   }
   walk.image().lay_out();
   return Brought::kReady;

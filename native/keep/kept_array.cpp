@@ -10,9 +10,6 @@
 namespace offload {
 namespace {
 
-/// A part that another library has pinned is found if it is at least so long.
-constexpr std::size_t kBetweenLooksForPins = 64 * kKiB;
-
 HeapImage image_of(std::size_t bytes) {
   HeapImage image;
   image.objects.push_back(
@@ -123,13 +120,9 @@ std::optional<RangeSet> KeptMemory::take_changes(Range wanted) {
 bool KeptMemory::watch(RangeSet& bytes) {
   if (!area().add(pages_of(bytes, addresses_of(memory_))) || os::may_receive_dma()) return false;
   const RangeSet due = bytes.within({0, memory_.size()});
-  for (const Range range : due.ranges()) {
-    for (std::size_t at = range.start; at < range.end + kBetweenLooksForPins;
-         at += kBetweenLooksForPins) {
-      if (context().device().is_pinned(&memory_[std::min(at, range.end - 1)])) return false;
-    }
-  }
-  return true;
+  return std::ranges::none_of(due.ranges(), [&](Range range) {
+    return context().device().may_be_pinned(memory_.subspan(range.start, range.bytes()));
+  });
 }
 
 }  // namespace offload

@@ -44,6 +44,10 @@ class KeptGraph final : public KeptData {
 
   [[nodiscard]] Handle array() const override { return array_->handle(); }
   [[nodiscard]] bool serves(const GraphForm& form, Range reached) const;
+  /// Whether it would, had its list not grown.
+  [[nodiscard]] bool is_outgrown_by(const GraphForm& form, Range reached) const {
+    return reached_.within(reached) == reached_ && reached_ != reached && serves(form, reached_);
+  }
   /// Leaves out the array's own, unless there are others like it.
   [[nodiscard]] std::span<const Kind> kinds() const {
     return std::span(kinds_).subspan(is_nested_ ? 0 : 1);

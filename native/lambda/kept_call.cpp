@@ -58,7 +58,7 @@ KeptCall::Run KeptCall::not_brought(Brought brought, bool has_opened) {
 }
 
 KeptCall::Run KeptCall::run(Match& match, Keep keep, LambdaPlan plan, Nanos cpu) {
-  if (!keeping_) return {.done = call_.run(match, std::move(plan.decision), plan.patience)};
+  if (!keeping_) return {.done = call_.run(match, std::move(plan.decision), plan.patience, {})};
   Deferral* deferral = call_.deferral;
   const bool opens = keep == Keep::kResults && !deferral->is_open();
   if (opens) deferral->open(call_.site.keep_history(), call_.terms.free_heap);
@@ -75,7 +75,8 @@ KeptCall::Run KeptCall::run(Match& match, Keep keep, LambdaPlan plan, Nanos cpu)
   match.walk_time -= keeping_->spared_walk();
   const bool writes = keeping_->writes_to_copies();
   if (writes) deferral->begin_writing();
-  Run run{.done = call_.run(match, std::move(plan.decision), plan.patience, {}, keeping_.get())};
+  Run run{.done = call_.run(match, std::move(plan.decision), plan.patience,
+ {keeping_->device(), writes, [&] { return keeping_->confirm(); }})};
   if (run.done && run.done->cancelled == Cancellation::kStaleCopy)
     return not_brought(Brought::kWalkAgain, opens);
   if (!run.done || !run.done->decision.on_gpu()) {

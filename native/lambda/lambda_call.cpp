@@ -151,8 +151,7 @@ void LambdaCall::rehearse_keeping() const {
 }
 
 std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
-                                          const Patience& patience, std::optional<int> device,
-                                          CallKeeping* keeping) const {
+                                          const Patience& patience, Placement placement) const {
   ResidentHolds holds(caller);
   if (!holds.acquire(*match.walk)) {
     if (holds.met_busy_array()) return std::nullopt;
@@ -161,13 +160,10 @@ std::optional<GpuOutcome> LambdaCall::run(const Match& match, Decision plan,
   }
   const std::unique_ptr<HeapAccess> heap = caller.access(*match.walk);
   GatheredCall gathered{request, match.sizes, *match.walk, *heap, caller, patience};
-  if (keeping != nullptr) {
-    device = keeping->device();
-    gathered.writes_in_place = keeping->writes_to_copies();
-    gathered.confirm_copies = [keeping] { return keeping->confirm(); };
-  }
+  gathered.writes_in_place = placement.writes_in_place;
+  gathered.confirm_copies = std::move(placement.confirm_copies);
   GpuOutcome done = engine.run(*match.variant->kernel, std::move(plan), std::move(gathered),
-                               holds.device() ? holds.device() : device);
+                               holds.device() ? holds.device() : placement.device);
   if (done.decision.on_gpu()) holds.note_written();
   if (done.trap) {
     const Trap& trap = match.variant->compilation.traps().at(*done.trap);

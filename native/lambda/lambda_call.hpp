@@ -41,11 +41,16 @@ struct LambdaCall {
   /// For a call that has long arrays of references, and may get the GPU.
   void rehearse_keeping() const;
 
-  /// Gives nothing if a DeviceArray is busy. With `keeping`, it runs where that has its copies.
+  /// Where it must run, and what it has on the card there.
+  struct Placement {
+    std::optional<int> device{};
+    bool writes_in_place = false;
+    std::function<bool()> confirm_copies{};
+  };
+
+  /// Gives nothing if a DeviceArray is busy.
   [[nodiscard]] std::optional<GpuOutcome> run(const Match& match, Decision plan,
-                                              const Patience& patience,
-                                              std::optional<int> device = {},
-                                              CallKeeping* keeping = nullptr) const;
+                                              const Patience& patience, Placement placement) const;
 
   /// Whether a trap has shown that the call cannot go on until a class is initialised or more code
   /// is translated, and the next try will have that.

@@ -143,7 +143,7 @@ std::optional<LambdaOutcome> ShardOffers::try_once(const LambdaCall& shard, int 
   }
 
   std::optional<GpuOutcome> done = shard.run(match, {facts.forced.value_or(Reason::kFaster)},
-                                             waits ? Patience() : pace_.patience(), device_);
+                                             waits ? Patience() : pace_.patience(), {device_});
   if (!done) return outcome_of({Reason::kWarmingUp}, variant.number);
   if (waits && round < tuning::kMostCures && shard.cure(*done, variant)) {
     return std::nullopt;

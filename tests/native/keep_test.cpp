@@ -11,6 +11,7 @@
 #include <random>
 
 #include "device/host_os.hpp"
+#include "fixtures.hpp"
 #include "keep/page_watch.hpp"
 #include "keep/path_gate.hpp"
 #include "keep/range_set.hpp"
@@ -95,6 +96,21 @@ TEST_F(WatchedPages, AWriteReachesEveryAreaThatHasItsPageOnce) {
   EXPECT_EQ(one.take_written(), pages(6, 7));
   EXPECT_EQ(other.take_written(), pages(6, 7));
   EXPECT_EQ(one.take_written(), RangeSet());
+}
+
+TEST_F(WatchedPages, ThePinOfOneByteIsFoundAndLookingWritesNothing) {
+  if (devices().empty()) GTEST_SKIP() << "no GPU";
+  const std::unique_ptr<Device> device = cuda_platform()->open(devices().front());
+  const std::span all = std::as_writable_bytes(std::span(memory, kPages * os::kPageBytes));
+  const std::span one = all.subspan(10 * os::kPageBytes + 1000, 1);
+  device->pin(one);
+  EXPECT_TRUE(device->may_be_pinned(all));
+  EXPECT_FALSE(device->may_be_pinned(all.last(all.size() / 2)));
+  device->unpin(one);
+  PageWatch::Area area(watch, true);
+  ASSERT_TRUE(area.add(pages(0, kPages)));
+  EXPECT_FALSE(device->may_be_pinned(all));
+  EXPECT_EQ(area.take_written(), RangeSet());
 }
 
 TEST_F(WatchedPages, MoreRunsThanOneScanReturnsAreAllFound) {

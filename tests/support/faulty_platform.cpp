@@ -96,7 +96,9 @@ class FaultyDevice final : public Device {
     device_->pin(host);
   }
   void unpin(std::span<std::byte> host) noexcept override { device_.unguarded().unpin(host); }
-  bool is_pinned(const std::byte* host) override { return device_.unguarded().is_pinned(host); }
+  bool may_be_pinned(std::span<std::byte> host) override {
+    return device_.unguarded().may_be_pinned(host);
+  }
 
   std::unique_ptr<Queue> create_queue() override {
     return std::make_unique<FaultyQueue>(Guarded(device_->create_queue(), device_.faults()));

@@ -99,6 +99,9 @@ std::string write_expression(const Kernel& kernel, const Value& value,
                          from, address(value, value.reads, operands));
     case Op::kClampedLoad:
       return fmt::format("clamped_load<{}, {}>(t, {})", from, stored, all);
+    case Op::kCanLoadWide:
+    case Op::kWideLoad:
+      return fmt::format("{}<{}, {}>({})", name, stored, value.immediate, all);
     case Op::kStore:
     case Op::kPutField:
       return fmt::format("write<{}>(t, {}, {}({}))", to, address(value, value.writes, operands),

@@ -111,6 +111,8 @@ class Verifier {
       case Op::kInBounds:
       case Op::kLoad:
       case Op::kClampedLoad:
+      case Op::kCanLoadWide:
+      case Op::kWideLoad:
       case Op::kKeptLoad:
         return takes({Type::kReference, Type::kInt});
       case Op::kStore:

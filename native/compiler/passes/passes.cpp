@@ -31,6 +31,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"defer-guards", defer_guards},
     {"outline-checks", outline_checks},
     {"poll-loops", poll_loops},
+    {"widen-loads", widen_loads},
     {"save-frames", save_frames},
     {"compile-time", estimate_compile_time},
 });

@@ -71,6 +71,8 @@ void outline_checks(Kernel& kernel);
 /// Lets a thread in a long loop notice that the launch has trapped or is cancelled. A counted inner
 /// loop runs in strips with a poll before each, and any other polls at its latch.
 void poll_loops(Kernel& kernel);
+/// Lets a thread that goes along a row by itself load 16 bytes at a time.
+void widen_loads(Kernel& kernel);
 
 /// Finds the values that each recursive call must keep on the stack, and lets it poll.
 void save_frames(Kernel& kernel);

@@ -7,7 +7,9 @@ import dev.offload.Keeping.Kind;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
@@ -79,6 +81,13 @@ final class Input<T> {
     List<Item> items = new ArrayList<>();
     IntStream.range(0, ITEMS).forEach(i -> items.add(Item.of(random)));
     return new Input<>(items, Kind.GRAPH, 40L * ITEMS, all -> all.stream().mapToLong(Item::hash));
+  }
+
+  static Input<Map<Integer, Item>> map(long seed) {
+    Map<Integer, Item> items = new HashMap<>();
+    list(seed).data.forEach(item -> items.put(items.size(), item));
+    return new Input<>(
+        items, Kind.GRAPH, 40L * ITEMS, all -> all.values().stream().mapToLong(Item::hash));
   }
 
   static Input<double[][]> rows(long seed) {

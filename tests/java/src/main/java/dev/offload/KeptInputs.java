@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.IntToDoubleFunction;
@@ -49,6 +50,8 @@ final class KeptInputs {
     staleDataWouldTrapOrNeverEnd();
     inputs.writesToAMappedFile();
     inputs.changesInAList();
+    inputs.changesInAMap();
+    inputs.aListThatGrows();
     inputs.changesInRows(Input.rows(1));
     inputs.aRowAsTheQuery();
     inputs.aYoungTableOfOldRows();
@@ -187,6 +190,26 @@ final class KeptInputs {
     input.assertSeen(keeping, "a new item", () -> items.set(below(items.size()), Item.of(random)));
     input.assertSeen(keeping, "one item more", () -> items.add(Item.of(random)));
     input.assertSeen(keeping, "one item less", () -> items.remove(17));
+  }
+
+  private void changesInAMap() {
+    Input<Map<Integer, Item>> input = Input.map(1);
+    Map<Integer, Item> items = input.data;
+    input.assertSeen(keeping, "a field", () -> items.get(7).detail().weight++);
+    input.assertSeen(keeping, "a new value", () -> items.put(8, Item.of(random)));
+    input.assertSeen(keeping, "a new key", () -> items.put(-1, Item.of(random)));
+    input.assertSeen(keeping, "one key less", () -> items.remove(9));
+  }
+
+  private void aListThatGrows() {
+    Input<List<Item>> input = Input.list(1);
+    keeping.assertStays(
+        Kind.GRAPH,
+        "were the list not growing",
+        () -> {
+          input.uploadsLittle(1, () -> input.data.add(Item.of(random)));
+          return Decided.last().detail().contains("changed, grown or moved");
+        });
   }
 
   private void changesInRows(Input<double[][]> input) {

@@ -9,6 +9,7 @@ import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.SharedCleaner;
 import dev.offload.internal.stream.Screening.JvmTimes;
+import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one place that makes calls with lambdas. It lives as long as their class. */
@@ -52,6 +53,9 @@ final class Site {
   /** Why they are split further. */
   volatile @Nullable String refusal;
 
+  /** Of the collection that was last its source. */
+  private volatile WeakReference<Object> lastCopy = new WeakReference<>(null);
+
   final TailTimes tails = new TailTimes();
 
   private Site() {}
@@ -61,6 +65,16 @@ final class Site {
     refusal = problem;
     long atLeast = Math.max(nanos, Tuning.WORTH_SHARING_NANOS);
     refusedUntil = System.nanoTime() + atLeast * Tuning.BACK_OFF_AFTER_REFUSAL;
+  }
+
+  /** Gives an earlier copy with the same elements if there is one, since the card may have it. */
+  Object earliestLike(Object copy) {
+    Object earlier = lastCopy.get();
+    if (earlier != null && SourceCopy.areAlike(earlier, copy)) {
+      return earlier;
+    }
+    lastCopy = new WeakReference<>(copy);
+    return copy;
   }
 
   boolean isRefused() {

@@ -2,6 +2,7 @@ package dev.offload.internal.stream;
 
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.JavaHeap;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
@@ -68,6 +69,14 @@ final class SourceCopy {
     } catch (RuntimeException e) {
       return null; // The JDK will meet it too.
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  static boolean areAlike(Object copy, Object other) {
+    if (!(copy instanceof Object[] these && other instanceof Object[] those)) {
+      return copy instanceof int[] chars && other instanceof int[] more && Arrays.equals(chars, more);
+    }
+    return Arrays.equals(these, those, (one, another) -> one == another ? 0 : 1);
   }
 
   /** Follows a whole copy, and leaves the source's spliterator at its end. */

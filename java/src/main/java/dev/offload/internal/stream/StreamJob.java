@@ -143,8 +143,8 @@ final class StreamJob extends LambdaJob {
       return Reason.UNTRANSLATABLE;
     }
     source.copy = copy;
-    source.array = array;
-    useCopy(array);
+    source.array = site().earliestLike(array);
+    useCopy(source.array);
     routing.copyingNanos = System.nanoTime() - start;
     return null;
   }
