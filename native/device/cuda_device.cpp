@@ -20,7 +20,9 @@ namespace {
 /// CUDA can be asked about one byte, but not about a range. Registering ordinary memory as a
 /// device's always fails, and with another error if a part of it is registered already.
 cudaError_t refusal_of(std::span<std::byte> host) {
-  const cudaError_t error = cudaHostRegister(host.data(), host.size(), cudaHostRegisterIoMemory);
+  // On the way it pins the pages, which counts as writing them unless it is for reading.
+  const cudaError_t error = cudaHostRegister(host.data(), host.size(),
+                                             cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
   error == cudaSuccess ? cudaHostUnregister(host.data()) : cudaGetLastError();
   return error;
 }

@@ -66,10 +66,12 @@ Demand hoped_demand(const Demand& whole, const Staying& staying) {
 Keep choose_keep(const KeepHistory& history, const Staying& staying, const Host& host,
                  bool is_forced) {
   const Nanos total = history.jvm_total + history.gpu_total;
-  const Nanos at_risk = std::min(total * tuning::kEarlyShareAtRisk,
-                                 tuning::kAlwaysAtRisk + total * tuning::kLateShareAtRisk);
   const auto can_afford = [&](Keep keep) {
-    return is_forced || first_cost(spared_by(staying, keep), host) <= history.balance + at_risk;
+    const Nanos cost = first_cost(spared_by(staying, keep), host);
+    const Nanos always = std::max<Nanos>(tuning::kAlwaysAtRisk, cost * tuning::kFirstCostsAtRisk);
+    const Nanos at_risk =
+        std::min(total * tuning::kEarlyShareAtRisk, always + total * tuning::kLateShareAtRisk);
+    return is_forced || cost <= history.balance + at_risk;
   };
   const bool backs_off = !is_forced && total < history.defers_from;
   if (staying.can_defer && history.loops && !backs_off && can_afford(Keep::kResults))
