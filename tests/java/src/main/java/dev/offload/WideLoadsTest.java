@@ -1,0 +1,102 @@
+package dev.offload;
+
+import java.util.Arrays;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Loops that one thread runs along a row, and whose loads are made several iterations early. */
+class WideLoadsTest extends RowCases {
+  @ParameterizedTest
+  @EnumSource
+  void noLoadComesTooEarlyOrGoesTooFar(Backend backend) throws Exception {
+    run(
+        backend,
+        () -> {
+          rowsThatAreRead();
+          rowsThatAreUpdated();
+          checkThrows(
+              ArrayIndexOutOfBoundsException.class,
+              d -> d.a[9] = new double[20],
+              WideLoadsTest::addDecayed);
+        });
+  }
+
+  private static void makeRagged(Data d) {
+    Arrays.setAll(d.a, i -> Arrays.copyOf(d.a[i], 3 * i));
+  }
+
+  private static void rowsThatAreRead() {
+    // Every remainder, and starts that are not aligned.
+    check(
+        "",
+        WideLoadsTest::makeRagged,
+        (d, i) -> {
+          double[] row = d.a[i];
+          double value = 0;
+          for (int k = i % 3; k < row.length; k++) {
+            value = row[k] > 0 ? 0.5 * value + row[k] * d.b[i][k] : value - row[k];
+          }
+          d.out[i][0] = value;
+        });
+    check(
+        "",
+        (d, i) -> {
+          int hash = 0;
+          for (int k = 0; k < d.width; k++) {
+            hash = 31 * hash + d.pixels[i * d.width + k];
+          }
+          d.image[i] = hash;
+        });
+  }
+
+  /** The carried value keeps the iterations to one thread. */
+  private static void addDecayed(Data d, int i) {
+    double[] to = d.out[i];
+    double[] from = d.a[i];
+    double weight = 1;
+    for (int k = 0; k < d.width; k++) {
+      to[k] += weight * from[k];
+      weight = 0.5 * weight + to[k];
+    }
+  }
+
+  private static void rowsThatAreUpdated() {
+    check("", WideLoadsTest::addDecayed);
+    check("", d -> System.arraycopy(d.out, 0, d.a, 0, ROWS), WideLoadsTest::addDecayed);
+    check(
+        "",
+        (d, i) -> {
+          double[] row = d.out[i];
+          for (int k = 0; k < d.width - 1; k++) {
+            row[k + 1] = 0.5 * row[k] + d.a[i][k];
+          }
+        });
+    check(
+        "",
+        (d, i) -> {
+          double[] row = d.out[i];
+          int ahead = d.stride + i % 4;
+          for (int k = 0; k < d.width - ahead; k++) {
+            row[k + ahead] += row[k];
+          }
+        });
+    // The leader of a team updates the row.
+    checkSharedOrNot(
+        "",
+        d -> {},
+        (d, i) -> {
+          double[] row = d.out[i];
+          for (int sample = 0; sample < 3; sample++) {
+            double[] features = d.b[i + sample];
+            double error = 0;
+            for (int k = 0; k < d.width; k++) {
+              error += features[k] * d.a[i][k];
+            }
+            for (int k = 0; k < d.width; k++) {
+              row[k] -= error * features[k];
+              error = 0.9 * error + 0.01 * row[k];
+            }
+          }
+        });
+  }
+}
