@@ -179,10 +179,10 @@ JAVA_FUNCTION T clamped_load(Work& work, const Ref& array, jint index) {
 
 inline constexpr int kWidestLoad = 16;
 
-template <Memory kMemory, class T, int kCount>
+template <Memory, class T, int kCount>
 JAVA_FUNCTION bool can_load_wide(const Ref& array, jint index) {
   const auto address = reinterpret_cast<unsigned long long>(array.data) + sizeof(T) * wrapping(index);
-  return range_in_bounds(array, index, kCount) && (kMemory != kConstant || address % kWidestLoad == 0);
+  return range_in_bounds(array, index, kCount) && address % kWidestLoad == 0;
 }
 
 /// The element at `index + kNth`. The compiler makes one of a constant array's equal loads.
@@ -203,7 +203,7 @@ JAVA_FUNCTION T wide_load(const Ref& array, jint index) {
     return same_bits<T>(bits[kNth % kInOne]);
   }
 #endif
-  return first[kNth % kInOne];
+  return static_cast<const T*>(__builtin_assume_aligned(first, kWidestLoad))[kNth % kInOne];
 }
 
 template <Memory kMemory, class T>

@@ -94,6 +94,8 @@ struct Node {
   Type element_type = Type::kVoid;
   /// For a primitive array on the heap: no read sees what it held before the call.
   bool overwritten = false;
+  /// For the same: the kernel is faster if it starts at a multiple of 16 bytes.
+  bool is_loaded_wide = false;
   /// Some Update needs its monitor.
   bool is_lock = false;
   /// A lock under which the code also reads what can change. A kernel has at most one.

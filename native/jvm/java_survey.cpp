@@ -18,6 +18,7 @@ struct SurveyMethods {
   MethodFinder of_findings;
   jmethodID constructor = of_survey("<init>", "(IIIJZ)V");
   jmethodID add_shape = of_survey("addShape", "(ILjava/lang/Class;IIIIZI)V");
+  jmethodID align_for_wide_loads = of_survey("alignForWideLoads", "(I)V");
   jmethodID add_member = of_survey("addMember", "(ILjava/lang/Class;Ljava/lang/String;IIIZZ)V");
   jmethodID allow = of_survey("allow", "(II)V");
   jmethodID add_known = of_survey("addKnown", "(ILjava/lang/Object;I)V");
@@ -93,6 +94,8 @@ void JavaSurvey::describe(const ObjectShape& shape, std::size_t number) {
                  shape.node().class_id, static_cast<jint>(shape.width()),
                  static_cast<jint>(shape.needs_room ? sizeof(jlong) : 0), shape.longest_copied,
                  as_jboolean(shape.has_identity), number_or_none(shape.elements));
+  if (std::ranges::any_of(shape.nodes, &compiler::Node::is_loaded_wide))
+    call_with_room(env_, survey_, survey_methods().align_for_wide_loads, static_cast<jint>(number));
   for (const ObjectShape::Member& member : shape.members) {
     const compiler::Field& field = *member.field;
     const LocalRef<jstring> name(

@@ -89,6 +89,7 @@ class Widening {
     const ValueId left = test.int_of(Op::kDistance, {copy_of(counted_.counter.value), counted_.bound});
     ValueId fits = test.int_of(Op::kLessOrEqual, {test.number(kIterationsTogether), left});
     for (const auto& [row, load] : rows_) {
+      for (Node* array : kernel_.nodes(function_[load].reads)) array->is_loaded_wide = true;
       const ValueId index = row.offset == kNone
                                 ? copy_of(row.counter)
                                 : test.apply(Op::kAdd, {copy_of(row.counter), row.offset});

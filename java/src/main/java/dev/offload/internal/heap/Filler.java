@@ -45,7 +45,7 @@ final class Filler extends TreeWalk {
     if (shape.isArray) {
       long start = Math.max(offset, from);
       long bytes = Math.min(offset + (long) length * shape.width, to) - start;
-      if (bytes > 0 && shape.alignment < Refs.BYTES) {
+      if (bytes > 0 && !shape.holdsReferences()) {
         RAW.copyMemory(object, shape.arrayBase + start - offset, null, origin + start, bytes);
       }
       return;

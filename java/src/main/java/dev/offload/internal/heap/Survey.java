@@ -98,6 +98,11 @@ final class Survey implements Identities.Judge {
             id, type, classId, width, leastBytes, longestCopied, hasIdentity, target(elements));
   }
 
+  /** Lets a kernel load its rows 16 bytes at a time. It precedes {@link #allow}. */
+  void alignForWideLoads(int shape) {
+    shapes[shape].alignment = Refs.BYTES;
+  }
+
   /** A null name stands for the identity hash. */
   void addMember(
       int shape,
