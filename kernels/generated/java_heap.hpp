@@ -179,31 +179,32 @@ JAVA_FUNCTION T clamped_load(Work& work, const Ref& array, jint index) {
 
 inline constexpr int kWidestLoad = 16;
 
-template <Memory, class T, int kCount>
+template <class T, int kCount>
 JAVA_FUNCTION bool can_load_wide(const Ref& array, jint index) {
   const auto address = reinterpret_cast<unsigned long long>(array.data) + sizeof(T) * wrapping(index);
   return range_in_bounds(array, index, kCount) && address % kWidestLoad == 0;
 }
 
-/// The element at `index + kNth`. The compiler makes one of a constant array's equal loads.
-template <Memory kMemory, class T, int kNth>
+/// The element at `index + kNth` of a constant array. The compiler makes one of equal loads.
+template <class T, int kNth>
 JAVA_FUNCTION T wide_load(const Ref& array, jint index) {
   constexpr int kInOne = kWidestLoad / sizeof(T);
-  const T* const first = element<kMemory, T>(array, index) + kNth / kInOne * kInOne;
+  const T* const first = element<kConstant, T>(array, index) + kNth / kInOne * kInOne;
 #ifdef __CUDA_ARCH__
-  if constexpr (kMemory == kConstant && kInOne == 2) {
+  if constexpr (kInOne == 2) {
     jlong bits[2];
     asm("ld.global.nc.v2.b64 {%0, %1}, [%2];" : "=l"(bits[0]), "=l"(bits[1]) : "l"(first));
     return same_bits<T>(bits[kNth % kInOne]);
-  } else if constexpr (kMemory == kConstant) {
+  } else {
     jint bits[4];
     asm("ld.global.nc.v4.b32 {%0, %1, %2, %3}, [%4];"
         : "=r"(bits[0]), "=r"(bits[1]), "=r"(bits[2]), "=r"(bits[3])
         : "l"(first));
     return same_bits<T>(bits[kNth % kInOne]);
   }
+#else
+  return first[kNth % kInOne];
 #endif
-  return static_cast<const T*>(__builtin_assume_aligned(first, kWidestLoad))[kNth % kInOne];
 }
 
 template <Memory kMemory, class T>

@@ -101,7 +101,7 @@ std::string write_expression(const Kernel& kernel, const Value& value,
       return fmt::format("clamped_load<{}, {}>(t, {})", from, stored, all);
     case Op::kCanLoadWide:
     case Op::kWideLoad:
-      return fmt::format("{}<{}, {}, {}>({})", name, from, stored, value.immediate, all);
+      return fmt::format("{}<{}, {}>({})", name, stored, value.immediate, all);
     case Op::kStore:
     case Op::kPutField:
       return fmt::format("write<{}>(t, {}, {}({}))", to, address(value, value.writes, operands),

@@ -120,7 +120,7 @@ enum class Effect : std::uint8_t {
   X(kClampedLoad, "clamped_load", kAction, 2)                                                      \
   /* Whether so many elements as the immediate lie in bounds, and are aligned; and one of them. */ \
   X(kCanLoadWide, "can_load_wide", kPure, 2)                                                       \
-  X(kWideLoad, "wide_load", kPinned, 2)                                                            \
+  X(kWideLoad, "wide_load", kPartial, 2)                                                           \
   X(kStore, "store", kAction, 3)                                                                   \
   /* As System.arraycopy, and as Arrays.sort with a start and a count. */                          \
   X(kCopyRange, "copy_range", kAction, 5)                                                          \

@@ -1,10 +1,10 @@
 // Threads that each go along a row of their own share no sector, and the cache serves one sector in
-// a cycle, however little of it a load takes. In a row that is updated, each load also waits for
-// the store before it. So a copy of the loop, ahead of it, takes several iterations at a time and
-// loads their elements first. The loop itself runs the rest.
+// a cycle, however little of it a load takes. So a copy of the loop, ahead of it, takes several
+// iterations at a time and loads their elements together. The loop itself runs the rest.
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "compiler/analysis/induction.hpp"
@@ -39,8 +39,6 @@ bool can_be_copied(const Value& value) {
     case Op::kPutField:
     case Op::kGuard:
     case Op::kSettle:
-    case Op::kIsLeader:
-    case Op::kBroadcast:
     case Op::kJump:
     case Op::kBranch:
       return true;
@@ -51,25 +49,20 @@ bool can_be_copied(const Value& value) {
 
 class Widening {
  public:
-  Widening(const Kernel& kernel, Function& function, const Loops& loops, const Loop& loop, const CountedLoop& counted)
-      : kernel_(kernel), function_(function), loops_(loops), loop_(loop), counted_(counted) {
-    find_early_loads();
+  Widening(Kernel& kernel, const Loops& loops, const Loop& loop, const CountedLoop& counted)
+      : kernel_(kernel), function_(kernel.run), loops_(loops), loop_(loop), counted_(counted) {
     // Of any other, the image may lack the elements that the loop passes over.
     for (const BlockId block : loops.always_run(loop)) {
       for (const ValueId id : function_.blocks[block].code) {
-        if (const auto load = early_.find(id); load != early_.end())
-          rows_.try_emplace(load->second, id);
+        if (const std::optional<Row> row = row_of(function_[id])) rows_.try_emplace(*row, id);
       }
     }
   }
 
-  /// A team's lanes read the same elements. So do all threads of an input, unless they have offsets.
+  /// All threads read the same elements of an input, unless they have offsets.
   [[nodiscard]] bool pays() const {
-    return std::ranges::any_of(rows_, [&](const auto& entry) {
-      const auto& [row, load] = entry;
-      const bool is_own = function_[row.array].op != Op::kInput || row.offset != kNone;
-      return is_own &&
-             (&function_ == &kernel_.run || function_[load].reads.memory != Memory::kConstant);
+    return std::ranges::any_of(std::views::keys(rows_), [&](const Row& row) {
+      return function_[row.array].op != Op::kInput || row.offset != kNone;
     });
   }
 
@@ -97,8 +90,7 @@ class Widening {
                                           .type = Type::kInt,
                                           .operands = {row.array, index},
                                           .immediate = kIterationsTogether,
-                                          .stored = function_[load].stored,
-                                          .reads = function_[load].reads});
+                                          .stored = function_[load].stored});
       fits = test.apply(Op::kBitAnd, {fits, is_whole});
       for (int nth = 0; nth < kIterationsTogether; ++nth) {
         Value wide = function_[load];
@@ -126,39 +118,19 @@ class Widening {
     return variable && function_.constant_of(variable->step) == 1;
   }
 
-  /// Those that can find nothing that this iteration or an earlier one has stored.
-  void find_early_loads() {
-    std::set<std::optional<Row>> stored;
-    std::set<ValueId> after_a_store;
-    for (const BlockId block : loop_.blocks) {
-      for (const ValueId id : function_.blocks[block].code) {
-        const Value& value = function_[id];
-        if (value.op == Op::kStore) stored.insert(row_of(value, value.writes));
-        if ((value.op != Op::kLoad && value.op != Op::kClampedLoad) || value.predicate != kNone) continue;
-        if (const std::optional<Row> row = row_of(value, value.reads)) early_[id] = *row;
-        if (!stored.empty()) after_a_store.insert(id);
-      }
-    }
-    std::erase_if(early_, [&](const auto& load) {
-      return function_[load.first].reads.memory != Memory::kConstant &&
-             (after_a_store.contains(load.first) || stored.size() > stored.count(load.second));
-    });
-  }
-
-  [[nodiscard]] std::optional<Row> row_of(const Value& value, const Access& access) const {
-    const Type type = value.stored;
-    const ValueId array = value.operands[0];
-    if (access.memory == Memory::kInterleaved ||
-        promoted(type) != type || type == Type::kReference || !is_invariant(array) ||
-        !std::ranges::all_of(kernel_.nodes(access),
-                             [&](const Node* node) { return node->element_type == type; }))
+  [[nodiscard]] std::optional<Row> row_of(const Value& load) const {
+    if ((load.op != Op::kLoad && load.op != Op::kClampedLoad) || load.predicate != kNone ||
+        load.reads.memory != Memory::kConstant || load.type != load.stored ||
+        load.type == Type::kReference || !is_invariant(load.operands[0]) ||
+        !std::ranges::all_of(kernel_.nodes(load.reads),
+                             [&](const Node* array) { return array->element_type == load.stored; }))
       return std::nullopt;
-    const ValueId index = value.operands[1];
-    if (steps_by_one(index)) return Row{array, index, kNone};
+    const ValueId index = load.operands[1];
+    if (steps_by_one(index)) return Row{load.operands[0], index, kNone};
     const Value& sum = function_[index];
     if (sum.op != Op::kAdd) return std::nullopt;
     const bool counts_first = steps_by_one(sum.operands[0]);
-    const Row row{array, sum.operands[counts_first ? 0 : 1],
+    const Row row{load.operands[0], sum.operands[counts_first ? 0 : 1],
                   sum.operands[counts_first ? 1 : 0]};
     // Of a stencil's neighbours, only one can be aligned.
     const bool is_row = steps_by_one(row.counter) && is_invariant(row.offset) &&
@@ -201,11 +173,11 @@ class Widening {
   }
 
   void copy_instruction(ValueId id, BlockId to, std::size_t nth) {
-    if (const auto load = early_.find(id); load != early_.end() && rows_.contains(load->second)) {
-      copies_[id] = elements_[load->second][nth];
+    Value copy = function_[id];
+    if (const std::optional<Row> row = row_of(copy); row && rows_.contains(*row)) {
+      copies_[id] = elements_[*row][nth];
       return;
     }
-    Value copy = function_[id];
     for_each_use(copy, [&](ValueId& use) { use = copy_of(use); });
     copies_[id] = function_.append(to, std::move(copy));
   }
@@ -215,7 +187,6 @@ class Widening {
   const Loops& loops_;
   const Loop& loop_;
   const CountedLoop counted_;
-  std::map<ValueId, Row> early_;
   /// Each with a load that every iteration makes.
   std::map<Row, ValueId> rows_;
   std::map<Row, std::vector<ValueId>> elements_;
@@ -238,16 +209,15 @@ std::optional<CountedLoop> as_simple(const Function& function, const Loops& loop
 }
 
 /// Returns whether it has found one.
-bool widen_deepest_loop(const Kernel& kernel, Function& function, std::set<BlockId>& widened) {
-  const Loops loops(function);
-  if (!loops.is_reducible()) return false;
+bool widen_deepest_loop(Kernel& kernel, std::set<BlockId>& widened) {
+  const Loops loops(kernel.run);
   std::vector<const Loop*> deepest = loops.inner_first();
   std::ranges::stable_sort(deepest, std::greater(), &Loop::depth);
   for (const Loop* loop : deepest) {
     const std::optional<CountedLoop> counted =
-        widened.contains(loop->header) ? std::nullopt : as_simple(function, loops, *loop);
+        widened.contains(loop->header) ? std::nullopt : as_simple(kernel.run, loops, *loop);
     if (!counted) continue;
-    if (Widening widening(kernel, function, loops, *loop, *counted); widening.pays()) {
+    if (Widening widening(kernel, loops, *loop, *counted); widening.pays()) {
       widening.run();
       widened.insert(loop->header);
       return true;
@@ -260,13 +230,12 @@ bool widen_deepest_loop(const Kernel& kernel, Function& function, std::set<Block
 
 void widen_loads(Kernel& kernel) {
   // Lanes then take the long rows, and their loads coalesce.
-  if (kernel.program.inner_loop && kernel.program.inner_loop->obstacle.empty()) return;
-  for (Function* function : kernel.functions()) {
-    std::set<BlockId> widened;
-    while (widened.size() < kMostLoops && widen_deepest_loop(kernel, *function, widened)) {
-    }
-    if (!widened.empty()) remove_dead_code(*function);
+  const std::optional<InnerLoop>& inner = kernel.program.inner_loop;
+  if ((inner && inner->obstacle.empty()) || !Loops(kernel.run).is_reducible()) return;
+  std::set<BlockId> widened;
+  while (widened.size() < kMostLoops && widen_deepest_loop(kernel, widened)) {
   }
+  if (!widened.empty()) remove_dead_code(kernel.run);
 }
 
 }  // namespace offload::compiler

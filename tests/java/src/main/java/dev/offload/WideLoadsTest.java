@@ -71,32 +71,5 @@ class WideLoadsTest extends RowCases {
             row[k + 1] = 0.5 * row[k] + d.a[i][k];
           }
         });
-    check(
-        "",
-        (d, i) -> {
-          double[] row = d.out[i];
-          int ahead = d.stride + i % 4;
-          for (int k = 0; k < d.width - ahead; k++) {
-            row[k + ahead] += row[k];
-          }
-        });
-    // The leader of a team updates the row.
-    checkSharedOrNot(
-        "",
-        d -> {},
-        (d, i) -> {
-          double[] row = d.out[i];
-          for (int sample = 0; sample < 3; sample++) {
-            double[] features = d.b[i + sample];
-            double error = 0;
-            for (int k = 0; k < d.width; k++) {
-              error += features[k] * d.a[i][k];
-            }
-            for (int k = 0; k < d.width; k++) {
-              row[k] -= error * features[k];
-              error = 0.9 * error + 0.01 * row[k];
-            }
-          }
-        });
   }
 }
