@@ -181,7 +181,8 @@ inline constexpr int kWidestLoad = 16;
 
 template <class T, int kCount>
 JAVA_FUNCTION bool can_load_wide(const Ref& array, jint index) {
-  const auto address = reinterpret_cast<unsigned long long>(array.data) + sizeof(T) * wrapping(index);
+  const auto address =
+      reinterpret_cast<unsigned long long>(array.data) + sizeof(T) * wrapping(index);
   return range_in_bounds(array, index, kCount) && address % kWidestLoad == 0;
 }
 

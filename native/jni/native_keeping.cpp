@@ -21,7 +21,7 @@ std::optional<std::string> follow(JNIEnv* env, jobject result, jlong free_heap,
                                   PathObserver& observer) {
   if (stack_left() < tuning::kLeastStackToDefer) return "the thread's stack is nearly used up";
   if (std::cmp_less(free_heap, tuning::kLeastHeapToDefer)) return "the heap is nearly full";
-  if (auto threat = jvm::threat_to_path(env, engines().kept())) return threat;
+  if (auto threat = jvm::threat_to_path(env, engines().kept(), observer)) return threat;
   // Never destroyed, since that needs the JVM.
   static auto* const look_ahead = new jvm::JavaLookAhead();
   const LocalRef<jobject> frames(env, jvm::LiveFrames::take(env));

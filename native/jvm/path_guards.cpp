@@ -30,11 +30,11 @@ class PathGuards : Immovable {
         has_debugger_(dlopen("libjdwp.so", RTLD_LAZY | RTLD_NOLOAD) != nullptr),
         is_listening_(listen(env)) {}
 
-  std::optional<std::string> threat(JNIEnv* env) {
+  std::optional<std::string> threat(JNIEnv* env, PathObserver& observer) {
     if (has_debugger_) return "a debugger may look at them";
     if (!is_listening_) return "this JVM does not report new threads through JVMTI";
     if (is_redefining(env)) return "a class is being redefined";
-    if (env->GetVersion() < kFirstWithoutThreadStop && store_.heap().has_other_threads())
+    if (env->GetVersion() < kFirstWithoutThreadStop && observer.may_be_raced())
       return "another thread may call Thread.stop, which works until JDK 20";
     return std::nullopt;
   }
@@ -121,10 +121,10 @@ class PathGuards : Immovable {
 
 }  // namespace
 
-std::optional<std::string> threat_to_path(JNIEnv* env, KeptStore& store) {
+std::optional<std::string> threat_to_path(JNIEnv* env, KeptStore& store, PathObserver& observer) {
   // Never destroyed, since events come until the JVM ends.
   static auto* const guards = new PathGuards(env, store);
-  return guards->threat(env);
+  return guards->threat(env, observer);
 }
 
 }  // namespace offload::jvm

@@ -268,7 +268,8 @@ void CallKeeping::classify(Candidate& one, Staying& staying) {
     if (one.outlook == Outlook::kUnchanged) staying.obstacle = obstacle;
   } else {
     (one.outlook == Outlook::kNew ? staying.unknown : staying.unchanged) += one.load;
-    static const std::string unsteady = "they have lately changed, grown or moved soon after a copy";
+    static const std::string unsteady =
+        "they have lately changed, grown or moved soon after a copy";
     if (one.outlook == Outlook::kNew && one.sighting->is_paused()) staying.obstacle = &unsteady;
   }
 }

@@ -76,7 +76,7 @@ KeptCall::Run KeptCall::run(Match& match, Keep keep, LambdaPlan plan, Nanos cpu)
   const bool writes = keeping_->writes_to_copies();
   if (writes) deferral->begin_writing();
   Run run{.done = call_.run(match, std::move(plan.decision), plan.patience,
- {keeping_->device(), writes, [&] { return keeping_->confirm(); }})};
+                            {keeping_->device(), writes, [&] { return keeping_->confirm(); }})};
   if (run.done && run.done->cancelled == Cancellation::kStaleCopy)
     return not_brought(Brought::kWalkAgain, opens);
   if (!run.done || !run.done->decision.on_gpu()) {

@@ -209,9 +209,9 @@ Value PathHeap::real_element(Value array, Value index, int at) {
   if (type == Type::kReference)
     return adopt(thread_.element(handle, type, at)).flagged(may_be_flag);
   const std::optional<std::uint64_t> newer = observer_.read({handle, nullptr, at, type});
-  const Value value =
-      newer ? Value::of(*newer)
-            : Value::of(thread_.element(handle, type, at).bits).flagged(may_be_flag);
+  const Value value = newer
+                          ? Value::of(*newer)
+                          : Value::of(thread_.element(handle, type, at).bits).flagged(may_be_flag);
   return overlay_.emplace(place, Known{value.narrowed(type)}).first->second.value;
 }
 

@@ -339,8 +339,8 @@ inline constexpr double kWalksToKeep = 3;
 inline constexpr double kEarlyShareAtRisk = 1.0 / 4;
 inline constexpr milliseconds kAlwaysAtRisk{200};
 inline constexpr double kLateShareAtRisk = 1.0 / 50;
-/// Budget: that time is at least so many first uploads. The very first often sets off the collection
-/// that moves young data, and then costs as much as three.
+/// Budget: that time is at least so many first uploads. The very first often sets off the
+/// collection that moves young data, and then costs as much as three.
 inline constexpr double kFirstCostsAtRisk = 5;
 /// Estimate: a copy that has served fewer calls has not repaid. The next then waits for one call,
 /// and each further one this many times as long.

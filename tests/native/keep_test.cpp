@@ -176,7 +176,8 @@ TEST(KeepPlan, CopiesThatKeepBeingRewrittenCostAFewPercentAtMost) {
 TEST(KeepPlan, ALargeCopyThatIsLostAtOnceGetsASecondTry) {
   const Staying large{.unchanged = {.bytes_up = 8192 * kMiB}};
   const auto chosen_after = [&](Nanos time) {
-    return choose_keep({.balance = -milliseconds(500), .jvm_total = time}, large, kSixteenCores, false);
+    return choose_keep({.balance = -milliseconds(500), .jvm_total = time}, large, kSixteenCores,
+                       false);
   };
   EXPECT_EQ(chosen_after(seconds(2)), Keep::kWhatIsThere);
   EXPECT_EQ(chosen_after(seconds(4)), Keep::kInputs);

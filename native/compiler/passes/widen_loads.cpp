@@ -79,7 +79,8 @@ class Widening {
     function_.blocks[header].edges = {{loads}, {rest}};
 
     // A distance of 2^31 or more looks negative, and leaves all to the loop.
-    const ValueId left = test.int_of(Op::kDistance, {copy_of(counted_.counter.value), counted_.bound});
+    const ValueId left =
+        test.int_of(Op::kDistance, {copy_of(counted_.counter.value), counted_.bound});
     ValueId fits = test.int_of(Op::kLessOrEqual, {test.number(kIterationsTogether), left});
     for (const auto& [row, load] : rows_) {
       for (Node* array : kernel_.nodes(function_[load].reads)) array->is_loaded_wide = true;
@@ -133,8 +134,8 @@ class Widening {
     const Row row{load.operands[0], sum.operands[counts_first ? 0 : 1],
                   sum.operands[counts_first ? 1 : 0]};
     // Of a stencil's neighbours, only one can be aligned.
-    const bool is_row = steps_by_one(row.counter) && is_invariant(row.offset) &&
-                        !function_.constant_of(row.offset);
+    const bool is_row =
+        steps_by_one(row.counter) && is_invariant(row.offset) && !function_.constant_of(row.offset);
     return is_row ? std::optional(row) : std::nullopt;
   }
 
@@ -157,7 +158,8 @@ class Widening {
     function_.blocks[before].edges[0].to = blocks[loop_.header];
     for (const BlockId block : loop_.blocks) {
       std::vector<Edge> edges = function_.blocks[block].edges;
-      for (const ValueId id : function_.blocks[block].code) copy_instruction(id, blocks[block], nth);
+      for (const ValueId id : function_.blocks[block].code)
+        copy_instruction(id, blocks[block], nth);
       if (block == loop_.header) {
         std::erase_if(edges, [&](const Edge& edge) { return edge.to != counted_.body; });
         Value& branch = function_.terminator(blocks[block]);
@@ -199,7 +201,8 @@ std::optional<CountedLoop> as_simple(const Function& function, const Loops& loop
   std::size_t statements = 0;
   for (const BlockId block : loop.blocks) statements += function.blocks[block].code.size();
   if (statements > kMostStatements || loop.exits_early || has_inner_loops(loops, loop) ||
-      !can_strip_mine(function, loop) || any_instruction(function, loop, std::not_fn(can_be_copied)))
+      !can_strip_mine(function, loop) ||
+      any_instruction(function, loop, std::not_fn(can_be_copied)))
     return std::nullopt;
   const std::optional<CountedLoop> counted = as_counted(function, loops, loop);
   const bool is_simple =

@@ -74,7 +74,9 @@ final class SourceCopy {
   @SuppressWarnings("ReferenceEquality")
   static boolean areAlike(Object copy, Object other) {
     if (!(copy instanceof Object[] these && other instanceof Object[] those)) {
-      return copy instanceof int[] chars && other instanceof int[] more && Arrays.equals(chars, more);
+      return copy instanceof int[] chars
+          && other instanceof int[] more
+          && Arrays.equals(chars, more);
     }
     return Arrays.equals(these, those, (one, another) -> one == another ? 0 : 1);
   }
