@@ -1,6 +1,10 @@
 package dev.offload;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
 import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -14,6 +18,7 @@ class WideLoadsTest extends RowCases {
         () -> {
           rowsThatAreRead();
           rowsThatAreUpdated();
+          manyRowsOfEachType();
           checkThrows(
               ArrayIndexOutOfBoundsException.class,
               d -> d.a[9] = new double[20],
@@ -47,6 +52,31 @@ class WideLoadsTest extends RowCases {
           }
           d.image[i] = hash;
         });
+  }
+
+  /** A survey lays these out, behind their records. */
+  private record Sample(float[] floats, int label, long[] longs) {
+    double fold() {
+      double value = label;
+      for (int k = 0; k < longs.length; k++) {
+        value = 0.5 * value + floats[k] * (float) (longs[k] >> 40);
+      }
+      return value;
+    }
+  }
+
+  private static void manyRowsOfEachType() {
+    SplittableRandom random = new SplittableRandom(1);
+    Sample[] samples = new Sample[3000];
+    for (int i = 0; i < samples.length; i++) {
+      float[] floats = new float[i % 41 + i % 2];
+      IntStream.range(0, floats.length).forEach(k -> floats[k] = random.nextFloat());
+      samples[i] = new Sample(floats, i, random.longs(i % 41).toArray());
+    }
+    double[] actual = new double[samples.length];
+    Decided.run(
+        Reason.ENFORCED, () -> GpuArrays.forEach(actual.length, i -> actual[i] = samples[i].fold()));
+    assertArrayEquals(Arrays.stream(samples).mapToDouble(Sample::fold).toArray(), actual);
   }
 
   /** The carried value keeps the iterations to one thread. */
