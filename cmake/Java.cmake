@@ -44,8 +44,9 @@ add_library(offload_jni_objects OBJECT
   native/jvm/jvm_classes.cpp
   native/jvm/jvm_math.cpp
   native/jvm/live_frames.cpp
-  native/jvm/path_guards.cpp
   native/jvm/native_holds.cpp
+  native/jvm/other_threads.cpp
+  native/jvm/path_guards.cpp
   native/jvm/vm_death.cpp
   native/jvm/vm_flags.cpp)
 target_include_directories(offload_jni_objects SYSTEM PUBLIC ${jni_headers} ${jni_headers}/linux)

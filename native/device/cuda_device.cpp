@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
+#include <atomic>
 #include <deque>
 #include <vector>
 
@@ -195,7 +196,8 @@ class CudaDevice final : public Device {
   bool may_be_pinned(std::span<std::byte> host) override {
     bool is_free = false;
     cuda_.run("examining memory", [&] {
-      static const bool shows_pins = refusal_shows_pins();
+      static std::atomic<bool> shows_pins;
+      if (!shows_pins) shows_pins = refusal_shows_pins();
       cudaPointerAttributes found{};
       const cudaError_t error = cudaPointerGetAttributes(&found, host.data());
       is_free = error == cudaSuccess && found.type == cudaMemoryTypeUnregistered && shows_pins &&

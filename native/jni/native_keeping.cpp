@@ -57,8 +57,13 @@ jboolean go_on(JNIEnv* env, jclass /*unused*/, jlong handle, jobject result, jlo
                jobject call) {
   return boundary(env, [&] {
     const CallAccount account(env, call, CallAccount::Phases::kAdd);
-    return as_jboolean(deferral_at(handle)->go_on(
-        [&](PathObserver& observer) { return follow(env, result, free_heap, observer); }));
+    Deferral& deferral = *deferral_at(handle);
+    return as_jboolean(deferral.go_on([&](PathObserver& observer) {
+      std::optional<std::string> obstacle = follow(env, result, free_heap, observer);
+      if (!obstacle && deferral.error_watch() == nullptr)
+        deferral.error_watch() = jvm::watch_for_errors(env, engines().kept());
+      return obstacle;
+    }));
   });
 }
 

@@ -10,6 +10,7 @@
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_vm.hpp"
 #include "jvm/jvm_classes.hpp"
+#include "jvm/other_threads.hpp"
 #include "jvm/vm_flags.hpp"
 
 namespace offload::jvm {
@@ -255,14 +256,7 @@ std::unique_ptr<SavedPlace> JavaKeptHeap::save(const HeapPlace& place) {
   return std::make_unique<JavaPlace>(place);
 }
 
-bool JavaKeptHeap::has_other_threads() {
-  JNIEnv* env = current_env();
-  static const MethodFinder threads(env, "dev/offload/internal/stream/OtherThreads");
-  static auto* const exist =
-      unless_out_of_room(env, env->GetStaticMethodID(threads.type(), "exist", "()Z"));
-  const bool do_exist = env->CallStaticBooleanMethod(threads.type(), exist) == JNI_TRUE;
-  return drop_exception(env) || do_exist;
-}
+bool JavaKeptHeap::has_other_threads() { return jvm::has_other_threads(current_env()); }
 
 void JavaKeptHeap::as_java_thread(const std::function<void()>& action) {
   while_attached("offload-sweep", action);

@@ -4,10 +4,10 @@
 #include <jvmti.h>
 
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_vm.hpp"
@@ -19,6 +19,7 @@ namespace {
 
 /// JNI_VERSION_20, which older headers lack.
 constexpr jint kFirstWithoutThreadStop = 0x0014'0000;
+constexpr std::chrono::seconds kLongestRedefinition(60);
 
 class PathGuards : Immovable {
  public:
@@ -39,11 +40,17 @@ class PathGuards : Immovable {
     return std::nullopt;
   }
 
+  std::shared_ptr<void> watch_for_errors() {
+    count_error_watches(1);
+    return {this, [](PathGuards* guards) { guards->count_error_watches(-1); }};
+  }
+
  private:
-  /// JVMTI reports its start, and not its end.
+  /// JVMTI reports its start, and neither its end nor its failure.
   struct Redefinition {
     std::unique_ptr<Anchor> type;
     jint earlier;
+    Clock::time_point surely_over = Clock::now() + kLongestRedefinition;
   };
 
   static PathGuards& of(jvmtiEnv* tools) {
@@ -56,9 +63,9 @@ class PathGuards : Immovable {
     jvmtiCapabilities wanted{};
     wanted.can_retransform_classes = 1;
     wanted.can_generate_resource_exhaustion_heap_events = 1;
-    jvmtiEnv* const tools = new_jvmti(env, wanted);
-    if (tools == nullptr) return false;
-    tools->SetEnvironmentLocalStorage(this);
+    tools_ = new_jvmti(env, wanted);
+    if (tools_ == nullptr) return false;
+    tools_->SetEnvironmentLocalStorage(this);
 
     jvmtiEventCallbacks callbacks{};
     callbacks.ThreadStart = [](jvmtiEnv* source, JNIEnv* /*unused*/, jthread /*unused*/) {
@@ -71,19 +78,28 @@ class PathGuards : Immovable {
     callbacks.ResourceExhausted = [](jvmtiEnv* source, JNIEnv* jni, auto... /*unused*/) {
       of(source).precede_error(jni);
     };
-    tools->SetEventCallbacks(&callbacks, sizeof callbacks);
-    for (const jvmtiEvent event : {JVMTI_EVENT_THREAD_START, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
-                                   JVMTI_EVENT_RESOURCE_EXHAUSTED}) {
-      if (tools->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr) != JVMTI_ERROR_NONE)
-        return false;
-    }
-    return true;
+    tools_->SetEventCallbacks(&callbacks, sizeof callbacks);
+    return set(JVMTI_EVENT_THREAD_START, JVMTI_ENABLE) &&
+           set(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_ENABLE);
+  }
+
+  bool set(jvmtiEvent event, jvmtiEventMode mode) {
+    return tools_ != nullptr &&
+           tools_->SetEventNotificationMode(mode, event, nullptr) == JVMTI_ERROR_NONE;
+  }
+
+  void count_error_watches(int more) {
+    const std::scoped_lock lock(mutex_);
+    error_watches_ += more;
+    set(JVMTI_EVENT_RESOURCE_EXHAUSTED, error_watches_ > 0 ? JVMTI_ENABLE : JVMTI_DISABLE);
   }
 
   void precede_redefinition(JNIEnv* env, jclass type) {
     const auto failure = attempt([&] {
       Redefinition begun{store_.heap().weak(handle_of(type)), count_redefinitions(env, type)};
       const std::scoped_lock lock(mutex_);
+      while (!redefinitions_.empty() && redefinitions_.front().surely_over < Clock::now())
+        redefinitions_.pop_front();
       redefinitions_.push_back(std::move(begun));
     });
     if (failure) has_missed_redefinition_ = true;
@@ -94,7 +110,8 @@ class PathGuards : Immovable {
     const std::scoped_lock lock(mutex_);
     std::erase_if(redefinitions_, [&](const Redefinition& begun) {
       const LocalRef<jclass> type(env, env->NewLocalRef(object_of(begun.type->handle())));
-      return type == nullptr || count_redefinitions(env, type) != begun.earlier;
+      return type == nullptr || count_redefinitions(env, type) != begun.earlier ||
+             begun.surely_over < Clock::now();
     });
     return !redefinitions_.empty() || has_missed_redefinition_;
   }
@@ -113,18 +130,28 @@ class PathGuards : Immovable {
   const MethodFinder deferral_;
   jmethodID settle_;
   std::mutex mutex_;
-  std::vector<Redefinition> redefinitions_;
+  std::deque<Redefinition> redefinitions_;
+  int error_watches_ = 0;
+  jvmtiEnv* tools_ = nullptr;
   std::atomic<bool> has_missed_redefinition_;
   const bool has_debugger_;
   const bool is_listening_;
 };
 
+PathGuards& guards(JNIEnv* env, KeptStore& store) {
+  // Never destroyed, since events come until the JVM ends.
+  static auto* const only = new PathGuards(env, store);
+  return *only;
+}
+
 }  // namespace
 
 std::optional<std::string> threat_to_path(JNIEnv* env, KeptStore& store, PathObserver& observer) {
-  // Never destroyed, since events come until the JVM ends.
-  static auto* const guards = new PathGuards(env, store);
-  return guards->threat(env, observer);
+  return guards(env, store).threat(env, observer);
+}
+
+std::shared_ptr<void> watch_for_errors(JNIEnv* env, KeptStore& store) {
+  return guards(env, store).watch_for_errors();
 }
 
 }  // namespace offload::jvm

@@ -57,14 +57,14 @@ class Table {
   const std::byte* first_ = nullptr;
 };
 
+}  // namespace
+
 void* jvm_library() {
   Dl_info where{};
   if (dladdr(reinterpret_cast<void*>(current_env()->functions->GetVersion), &where) == 0)
     return nullptr;
   return dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
 }
-
-}  // namespace
 
 bool is_flag_set(std::string_view name) {
   static void* const library = jvm_library();

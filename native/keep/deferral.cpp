@@ -185,6 +185,7 @@ void Deferral::close() {
   patches_.clear();
   host_writes_.clear();
   last_obstacle_.clear();
+  error_watch_.reset();
   logged_calls_ = retained_bytes_ = calls_ = 0;
   gain_ = {};
   is_lost_ = has_frozen_ = false;

@@ -58,6 +58,8 @@ class Deferral : Immovable {
   /// Precedes the return from a call. The deferral stays open if the thread is sure to reach
   /// another, and is otherwise settled. Returns false if the copies are lost.
   [[nodiscard]] bool go_on(const LookAhead& look_ahead);
+  /// Whatever settles it if the heap runs out. It is dropped as the deferral closes.
+  [[nodiscard]] std::shared_ptr<void>& error_watch() { return error_watch_; }
   /// For the thread as it reaches that call.
   void arrive() { pass_.reset(); }
   /// Writes back, and closes. Returns false, and stays open, if the copies are lost. That may be
@@ -121,6 +123,7 @@ class Deferral : Immovable {
   std::size_t calls_ = 0;
   Nanos gain_{};
   std::string last_obstacle_;
+  std::shared_ptr<void> error_watch_;
 };
 
 }  // namespace offload

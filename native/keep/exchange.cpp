@@ -30,8 +30,6 @@ std::optional<std::uint64_t> Deferral::Exchange::read(const HeapPlace& element) 
     if (!fetch()) throw PathEnds(kHasFailed);
     return fetched_.at(held.copy->data() + *offset);
   }
-  if (element.type == compiler::Type::kBoolean)
-    throw PathEnds("the code reads a flag in an array, which another thread may set");
   up_to_date_.insert(element.object);
   return std::nullopt;
 }

@@ -174,7 +174,7 @@ void compare_numbers(int position, Operands& operands) {
       return Value::of(one < other ? -1 : one > other ? 1 : one == other ? 0 : unordered);
     });
   };
-  operands.push(unless_unknown(left, right, result).flagged(left.may_be_flag || right.may_be_flag));
+  operands.push(unless_unknown(left, right, result));
 }
 
 }  // namespace
@@ -204,10 +204,7 @@ void shuffle(Opcode opcode, Operands& operands) {
 bool compare_ints(Opcode opcode, Operands& operands) {
   // Each relation is followed by its opposite.
   const int position = (opcode - compiler::kIfeq) % 6;
-  const auto pop = [&] {
-    const Value value = operands.pop();
-    return (position < 2 ? steady(value) : known(value, "branches on")).as<std::int32_t>();
-  };
+  const auto pop = [&] { return known(operands.pop(), "branches on").as<std::int32_t>(); };
   const std::int32_t right = opcode >= compiler::kIfIcmpeq ? pop() : 0;
   const std::int32_t left = pop();
   const bool holds = position < 2 ? left == right : position < 4 ? left < right : left > right;

@@ -124,7 +124,7 @@ void Interpreter::load(const Step& step) {
 }
 
 void Interpreter::take_case(const Step& step) {
-  const auto key = steady(operands_.pop()).as<std::int32_t>();
+  const auto key = known(operands_.pop(), "branches on").as<std::int32_t>();
   // The default follows the keys' targets.
   const auto found = std::ranges::find(step.keys, key);
   jump(step.targets[static_cast<std::size_t>(found - step.keys.begin())]);

@@ -13,20 +13,9 @@ namespace {
 /// Stands for the holder of a static field.
 constexpr std::int64_t kNoObject = -1;
 
-/// Whether the thread may find another value there, without anything on its path to show it.
-std::optional<Doubt> doubt_about(const compiler::Field& field, Type type) {
-  if (type == Type::kReference && field.name == "referent" &&
-      field.owner->name() == "java/lang/ref/Reference") {
-    return Doubt::kWeakReference;
-  }
-  if (type == Type::kBoolean && !field.is(compiler::kFinal) &&
-      !field.owner->name().starts_with("java/util/stream/")) {
-    return Doubt::kRacyFlag;
-  }
-  return std::nullopt;
+bool is_referent(const compiler::Field& field) {
+  return field.name == "referent" && field.owner->name() == "java/lang/ref/Reference";
 }
-
-bool is_jdks(const compiler::Field& field) { return field.owner->name().starts_with("java/"); }
 
 /// Only the thread that has made a pipeline uses it.
 bool is_steady(const compiler::Field& field) {
@@ -113,7 +102,7 @@ compiler::Class& PathHeap::class_of(Value reference) {
 }
 
 bool PathHeap::same(Value one, Value other) {
-  if (steady(one) == steady(other)) return true;
+  if (known(one, "branches on") == known(other, "branches on")) return true;
   if (one.is_null() || other.is_null()) return false;
   // The JVM may hand out one object for each evaluation of a lambda, or the same each time.
   for (const Value reference : {one, other}) {
@@ -127,10 +116,8 @@ Value PathHeap::read_field(std::int64_t number, Handle holder, const compiler::F
   if (!is_steady(field) && observer_.may_be_raced()) return Value::unknown(Doubt::kRace);
   if (const auto written = overlay_.find({number, &field, 0}); written != overlay_.end())
     return written->second.value;
-  const Type type = field.type();
-  if (const std::optional<Doubt> doubt = doubt_about(field, type)) return Value::unknown(*doubt);
-  const bool may_be_flag = !field.is(compiler::kFinal) && !is_jdks(field);
-  const Value value = adopt(thread_.field(holder, field)).narrowed(type).flagged(may_be_flag);
+  if (is_referent(field)) return Value::unknown(Doubt::kWeakReference);
+  const Value value = adopt(thread_.field(holder, field)).narrowed(field.type());
   if (value.kind == Value::Kind::kObject && leads_to_constants(field))
     object(value).is_constant = true;
   return value;
@@ -152,10 +139,7 @@ void PathHeap::write(const Place& place, const HeapPlace& told, Value value) {
 Value PathHeap::field(Value holder, const compiler::Field& field, int position) {
   const Object& found = object(holder);
   if (found.handle == nullptr) return cell(found, position);
-  // Such as an enum's ordinal, or a box's value.
-  const bool stands_for_flag =
-      holder.may_be_flag && field.is(compiler::kFinal) && field.type() != Type::kReference;
-  return read_field(holder.bits, found.handle, field).flagged(stands_for_flag);
+  return read_field(holder.bits, found.handle, field);
 }
 
 void PathHeap::set_field(Value holder, const compiler::Field& field, int position, Value value) {
@@ -193,25 +177,21 @@ Value PathHeap::element(Value array, Value index) {
   const int at = checked_index(array, index);
   const Handle handle = object(array).handle;
   if (handle == nullptr) return cell(object(array), at);
+  // Asked first, since a thread may write it and then end.
+  const bool is_raced = !object(array).is_constant && observer_.may_be_raced();
   // Even an unknown element must be up to date for the thread.
-  const Value value = real_element(array, index, at);
-  return !object(array).is_constant && observer_.may_be_raced() ? Value::unknown(Doubt::kRace)
-                                                                : value;
+  const Value value = real_element(array, at);
+  return is_raced ? Value::unknown(Doubt::kRace) : value;
 }
 
-Value PathHeap::real_element(Value array, Value index, int at) {
+Value PathHeap::real_element(Value array, int at) {
   const Handle handle = object(array).handle;
   const Place place{array.bits, nullptr, at};
   if (const auto met = overlay_.find(place); met != overlay_.end()) return met->second.value;
   const Type type = class_of(array).elements();
-  // An array of one is how a lambda shares a variable, and a switch on an enum looks up a table.
-  const bool may_be_flag = length(array) == 1 || index.may_be_flag;
-  if (type == Type::kReference)
-    return adopt(thread_.element(handle, type, at)).flagged(may_be_flag);
+  if (type == Type::kReference) return adopt(thread_.element(handle, type, at));
   const std::optional<std::uint64_t> newer = observer_.read({handle, nullptr, at, type});
-  const Value value = newer
-                          ? Value::of(*newer)
-                          : Value::of(thread_.element(handle, type, at).bits).flagged(may_be_flag);
+  const Value value = newer ? Value::of(*newer) : Value::of(thread_.element(handle, type, at).bits);
   return overlay_.emplace(place, Known{value.narrowed(type)}).first->second.value;
 }
 

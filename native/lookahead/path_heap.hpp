@@ -71,7 +71,7 @@ class PathHeap : Immovable {
   int checked_index(Value array, Value index);
   void check_store(compiler::Class& array_type, Value value);
   Value read_field(std::int64_t number, Handle holder, const compiler::Field& field);
-  Value real_element(Value array, Value index, int at);
+  Value real_element(Value array, int at);
   void write(const Place& place, const HeapPlace& told, Value value);
 
   LiveThread& thread_;

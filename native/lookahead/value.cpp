@@ -15,8 +15,6 @@ std::string_view words_for(Doubt doubt) {
       return "an identity hash code";
     case Doubt::kNanBits:
       return "the bits of a NaN";
-    case Doubt::kRacyFlag:
-      return "a variable that another thread may change";
     case Doubt::kRace:
       return "a value that is neither final nor local, beside other threads";
     case Doubt::kWeakReference:
@@ -32,7 +30,6 @@ std::string_view words_for(Doubt doubt) {
 
 Value Value::narrowed(Type type) const {
   if (kind != Kind::kNumber) return *this;
-  const auto of = [&](std::int64_t number) { return Value{number, kind, may_be_flag}; };
   switch (type) {
     case Type::kBoolean:
       return of(bits & 1);

@@ -18,7 +18,6 @@ enum class Doubt : std::uint8_t {
   kClock,
   kIdentityHash,
   kNanBits,
-  kRacyFlag,
   kRace,
   kWeakReference,
   kRemovedObject,
@@ -36,9 +35,6 @@ struct Value {
 
   std::int64_t bits = 0;
   Kind kind = Kind::kNumber;
-  /// It comes from a place that another thread might set, without synchronising, to stop a loop.
-  /// Such a flag is tested for equality, unlike a size or a bound.
-  bool may_be_flag = false;
 
   static Value unknown(Doubt doubt) { return {static_cast<std::int64_t>(doubt), Kind::kUnknown}; }
 
@@ -67,9 +63,7 @@ struct Value {
   /// As a place of that type would hold it.
   [[nodiscard]] Value narrowed(Type type) const;
 
-  [[nodiscard]] Value flagged(bool is_so) const { return {bits, kind, may_be_flag || is_so}; }
-
-  bool operator==(const Value& other) const { return bits == other.bits && kind == other.kind; }
+  bool operator==(const Value& other) const = default;
 };
 
 /// Throws PathEnds. `deed` follows "the code".
@@ -81,11 +75,6 @@ struct Value {
 inline Value known(Value value, std::string_view use) {
   if (value.is_unknown()) stop_at_unknown(value, use);
   return value;
-}
-
-/// For a test of equality.
-inline Value steady(Value value) {
-  return known(value.may_be_flag ? Value::unknown(Doubt::kRacyFlag) : value, "branches on");
 }
 
 /// As in HotSpot's frames, a long or a double takes two slots and lies in the second.

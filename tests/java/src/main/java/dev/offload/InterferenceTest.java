@@ -11,12 +11,19 @@ import dev.offload.Keeping.Heap;
 import dev.offload.Keeping.Kind;
 import dev.offload.RacedLoop.Race;
 import java.lang.instrument.ClassDefinition;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import java.util.logging.Logger;
+import javax.management.NotificationEmitter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -24,12 +31,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 class InterferenceTest extends AgentFixture {
   private static final int ROUNDS = 15;
 
+  /** Keeps a callback from the collector. */
+  static Object registered;
+
   private interface Turn {
     void take(int number) throws Exception;
   }
 
-  /** Runs `work` while a thread of that group takes turn after turn. */
-  private static void beside(ThreadGroup group, Turn turn, Runnable work) throws Exception {
+  /** Runs `work` while a thread of that name takes turn after turn. */
+  private static void beside(String name, Turn turn, Runnable work) throws Exception {
     AtomicBoolean done = new AtomicBoolean();
     FutureTask<Void> turns =
         new FutureTask<>(
@@ -39,17 +49,13 @@ class InterferenceTest extends AgentFixture {
               }
               return null;
             });
-    Thread thread = new Thread(group, turns);
+    Thread thread = new Thread(turns, name);
     thread.setDaemon(true);
     thread.start();
     work.run();
     done.set(true);
     turns.get();
     thread.join();
-  }
-
-  private static ThreadGroup ownGroup() {
-    return Thread.currentThread().getThreadGroup();
   }
 
   @ParameterizedTest
@@ -64,7 +70,7 @@ class InterferenceTest extends AgentFixture {
     for (Race race : loop.races()) {
       keeping.assertStays(Kind.RESULT, "alone", () -> loop.downloadsLittle(race.place()));
       beside(
-          ownGroup(),
+          "slider",
           turn -> {
             race.change().accept(turn);
             LockSupport.parkNanos(1);
@@ -92,15 +98,82 @@ class InterferenceTest extends AgentFixture {
   private static void raceFromNewThreads(Keeping keeping) throws Exception {
     RacedLoop loop = new RacedLoop();
     Race race = loop.races().get(0);
-    ThreadGroup program = ownGroup();
     keeping.assertStays(Kind.RESULT, "alone", () -> loop.downloadsLittle(race.place()));
     beside(
-        program.getParent(),
+        "Signal Dispatcher",
         turn -> {
-          new Thread(program, () -> race.change().accept(turn)).start();
+          new Thread(() -> race.change().accept(turn), "SIGINT handler").start();
           LockSupport.parkNanos(2_000_000);
         },
         () -> repeat(() -> repeat(() -> loop.downloadsLittle(race.place()))));
+  }
+
+  /** Code of the program's that a thread of the JDK's may run at any time. */
+  enum Callback {
+    CLEANER(Cleaner::create),
+    FINALIZER(
+        () ->
+            new Object() {
+              @Override
+              @SuppressWarnings({"deprecation", "removal", "Finalize"})
+              protected void finalize() {
+                Thread.onSpinWait();
+              }
+            }),
+    JMX_LISTENER(
+        () -> {
+          NotificationEmitter memory = (NotificationEmitter) ManagementFactory.getMemoryMXBean();
+          memory.addNotificationListener((notice, token) -> {}, null, null);
+          return memory;
+        });
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final Supplier<Object> register;
+
+    Callback(Supplier<Object> register) {
+      this.register = register;
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void callbacksCountAsThreads(Backend backend) throws Exception {
+    Keeping keeping = Keeping.on(Heap.G1);
+    for (Callback callback : Callback.values()) {
+      keeping
+          .jvm(backend)
+          .run(
+              () -> {
+                RacedLoop loop = new RacedLoop();
+                IntSupplier place = loop.races().get(0).place();
+                keeping.assertStays(Kind.RESULT, "alone", () -> loop.downloadsLittle(place));
+                registered = callback.register.get();
+                repeat(() -> assertFalse(loop.downloadsLittle(place), callback.name()));
+              });
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @OnOneJdk
+  void aLoggerMayChangeTheLoop(Backend backend) throws Exception {
+    Keeping keeping = Keeping.on(Heap.G1);
+    keeping.jvm(backend, "-Dgpu.verbose=true").run(() -> raceFromALogger(keeping));
+  }
+
+  private static void raceFromALogger(Keeping keeping) {
+    RacedLoop loop = new RacedLoop();
+    Race race = loop.races().get(0);
+    AtomicInteger lines = new AtomicInteger();
+    Logger.getLogger("")
+        .getHandlers()[0]
+        .setFilter(
+            line -> {
+              race.change().accept(lines.incrementAndGet());
+              return false;
+            });
+    keeping.assertStays(Kind.RESULT, "logged", () -> loop.downloadsLittle(race.place()));
+    assertTrue(lines.get() > 0);
   }
 
   static final class Probe {
@@ -132,9 +205,8 @@ class InterferenceTest extends AgentFixture {
     Runnable stays =
         () -> keeping.assertStays(Kind.RESULT, "probed", () -> loop.downloadsLittle(Probe::place));
     stays.run();
-    // Like the attach listener, this thread is none of the program's.
     beside(
-        ownGroup().getParent(),
+        "Attach Listener",
         turn -> {
           String changed = original.replace(textOf(Probe.PLACE), textOf(Probe.PLACE + turn % 9));
           OtherAgent.instrumentation.redefineClasses(

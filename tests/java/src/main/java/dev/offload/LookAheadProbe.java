@@ -62,8 +62,11 @@ final class LookAheadProbe implements BiFunction<Object, Object[], Object> {
     PROBE.looks.clear();
     Arrays.setAll(STALE, index -> index);
     program.run();
-    if (PROBE.failure != null) {
-      throw new AssertionError(PROBE.failure);
+    // The look-ahead must end here, since the probe changes its own fields after each.
+    synchronized (PROBE) {
+      if (PROBE.failure != null) {
+        throw new AssertionError(PROBE.failure);
+      }
     }
     assertFalse(PROBE.isStale, "the thread has not reached the terminal that was foreseen");
     assertTrue(Arrays.stream(STALE).noneMatch(Double::isNaN), "a stale element was read");

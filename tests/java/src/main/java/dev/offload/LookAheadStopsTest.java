@@ -13,7 +13,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import app.OtherAgent;
 import app.Plugin;
-import dev.offload.ChildJvm.Scenario;
 import dev.offload.LookAheadProbe.Look;
 import java.lang.instrument.ClassDefinition;
 import java.lang.invoke.MethodHandle;
@@ -32,10 +31,6 @@ import org.junit.jupiter.api.Test;
 /** Where the look-ahead stops, and what it says. */
 class LookAheadStopsTest extends LookAheadFixture {
   private static volatile int progress;
-  private static boolean cancelled;
-  private static int order;
-  private static long epoch;
-  private static Thread.State state = Thread.State.RUNNABLE;
   private static Object sink;
 
   private record Pair(int first, int second) {}
@@ -68,7 +63,6 @@ class LookAheadStopsTest extends LookAheadFixture {
         LookAheadStopsTest::stopAtSynchronisation,
         LookAheadStopsTest::stopAtHiddenCode,
         LookAheadStopsTest::stopAtUnknownValues,
-        LookAheadStopsTest::stopAtFlags,
         LookAheadStopsTest::stopAtLimits,
         LookAheadStopsTest::stopAtReturns,
         LookAheadStopsTest::stopAtNewClasses,
@@ -178,27 +172,6 @@ class LookAheadStopsTest extends LookAheadFixture {
           }
           show(made[0].equals(made[1]) ? 1 : 0);
         });
-  }
-
-  private static void stopAtFlags() throws Exception {
-    int[] shared = {0};
-    for (Scenario test :
-        List.<Scenario>of(
-            () -> show(cancelled ? 1 : 0),
-            () -> show(order == 0 ? 1 : 0),
-            () -> show(epoch != 3 ? 1 : 0),
-            () -> show(state != null ? 1 : 0),
-            () -> show(state.equals(Thread.State.NEW) ? 1 : 0),
-            () -> show(shared[0] == 0 ? 1 : 0),
-            () ->
-                show(
-                    switch (state) {
-                      case NEW -> 1;
-                      default -> 0;
-                    }))) {
-      assertStops("that another thread may change", test);
-    }
-    assertFollows(() -> Math.abs(order < 5 && epoch % 3 == 0 ? 1 : 0));
   }
 
   private static int nest(int depth, boolean passes) {

@@ -21,6 +21,7 @@ final class RacedLoop {
   private final List<IntSupplier> list = new ArrayList<>(List.of(PLACES));
   private IntSupplier strategy = PLACES[0];
   private int bound = STEPS;
+  private boolean isLeft;
 
   /** How the loop finds a cell to poke, and what a thread does to that in each of its turns. */
   record Race(IntSupplier place, IntConsumer change) {}
@@ -28,6 +29,7 @@ final class RacedLoop {
   List<Race> races() {
     return List.of(
         new Race(() -> bound, turn -> bound = turn % CELLS),
+        new Race(() -> isLeft ? 11 : 22_222, turn -> isLeft = turn % 2 == 0),
         new Race(() -> source[0], turn -> source[0] = turn % CELLS),
         new Race(() -> strategy.getAsInt(), turn -> strategy = PLACES[turn % 2]),
         new Race(() -> table[0].getAsInt(), turn -> table[0] = PLACES[turn % 2]),

@@ -55,6 +55,7 @@ class WideLoadsTest extends RowCases {
   }
 
   /** A survey lays these out, behind their records. */
+  @SuppressWarnings("ArrayRecordComponent")
   private record Sample(float[] floats, int label, long[] longs) {
     double fold() {
       double value = label;
@@ -75,7 +76,8 @@ class WideLoadsTest extends RowCases {
     }
     double[] actual = new double[samples.length];
     Decided.run(
-        Reason.ENFORCED, () -> GpuArrays.forEach(actual.length, i -> actual[i] = samples[i].fold()));
+        Reason.ENFORCED,
+        () -> GpuArrays.forEach(actual.length, i -> actual[i] = samples[i].fold()));
     assertArrayEquals(Arrays.stream(samples).mapToDouble(Sample::fold).toArray(), actual);
   }
 

@@ -93,8 +93,8 @@ final class Bodies extends Batch implements Shared {
       checkPlace(at, object, tracer);
       if (shape.isArray && !shape.holdsReferences()) {
         long start = Math.max(tracer.from - starts[at], 0);
-        long end = Math.min(tracer.to, starts[at + 1]) - starts[at];
-        tracer.note(heapAddresses[at] + shape.arrayBase + start, end - start);
+        long end = Math.min(tracer.to - starts[at], shape.bytes(shape.lengthOf(object)));
+        tracer.note(heapAddresses[at] + shape.arrayBase + start, Math.max(end - start, 0));
       } else {
         tracer.trace(object, shape);
       }

@@ -124,11 +124,18 @@ final class LambdaRouter {
       if (reason == Reason.TRAP && outcome.failure == null) {
         job.noteTrap(details().problem);
       }
-      lookAhead(site, routing);
+      // The report counts a write-back, unless it runs a logger's code, which no look-ahead
+      // follows.
+      if (!SETTINGS.verbose) {
+        lookAhead(site, routing);
+      }
       if (reason != null && (!small || Call.isOnGpu(reason))) {
         record(reason, span);
       } else {
         thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
+      }
+      if (SETTINGS.verbose) {
+        lookAhead(site, routing);
       }
     } finally {
       thread.inProgress = nested;
