@@ -17,12 +17,14 @@ bool has_objects_to_finalize(JNIEnv* env) {
 
 /// The JVM's notification thread runs those. Adding the first loads this class.
 bool has_jmx_listeners(JNIEnv* env) {
-  static auto* const find_loaded = reinterpret_cast<jclass (*)(JNIEnv*, jobject, jstring)>(
+  static auto* const find_loaded = reinterpret_cast<jclass (*)(JNIEnv*, jobject, jobject)>(
       dlsym(jvm_library(), "JVM_FindLoadedClass"));
-  static auto* const name = static_cast<jstring>(static_cast<jobject>(*new GlobalRef(
-      env, env->NewStringUTF("sun.management.NotificationEmitterSupport$ListenerInfo"))));
+  // Never destroyed, since that needs the JVM.
+  static const auto* const name = new GlobalRef(
+      env, env->NewStringUTF("sun.management.NotificationEmitterSupport$ListenerInfo"));
   return find_loaded == nullptr ||
-         LocalRef<jclass>(env, unless_out_of_room(env, find_loaded(env, nullptr, name))) != nullptr;
+         LocalRef<jclass>(env, unless_out_of_room(env, find_loaded(env, nullptr, *name))) !=
+             nullptr;
 }
 
 }  // namespace

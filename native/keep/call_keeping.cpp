@@ -30,6 +30,13 @@ bool reads_bulk(const GraphForm& form) {
   });
 }
 
+const std::string& unsteadiness() {
+  // Never destroyed, since daemon threads make calls until the process ends.
+  static const auto* const words =
+      new std::string("they have lately changed, grown or moved soon after a copy");
+  return *words;
+}
+
 /// The JVM can run such a call again for its side effects alone.
 bool can_be_replayed(const compiler::Pipeline& pipeline) {
   return pipeline.terminal().step < Step::kReduce;
@@ -238,7 +245,8 @@ void CallKeeping::add_array(const HeapWalk& walk, std::size_t index) {
   candidates_.push_back(std::move(one));
 }
 
-void CallKeeping::classify(Candidate& one, Staying& staying) {
+/// Returns the bytes of it that must go up again.
+std::size_t CallKeeping::review_copy(Candidate& one, Staying& staying) {
   std::size_t outdated = 0;
   // A kernel that writes in place cannot be run again, and a graph's copy has references.
   const bool may_presume = !loops_ && !one.table && !one.written && !has_presumed_wrongly_;
@@ -254,6 +262,11 @@ void CallKeeping::classify(Candidate& one, Staying& staying) {
       outlooks_[one.sighting] = one.outlook;
     }
   }
+  return outdated;
+}
+
+void CallKeeping::classify(Candidate& one, Staying& staying) {
+  const std::size_t outdated = review_copy(one, staying);
   one.saved = one.copy != nullptr ? one.load.bytes_up - outdated : 0;
   const std::string* obstacle = store_.obstacle(one.kind);
   if (one.is_held || (one.copy != nullptr && !one.written)) {
@@ -266,11 +279,11 @@ void CallKeeping::classify(Candidate& one, Staying& staying) {
   } else if (obstacle != nullptr) {
     staying.unprovable += one.load;
     if (one.outlook == Outlook::kUnchanged) staying.obstacle = obstacle;
+  } else if (one.outlook == Outlook::kNew) {
+    staying.unknown += one.load;
+    if (one.sighting->is_paused()) staying.obstacle = &unsteadiness();
   } else {
-    (one.outlook == Outlook::kNew ? staying.unknown : staying.unchanged) += one.load;
-    static const std::string unsteady =
-        "they have lately changed, grown or moved soon after a copy";
-    if (one.outlook == Outlook::kNew && one.sighting->is_paused()) staying.obstacle = &unsteady;
+    staying.unchanged += one.load;
   }
 }
 

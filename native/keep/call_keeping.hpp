@@ -102,6 +102,7 @@ class CallKeeping final : public Shelf {
   void consider_graph(Candidate& one);
   void size_tables(const HeapWalk& walk, Nanos walk_time);
   void add_array(const HeapWalk& walk, std::size_t index);
+  std::size_t review_copy(Candidate& one, Staying& staying);
   void classify(Candidate& one, Staying& staying);
   [[nodiscard]] bool can_defer(const HeapWalk& walk, const compiler::Program& program) const;
 

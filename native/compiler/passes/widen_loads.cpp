@@ -215,7 +215,8 @@ std::optional<CountedLoop> as_simple(const Function& function, const Loops& loop
 bool widen_deepest_loop(Kernel& kernel, std::set<BlockId>& widened) {
   const Loops loops(kernel.run);
   std::vector<const Loop*> deepest = loops.inner_first();
-  std::ranges::stable_sort(deepest, std::greater(), &Loop::depth);
+  std::ranges::sort(deepest, {},
+                    [](const Loop* loop) { return std::pair(-loop->depth, loop->header); });
   for (const Loop* loop : deepest) {
     const std::optional<CountedLoop> counted =
         widened.contains(loop->header) ? std::nullopt : as_simple(kernel.run, loops, *loop);
