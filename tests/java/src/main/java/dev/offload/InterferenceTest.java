@@ -246,6 +246,7 @@ class InterferenceTest extends AgentFixture {
       }
     }
     SteadyLoop actual = new SteadyLoop(true);
+    long calls = Gpu.callCount(Reason.ENFORCED);
     long bytes = Gpu.metrics().getBytesDownloaded();
     int steps = 0;
     boolean isBetweenCalls = false;
@@ -267,7 +268,9 @@ class InterferenceTest extends AgentFixture {
     expected.run(steps);
     expected.sweep();
     actual.assertSameAs(expected);
-    return Gpu.metrics().getBytesDownloaded() - bytes < steps * SteadyLoop.STEP_BYTES / 2;
+    // The JVM's own calls would download nothing too.
+    return Gpu.callCount(Reason.ENFORCED) - calls == 2L * (steps + 1)
+        && Gpu.metrics().getBytesDownloaded() - bytes < steps * SteadyLoop.STEP_BYTES / 2;
   }
 
   @ParameterizedTest
