@@ -133,6 +133,7 @@ add_library(offload_lambdas STATIC
   keep/table_slots.cpp
   lambda/call_layout.cpp
   lambda/deferred_offer.cpp
+  lambda/explanation.cpp
   lambda/gpu_lambda.cpp
   lambda/image_flow.cpp
   lambda/kept_call.cpp
@@ -202,13 +203,16 @@ set_target_properties(offload-command PROPERTIES OUTPUT_NAME offload)
 target_link_libraries(offload-command PRIVATE offload_cli)
 target_link_options(offload-command PRIVATE
   -static-libstdc++ -static-libgcc $<$<CONFIG:Release>:-s> LINKER:--gc-sections)
-target_sources(offload-command PRIVATE
+target_sources(offload_cli PRIVATE
   cli/profile/advice.cpp
+  cli/profile/busy_time.cpp
   cli/profile/data_forms.cpp
   cli/profile/document.cpp
   cli/profile/html_form.cpp
   cli/profile/java_options.cpp
   cli/profile/named_files.cpp
+  cli/profile/outlook.cpp
+  cli/profile/outlook_text.cpp
   cli/profile/output_check.cpp
   cli/profile/paths_linux.cpp
   cli/profile/private_folder_linux.cpp
@@ -220,7 +224,7 @@ target_sources(offload-command PRIVATE
   cli/profile/text_form.cpp
   cli/profile/verdicts.cpp)
 file(GLOB page_files CONFIGURE_DEPENDS cli/profile/page/*)
-offload_embed_headers(offload-command profile_page_files ${page_files})
+offload_embed_headers(offload_cli profile_page_files ${page_files})
 
 # None of this is on a call's path, and the jar's library is unpacked at every start.
 foreach(target offload_monitor offload_cli offload-command)

@@ -62,6 +62,7 @@ add_executable(offload-command-tests
   cli/doctor_test.cpp
   cli/monitor_drm_test.cpp
   cli/monitor_nvidia_test.cpp
+  cli/profile_outlook_test.cpp
   cli/profile_report_test.cpp
   cli/profile_run_test.cpp
   cli/recorder_test.cpp

@@ -151,14 +151,14 @@ int run_command_line(Entry entry, std::vector<std::string> words, Console& conso
   add_devices_options(add_command(app, "devices", "What each card is", devices, request), devices);
   add_top_options(add_command(app, "top", "How busy each card is", top, request), top);
   add_profile_options(
-      add_command(app, "profile", "Where a program's calls ran, and how their kernels behaved",
+      add_command(app, "profile", "Whether a GPU helps a program, or would, and what is in the way",
                   profile, request),
       profile);
   add_command(app, "doctor", "Why nothing runs on the GPU, and the cure", doctor, request)
       .footer("Exit codes: 0 no check failed, 1 one did, 2 wrong usage");
   if (entry == Entry::kJar) {
-    // Hidden, but still known, so that asking for one gets a helpful answer.
-    for (const char* name : {"top", "profile"}) app.get_subcommand(name)->group("");
+    // Hidden, but still known, so that asking for it gets a helpful answer.
+    app.get_subcommand("top")->group("");
   }
 
   try {

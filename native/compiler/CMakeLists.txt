@@ -7,6 +7,7 @@ add_library(offload_compiler STATIC
   analysis/dominators.cpp
   analysis/induction.cpp
   analysis/loops.cpp
+  analysis/memory_use.cpp
   analysis/ownership.cpp
   analysis/polynomial.cpp
   analysis/reach.cpp

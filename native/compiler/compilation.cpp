@@ -9,6 +9,7 @@
 
 #include "compiler/analysis/chance.hpp"
 #include "compiler/analysis/loops.hpp"
+#include "compiler/analysis/memory_use.hpp"
 #include "compiler/cuda/kernel_writer.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -95,6 +96,7 @@ Program Compilation::finish() {
   draws_ = kernel.program.draws;
   if (graph_.is_run_again) check_second_run();
   kernel.program.seems_to_trap = seems_to_trap(kernel);
+  note_memory_use(graph_, kernel.program);
   kernel.program.source = write_cuda(kernel);
   return std::move(kernel.program);
 }

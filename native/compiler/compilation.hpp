@@ -31,6 +31,8 @@ class Compilation : Immovable {
   [[nodiscard]] const std::vector<TrapId>& stops() const { return stops_; }
   /// After `finish`: why no element can get through, or null.
   [[nodiscard]] const Trap* obstacle() const { return obstacle_; }
+  /// The same for elements whose loops are not empty.
+  [[nodiscard]] const Trap* obstacle_in_loops() const { return stages_.obstacle_in_loops(); }
 
   /// After `finish`: what the code may do but give a result or throw, if anything.
   [[nodiscard]] std::optional<std::string> side_effect() const;

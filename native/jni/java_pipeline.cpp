@@ -42,6 +42,7 @@ struct Fields {
   jfieldID free_heap = of_routing("freeHeap", "J");
   jfieldID is_logged = of_routing("isLogged", "Z");
   jfieldID wants_look_ahead = of_routing("wantsLookAhead", "Z");
+  jfieldID shadows = of_routing("shadows");
 
   jfieldID ran_on_gpu = of_outcome("ranOnGpu", "Z");
   jfieldID value = of_outcome("value", "J");
@@ -52,6 +53,9 @@ struct Fields {
   jfieldID busy = of_outcome("busy");
   jfieldID translated = of_outcome("translated", "Z");
   jfieldID kernel_source = of_outcome("kernelSource", "Ljava/lang/String;");
+  jfieldID bytes_up = of_outcome("bytesUp", "J");
+  jfieldID bytes_down = of_outcome("bytesDown", "J");
+  jfieldID threads = of_outcome("threads", "J");
 
   jfieldID elements = of_progress("count", "J");
   jfieldID left = of_progress("left", "J");
@@ -118,11 +122,16 @@ OfferTerms read_terms(JNIEnv* env, jobject routing, const Options& options) {
       .may_use_device_arrays = flag(field.may_use_device_arrays),
       .holds_arrays = flag(field.holds_arrays),
       .is_all_or_nothing = flag(field.is_all_or_nothing),
+      .is_dry_run = LocalRef<jobject>(env, read_shadows(env, routing)) != nullptr,
       .free_heap = static_cast<std::size_t>(env->GetLongField(routing, field.free_heap))};
 }
 
 jlong read_deferral(JNIEnv* env, jobject routing) {
   return env->GetLongField(routing, fields().deferral);
+}
+
+jobject read_shadows(JNIEnv* env, jobject routing) {
+  return env->GetObjectField(routing, fields().shadows);
 }
 
 Progress read_progress(JNIEnv* env, jobject progress) {
@@ -161,6 +170,11 @@ void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller
   env->SetObjectField(outcome, field.busy, caller.busy_copies());
   if (!done.kernel_source.empty()) {
     env->SetObjectField(outcome, field.kernel_source, to_java(env, done.kernel_source));
+  }
+  if (const std::optional<Demand>& demand = done.demand) {
+    env->SetLongField(outcome, field.bytes_up, static_cast<jlong>(demand->bytes_up));
+    env->SetLongField(outcome, field.bytes_down, static_cast<jlong>(demand->bytes_down));
+    env->SetLongField(outcome, field.threads, static_cast<jlong>(demand->count * demand->lanes));
   }
   if (done.course != Course::kGpu) return;
   env->SetBooleanField(outcome, field.ran_on_gpu, JNI_TRUE);

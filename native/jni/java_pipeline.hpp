@@ -13,6 +13,8 @@ namespace offload::jni {
 LambdaRequest read_request(JNIEnv* env, jobject pipeline);
 OfferTerms read_terms(JNIEnv* env, jobject routing, const Options& options);
 jlong read_deferral(JNIEnv* env, jobject routing);
+/// A local reference to the Shadows of a dry run, or null.
+jobject read_shadows(JNIEnv* env, jobject routing);
 Progress read_progress(JNIEnv* env, jobject progress);
 void write_order(JNIEnv* env, const ShardPace::Order& order, std::size_t gpus_wanted,
                  jobject progress);

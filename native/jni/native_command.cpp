@@ -14,7 +14,13 @@
 namespace offload::jni {
 namespace {
 
-int run_in_jvm(const cli::Request& request, cli::Jvm jvm, cli::Console& console) {
+int run_in_jvm(const cli::Request& request, cli::Jvm jvm, const std::filesystem::path& jar,
+               cli::Console& console) {
+  if (const auto* given = std::get_if<cli::ProfileOptions>(&request)) {
+    cli::ProfileOptions options = *given;
+    if (options.jar.empty()) options.jar = jar;
+    return cli::profile(options, console);
+  }
   const std::unique_ptr<Platform> platform = make_platform();
   if (const auto* options = std::get_if<cli::DevicesOptions>(&request)) {
     return cli::devices(*options, console, *platform);
@@ -24,7 +30,7 @@ int run_in_jvm(const cli::Request& request, cli::Jvm jvm, cli::Console& console)
     jvm.heap_obstacle = jvm::JavaKeptHeap().obstacles().for_graphs;
     return cli::doctor({options->format, jvm}, console, *platform);
   }
-  cli::complain("the jar has only devices and doctor; for this, use the offload command");
+  cli::complain("the jar has only devices, doctor and profile; for this, use the offload command");
   return cli::kExitUsage;
 }
 
@@ -37,20 +43,22 @@ std::vector<std::string> texts_in(JNIEnv* env, jobjectArray array) {
   return texts;
 }
 
-jint run_command(JNIEnv* env, jclass /*unused*/, jobjectArray words, jobjectArray properties) {
+jint run_command(JNIEnv* env, jclass /*unused*/, jobjectArray words, jobjectArray properties,
+                 jbyteArray jar) {
   return boundary(env, [&] {
     const cli::Jvm jvm = cli::Jvm::with(texts_in(env, properties), "=");
     cli::Console console(stdout);
-    return cli::run_command_line(
-        cli::Entry::kJar, texts_in(env, words), console,
-        [&](const cli::Request& request) { return run_in_jvm(request, jvm, console); });
+    return cli::run_command_line(cli::Entry::kJar, texts_in(env, words), console,
+                                 [&](const cli::Request& request) {
+                                   return run_in_jvm(request, jvm, text_of(env, jar), console);
+                                 });
   });
 }
 
 }  // namespace
 
 void bind_command(JNIEnv* env) {
-  const std::array methods{method("run", "([[B[[B)I", run_command)};
+  const std::array methods{method("run", "([[B[[B[B)I", run_command)};
   register_methods(env, "dev/offload/internal/bridge/NativeCommand", methods);
 }
 

@@ -12,6 +12,7 @@
 #include "jni/java_pipeline.hpp"
 #include "jni/native_keeping.hpp"
 #include "jvm/jvm_classes.hpp"
+#include "lambda/explanation.hpp"
 #include "lambda/lambda_offer.hpp"
 #include "lambda/shard_offer.hpp"
 
@@ -68,14 +69,16 @@ jboolean make_offer(JNIEnv* env, const JavaOffer& offer, bool needs_gpu,
     write_decision(env, failure->decision(), offer.call);
     return JNI_FALSE;
   }
-  jvm::JavaCaller caller(env, {offer.loan == nullptr ? offer.pipeline : nullptr, offer.loan});
+  const LocalRef<jobject> shadows(env, read_shadows(env, offer.routing));
+  jvm::JavaCaller caller(env, {offer.loan == nullptr ? offer.pipeline : nullptr, offer.loan},
+                         shadows);
   const LambdaRequest request = read_request(env, offer.pipeline);
   KeptStore& store = engines().kept();
+  const bool may_keep = shadows == nullptr && (store.modes().inputs || store.modes().results);
   try {
     const LambdaOutcome done =
         action({engines().lambdas(), site_at(offer.site), caller, request,
-                read_terms(env, offer.routing, runtime.options()),
-                store.modes().inputs || store.modes().results ? &store : nullptr,
+                read_terms(env, offer.routing, runtime.options()), may_keep ? &store : nullptr,
                 deferral_at(read_deferral(env, offer.routing))});
     write_outcome(env, done, caller, offer.routing, offer.outcome);
     write_decision(env, done.decision, offer.call);
@@ -92,6 +95,13 @@ jboolean offer_whole(JNIEnv* env, jclass /*unused*/, jlong site, jobject pipelin
     const bool explains = explain == JNI_TRUE;
     return make_offer(env, {site, pipeline, nullptr, routing, outcome, call}, !explains,
                       explains ? explain_call : offer_call);
+  });
+}
+
+jboolean appraise(JNIEnv* env, jclass /*unused*/, jlong site, jobject pipeline, jobject routing,
+                  jobject outcome, jobject call) {
+  return boundary(env, [&] {
+    return make_offer(env, {site, pipeline, nullptr, routing, outcome, call}, false, appraise_call);
   });
 }
 
@@ -162,6 +172,7 @@ void bind_lambdas(JNIEnv* env) {
   const std::string results = type("Routing") + type("Outcome") + type("Call");
   const std::string lent = "(JJ" + type("Pipeline") + type("LentPipeline") + results;
   const std::string whole = "(J" + type("Pipeline") + results + "Z)Z";
+  const std::string appraisal = "(J" + type("Pipeline") + results + ")Z";
   const std::string purity = "(J" + type("Pipeline") + ")Ljava/lang/String;";
   const std::string shard = lent + ")Z";
   const std::string advice = lent + type("Progress") + ")I";
@@ -172,6 +183,7 @@ void bind_lambdas(JNIEnv* env) {
       method("newShardOffers", "(IZ)J", new_shard_offers),
       method("freeShardOffers", "(J)V", free_shard_offers),
       method("offer", whole.c_str(), offer_whole),
+      method("appraise", appraisal.c_str(), appraise),
       method("offerShard", shard.c_str(), offer_shard),
       method("advise", advice.c_str(), advise),
       method("orderShard", "(JLdev/offload/internal/bridge/Progress;)V", order_shard),

@@ -20,7 +20,7 @@ jarray new_array(JNIEnv* env, compiler::Type type, jsize length) {
 std::unique_ptr<ClassSet> JavaCaller::new_class_set() { return std::make_unique<JvmClasses>(); }
 
 std::unique_ptr<HeapAccess> JavaCaller::access(const HeapWalk& walk) {
-  return std::make_unique<JavaHeapAccess>(env_, walk);
+  return std::make_unique<JavaHeapAccess>(env_, walk, shadows_);
 }
 
 HostArray& JavaCaller::make_array(compiler::Type elements, std::size_t length) {

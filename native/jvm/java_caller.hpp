@@ -13,7 +13,9 @@ namespace offload::jvm {
 /// It lasts for one call of a native method.
 class JavaCaller final : public Caller {
  public:
-  JavaCaller(JNIEnv* env, CallRoots roots) : env_(env), heap_(env, roots) {}
+  /// See JavaHeapAccess for `shadows`.
+  JavaCaller(JNIEnv* env, CallRoots roots, jobject shadows = nullptr)
+      : env_(env), heap_(env, roots), shadows_(shadows) {}
 
   HeapReader& heap() override { return heap_; }
   std::unique_ptr<ClassSet> new_class_set() override;
@@ -33,6 +35,7 @@ class JavaCaller final : public Caller {
  private:
   JNIEnv* env_;
   JavaHeapReader heap_;
+  jobject shadows_;
   jarray made_array_ = nullptr;
   std::optional<JavaArray> made_elements_;
   jobject busy_copies_ = nullptr;

@@ -24,8 +24,6 @@ void merge_in_place(std::byte* first, const compiler::Update& update, Changes ch
   });
 }
 
-jarray array_of(const FoundObject& found) { return static_cast<jarray>(object_of(found.handle)); }
-
 }  // namespace
 
 class JavaHeapAccess::DecodedArray final : public HostArray {
@@ -50,10 +48,35 @@ class JavaHeapAccess::DecodedArray final : public HostArray {
   const std::size_t length_;
 };
 
-JavaHeapAccess::JavaHeapAccess(JNIEnv* env, const HeapWalk& walk)
+JavaHeapAccess::JavaHeapAccess(JNIEnv* env, const HeapWalk& walk, jobject shadows)
     : env_(env), walk_(walk), objects_(walk.found()) {
   if (walk.image().sent().bytes() + walk.image().written().bytes() > 0) critical_.emplace(env);
   if (!walk.updates().slots().empty()) merges_.emplace(env, walk.updates());
+  if (shadows != nullptr) make_shadows(shadows);
+}
+
+void JavaHeapAccess::make_shadows(jobject shadows) {
+  static const MethodFinder find(env_, "dev/offload/internal/heap/Shadows");
+  static auto* const add = find("add", "(Ljava/lang/Object;JJZ)Ljava/lang/Object;");
+  static auto* const divert = find("divert", "(Ldev/offload/internal/heap/Survey;)V");
+  if (walk_.survey() != nullptr && walk_.image().written_tally().objects > 0)
+    call_with_room(env_, shadows, divert, survey().object());
+  for (std::size_t index = 0; index < objects_.size(); ++index) {
+    const HeapImage::Object& object = walk_.image().objects[index];
+    if (!object.written || objects_[index].part) continue;
+    const auto update = walk_.updates().slots().lower_bound({index, nullptr});
+    const bool is_total = update != walk_.updates().slots().end() && update->first.first == index;
+    shadows_.try_emplace(
+        index, env_,
+        env_->CallObjectMethod(shadows, add, object_of(objects_[index].handle),
+                               static_cast<jlong>(object.left_out()),
+                               static_cast<jlong>(object.bytes), static_cast<jboolean>(is_total)));
+  }
+}
+
+jobject JavaHeapAccess::target(std::size_t object) const {
+  const auto shadow = shadows_.find(object);
+  return shadow == shadows_.end() ? object_of(objects_[object].handle) : shadow->second;
 }
 
 void JavaHeapAccess::note(std::optional<Failure> failure) {
@@ -85,7 +108,8 @@ void JavaHeapAccess::read_array(std::size_t object, std::size_t offset, std::spa
     if (!read_native(found.address + offset, to)) note(Failure::kBadMemory);
     return;
   }
-  read_elements(critical(), array_of(found), found.node->element_type, offset, to, style);
+  read_elements(critical(), static_cast<jarray>(object_of(found.handle)), found.node->element_type,
+                offset, to, style);
 }
 
 void JavaHeapAccess::take_results(DevicePointer on_card, std::span<const std::byte> made) {
@@ -124,12 +148,13 @@ void JavaHeapAccess::write(std::size_t object, std::span<const Run> runs,
       if (field.type() == compiler::Type::kReference) return;
       jvalue value{};
       std::memcpy(&value, bytes, compiler::width(field.type()));
-      set_field(env, object_of(found.handle), field, value);
+      set_field(env, target(object), field, value);
     };
     for (const Run& run : runs) found.for_each_field_in(run, store);
     return;
   }
-  write_elements(critical(), array_of(found), found.node->element_type, runs, style);
+  write_elements(critical(), static_cast<jarray>(target(object)), found.node->element_type, runs,
+                 style);
 }
 
 void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot,
@@ -139,11 +164,11 @@ void JavaHeapAccess::merge(std::size_t object, const compiler::Slot& slot,
   const compiler::Update& update = update_of(slot);
   if (slot.field != nullptr) {
     return for_each_change(update, changes, [&](std::size_t, Change change) {
-      merges_->into_field(object_of(objects_[object].handle), slot, change);
+      merges_->into_field(target(object), slot, change);
     });
   }
   const std::size_t width = compiler::width(update.type);
-  jarray array = array_of(objects_[object]);
+  auto* const array = static_cast<jarray>(target(object));
   // A critical section must be short.
   for (std::size_t start = 0; start < changes.after.size(); start += java::kChunkBytes) {
     const Changes part = changes.part(start, java::kChunkBytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <optional>
 
 #include "heap/heap_walk.hpp"
@@ -13,7 +14,8 @@ namespace offload::jvm {
 /// Copies to and from the objects that a walk holds.
 class JavaHeapAccess final : public HeapAccess {
  public:
-  JavaHeapAccess(JNIEnv* env, const HeapWalk& walk);
+  /// In a dry run, all that is written goes to the copies of `shadows`, a Shadows.java.
+  JavaHeapAccess(JNIEnv* env, const HeapWalk& walk, jobject shadows = nullptr);
 
   void read_array(std::size_t object, std::size_t offset, std::span<std::byte> to,
                   CopyStyle style) noexcept override;
@@ -33,12 +35,17 @@ class JavaHeapAccess final : public HeapAccess {
   class DecodedArray;
 
   void note(std::optional<Failure> failure);
+  void make_shadows(jobject shadows);
+  /// What takes the writes to one of the objects.
+  [[nodiscard]] jobject target(std::size_t object) const;
   [[nodiscard]] CriticalSections* critical() { return critical_ ? &*critical_ : nullptr; }
   [[nodiscard]] JavaSurvey& survey() const { return static_cast<JavaSurvey&>(*walk_.survey()); }
 
   JNIEnv* env_;
   const HeapWalk& walk_;
   std::span<const FoundObject> objects_;
+  /// By the object's index.
+  std::map<std::size_t, GlobalRef> shadows_;
   std::atomic<std::optional<Failure>> failure_{std::nullopt};
   /// Null unless the kernel gives references to the JVM.
   std::unique_ptr<JavaResults> results_;

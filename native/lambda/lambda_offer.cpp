@@ -4,22 +4,11 @@
 
 #include "lambda/deferred_offer.hpp"
 #include "lambda/kept_call.hpp"
-#include "lambda/lane_count.hpp"
 #include "plan/tuning.hpp"
 #include "runtime/attempt.hpp"
 
 namespace offload {
 namespace {
-
-/// What a user may want to know of a kernel that compiles.
-std::string caveat(const compiler::Compilation& compilation) {
-  for (const compiler::TrapId id : compilation.stops()) {
-    const compiler::Trap& trap = compilation.traps()[id];
-    if (trap.kind != compiler::Trap::Kind::kException)
-      return "; the JVM takes over where an element reaches " + trap.message;
-  }
-  return "";
-}
 
 /// A plan, and what it takes for granted.
 struct Priced {
@@ -157,6 +146,22 @@ LambdaOutcome leave_to_jvm(const LambdaCall& call, const Match& match, Priced pr
   return outcome;
 }
 
+/// Only what lies in objects on the heap has a shadow.
+const char* obstacle_to_dry_run(const Match& match) {
+  if (match.variant->kernel->program().draws) return "it draws random numbers without a seed";
+  const HeapImage& image = match.walk->image();
+  for (std::size_t index = 0; index < image.objects.size(); ++index) {
+    const HeapImage::Object& object = image.objects[index];
+    const compiler::Node* node = match.walk->found()[index].node;
+    if (!object.written) continue;
+    if (object.kind == HeapImage::Kind::kResident) return "it writes to a DeviceArray";
+    if (object.is_native) return "it writes outside the heap";
+    if (node != nullptr && node->origin == compiler::Node::Origin::kStatics)
+      return "it writes a static field";
+  }
+  return nullptr;
+}
+
 /// Gives nothing if the call must be gathered again, as when a class has been initialised. One that
 /// `ends_deferral` has cost its neighbours a write-back.
 std::optional<LambdaOutcome> try_once(const LambdaCall& call, KeptCall& kept, bool may_initialise,
@@ -167,6 +172,8 @@ std::optional<LambdaOutcome> try_once(const LambdaCall& call, KeptCall& kept, bo
   Match match = call.gather(terms.forced || terms.may_use_device_arrays ? kForever : allowed_time,
                             false, kept.keeping());
   Variant& variant = *match.variant;
+  if (const char* obstacle = terms.is_dry_run ? obstacle_to_dry_run(match) : nullptr)
+    return outcome_of({Reason::kExplained, obstacle}, variant.number);
   Priced priced = plan_for(call, match);
   const LambdaFacts& facts = priced.facts;
   note_course(call, match, priced.plan);
@@ -232,40 +239,6 @@ LambdaOutcome offer_call(const LambdaCall& call) {
     return {{Reason::kDeviceFault,
              "the GPU has lost the results of earlier calls, which the JVM runs again"}};
   });
-}
-
-LambdaOutcome explain_call(const LambdaCall& call) {
-  return call.unless_refused([&]() -> LambdaOutcome {
-    const Match match = call.gather(kForever);
-    const Variant& variant = *match.variant;
-    const std::optional<Decision> obstacle = call.facts_of(match).obstacle;
-    if (obstacle && obstacle->reason == Reason::kUntranslatable) {
-      return outcome_of(*obstacle, variant.number);
-    }
-    const compiler::Program& program = variant.kernel->program();
-    std::optional<Decision> decision = call.engine.compile_only(*variant.kernel);
-    if (!decision || decision->reason != Reason::kUntranslatable) {
-      const std::string remark = lane_remark(program);
-      decision = {Reason::kExplained,
-                  (decision ? "translated, but not compiled (" + decision->problem + ")"
-                            : "translated and compiled") +
-                      (remark.empty() ? "" : "; " + remark) + caveat(variant.compilation)};
-    }
-    LambdaOutcome outcome = outcome_of(*std::move(decision), variant.number);
-    outcome.kernel_source = program.source;
-    return outcome;
-  });
-}
-
-std::optional<std::string> find_side_effect(const LambdaCall& call) {
-  std::optional<std::string> effect;
-  const LambdaOutcome outcome = call.unless_refused([&] {
-    effect = call.gather(kForever).variant->compilation.side_effect();
-    return outcome_of({Reason::kExplained}, kNoVariant);
-  });
-  if (outcome.decision.reason == Reason::kExplained) return effect;
-  return outcome.decision.problem.empty() ? "there was no memory to look at it"
-                                          : outcome.decision.problem;
 }
 
 void report_jvm_time(LambdaSite& site, int variant, std::size_t count, Nanos time) {

@@ -8,13 +8,6 @@ namespace offload {
 /// Chooses the call's course, and runs it if that is the GPU.
 LambdaOutcome offer_call(const LambdaCall& call);
 
-/// Translates and compiles, and says what came of it.
-LambdaOutcome explain_call(const LambdaCall& call);
-
-/// Translates the call, and needs no GPU. Gives nothing if its code provably has no side effects,
-/// and otherwise why it may.
-std::optional<std::string> find_side_effect(const LambdaCall& call);
-
 /// Notes what the JVM has taken for a call that a variant fitted, or would have taken for all of
 /// it.
 void report_jvm_time(LambdaSite& site, int variant, std::size_t count, Nanos time);

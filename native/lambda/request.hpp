@@ -47,6 +47,8 @@ struct OfferTerms {
   bool holds_arrays = false;
   /// The JVM could not run what shards leave over.
   bool is_all_or_nothing = false;
+  /// Its writes go to copies, to be compared with the JVM's.
+  bool is_dry_run = false;
   /// For a call whose results might stay on the card.
   std::size_t free_heap = 0;
 };
@@ -72,6 +74,8 @@ struct LambdaOutcome {
   bool wants_look_ahead = false;
   /// If it was explained.
   std::string kernel_source{};
+  /// If it was appraised.
+  std::optional<Demand> demand{};
 };
 
 }  // namespace offload

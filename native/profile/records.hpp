@@ -24,7 +24,7 @@ inline constexpr const char* kCallsFile = "calls.jsonl";
 /// Missing if no call came as far as a GPU.
 inline constexpr const char* kKernelsFile = "kernels.jsonl";
 
-/// The first line of the calls.
+/// The first line of the calls. It comes again once the settings have been read.
 struct JvmRecord {
   static constexpr const char* kName = "jvm";
 
@@ -34,7 +34,29 @@ struct JvmRecord {
   bool enabled_by_profiler = false;
 };
 
-/// Written when the call ends. Calls may nest, and calls too small to be candidates have none.
+/// What a GPU could do with some of a site's calls, as far as that can be told without one. It
+/// precedes those calls.
+struct AppraisalRecord {
+  static constexpr const char* kName = "appraisal";
+
+  /// Unique in its JVM, and never 0.
+  std::int64_t id = 0;
+  /// Why no kernel can take them; and else, what a kernel would trap on if an element reached it.
+  std::string obstacle{};
+  std::string caveat{};
+  /// The part of a stream that no kernel runs, such as "from collect on".
+  std::string left_to_jdk{};
+  /// On its inner loop.
+  std::string remark{};
+  /// The rest is of the call that was appraised.
+  std::int64_t n = 0;
+  std::int64_t bytes_up = 0;
+  std::int64_t bytes_down = 0;
+  /// How many threads could share its work; 0 for any number.
+  std::int64_t threads = 0;
+};
+
+/// Written when the call ends. Calls may nest.
 struct CallRecord {
   static constexpr const char* kName = "call";
 
@@ -62,6 +84,41 @@ struct CallRecord {
   std::int64_t bytes_saved = 0;
   /// The part of `ns` that the profiler took for itself. The phases leave it out.
   std::int64_t profiler_ns = 0;
+  /// The part of that which the records of the thread's nested calls have too.
+  std::int64_t nested_profiler_ns = 0;
+  /// An AppraisalRecord's id, or 0.
+  std::int64_t appraisal = 0;
+};
+
+/// Streams that were too small to be candidates and took little time, added up. They have no
+/// CallRecord.
+struct SmallCallsRecord {
+  static constexpr const char* kName = "small_calls";
+
+  std::string op{};
+  std::string site{};
+  std::string reason{};
+  std::string detail{};
+  std::int64_t appraisal = 0;
+  std::int64_t calls = 0;
+  std::int64_t min_n = 0;
+  std::int64_t max_n = 0;
+  /// Summed over threads, and counted once where they overlap.
+  std::int64_t ns = 0;
+  std::int64_t busy_ns = 0;
+  std::int64_t profiler_ns = 0;
+};
+
+/// A method that was running while no call was, by samples of the threads' stacks.
+struct ElsewhereRecord {
+  static constexpr const char* kName = "elsewhere";
+
+  /// The innermost outside the JDK, if there is one.
+  std::string method{};
+  /// "executor", "fork-join", "threads", "sequential-stream" or "one-thread".
+  std::string runs_in{};
+  /// Threads that run at once share the time.
+  std::int64_t ns = 0;
 };
 
 /// Written as the JVM begins to exit, unless it is halted, and again after each later call.
@@ -133,6 +190,9 @@ struct KernelRecord {
   /// The widest element of those arrays; 0 if not known. A coalesced request takes as many sectors
   /// as an element has bytes.
   int element_bytes = 0;
+  /// As in compiler::Program.
+  bool uses_arrays = true;
+  std::string laid_out{};
   /// Only some of a site's calls are counted.
   std::optional<Counters> counters{};
 };

@@ -22,7 +22,13 @@ namespace offload::profile {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JvmRecord, pid, java_version, enabled_by_profiler)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRecord, id, op, n, site, thread, on_gpu, reason, detail,
                                    start_ns, ns, upload_start_ns, upload_ms, kernel_ms, download_ms,
-                                   bytes_up, bytes_down, bytes_saved, profiler_ns)
+                                   bytes_up, bytes_down, bytes_saved, profiler_ns,
+                                   nested_profiler_ns, appraisal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AppraisalRecord, id, obstacle, caveat, left_to_jdk, remark, n,
+                                   bytes_up, bytes_down, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SmallCallsRecord, op, site, reason, detail, appraisal, calls,
+                                   min_n, max_n, ns, busy_ns, profiler_ns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElsewhereRecord, method, runs_in, ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TotalsRecord, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceRecord, index, name, peak_bytes_per_second, threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NoteRecord, text)
@@ -30,7 +36,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, load_requests, load_sectors, store_
                                    store_sectors, memory_bytes, achieved_occupancy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelRecord, call, device, name, method, start_ns, ns, grid,
                                    block, registers, spill_bytes, local_bytes, shared_bytes,
-                                   occupancy, occupancy_limit, array_bytes, element_bytes, counters)
+                                   occupancy, occupancy_limit, array_bytes, element_bytes,
+                                   uses_arrays, laid_out, counters)
 
 /// The record's line, without its end.
 template <class Record>

@@ -35,9 +35,9 @@ class ProfileFixture : public ::testing::Test {
 
   template <class Record>
   void add(const Record& record) {
-    constexpr bool kFromJava = std::is_same_v<Record, profile::JvmRecord> ||
-                               std::is_same_v<Record, profile::CallRecord> ||
-                               std::is_same_v<Record, profile::TotalsRecord>;
+    constexpr bool kFromJava = !std::is_same_v<Record, profile::KernelRecord> &&
+                               !std::is_same_v<Record, profile::DeviceRecord> &&
+                               !std::is_same_v<Record, profile::NoteRecord>;
     append(kFromJava ? profile::kCallsFile : profile::kKernelsFile, line_of(record) + '\n');
   }
 

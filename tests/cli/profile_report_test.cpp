@@ -177,9 +177,10 @@ TEST_F(ProfileReport, TheTextHasTheSameFiguresAndFitsATerminal) {
   add_mixed_run();
   const std::string text = run(command({})).out;
   for (const char* line : {
-           "1 +2 +1 +50.0 ms +8.00 ms +4.00 ms +6.00 ms +forEach +App.main:5\n",
-           "1 call on the CPU in 1.00 ms .untranslatable.: no path avoids a call of println\n",
-           "5,000 to 1,048,576 +30.0 ms .* 2.00 ms +8.0 MiB +4.0 MiB\n",
+           "1 +[0-9]+% +gpu +2 +1 +50.0 ms +forEach +App.main:5\n",
+           "Cannot run on a GPU: no path avoids a call of println.\n",
+           "1 call on the CPU in 30.0 ms .warming-up.: the GPU is not ready\n",
+           "5,000 to 1,048,576 +30.0 ms +8.00 ms +4.00 ms +6.00 ms +2.00 ms +8.0 MiB +4.0 MiB\n",
            "java_run +2 +2.50 ms +4096 +256 +1,048,576 +500 GB/s +25%\n",
            "java_run +72 +16 B +24 B +2.0 KiB +38% +registers +25%\n",
            "java_run +1 +32,768 +32.0 +32,768 +4.0\n",
@@ -200,10 +201,10 @@ TEST_F(ProfileReport, TheCsvHasARowForEachKernelAndForEachSiteWithNone) {
   for (std::string row; std::getline(csv, row);) rows.push_back(row);
   ASSERT_THAT(
       rows,
-      ElementsAre(
-          ContainsRegex("^site,op,.*,bytes_down,bytes_saved,reasons,kernel,.*,too_few_threads$"),
-          HasSubstr(R"(,4194304,0,"warming-up 1; faster 2","java_run",)"),
-          ContainsRegex(R"(^"App.other:9",.*,"untranslatable 1",+$)")));
+      ElementsAre(ContainsRegex("^site,op,.*,bytes_down,bytes_saved,share,outlook,advice,reasons,"
+                                "kernel,.*,too_few_threads$"),
+                  ContainsRegex(R"(,4194304,0,.*,"gpu",.*,"warming-up 1; faster 2","java_run",)"),
+                  ContainsRegex(R"(^"App.other:9",.*,"untranslatable 1",+$)")));
   EXPECT_EQ(std::ranges::count(rows[2], ','), std::ranges::count(rows[0], ','));
 }
 
@@ -272,6 +273,23 @@ TEST_F(ProfileReport, VerdictsBlameOnlyWhatTheUserCanChange) {
   }
 }
 
+TEST_F(ProfileReport, TheCureForScatteredLoadsDependsOnWhoseMemoryItIs) {
+  begin_gpu_jvm();
+  for (const std::int64_t id : {1, 2, 3}) {
+    add(gpu_call(id, "App.main:" + std::to_string(id)));
+    KernelRecord launch = lambda_launch(id);
+    launch.uses_arrays = id != 2;
+    launch.laid_out = id == 1 ? "" : "temporary objects";
+    launch.counters = counters_of(32, 4);
+    add(launch);
+  }
+  const json sites = json_report()["sites"];
+  const auto verdict = [&](std::size_t at) { return sites[at]["kernels"][0]["verdict"].dump(); };
+  EXPECT_THAT(verdict(0), AllOf(HasSubstr("swap the roles"), Not(HasSubstr("lays out"))));
+  EXPECT_THAT(verdict(1), AllOf(HasSubstr("lays out (temporary objects)"), Not(HasSubstr("swap"))));
+  EXPECT_THAT(verdict(2), AllOf(HasSubstr("lays out (temporary objects)"), HasSubstr("swap")));
+}
+
 TEST_F(ProfileReport, JvmsShareSitesButNotCallIds) {
   for (const int pid : {1, 2}) {
     begin_gpu_jvm(pid);
@@ -330,15 +348,12 @@ TEST_F(ProfileReport, AnEmptyReportGivesTheLikelyCauses) {
   begin_jvm(1, true);
   add(profile::TotalsRecord{{{"too-small", 3}}});
   EXPECT_THAT(notes_of(json_report()),
-              ElementsAre(HasSubstr("-Dgpu.enable=all"), HasSubstr("No call was a candidate"),
-                          HasSubstr("offload doctor")));
+              ElementsAre(HasSubstr("-Dgpu.enable=all"), HasSubstr("No call was a candidate")));
 }
 
 TEST_F(ProfileReport, AnAgentThatTheCommandNamesIsNotBlamed) {
   const json report = json::parse(run(command({"--json"}, "", "-javaagent:offload.jar")).out);
-  EXPECT_THAT(notes_of(report),
-              ElementsAre(AllOf(HasSubstr("lack gpu.enable"), HasSubstr("gpu.disable"),
-                                Not(HasSubstr("agent")))));
+  EXPECT_THAT(notes_of(report), ElementsAre(AllOf(HasSubstr("No JVM"), Not(HasSubstr("agent")))));
 }
 
 TEST_F(ProfileReport, WithNoCallOnTheGpuSaysWhatToTry) {

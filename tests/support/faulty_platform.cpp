@@ -1,5 +1,6 @@
 #include "support/faulty_platform.hpp"
 
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -30,11 +31,20 @@ class Guarded {
   Faults& faults_;
 };
 
+/// In the pinned buffer, which the runtime has only lent as constant.
+void corrupt(std::span<const std::byte> bytes, std::uint64_t word) {
+  for (std::size_t at = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+    if (std::memcmp(&bytes[at], &word, sizeof word) == 0)
+      const_cast<std::byte&>(bytes[at]) ^= std::byte{1};
+  }
+}
+
 class FaultyQueue final : public Queue {
  public:
   explicit FaultyQueue(Guarded<Queue> queue) : queue_(std::move(queue)) {}
 
   void queue_upload(std::span<const std::byte> from, DevicePointer to, Strips strips) override {
+    if (const std::uint64_t word = queue_.faults().corrupted_word) corrupt(from, word);
     if (!queue_.faults().loses_uploads) queue_->upload(from, to, strips);
     queue_.faults().bytes_up += from.size() - strips.left_out();
   }

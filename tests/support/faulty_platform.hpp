@@ -29,6 +29,8 @@ class Faults {
 
   /// Uploads seem to succeed, and do nothing.
   std::atomic<bool> loses_uploads;
+  /// Unless it is 0, each word of an upload that has these bits arrives with its lowest flipped.
+  std::atomic<std::uint64_t> corrupted_word;
   std::atomic<bool> refuses_pinning;
   /// The bytes that may still be allocated.
   std::atomic<std::int64_t> room = std::int64_t{1} << 60U;

@@ -73,6 +73,12 @@ extern "C" JNIEXPORT void Java_dev_offload_TestDevice_refusePinning(JNIEnv* /*en
   faults.refuses_pinning = refused == JNI_TRUE;
 }
 
+extern "C" JNIEXPORT void Java_dev_offload_TestDevice_corruptUploadsOf(JNIEnv* /*env*/,
+                                                                       jclass /*type*/,
+                                                                       jlong word) {
+  faults.corrupted_word = static_cast<std::uint64_t>(word);
+}
+
 extern "C" JNIEXPORT void Java_dev_offload_TestDevice_leaveOnly(JNIEnv* /*env*/, jclass /*type*/,
                                                                 jlong bytes) {
   faults.room = bytes;

@@ -60,13 +60,12 @@ void advise_on_flags(Report& report) {
 
 void advise_on_no_records(Report& report) {
   const Run& run = report.run;
-  const char* lack = !run.jar.empty() ? ""
-                     : names_agent(run)
-                         ? "It may lack gpu.enable, which --as-is does not add. "
+  const char* lack = !run.jar.empty() || names_agent(run)
+                         ? ""
                          : "It may lack the agent or gpu.enable, which --as-is does not add. ";
   report.notes.push_back(fmt::format(
-      "No JVM left a record of the program. {}It may set gpu.disable, make no call that Offload "
-      "sees, or start no JVM of version 17 or later. Or the JVM did not get {}, as under sudo, in "
+      "No JVM left a record of the program. {}It may "
+      "start no JVM of version 17 or later. Or the JVM did not get {}, as under sudo, in "
       "a container, or in a build daemon that was already running.",
       lack, kToolOptions));
 }
@@ -74,14 +73,17 @@ void advise_on_no_records(Report& report) {
 void advise_on_idle_gpu(Report& report) {
   if (report.sites.empty()) {
     report.notes.emplace_back(
-        "No call was a candidate for the GPU. Offload sees sorts of primitive arrays, parallel "
-        "streams and GpuArrays calls, of about 1,000 elements or more, where gpu.enable names "
-        "them.");
+        "No call was a candidate for the GPU. Offload sees parallel streams, GpuArrays calls, and "
+        "sorts of 1,000 elements or more, where gpu.enable names them and gpu.disable does not.");
+    return;
   }
   const auto used_gpu = [](const CallSite& site) {
     return site.calls(true) > 0 || !site.kernels.empty();
   };
-  if (std::ranges::none_of(report.sites, used_gpu)) {
+  const bool lacks_gpu = std::ranges::any_of(report.notes, [](const std::string& note) {
+    return note.starts_with("The GPU could not be used");
+  });
+  if (std::ranges::none_of(report.sites, used_gpu) && !lacks_gpu) {
     report.notes.emplace_back(
         "No call ran on the GPU. Run offload doctor to check that it works. To see the kernels of "
         "calls that are too short to gain from it, add -Dgpu.enforce=streams,elementwise.");

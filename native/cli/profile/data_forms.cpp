@@ -7,6 +7,7 @@
 #include "cli/json_values.hpp"
 #include "cli/profile/document.hpp"
 #include "cli/profile/forms.hpp"
+#include "cli/profile/outlook_text.hpp"
 #include "profile/records_json.hpp"
 
 namespace offload::cli::profiling {
@@ -89,8 +90,18 @@ Json site_json(const CallSite& site) {
           {"bytes_up", site.bytes_up},
           {"bytes_down", site.bytes_down},
           {"bytes_saved", site.bytes_saved},
+          {"share", rounded(site.share)},
+          {"outlook", code_of(site.outlook.kind)},
+          {"advice", site.outlook.text},
           {"reasons", array_of(site.reasons, reason_json)},
           {"kernels", array_of(site.kernels, kernel_json)}};
+}
+
+Json elsewhere_json(const Elsewhere& place) {
+  return {{"method", unless_empty(place.method)},
+          {"runs_in", place.runs_in},
+          {"ms", rounded(place.ms)},
+          {"share", rounded(place.share)}};
 }
 
 Json jvm_json(const ProfiledJvm& jvm) {
@@ -138,6 +149,10 @@ void write_json(const Report& report, Console& console) {
                       {"signal", ending.signal == 0 ? Json() : Json(ending.signal)},
                       {"ms", rounded(report.run.ms)},
                       {"profiler_ms", rounded(report.profiler_ms)},
+                      {"share_in_calls", rounded(report.gain.share_in_calls)},
+                      {"most_gain", rounded(report.gain.at_most)},
+                      {"most_gain_if_mended", rounded(report.gain.if_mended)},
+                      {"elsewhere", array_of(report.elsewhere, elsewhere_json)},
                       {"jvms", array_of(report.jvms, jvm_json)},
                       {"devices", array_of(report.devices, device_json)},
                       {"sites", array_of(report.sites, site_json)},

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "cli/profile/figures.hpp"
+#include "cli/profile/outlook_text.hpp"
 
 namespace offload::cli::profiling {
 namespace {
@@ -16,8 +17,8 @@ class SheetRow {
  public:
   explicit SheetRow(Sheet& sheet) : sheet_(sheet) { sheet.rows.emplace_back(); }
 
-  SheetRow& words(const char* title, std::string text) {
-    return add({title, Table::Align::kLeft}, {std::move(text)});
+  SheetRow& words(const char* title, std::string text, Tone tone = Tone::kPlain) {
+    return add({title, Table::Align::kLeft}, {std::move(text), tone});
   }
 
   SheetRow& figure(const char* title, std::string text, Tone tone = Tone::kPlain) {
@@ -34,10 +35,6 @@ class SheetRow {
 
   Sheet& sheet_;
 };
-
-std::string percent_text(std::optional<double> share) {
-  return share ? fmt::format("{:.0f}%", *share * 100) : kNotAvailable;
-}
 
 std::string rate_text(double bytes_per_second) {
   const double giga = bytes_per_second / 1e9;
@@ -95,12 +92,11 @@ Section overview_section(std::span<const CallSite> shown, std::size_t left_out) 
     sheet.sites.push_back(site.id);
     SheetRow(sheet)
         .figure("#", count_text(sheet.sites.size()))
+        .figure("Share", percent_text(site.share))
+        .words("Verdict", std::string(code_of(site.outlook.kind)), tone_of(site.outlook.kind))
         .figure("On GPU", count_text(site.calls(true)))
         .figure("On CPU", count_text(site.calls(false)))
         .figure("Time", time_text(site.ms))
-        .figure("Upload", time_text(site.upload_ms))
-        .figure("Kernel", time_text(site.kernel_ms))
-        .figure("Download", time_text(site.download_ms))
         .words("Call", site.op)
         .words("Site", site.name);
   }
@@ -113,14 +109,22 @@ Section overview_section(std::span<const CallSite> shown, std::size_t left_out) 
   return section;
 }
 
-Paragraph reason_paragraph(const SiteReason& reason) {
+/// A compiler's log has several lines.
+std::string in_one_line(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  return text;
+}
+
+Paragraph reason_paragraph(const SiteReason& reason, const CallSite& site, const Report& report) {
+  const auto has_detail = [&](const std::string& text) {
+    return text.find(reason.detail) != std::string::npos;
+  };
   std::string text = fmt::format("{} on the {} in {}", count_of(reason.calls, "call"),
                                  reason.on_gpu ? "GPU" : "CPU", time_text(reason.ms));
   if (!reason.reason.empty()) text += fmt::format(" ({})", reason.reason);
-  if (!reason.detail.empty()) text += ": " + reason.detail;
-  // A compiler's log has several lines.
-  std::ranges::replace(text, '\n', ' ');
-  return {text};
+  if (!has_detail(site.outlook.text) && std::ranges::none_of(report.notes, has_detail))
+    text += ": " + reason.detail;
+  return {in_one_line(text)};
 }
 
 Part phases_part(const CallSite& site) {
@@ -232,8 +236,9 @@ Section site_section(const Report& report, std::size_t rank) {
       fmt::format("{}. {}{}{}", rank + 1, site.op, site.op.empty() ? "" : " at ", site.name),
       {},
       site.id};
+  section.parts.emplace_back(Paragraph{in_one_line(site.outlook.text), tone_of(site.outlook.kind)});
   for (const SiteReason& reason : site.reasons)
-    section.parts.emplace_back(reason_paragraph(reason));
+    section.parts.emplace_back(reason_paragraph(reason, site, report));
   if (!site.reasons.empty()) section.parts.emplace_back(phases_part(site));
   add_kernels(section, site, report.devices.size() > 1);
   return section;
@@ -271,6 +276,7 @@ Section notes_section(const Report& report, std::span<const CallSite> shown) {
 std::vector<Section> document_of(const Report& report, std::size_t most_sites) {
   const auto shown = std::span(report.sites).first(std::min(most_sites, report.sites.size()));
   std::vector<Section> sections{run_section(report)};
+  if (!report.jvms.empty()) sections.push_back(gain_section(report));
   if (!shown.empty())
     sections.push_back(overview_section(shown, report.sites.size() - shown.size()));
   for (std::size_t rank = 0; rank < shown.size(); ++rank) {

@@ -4,8 +4,11 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "cli/table.hpp"
 
 namespace offload::cli::profiling {
 
@@ -18,6 +21,10 @@ std::string count_text(Number count) {
 /// Such as "1 call" or "2 calls".
 inline std::string count_of(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");
+}
+
+inline std::string percent_text(std::optional<double> share) {
+  return share ? fmt::format("{:.0f}%", *share * 100) : kNotAvailable;
 }
 
 /// To three digits, in µs, ms or s.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <csignal>
+#include <map>
 #include <string>
 #include <system_error>
 #include <vector>
@@ -34,20 +35,19 @@ class StartError : public std::system_error {
   }
 };
 
-/// While one lives, Ctrl-C and its kin do not end this process, which must have only one thread.
+/// While one lives, Ctrl-C and its kin do not end this process. There is one at a time.
 class Supervisor : Immovable {
  public:
   Supervisor();
   ~Supervisor();
 
   /// Waits for the program, and passes on the signals that it has not had. Throws StartError.
-  Ending run(const Program& program);
+  static Ending run(const Program& program);
   /// Whether such a signal has come since the program ended, or since this was last asked.
-  bool take_signals();
+  static bool take_signals();
 
  private:
-  sigset_t held_{};
-  sigset_t earlier_mask_{};
+  std::map<int, struct sigaction> earlier_;
 };
 
 }  // namespace offload::cli::profiling

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cerrno>
 
 #include "cli/profile/java_options.hpp"
 #include "cli/profile/process.hpp"
@@ -26,7 +28,7 @@ std::vector<std::string> environment_of(const Program& program) {
   return variables;
 }
 
-pid_t spawn(Program program, const sigset_t& mask) {
+pid_t spawn(Program program) {
   std::vector<std::string> variables = environment_of(program);
   const std::vector<char*> environment = c_strings(variables);
   const std::vector<char*> arguments = c_strings(program.command);
@@ -34,7 +36,10 @@ pid_t spawn(Program program, const sigset_t& mask) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  posix_spawnattr_setsigmask(&attributes, &mask);
+  // A JVM's threads block SIGQUIT.
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (program.output_to_stderr) {
@@ -56,43 +61,58 @@ bool came_from_keyboard(const siginfo_t& signal) {
   return signal.si_code == SI_KERNEL && (signal.si_signo == SIGINT || signal.si_signo == SIGQUIT);
 }
 
+// Handlers, and not a wait for blocked signals: in a JVM any thread may get them.
+std::atomic<pid_t> running_child = 0;
+/// The last that the program has not had.
+std::atomic<int> unpassed_signal = 0;
+
+void pass_on_signal() {
+  const pid_t child = running_child;
+  if (const int signal = child == 0 ? 0 : unpassed_signal.exchange(0)) kill(child, signal);
+}
+
+void on_signal(int signal, siginfo_t* details, void* /*context*/) {
+  const int earlier_errno = errno;
+  if (running_child == 0 || !came_from_keyboard(*details)) unpassed_signal = signal;
+  pass_on_signal();
+  errno = earlier_errno;
+}
+
 }  // namespace
 
 Supervisor::Supervisor() {
   // If it were ignored, as a parent may leave it, the program's exit code would be lost.
   std::signal(SIGCHLD, SIG_DFL);
-  sigemptyset(&held_);
-  for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGCHLD}) sigaddset(&held_, signal);
-  pthread_sigmask(SIG_BLOCK, &held_, &earlier_mask_);
+  struct sigaction action{};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
+    sigaction(signal, nullptr, &earlier_[signal]);
+    // The program is to ignore it too, as under nohup.
+    if (earlier_[signal].sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
+  }
 }
 
 Supervisor::~Supervisor() {
-  take_signals();
-  pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
+  for (const auto& [signal, action] : earlier_) sigaction(signal, &action, nullptr);
 }
 
 Ending Supervisor::run(const Program& program) {
-  const pid_t child = spawn(program, earlier_mask_);
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t signal{};
-    if (sigwaitinfo(&held_, &signal) > 0 && signal.si_signo != SIGCHLD &&
-        !came_from_keyboard(signal)) {
-      kill(child, signal.si_signo);
-    }
+  const pid_t child = spawn(program);
+  running_child = child;
+  pass_on_signal();
+  // Until it is reaped, no other process can get its id.
+  siginfo_t ending{};
+  while (waitid(P_PID, static_cast<id_t>(child), &ending, WEXITED | WNOWAIT) != 0 &&
+         errno == EINTR) {
   }
+  running_child = 0;
+  waitpid(child, nullptr, 0);
   take_signals();
-  if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status)};
-  return {WEXITSTATUS(status)};
+  if (ending.si_code == CLD_EXITED) return {ending.si_status};
+  return {128 + ending.si_status, ending.si_status};
 }
 
-bool Supervisor::take_signals() {
-  const timespec no_wait{};
-  bool any = false;
-  for (int signal = 0; (signal = sigtimedwait(&held_, nullptr, &no_wait)) > 0;) {
-    any |= signal != SIGCHLD;
-  }
-  return any;
-}
+bool Supervisor::take_signals() { return unpassed_signal.exchange(0) != 0; }
 
 }  // namespace offload::cli::profiling

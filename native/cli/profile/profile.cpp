@@ -59,13 +59,13 @@ bool write_output(const Output& output, const Report& report, Console& console) 
 Report run_program(const ProfileOptions& options, const std::filesystem::path& jar) {
   Run run{options.command, jar, options.counters};
   // It outlives the folder, so that no signal can leave the folder behind.
-  Supervisor supervisor;
+  const Supervisor supervisor;
   const PrivateFolder folder;
   const Clock::time_point start = Clock::now();
-  run.ending = supervisor.run({run.command, tool_options(folder.path(), run.jar, run.counters),
-                               options.format == Format::kJson && options.output.empty()});
+  run.ending = Supervisor::run({run.command, tool_options(folder.path(), run.jar, run.counters),
+                                options.format == Format::kJson && options.output.empty()});
   run.ms = in_ms(Clock::now() - start);
-  return read_report(std::move(run), folder.path(), [&] { return supervisor.take_signals(); });
+  return read_report(std::move(run), folder.path(), Supervisor::take_signals);
 }
 
 }  // namespace

@@ -38,7 +38,9 @@ bool add_line(const std::string& text, Tally& tally) {
     const auto line = nlohmann::json::parse(text);
     return add_as<CallRecord>(line, tally) || add_as<KernelRecord>(line, tally) ||
            add_as<JvmRecord>(line, tally) || add_as<TotalsRecord>(line, tally) ||
-           add_as<DeviceRecord>(line, tally) || add_as<NoteRecord>(line, tally);
+           add_as<DeviceRecord>(line, tally) || add_as<NoteRecord>(line, tally) ||
+           add_as<AppraisalRecord>(line, tally) || add_as<SmallCallsRecord>(line, tally) ||
+           add_as<ElsewhereRecord>(line, tally);
   } catch (const nlohmann::json::exception&) {
     return false;
   }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/profile/busy_time.hpp"
 #include "cli/profile/process.hpp"
 #include "cli/profile/timeline.hpp"
 #include "profile/records.hpp"
@@ -92,6 +93,8 @@ struct SiteKernel {
   double ms = 0;
   std::vector<ShapeUse> shapes{};
   int element_bytes = 0;
+  bool uses_arrays = true;
+  std::string laid_out{};
   Sampled array_bytes{};
 
   std::int64_t counted_launches = 0;
@@ -116,6 +119,37 @@ struct SiteReason {
   double longest_ms = 0;
 };
 
+/// A site's calls that the JVM ran, and whose appraisals say the same.
+struct SiteAppraisal {
+  std::string obstacle{};
+  std::string caveat{};
+  std::string left_to_jdk{};
+  std::string remark{};
+  std::int64_t calls = 0;
+  double ms = 0;
+  /// For the data of the largest call to cross the link.
+  double link_ms = 0;
+  /// The most that could share a call's work; 0 for any number.
+  std::int64_t threads = 0;
+};
+
+/// What a GPU does for a site, or would do.
+struct Outlook {
+  enum class Kind : std::uint8_t {
+    kGpu,
+    kWouldRun,
+    kInPart,
+    kMayTrap,
+    kTooShort,
+    kJvmFaster,
+    kBlocked,
+    kOff
+  };
+
+  Kind kind = Kind::kOff;
+  std::string text{};
+};
+
 /// One kind of call at one line, in all JVMs.
 struct CallSite {
   [[nodiscard]] std::int64_t calls(bool on_gpu) const;
@@ -136,7 +170,12 @@ struct CallSite {
   std::int64_t bytes_up = 0;
   std::int64_t bytes_down = 0;
   std::int64_t bytes_saved = 0;
+  BusyTime busy{};
+  /// Of the run's time, from 0 to 1.
+  double share = 0;
+  Outlook outlook{};
   /// Most time first.
+  std::vector<SiteAppraisal> appraisals{};
   std::vector<SiteReason> reasons{};
   std::vector<SiteKernel> kernels{};
 };
@@ -145,6 +184,24 @@ struct ReasonTotal {
   std::int64_t calls = 0;
   /// Those of them that belong to a site.
   std::int64_t recorded = 0;
+};
+
+/// Time that the program spent outside its calls.
+struct Elsewhere {
+  std::string method{};
+  std::string runs_in{};
+  double ms = 0;
+  double share = 0;
+  std::string advice{};
+};
+
+/// How many times as fast the run would be, if some calls took no time.
+struct Gain {
+  /// Of the run's time, in all calls.
+  double share_in_calls = 0;
+  /// For those that a GPU can take; and with those that are blocked.
+  double at_most = 1;
+  double if_mended = 1;
 };
 
 struct ProfiledJvm {
@@ -169,8 +226,10 @@ struct Report {
   double profiler_ms = 0;
   std::vector<ProfiledJvm> jvms{};
   std::vector<profile::DeviceRecord> devices{};
-  /// Most time first.
+  /// The largest share first, in both.
   std::vector<CallSite> sites{};
+  std::vector<Elsewhere> elsewhere{};
+  Gain gain{};
   std::map<std::string, ReasonTotal> reasons{};
   /// Whole sentences.
   std::vector<std::string> notes{};

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <functional>
 
+#include "cli/profile/outlook.hpp"
 #include "cli/profile/verdicts.hpp"
 #include "device/units.hpp"
+#include "plan/tuning.hpp"
 
 namespace offload::cli::profiling {
 namespace {
@@ -56,6 +58,15 @@ void add_counters(SiteKernel& kernel, const profile::Counters& counters, double 
   if (counters.achieved_occupancy) kernel.occupancy_ms.add(*counters.achieved_occupancy * ms, ms);
 }
 
+/// For a call of so many elements, on a host with enough cores to fill the link.
+double link_ms_of(const profile::AppraisalRecord& appraisal, std::int64_t elements) {
+  const double bytes = static_cast<double>(appraisal.bytes_up) +
+                       tuning::kDownloadSlowness * static_cast<double>(appraisal.bytes_down);
+  const double scale =
+      ratio(static_cast<double>(elements), static_cast<double>(appraisal.n)).value_or(1);
+  return in_ms(tuning::kLaunchAndWait + Nanos(bytes * scale / tuning::kLinkRate));
+}
+
 /// Equals keep their order.
 template <class Item>
 void put_most_time_first(std::vector<Item>& items) {
@@ -78,10 +89,8 @@ void Tally::add(const profile::CallRecord& call) {
   CallSite& site = site_named(call.site, call.op);
   site_of_call(call.id) = static_cast<std::uint16_t>(site.id + 1);
   const double ms = ms_of(call.ns - call.profiler_ns);
-  report_.profiler_ms += ms_of(call.profiler_ns);
-  site.min_elements = site.reasons.empty() ? call.n : std::min(site.min_elements, call.n);
-  site.max_elements = std::max(site.max_elements, call.n);
-  site.ms += ms;
+  report_.profiler_ms += ms_of(call.profiler_ns - call.nested_profiler_ns);
+  site.busy.add(call.start_ns, call.ns - call.profiler_ns);
   site.upload_ms += call.upload_ms;
   site.kernel_ms += call.kernel_ms;
   site.download_ms += call.download_ms;
@@ -91,23 +100,64 @@ void Tally::add(const profile::CallRecord& call) {
   site.bytes_saved += call.bytes_saved;
 
   SiteReason& reason =
-      find_or_add(site.reasons, {call.reason, call.on_gpu}, [&](const SiteReason& known) {
-        return known.reason == call.reason && known.on_gpu == call.on_gpu;
-      });
-  ++reason.calls;
-  reason.ms += ms;
+      add_calls(site, {1, call.n, call.n, ms, call.reason, call.on_gpu, call.appraisal});
   if (!call.on_gpu && ms >= reason.longest_ms) {
     reason.longest_ms = ms;
     reason.detail = call.detail;
   }
-
-  if (!call.reason.empty()) {
-    ++jvm_.counted_by_reason[call.reason];
-    ReasonTotal& total = report_.reasons[call.reason];
-    ++total.calls;
-    ++total.recorded;
-  }
   report_.timeline.calls.add({call, site.id, report_.jvms.size() - 1});
+}
+
+void Tally::add(const profile::SmallCallsRecord& small) {
+  CallSite& site = site_named(small.site, small.op);
+  report_.profiler_ms += ms_of(small.profiler_ns);
+  site.cpu_ms += ms_of(small.ns);
+  site.busy.add_apart(ms_of(small.busy_ns));
+  SiteReason& reason = add_calls(site, {small.calls, small.min_n, small.max_n, ms_of(small.ns),
+                                        small.reason, false, small.appraisal});
+  if (reason.detail.empty()) reason.detail = small.detail;
+}
+
+SiteReason& Tally::add_calls(CallSite& site, const Calls& calls) {
+  site.min_elements =
+      site.reasons.empty() ? calls.min_elements : std::min(site.min_elements, calls.min_elements);
+  site.max_elements = std::max(site.max_elements, calls.max_elements);
+  site.ms += calls.ms;
+  if (!calls.reason.empty()) {
+    jvm_.counted_by_reason[calls.reason] += calls.count;
+    ReasonTotal& total = report_.reasons[calls.reason];
+    total.calls += calls.count;
+    total.recorded += calls.count;
+  }
+  if (const auto found = jvm_.appraisals.find(calls.appraisal);
+      found != jvm_.appraisals.end() && !calls.on_gpu) {
+    const profile::AppraisalRecord& record = found->second;
+    SiteAppraisal& alike =
+        find_or_add(site.appraisals, {record.obstacle},
+                    [&](const SiteAppraisal& known) { return known.obstacle == record.obstacle; });
+    alike.caveat = record.caveat;
+    alike.left_to_jdk = record.left_to_jdk;
+    alike.remark = record.remark;
+    alike.calls += calls.count;
+    alike.ms += calls.ms;
+    alike.link_ms = std::max(alike.link_ms, link_ms_of(record, calls.max_elements));
+    alike.threads = std::max(alike.threads, record.threads);
+  }
+  SiteReason& reason =
+      find_or_add(site.reasons, {calls.reason, calls.on_gpu}, [&](const SiteReason& known) {
+        return known.reason == calls.reason && known.on_gpu == calls.on_gpu;
+      });
+  reason.calls += calls.count;
+  reason.ms += calls.ms;
+  return reason;
+}
+
+void Tally::add(const profile::AppraisalRecord& appraisal) {
+  jvm_.appraisals[appraisal.id] = appraisal;
+}
+
+void Tally::add(const profile::ElsewhereRecord& place) {
+  ms_elsewhere_[{place.method, place.runs_in}] += ms_of(place.ns);
 }
 
 void Tally::add(const profile::TotalsRecord& totals) {
@@ -141,6 +191,7 @@ void Tally::add(const profile::KernelRecord& launch) {
   if (known_site == 0) {
     site.ms += ms;
     site.kernel_ms += ms;
+    site.busy.add(launch.start_ns, launch.ns);
   }
 
   SiteKernel& kernel =
@@ -151,6 +202,8 @@ void Tally::add(const profile::KernelRecord& launch) {
   ++kernel.launches;
   kernel.ms += ms;
   kernel.element_bytes = std::max(kernel.element_bytes, launch.element_bytes);
+  kernel.uses_arrays = launch.uses_arrays;
+  kernel.laid_out = launch.laid_out;
   add_shape(kernel.shapes, launch);
   if (launch.array_bytes > 0) kernel.array_bytes.add(static_cast<double>(launch.array_bytes), ms);
   if (launch.counters) add_counters(kernel, *launch.counters, ms);
@@ -160,6 +213,7 @@ void Tally::add(const profile::KernelRecord& launch) {
 Report Tally::finish() && {
   put_most_time_first(report_.sites);
   for (CallSite& site : report_.sites) {
+    put_most_time_first(site.appraisals);
     put_most_time_first(site.reasons);
     put_most_time_first(site.kernels);
     for (SiteKernel& kernel : site.kernels) {
@@ -167,6 +221,9 @@ Report Tally::finish() && {
       kernel.too_few_threads = judge_thread_count(site, kernel);
     }
   }
+  for (const auto& [place, ms] : ms_elsewhere_)
+    report_.elsewhere.push_back({place.first, place.second, ms});
+  add_outlook(report_);
   return std::move(report_);
 }
 

@@ -59,15 +59,32 @@ Coalescing grade(double sectors, const CallSite& site, const SiteKernel& kernel)
   return sectors < kScatteredSectors ? Coalescing::kStrided : Coalescing::kScattered;
 }
 
+/// The counters are for the whole kernel, and so cannot tell its arrays from the rest.
+std::string cure_for(const CallSite& site, const SiteKernel& kernel) {
+  if (is_cuda(site))
+    return "Let threadIdx.x step through neighbouring elements, or stage a tile in shared memory.";
+  const char* for_arrays =
+      "let index i + 1 use the element next to that of index i: swap the roles of row and column, "
+      "or keep each field in an array of its own.";
+  if (kernel.laid_out.empty()) return fmt::format("The arrays are yours, so {}", for_arrays);
+  if (!kernel.uses_arrays) {
+    return fmt::format(
+        "It uses no array of yours, only memory that Offload lays out ({}), so no change of index "
+        "will help. Plain arrays of primitives would.",
+        kernel.laid_out);
+  }
+  return fmt::format(
+      "Some of that is memory that Offload lays out ({}), which no change of index affects. In "
+      "your "
+      "own arrays, {}",
+      kernel.laid_out, for_arrays);
+}
+
 std::string in_words(Coalescing coalescing, const std::string& finding, const CallSite& site,
                      const SiteKernel& kernel) {
   const std::string comparison = fmt::format("{}, where neighbouring {}-byte elements take {}.",
                                              finding, kernel.element_bytes, kernel.element_bytes);
-  const char* cure =
-      is_cuda(site)
-          ? "Let threadIdx.x step through neighbouring elements, or stage a tile in shared memory."
-          : "Let index i + 1 use the element next to that of index i: swap the roles of row and "
-            "column, or keep each field in an array of its own.";
+  const std::string cure = cure_for(site, kernel);
   switch (coalescing) {
     case Coalescing::kCoalesced:
       return "Coalesced: " + comparison +

@@ -258,6 +258,16 @@ ValueId Stages::build_stretch(Inliner& code) {
   return stream;
 }
 
+const Trap* Stages::obstacle_in_loops() const {
+  for (const Activation* function : functions_) {
+    if (function == nullptr) continue;
+    const std::vector<TrapId> stops = dead_ends_in_loops(*function);
+    const Trap* worst = stops.empty() ? nullptr : worst_trap(translator_.traps(), stops);
+    if (worst != nullptr && worst->kind == Trap::Kind::kUnsupported) return worst;
+  }
+  return nullptr;
+}
+
 Kernel Stages::build() {
   if (std::ranges::find(pipeline_.stages, Step::kFlatMap, &Stage::step) != pipeline_.stages.end())
     require_unchanging(graph_);

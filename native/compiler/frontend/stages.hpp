@@ -29,6 +29,8 @@ class Stages : Immovable {
   /// These two hold after `build`. See Compilation.
   [[nodiscard]] const std::vector<TrapId>& stops() const { return stops_; }
   [[nodiscard]] const Trap* obstacle() const { return obstacle_; }
+  /// Unsupported code that an element avoids only by skipping a loop, or null.
+  [[nodiscard]] const Trap* obstacle_in_loops() const;
 
  private:
   [[nodiscard]] Type input_of(std::size_t stage) const;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "compiler/classfile/linker.hpp"
 #include "compiler/frontend/substitutes.hpp"
@@ -48,6 +50,50 @@ std::vector<TrapId> stops_in(const Activation& outermost) {
   return stops;
 }
 
+/// By the first block of each loop, its last.
+std::map<BlockId, BlockId> loop_ranges_of(const ControlFlow& code) {
+  std::map<BlockId, BlockId> ranges;
+  for (BlockId block = 0; block < code.blocks.size(); ++block) {
+    for (const BlockId successor : code.blocks[block].successors) {
+      if (successor <= block) ranges[successor] = block;
+    }
+  }
+  return ranges;
+}
+
+/// Whether it can return if each of the application's loops runs at least once. Adds the traps
+/// that it meets on the way.
+bool returns_through_loops(const Activation& function, std::vector<TrapId>& stops) {
+  std::map<BlockId, BlockId> loops;
+  if (!is_internal(*function.method->owner)) loops = loop_ranges_of(*function.code);
+  const auto call_returns = [&](const std::vector<CallTarget>& call) {
+    return std::ranges::any_of(call, [&](const CallTarget& target) {
+      return target.recurs || returns_through_loops(*target.callee, stops);
+    });
+  };
+  std::map<BlockId, bool> is_passable;
+  // Each with whether it is reached from the end of an iteration.
+  std::set<std::pair<BlockId, bool>> seen;
+  for (std::vector<std::pair<BlockId, bool>> next{{0, false}}; !next.empty();) {
+    const auto [block, repeats] = next.back();
+    next.pop_back();
+    if (!seen.emplace(block, repeats).second) continue;
+    const Fragment& fragment = function.fragments[block];
+    const auto [passable, is_new] = is_passable.try_emplace(block);
+    if (is_new) passable->second = std::ranges::all_of(fragment.calls, call_returns);
+    if (!passable->second) continue;
+    const Value& last = fragment.code.back();
+    if (last.op == Op::kReturn) return true;
+    if (last.op == Op::kTrap) stops.push_back(last.number());
+    const bool must_enter = !repeats && loops.contains(block) && fragment.edges.size() > 1;
+    for (const Edge& edge : fragment.edges) {
+      if (!must_enter || (edge.to >= block && edge.to <= loops.at(block)))
+        next.emplace_back(edge.to, edge.to <= block);
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string user_methods(std::span<Activation* const> functions) {
@@ -73,6 +119,11 @@ std::vector<std::vector<TrapId>> dead_ends_of_user(const Activation& glue) {
     return false;
   });
   return dead_ends;
+}
+
+std::vector<TrapId> dead_ends_in_loops(const Activation& function) {
+  std::vector<TrapId> stops;
+  return returns_through_loops(function, stops) ? std::vector<TrapId>() : stops;
 }
 
 }  // namespace offload::compiler

@@ -17,4 +17,8 @@ std::string user_methods(std::span<Activation* const> functions);
 /// which its paths end.
 std::vector<std::vector<TrapId>> dead_ends_of_user(const Activation& glue);
 
+/// If the function returns only by skipping some loop of the application's, the traps at which its
+/// other paths end. Otherwise none.
+std::vector<TrapId> dead_ends_in_loops(const Activation& function);
+
 }  // namespace offload::compiler

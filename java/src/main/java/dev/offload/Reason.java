@@ -29,6 +29,8 @@ public enum Reason {
   WARMING_UP,
   /** {@code gpu.explain} is set: the code was translated and compiled, and ran on the JVM. */
   EXPLAINED,
+  /** {@code gpu.verify} ran the call on both sides, and they agreed. */
+  VERIFIED,
   // This and all that follow count as fall-backs.
   /** The code uses something that a kernel cannot do, or is past a limit. */
   UNTRANSLATABLE,
@@ -36,6 +38,8 @@ public enum Reason {
    * The kernel met an exception or a path that it lacks, so the JVM ran the call from the start.
    */
   TRAP,
+  /** {@code gpu.verify} ran the call on both sides, they differed, and the JVM's result counts. */
+  MISMATCH,
   /** NVRTC, which compiles kernels, is missing or failed. */
   NO_COMPILER,
   /** More elements than the GPU takes in one call. */

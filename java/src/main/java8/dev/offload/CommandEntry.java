@@ -7,6 +7,7 @@ import dev.offload.internal.bridge.NativeCommand;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.net.URISyntaxException;
 import java.util.Arrays;
 
 /**
@@ -15,12 +16,12 @@ import java.util.Arrays;
  */
 final class CommandEntry {
   private static final String USAGE =
-      "Usage: java -jar offload.jar devices|doctor [--json]\n"
+      "Usage: java -jar offload.jar devices|doctor [--json], or profile -- COMMAND\n"
           + "The native library, which has the full help, does not load; doctor says why.";
 
   private CommandEntry() {}
 
-  public static void main(String[] words) throws IOException {
+  public static void main(String[] words) throws IOException, URISyntaxException {
     String problem;
     String check = "library";
     try {
@@ -46,14 +47,14 @@ final class CommandEntry {
 
   private static boolean asksForReport(String[] words) {
     return String.join(" ", words)
-        .matches("(?i)doctor( --json)*|devices( --json| --no-thresholds)*");
+        .matches("(?i)doctor( --json)*|devices( --json| --no-thresholds)*|(?s)profile .*-- .*");
   }
 
   /** In the form that the subcommand's report has. */
   private static void report(String[] words, String check, String problem) throws IOException {
     String line = problem.replaceAll("\\p{Cc}", "?");
-    boolean doctor = has(words, "doctor");
-    if (has(words, "--json")) {
+    boolean doctor = words[0].equalsIgnoreCase("doctor");
+    if (has(words, "--json") && !words[0].equalsIgnoreCase("profile")) {
       writeJson(doctor, check, problem);
     } else if (doctor) {
       System.out.printf("%-8s %-15s %s%n", "failed", check, line);

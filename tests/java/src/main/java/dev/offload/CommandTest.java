@@ -207,12 +207,12 @@ class CommandTest {
   }
 
   @Test
-  void theJarLeavesTopAndProfileToTheCommand() throws Exception {
+  void theJarLeavesTopToTheCommand() throws Exception {
     String output = new ChildJvm().expectingExit(2).launch("-jar", JAR, "top");
     assertEquals(1, output.lines().count(), output);
     assertTrue(output.contains("use the offload command"), output);
     String help = new ChildJvm().launch("-jar", JAR, "--help");
-    assertTrue(help.contains("doctor") && !help.contains("profile"), help);
+    assertTrue(help.contains("doctor") && help.contains("profile") && !help.contains("busy"), help);
   }
 
   @Test

@@ -137,7 +137,7 @@ class ProfileCallsTest extends AgentFixture {
     assertTrue(slow.get("ns").getAsLong() >= 20_000_000, slow::toString);
     assertEquals(
         "id op n site thread on_gpu reason detail start_ns ns upload_start_ns upload_ms kernel_ms"
-            + " download_ms bytes_up bytes_down bytes_saved profiler_ns",
+            + " download_ms bytes_up bytes_down bytes_saved profiler_ns nested_profiler_ns appraisal",
         String.join(" ", slow.keySet()));
     assertEquals(
         "{\"too-small\":1,\"warming-up\":2}", records("totals").get(0).get("calls").toString());
@@ -179,15 +179,13 @@ class ProfileCallsTest extends AgentFixture {
               GpuArrays.sort(randomInts());
               Runtime.getRuntime().halt(0);
             });
-    assertFalse(records("jvm").get(0).get("enabled_by_profiler").getAsBoolean());
+    assertFalse(records("jvm").get(1).get("enabled_by_profiler").getAsBoolean());
     assertEquals(List.of("sort disabled"), calls("op", "reason"));
     assertEquals(List.of(), records("totals"));
   }
 
   @Test
-  void eachClassLoaderHasAFolderAndAJvmWithNoCallHasNone() throws Exception {
-    runPlainApp(new ChildJvm().with(AGENT, profileOption(), ENABLE), 10);
-    assertEquals(List.of(), List.of(profile.toFile().list()));
+  void eachClassLoaderHasAFolder() throws Exception {
     new ChildJvm()
         .with(profileOption())
         .run(

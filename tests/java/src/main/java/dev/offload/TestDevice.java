@@ -18,6 +18,9 @@ final class TestDevice {
   /** Makes all later attempts to pin host memory fail, or work again. */
   static native void refusePinning(boolean refused);
 
+  /** From now on, a long of this value reaches the device with its lowest bit flipped. */
+  static native void corruptUploadsOf(long value);
+
   /** Leaves the process only this many more bytes of the device, as another process would. */
   static native void leaveOnly(long bytes);
 

@@ -7,6 +7,7 @@ import dev.offload.internal.config.PropertyReader;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.config.UnknownJdkException;
+import dev.offload.internal.report.Profile;
 import dev.offload.internal.sort.SortHook;
 import dev.offload.internal.sort.TopKHook;
 import dev.offload.internal.stream.Preloader;
@@ -42,9 +43,7 @@ public final class Agent {
     PropertyReader reader = new PropertyReader(System.getProperties(), warnings);
     boolean byProfiler = reader.enabledByProfiler();
     boolean needsSettings =
-        !reader.features("enable").isEmpty()
-            || !reader.features("enforce").isEmpty()
-            || reader.flag("explain")
+        reader.turnsAnythingOn()
             || (byProfiler
                 && (!reader.features("disable").isEmpty() || reader.count("threshold", 0) >= 0));
     for (String warning : warnings) {
@@ -62,6 +61,9 @@ public final class Agent {
     }
     if (SortHook.installed) {
       hookTopK(instrumentation);
+    }
+    if (reader.path(PropertyReader.PROFILE) != null) {
+      Profile unused = Profile.CURRENT; // A program with no call has a profile too.
     }
   }
 

@@ -39,7 +39,7 @@ public final class Call {
   // The native library writes these.
   int nativeReason;
   public @Nullable String problem;
-  @Nullable String remark;
+  public @Nullable String remark;
   public double cpuEstimateMs;
   public double gpuEstimateMs;
   public int device;

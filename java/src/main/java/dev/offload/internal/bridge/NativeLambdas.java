@@ -35,6 +35,13 @@ public final class NativeLambdas {
   public static native boolean offer(
       long site, Pipeline pipeline, Routing routing, Outcome outcome, Call call, boolean explain);
 
+  /**
+   * Only translates the call, and needs no GPU. The reason is {@code EXPLAINED} if a kernel can run
+   * it, and the problem is then where that may trap.
+   */
+  public static native boolean appraise(
+      long site, Pipeline pipeline, Routing routing, Outcome outcome, Call call);
+
   /** Returns null if the call's code provably has no side effects, or else why not. */
   public static native @Nullable String obstacleToPurity(long site, Pipeline pipeline);
 

@@ -29,6 +29,11 @@ public final class Outcome {
   /** The generated CUDA C++, under {@code gpu.explain}. */
   public @Nullable String kernelSource;
 
+  // Of a call that is appraised: what it would move, and how many threads could share its work.
+  public long bytesUp;
+  public long bytesDown;
+  public long threads;
+
   /** If set, nothing was done or decided, since another thread has this {@code ArrayCopies}. */
   public @Nullable Object busy;
 

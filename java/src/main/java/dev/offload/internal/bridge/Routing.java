@@ -1,5 +1,7 @@
 package dev.offload.internal.bridge;
 
+import org.jspecify.annotations.Nullable;
+
 /** What the native library is told of one offer, and how it says to go on. */
 public final class Routing {
   /** The native library has the same values in the same order. */
@@ -32,6 +34,9 @@ public final class Routing {
 
   /** The caller keeps other threads from some array, so no class's initialiser may be run. */
   public boolean holdsArrays;
+
+  /** For a dry run: the {@code Shadows} that take the kernel's writes. */
+  public @Nullable Object shadows;
 
   /** The thread's, if the call's results might stay on the card; else 0. And the heap's room. */
   public long deferral;

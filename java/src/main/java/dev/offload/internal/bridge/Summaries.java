@@ -20,6 +20,8 @@ final class Summaries {
       case MEASURING -> "the two sides are being timed";
       case WARMING_UP -> "the GPU is not ready, and this call would not repay the wait";
       case EXPLAINED -> "gpu.explain is set";
+      case VERIFIED -> "the GPU gave the same result";
+      case MISMATCH -> "the GPU gave another result";
       case UNTRANSLATABLE -> "the code cannot run on a GPU";
       case TRAP -> "the kernel trapped, and the JVM ran the call again";
       case NO_COMPILER -> "no NVRTC";

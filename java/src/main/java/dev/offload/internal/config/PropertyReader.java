@@ -26,6 +26,7 @@ public final class PropertyReader {
       List.of(
           "enable",
           "enforce",
+          "require",
           "disable",
           "devices",
           "threshold",
@@ -36,6 +37,7 @@ public final class PropertyReader {
           "verbose",
           "trace",
           "explain",
+          "verify",
           "jmx",
           "library",
           "cache");
@@ -107,7 +109,20 @@ public final class PropertyReader {
 
   /** Whether the profiler stands in for a {@code gpu.enable} that the program lacks. */
   public boolean enabledByProfiler() {
-    return flag(PROFILE + ".enable") && raw("enable") == null && raw("enforce") == null;
+    return flag(PROFILE + ".enable") && !namesFeatures();
+  }
+
+  boolean namesFeatures() {
+    return raw("enable") != null || raw("enforce") != null || raw("require") != null;
+  }
+
+  /** Whether some setting would have calls offered to a GPU, or explained. */
+  public boolean turnsAnythingOn() {
+    return !features("enable").isEmpty()
+        || !features("enforce").isEmpty()
+        || !features("require").isEmpty()
+        || flag("explain")
+        || flag("verify");
   }
 
   public boolean flag(String name) {
@@ -160,7 +175,7 @@ public final class PropertyReader {
   }
 
   /** Null if absent or off. A shell leaves the ~ of -Dname=~/file alone. */
-  @Nullable String path(String name) {
+  public @Nullable String path(String name) {
     String path = isOff(name) ? null : path(name, "the path of a file");
     return path != null && path.startsWith("~/") ? home() + path.substring(1) : path;
   }

@@ -15,7 +15,11 @@ public final class Settings {
 
   private final Set<Feature> enabled;
   private final Set<Feature> enforced;
+  private final Set<Feature> required;
   private final Set<Feature> disabled;
+
+  /** Whether every call that reaches the size floor is to wait for the GPU. */
+  private final boolean verifiesAll;
 
   /** In elements; negative if absent. */
   public final long threshold;
@@ -30,6 +34,7 @@ public final class Settings {
   public final int threads;
   public final boolean verbose;
   public final boolean explain;
+  public final boolean verify;
   final boolean jmx;
   public final @Nullable String trace;
   public final @Nullable String library;
@@ -49,6 +54,7 @@ public final class Settings {
     enabledByProfiler = reader.enabledByProfiler();
     enabled = enabledByProfiler ? EnumSet.allOf(Feature.class) : reader.features("enable");
     enforced = reader.features("enforce");
+    required = reader.features("require");
     disabled = reader.features("disable");
     threshold = reader.count("threshold", 0);
     memory = reader.size("memory");
@@ -58,6 +64,8 @@ public final class Settings {
     threads = (int) (threadCap < 0 ? Integer.MAX_VALUE : Math.min(threadCap, Integer.MAX_VALUE));
     verbose = reader.flag("verbose");
     explain = reader.flag("explain");
+    verify = reader.flag("verify") && !explain;
+    verifiesAll = verify && !reader.namesFeatures();
     jmx = reader.flag("jmx");
     trace = reader.path("trace");
     library = reader.path("library");
@@ -99,11 +107,15 @@ public final class Settings {
   public Mode mode(Feature feature) {
     if (disabled.contains(feature)) {
       return Mode.OFF;
-    } else if (enforced.contains(feature)) {
+    } else if (enforced.contains(feature) || verifiesAll || (requires(feature) && !explain)) {
       return Mode.ENFORCED;
     }
     boolean explained = explain && feature != Feature.SORT;
-    return explained || enabled.contains(feature) ? Mode.ENABLED : Mode.OFF;
+    return explained || enabled.contains(feature) || requires(feature) ? Mode.ENABLED : Mode.OFF;
+  }
+
+  public boolean requires(Feature feature) {
+    return required.contains(feature) && !disabled.contains(feature);
   }
 
   public boolean disabled(Feature feature) {
@@ -126,7 +138,7 @@ public final class Settings {
 
   /** Smaller calls are neither considered for the GPU nor reported. */
   public int smallestConsidered(Feature feature) {
-    if (mode(feature) == Mode.ENFORCED) {
+    if (enforced.contains(feature) && !disabled.contains(feature)) {
       return 1;
     }
     return threshold < 0

@@ -145,7 +145,8 @@ final class Bodies extends Batch implements Shared {
   }
 
   @Override
-  public int scatter(long from, long to, long origin, @Nullable Decoder decoder, int hint) {
+  public int scatter(
+      Survey survey, long from, long to, long origin, @Nullable Decoder decoder, int hint) {
     int position = hint < 0 ? positionAt(from) : hint;
     while (starts[position + 1] <= from) {
       position++;
@@ -153,6 +154,9 @@ final class Bodies extends Batch implements Shared {
     for (int at = position; at < count && starts[at] < to; at++) {
       long start = starts[at];
       Object object = object(at);
+      if (object != null && decoder == null) {
+        object = survey.targetOf(object); // A decoder finds its own.
+      }
       if (object != null && shape.isArray) {
         scatterElements(object, from - start, to - start, origin + start, decoder);
       } else if (object != null) {

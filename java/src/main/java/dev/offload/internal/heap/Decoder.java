@@ -54,11 +54,15 @@ final class Decoder {
 
   void deferElements(Object[] array, long offset, long bytes, long address) {
     int index = (int) (offset / Refs.BYTES);
-    stores.add(new IntoElements(array, index, decode(address, (int) (bytes / Refs.BYTES))));
+    stores.add(
+        new IntoElements(
+            (Object[]) results.survey.targetOf(array),
+            index,
+            decode(address, (int) (bytes / Refs.BYTES))));
   }
 
   void deferField(Object holder, long heapOffset, long address) {
-    stores.add(new IntoField(holder, heapOffset, decode(address)));
+    stores.add(new IntoField(results.survey.targetOf(holder), heapOffset, decode(address)));
   }
 
   @Nullable Object[] decode(long address, int count) {

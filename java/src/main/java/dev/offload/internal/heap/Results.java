@@ -21,7 +21,7 @@ final class Results {
 
   private static final long BYTES_THAT_ALWAYS_FIT = 1 << 20;
 
-  private final Survey survey;
+  final Survey survey;
 
   /** The image's parts and known objects, in the order of their addresses. */
   private final int[] owners;

@@ -29,5 +29,5 @@ interface Shared {
    * @param hint a position that does not lie after the bytes, or -1
    * @return the hint for later bytes
    */
-  int scatter(long from, long to, long origin, @Nullable Decoder decoder, int hint);
+  int scatter(Survey survey, long from, long to, long origin, @Nullable Decoder decoder, int hint);
 }

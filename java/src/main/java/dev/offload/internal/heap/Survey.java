@@ -29,6 +29,9 @@ final class Survey implements Identities.Judge {
   final Findings findings = new Findings();
   final Keeper keeper = new Keeper(this);
 
+  /** Set for a dry run. */
+  @Nullable Shadows shadows;
+
   private final Shape[] shapes;
   private final Target[] targets;
   private final boolean learns;
@@ -312,8 +315,14 @@ final class Survey implements Identities.Judge {
     for (int run = 0, hint = -1; run < count; run++, runs += 3 * Long.BYTES) {
       long from = RAW.getLong(null, runs);
       long to = from + RAW.getLong(null, runs + Long.BYTES);
-      hint = part.scatter(from, to, RAW.getLong(null, runs + 2 * Long.BYTES) - from, decoder, hint);
+      long origin = RAW.getLong(null, runs + 2 * Long.BYTES) - from;
+      hint = part.scatter(this, from, to, origin, decoder, hint);
     }
+  }
+
+  /** What takes a kernel's writes to the object. */
+  Object targetOf(Object object) {
+    return shadows == null ? object : shadows.of(object);
   }
 
   /** An owner is a part's id, or a known object's entry. */

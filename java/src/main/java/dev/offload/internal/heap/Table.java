@@ -127,7 +127,8 @@ final class Table extends Part implements Shared {
   }
 
   @Override
-  public int scatter(long start, long end, long origin, @Nullable Decoder decoder, int hint) {
+  public int scatter(
+      Survey survey, long start, long end, long origin, @Nullable Decoder decoder, int hint) {
     if (decoder != null && array != null) {
       decoder.deferElements(array, start, end - start, origin + start);
     }

@@ -31,11 +31,13 @@ final class CallSite {
   /** These lie between the user's call and a sort or a transfer that is made on its behalf. */
   private static boolean relays(StackFrame frame) {
     String name = outermostClass(frame);
-    return name.startsWith("java.")
-        || name.startsWith("jdk.")
-        || name.startsWith("sun.")
-        || name.startsWith("dev.offload.internal.")
-        || isEntry(frame);
+    return isOfJdk(name) || name.startsWith("dev.offload.internal.") || isEntry(frame);
+  }
+
+  static boolean isOfJdk(String className) {
+    return className.startsWith("java.")
+        || className.startsWith("jdk.")
+        || className.startsWith("sun.");
   }
 
   private static boolean isAmong(String name, Class<?>... types) {

@@ -13,13 +13,17 @@ import dev.offload.internal.bridge.Threads;
 import dev.offload.internal.config.Log;
 import dev.offload.internal.config.PropertyReader;
 import dev.offload.internal.config.Settings;
+import dev.offload.internal.config.Tuning;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,27 +32,25 @@ import org.jspecify.annotations.Nullable;
 /** Writes the calls for {@code offload profile}, as native/profile/records.hpp lays down. */
 public final class Profile {
   /** Null if none is wanted, or its folder cannot be made. */
-  public static final @Nullable Profile CURRENT = open(Settings.CURRENT.profile);
+  public static final @Nullable Profile CURRENT = open();
 
   final Set<Span> running = ConcurrentHashMap.newKeySet();
 
   private final Path folder;
   private final JsonLines calls;
   private final AtomicLong lastId = new AtomicLong();
+  private final Map<List<String>, ProfiledSite> sites = new ConcurrentHashMap<>();
+  private final StackSampler sampler = new StackSampler(() -> !running.isEmpty());
   private volatile boolean exiting;
 
-  private Profile(Path parent) throws IOException {
-    long pid = ProcessHandle.current().pid();
-    folder = makeFolder(parent, pid);
+  private Profile(Path parent, boolean enabledByProfiler) throws IOException {
+    folder = makeFolder(parent, ProcessHandle.current().pid());
     calls = new JsonLines(PropertyReader.PROFILE, folder.resolve("calls.jsonl").toString());
-    calls.write(
-        json -> {
-          json.name("jvm").beginObject();
-          json.name("pid").value(pid);
-          json.name("java_version").value(System.getProperty("java.version"));
-          json.name("enabled_by_profiler").value(Settings.CURRENT.enabledByProfiler);
-          json.endObject();
-        });
+    describeJvm(enabledByProfiler);
+    // Another class loader's copy of the jar would count the same time again.
+    if (Log.isUnderAgent()) {
+      Threads.tryToStartDaemon(sampler, "offload-sampler");
+    }
     try {
       Runtime.getRuntime().addShutdownHook(Threads.newDaemon(this::sumUp, "offload-profile"));
     } catch (IllegalStateException inShutdownHook) {
@@ -56,9 +58,26 @@ public final class Profile {
     }
   }
 
-  private static @Nullable Profile open(@Nullable String parent) {
+  void describeJvm(boolean enabledByProfiler) {
+    calls.write(
+        json -> {
+          json.name("jvm").beginObject();
+          json.name("pid").value(ProcessHandle.current().pid());
+          json.name("java_version").value(System.getProperty("java.version"));
+          json.name("enabled_by_profiler").value(enabledByProfiler);
+          json.endObject();
+        });
+  }
+
+  /** Leaves {@link Settings} unread, since the application may yet set them itself. */
+  private static @Nullable Profile open() {
+    String parent = null;
     try {
-      return parent == null ? null : new Profile(Path.of(parent).toAbsolutePath());
+      PropertyReader reader = new PropertyReader(System.getProperties(), new ArrayList<>());
+      parent = reader.path(PropertyReader.PROFILE);
+      return parent == null
+          ? null
+          : new Profile(Path.of(parent).toAbsolutePath(), reader.enabledByProfiler());
     } catch (IOException | InvalidPathException | SecurityException e) {
       Log.warn(PropertyReader.PROFILE + " cannot be written to " + parent + ": " + e);
       return null;
@@ -88,8 +107,46 @@ public final class Profile {
     return calls.isOpen() ? lastId.incrementAndGet() : 0;
   }
 
+  /** By names, so that it keeps no class loaded. */
+  ProfiledSite siteOf(Span span, @Nullable Object function) {
+    String code = function == null ? "" : function.getClass().getName();
+    return sites.computeIfAbsent(
+        List.of(span.site(), span.operation, code),
+        key -> new ProfiledSite(span.site(), span.operation));
+  }
+
+  /** Returns its id. */
+  long write(Appraisal appraisal, long count) {
+    long id = nextId();
+    calls.write(
+        json -> {
+          json.name("appraisal").beginObject();
+          json.name("id").value(id);
+          json.name("obstacle").value(Objects.toString(appraisal.obstacle(), ""));
+          json.name("caveat").value(Objects.toString(appraisal.caveat(), ""));
+          json.name("left_to_jdk").value(Objects.toString(appraisal.leftToJdk(), ""));
+          json.name("remark").value(Objects.toString(appraisal.remark(), ""));
+          json.name("n").value(count);
+          json.name("bytes_up").value(appraisal.bytesUp());
+          json.name("bytes_down").value(appraisal.bytesDown());
+          json.name("threads").value(appraisal.threads());
+          json.endObject();
+        });
+    return id;
+  }
+
+  /** A program may make millions of such calls, so the brief ones are only added up. */
+  void writeSmall(Span span, ProfiledSite site, Reason reason) {
+    if (exiting || span.ownNanos() >= Tuning.WORTH_TRANSLATING_NANOS) {
+      write(span, false, reason.code(), Problem.of(reason).detail());
+    } else {
+      site.addSmallCall(span, reason);
+    }
+  }
+
   void write(Span span, boolean onGpu, String reason, String detail) {
     Call call = span.call;
+    long appraisal = span.profiled == null ? 0 : span.profiled.endCall(span);
     calls.write(
         json -> {
           json.name("call").beginObject();
@@ -110,7 +167,9 @@ public final class Profile {
           json.name("bytes_up").value(call.bytesUp);
           json.name("bytes_down").value(call.bytesDown);
           json.name("bytes_saved").value(call.bytesSaved);
-          json.name("profiler_ns").value(call.profilerNanos);
+          json.name("profiler_ns").value(call.profilerNanos + span.nestedProfilerNanos);
+          json.name("nested_profiler_ns").value(span.nestedProfilerNanos);
+          json.name("appraisal").value(appraisal);
           json.endObject();
         });
     if (exiting) {
@@ -121,6 +180,8 @@ public final class Profile {
   /** The application's own shutdown hooks may make further calls. */
   private void sumUp() {
     exiting = true;
+    sites.values().forEach(site -> site.writeSmallCalls(calls));
+    sampler.write(calls);
     Problem problem = Engine.problem();
     if (problem != null && problem.reason() != Reason.SHUTTING_DOWN) {
       note("The GPU could not be used (" + problem.reason().code() + "): " + problem.detail());

@@ -31,6 +31,9 @@ final class Reports {
     verbose = settings.verbose;
     trace = settings.trace == null ? null : new JsonLines("gpu.trace", settings.trace);
     profile = settings.profile == null ? null : Profile.CURRENT;
+    if (profile != null) {
+      profile.describeJvm(settings.enabledByProfiler);
+    }
   }
 
   /** The native library is to be given {@code call}. */
@@ -85,7 +88,10 @@ final class Reports {
 
   private boolean isNews(Verdict verdict, String site, @Nullable String source) {
     // Other details hold figures that change from call to call.
-    String cause = verdict.reason() == Reason.UNTRANSLATABLE ? verdict.detail() : "";
+    String cause =
+        verdict.reason() == Reason.UNTRANSLATABLE || verdict.reason() == Reason.TRAP
+            ? verdict.detail()
+            : "";
     return explained.add(
         String.join(" ", site, verdict.operation(), verdict.reason().code(), cause, source));
   }

@@ -114,7 +114,7 @@ final class ComparatorSort {
   }
 
   /** Returns the elements at these indices of the range, in an array of their own. */
-  private Object[] pick(int[] indices) {
+  Object[] pick(int[] indices) {
     Object[] picked =
         (Object[]) Array.newInstance(elements.getClass().componentType(), indices.length);
     ObjectSorts.gather(elements, from, indices, picked);

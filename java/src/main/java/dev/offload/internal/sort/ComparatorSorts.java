@@ -11,6 +11,7 @@ import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.JavaHeap;
+import dev.offload.internal.report.Appraisal;
 import dev.offload.internal.report.Span;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ComparatorSorts {
   private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
+  private static final boolean REQUIRED = Settings.CURRENT.requires(Feature.SORT);
   private static final Problem CPU_FASTER = Problem.of(Reason.CPU_FASTER);
   private static final Problem MEASURING = Problem.of(Reason.MEASURING);
   private static final Problem WARMING_UP = Problem.of(Reason.WARMING_UP);
@@ -77,11 +79,16 @@ public final class ComparatorSorts {
     try (Span span = Router.begin(call, sort.operation(), sort.count)) {
       Reason reason = route();
       try {
-        if (!sort.done && (timed || span != null || sort.isTopK()) && sort.canRunOnJdk()) {
+        if (!sort.done
+            && (timed || span != null || sort.isTopK() || REQUIRED)
+            && sort.canRunOnJdk()) {
           sample = waitsForGpu ? ProvenKeys.sampleOf(sort) : null;
           long start = System.nanoTime();
           sort.runOnJdk();
           nanos = System.nanoTime() - start;
+        }
+        if (span != null && !Call.isOnGpu(reason) && span.isToBeAppraised(sort.comparator)) {
+          span.appraise(this::appraisal);
         }
       } finally {
         Router.end(call, span, sort.operation(), sort.count, reason);
@@ -94,6 +101,32 @@ public final class ComparatorSorts {
     if (timed && nanos > 0) {
       learnFromJdk(nanos, sample);
     }
+    Router.checkRequirement(call);
+  }
+
+  private Appraisal appraisal() {
+    String obstacle = obstacleInCode();
+    return obstacle != null
+        ? Appraisal.ofObstacle(obstacle)
+        : Appraisal.ofSort((long) Long.BYTES * sort.count, (long) Integer.BYTES * sort.wanted);
+  }
+
+  /** As far as a sample shows. It needs no GPU. */
+  private @Nullable String obstacleInCode() {
+    String notBoxes = obstacleInElements();
+    try {
+      if (notBoxes == null && Engine.load()) {
+        Object[] sample = ProvenKeys.sampleOf(sort);
+        new ProvenKeys(ordering(), sort.comparator).take(sample, 0, sample.length);
+      }
+      return notBoxes;
+    } catch (Declined e) {
+      return e.problem.detail();
+    }
+  }
+
+  private @Nullable String obstacleInElements() {
+    return sort.isInNaturalOrder() ? Boxes.obstacle(sort.elements[sort.from]) : null;
   }
 
   private Reason route() {
@@ -103,6 +136,9 @@ public final class ComparatorSorts {
         return sortByKeys();
       }
     } catch (Declined | OutOfMemoryError e) {
+      if (sort.insideJdk && e instanceof OutOfMemoryError error) {
+        throw error;
+      }
       cause = noteSetback(e);
     }
     if (waitsForGpu) {
@@ -116,7 +152,11 @@ public final class ComparatorSorts {
   private Reason sortByKeys() throws Declined {
     WordOrder order = new WordOrder(call, sort.parallel);
     List<long[]> words = takeKeys();
-    sort.commit(sort.isTopK() ? order.ofFirst(words, sort.wanted) : order.ofAll(words));
+    int[] indices = sort.isTopK() ? order.ofFirst(words, sort.wanted) : order.ofAll(words);
+    if (Router.VERIFIED && Call.isOnGpu(order.reason)) {
+      return SortCheck.commit(sort, indices, order.reason, call);
+    }
+    sort.commit(indices);
     if (site != null) {
       site.noteTimeByKeys(sort.count, System.nanoTime() - lookStart);
     }
@@ -125,13 +165,15 @@ public final class ComparatorSorts {
 
   /** Settles what can be settled with no proof and no key. Returns null if the keys are wanted. */
   private @Nullable Problem whyNotToLook() {
-    String notBoxes = sort.isInNaturalOrder() ? Boxes.obstacle(sort.elements[sort.from]) : null;
     if (sort.count < Settings.CURRENT.threshold) {
       return Problem.of(Reason.BELOW_THRESHOLD);
-    } else if (Engine.problem() != null) {
+    }
+    boolean judgesCode = REQUIRED && Settings.CURRENT.explain;
+    String obstacle = judgesCode ? obstacleInCode() : obstacleInElements();
+    if (Engine.problem() != null && !(judgesCode && obstacle != null)) {
       return Engine.problem();
-    } else if (notBoxes != null) {
-      return new Problem(Reason.UNTRANSLATABLE, notBoxes);
+    } else if (obstacle != null) {
+      return new Problem(Reason.UNTRANSLATABLE, obstacle);
     } else if (!BY_COST) {
       return Engine.load() ? null : Engine.problem();
     }

@@ -11,8 +11,10 @@ import dev.offload.internal.config.Feature;
 import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
+import dev.offload.internal.report.Appraisal;
 import dev.offload.internal.report.Jfr;
 import dev.offload.internal.report.Reporting;
+import dev.offload.internal.report.Requirement;
 import dev.offload.internal.report.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,9 @@ public final class Router {
   private static final boolean BY_COST = Settings.CURRENT.usesCostModel(Feature.SORT);
   private static final int SMALLEST_CONSIDERED = Settings.CURRENT.smallestConsidered(Feature.SORT);
   private static final boolean REPORTED = Reporting.isSetFor(Feature.SORT);
+  private static final boolean PROFILED = Settings.CURRENT.profile != null;
+  private static final boolean REQUIRED = Settings.CURRENT.requires(Feature.SORT);
+  static final boolean VERIFIED = Settings.CURRENT.verify && MODE != Mode.OFF;
   private static final Reason WHY_NOT_CONSIDERED = Settings.CURRENT.whyNotConsidered(Feature.SORT);
 
   private Router() {}
@@ -70,16 +75,38 @@ public final class Router {
     boolean nested = call.inProgress;
     call.inProgress = true;
     try (Span span = begin(call, job.operation, job.count)) {
-      Reason reason = route(job, call);
-      if (mustFinish || span != null) {
+      Reason reason = VERIFIED ? routeAndVerify(job, call) : route(job, call);
+      if (mustFinish || span != null || REQUIRED) {
         finishOnJvm(job);
+      }
+      if (PROFILED && span != null && span.isToBeAppraised(null)) {
+        appraise(job, span);
       }
       end(call, span, job.operation, job.count, reason);
       if (span == null) {
         streak.note(job, reason);
       }
+      checkRequirement(call);
     } finally {
       call.inProgress = nested;
+    }
+  }
+
+  private static Reason routeAndVerify(Job job, Call call) {
+    return SortCheck.around(() -> route(job, call), job, call);
+  }
+
+  private static void appraise(Job job, Span span) {
+    long bytes = (long) job.count * job.type.bytes;
+    boolean selects = job.operation == Operation.TOP_K || job.operation == Operation.SELECT;
+    span.appraise(() -> Appraisal.ofSort(bytes, selects ? 0 : bytes));
+  }
+
+  /** Follows the decision for a job that is done. */
+  static void checkRequirement(Call call) {
+    RuntimeException breach = REQUIRED ? Requirement.breachBy(call) : null;
+    if (breach != null) {
+      throw breach;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.offload.internal.sort;
 
+import dev.offload.GpuException;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.ElementType;
 import dev.offload.internal.config.Log;
@@ -51,7 +52,9 @@ public final class SortHook implements BiFunction<Object, int[], Object> {
     } catch (ThreadDeath stop) {
       return stop;
     } catch (Throwable e) {
-      if ((job != null && job.insideJdk) || (ofObjects != null && ofObjects.insideJdk)) {
+      if (e instanceof GpuException
+          || (job != null && job.insideJdk)
+          || (ofObjects != null && ofObjects.insideJdk)) {
         return e;
       }
       warnOnce(e);

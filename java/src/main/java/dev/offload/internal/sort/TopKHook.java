@@ -1,5 +1,6 @@
 package dev.offload.internal.sort;
 
+import dev.offload.GpuException;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.config.Log;
 import dev.offload.internal.config.UnknownJdkException;
@@ -61,7 +62,7 @@ public final class TopKHook implements BiFunction<Object, Object[], @Nullable Ob
     } catch (ThreadDeath stop) {
       return stop;
     } catch (Throwable e) {
-      if (sort != null && sort.insideJdk) {
+      if (e instanceof GpuException || (sort != null && sort.insideJdk)) {
         return e;
       }
       SortHook.warnOnce(e);

@@ -14,7 +14,6 @@ import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
-import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,12 +151,9 @@ final class Deferral {
 
   /** For its side effects. */
   private static void runAgain(Pipeline call) {
-    Object source =
-        StreamSteps.open(call.source, call.sourceType, call.first, call.first + call.count - 1);
     int steps = call.intermediateSteps();
-    BaseStream<?, ?> stream = StreamSteps.as(StreamSteps.addAll(source, call, steps));
     Object action = call.step(steps) == Step.FOR_EACH ? call.function(steps) : new Ignoring();
-    new Terminal(Operation.FOR_EACH, action).run(call.onOneThread ? stream : stream.parallel());
+    new Terminal(Operation.FOR_EACH, action).run(StreamSteps.ofSteps(call));
   }
 
   private static final class Ignoring

@@ -6,6 +6,7 @@ import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.bridge.Pipeline.Step;
 import dev.offload.internal.config.Feature;
+import dev.offload.internal.heap.Difference;
 import java.util.Objects;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,11 @@ public final class Elementwise {
             if (fold.length > 0) {
               total = fold.combine(start, runningTotals()[chunks.count - 1]);
             }
+          }
+
+          @Override
+          @Nullable String differenceOfResults(Outcome ofGpu, Outcome ofJvm) {
+            return new Difference(true).between("the result", ofGpu.valueAs(fold.type), total);
           }
 
           @Override

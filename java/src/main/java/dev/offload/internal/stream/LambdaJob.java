@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A {@link Pipeline}, with what {@link LambdaRouter} needs to know of it and the JVM's way to run
  * it.
  */
-abstract class LambdaJob {
+abstract class LambdaJob implements Runnable {
   final Feature feature;
   final Operation operation;
 
@@ -47,6 +47,11 @@ abstract class LambdaJob {
   }
 
   abstract void runOnJvm();
+
+  @Override
+  public final void run() {
+    runOnJvm();
+  }
 
   /** Whether the JVM can run some of its elements and a GPU the others. */
   boolean isDivisible() {
@@ -93,9 +98,41 @@ abstract class LambdaJob {
   /** For a call whose kernel has trapped, or has been cancelled. */
   void noteTrap(@Nullable String problem) {}
 
-  /** What a decision for the GPU should add. */
-  @Nullable String remark() {
+  /** As in {@link Split}, and why. */
+  @Nullable String leftToJdk() {
     return null;
+  }
+
+  /** For the {@link Appraiser}: precedes the run, and keeps what that would use up. */
+  void keepSource() {}
+
+  /** The same call as it was before it ran. Null if there is none to be had. */
+  @Nullable LambdaJob afresh() {
+    return this;
+  }
+
+  // These are for a Verification, once the GPU has had its dry run.
+
+  /** Why a difference between the sides would mean nothing, or could not be found. */
+  @Nullable String obstacleToComparing(boolean kernelWrites) {
+    return null;
+  }
+
+  /** Does on the JVM at least what the kernel has done. */
+  void runForComparison(Outcome outcome) {
+    runOnJvm();
+  }
+
+  @Nullable String differenceOfResults(Outcome ofGpu, Outcome ofJvm) {
+    return null;
+  }
+
+  /** Whether each side may group the terms of its result in its own way. */
+  final boolean isRegrouped() {
+    return switch (operation) {
+      case SUM, AVERAGE, SUMMARY_STATISTICS, REDUCE, COLLECT, PREFIX_SUM -> true;
+      default -> false;
+    };
   }
 
   /** Lets the site's next calls repeat a decision, if they can be told without being read. */

@@ -17,7 +17,9 @@ import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.DeviceMemory;
 import dev.offload.internal.report.Jfr;
 import dev.offload.internal.report.Reporting;
+import dev.offload.internal.report.Requirement;
 import dev.offload.internal.report.Span;
+import dev.offload.internal.report.VerifiedSite;
 import dev.offload.internal.stream.Screening.JvmTimes;
 import dev.offload.internal.stream.Site.Standing;
 import java.lang.ref.Reference;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class LambdaRouter {
   private static final Settings SETTINGS = Settings.CURRENT;
   private static final boolean REPORTED = Reporting.isSetFor(Feature.STREAMS);
+  private static final boolean PROFILED = SETTINGS.profile != null;
   private static final AtomicBoolean warnedOfCompiler = new AtomicBoolean();
 
   private final LambdaJob job;
@@ -48,6 +51,9 @@ final class LambdaRouter {
 
   /** Whether the thread's last call has left its results on the card for this one. */
   private boolean followsDeferral;
+
+  /** Whether a profile wants to know what a GPU could do with the call. */
+  private boolean isAppraised;
 
   private LambdaRouter(LambdaJob job, Outcome outcome) {
     this.job = job;
@@ -88,13 +94,21 @@ final class LambdaRouter {
           !followsDeferral
               && count < SETTINGS.smallestConsidered(job.feature)
               && !mayBeSmallCallOnDevice()
-              && !hasHeavyRows();
-      if (small && !mayBeLongRows()) {
+              && !hasHeavyRows()
+              && !isFirstToExplain();
+      boolean passes = small && !mayBeLongRows();
+      if (passes ? PROFILED : REPORTED || Jfr.recording()) {
+        span = begin();
+      }
+      if (passes) {
         pass(nested);
+        endSmall(span);
         return;
       }
-      if (REPORTED || Jfr.recording()) {
-        span = Reporting.begin(details(), job.operation, count);
+      Reason verified = SETTINGS.verify && !small ? verify(nested) : null;
+      if (verified != null) {
+        record(verified, span);
+        return;
       }
       site = job.site();
       Routing routing = new Routing();
@@ -132,7 +146,7 @@ final class LambdaRouter {
       if (reason != null && (!small || Call.isOnGpu(reason))) {
         record(reason, span);
       } else {
-        thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
+        endSmall(span);
       }
       if (SETTINGS.verbose) {
         lookAhead(site, routing);
@@ -144,6 +158,53 @@ final class LambdaRouter {
       }
       Reference.reachabilityFence(site);
     }
+  }
+
+  /** It may be heavy rows, or a trial with less data than the program will have. */
+  private boolean isFirstToExplain() {
+    return SETTINGS.explain && count > 0 && job.userFunction != null && job.site().noteSmallCall();
+  }
+
+  private @Nullable Span begin() {
+    Span span = Reporting.begin(details(), job.operation, count);
+    isAppraised = span != null && mode != Mode.OFF && span.isToBeAppraised(job.userFunction);
+    if (span != null && isAppraised) {
+      span.inProfilersTime(job::keepSource);
+    }
+    return span;
+  }
+
+  /** A deferral is settled unless the GPU has run the call, so class loaders may run. */
+  private void appraise(Span span) {
+    if (isAppraised && Deferral.openOn(thread) == null) {
+      span.appraise(() -> Appraiser.appraise(job));
+    }
+  }
+
+  private void endSmall(@Nullable Span span) {
+    Reason reason = SETTINGS.whyNotConsidered(job.feature);
+    if (span != null) {
+      appraise(span);
+      span.endSmall(reason);
+    }
+    thread.pass(job.operation, count, reason);
+  }
+
+  /** Returns null unless both sides have run the call, or it has failed. */
+  private @Nullable Reason verify(boolean nested) {
+    if (mode == Mode.OFF || count < SETTINGS.threshold || count == 0) {
+      return null;
+    }
+    VerifiedSite site = VerifiedSite.of(job.operation, job.userFunction);
+    boolean isDue = site.isDue();
+    site.countCall();
+    if (!isDue) {
+      return null;
+    }
+    settle();
+    return outcome.failure != null
+        ? Reason.TRAP
+        : new Verification(job, outcome, details()).run(site, work -> runOnJvm(work, nested));
   }
 
   /** Precedes whatever the JVM runs. */
@@ -246,14 +307,13 @@ final class LambdaRouter {
   private void pass(boolean nested) {
     boolean timed = mayBeRows();
     long start = timed ? System.nanoTime() : 0;
-    runOnJvm(nested);
+    runOnJvm(job, nested);
     long nanos = timed ? System.nanoTime() - start : 0;
     if (nanos >= Tuning.WORTH_TRANSLATING_NANOS && outcome.failure == null) {
       job.site().recordLongCall(count, nanos);
     } else if (timed) {
       allowRepeats(job.site(), SETTINGS.whyNotConsidered(job.feature));
     }
-    thread.pass(job.operation, count, SETTINGS.whyNotConsidered(job.feature));
   }
 
   /** Leaves the choice to the native library. */
@@ -268,8 +328,9 @@ final class LambdaRouter {
     if (unprepared != null) {
       return unprepared;
     }
-    WholeOffer offer = new WholeOffer(site.handle(), routing);
-    Reason reason = job.mayDefer() && !SETTINGS.explain ? offer.makeDeferrable() : offer.make();
+    WholeOffer offer = new WholeOffer(site, job.pipeline, routing, outcome, details());
+    Reason reason =
+        job.mayDefer() && !SETTINGS.explain ? offer.makeDeferrable(thread) : offer.make();
     course = routing.course();
     if (routing.standsForNanos > 0) {
       Call cause = new Call();
@@ -280,30 +341,6 @@ final class LambdaRouter {
     return reason;
   }
 
-  private final class WholeOffer extends Offer {
-    private final long site;
-
-    WholeOffer(long site, Routing routing) {
-      super(routing, LambdaRouter.this.outcome, details());
-      this.site = site;
-    }
-
-    Reason makeDeferrable() {
-      Deferral deferral = Deferral.of(thread);
-      deferral.precedeOffer(routing);
-      try {
-        return make();
-      } finally {
-        deferral.followOffer(routing, job.pipeline);
-      }
-    }
-
-    @Override
-    boolean makeOnce() {
-      return NativeLambdas.offer(site, job.pipeline, routing, outcome, call, SETTINGS.explain);
-    }
-  }
-
   /** Runs a call that the GPU has not run as a whole, and returns its reason. */
   private @Nullable Reason goOn(
       Site site, Routing routing, @Nullable Reason reason, boolean nested) {
@@ -311,7 +348,7 @@ final class LambdaRouter {
       return runInParts(site, routing, reason, nested);
     }
     long start = System.nanoTime();
-    runOnJvm(nested);
+    runOnJvm(job, nested);
     long nanos = System.nanoTime() - start;
     noteJvmTime(site, routing, (double) nanos / (double) count, nanos);
     if (repeats && reason != null && nanos < Tuning.WORTH_TRANSLATING_NANOS) {
@@ -377,10 +414,10 @@ final class LambdaRouter {
   }
 
   /** Sorts and streams inside the job's functions get decisions of their own. */
-  private void runOnJvm(boolean nested) {
+  private void runOnJvm(Runnable work, boolean nested) {
     thread.inProgress = nested;
     try {
-      job.runOnJvm();
+      work.run();
     } catch (Throwable e) {
       outcome.failure = e;
     }
@@ -388,12 +425,16 @@ final class LambdaRouter {
   }
 
   private void record(Reason reason, @Nullable Span span) {
+    if (span != null && !Call.isOnGpu(reason)) {
+      appraise(span);
+    }
     thread.begin();
     if (details != null) {
       thread.copyDetails(details);
     }
-    if (Call.isOnGpu(reason)) {
-      thread.split = job.remark();
+    String leftToJdk = Call.isOnGpu(reason) ? job.leftToJdk() : null;
+    if (leftToJdk != null) {
+      thread.split = "the JDK ran the stream " + leftToJdk;
     }
     thread.end(job.operation, count, reason);
     if (reason == Reason.NO_COMPILER && !warnedOfCompiler.getAndSet(true)) {
@@ -402,6 +443,13 @@ final class LambdaRouter {
     if (span != null) {
       Reporting.end(span, thread, outcome);
     }
+    if (SETTINGS.requires(job.feature) && outcome.failure == null && isCandidate()) {
+      outcome.failure = Requirement.breachBy(thread);
+    }
+  }
+
+  private boolean isCandidate() {
+    return count >= SETTINGS.smallestConsidered(job.feature);
   }
 
   private Call details() {

@@ -33,6 +33,8 @@ final class Site {
 
   private long handle;
   private @Nullable Site shortlisting;
+  private @Nullable Site apart;
+  private boolean hasHadSmallCall;
 
   // Racing callers may lose a sample, which does no harm.
   private volatile JvmTimes times = JvmTimes.NONE;
@@ -107,6 +109,21 @@ final class Site {
       shortlisting.times = times;
     }
     return shortlisting;
+  }
+
+  /** For appraisals and dry runs, which must leave no mark on the real calls' history. */
+  synchronized Site apart() {
+    if (apart == null) {
+      apart = new Site();
+    }
+    return apart;
+  }
+
+  /** Returns whether it is the site's first. */
+  synchronized boolean noteSmallCall() {
+    boolean isFirst = !hasHadSmallCall;
+    hasHadSmallCall = true;
+    return isFirst;
   }
 
   /** From {@link NativeLambdas#newSite}. Valid only while this object is reachable. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param isDivisible whether the JVM's workers can run their part just as the JDK would. They may
  *     run code that no kernel can, such as a function that returns its thread's one buffer each
  *     time.
- * @param remark for the decision
+ * @param leftToJdk in words, the part of the stream that no kernel runs
  */
 record Split(
     Pipeline pipeline,
@@ -26,7 +26,7 @@ record Split(
     @Nullable Tail tail,
     boolean keepsMore,
     boolean isDivisible,
-    @Nullable String remark) {
+    @Nullable String leftToJdk) {
 
   static Split whole(Pipeline pipeline, @Nullable Object userFunction, @Nullable Reducer reducer) {
     return new Split(

@@ -22,6 +22,9 @@ final class Splits {
   private final StreamSource source;
   private final List<Stage> stages = new ArrayList<>();
 
+  /** The whole stream. */
+  private final Tail whole;
+
   final boolean mayStopEarly;
 
   /** The part of the source that is left after the slices which need no element. */
@@ -42,7 +45,8 @@ final class Splits {
     this.jdk = jdk;
     this.source = source;
     this.terminal = terminal;
-    mayStopEarly = new Tail(source.characteristics, all, terminal).mayStopEarly();
+    whole = new Tail(source.characteristics, all, terminal);
+    mayStopEarly = whole.mayStopEarly();
     count = source.count;
     boolean keepsPositions = source.isSized;
     for (Stage stage : all) {
@@ -59,6 +63,15 @@ final class Splits {
       keepsPositions &= stage.kind().keepsPositions();
       stages.add(stage);
     }
+  }
+
+  /** The same ways, from the first. */
+  Splits afresh() {
+    return new Splits(jdk, source, whole.stages(), terminal);
+  }
+
+  boolean mayGiveAnyElements() {
+    return whole.mayGiveAnyElements();
   }
 
   /** Returns null if no more is left for a kernel. */
@@ -103,7 +116,9 @@ final class Splits {
             + " gather its results with toList first";
       }
     }
-    return "the stream has no function of yours for a kernel to run before " + end;
+    return "the stream has no function of yours for a kernel to run before "
+        + end
+        + (end.equals(Kind.SORTED.label) ? ", and that sort has a decision of its own" : "");
   }
 
   /** A pipeline with no step but a terminal, for a stream that stays with the JDK. */
@@ -244,7 +259,7 @@ final class Splits {
         tailFrom(stateless),
         false,
         true,
-        "the JDK ran the stream from sorted on, for a shortlist");
+        "from sorted on, for a shortlist");
   }
 
   private Collecting newCollecting() {
@@ -261,7 +276,7 @@ final class Splits {
         && (columns == null || columns.looksAtElements())) {
       steps = steps.then(Step.MAP, 'L', new Unchanging());
     }
-    String remark = "the JDK ran the stream from " + tail.start() + " on";
+    String leftToJdk = "from " + tail.start() + " on";
     boolean collects = terminal.operation == Operation.COLLECT;
     if (stateless == stages.size() && (collects || terminal.operation == Operation.FOR_EACH)) {
       Reducer last = collects ? newCollecting() : new Reducers.Effects(terminal.function());
@@ -275,7 +290,7 @@ final class Splits {
           null,
           true,
           true,
-          remark);
+          leftToJdk);
     }
     Gathering gathering = gatheringFor(tail);
     boolean keepsMore = gathering.wanted() == 0 && !keepsAll(tail);
@@ -290,7 +305,7 @@ final class Splits {
         !keepsMore
             && !tail.takesTurnsWithHead(terminal.function() != null)
             && !looksAtObjects(steps, tail),
-        isTrivial ? null : remark);
+        isTrivial ? null : leftToJdk);
   }
 
   private static boolean looksAtObjects(Pipeline steps, Tail tail) {

@@ -89,6 +89,10 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
           return repeat.run(call, stream, count, terminal);
         }
         job = streams.read(stream, terminal, site);
+        if (job == null && UnknownSize.IS_REPORTED && streams.hasWorkLeft(stream, terminal)) {
+          call.inProgress = false;
+          return UnknownSize.run(call, stream, terminal);
+        }
       }
       call.inProgress = false;
       if (job != null) {

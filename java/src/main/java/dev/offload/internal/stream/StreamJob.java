@@ -28,6 +28,9 @@ final class StreamJob extends LambdaJob {
   /** Where the hook looks for a decision to repeat. */
   private final @Nullable Site entrance;
 
+  /** Why no kernel can take the stream, whatever its functions are. */
+  private @Nullable String refusalOfStream;
+
   private Split split;
   private @Nullable String whyShortened;
 
@@ -53,6 +56,7 @@ final class StreamJob extends LambdaJob {
     this.source = source;
     this.splits = splits;
     this.entrance = entrance;
+    refusalOfStream = refusal;
     split = Split.whole(pipeline, null, null);
     if (refusal == null && !takeNextSplit()) {
       this.refusal = splits.lackOfWork();
@@ -122,7 +126,8 @@ final class StreamJob extends LambdaJob {
     if (copy.hasOwnIterator() && splits.mayStopEarly) {
       details.problem =
           refusal =
-              "the stream may need only a part of a collection with its own iterator; copy it into a list";
+              refusalOfStream =
+                  "the stream may need only a part of a collection with its own iterator; copy it into a list";
       return Reason.UNTRANSLATABLE;
     }
     Object array = null;
@@ -139,7 +144,9 @@ final class StreamJob extends LambdaJob {
       return Reason.HOST_MEMORY;
     } else if (array == null || length == 0 || (source.isSized && length != source.count)) {
       details.problem =
-          refusal = "the stream's source cannot be copied, or has changed; copy it into a list";
+          refusal =
+              refusalOfStream =
+                  "the stream's source cannot be copied, or has changed; copy it into a list";
       return Reason.UNTRANSLATABLE;
     }
     source.copy = copy;
@@ -202,9 +209,52 @@ final class StreamJob extends LambdaJob {
   }
 
   @Override
-  @Nullable String remark() {
-    String remark = split.remark();
-    return remark == null || whyShortened == null ? remark : remark + " (" + whyShortened + ")";
+  @Nullable String leftToJdk() {
+    String part = split.leftToJdk();
+    return part == null || whyShortened == null ? part : part + " (" + whyShortened + ")";
+  }
+
+  @Override
+  void keepSource() {
+    if (refusal == null && source.needsCopy()) {
+      Reason unused = copySource(new Routing(), new Call());
+    }
+  }
+
+  @Override
+  @Nullable LambdaJob afresh() {
+    try {
+      LambdaJob job =
+          new StreamJob(reader, stream, terminal, source, splits.afresh(), null, refusalOfStream);
+      return job.refusal == null && source.needsCopy() ? null : job;
+    } catch (ReflectiveOperationException e) {
+      return null; // This job would have met it.
+    }
+  }
+
+  private StreamComparison comparison() {
+    return new StreamComparison(split, pipeline, terminal, splits);
+  }
+
+  @Override
+  @Nullable String obstacleToComparing(boolean kernelWrites) {
+    return comparison().obstacle(kernelWrites);
+  }
+
+  @Override
+  void runForComparison(Outcome outcome) {
+    if (comparison().endsWithKernel()) {
+      comparison().runKernelOnJvm(outcome);
+    } else {
+      runOnJvm();
+    }
+  }
+
+  @Override
+  @Nullable String differenceOfResults(Outcome ofGpu, Outcome ofJvm) {
+    return resultOfJdk == null
+        ? comparison().differenceOfElements(ofGpu, ofJvm)
+        : comparison().differenceOfResults(ofGpu, resultOfJdk, isRegrouped());
   }
 
   @Override

@@ -73,14 +73,7 @@ final class StreamReader {
       throws ReflectiveOperationException, SourceFailure {
     Object head = (Object) sourceStage.get(stream);
     Spliterator<?> spliterator = (Spliterator<?>) (Object) sourceSpliterator.get(head);
-    // The JDK knows such a count, and runs no function.
-    boolean isKnown =
-        terminal.operation == Operation.COUNT
-            && (characteristicsOf(stream) & Spliterator.SIZED) != 0;
-    if (terminal.lacksFunction()
-        || isKnown
-        || (boolean) linkedOrConsumed.get(stream)
-        || spliterator == null) {
+    if (!hasWorkLeft(stream, terminal) || spliterator == null) {
       return null;
     }
     StreamSource source = sources.read(spliterator, typeOf(head), characteristicsOf(head));
@@ -105,6 +98,14 @@ final class StreamReader {
     Collections.reverse(stages);
     Splits splits = new Splits(jdk, source, refusal == null ? stages : List.of(), terminal);
     return new StreamJob(this, stream, terminal, source, splits, site, refusal);
+  }
+
+  boolean hasWorkLeft(Object stream, Terminal terminal) {
+    // The JDK knows such a count, and runs no function.
+    boolean isKnown =
+        terminal.operation == Operation.COUNT
+            && (characteristicsOf(stream) & Spliterator.SIZED) != 0;
+    return !terminal.lacksFunction() && !isKnown && !(boolean) linkedOrConsumed.get(stream);
   }
 
   private Stage readStage(Object stage, StageClass type, Kind kind)

@@ -10,6 +10,7 @@ import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
+import java.util.stream.BaseStream;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -67,6 +68,13 @@ final class StreamSteps {
       case WIDEN -> widen(stream, type, function);
       default -> flatMap(stream, type, function);
     };
+  }
+
+  /** Returns a stream with all of a pipeline but its terminal, on as many threads as it has. */
+  static Object ofSteps(Pipeline call) {
+    Object source = open(call.source, call.sourceType, call.first, call.first + call.count - 1);
+    BaseStream<?, ?> stream = as(addAll(source, call, call.intermediateSteps()));
+    return call.onOneThread ? stream : stream.parallel();
   }
 
   /** Adds the first steps of a pipeline. */

@@ -5,6 +5,7 @@ import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.stream.Stage.Kind;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.stream.Collector;
 import java.util.stream.StreamSupport;
@@ -100,6 +101,29 @@ record Tail(int characteristics, List<Stage> stages, Terminal terminal) {
       }
     }
     return terminal.operation != Operation.COLLECT;
+  }
+
+  /** Whether it has a function of the user's other than a comparator. */
+  boolean mayHaveEffects() {
+    for (Stage stage : stages) {
+      if (stage.userFunction() != null && stage.kind() != Kind.SORTED) {
+        return true;
+      }
+    }
+    boolean compares = terminal.operation == Operation.MIN || terminal.operation == Operation.MAX;
+    return terminal.function() != null && !compares;
+  }
+
+  /** Whether the JDK leaves open which elements it gives. */
+  boolean mayGiveAnyElements() {
+    boolean isOrdered = (characteristics & Spliterator.ORDERED) != 0;
+    for (Stage stage : stages) {
+      if (!isOrdered && !stage.kind().isStateless() && stage.kind() != Kind.SORTED) {
+        return true;
+      }
+      isOrdered = (stage.characteristics() & Spliterator.ORDERED) != 0;
+    }
+    return terminal.operation == Operation.FIND_ANY || (terminal.finds() && !isOrdered);
   }
 
   boolean mayStopEarly() {

@@ -1,0 +1,34 @@
+package dev.offload.internal.report;
+
+import dev.offload.GpuException;
+import dev.offload.Reason;
+import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Verdict;
+import dev.offload.internal.config.Settings;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code gpu.require} makes of a decision. */
+public final class Requirement {
+  private Requirement() {}
+
+  /** Returns what the program must get for the thread's last call, or null if that will do. */
+  public static @Nullable GpuException breachBy(Call thread) {
+    Verdict verdict = thread.verdict();
+    if (verdict == null || verdict.ranOnGpu() || isExcused(verdict.reason())) {
+      return null;
+    }
+    String failure =
+        "gpu.require: %s at %s could not use the GPU"
+            .formatted(verdict.operation(), CallSite.find());
+    return new GpuException(failure, verdict.reason(), verdict.detail());
+  }
+
+  private static boolean isExcused(Reason reason) {
+    return switch (reason) {
+      case TOO_SMALL, BELOW_THRESHOLD, EXPLAINED, VERIFIED, SHUTTING_DOWN -> true;
+      case UNTRANSLATABLE, TRAP, NO_LIBRARY, UNSUPPORTED_PLATFORM -> false;
+      // Under gpu.explain only the code is judged, on a machine that may have no GPU.
+      default -> Settings.CURRENT.explain;
+    };
+  }
+}
