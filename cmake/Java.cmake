@@ -12,6 +12,7 @@ add_library(offload_jni_objects OBJECT
   native/jni/engines.cpp
   native/jni/java_call.cpp
   native/jni/java_job.cpp
+  native/jni/java_packed_files.cpp
   native/jni/java_pipeline.cpp
   native/jni/native_arrays.cpp
   native/jni/native_bytecode.cpp
@@ -84,6 +85,9 @@ function(offload_jar name module)
     VERBATIM)
   add_custom_target(${name}-jar ALL DEPENDS ${jar})
 endfunction()
+
+# For scripts/pack-nvrtc.
+file(WRITE ${PROJECT_BINARY_DIR}/cuda-version ${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR})
 
 # Each waits for the one before, as all three write to Maven's folder for the library.
 offload_jar(offload java offload-jni)

@@ -9,6 +9,7 @@ add_library(offload_core STATIC
   device/cuda_platform.cpp
   device/driver_functions.cpp
   device/exit_gate.cpp
+  device/file_owners_linux.cpp
   device/fork_guard.cpp
   device/host_limits_linux.cpp
   device/host_os_linux.cpp
@@ -16,13 +17,16 @@ add_library(offload_core STATIC
   device/memory_pool.cpp
   device/nvrtc_compiler.cpp
   device/nvtx.cpp
+  device/python_environments.cpp
   device/shared_library_linux.cpp
   device/survey.cpp
   device/toolkit_library.cpp
   device/written_pages_linux.cpp
+  launch/cache_files_linux.cpp
   launch/digest.cpp
   launch/disk_cache_linux.cpp
   launch/kernel_cache.cpp
+  launch/packed_nvrtc_linux.cpp
   plan/cpu_model.cpp
   plan/decision.cpp
   plan/gpu_model.cpp

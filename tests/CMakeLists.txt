@@ -35,9 +35,11 @@ add_executable(offload-tests
   native/lambda_plan_test.cpp
   native/launch_test.cpp
   native/launches_test.cpp
+  native/library_places_test.cpp
   native/machine_code_test.cpp
   native/memory_test.cpp
   native/narrow_test.cpp
+  native/packed_nvrtc_test.cpp
   native/pieces_test.cpp
   native/reach_test.cpp
   native/recovery_test.cpp

@@ -16,12 +16,14 @@
       <groupId>dev.offload</groupId>
       <artifactId>offload</artifactId>
       <version>0.1.0</version>
+      <!-- With NVRTC inside, so that lambdas need only the driver. -->
+      <classifier>nvrtc</classifier>
     </dependency>
   </dependencies>
 
   <repositories>
     <repository>
-      <!-- Unpack a release's Maven archive here. After scripts/install-maven there is no need. -->
+      <!-- Unpack a release's Maven archive here, or run scripts/install-maven -Pnvrtc. -->
       <id>offload</id>
       <url>${project.baseUri}maven-repository</url>
     </repository>

@@ -55,6 +55,9 @@ class SharedLibrary {
   void* handle_;
 };
 
+/// As the loader maps a library, which a noexec mount or a security module may refuse.
+bool can_map_as_code(int descriptor);
+
 /// The path with a leading ~ or ~user replaced, as a shell would have if the path began a word.
 std::filesystem::path expand_home(const std::string& path);
 

@@ -40,6 +40,8 @@ class KernelCompiler : Immovable {
   virtual std::string identity(const DeviceInfo& device, Arithmetic arithmetic) = 0;
   virtual Image compile(const std::string& source, std::span<const KernelHeader> headers,
                         const DeviceInfo& device, Arithmetic arithmetic, CompileBudget budget) = 0;
+  /// Where the compiler was found, for the user to read.
+  virtual std::string origin() { return "built in"; }
 };
 
 }  // namespace offload

@@ -12,12 +12,19 @@
 #include "device/assembler_report.hpp"
 #include "device/chips.hpp"
 #include "device/exit_gate.hpp"
-#include "device/toolkit_library.hpp"
 
 namespace offload {
 namespace {
 
-constexpr ToolkitLibrary kNvrtc{"NVRTC", "compiles kernels"};
+constexpr ToolkitLibrary kNvrtc{"NVRTC", "compiles kernels",
+                                ", or run Offload from the jar with the classifier nvrtc "
+                                "(offload-nvrtc.jar), which carries it"};
+
+/// Never destroyed: other threads may compile as the process exits.
+LibraryPlace& packed_nvrtc() {
+  static auto* const place = new LibraryPlace();
+  return *place;
+}
 
 /// The part of nvrtc.h that is needed, so that the build does without it. 0 is success.
 struct Nvrtc {
@@ -54,7 +61,7 @@ struct Nvrtc {
     ExitGate::close_at_exit();
   }
 
-  os::SharedLibrary library = open_nvrtc(kNvrtc.usual_places());
+  FoundLibrary library = open_nvrtc(kNvrtc.usual_places(packed_nvrtc()));
   std::pair<int, int> version;
   std::string description;
   std::vector<int> architectures;
@@ -193,13 +200,22 @@ class NvrtcCompiler final : public KernelCompiler {
     const ExitGate::Step gate;
     return Program(source, headers, budget).compile(options_for(device, arithmetic));
   }
+
+  std::string origin() override {
+    const ExitGate gate;
+    return nvrtc().library.origin;
+  }
 };
 
 }  // namespace
 
-os::SharedLibrary open_nvrtc(std::span<const std::filesystem::path> places) {
+void offer_packed_nvrtc(LibraryPlace packed) { packed_nvrtc() = std::move(packed); }
+
+FoundLibrary open_nvrtc(std::span<const LibraryPlace> places) {
   try {
     return kNvrtc.open(places);
+  } catch (const DeviceError&) {
+    throw;
   } catch (const std::runtime_error& error) {
     throw CompileError(true, error.what());
   }

@@ -1,18 +1,20 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <span>
 
-#include "device/host_os.hpp"
 #include "device/kernel_compiler.hpp"
+#include "device/toolkit_library.hpp"
 
 namespace offload {
 
-/// Opens NVRTC on first use: from the loader's path, CUDA_HOME or the toolkit's default folder.
+/// Opens NVRTC on first use, from the first of its usual places that has it.
 std::unique_ptr<KernelCompiler> nvrtc_compiler();
 
-/// The first of these files that loads. Throws CompileError with the causes and the cure.
-os::SharedLibrary open_nvrtc(std::span<const std::filesystem::path> places);
+/// Adds the program's own copy to those places. Call it before any thread compiles.
+void offer_packed_nvrtc(LibraryPlace packed);
+
+/// From the first place that has it. Throws CompileError with the causes and the cure.
+FoundLibrary open_nvrtc(std::span<const LibraryPlace> places);
 
 }  // namespace offload

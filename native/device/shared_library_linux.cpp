@@ -95,4 +95,9 @@ void SharedLibrary::keep_from_setting_signal_handlers() const {
 
 void* SharedLibrary::symbol(const char* name) const { return dlsym(handle_, name); }
 
+bool can_map_as_code(int descriptor) {
+  void* code = mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, descriptor, 0);
+  return code != MAP_FAILED && munmap(code, 1) == 0;
+}
+
 }  // namespace offload::os

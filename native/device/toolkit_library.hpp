@@ -4,6 +4,8 @@
 #include <cuda_runtime_api.h>
 
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +15,18 @@
 
 namespace offload {
 
+struct FoundLibrary : os::SharedLibrary {
+  /// Where it was found, for the user to read.
+  std::string origin;
+};
+
+/// Loads a library. Where there is none it gives nothing, or throws std::runtime_error if the cause
+/// is worth telling.
+using LibraryPlace = std::function<std::optional<FoundLibrary>()>;
+
+/// A bare name is looked for on the loader's path.
+LibraryPlace library_at(std::filesystem::path file);
+
 struct ToolkitLibrary {
   /// A driver that runs this build also works with the libraries of this major version.
   static constexpr int kMajorVersion = CUDART_VERSION / 1000;
@@ -21,12 +35,17 @@ struct ToolkitLibrary {
   std::string_view name;
   /// Such as "compiles kernels".
   std::string_view purpose;
+  /// Follows the advice to install it.
+  std::string_view other_cure{};
 
   [[nodiscard]] std::string file_name() const;
-  /// The loader's path, then CUDA_HOME, then the toolkit's default folder.
-  [[nodiscard]] std::vector<std::filesystem::path> usual_places() const;
-  /// Throws std::runtime_error with the cause and the cure.
-  [[nodiscard]] os::SharedLibrary open(std::span<const std::filesystem::path> places) const;
+  /// What the user has named: the loader's path and CUDA_HOME. Then the program's own copy, if it
+  /// has one, the toolkit's default folder, and the Python environments.
+  [[nodiscard]] std::vector<LibraryPlace> usual_places(const LibraryPlace& packed = {}) const;
+  /// Where pip and conda put it. The user has not named those, so their owners are checked.
+  [[nodiscard]] LibraryPlace in_python_environments() const;
+  /// Throws std::runtime_error with the causes and the cure.
+  [[nodiscard]] FoundLibrary open(std::span<const LibraryPlace> places) const;
 };
 
 }  // namespace offload

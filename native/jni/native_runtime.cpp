@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "device/host_os.hpp"
+#include "device/nvrtc_compiler.hpp"
 #include "jni/binding.hpp"
 #include "jni/engines.hpp"
 #include "jni/java_call.hpp"
 #include "jni/java_job.hpp"
+#include "jni/java_packed_files.hpp"
 #include "jni/native_arrays.hpp"
 #include "jni/native_bytecode.hpp"
 #include "jni/native_command.hpp"
@@ -53,6 +55,8 @@ void configure(JNIEnv* env, jclass /*unused*/, jboolean enforce, jlong threshold
                           .pinned_memory = pinned_cap(pinned, largest_heap),
                           .kernel_cache = text_if_given(env, kernel_cache),
                           .devices = text_if_given(env, devices)};
+    offer_packed_nvrtc(
+        packed_nvrtc_in(jar_files(env), DiskCache::folder_for(options.kernel_cache)));
     start_engines(options, jdk_sort(vectorised_jdk == JNI_TRUE), static_cast<unsigned>(processors),
                   {keeps_inputs == JNI_TRUE, keeps_results == JNI_TRUE});
   });

@@ -10,4 +10,14 @@ Digest digest_of(std::span<const std::byte> bytes) {
   return {hash.high64, hash.low64};
 }
 
+Digest digest_of_parts(const std::function<std::span<const std::byte>()>& next) {
+  XXH3_state_t state{};
+  XXH3_128bits_reset(&state);
+  for (auto part = next(); !part.empty(); part = next()) {
+    XXH3_128bits_update(&state, part.data(), part.size());
+  }
+  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
+  return {hash.high64, hash.low64};
+}
+
 }  // namespace offload

@@ -88,9 +88,10 @@ class Patient final : public Platform, KernelCompiler {
 
  private:
   std::string identity(const DeviceInfo& /*card*/, Arithmetic /*arithmetic*/) override {
-    if (!compiles) open_nvrtc(std::array{fs::path("/nowhere/libnvrtc.so")});
+    if (!compiles) open_nvrtc(std::array{library_at("/nowhere/libnvrtc.so")});
     return "NVRTC 1.0";
   }
+  std::string origin() override { return "/somewhere/libnvrtc.so"; }
   Image compile(const std::string& source, std::span<const KernelHeader> headers,
                 const DeviceInfo& card, Arithmetic arithmetic, CompileBudget budget) override {
     return platform_->compiler().compile(compiles(source), headers, card, arithmetic, budget);
@@ -121,6 +122,7 @@ TEST(Doctor, RunsASortAndAKernelOnTheDevice) {
                             "driver-version", "devices", "code 0", "sort 0", "kernel 0"}) {
     EXPECT_THAT(checks[check], StartsWith("ok: ")) << check;
   }
+  EXPECT_EQ(checks["nvrtc"], "ok: NVRTC 1.0 compiles kernels; it is /somewhere/libnvrtc.so");
   EXPECT_THAT(checks["settings"], AllOf(StartsWith("note: "), HasSubstr("-Dgpu.enable")));
   EXPECT_GE(kernels, 1);
   EXPECT_GT(faults.bytes_down, 4'000'000 + 256 * 256 * 4);
@@ -143,6 +145,7 @@ TEST(Doctor, SortsWithoutAWorkingCompiler) {
   Patient patient;
   Checks checks = patient.examine();
   EXPECT_THAT(checks["nvrtc"], fails_with("could not be loaded", "CUDA_HOME"));
+  EXPECT_THAT(checks["nvrtc"], HasSubstr("the jar with the classifier nvrtc"));
   EXPECT_THAT(checks["sort 0"], StartsWith("ok: "));
   EXPECT_EQ(checks["kernel 0"], "skipped: needs NVRTC");
   patient.compiles = [](const std::string&) -> std::string { throw CompileError(true, "a\nb"); };

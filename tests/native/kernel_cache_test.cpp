@@ -337,7 +337,7 @@ TEST_F(Nvrtc, LetsTheProcessExitWhileItStartsOrCompiles) {
 }
 
 TEST(NoNvrtc, IsExplained) {
-  const std::vector<fs::path> places{"/missing/libnvrtc.so"};
+  const std::array places{library_at("/missing/libnvrtc.so")};
   EXPECT_THAT([&] { open_nvrtc(places); },
               ::testing::Throws<CompileError>(AllOf(
                   ::testing::Property(&CompileError::compiler_missing, true),

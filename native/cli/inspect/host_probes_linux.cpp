@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -8,23 +7,16 @@
 #include <cstdlib>
 
 #include "cli/inspect/host_probes.hpp"
+#include "device/host_os.hpp"
 
 namespace offload::cli {
-namespace {
-
-/// As the loader maps a library, which a noexec mount or a security module may refuse.
-bool can_map_as_code(int file) {
-  void* code = mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
-  return code != MAP_FAILED && munmap(code, 1) == 0;
-}
-
-}  // namespace
 
 std::error_code try_folder(const std::filesystem::path& folder, FileUse use) {
   std::string name = folder / "offload-doctor-XXXXXX";
   const int file = mkostemp(name.data(), O_CLOEXEC);
   if (file < 0) return {errno, std::generic_category()};
-  const bool works = write(file, "", 1) == 1 && (use == FileUse::kWrite || can_map_as_code(file));
+  const bool works =
+      write(file, "", 1) == 1 && (use == FileUse::kWrite || os::can_map_as_code(file));
   const std::error_code error(works ? 0 : errno, std::generic_category());
   unlink(name.c_str());
   close(file);

@@ -64,7 +64,8 @@ Outcome try_compiler(KernelCompiler& compiler) {
     const bool loaded = !name.empty();
     return loaded ? compiler_trouble(error) : Outcome{Status::kFailed, error.what()};
   }
-  return {Status::kOk, fmt::format("{} {} compiles kernels", name, version)};
+  return {Status::kOk,
+          fmt::format("{} {} compiles kernels; it is {}", name, version, compiler.origin())};
 }
 
 Outcome try_sort(SortEngine& engine) {

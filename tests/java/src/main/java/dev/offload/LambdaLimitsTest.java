@@ -143,8 +143,7 @@ class LambdaLimitsTest extends AgentFixture {
     for (String place : List.of("/usr/local/cuda/lib64", "/usr/lib/x86_64-linux-gnu")) {
       assumeTrue(nvrtcNames(Path.of(place)).noneMatch(Files::exists), "this host has NVRTC");
     }
-    assertExplainedWithoutNvrtc(
-        new ChildJvm().env("LD_LIBRARY_PATH", "").env("CUDA_HOME", ""), "CUDA_HOME");
+    assertExplainedWithoutNvrtc(new ChildJvm().under("env", "-i"), "classifier nvrtc");
   }
 
   private static Stream<Path> nvrtcNames(Path folder) {

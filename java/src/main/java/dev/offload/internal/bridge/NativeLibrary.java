@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds and loads the native library. The only Java code that knows about platforms. */
 final class NativeLibrary {
-  private static final String RESOURCE = "dev/offload/linux-x86_64/liboffload-jni.so";
+  private static final String FOLDER = "dev/offload/linux-x86_64/";
+  private static final String RESOURCE = FOLDER + "liboffload-jni.so";
 
   private NativeLibrary() {}
 
@@ -28,6 +29,18 @@ final class NativeLibrary {
           "the JVM denies native access (%s); add --enable-native-access=%s"
               .formatted(e.getMessage(), module.isNamed() ? module.getName() : "ALL-UNNAMED"));
     }
+  }
+
+  /** For the native library. Returns null unless a jar carries this file of NVRTC's. */
+  static @Nullable PackedFile openPacked(String name) throws IOException {
+    // Unlike the class, its loader looks beyond the module, where the plain jar may hide the other.
+    ClassLoader loader = NativeLibrary.class.getClassLoader();
+    String resource = FOLDER + "nvrtc/" + name + ".gz";
+    InputStream gzip =
+        loader == null
+            ? ClassLoader.getSystemResourceAsStream(resource)
+            : loader.getResourceAsStream(resource);
+    return gzip == null ? null : new PackedFile(gzip);
   }
 
   private static @Nullable Problem loadFile(String path) {
