@@ -44,6 +44,8 @@ class Draft : public OpenFile {
 
   /// Gives it the name, in one step. There is no fsync, since readers check the contents.
   void publish() const;
+  /// Leaves an empty draft behind, for delete_drafts to find.
+  void leave_trace() const;
 
  private:
   Draft(int folder, std::string name, std::string draft_name);
@@ -61,9 +63,10 @@ OpenFile open_cache_file(const OpenFile& folder, const std::string& name);
 void create_private_folders(const std::filesystem::path& folder);
 
 /// Keeps the files of this kind that were used last, drafts included, up to these bounds.
-void delete_oldest(const OpenFile& folder, std::string_view kind, std::size_t most_bytes,
+/// Returns whether there were others.
+bool delete_oldest(const OpenFile& folder, std::string_view kind, std::size_t most_bytes,
                    std::size_t most_files);
-/// Deletes what killed writers have left.
-void delete_drafts(const OpenFile& folder, std::string_view kind);
+/// Deletes what earlier writers have left unfinished, and returns whether there was any.
+bool delete_drafts(const OpenFile& folder, std::string_view kind);
 
 }  // namespace offload

@@ -67,6 +67,10 @@ Draft::~Draft() {
 
 void Draft::publish() const { renameat(folder_, draft_name_.c_str(), folder_, name_.c_str()); }
 
+void Draft::leave_trace() const {
+  const OpenFile trace(folder_, name_ + ".cut-off", O_WRONLY | O_CREAT | O_EXCL);
+}
+
 std::string cache_file_name(const Digest& digest, std::string_view kind) {
   return fmt::format("{:016x}{:016x}{}", digest[0], digest[1], kind);
 }
@@ -85,7 +89,7 @@ void create_private_folders(const std::filesystem::path& folder) {
   for (const auto& part : folder) mkdir((so_far /= part).c_str(), S_IRWXU);
 }
 
-void delete_oldest(const OpenFile& folder, std::string_view kind, std::size_t most_bytes,
+bool delete_oldest(const OpenFile& folder, std::string_view kind, std::size_t most_bytes,
                    std::size_t most_files) {
   struct File {
     std::pair<time_t, long> last_use;
@@ -95,7 +99,7 @@ void delete_oldest(const OpenFile& folder, std::string_view kind, std::size_t mo
   const auto close_listing = [](DIR* open_listing) { closedir(open_listing); };
   const std::unique_ptr<DIR, decltype(close_listing)> listing(
       fdopendir(fcntl(folder.descriptor(), F_DUPFD_CLOEXEC, 0)));
-  if (listing == nullptr) return;
+  if (listing == nullptr) return false;
   rewinddir(listing.get());  // The descriptors share their position.
   std::vector<File> files;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this listing.
@@ -117,10 +121,11 @@ void delete_oldest(const OpenFile& folder, std::string_view kind, std::size_t mo
       unlinkat(folder.descriptor(), files[index].name.c_str(), 0);
     }
   }
+  return bytes > most_bytes || files.size() > most_files;
 }
 
-void delete_drafts(const OpenFile& folder, std::string_view kind) {
-  delete_oldest(folder, fmt::format("{}.", kind), 0, 0);
+bool delete_drafts(const OpenFile& folder, std::string_view kind) {
+  return delete_oldest(folder, fmt::format("{}.", kind), 0, 0);
 }
 
 }  // namespace offload

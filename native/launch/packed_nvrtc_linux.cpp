@@ -30,8 +30,12 @@ std::runtime_error damaged(std::string_view name) {
   return std::runtime_error(fmt::format("the jar's {} is damaged; get the jar again", name));
 }
 
-void stop_if_exiting() {
-  if (ExitGate::closed()) throw DeviceError(Reason::kShuttingDown, "the process is exiting");
+enum class AtExit : std::uint8_t { kStop, kFinish };
+
+void heed_exit(AtExit at_exit) {
+  if (at_exit == AtExit::kStop && ExitGate::closed()) {
+    throw DeviceError(Reason::kShuttingDown, "the process is exiting");
+  }
 }
 
 /// A name for what is open, so that no other file can be swapped in. It has the process's number,
@@ -46,11 +50,11 @@ std::unique_ptr<OpenFile> read_only(const OpenFile& file) {
   return again;
 }
 
-bool has_contents(const OpenFile& file, const PackedLibrary& library) {
+bool has_contents(const OpenFile& file, const PackedLibrary& library, AtExit at_exit) {
   std::vector<std::byte> buffer(256 * kKiB);
   off_t position = 0;
   return library.digest == digest_of_parts([&] {
-           stop_if_exiting();
+           heed_exit(at_exit);
            const ssize_t count = std::max<ssize_t>(
                pread(file.descriptor(), buffer.data(), buffer.size(), position), 0);
            position += count;
@@ -64,7 +68,8 @@ void require_execution(const OpenFile& file) {
   }
 }
 
-void fill(const OpenFile& file, const PackedFiles& files, const PackedLibrary& library) {
+void fill(const OpenFile& file, const PackedFiles& files, const PackedLibrary& library,
+          AtExit at_exit) {
   if (file.descriptor() < 0) throw UnusablePlace(errno);
   require_execution(file);
   // Fails at once where the room lacks, so that no run fills the disk in vain.
@@ -74,18 +79,19 @@ void fill(const OpenFile& file, const PackedFiles& files, const PackedLibrary& l
   }
   std::size_t bytes = 0;
   files(library.name, [&](std::span<const std::byte> part) {
-    stop_if_exiting();
+    heed_exit(at_exit);
     bytes += part.size();
     if (bytes > library.bytes) throw damaged(library.name);
     if (!file.write_all(part.data(), part.size())) throw UnusablePlace(errno);
   });
-  if (!has_contents(file, library)) throw damaged(library.name);
+  if (!has_contents(file, library, at_exit)) throw damaged(library.name);
 }
 
 /// Null unless the folder has a sound copy.
 std::unique_ptr<OpenFile> cached_copy(const OpenFile& folder, const PackedLibrary& library) {
   const OpenFile file = open_cache_file(folder, cache_file_name(library.digest, kLibraryKind));
-  if (!file.is_private(S_IFREG) || file.size() != library.bytes || !has_contents(file, library)) {
+  if (!file.is_private(S_IFREG) || file.size() != library.bytes ||
+      !has_contents(file, library, AtExit::kStop)) {
     return nullptr;
   }
   require_execution(file);
@@ -99,7 +105,7 @@ void take_turn(const OpenFile& folder) {
   const auto start = Clock::now();
   while (flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
          Clock::now() - start < kLongestWaitForUnpacker) {
-    stop_if_exiting();
+    heed_exit(AtExit::kStop);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
 }
@@ -117,11 +123,17 @@ UnpackedLibrary unpack_into_cache(const PackedFiles& files, const PackedLibrary&
   take_turn(folder);
   if (auto copy = cached_copy(folder, library)) return {std::move(copy), place};
 
-  delete_drafts(folder, kLibraryKind);
+  // A program that always exits too soon would start CUDA in vain at every run.
+  const AtExit at_exit = delete_drafts(folder, kLibraryKind) ? AtExit::kFinish : AtExit::kStop;
   delete_oldest(folder, kLibraryKind, most_bytes - std::min(most_bytes, library.bytes),
                 kMostLibraries - 1);
   const Draft draft(folder, name);
-  fill(draft, files, library);
+  try {
+    fill(draft, files, library, at_exit);
+  } catch (const DeviceError&) {
+    draft.leave_trace();
+    throw;
+  }
   // Before the draft has a name under which another process could replace it.
   auto copy = read_only(draft);
   draft.publish();
@@ -134,7 +146,7 @@ UnpackedLibrary unpack_into_memory(const PackedFiles& files, const PackedLibrary
     // A container that passes its limit is killed, and these pages cannot be dropped.
     if (os::available_memory() < 2 * library.bytes) throw UnusablePlace(ENOMEM);
     const OpenFile file(memfd_create(library.name.c_str(), MFD_CLOEXEC));
-    fill(file, files, library);
+    fill(file, files, library, AtExit::kStop);
     return {read_only(file), "into memory at every run, since " + why};
   } catch (const UnusablePlace& error) {
     throw std::runtime_error(fmt::format(

@@ -136,16 +136,22 @@ TEST_F(Unpacking, ClearsUpAfterAKill) {
   EXPECT_THAT(cached(), SizeIs(1));
 }
 
-TEST_F(Unpacking, StopsAsTheProcessExits) {
+TEST_F(Unpacking, StopsAtTheFirstExitAndFinishesAtTheNext) {
   const auto exits_half_way = [&] {
     half_way = ExitGate::close;
     try {
       unpacks(library);
     } catch (const DeviceError& error) {
-      _exit(error.reason() == Reason::kShuttingDown && cached().empty() ? 0 : 1);
+      _exit(error.reason() == Reason::kShuttingDown ? 1 : 2);
     }
+    _exit(0);
   };
+  EXPECT_EXIT(exits_half_way(), ExitedWithCode(1), "");
+  ASSERT_THAT(cached(), SizeIs(1));
+  EXPECT_EQ(fs::file_size(cached()[0]), 0);
   EXPECT_EXIT(exits_half_way(), ExitedWithCode(0), "");
+  EXPECT_FALSE(unpacks(library));
+  EXPECT_THAT(cached(), SizeIs(1));
 }
 
 TEST_F(Unpacking, KeepsTheVersionsThatWereUsedLast) {
