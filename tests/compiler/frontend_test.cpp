@@ -4,6 +4,7 @@
 
 #include "compiled_lambda.hpp"
 #include "compiler/analysis/loops.hpp"
+#include "compiler/analysis/memory_use.hpp"
 #include "compiler/cuda/kernel_writer.hpp"
 #include "compiler/ir/text.hpp"
 
@@ -166,6 +167,19 @@ TEST(Intrinsics, CopyAndSortRangesAfterCheckingThem) {
   EXPECT_THAT(lambda.instructions(Op::kSortRange), SizeIs(1));
   EXPECT_THAT(print(kernel), HasSubstr("= new [I local\n"));
   EXPECT_FALSE(kernel.program.uses_arena);
+}
+
+TEST(MemoryUse, TellsTheProgramsArraysFromWhatIsLaidOut) {
+  const auto use_of = [](const std::string& maker, std::vector<Shape> captured) {
+    CompiledLambda lambda = compile(maker, std::move(captured));
+    Kernel& kernel = lambda.after_all_passes();
+    note_memory_use(kernel.graph, kernel.program);
+    return std::pair(kernel.program.uses_arrays, kernel.program.laid_out);
+  };
+  EXPECT_THAT(use_of("median", {ints}), Pair(true, ""));
+  EXPECT_THAT(use_of("narrowInputs", {cell}), Pair(false, ""));
+  EXPECT_THAT(use_of("twoFields", {array_of({cell})}),
+              Pair(false, "references, the fields of objects"));
 }
 
 TEST(Throws, BecomeGuardsAndBuildNoException) {

@@ -147,7 +147,7 @@ Outcome check_settings(const Jvm& jvm) {
     note +=
         "a high threshold or a low cap keeps calls on the JVM, and the checks above use neither; ";
   }
-  note += has("gpu.enable") || has("gpu.enforce")
+  note += has("gpu.enable") || has("gpu.enforce") || has("gpu.require") || has("gpu.verify")
               ? "Arrays.sort and streams"
               : "nothing runs on the GPU without -Dgpu.enable=all; Arrays.sort and streams";
   return {Status::kNote,
