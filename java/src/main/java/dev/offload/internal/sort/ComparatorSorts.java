@@ -31,6 +31,10 @@ public final class ComparatorSorts {
   private static final Problem NO_HEAP =
       new Problem(Reason.HOST_MEMORY, "the heap has no room for the keys; raise -Xmx");
 
+  /** For an obstacle that has none of its own. */
+  private static final String WAY_ROUND =
+      "; compare only numbers that the objects hold, as with comparingInt and thenComparingLong";
+
   /** Beside the keys: two permutations, a reordered word, and the references. */
   private static final int MOST_OTHER_BYTES_EACH = 24;
 
@@ -107,7 +111,7 @@ public final class ComparatorSorts {
   private Appraisal appraisal() {
     String obstacle = obstacleInCode();
     return obstacle != null
-        ? Appraisal.ofObstacle(obstacle)
+        ? Appraisal.ofObstacle(obstacle.contains(";") ? obstacle : obstacle + WAY_ROUND)
         : Appraisal.ofSort((long) Long.BYTES * sort.count, (long) Integer.BYTES * sort.wanted);
   }
 

@@ -210,8 +210,8 @@ final class StreamReader {
                   jdk.field(type, "isNaturalSort", boolean.class))
               : new StageClass(Kind.SORTED, null, null);
       case "DistinctOps" -> new StageClass(Kind.DISTINCT, null, null);
-      case "WhileOps" -> StageClass.unknown("takeWhile or dropWhile");
-      case "GathererOp" -> StageClass.unknown("gather");
+      case "WhileOps" -> StageClass.unknown("takeWhile or dropWhile; use filter, or find the bound first");
+      case "GathererOp" -> StageClass.unknown("gather; gather into a list first, and stream that");
       default -> StageClass.unknown(type.getName());
     };
   }
@@ -224,7 +224,7 @@ final class StreamReader {
       }
       String name = field.getType().getSimpleName();
       if (name.endsWith("MapMultiConsumer") || name.equals("BiConsumer")) {
-        return StageClass.unknown("mapMulti");
+        return StageClass.unknown("mapMulti; use flatMap, or filter and map");
       }
       Kind kind =
           name.endsWith("Consumer")
