@@ -139,8 +139,9 @@ struct Program {
   std::string methods{};
   /// In bytes, among the primitives that it reads from the heap or writes to it.
   std::size_t widest_element = 0;
-  /// It uses arrays of primitives whose order the application has chosen.
-  bool uses_arrays = false;
+  /// Of the arrays of primitives whose order the application has chosen.
+  bool reads_arrays = false;
+  bool writes_arrays = false;
   /// In words, what it uses of the memory that Offload lays out.
   std::string laid_out{};
 };

@@ -28,7 +28,8 @@ profile::Work work_of(const compiler::Program& program, const Terminal& terminal
           .java_methods = program.methods,
           .array_bytes = bytes,
           .element_bytes = program.widest_element,
-          .uses_arrays = program.uses_arrays,
+          .reads_arrays = program.reads_arrays,
+.writes_arrays = program.writes_arrays,
           .laid_out = program.laid_out,
           .main_launches = launches.count(),
           .module = kernels.module.get()};

@@ -32,7 +32,8 @@ void KernelLog::add_trace(LaunchId launch, std::string_view symbol, const Kernel
   record.method = std::move(known.method);
   record.array_bytes = known.array_bytes;
   record.element_bytes = known.element_bytes;
-  record.uses_arrays = known.uses_arrays;
+  record.reads_arrays = known.reads_arrays;
+  record.writes_arrays = known.writes_arrays;
   record.laid_out = std::move(known.laid_out);
   record.counters = known.counters;
   record.spill_bytes = known.spill_bytes;

@@ -95,7 +95,8 @@ class Recorder::WatchedWork final : public Watch {
                                       symbol.find(work_.main_kernel) != std::string_view::npos) {
       known.array_bytes = static_cast<std::int64_t>(work_.array_bytes / work_.main_launches);
       known.element_bytes = static_cast<int>(work_.element_bytes);
-      known.uses_arrays = work_.uses_arrays;
+      known.reads_arrays = work_.reads_arrays;
+      known.writes_arrays = work_.writes_arrays;
       known.laid_out = work_.laid_out;
     }
     if (counting_) launches_.push_back(launch);

@@ -191,7 +191,8 @@ struct KernelRecord {
   /// as an element has bytes.
   int element_bytes = 0;
   /// As in compiler::Program.
-  bool uses_arrays = true;
+  bool reads_arrays = true;
+  bool writes_arrays = true;
   std::string laid_out{};
   /// Only some of a site's calls are counted.
   std::optional<Counters> counters{};

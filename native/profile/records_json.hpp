@@ -37,7 +37,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, load_requests, load_sectors, store_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelRecord, call, device, name, method, start_ns, ns, grid,
                                    block, registers, spill_bytes, local_bytes, shared_bytes,
                                    occupancy, occupancy_limit, array_bytes, element_bytes,
-                                   uses_arrays, laid_out, counters)
+                                   reads_arrays, writes_arrays, laid_out, counters)
 
 /// The record's line, without its end.
 template <class Record>

@@ -42,13 +42,14 @@ struct Work {
   const char* name = "transfer";
   /// All the rest is for work that launches kernels.
   bool has_kernels = false;
-  /// The kernel that the next six fields describe, if one stands out.
+  /// The kernel that the next seven fields describe, if one stands out.
   std::string_view main_kernel{};
   std::string_view java_methods{};
   /// As in KernelRecord.
   std::size_t array_bytes = 0;
   std::size_t element_bytes = 0;
-  bool uses_arrays = true;
+  bool reads_arrays = true;
+  bool writes_arrays = true;
   std::string_view laid_out{};
   /// Its launches share the arrays evenly.
   std::size_t main_launches = 1;

@@ -111,6 +111,21 @@ TEST_F(ProfileOutlook, ATrapOnTheGpuOutweighsTheAppraisal) {
   EXPECT_THAT(site["advice"].dump(), HasSubstr("the kernel met a println"));
 }
 
+TEST_F(ProfileOutlook, WhereAGpuHasRunItsLossesCount) {
+  for (const char* site : {"App.tried:1", "App.weighed:2"}) {
+    profile::CallRecord lost = call_of(site, {}, 100'000, 400);
+    lost.reason = "cpu-faster";
+    add(lost);
+  }
+  add(call_of("App.weighed:2", {}, 100'000, 900));
+  profile::CallRecord tried = call_of("App.tried:1", {}, 100'000, 30);
+  tried.on_gpu = true;
+  add(tried);
+  const nlohmann::json sites = json_report()["sites"];
+  EXPECT_EQ(sites[0]["outlook"], "jvm-faster");
+  EXPECT_EQ(sites[1]["outlook"], "jvm-faster");
+}
+
 TEST_F(ProfileOutlook, AStreamThatOnlySortsFaresAsItsSortDoes) {
   profile::CallRecord stream = call_of("App.main:1", {.obstacle = "no function"}, 100'000, 1000);
   profile::CallRecord sort = call_of("App.main:1", {}, 100'000, 900);

@@ -122,7 +122,9 @@ TEST_F(ProfileReport, LeavesTheProfilersOwnTimeOutOfTheSites) {
 TEST_F(ProfileReport, WarnsOfALongKernelWithTooFewThreads) {
   begin_gpu_jvm();
   const auto add_site = [&](std::int64_t id, std::int64_t blocks, std::int64_t ns) {
-    add(gpu_call(id, "App.main:" + std::to_string(id)));
+    CallRecord call = gpu_call(id, "App.main:" + std::to_string(id));
+    if (id < 4) call.n = blocks * 256;
+    add(call);
     KernelRecord launch = lambda_launch(id);
     launch.grid[0] = blocks;
     launch.ns = ns;
@@ -131,11 +133,12 @@ TEST_F(ProfileReport, WarnsOfALongKernelWithTooFewThreads) {
   add_site(1, 10, kMs);
   add_site(2, 10, kMs / 100);
   add_site(3, 100, kMs);
+  add_site(4, 10, kMs);  // A shard of a long call.
   const json sites = json_report()["sites"];
   EXPECT_THAT(sites[0]["kernels"][0]["too_few_threads"].get<std::string>(),
               HasSubstr("App.lambda$main$0 has 2,560, and the card runs 100,000 at once"));
-  EXPECT_EQ(sites[1]["kernels"][0]["too_few_threads"], nullptr);
-  EXPECT_EQ(sites[2]["kernels"][0]["too_few_threads"], nullptr);
+  for (const std::size_t at : {1U, 2U, 3U})
+    EXPECT_EQ(sites[at]["kernels"][0]["too_few_threads"], nullptr) << at;
 }
 
 TEST_F(ProfileReport, GivesNoEstimateThatPassesThePeak) {
@@ -278,7 +281,7 @@ TEST_F(ProfileReport, TheCureForScatteredLoadsDependsOnWhoseMemoryItIs) {
   for (const std::int64_t id : {1, 2, 3}) {
     add(gpu_call(id, "App.main:" + std::to_string(id)));
     KernelRecord launch = lambda_launch(id);
-    launch.uses_arrays = id != 2;
+    launch.reads_arrays = id != 2;
     launch.laid_out = id == 1 ? "" : "temporary objects";
     launch.counters = counters_of(32, 4);
     add(launch);

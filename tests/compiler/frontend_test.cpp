@@ -174,7 +174,7 @@ TEST(MemoryUse, TellsTheProgramsArraysFromWhatIsLaidOut) {
     CompiledLambda lambda = compile(maker, std::move(captured));
     Kernel& kernel = lambda.after_all_passes();
     note_memory_use(kernel.graph, kernel.program);
-    return std::pair(kernel.program.uses_arrays, kernel.program.laid_out);
+    return std::pair(kernel.program.reads_arrays, kernel.program.laid_out);
   };
   EXPECT_THAT(use_of("median", {ints}), Pair(true, ""));
   EXPECT_THAT(use_of("narrowInputs", {cell}), Pair(false, ""));

@@ -67,7 +67,13 @@ Outlook too_short(const std::string& why, const SiteAppraisal& found) {
           with_remarks(fmt::format("Suits a GPU, but would need more data: {}.", why), found)};
 }
 
-Outlook outlook_by(const SiteAppraisal& found, const CallSite& site, bool repays_start) {
+/// What holds for all of a run's sites.
+struct Circumstances {
+  bool has_used_gpu;
+  bool repays_start;
+};
+
+Outlook outlook_by(const SiteAppraisal& found, const CallSite& site, Circumstances run) {
   if (!found.obstacle.empty()) return blocked_by(found.obstacle);
   const double each_ms = found.ms / static_cast<double>(found.calls);
   const bool is_heavy = each_ms >= in_ms(tuning::kWorthTranslating);
@@ -81,9 +87,11 @@ Outlook outlook_by(const SiteAppraisal& found, const CallSite& site, bool repays
     return too_short("it has at most " + count_of(site.max_elements, "element"), found);
   if (each_ms < in_ms(tuning::kQuickCall))
     return too_short("the JVM needs only " + time_text(each_ms) + " for a call", found);
-  if (found.ms < in_ms(tuning::kWorthCompiling) || !repays_start)
+  if (found.ms < in_ms(tuning::kWorthCompiling) || !run.repays_start)
     return too_short(time_text(found.ms) + " in all does not repay getting a GPU ready", found);
-  if (const SiteReason* lost = mostly(site, {"cpu-faster", "presorted", "below-threshold"}))
+  // With no GPU, only a site's briefest calls get such a reason.
+  const auto& losses = run.has_used_gpu ? longest_of : mostly;
+  if (const SiteReason* lost = losses(site, {"cpu-faster", "presorted", "below-threshold"}))
     return {Kind::kJvmFaster, with_remarks("Stays on the JVM: " + lost->detail + '.', found)};
   if (found.link_ms >= found.ms) {
     return {Kind::kJvmFaster,
@@ -109,10 +117,12 @@ Outlook outlook_by(const SiteAppraisal& found, const CallSite& site, bool repays
   return {kind, with_remarks(text, found)};
 }
 
-Outlook outlook_of(const CallSite& site, bool repays_start) {
+Outlook outlook_of(const CallSite& site, Circumstances run) {
   const std::initializer_list<std::string_view> setbacks{"untranslatable", "trap", "too-large",
                                                          "mismatch"};
   const SiteReason* setback = mostly(site, setbacks);
+  if (const SiteReason* lost = site.calls(true) > 0 ? mostly(site, {"cpu-faster"}) : nullptr)
+    return {Kind::kJvmFaster, "Has tried the GPU, but mostly stays on the JVM: " + lost->detail + '.'};
   if (site.calls(true) > 0 || longest_of(site, {"verified"}) != nullptr || site.op.empty()) {
     return {Kind::kGpu,
             setback == nullptr
@@ -127,7 +137,7 @@ Outlook outlook_of(const CallSite& site, bool repays_start) {
     return {reason.reason == "too-small" ? Kind::kTooShort : Kind::kOff,
             fmt::format("Its code was not looked at: {}.", reason.detail)};
   }
-  Outlook outlook = outlook_by(site.appraisals[0], site, repays_start);
+  Outlook outlook = outlook_by(site.appraisals[0], site, run);
   for (const SiteAppraisal& other : std::span(site.appraisals).subspan(1)) {
     if (other.obstacle == site.appraisals[0].obstacle || other.ms < kLeastShareOfSite * site.ms)
       continue;
@@ -184,14 +194,14 @@ void keep_main_places(std::vector<Elsewhere>& places, double run_ms) {
 void add_outlook(Report& report) {
   const double in_calls_ms = busy_ms_where(report, [](const CallSite& /*site*/) { return true; });
   const double run_ms = std::max(report.run.ms - report.profiler_ms, in_calls_ms);
+  const bool has_used_gpu =
+      std::ranges::any_of(report.sites, [](const CallSite& site) { return site.calls(true) > 0; });
   const auto judge_sites = [&](bool repays_start) {
-    for (CallSite& site : report.sites) site.outlook = outlook_of(site, repays_start);
+    for (CallSite& site : report.sites) site.outlook = outlook_of(site, {has_used_gpu, repays_start});
     defer_to_sorts(report.sites);
   };
   judge_sites(true);
-  const bool has_started = std::ranges::any_of(
-      report.sites, [](const CallSite& site) { return site.outlook.kind == Kind::kGpu; });
-  if (!has_started && busy_ms_where(report, is_open_to_gpu) < in_ms(tuning::kWorthStarting))
+  if (!has_used_gpu && busy_ms_where(report, is_open_to_gpu) < in_ms(tuning::kWorthStarting))
     judge_sites(false);
 
   for (CallSite& site : report.sites) site.share = ratio(site.busy.ms(), run_ms).value_or(0);

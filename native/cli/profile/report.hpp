@@ -93,7 +93,8 @@ struct SiteKernel {
   double ms = 0;
   std::vector<ShapeUse> shapes{};
   int element_bytes = 0;
-  bool uses_arrays = true;
+  bool reads_arrays = true;
+  bool writes_arrays = true;
   std::string laid_out{};
   Sampled array_bytes{};
 

@@ -202,7 +202,8 @@ void Tally::add(const profile::KernelRecord& launch) {
   ++kernel.launches;
   kernel.ms += ms;
   kernel.element_bytes = std::max(kernel.element_bytes, launch.element_bytes);
-  kernel.uses_arrays = launch.uses_arrays;
+  kernel.reads_arrays = launch.reads_arrays;
+  kernel.writes_arrays = launch.writes_arrays;
   kernel.laid_out = launch.laid_out;
   add_shape(kernel.shapes, launch);
   if (launch.array_bytes > 0) kernel.array_bytes.add(static_cast<double>(launch.array_bytes), ms);

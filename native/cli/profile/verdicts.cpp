@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "cli/profile/figures.hpp"
 #include "compiler/program.hpp"
@@ -60,16 +61,16 @@ Coalescing grade(double sectors, const CallSite& site, const SiteKernel& kernel)
 }
 
 /// The counters are for the whole kernel, and so cannot tell its arrays from the rest.
-std::string cure_for(const CallSite& site, const SiteKernel& kernel) {
+std::string cure_for(const CallSite& site, const SiteKernel& kernel, bool concerns_arrays) {
   if (is_cuda(site))
     return "Let threadIdx.x step through neighbouring elements, or stage a tile in shared memory.";
   const char* for_arrays =
       "let index i + 1 use the element next to that of index i: swap the roles of row and column, "
       "or keep each field in an array of its own.";
   if (kernel.laid_out.empty()) return fmt::format("The arrays are yours, so {}", for_arrays);
-  if (!kernel.uses_arrays) {
+  if (!concerns_arrays) {
     return fmt::format(
-        "It uses no array of yours, only memory that Offload lays out ({}), so no change of index "
+        "That is no array of yours, but memory that Offload lays out ({}), so no change of index "
         "will help. Plain arrays of primitives would.",
         kernel.laid_out);
   }
@@ -80,11 +81,10 @@ std::string cure_for(const CallSite& site, const SiteKernel& kernel) {
       kernel.laid_out, for_arrays);
 }
 
-std::string in_words(Coalescing coalescing, const std::string& finding, const CallSite& site,
+std::string in_words(Coalescing coalescing, const std::string& finding, const std::string& cure, const CallSite& site,
                      const SiteKernel& kernel) {
   const std::string comparison = fmt::format("{}, where neighbouring {}-byte elements take {}.",
                                              finding, kernel.element_bytes, kernel.element_bytes);
-  const std::string cure = cure_for(site, kernel);
   switch (coalescing) {
     case Coalescing::kCoalesced:
       return "Coalesced: " + comparison +
@@ -124,32 +124,42 @@ std::optional<Verdict> judge_coalescing(const CallSite& site, const SiteKernel& 
   // Without the call, it is not known whose the stores are, or whether the order was kept.
   if (site.op.empty()) return std::nullopt;
 
-  std::vector<std::pair<const char*, Accesses>> judged{{"loads", kernel.loads}};
-  if (std::ranges::count(kFoldingOps, site.op) == 0) judged.emplace_back("stores", kernel.stores);
+  std::vector<std::tuple<const char*, Accesses, bool>> judged{{"loads", kernel.loads, kernel.reads_arrays}};
+  if (std::ranges::count(kFoldingOps, site.op) == 0) judged.emplace_back("stores", kernel.stores, kernel.writes_arrays);
   // Only the worst are named.
-  std::map<Coalescing, std::vector<std::string>> findings;
-  for (const auto& [name, accesses] : judged) {
+  struct Finding {
+    std::vector<std::string> parts;
+    bool concerns_arrays = false;
+  };
+  std::map<Coalescing, Finding> findings;
+  for (const auto& [name, accesses, of_arrays] : judged) {
     const std::optional<double> sectors = accesses.sectors_per_request();
     if (sectors &&
         accesses.requests >= kFewestRequests * static_cast<double>(kernel.counted_launches) &&
         accesses.sectors >= kSmallestShare * (kernel.loads.sectors + kernel.stores.sectors)) {
-      findings[grade(*sectors, site, kernel)].push_back(
-          fmt::format("{} take {:.1f}", name, *sectors));
+      Finding& found = findings[grade(*sectors, site, kernel)];
+      found.parts.push_back(fmt::format("{} take {:.1f}", name, *sectors));
+      found.concerns_arrays |= of_arrays;
     }
   }
   if (findings.empty()) return std::nullopt;
 
-  const auto& [coalescing, parts] = *findings.rbegin();
+  const auto& [coalescing, worst] = *findings.rbegin();
   const std::string finding = fmt::format("in {}, {} sectors per request", subject_of(site, kernel),
-                                          fmt::join(parts, " and "));
-  return Verdict{coalescing, in_words(coalescing, finding, site, kernel)};
+                                          fmt::join(worst.parts, " and "));
+  const std::string cure = cure_for(site, kernel, worst.concerns_arrays);
+  return Verdict{coalescing, in_words(coalescing, finding, cure, site, kernel)};
 }
 
 std::string judge_thread_count(const CallSite& site, const SiteKernel& kernel) {
   const ShapeUse use = kernel.main_shape();
   const std::optional<double> share =
       ratio(static_cast<double>(use.shape.threads()), static_cast<double>(kernel.device.threads));
-  if (!is_the_users(site, kernel) || !share || *share >= kEnoughOfTheCard ||
+  // Offload has then chosen the number, for a shard or for a collector's containers.
+  const bool has_enough_elements =
+      !is_cuda(site) && static_cast<double>(site.max_elements) >=
+                            kEnoughOfTheCard * static_cast<double>(kernel.device.threads);
+  if (!is_the_users(site, kernel) || has_enough_elements || !share || *share >= kEnoughOfTheCard ||
       use.ms < kShortestLaunchMs * static_cast<double>(use.launches)) {
     return {};
   }

@@ -5,7 +5,7 @@
 
 namespace offload::compiler {
 
-/// Sets Program::uses_arrays and Program::laid_out, once each `new` has its storage.
+/// Says whose memory the program uses, once each `new` has its storage.
 void note_memory_use(const ObjectGraph& graph, Program& program);
 
 }  // namespace offload::compiler

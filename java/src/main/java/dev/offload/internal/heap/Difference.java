@@ -28,6 +28,7 @@ public final class Difference {
   private static final double DOUBLE_TOLERANCE = 1e-6;
   private static final double FLOAT_TOLERANCE = 1e-2;
 
+  private static final int MOST_REMEMBERED = 1 << 20;
   private static final int LONGEST_PATH = 12;
   private static final int LONGEST_TEXT = 80;
 
@@ -65,13 +66,17 @@ public final class Difference {
   }
 
   private @Nullable String finish() {
-    while (found == null && !pending.isEmpty()) {
-      compareContents(pending.pop());
-    }
+    comparePendingAbove(0);
     return found == null
         ? null
         : "%s is %s on the GPU and %s on the JVM"
             .formatted(pathOf(found), textOf(found.gpu()), textOf(found.jvm()));
+  }
+
+  private void comparePendingAbove(int left) {
+    while (found == null && pending.size() > left) {
+      compareContents(pending.pop());
+    }
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -131,6 +136,9 @@ public final class Difference {
   }
 
   private void compareElements(Pair pair, Object gpu, Object jvm, int from, int to) {
+    // A long result is finished element by element, so that little is kept of it.
+    boolean isOutermost = pair.parent() == null || pair.parent().parent() == null;
+    int earlier = pending.size();
     double scale = -1;
     for (int at = from; found == null && (at = nextUnequal(gpu, jvm, at, to)) < to; at++) {
       Object ofGpu = Array.get(gpu, at);
@@ -140,6 +148,12 @@ public final class Difference {
       }
       if (!areClose(ofGpu, ofJvm, scale)) {
         compare(new Pair(pair, at, ofGpu, ofJvm));
+      }
+      if (isOutermost) {
+        comparePendingAbove(earlier);
+      }
+      if (isOutermost && seen.size() > MOST_REMEMBERED) {
+        seen.clear();
       }
     }
   }

@@ -60,7 +60,11 @@ final class Verification {
       return null;
     }
     onJvm.accept(() -> job.runForComparison(outcome));
-    return site.conclude(difference(), details);
+    try {
+      return site.conclude(difference(), details);
+    } catch (VirtualMachineError e) {
+      return Reason.HOST_MEMORY; // The work is done, and must not be done again.
+    }
   }
 
   private @Nullable Reason dryRun() {
@@ -91,9 +95,8 @@ final class Verification {
       }
       String returned = job.differenceOfResults(ofGpu, outcome);
       return returned == null ? null : returned + (job.isRegrouped() ? OF_GROUPING : OTHER_CAUSES);
-    } catch (RuntimeException | VirtualMachineError e) {
-      // The work is done, and must not be done again.
-      return "the two could not be compared, for a " + e.getClass().getName();
+    } catch (RuntimeException e) {
+      return "only the GPU's results led to a " + e.getClass().getName() + OTHER_CAUSES;
     }
   }
 }
