@@ -9,7 +9,7 @@
   </parent>
   <artifactId>offload-spark</artifactId>
   <name>Offload for Apache Spark</name>
-  <description>An executor plugin, and a distributed sort of primitive keys.</description>
+  <description>An executor plugin, and a distributed sort of primitive keys and values.</description>
 
   <properties>
     <spark.version>4.3.0</spark.version>

@@ -22,9 +22,10 @@ import scala.reflect.ClassTag$;
  * whole, and sorts what arrives. So only samples and the ends of slices are ever boxed.
  *
  * <p>The partitioner sees a key as a <i>position</i>: its rank, then the partition that it came
- * from. That lets a frequent key spread over several partitions.
+ * from. That lets a frequent key spread over several partitions, in the order of the input. A
+ * partition joins its slices in that order too, so the whole sort is stable.
  */
-record BlockSort<A>(KeyType<A> type, int batchKeys, int partitionKeys) implements Serializable {
+record BlockSort<B>(BlockType<B> type, int batchKeys, int partitionKeys) implements Serializable {
   private static final int MEAN_SAMPLE_GAP = 256;
 
   /** Spark's default of 20 leaves the largest partition about a third over the mean. */
@@ -40,20 +41,20 @@ record BlockSort<A>(KeyType<A> type, int batchKeys, int partitionKeys) implement
     }
   }
 
-  JavaRDD<A> run(JavaRDD<A> blocks, int partitions) {
+  JavaRDD<B> run(JavaRDD<B> blocks, int partitions) {
     Partitioner ranges = rangesOf(blocks, partitions);
-    JavaRDD<A> sorted =
+    JavaRDD<B> sorted =
         JavaPairRDD.fromJavaRDD(
                 blocks.mapPartitionsWithIndex((source, in) -> slices(source, in, ranges), false))
             .partitionBy(ranges)
             .values()
             .mapPartitions(this::sortPartition);
     // With the real class tag, so that collect works in Scala too.
-    Function1<A, A> same = (Function1<A, A> & Serializable) block -> block;
-    return sorted.rdd().map(same, ClassTag$.MODULE$.<A>apply(type.arrayType())).toJavaRDD();
+    Function1<B, B> same = (Function1<B, B> & Serializable) block -> block;
+    return sorted.rdd().map(same, ClassTag$.MODULE$.<B>apply(type.blockClass())).toJavaRDD();
   }
 
-  private Partitioner rangesOf(JavaRDD<A> blocks, int partitions) {
+  private Partitioner rangesOf(JavaRDD<B> blocks, int partitions) {
     return new RangePartitioner<Tuple2<Long, Integer>, Boolean>(
         partitions,
         blocks.mapPartitionsWithIndex(this::samples, false).map(at -> new Tuple2<>(at, true)).rdd(),
@@ -64,12 +65,12 @@ record BlockSort<A>(KeyType<A> type, int batchKeys, int partitionKeys) implement
   }
 
   /** Every key is as likely to be taken, whatever the size of its block. */
-  private Iterator<Tuple2<Long, Integer>> samples(int source, Iterator<A> blocks) {
+  private Iterator<Tuple2<Long, Integer>> samples(int source, Iterator<B> blocks) {
     SplittableRandom random = new SplittableRandom(source);
     List<Tuple2<Long, Integer>> samples = new ArrayList<>();
     long next = random.nextInt(MEAN_SAMPLE_GAP);
     while (blocks.hasNext()) {
-      A block = blocks.next();
+      B block = blocks.next();
       int length = type.lengthOf(block);
       for (; next < length; next += random.nextInt(1, 2 * MEAN_SAMPLE_GAP)) {
         samples.add(position(block, (int) next, source));
@@ -79,21 +80,22 @@ record BlockSort<A>(KeyType<A> type, int batchKeys, int partitionKeys) implement
     return samples.iterator();
   }
 
-  private Tuple2<Long, Integer> position(A keys, int index, int source) {
-    return new Tuple2<>(type.ranks().of(keys, index), source);
+  private Tuple2<Long, Integer> position(B keys, int index, int source) {
+    return new Tuple2<>(type.rank(keys, index), source);
   }
 
   /** Holds one batch at a time. */
   private Iterator<Tuple2<Tuple2<Long, Integer>, byte[]>> slices(
-      int source, Iterator<A> blocks, Partitioner ranges) {
-    Blocks<A> keys = new Blocks<>(type, blocks);
-    return Stream.iterate(keys, Blocks::hasKeys, same -> same)
-        .map(rest -> sorted(rest.take(batchKeys)))
-        .flatMap(batch -> cut(batch, source, ranges).stream())
+      int source, Iterator<B> blocks, Partitioner ranges) {
+    Blocks<B> keys = new Blocks<>(type, blocks);
+    return Stream.iterate(0, number -> keys.hasKeys(), number -> number + 1)
+        .flatMap(number -> cut(sorted(keys.take(batchKeys)), source, number, ranges).stream())
         .iterator();
   }
 
-  private List<Tuple2<Tuple2<Long, Integer>, byte[]>> cut(A batch, int source, Partitioner ranges) {
+  private List<Tuple2<Tuple2<Long, Integer>, byte[]>> cut(
+      B batch, int source, int number, Partitioner ranges) {
+    long place = Slices.place(source, number);
     List<Tuple2<Tuple2<Long, Integer>, byte[]>> slices = new ArrayList<>();
     int length = type.lengthOf(batch);
     for (int from = 0; from < length; ) {
@@ -108,19 +110,19 @@ record BlockSort<A>(KeyType<A> type, int batchKeys, int partitionKeys) implement
           beyond = middle;
         }
       }
-      slices.add(new Tuple2<>(first, Slices.pack(type, batch, from, to - from)));
+      slices.add(new Tuple2<>(first, Slices.pack(type, place, batch, from, to - from)));
       from = to;
     }
     return slices;
   }
 
-  private Iterator<A> sortPartition(Iterator<byte[]> arriving) {
+  private Iterator<B> sortPartition(Iterator<byte[]> arriving) {
     List<byte[]> slices = new ArrayList<>();
     long count = 0;
     while (arriving.hasNext()) {
       byte[] slice = arriving.next();
       slices.add(slice);
-      count += slice.length / type.bytes();
+      count += Slices.keyCount(type, slice);
       if (count > partitionKeys) {
         throw new IllegalStateException(
             "a partition has over "
@@ -128,17 +130,19 @@ record BlockSort<A>(KeyType<A> type, int batchKeys, int partitionKeys) implement
                 + " keys, the most that an array holds; ask for more partitions");
       }
     }
-    A keys = type.newArray((int) count);
+    slices.sort(Slices.INPUT_ORDER);
+    B keys = type.newBlock((int) count);
     int filled = 0;
     for (byte[] slice : slices) {
-      filled += Slices.unpack(type, slice, keys, filled);
+      Slices.unpack(type, slice, keys, filled);
+      filled += Slices.keyCount(type, slice);
     }
     slices.clear(); // The JVM's sort needs that room to merge.
     return count == 0 ? Collections.emptyIterator() : List.of(sorted(keys)).iterator();
   }
 
-  private A sorted(A keys) {
-    type.sorter().sort(keys);
+  private B sorted(B keys) {
+    type.sort(keys);
     return keys;
   }
 }

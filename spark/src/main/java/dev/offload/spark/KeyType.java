@@ -2,60 +2,99 @@ package dev.offload.spark;
 
 import dev.offload.GpuArrays;
 import java.io.Serializable;
-import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import java.util.List;
 
-/** What the sort must know of an array type {@code A}, such as {@code int[]}. */
-record KeyType<A>(Class<A> arrayType, int bytes, Sorter<A> sorter, Ranks<A> ranks)
-    implements Serializable {
+/** Blocks of bare keys, in arrays of type {@code A}. */
+record KeyType<A>(ArrayType<A> array, Sorter<A> sorter, PairSorter<A> pairSorter, Ranks<A> ranks)
+    implements BlockType<A> {
   interface Sorter<A> extends Serializable {
     void sort(A keys);
   }
 
+  interface PairSorter<A> extends Serializable {
+    void sort(A keys, Object values);
+  }
+
   interface Ranks<A> extends Serializable {
-    /** Returns a number that is ordered as {@code Arrays.sort} orders the keys. */
     long of(A keys, int index);
   }
 
   private static final List<KeyType<?>> ALL =
       List.of(
-          new KeyType<>(int[].class, 4, GpuArrays::sort, (keys, i) -> keys[i]),
-          new KeyType<>(long[].class, 8, GpuArrays::sort, (keys, i) -> keys[i]),
-          new KeyType<>(float[].class, 4, GpuArrays::sort, (keys, i) -> rank(keys[i])),
-          new KeyType<>(double[].class, 8, GpuArrays::sort, (keys, i) -> rank(keys[i])),
-          new KeyType<>(short[].class, 2, GpuArrays::sort, (keys, i) -> keys[i]),
-          new KeyType<>(char[].class, 2, GpuArrays::sort, (keys, i) -> keys[i]),
-          new KeyType<>(byte[].class, 1, GpuArrays::sort, (keys, i) -> keys[i]));
+          type(int[].class, GpuArrays::sort, GpuArrays::sortPairs, (a, i) -> a[i]),
+          type(long[].class, GpuArrays::sort, GpuArrays::sortPairs, (a, i) -> a[i]),
+          type(float[].class, GpuArrays::sort, GpuArrays::sortPairs, (a, i) -> rankOf(a[i])),
+          type(double[].class, GpuArrays::sort, GpuArrays::sortPairs, (a, i) -> rankOf(a[i])),
+          type(short[].class, GpuArrays::sort, GpuArrays::sortPairs, (a, i) -> a[i]),
+          type(char[].class, GpuArrays::sort, GpuArrays::sortPairs, (a, i) -> a[i]),
+          type(byte[].class, GpuArrays::sort, GpuArrays::sortPairs, (a, i) -> a[i]));
+
+  private static <A> KeyType<A> type(
+      Class<A> arrayClass, Sorter<A> sorter, PairSorter<A> pairSorter, Ranks<A> ranks) {
+    return new KeyType<>(ArrayType.of(arrayClass, "keys"), sorter, pairSorter, ranks);
+  }
 
   @SuppressWarnings("unchecked") // The classes are equal.
-  static <A> KeyType<A> of(Class<A> arrayType) {
+  static <A> KeyType<A> of(Class<A> arrayClass) {
     for (KeyType<?> type : ALL) {
-      if (type.arrayType.equals(arrayType)) {
+      if (type.blockClass().equals(arrayClass)) {
         return (KeyType<A>) type;
       }
     }
     throw new IllegalArgumentException(
-        "blocks must be int[], long[], float[], double[], short[], char[] or byte[], not "
-            + arrayType.getTypeName());
+        "keys must be int[], long[], float[], double[], short[], char[] or byte[], not "
+            + arrayClass.getTypeName());
   }
 
   /** All NaNs get one rank, the last. */
-  private static long rank(double key) {
+  private static long rankOf(double key) {
     long bits = Double.doubleToLongBits(key);
     return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
   }
 
-  /** Spark's types are erased, so a block may be anything. */
-  int lengthOf(A block) {
-    if (!arrayType.isInstance(block)) {
-      String found = block == null ? "null" : block.getClass().getTypeName();
-      throw new IllegalArgumentException(
-          "a block is " + found + ", not " + arrayType.getTypeName());
-    }
-    return Array.getLength(block);
+  @Override
+  public Class<?> blockClass() {
+    return array.arrayClass();
   }
 
-  A newArray(int length) {
-    return arrayType.cast(Array.newInstance(arrayType.getComponentType(), length));
+  @Override
+  public int bytesPerKey() {
+    return array.bytes();
+  }
+
+  @Override
+  public int lengthOf(A block) {
+    return array.lengthOf(block, "a block");
+  }
+
+  @Override
+  public A newBlock(int length) {
+    return array.newArray(length);
+  }
+
+  @Override
+  public long rank(A block, int index) {
+    return ranks.of(block, index);
+  }
+
+  @Override
+  public void sort(A block) {
+    sorter.sort(block);
+  }
+
+  @Override
+  public void copy(A source, int from, A target, int at, int count) {
+    System.arraycopy(source, from, target, at, count);
+  }
+
+  @Override
+  public void write(A block, int from, int count, ByteBuffer to) {
+    array.write(block, from, count, to);
+  }
+
+  @Override
+  public void read(ByteBuffer from, A block, int at, int count) {
+    array.read(from, block, at, count);
   }
 }

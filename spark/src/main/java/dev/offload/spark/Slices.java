@@ -2,55 +2,36 @@ package dev.offload.spark;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Comparator;
 
 /**
- * Keys cross the shuffle as bytes. Spark's serialisers would convert them one at a time, and give
- * all NaNs the same bits.
+ * A slice is the part of a sorted batch that goes to one partition. Its bytes are the batch's place
+ * in the input, the keys, and any values.
  */
 final class Slices {
+  /** The shuffle delivers slices in any order. */
+  static final Comparator<byte[]> INPUT_ORDER =
+      Comparator.comparingLong(slice -> bufferOf(slice).getLong());
+
   private Slices() {}
 
-  static <A> byte[] pack(KeyType<A> type, A keys, int from, int count) {
-    byte[] slice = new byte[count * type.bytes()];
-    ByteBuffer to = bufferOf(slice);
-    if (keys instanceof int[] ints) {
-      to.asIntBuffer().put(ints, from, count);
-    } else if (keys instanceof long[] longs) {
-      to.asLongBuffer().put(longs, from, count);
-    } else if (keys instanceof float[] floats) {
-      to.asFloatBuffer().put(floats, from, count);
-    } else if (keys instanceof double[] doubles) {
-      to.asDoubleBuffer().put(doubles, from, count);
-    } else if (keys instanceof short[] shorts) {
-      to.asShortBuffer().put(shorts, from, count);
-    } else if (keys instanceof char[] chars) {
-      to.asCharBuffer().put(chars, from, count);
-    } else {
-      to.put((byte[]) keys, from, count);
-    }
+  /** Of the batch with that number, in the input's partition {@code source}. */
+  static long place(int source, int batch) {
+    return (long) source << Integer.SIZE | batch;
+  }
+
+  static <B> byte[] pack(BlockType<B> type, long place, B batch, int from, int count) {
+    byte[] slice = new byte[Long.BYTES + count * type.bytesPerKey()];
+    type.write(batch, from, count, bufferOf(slice).putLong(place));
     return slice;
   }
 
-  /** Returns how many keys the slice held. */
-  static <A> int unpack(KeyType<A> type, byte[] slice, A keys, int at) {
-    int count = slice.length / type.bytes();
-    ByteBuffer from = bufferOf(slice);
-    if (keys instanceof int[] ints) {
-      from.asIntBuffer().get(ints, at, count);
-    } else if (keys instanceof long[] longs) {
-      from.asLongBuffer().get(longs, at, count);
-    } else if (keys instanceof float[] floats) {
-      from.asFloatBuffer().get(floats, at, count);
-    } else if (keys instanceof double[] doubles) {
-      from.asDoubleBuffer().get(doubles, at, count);
-    } else if (keys instanceof short[] shorts) {
-      from.asShortBuffer().get(shorts, at, count);
-    } else if (keys instanceof char[] chars) {
-      from.asCharBuffer().get(chars, at, count);
-    } else {
-      from.get((byte[]) keys, at, count);
-    }
-    return count;
+  static int keyCount(BlockType<?> type, byte[] slice) {
+    return (slice.length - Long.BYTES) / type.bytesPerKey();
+  }
+
+  static <B> void unpack(BlockType<B> type, byte[] slice, B block, int at) {
+    type.read(bufferOf(slice).position(Long.BYTES), block, at, keyCount(type, slice));
   }
 
   private static ByteBuffer bufferOf(byte[] slice) {

@@ -19,6 +19,9 @@ import scala.reflect.ClassTag$;
 final class Cluster {
   static final int EXECUTORS = 2;
   static final Path BUILD = Path.of(System.getProperty("offload.build", "build")).toAbsolutePath();
+  static final Path CHECKOUT = Path.of(System.getProperty("offload.checkout", "")).toAbsolutePath();
+  static final String AGENT = "-javaagent:" + BUILD.resolve("offload.jar");
+  static final String TEST_LIBRARY = "-Dgpu.library=" + BUILD.resolve("lib/liboffload-jni-test.so");
 
   interface Probe<T> extends Supplier<T>, Serializable {}
 

@@ -14,6 +14,7 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -22,16 +23,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import scala.Tuple2;
 
 /** The plugin and the sort on two executor processes. */
 class ClusterTest {
-  private static final String TEST_LIBRARY =
-      "-Dgpu.library=" + Cluster.BUILD.resolve("lib/liboffload-jni-test.so");
-
   @TempDir Path folder = Path.of("");
 
   private record Executor(String id, long pid, List<Integer> gpus, long gpuCalls)
@@ -47,7 +47,8 @@ class ClusterTest {
 
   private static SparkConf onThreeHostDevices(String... options) {
     // The last two shorten the executors' start.
-    Stream<String> usual = Stream.of(TEST_LIBRARY, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    Stream<String> usual =
+        Stream.of(Cluster.TEST_LIBRARY, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
     return Cluster.settings(
             1, 1024, Stream.concat(usual, Stream.of(options)).toArray(String[]::new))
         .setExecutorEnv("OFFLOAD_TEST_DEVICES", "3");
@@ -55,8 +56,8 @@ class ClusterTest {
 
   @Test
   void eachExecutorUsesItsOwnDeviceUnderTheAgent() throws Exception {
-    String agent = "-javaagent:" + Cluster.BUILD.resolve("offload.jar");
-    SparkConf settings = onThreeHostDevices(agent, "-Dgpu.enable=all", "-Dgpu.threshold=10000");
+    SparkConf settings =
+        onThreeHostDevices(Cluster.AGENT, "-Dgpu.enable=all", "-Dgpu.threshold=10000");
     List<Executor> executors =
         sortsOnGpusAndReports(Cluster.withGpus(settings, folder, List.of("1", "GPU-00000002")));
     assertEquals(
@@ -82,6 +83,7 @@ class ClusterTest {
             .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
     try (JavaSparkContext spark = new JavaSparkContext(settings)) {
       assertAgreesWithSortBy(spark);
+      assertPairsSortStably(spark);
       assertEquals(List.of(0L, 0L), Cluster.onEachCore(spark, () -> Gpu.metrics().getGpuCalls()));
       assertEquals(
           List.of(true, true),
@@ -98,6 +100,7 @@ class ClusterTest {
         .set("spark.metrics.namespace", "test");
     try (JavaSparkContext spark = new JavaSparkContext(settings)) {
       assertAgreesWithSortBy(spark);
+      assertPairsSortStably(spark);
       List<Executor> executors = Cluster.onEachCore(spark, Executor::here);
       assertNotEquals(executors.get(0).pid, executors.get(1).pid);
       for (Executor executor : executors) {
@@ -139,5 +142,18 @@ class ClusterTest {
     assertArrayEquals(
         bySpark.stream().mapToLong(Long::longValue).toArray(),
         sorted.stream().flatMapToLong(Arrays::stream).toArray());
+  }
+
+  /** An executor reads its own slices first, so they do not arrive in the input's order. */
+  private static void assertPairsSortStably(JavaSparkContext spark) {
+    JavaPairRDD<int[], int[]> blocks =
+        spark
+            .parallelize(IntStream.range(0, 12).boxed().toList(), 6)
+            .map(n -> IntStream.range(10_000 * n, 10_000 * (n + 1)).toArray())
+            .mapToPair(ids -> new Tuple2<>(Arrays.stream(ids).map(id -> id % 7).toArray(), ids));
+    List<int[]> sorted = GpuRdds.sortPairs(blocks, int[].class, int[].class, 4).values().collect();
+    assertEquals(
+        IntStream.range(0, 120_000).boxed().sorted(Comparator.comparing(id -> id % 7)).toList(),
+        sorted.stream().flatMapToInt(Arrays::stream).boxed().toList());
   }
 }

@@ -10,13 +10,16 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkException;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.plugin.PluginContext;
@@ -26,7 +29,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import scala.Tuple2;
 
 /** The sort's contract, in local mode. spark/run enforces the GPU in this JVM. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -60,9 +65,9 @@ class GpuRddsTest {
     Random random = new Random(1);
     List<A> blocks = new ArrayList<>();
     for (int length : new int[] {0, 1, 30_000, 7, 0, 9999, 10_000, 10_001, 3}) {
-      A block = type.newArray(length);
+      A block = type.newBlock(length);
       for (int i = 0; i < length; i++) {
-        Array.set(block, i, randomKey(block, random));
+        Array.set(block, i, randomElement(block, random));
       }
       blocks.add(block);
     }
@@ -77,7 +82,131 @@ class GpuRddsTest {
     assertTrue(Gpu.metrics().getGpuCalls() >= gpuCalls + 5);
   }
 
-  private static Object randomKey(Object block, Random random) {
+  @ParameterizedTest
+  @CsvSource({
+    "int[], long[]",
+    "long[], float[]",
+    "float[], short[]",
+    "double[], boolean[]",
+    "short[], double[]",
+    "char[], byte[]",
+    "byte[], int[]",
+    "long[], char[]"
+  })
+  <K, V> void pairsOfEveryTypeSortStablyAcrossBatches(Class<K> keyType, Class<V> valueType) {
+    PairType<K, V> type = PairType.of(keyType, valueType);
+    Random random = new Random(4);
+    Tuple2<K, V> all = type.newBlock(30_000);
+    List<Object> fewKeys =
+        Stream.generate(() -> randomElement(all._1(), random)).limit(40).toList();
+    for (int i = 0; i < 30_000; i++) {
+      Array.set(all._1(), i, fewKeys.get(random.nextInt(40)));
+      Array.set(all._2(), i, randomElement(all._2(), random));
+    }
+    Blocks<Tuple2<K, V>> rest = new Blocks<>(type, List.of(all).iterator());
+    List<Tuple2<K, V>> blocks =
+        IntStream.of(0, 1, 15_000, 7, 0, 4999, 5001, 4992).mapToObj(rest::take).toList();
+
+    long gpuCalls = Gpu.metrics().getGpuCalls();
+    JavaRDD<Tuple2<K, V>> sorted =
+        new BlockSort<>(type, 5000, 1 << 20).run(spark.parallelize(blocks, 3), 5);
+    assertEquals(stablySorted(boxed(List.of(all))), boxed(sorted.collect()));
+    assertTrue(Gpu.metrics().getGpuCalls() >= gpuCalls + 10);
+  }
+
+  private static List<Map.Entry<Object, Object>> boxed(List<? extends Tuple2<?, ?>> blocks) {
+    List<Map.Entry<Object, Object>> pairs = new ArrayList<>();
+    for (Tuple2<?, ?> block : blocks) {
+      assertEquals(Array.getLength(block._1()), Array.getLength(block._2()));
+      for (int i = 0; i < Array.getLength(block._1()); i++) {
+        pairs.add(Map.entry(Array.get(block._1(), i), Array.get(block._2(), i)));
+      }
+    }
+    return pairs;
+  }
+
+  @SuppressWarnings("unchecked") // Boxes of one class.
+  private static List<Map.Entry<Object, Object>> stablySorted(
+      List<Map.Entry<Object, Object>> pairs) {
+    return pairs.stream()
+        .sorted(Comparator.comparing(p -> (Comparable<Object>) p.getKey()))
+        .toList();
+  }
+
+  @Test
+  void aFrequentKeyKeepsItsValuesInOrderAcrossPartitions() {
+    double[] kinds = {Double.NaN, 0.0, Double.longBitsToDouble(0xFFF8_0000_0000_0123L), -0.0};
+    long[] bits = Arrays.stream(kinds).mapToLong(Double::doubleToRawLongBits).toArray();
+    JavaPairRDD<double[], int[]> blocks =
+        spark
+            .parallelize(IntStream.range(0, 8).boxed().toList(), 8)
+            .map(n -> IntStream.range(4000 * n, 4000 * (n + 1)).toArray())
+            .mapToPair(
+                ids ->
+                    new Tuple2<>(
+                        Arrays.stream(ids)
+                            .mapToDouble(id -> Double.longBitsToDouble(bits[id % 4]))
+                            .toArray(),
+                        ids))
+            .cache();
+    List<Tuple2<double[], int[]>> sorted =
+        GpuRdds.sortPairs(blocks, double[].class, int[].class, 8).collect();
+    assertEquals(8, sorted.size(), "more partitions than keys");
+    // The cached blocks are read after the sort, which must not have changed them.
+    assertArrayEquals(IntStream.range(0, 32_000).toArray(), flat(blocks.values().collect()));
+    assertEquals(stablySorted(boxed(blocks.collect())), boxed(sorted));
+  }
+
+  @Test
+  void fewPairsOrNoneAsScalaSeesThem() {
+    JavaPairRDD<int[], int[]> none = pairs(new int[0], new int[0]);
+    assertEquals(0, GpuRdds.sortPairs(none, int[].class, int[].class, 3).count());
+    int[] both = {3, 1, 2};
+    JavaPairRDD<int[], int[]> sorted =
+        GpuRdds.sortPairs(pairs(both, both), int[].class, int[].class, 3);
+    assertEquals(Tuple2[].class, sorted.rdd().collect().getClass());
+    assertArrayEquals(new int[][] {{1, 2, 3}}, (int[][]) sorted.keys().rdd().collect());
+    assertArrayEquals(new int[][] {{1, 2, 3}}, (int[][]) sorted.values().rdd().collect());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 3, 2", "2, 2, 3", "1, 0, 1"})
+  void unequalLengthsAreNamed(int partitions, int keys, int values) {
+    JavaPairRDD<int[], int[]> blocks = pairs(new int[keys], new int[values]);
+    assertFails(
+        SparkException.class,
+        "a block has %d keys but %d values".formatted(keys, values),
+        () -> GpuRdds.sortPairs(blocks, int[].class, int[].class, partitions).count());
+  }
+
+  @Test
+  void badPairsAreNamed() {
+    JavaPairRDD<int[], int[]> ints = pairs(new int[1], new int[1]);
+    assertFails(
+        IllegalArgumentException.class,
+        "values must be an array of primitives, not java.lang.String[]",
+        () ->
+            GpuRdds.sortPairs(ints.mapValues(v -> new String[1]), int[].class, String[].class, 2));
+    assertFails(
+        IllegalArgumentException.class,
+        "not boolean[]",
+        () ->
+            GpuRdds.sortPairs(pairs(new boolean[1], new int[1]), boolean[].class, int[].class, 2));
+    assertFails(
+        SparkException.class,
+        "a block's array of values is null, not int[]",
+        () -> GpuRdds.sortPairs(ints.mapValues(v -> null), int[].class, int[].class, 2));
+    assertFails(
+        SparkException.class,
+        "a block is null",
+        () -> GpuRdds.sortPairs(ints.mapToPair(p -> null), int[].class, int[].class, 2));
+  }
+
+  private <K, V> JavaPairRDD<K, V> pairs(K keys, V values) {
+    return spark.parallelizePairs(List.of(new Tuple2<>(keys, values)), 1);
+  }
+
+  private static Object randomElement(Object block, Random random) {
     long bits = random.nextLong();
     if (block instanceof float[]) {
       return Float.intBitsToFloat((int) bits);
@@ -91,6 +220,8 @@ class GpuRddsTest {
       return (char) bits;
     } else if (block instanceof byte[]) {
       return (byte) bits;
+    } else if (block instanceof boolean[]) {
+      return bits < 0;
     }
     return bits;
   }
