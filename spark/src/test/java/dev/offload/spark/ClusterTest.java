@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -98,10 +99,11 @@ class ClusterTest {
         .set(sink + "period", "1")
         .set(sink + "directory", folder.toString())
         .set("spark.metrics.namespace", "test");
+    List<Executor> executors;
     try (JavaSparkContext spark = new JavaSparkContext(settings)) {
       assertAgreesWithSortBy(spark);
       assertPairsSortStably(spark);
-      List<Executor> executors = Cluster.onEachCore(spark, Executor::here);
+      executors = Cluster.onEachCore(spark, Executor::here);
       assertNotEquals(executors.get(0).pid, executors.get(1).pid);
       for (Executor executor : executors) {
         assertNotEquals(ProcessHandle.current().pid(), executor.pid);
@@ -114,8 +116,13 @@ class ClusterTest {
         assertEquals(0, mostReported(executor, "fallBacks"));
         assertEquals(0, mostReported(executor, "calls.device-fault"));
       }
-      return executors;
     }
+    // An executor writes a last report as it exits, into the folder that JUnit is about to delete.
+    for (Executor executor : executors) {
+      ProcessHandle.of(executor.pid)
+          .ifPresent(process -> process.onExit().orTimeout(2, TimeUnit.MINUTES).join());
+    }
+    return executors;
   }
 
   /** The greatest value that Spark's own sink has written, or -1. */
