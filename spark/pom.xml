@@ -29,6 +29,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- For Spark 3.5, Maven would pick a 1.7 that finds no logger. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.17</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-console-standalone</artifactId>
       <version>${junit.version}</version>
