@@ -95,7 +95,23 @@ class Elementwise {
   template <ReadElement X, std::size_t Extent, Element Result>
   [[nodiscard]] Result reduce(std::span<X, Extent> xs, Result initial,
                               std::string_view expression) {
-    fold(input(xs), output(std::span(&initial, 1)), expression);
+    return map_reduce(xs, "x", initial, expression);
+  }
+
+  /// As `reduce` of what `map` would give in the type of `initial`, with no array between them.
+  template <ReadElement X, std::size_t Extent, Element Result>
+  [[nodiscard]] Result map_reduce(std::span<X, Extent> xs, std::string_view term, Result initial,
+                                  std::string_view expression) {
+    fold({input(xs)}, term, output(std::span(&initial, 1)), expression);
+    return initial;
+  }
+
+  /// The same for `zip`, as in a dot product.
+  template <ReadElement X, std::size_t XExtent, ReadElement Y, std::size_t YExtent, Element Result>
+  [[nodiscard]] Result zip_reduce(std::span<X, XExtent> xs, std::span<Y, YExtent> ys,
+                                  std::string_view term, Result initial,
+                                  std::string_view expression) {
+    fold({input(xs), input(ys)}, term, output(std::span(&initial, 1)), expression);
     return initial;
   }
 
@@ -111,7 +127,8 @@ class Elementwise {
 
   void transform(std::initializer_list<detail::Input> inputs, detail::Output results,
                  std::string_view expression);
-  void fold(detail::Input elements, detail::Output total, std::string_view expression);
+  void fold(std::initializer_list<detail::Input> inputs, std::string_view term,
+            detail::Output total, std::string_view expression);
 
   std::unique_ptr<ElementwiseEngine> engine_;
 };
@@ -134,6 +151,19 @@ void zip(std::span<X, XExtent> xs, std::span<Y, YExtent> ys, std::span<Result, E
 template <ReadElement X, std::size_t Extent, Element Result>
 [[nodiscard]] Result reduce(std::span<X, Extent> xs, Result initial, std::string_view expression) {
   return default_elementwise().reduce(xs, initial, expression);
+}
+
+template <ReadElement X, std::size_t Extent, Element Result>
+[[nodiscard]] Result map_reduce(std::span<X, Extent> xs, std::string_view term, Result initial,
+                                std::string_view expression) {
+  return default_elementwise().map_reduce(xs, term, initial, expression);
+}
+
+template <ReadElement X, std::size_t XExtent, ReadElement Y, std::size_t YExtent, Element Result>
+[[nodiscard]] Result zip_reduce(std::span<X, XExtent> xs, std::span<Y, YExtent> ys,
+                                std::string_view term, Result initial,
+                                std::string_view expression) {
+  return default_elementwise().zip_reduce(xs, ys, term, initial, expression);
 }
 
 }  // namespace offload

@@ -14,6 +14,7 @@ void run_transform(GpuContext& context, Module& module, std::span<const detail::
                    detail::Output results);
 
 /// `module` is of fold_source. `total` is one value: the initial one, and afterwards the result.
-void run_fold(GpuContext& context, Module& module, detail::Input elements, detail::Output total);
+void run_fold(GpuContext& context, Module& module, std::span<const detail::Input> inputs,
+              detail::Output total);
 
 }  // namespace offload

@@ -83,10 +83,16 @@ void Elementwise::transform(std::initializer_list<detail::Input> inputs, detail:
                });
 }
 
-void Elementwise::fold(detail::Input elements, detail::Output total, std::string_view expression) {
+void Elementwise::fold(std::initializer_list<detail::Input> inputs, std::string_view term,
+                       detail::Output total, std::string_view expression) {
+  const detail::Input& xs = *inputs.begin();
+  const detail::Input& ys = *std::rbegin(inputs);
+  if (xs.count() != ys.count()) {
+    throw std::invalid_argument(fmt::format("{} xs but {} ys", xs.count(), ys.count()));
+  }
   engine_->run(
-      fold_source(elements.type, total.type, expression), elements.bytes.size(),
-      [&](GpuContext& context, Module& module) { run_fold(context, module, elements, total); });
+      fold_source(inputs, term, total.type, expression), xs.bytes.size(),
+      [&](GpuContext& context, Module& module) { run_fold(context, module, inputs, total); });
 }
 
 Elementwise& default_elementwise() {

@@ -102,6 +102,21 @@ TEST_P(Expressions, ReduceWidensToTheInitialValue) {
   EXPECT_EQ(on(platform()).reduce(std::span(bytes), std::int64_t{1}, "x + y"), 1 - 10'000'000);
 }
 
+TEST_P(Expressions, FuseATermWithTheReduction) {
+  const std::vector xs = random_keys<std::int8_t>(100'003);
+  const std::vector ys = random_keys<std::int32_t>(xs.size());
+  const std::int64_t product = std::transform_reduce(xs.begin(), xs.end(), ys.begin(), 1L,
+                                                     std::plus(), std::multiplies<std::int64_t>());
+  for (const auto cap : {std::optional<std::size_t>(), std::optional(100 * kKiB)}) {
+    Elementwise gpu = on(platform(), {.device_memory = cap});
+    EXPECT_EQ(gpu.zip_reduce(std::span(xs), std::span(ys), "1LL * x * y", 1L, "x + y"), product);
+    EXPECT_EQ(gpu.map_reduce(std::span(xs), "x < 0", 0, "x + y"),
+              std::ranges::count_if(xs, [](std::int8_t x) { return x < 0; }));
+    EXPECT_THAT([&] { return gpu.zip_reduce(std::span(xs).first(2), std::span(ys), "x", 0, "x"); },
+                ThrowsMessage<std::invalid_argument>(HasSubstr("2 xs but 100003 ys")));
+  }
+}
+
 TEST_P(Expressions, AFloatSumDoesNotDependOnTheChunks) {
   std::vector<float> values(300'007);
   std::ranges::transform(random_keys<std::int32_t>(values.size()), values.begin(),
@@ -199,7 +214,7 @@ TEST(ExpressionKernels, CompileWithNvrtc) {
   const auto real = detail::ElementType::of<float>();
   for (const std::string& source :
        {transform_source(inputs, real, "x ? sinf(y) : fma(1.0 * y, 2.0, 1.0)"),
-        fold_source(inputs[1].type, real, "max(x, y)")}) {
+        fold_source(inputs, "x ? y : 0", real, "max(x, y)")}) {
     EXPECT_FALSE(runtime.kernels().image(source, {0, "", 7, 5})->empty());
   }
 }
