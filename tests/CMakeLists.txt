@@ -57,6 +57,11 @@ target_link_libraries(offload-tests PRIVATE
   offload_lambdas offload_test_devices GTest::gmock GTest::gtest_main)
 target_compile_options(offload-tests PRIVATE -O1)
 
+# Building it is the test. It gets only what a user's program does.
+add_executable(offload-released-api native/released_api.cpp)
+target_link_libraries(offload-released-api PRIVATE offload)
+target_compile_options(offload-released-api PRIVATE -O0)
+
 add_executable(offload-command-tests
   cli/command_line_test.cpp
   cli/console_test.cpp
