@@ -95,6 +95,15 @@ struct Selection {
   Scratch scratch{};
 };
 
+/// Writes to `to` the indices of the `count` keys that a stable sort would put first. Those of
+/// equal keys rise, and the order is otherwise open.
+struct IndexSelection {
+  Keys keys;
+  std::uint32_t count;
+  std::byte* to;
+  Scratch scratch{};
+};
+
 /// Brings whole tiles into the form of narrow_tiles.hpp or out of it, in place.
 struct Tiles {
   enum class Change : std::uint8_t { kNarrow, kWiden };
@@ -121,6 +130,7 @@ struct Changes {
   Scratch scratch{};
 };
 
-using Kernel = std::variant<Sort, Merge, Permutation, Gather, Selection, Tiles, Changes>;
+using Kernel =
+    std::variant<Sort, Merge, Permutation, Gather, Selection, IndexSelection, Tiles, Changes>;
 
 }  // namespace offload::kernels

@@ -60,6 +60,7 @@ cudaError_t size_scratch(const Sort& job, std::size_t& bytes);
 cudaError_t size_scratch(const Merge& job, std::size_t& bytes);
 cudaError_t size_scratch(const Permutation& job, std::size_t& bytes);
 cudaError_t size_scratch(const Selection& job, std::size_t& bytes);
+cudaError_t size_scratch(const IndexSelection& job, std::size_t& bytes);
 template <class NeedsNone>
 cudaError_t size_scratch(const NeedsNone& /*job*/, std::size_t& bytes) {
   bytes = 0;
@@ -72,6 +73,7 @@ cudaError_t launch(const Merge& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Permutation& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Gather& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Selection& job, cudaStream_t stream, void*& result);
+cudaError_t launch(const IndexSelection& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Tiles& job, cudaStream_t stream, void*& result);
 cudaError_t launch(const Changes& job, cudaStream_t stream, void*& result);
 

@@ -1,6 +1,7 @@
 // Radix selection: each pass counts one digit of the keys that match the digits found so far, and
 // so finds the next. The keys are read and never moved, which takes a quarter of a sort's time.
 #include <algorithm>
+#include <cub/block/block_scan.cuh>
 
 #include "launch.hpp"
 
@@ -101,6 +102,101 @@ __global__ void collect(Keys keys, std::uint32_t rank, bool with_earlier, Search
   }
 }
 
+template <class Key>
+unsigned blocks_to_read(const Keys& keys) {
+  return std::min(blocks_for(Pack<Key>::count_for(keys.count)), kMostBlocks);
+}
+
+/// Leaves in `search` the whole code of the key at `rank`.
+cudaError_t find_code(const Keys& keys, std::uint32_t rank, Search* search, cudaStream_t stream) {
+  const cudaError_t error = cudaMemsetAsync(search, 0, sizeof(Search), stream);
+  if (error != cudaSuccess) return error;
+  return with_signed_type(keys.width, [&](auto zero) {
+    using Key = decltype(zero);
+    std::uint64_t known_mask = 0;
+    for (unsigned shift = 8 * sizeof(Key); shift > 0; known_mask = ~std::uint64_t{0} << shift) {
+      shift -= shift < kDigitBits ? shift : kDigitBits;
+      count_digits<Key><<<blocks_to_read<Key>(keys), kBlockThreads, 0, stream>>>(keys, known_mask,
+                                                                                 shift, search);
+      choose_digit<<<1, kWarpThreads, 0, stream>>>(rank, shift, search);
+    }
+    return cudaGetLastError();
+  });
+}
+
+/// Counts the keys before the one that was found in its low half, and its ties in its high half.
+using Tally = std::uint64_t;
+using TallyScan = cub::BlockScan<Tally, kBlockThreads>;
+constexpr Tally kOneTie = Tally{1} << 32U;
+
+struct IndexSearch {
+  Search search;
+  Tally of_blocks[kMostBlocks];
+};
+
+/// Each block has one stretch of the keys, so that their indices can be written in order.
+template <class Key>
+struct Stretch {
+  __device__ Stretch(const Keys& all, const Search& search)
+      : keys(all), found(static_cast<std::make_unsigned_t<Key>>(search.prefix)) {
+    const unsigned length = ((keys.count - 1) / (gridDim.x * kBlockThreads) + 1) * kBlockThreads;
+    start = blockIdx.x * length;
+    end = min(start + length, keys.count);
+  }
+
+  __device__ Tally tally(unsigned index) const {
+    if (index >= end) return 0;
+    const auto code =
+        KeyOrder<Key>::encode_unsigned(keys.code, reinterpret_cast<const Key*>(keys.data)[index]);
+    return code < found ? 1 : code == found ? kOneTie : 0;
+  }
+
+  Keys keys;
+  std::make_unsigned_t<Key> found;
+  unsigned start;
+  unsigned end;
+};
+
+template <class Key>
+__global__ void tally_stretches(Keys keys, IndexSearch* state) {
+  __shared__ TallyScan::TempStorage storage;
+  const Stretch<Key> stretch(keys, state->search);
+  Tally own = 0;
+  for (unsigned index = stretch.start + threadIdx.x; index < stretch.end; index += kBlockThreads) {
+    own += stretch.tally(index);
+  }
+  TallyScan(storage).InclusiveSum(own, own);
+  if (threadIdx.x == kBlockThreads - 1) state->of_blocks[blockIdx.x] = own;
+}
+
+/// The ties follow the earlier keys, as far as they are wanted.
+template <class Key>
+__global__ void collect_indices(Keys keys, std::uint32_t wanted, const IndexSearch* state,
+                                std::uint32_t* to) {
+  __shared__ TallyScan::TempStorage storage;
+  if (state->of_blocks[blockIdx.x] == 0) return;
+  Tally own = 0;
+  for (unsigned block = threadIdx.x; block < blockIdx.x; block += kBlockThreads) {
+    own += state->of_blocks[block];
+  }
+  Tally before_tile = 0;
+  TallyScan(storage).InclusiveSum(own, own, before_tile);
+  const Stretch<Key> stretch(keys, state->search);
+  for (unsigned tile = stretch.start; tile < stretch.end; tile += kBlockThreads) {
+    own = stretch.tally(tile + threadIdx.x);
+    // This barrier also frees the scan's storage.
+    if (__syncthreads_or(own != 0) == 0) continue;
+    Tally before = 0;
+    Tally in_tile = 0;
+    TallyScan(storage).ExclusiveSum(own, before, in_tile);
+    before += before_tile;
+    before_tile += in_tile;
+    const Tally place =
+        own == kOneTie ? state->search.earlier + before / kOneTie : before % kOneTie;
+    if (own != 0 && place < wanted) to[place] = tile + threadIdx.x;
+  }
+}
+
 }  // namespace
 
 cudaError_t size_scratch(const Selection& /*job*/, std::size_t& bytes) {
@@ -108,22 +204,36 @@ cudaError_t size_scratch(const Selection& /*job*/, std::size_t& bytes) {
   return cudaSuccess;
 }
 
+cudaError_t size_scratch(const IndexSelection& /*job*/, std::size_t& bytes) {
+  bytes = sizeof(IndexSearch);
+  return cudaSuccess;
+}
+
 cudaError_t launch(const Selection& job, cudaStream_t stream, void*& result) {
   result = job.to;
   auto* search = reinterpret_cast<Search*>(job.scratch.data);
-  const cudaError_t error = cudaMemsetAsync(search, 0, sizeof(Search), stream);
+  const cudaError_t error = find_code(job.keys, job.rank, search, stream);
   if (error != cudaSuccess) return error;
   return with_signed_type(job.keys.width, [&](auto zero) {
     using Key = decltype(zero);
-    const unsigned blocks = std::min(blocks_for(Pack<Key>::count_for(job.keys.count)), kMostBlocks);
-    std::uint64_t known_mask = 0;
-    for (unsigned shift = 8 * sizeof(Key); shift > 0; known_mask = ~std::uint64_t{0} << shift) {
-      shift -= shift < kDigitBits ? shift : kDigitBits;
-      count_digits<Key><<<blocks, kBlockThreads, 0, stream>>>(job.keys, known_mask, shift, search);
-      choose_digit<<<1, kWarpThreads, 0, stream>>>(job.rank, shift, search);
-    }
-    collect<<<job.with_earlier ? blocks : 1, job.with_earlier ? kBlockThreads : 1, 0, stream>>>(
+    const unsigned blocks = job.with_earlier ? blocks_to_read<Key>(job.keys) : 1;
+    collect<<<blocks, job.with_earlier ? kBlockThreads : 1, 0, stream>>>(
         job.keys, job.rank, job.with_earlier, search, reinterpret_cast<Key*>(job.to));
+    return cudaGetLastError();
+  });
+}
+
+cudaError_t launch(const IndexSelection& job, cudaStream_t stream, void*& result) {
+  result = job.to;
+  auto* state = reinterpret_cast<IndexSearch*>(job.scratch.data);
+  const cudaError_t error = find_code(job.keys, job.count - 1, &state->search, stream);
+  if (error != cudaSuccess) return error;
+  return with_signed_type(job.keys.width, [&](auto zero) {
+    using Key = decltype(zero);
+    const unsigned blocks = blocks_to_read<Key>(job.keys);
+    tally_stretches<Key><<<blocks, kBlockThreads, 0, stream>>>(job.keys, state);
+    collect_indices<Key><<<blocks, kBlockThreads, 0, stream>>>(
+        job.keys, job.count, state, reinterpret_cast<std::uint32_t*>(job.to));
     return cudaGetLastError();
   });
 }

@@ -47,6 +47,7 @@ add_library(offload_core STATIC
   sort/gpu_sort.cpp
   sort/key_link.cpp
   sort/merged_sort.cpp
+  sort/resident_sort.cpp
   sort/sort_engine.cpp
   sort/sorted_runs.cpp
   sort/thresholds.cpp

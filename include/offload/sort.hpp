@@ -111,6 +111,31 @@ class Sorter {
     return run(describe(detail::Operation::kTopK, keys, top, order));
   }
 
+  /// The same, and fills `indices`, which is as long as `top`, with the start of `argsort`'s
+  /// result.
+  template <ReadKey T, std::size_t Extent>
+  Decision top_k(std::span<T, Extent> keys, std::span<std::remove_const_t<T>> top,
+                 std::span<Index> indices, Order order = Order::kDescending) {
+    detail::Request request = describe(detail::Operation::kTopK, keys, top, order);
+    request.values = std::as_writable_bytes(indices);
+    request.value_width = sizeof(Index);
+    return run(request);
+  }
+
+  /// Finds the first of the least keys. There must be a key.
+  template <ReadKey T, std::size_t Extent>
+  Decision arg_min(std::span<T, Extent> keys, Index& index) {
+    std::remove_const_t<T> least{};
+    return top_k(keys, {&least, 1}, {&index, 1}, Order::kAscending);
+  }
+
+  /// Finds the first of the greatest keys, which is the first NaN if there is one.
+  template <ReadKey T, std::size_t Extent>
+  Decision arg_max(std::span<T, Extent> keys, Index& index) {
+    std::remove_const_t<T> greatest{};
+    return top_k(keys, {&greatest, 1}, {&index, 1}, Order::kDescending);
+  }
+
   /// Fills `selected` with the keys that an ascending sort would put at `ranks`.
   template <ReadKey T, std::size_t Extent>
   Decision select(std::span<T, Extent> keys, std::span<const Index> ranks,

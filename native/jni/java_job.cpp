@@ -95,26 +95,29 @@ SortJob read_job(JNIEnv* env, jobject job) {
           .longest_segment = number(job_fields.longest_segment)};
 }
 
-JobArrays::JobArrays(JNIEnv* env, jobject job, const SortJob& sizes)
+JobArrays::JobArrays(JNIEnv* env, jobject job, const SortJob& sizes, DevicePointer resident)
     : positions_(read_positions(env, job, sizes)) {
   const auto flag = [&](jfieldID field) { return env->GetBooleanField(job, field) == JNI_TRUE; };
   const jvm::ElementType& key_type =
       jvm::ElementType::of(env->GetCharField(job, job_fields.key_type));
   const jint from = env->GetIntField(job, job_fields.from);
   jobject keys = env->GetObjectField(job, job_fields.keys);
-  if (sizes.operation == Operation::kSortRows) {
+  const bool outputs_on_host = resident == nullptr || sizes.selects();
+  if (resident != nullptr) {
+    resident += static_cast<std::size_t>(from) * sizes.type.width;
+  } else if (sizes.operation == Operation::kSortRows) {
     keys_ = std::make_unique<jvm::JavaRows>(env, keys, key_type, positions_);
   } else if (flag(job_fields.direct)) {
     keys_ = direct_buffer(env, keys, from, sizes);
   } else {
     keys_ = java_array(env, keys, key_type, from, sizes.bytes());
   }
-  if (sizes.value_width > 0) {
+  if (outputs_on_host && sizes.value_width > 0) {
     values_ = java_array(env, env->GetObjectField(job, job_fields.values),
                          jvm::ElementType::of(env->GetCharField(job, job_fields.value_type)), 0,
                          sizes.output_bytes()[1]);
   }
-  if (!sizes.in_place()) {
+  if (outputs_on_host && !sizes.in_place()) {
     result_ = java_array(env, env->GetObjectField(job, job_fields.result),
                          sizes.selects() ? key_type : jvm::ElementType::of('I'), 0,
                          sizes.output_bytes()[0]);
@@ -124,7 +127,8 @@ JobArrays::JobArrays(JNIEnv* env, jobject job, const SortJob& sizes)
            .result = result_.get(),
            .positions = positions_,
            .order = flag(job_fields.descending) ? Order::kDescending : Order::kAscending,
-           .byte_order = flag(job_fields.big_endian) ? std::endian::big : std::endian::native};
+           .byte_order = flag(job_fields.big_endian) ? std::endian::big : std::endian::native,
+           .resident_keys = resident};
 }
 
 }  // namespace offload::jni

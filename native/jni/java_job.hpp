@@ -19,7 +19,8 @@ SortJob read_job(JNIEnv* env, jobject job);
 class JobArrays : Immovable {
  public:
   /// `sizes` is from `read_job`. Throws std::bad_alloc if the host or the JVM is out of memory.
-  JobArrays(JNIEnv* env, jobject job, const SortJob& sizes);
+  /// `resident` is the start of the keys' DeviceArray; only a selection's results are then opened.
+  JobArrays(JNIEnv* env, jobject job, const SortJob& sizes, DevicePointer resident = nullptr);
 
   [[nodiscard]] const SortData& data() const { return data_; }
 

@@ -25,6 +25,7 @@ struct Fields {
   jfieldID steps = of_pipeline("steps", "[I");
   jfieldID types = of_pipeline("types", "[C");
   jfieldID on_one_thread = of_pipeline("onOneThread", "Z");
+  jfieldID result_stays = of_pipeline("resultStays", "Z");
   jfieldID identity = of_pipeline("identity", "Ljava/lang/Number;");
   jfieldID encoded_identity = of_pipeline("encodedIdentity", "J");
 
@@ -50,6 +51,7 @@ struct Fields {
   jfieldID greatest = of_outcome("greatest", "J");
   jfieldID passed = of_outcome("passed", "J");
   jfieldID array = of_outcome("array");
+  jfieldID resident = of_outcome("resident", "J");
   jfieldID busy = of_outcome("busy");
   jfieldID translated = of_outcome("translated", "Z");
   jfieldID kernel_source = of_outcome("kernelSource", "Ljava/lang/String;");
@@ -108,6 +110,7 @@ LambdaRequest read_request(JNIEnv* env, jobject pipeline) {
     request.identity = env->GetLongField(pipeline, field.encoded_identity);
   }
   request.on_one_thread = flag(field.on_one_thread);
+  request.result_stays = flag(field.result_stays);
   return request;
 }
 
@@ -158,8 +161,8 @@ void write_order(JNIEnv* env, const ShardPace::Order& order, std::size_t gpus_wa
   env->SetIntField(progress, fields().gpus_wanted, static_cast<jint>(gpus_wanted));
 }
 
-void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller& caller,
-                   jobject routing, jobject outcome) {
+void write_outcome(JNIEnv* env, const LambdaOutcome& done, jvm::JavaCaller& caller, jobject routing,
+                   jobject outcome) {
   const Fields& field = fields();
   env->SetIntField(routing, field.variant, done.variant);
   env->SetIntField(routing, field.course, static_cast<jint>(done.course));
@@ -183,6 +186,8 @@ void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller
   env->SetLongField(outcome, field.least, done.result.least);
   env->SetLongField(outcome, field.greatest, done.result.greatest);
   env->SetObjectField(outcome, field.array, caller.made_array());
+  env->SetLongField(outcome, field.resident,
+                    reinterpret_cast<jlong>(caller.take_kept_array().release()));
 }
 
 }  // namespace offload::jni

@@ -19,7 +19,7 @@ Progress read_progress(JNIEnv* env, jobject progress);
 void write_order(JNIEnv* env, const ShardPace::Order& order, std::size_t gpus_wanted,
                  jobject progress);
 /// All but the decision. Allocates nothing for a call that ran on the GPU.
-void write_outcome(JNIEnv* env, const LambdaOutcome& done, const jvm::JavaCaller& caller,
-                   jobject routing, jobject outcome);
+void write_outcome(JNIEnv* env, const LambdaOutcome& done, jvm::JavaCaller& caller, jobject routing,
+                   jobject outcome);
 
 }  // namespace offload::jni

@@ -4,9 +4,10 @@
 
 #include "device/host_os.hpp"
 #include "jni/engines.hpp"
+#include "jni/java_job.hpp"
 #include "jvm/device_arrays.hpp"
 #include "jvm/java_array.hpp"
-#include "sort/whole_sort.hpp"
+#include "sort/resident_sort.hpp"
 
 namespace offload::jni {
 namespace {
@@ -18,7 +19,7 @@ std::size_t in_bytes(jint elements, const jvm::ElementType& type) {
 jlong allocate(JNIEnv* env, jclass /*unused*/, jlong bytes, jboolean zeroed, jobject call) {
   jlong address = 0;
   at_home(env, call, 0, [&](const Runtime::Lease& lease) {
-    auto array = std::make_unique<ResidentArray>(lease, static_cast<std::size_t>(bytes));
+    auto array = std::make_unique<ResidentArray>(lease.context(), static_cast<std::size_t>(bytes));
     if (zeroed == JNI_TRUE) array->clear();
     address = reinterpret_cast<jlong>(array.release());
   });
@@ -53,13 +54,13 @@ jboolean copy_array(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong ad
   });
 }
 
-jboolean sort_array(JNIEnv* env, jclass /*unused*/, jlong address, jchar descriptor, jint from,
-                    jint count, jboolean descending, jobject call) {
-  const jvm::ElementType& type = jvm::ElementType::of(descriptor);
-  const SortJob job{.type = type.key, .count = static_cast<std::size_t>(count)};
-  return at_home(env, call, job.bytes(), [&](Runtime::Lease& lease) {
-    sort_resident(lease.context(), job, jvm::resident_array(address).data() + in_bytes(from, type),
-                  descending == JNI_TRUE ? Order::kDescending : Order::kAscending);
+jboolean sort_array(JNIEnv* env, jclass /*unused*/, jobject job, jlong keys, jlong other,
+                    jobject call) {
+  const SortJob sizes = read_job(env, job);
+  return at_home(env, call, sizes.bytes(), [&](Runtime::Lease& lease) {
+    const JobArrays arrays(env, job, sizes, jvm::resident_array(keys).data());
+    sort_resident(lease.context(), sizes, arrays.data(),
+                  other == 0 ? nullptr : jvm::resident_array(other).data());
     lease.note_success();
   });
 }
@@ -74,7 +75,8 @@ void bind_arrays(JNIEnv* env) {
       method("canFenceAllThreads", "()Z", can_fence),
       method("fenceAllThreads", "()V", fence),
       method("copy", "(ZJICLjava/lang/Object;IILdev/offload/internal/bridge/Call;)Z", copy_array),
-      method("sort", "(JCIIZLdev/offload/internal/bridge/Call;)Z", sort_array)};
+      method("sort", "(Ldev/offload/internal/bridge/Job;JJLdev/offload/internal/bridge/Call;)Z",
+             sort_array)};
   register_methods(env, "dev/offload/internal/bridge/NativeArrays", methods);
 }
 

@@ -2,7 +2,9 @@
 
 #include <jni.h>
 
+#include <memory>
 #include <optional>
+#include <utility>
 
 #include "jvm/java_array.hpp"
 #include "jvm/java_heap_reader.hpp"
@@ -22,6 +24,7 @@ class JavaCaller final : public Caller {
   std::unique_ptr<HeapAccess> access(const HeapWalk& walk) override;
   HostArray& make_array(compiler::Type elements, std::size_t length) override;
   Handle make_references(std::size_t length) override;
+  void keep_array(std::unique_ptr<ResidentArray> array) override { kept_array_ = std::move(array); }
   bool is_recalled() override { return heap_.call_has_ended(); }
   bool keep_elements() override { return heap_.keep_loan(); }
   Acquired acquire(Handle device_array, bool writes) override;
@@ -31,6 +34,8 @@ class JavaCaller final : public Caller {
   [[nodiscard]] jobject made_array() const { return made_array_; }
   /// The ArrayCopies of the DeviceArray for which the call would have had to wait.
   [[nodiscard]] jobject busy_copies() const { return busy_copies_; }
+  /// Null unless the call's result stays on the card.
+  std::unique_ptr<ResidentArray> take_kept_array() { return std::move(kept_array_); }
 
  private:
   JNIEnv* env_;
@@ -38,6 +43,7 @@ class JavaCaller final : public Caller {
   jobject shadows_;
   jarray made_array_ = nullptr;
   std::optional<JavaArray> made_elements_;
+  std::unique_ptr<ResidentArray> kept_array_;
   jobject busy_copies_ = nullptr;
 };
 

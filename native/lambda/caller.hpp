@@ -30,6 +30,8 @@ class Caller : Immovable {
 
   /// The same for an array of references. Its handle lasts as long as this does.
   virtual Handle make_references(std::size_t length) = 0;
+  /// Takes the memory of the DeviceArray that the call returns.
+  virtual void keep_array(std::unique_ptr<ResidentArray> array) = 0;
   /// Whether the JVM has taken back the elements, which it may do until `keep_elements` agrees.
   virtual bool is_recalled() = 0;
   virtual bool keep_elements() = 0;

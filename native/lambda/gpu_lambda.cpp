@@ -9,12 +9,11 @@
 #include "heap/write_back.hpp"
 #include "lambda/image_flow.hpp"
 #include "plan/tuning.hpp"
+#include "runtime/attempt.hpp"
 #include "transfer/pipeline.hpp"
 
 namespace offload {
 namespace {
-
-constexpr int kMostTriesToUndo = 3;
 
 profile::Work work_of(const compiler::Program& program, const Terminal& terminal,
                       const LoadedProgram& kernels, const GatheredCall& call,
@@ -227,14 +226,24 @@ class Run final : Partials {
 
   void deliver_array(std::size_t first, std::size_t length) override {
     const compiler::Type type = program_.pipeline.element();
+    const DevicePointer from = at(layout_.output + first * compiler::width(type));
+    if (call_.request.result_stays) return keep_array(from, length * compiler::width(type));
     HostArray& array = type == compiler::Type::kReference
                            ? call_.heap.decoding_into(call_.caller.make_references(length), length)
                            : call_.caller.make_array(type, length);
     const std::span ring = workspace_.take_pinned(layout_.output_ring_bytes);
-    const DevicePointer from = at(layout_.output + first * compiler::width(type));
     if (array.bytes() > 0)
       Download(context_.copy_pool(), queue_, from, ring, array, outcome_.result_bytes).finish();
     require_heap();
+  }
+
+  void keep_array(DevicePointer from, std::size_t bytes) {
+    auto array = std::make_unique<ResidentArray>(context_, bytes);
+    const DevicePointer to = array->data();
+    // The caller owns it first, so that after a fault it outlives the queue's work.
+    call_.caller.keep_array(std::move(array));
+    if (bytes > 0) queue_.copy(from, to, bytes);
+    wait_for(queue_, queue_.mark());
   }
 
   void launch_on_level(const Entry* kernel, std::size_t level, java::Totals* above_the_top) {
@@ -299,19 +308,14 @@ class Run final : Partials {
                                     : Cancellation::kBadMemory);
   }
 
-  /// Arrays that cannot be put back must never be read, so that gives up the GPU.
   void undo() {
-    for (int tries = 1; backed_up_; ++tries) {
-      try {
-        for_each_backup([&](DevicePointer array, DevicePointer backup, std::size_t bytes) {
-          queue_.copy(backup, array, bytes);
-        });
-        return wait_for(queue_, queue_.mark());
-      } catch (const DeviceError& error) {
-        if (error.permanent()) throw;
-        if (tries == kMostTriesToUndo) throw DeviceError(Reason::kDeviceLost, error.what());
-      }
-    }
+    if (!backed_up_) return;
+    insist([&] {
+      for_each_backup([&](DevicePointer array, DevicePointer backup, std::size_t bytes) {
+        queue_.copy(backup, array, bytes);
+      });
+      wait_for(queue_, queue_.mark());
+    });
   }
 
   GpuContext& context_;

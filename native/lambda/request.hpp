@@ -24,6 +24,8 @@ struct LambdaRequest {
   std::optional<std::int64_t> identity{};
   /// The JVM would run all elements on one thread, so they may share what they write.
   bool on_one_thread = false;
+  /// The array that it makes is to be a DeviceArray. The call must read one, to be on their GPU.
+  bool result_stays = false;
 
   /// Whether its range can be cut, and whether the JVM can then run some of it beside a GPU.
   [[nodiscard]] bool is_divisible() const {

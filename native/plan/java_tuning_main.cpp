@@ -50,6 +50,7 @@ std::string java_tuning() {
   add("int", "LARGEST_IN_STREAK", kLargestInStreak);
   add("int", "STREAK_LENGTH", kStreakLength);
   add("int", "LEAST_TO_LEAVE_THE_MIRROR", kLeastToLeaveTheMirror);
+  add("int", "LEAST_TOP_K_TO_LEAVE_THE_MIRROR", kLeastTopKToLeaveTheMirror);
   add("int", "SMALLEST_PART_TO_SEND", kSmallestPartToSend);
   add("int", "LEAST_OBJECTS_BY_KEYS", kLeastObjectsByKeys);
   add("long", "WORTH_PROVING_NANOS", nanos(kWorthProving));

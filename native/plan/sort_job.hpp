@@ -36,7 +36,7 @@ struct SortJob {
   Operation operation = Operation::kSort;
   /// How many segments there are, or how many keys a topK or a select returns.
   std::size_t parts = 0;
-  /// Zero but for kSortPairs.
+  /// Of the values of kSortPairs, or of the indices if a kTopK gives them. Otherwise zero.
   std::size_t value_width = 0;
   /// The threads that would share the job on the CPU.
   unsigned cpu_threads = 1;
@@ -52,6 +52,8 @@ struct SortJob {
     return operation == Operation::kTopK || operation == Operation::kSelect;
   }
 
+  [[nodiscard]] bool selects_indices() const { return selects() && value_width > 0; }
+
   /// Whether the results overwrite the keys, and any values.
   [[nodiscard]] bool in_place() const { return !selects() && operation != Operation::kArgsort; }
 
@@ -59,13 +61,14 @@ struct SortJob {
   [[nodiscard]] Columns<std::size_t> input_bytes() const {
     const bool many_ranks = operation == Operation::kSelect && parts > 1;
     const std::size_t positions = segmented() ? parts + 1 : many_ranks ? parts : 0;
-    return {bytes(), count * value_width + positions * sizeof(Index)};
+    return {bytes(), (in_place() ? count * value_width : 0) + positions * sizeof(Index)};
   }
 
-  /// The keys, or the result in their stead; then the values.
+  /// The keys, or the result in their stead; then the values or the indices.
   [[nodiscard]] Columns<std::size_t> output_bytes() const {
     if (operation == Operation::kArgsort) return {count * sizeof(Index), 0};
-    return {(selects() ? parts : count) * type.width, count * value_width};
+    const std::size_t results = selects() ? parts : count;
+    return {results * type.width, results * value_width};
   }
 
   /// What must be kept on the host, to undo a job that fails while it writes.

@@ -52,6 +52,8 @@ inline constexpr std::size_t kLargestInStreak = 1U << 18U;
 inline constexpr int kStreakLength = 8;
 /// Estimate: with fewer keys, the JVM sorts a DeviceArray's mirror before the GPU could answer.
 inline constexpr std::size_t kLeastToLeaveTheMirror = 1U << 13U;
+/// Estimate: the same for a topK, in which the JVM reads each key once.
+inline constexpr std::size_t kLeastTopKToLeaveTheMirror = 1U << 16U;
 /// Estimate: nor is a range worth a transfer of the whole array if it is less than this part of it.
 inline constexpr int kSmallestPartToSend = 64;
 /// Derived: twice kLaunchAndWait. A GPU cannot beat a call that the JVM finishes sooner.

@@ -48,4 +48,19 @@ void with_lease(Runtime::Lease&& lease, const Action& action) {
   }
 }
 
+/// Repeats an action that alone can put device arrays right. If it keeps failing they must never be
+/// read, so that gives up the GPU.
+template <class Action>
+void insist(const Action& action) {
+  constexpr int kMostTries = 3;
+  for (int tries = 1;; ++tries) {
+    try {
+      return action();
+    } catch (const DeviceError& error) {
+      if (error.permanent()) throw;
+      if (tries == kMostTries) throw DeviceError(Reason::kDeviceLost, error.what());
+    }
+  }
+}
+
 }  // namespace offload

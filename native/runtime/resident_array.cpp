@@ -38,9 +38,8 @@ void in_windows(GpuContext& context, HostArray& array, Direction direction,
 
 }  // namespace
 
-ResidentArray::ResidentArray(const Runtime::Lease& lease, std::size_t bytes)
-    : context_(lease.context()),
-      device_index_(lease.device_index()),
+ResidentArray::ResidentArray(GpuContext& context, std::size_t bytes)
+    : context_(context),
       bytes_(bytes),
       block_(context_.keep(round_up(bytes + kSlack, kDeviceAlignment))) {}
 

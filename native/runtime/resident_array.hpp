@@ -16,12 +16,12 @@ class ResidentArray : Immovable {
   /// Kernels may read and write this much past the last element.
   static constexpr std::size_t kSlack = 16;
 
-  ResidentArray(const Runtime::Lease& lease, std::size_t bytes);
+  ResidentArray(GpuContext& context, std::size_t bytes);
 
   /// Aligned to kDeviceAlignment.
   [[nodiscard]] DevicePointer data() const { return block_.memory().data(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  [[nodiscard]] int device_index() const { return device_index_; }
+  [[nodiscard]] int device_index() const { return context_.device().index(); }
 
   void clear();
   /// These two copy all of the host's array, to or from `offset` in this one.
@@ -30,7 +30,6 @@ class ResidentArray : Immovable {
 
  private:
   GpuContext& context_;
-  const int device_index_;
   const std::size_t bytes_;
   const MemoryPool::Block block_;
 };

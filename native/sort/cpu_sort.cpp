@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <limits>
+#include <utility>
 #include <vector>
 
 #include "sort/sort_data.hpp"
@@ -82,27 +82,49 @@ void sort_pairs(const SortJob& job, const detail::Request& request, KeyCode code
   rearrange(request.values, job.value_width);
 }
 
-/// One pass, which keeps up to 2k candidates and drops the worse half whenever they fill up.
-template <class Key>
-void top_k(std::span<const Key> keys, KeyCode code, std::span<Key> top) {
-  const std::size_t most = 2 * top.size() + 1024;
-  std::vector<Key> codes;
+/// The `k` least of `entry(0)` to `entry(count - 1)`, in any order. It takes one pass, which keeps
+/// up to 2k candidates and drops the worse half whenever they fill up.
+template <class EntryAt>
+auto least_entries(std::size_t count, std::size_t k, const EntryAt& entry_at) {
+  const std::size_t most = 2 * k + 1024;
+  std::vector<decltype(entry_at(0))> entries;
   const auto keep_best = [&] {
-    std::ranges::nth_element(codes, codes.begin() + std::ssize(top) - 1);
-    codes.resize(top.size());
-    return codes.back();
+    std::ranges::nth_element(entries, entries.begin() + static_cast<std::ptrdiff_t>(k) - 1);
+    entries.resize(k);
+    return entries.back();
   };
-  Key worst = std::numeric_limits<Key>::max();
-  for (const Key key : keys) {
-    const Key encoded = KeyOrder<Key>::encode(code, key);
-    if (encoded >= worst && codes.size() >= top.size()) continue;
-    codes.push_back(encoded);
-    if (codes.size() == most) worst = keep_best();
+  std::size_t index = 0;
+  for (; index < k; ++index) entries.push_back(entry_at(index));
+  for (auto worst = keep_best(); index < count; ++index) {
+    const auto entry = entry_at(index);
+    if (entry >= worst) continue;
+    entries.push_back(entry);
+    if (entries.size() == most) worst = keep_best();
   }
   keep_best();
+  return entries;
+}
+
+template <class Key>
+void top_k(std::span<const Key> keys, KeyCode code, std::span<Key> top) {
+  std::vector codes = least_entries(keys.size(), top.size(), [&](std::size_t index) {
+    return KeyOrder<Key>::encode(code, keys[index]);
+  });
   sort_signed(std::span(codes));
   std::ranges::transform(codes, top.begin(),
                          [&](Key encoded) { return KeyOrder<Key>::decode(code, encoded); });
+}
+
+template <class Key>
+void top_k(std::span<const Key> keys, KeyCode code, std::span<Key> top, std::span<Index> indices) {
+  std::vector entries = least_entries(keys.size(), top.size(), [&](std::size_t index) {
+    return std::pair(KeyOrder<Key>::encode(code, keys[index]), static_cast<Index>(index));
+  });
+  std::ranges::sort(entries);
+  for (std::size_t place = 0; place < top.size(); ++place) {
+    indices[place] = entries[place].second;
+    top[place] = keys[indices[place]];
+  }
 }
 
 template <class Key>
@@ -157,8 +179,10 @@ void run_on_cpu(const SortJob& job, const detail::Request& request) {
   if (job.selects()) {
     with_signed_type(width, [&]<class Key>(Key) {
       const std::span keys = span_of<const Key>(request.keys);
-      if (job.operation == Operation::kTopK) return top_k(keys, code, span_of<Key>(request.result));
-      select(keys, code, positions, span_of<Key>(request.result));
+      const std::span result = span_of<Key>(request.result);
+      if (job.selects_indices()) return top_k(keys, code, result, span_of<Index>(request.values));
+      if (job.operation == Operation::kTopK) return top_k(keys, code, result);
+      select(keys, code, positions, result);
     });
   } else if (job.segmented()) {
     for (std::size_t part = 0; part < job.parts; ++part) {

@@ -1,6 +1,7 @@
 #include "sort/device_steps.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "device/units.hpp"
 
@@ -20,14 +21,18 @@ class Steps {
       : device_(device), job_(job), target_(target) {}
 
   Columns<DevicePointer> compose(const SortData& data) {
-    kernels::Keys keys{take(job_.bytes()), static_cast<Index>(job_.count), job_.type.width,
+    kernels::Keys keys{data.resident_keys, static_cast<Index>(job_.count), job_.type.width,
                        key_code(job_, data.order, data.byte_order)};
-    keys.varying_bits = fetch(0, keys.data);
+    if (keys.data == nullptr || overwrites_keys()) {
+      keys.data = take(job_.bytes());
+      keys.varying_bits = fetch(0, keys.data);
+    }
     const auto parts = static_cast<Index>(job_.parts);
     switch (job_.operation) {
       case Operation::kSort:
         return {sort(keys)};
       case Operation::kTopK:
+        if (job_.selects_indices()) return select_with_indices(keys, parts);
         return {sort({select(keys, parts - 1, true), parts, keys.width, keys.code})};
       case Operation::kSelect:
         if (parts > 1) return {gather_ranks(sort(keys))};
@@ -46,6 +51,12 @@ class Steps {
   [[nodiscard]] std::size_t bytes_taken() const { return taken_; }
 
  private:
+  [[nodiscard]] bool overwrites_keys() const {
+    return job_.operation == Operation::kSelect
+               ? job_.parts > 1
+               : job_.in_place() && job_.operation != Operation::kSortPairs;
+  }
+
   DevicePointer sort(const kernels::Keys& keys, kernels::Segments segments = {}) {
     return run(kernels::Sort{keys, take(keys.count * keys.width), segments});
   }
@@ -54,28 +65,37 @@ class Steps {
     return run(kernels::Selection{keys, rank, with_earlier, take(job_.output_bytes()[0])});
   }
 
+  Columns<DevicePointer> select_with_indices(const kernels::Keys& keys, Index count) {
+    DevicePointer indices = run(kernels::IndexSelection{keys, count, take(count * sizeof(Index))});
+    DevicePointer chosen =
+        run(kernels::Gather{keys.data, indices, count, keys.width, take(count * keys.width)});
+    return rearrange({chosen, count, keys.width, keys.code}, {}, indices);
+  }
+
   DevicePointer gather_ranks(DevicePointer sorted) {
     return run(kernels::Gather{sorted, second_input(), static_cast<Index>(job_.parts),
                                job_.type.width, take(job_.output_bytes()[0])});
   }
 
-  /// Finds the stable permutation, and moves the keys and values by it if the job does.
-  Columns<DevicePointer> rearrange(const kernels::Keys& keys, kernels::Segments segments) {
+  /// Finds the stable permutation, and moves the keys and values by it if the job does. Values that
+  /// are not given are fetched.
+  Columns<DevicePointer> rearrange(const kernels::Keys& keys, kernels::Segments segments,
+                                   std::optional<DevicePointer> values = {}) {
     // The gathers write over the codes, which are spent by then.
     const std::size_t code_width = kernels::Permutation::code_width(keys.width);
     const kernels::Permutation permutation{
         keys,
-        {take(job_.count * code_width), take(job_.count * std::max(code_width, job_.value_width))},
-        {take(job_.count * sizeof(Index)), take(job_.count * sizeof(Index))},
+        {take(keys.count * code_width), take(keys.count * std::max(code_width, job_.value_width))},
+        {take(keys.count * sizeof(Index)), take(keys.count * sizeof(Index))},
         segments};
     DevicePointer indices = run(permutation);
-    if (!job_.in_place()) return {indices};
+    if (job_.operation == Operation::kArgsort) return {indices};
     DevicePointer sorted_keys =
         run(kernels::Gather{keys.data, indices, keys.count, keys.width, permutation.codes[0]});
     if (job_.value_width == 0) return {sorted_keys};
     // The host stages the values while the device sorts the keys.
-    return {sorted_keys, run(kernels::Gather{second_input(), indices, keys.count, job_.value_width,
-                                             permutation.codes[1]})};
+    return {sorted_keys, run(kernels::Gather{values ? *values : second_input(), indices, keys.count,
+                                             job_.value_width, permutation.codes[1]})};
   }
 
   DevicePointer take(std::size_t bytes) {
@@ -113,9 +133,9 @@ class Steps {
 
 }  // namespace
 
-std::size_t device_bytes(Device& device, const SortJob& job) {
+std::size_t device_bytes(Device& device, const SortJob& job, DevicePointer resident_keys) {
   Steps steps(device, job, nullptr);
-  steps.compose({});
+  steps.compose({.keys = nullptr, .resident_keys = resident_keys});
   return steps.bytes_taken();
 }
 

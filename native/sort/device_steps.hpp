@@ -18,7 +18,7 @@ namespace offload {
 using Fetch = std::function<std::uint64_t(std::size_t column, DevicePointer to)>;
 
 /// What `queue_steps` needs for this job, or for one that differs only in being smaller.
-std::size_t device_bytes(Device& device, const SortJob& job);
+std::size_t device_bytes(Device& device, const SortJob& job, DevicePointer resident_keys = nullptr);
 
 /// Queues the job's kernels, and fetches each input just before it is needed. Returns where the
 /// columns of SortJob::output_bytes will be. Of `data` it reads no array.

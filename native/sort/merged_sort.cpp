@@ -14,7 +14,7 @@
 namespace offload {
 namespace {
 
-/// The values 0, 1, 2 and so on, with which an argsort is a sort of pairs.
+/// The values 0, 1, 2 and so on, with which a job that gives indices is a sort of pairs.
 class Numbering final : public HostArray {
  public:
   explicit Numbering(std::size_t count) : count_(count) {}
@@ -99,8 +99,7 @@ class MergedSort {
   /// Writes nothing to the caller's arrays.
   void make_runs() {
     Numbering numbering(job_.count);
-    const Columns<HostArray*> inputs{data_.keys,
-                                     data_.values != nullptr ? data_.values : &numbering};
+    const Columns<HostArray*> inputs{data_.keys, job_.in_place() ? data_.values : &numbering};
     const auto start_piece = [&](Queue& queue, std::size_t piece) {
       const std::size_t first = piece * piece_keys_;
       const std::size_t count = std::min(piece_keys_, job_.count - first);

@@ -64,7 +64,7 @@ SortJob checked_job(detail::Request& request) {
               .operation = request.operation,
               .value_width = request.value_width};
   const std::span positions = request.positions;
-  if (job.operation == Operation::kArgsort || job.operation == Operation::kSortPairs) {
+  if (job.operation == Operation::kArgsort || job.value_width > 0) {
     check_indexable(job.count);
   }
   if (job.operation == Operation::kArgsort) {
@@ -84,6 +84,11 @@ SortJob checked_job(detail::Request& request) {
 
   if (job.operation == Operation::kTopK && job.parts > job.count) {
     throw std::out_of_range(fmt::format("k = {} is more than the {} keys", job.parts, job.count));
+  }
+  if (job.selects_indices()) {
+    check_length(job.parts, "results", request.values.size() / sizeof(Index), "indices");
+    check_apart(request.values, request.keys);
+    check_apart(request.values, request.result);
   }
   if (job.operation == Operation::kSelect) {
     check_length(positions.size(), "ranks", job.parts, "results");

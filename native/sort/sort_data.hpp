@@ -12,7 +12,7 @@ namespace offload {
 /// The arrays of a SortJob, whose sizes must agree with it.
 struct SortData {
   HostArray* keys;
-  /// For kSortPairs.
+  /// For kSortPairs; or the indices that a kTopK fills.
   HostArray* values = nullptr;
   /// For the jobs that do not work in place.
   HostArray* result = nullptr;
@@ -20,6 +20,8 @@ struct SortData {
   std::span<const Index> positions{};
   Order order = Order::kAscending;
   std::endian byte_order = std::endian::native;
+  /// Keys that are on the device already, and are fetched only if a kernel would overwrite them.
+  DevicePointer resident_keys = nullptr;
 
   /// Where the columns of SortJob::output_bytes go.
   [[nodiscard]] Columns<HostArray*> outputs() const {
@@ -28,8 +30,7 @@ struct SortData {
 };
 
 constexpr KeyCode key_code(const SortJob& job, Order order, std::endian byte_order) {
-  const bool stable =
-      job.operation == Operation::kArgsort || job.operation == Operation::kSortPairs;
+  const bool stable = job.operation == Operation::kArgsort || job.value_width > 0;
   return {.map = key_map(job.type),
           .descending = order == Order::kDescending,
           .swapped = byte_order != std::endian::native,

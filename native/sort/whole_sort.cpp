@@ -158,20 +158,4 @@ Phases sort_whole(GpuContext& context, const Footprint& footprint, const SortJob
   return WholeSort(context, workspace, job, data).run();
 }
 
-void sort_resident(GpuContext& context, const SortJob& job, DevicePointer keys, Order order) {
-  GpuContext::Workspace workspace(context, {device_bytes(context.device(), job), 0}, work_of(job));
-  Queue& queue = workspace.queue();
-  const auto start = Clock::now();
-  const Columns<DevicePointer> sorted =
-      queue_steps(context.device(), queue, workspace.device_memory(), job,
-                  {.keys = nullptr, .order = order}, [&](std::size_t /*column*/, DevicePointer to) {
-                    queue.copy(keys, to, job.bytes());
-                    return kernels::kAllBits;
-                  });
-  queue.copy(sorted[0], keys, job.bytes());
-  wait_for(queue, queue.mark());
-  const auto end = Clock::now();
-  workspace.finish(start, start, end, end);
-}
-
 }  // namespace offload

@@ -13,8 +13,4 @@ Footprint whole_footprint(Device& device, const SortJob& job);
 Phases sort_whole(GpuContext& context, const Footprint& footprint, const SortJob& job,
                   const SortData& data);
 
-/// Sorts keys that are on the device already, in a copy. If it throws and the device lives, they
-/// are as they were, or sorted.
-void sort_resident(GpuContext& context, const SortJob& job, DevicePointer keys, Order order);
-
 }  // namespace offload

@@ -206,6 +206,25 @@ TEST_P(Family, TopKIsTheStartOfTheSortedOrder) {
   });
 }
 
+TEST_P(Family, TopKWithIndicesIsTheStartOfTheStableOrder) {
+  for_each_input([&]<class Key>(const std::vector<Key>& keys) {
+    for (const Order order : kOrders) {
+      const std::vector expected = java_order(keys, order);
+      for (const std::size_t k : {keys.size() / 3 + 1, keys.size()}) {
+        std::vector<Key> top(k);
+        std::vector<Index> indices(k);
+        expect_path(sorter.top_k(std::span(keys), std::span(top), indices, order));
+        EXPECT_TRUE(std::ranges::equal(indices, std::span(expected).first(k))) << k;
+        EXPECT_TRUE(same_bits(top, gathered(keys, indices))) << k;
+      }
+      Index first = 0;
+      expect_path(order == Order::kAscending ? sorter.arg_min(std::span(keys), first)
+                                             : sorter.arg_max(std::span(keys), first));
+      EXPECT_EQ(first, expected[0]);
+    }
+  });
+}
+
 TEST_P(Family, SelectFindsTheKeysAtRanks) {
   for_each_input([&]<class Key>(const std::vector<Key>& keys) {
     const auto last = static_cast<Index>(keys.size() - 1);
@@ -244,6 +263,10 @@ TEST_F(Arguments, ThatDisagreeAreRefusedWithTheirValues) {
   expect_error<Invalid>("4 keys but 5 values", [&] { sorter.sort_pairs(keys, std::span(five)); });
   expect_error<Invalid>("overlaps", [&] { sorter.argsort(keys, keys); });
   expect_error<Invalid>("overlaps", [&] { sorter.sort_pairs(keys.first(2), keys.subspan(1, 2)); });
+  expect_error<Invalid>("1 results but 4 indices", [&] {
+    sorter.top_k(keys, std::span(five).first(1), std::span(five).last(4));
+  });
+  expect_error<Invalid>("overlaps", [&] { sorter.top_k(keys, std::span(five).first(4), keys); });
   expect_error<Invalid>("no offsets", [&] { sorter.sort_segments(keys, {}); });
   expect_error<Invalid>("offsets[2] = 1 is less than the 3",
                         [&] { sorter.sort_segments(keys, std::vector<Index>{0, 3, 1}); });
@@ -257,6 +280,7 @@ TEST_F(Arguments, OutOfRangeAreRefusedWithTheirValues) {
   expect_error<Beyond>("offset 5 is beyond the 4 keys",
                        [&] { sorter.sort_segments(keys, std::vector<Index>{0, 2, 5}); });
   expect_error<Beyond>("k = 5 is more than the 4 keys", [&] { sorter.top_k(keys, five); });
+  expect_error<Beyond>("more than the 0 keys", [&] { sorter.arg_max(keys.first(0), five[0]); });
   expect_error<Beyond>("rank 4 is beyond the 4 keys", [&] { sorter.select(keys, 4, five[0]); });
 }
 

@@ -32,6 +32,7 @@ std::byte* result(const Merge& job) { return job.to; }
 std::byte* result(const Permutation& job) { return job.indices.at(job.keys.count % 2); }
 std::byte* result(const Gather& job) { return job.to; }
 std::byte* result(const Selection& job) { return job.to; }
+std::byte* result(const kernels::IndexSelection& job) { return job.to; }
 std::byte* result(const Tiles& job) { return job.data; }
 std::byte* result(const kernels::Changes& job) { return job.bits; }
 
@@ -97,6 +98,15 @@ class Runner {
     while (job.with_earlier && ranks.back() > 0) ranks.push_back(ranks.back() - 1);
     spoil(job.to, ranks.size() * job.keys.width);
     cpu_gather(sorted.data(), job.keys.width, ranks, job.to);
+  }
+
+  void operator()(const kernels::IndexSelection& job) const {
+    std::vector<Index> indices(job.keys.count);
+    cpu_argsort(bytes_of(job.keys), job.keys.width, job.keys.code, indices);
+    indices.resize(job.count);
+    // The real kernel promises an order only among equal keys.
+    std::ranges::sort(indices);
+    std::ranges::copy(indices, view<Index>(job.to, job.count).begin());
   }
 
   void operator()(const Tiles& job) const {

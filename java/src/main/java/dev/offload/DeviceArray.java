@@ -2,9 +2,10 @@ package dev.offload;
 
 import dev.offload.internal.bridge.ElementType;
 import dev.offload.internal.memory.ArrayCopies;
+import dev.offload.internal.memory.Buffers;
 import dev.offload.internal.memory.WritePermit;
 import java.lang.reflect.Array;
-import org.jspecify.annotations.Nullable;
+import java.nio.Buffer;
 
 /**
  * An array that stays on the GPU between calls. Sorts, lambdas and {@link GpuKernel}s use it there
@@ -24,56 +25,69 @@ public abstract sealed class DeviceArray implements AutoCloseable {
   final int length;
   final ArrayCopies copies;
 
-  private DeviceArray(ElementType type, int length, @Nullable Object elements) {
-    if (length < 0) {
-      throw new NegativeArraySizeException(Integer.toString(length));
-    }
-    this.length = length;
-    String name = "DeviceArray." + getClass().getSimpleName() + "[" + length + "]";
-    copies = new ArrayCopies(name, type, length, elements == null);
-    if (elements != null) {
-      write(elements, 0, 0, length);
-    }
+  private DeviceArray(ArrayCopies copies) {
+    this.length = copies.length;
+    this.copies = copies;
   }
 
   /** Returns a copy of {@code elements}. */
   public static OfInt of(int[] elements) {
-    return new OfInt(elements.length, elements);
+    return new OfInt(ArrayCopies.copyOf(elements));
   }
 
   /** Returns a copy of {@code elements}. */
   public static OfLong of(long[] elements) {
-    return new OfLong(elements.length, elements);
+    return new OfLong(ArrayCopies.copyOf(elements));
   }
 
   /** Returns a copy of {@code elements}. */
   public static OfFloat of(float[] elements) {
-    return new OfFloat(elements.length, elements);
+    return new OfFloat(ArrayCopies.copyOf(elements));
   }
 
   /** Returns a copy of {@code elements}. */
   public static OfDouble of(double[] elements) {
-    return new OfDouble(elements.length, elements);
+    return new OfDouble(ArrayCopies.copyOf(elements));
+  }
+
+  /** Returns a copy of {@code elements}. */
+  public static OfShort of(short[] elements) {
+    return new OfShort(ArrayCopies.copyOf(elements));
+  }
+
+  /** Returns a copy of {@code elements}. */
+  public static OfByte of(byte[] elements) {
+    return new OfByte(ArrayCopies.copyOf(elements));
   }
 
   /** Returns an array of {@code int} zeros. */
   public static OfInt ofInts(int length) {
-    return new OfInt(length, null);
+    return new OfInt(ArrayCopies.zeros(ElementType.INT, length));
   }
 
   /** Returns an array of {@code long} zeros. */
   public static OfLong ofLongs(int length) {
-    return new OfLong(length, null);
+    return new OfLong(ArrayCopies.zeros(ElementType.LONG, length));
   }
 
   /** Returns an array of {@code float} zeros. */
   public static OfFloat ofFloats(int length) {
-    return new OfFloat(length, null);
+    return new OfFloat(ArrayCopies.zeros(ElementType.FLOAT, length));
   }
 
   /** Returns an array of {@code double} zeros. */
   public static OfDouble ofDoubles(int length) {
-    return new OfDouble(length, null);
+    return new OfDouble(ArrayCopies.zeros(ElementType.DOUBLE, length));
+  }
+
+  /** Returns an array of {@code short} zeros. */
+  public static OfShort ofShorts(int length) {
+    return new OfShort(ArrayCopies.zeros(ElementType.SHORT, length));
+  }
+
+  /** Returns an array of {@code byte} zeros. */
+  public static OfByte ofBytes(int length) {
+    return new OfByte(ArrayCopies.zeros(ElementType.BYTE, length));
   }
 
   /** Returns the number of elements. */
@@ -84,6 +98,42 @@ public abstract sealed class DeviceArray implements AutoCloseable {
   /** Returns whether the array has memory on a working GPU. If not, calls use the heap. */
   public final boolean isOnDevice() {
     return copies.isOnDevice();
+  }
+
+  /**
+   * Overwrites all elements with those from the buffer's position up to its limit, and moves
+   * neither. The buffer has this array's type, or is a {@link java.nio.ByteBuffer}, which is read
+   * in its own byte order.
+   *
+   * @throws IllegalArgumentException if the buffer has another type or another number of elements
+   */
+  public final void copyFrom(Buffer source) {
+    Buffer elements = Buffers.remainingAs(copies.type, source);
+    copies.write(elements, 0, 0, sameLength("buffer", elements.remaining()));
+  }
+
+  /** As {@link #copyFrom(Buffer)}, for as many elements from {@code index} as the buffer has. */
+  public final void copyFrom(Buffer source, int index) {
+    Buffer elements = Buffers.remainingAs(copies.type, source);
+    checkRange(index, elements.remaining(), length);
+    copies.write(elements, 0, index, elements.remaining());
+  }
+
+  /**
+   * The reverse of {@link #copyFrom(Buffer)}.
+   *
+   * @throws java.nio.ReadOnlyBufferException if the buffer is read-only
+   */
+  public final void copyTo(Buffer target) {
+    Buffer elements = Buffers.remainingAs(copies.type, target);
+    copies.read(0, elements, 0, sameLength("buffer", elements.remaining()));
+  }
+
+  /** The reverse of {@link #copyFrom(Buffer, int)}. */
+  public final void copyTo(int index, Buffer target) {
+    Buffer elements = Buffers.remainingAs(copies.type, target);
+    checkRange(index, elements.remaining(), length);
+    copies.read(index, elements, 0, elements.remaining());
   }
 
   /**
@@ -126,9 +176,13 @@ public abstract sealed class DeviceArray implements AutoCloseable {
   }
 
   final int sameLength(int heapLength) {
-    if (heapLength != length) {
+    return sameLength("heap array", heapLength);
+  }
+
+  private int sameLength(String other, int otherLength) {
+    if (otherLength != length) {
       throw new IllegalArgumentException(
-          "the heap array's length(" + heapLength + ") != length(" + length + ")");
+          "the " + other + "'s length(" + otherLength + ") != length(" + length + ")");
     }
     return length;
   }
@@ -147,8 +201,8 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
   /** An array of {@code int}. */
   public static final class OfInt extends DeviceArray {
-    private OfInt(int length, int @Nullable [] elements) {
-      super(ElementType.INT, length, elements);
+    OfInt(ArrayCopies copies) {
+      super(copies);
     }
 
     /** Returns an element. */
@@ -193,8 +247,8 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
   /** An array of {@code long}. */
   public static final class OfLong extends DeviceArray {
-    private OfLong(int length, long @Nullable [] elements) {
-      super(ElementType.LONG, length, elements);
+    OfLong(ArrayCopies copies) {
+      super(copies);
     }
 
     /** Returns an element. */
@@ -239,8 +293,8 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
   /** An array of {@code float}. */
   public static final class OfFloat extends DeviceArray {
-    private OfFloat(int length, float @Nullable [] elements) {
-      super(ElementType.FLOAT, length, elements);
+    OfFloat(ArrayCopies copies) {
+      super(copies);
     }
 
     /** Returns an element. */
@@ -285,8 +339,8 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
   /** An array of {@code double}. */
   public static final class OfDouble extends DeviceArray {
-    private OfDouble(int length, double @Nullable [] elements) {
-      super(ElementType.DOUBLE, length, elements);
+    OfDouble(ArrayCopies copies) {
+      super(copies);
     }
 
     /** Returns an element. */
@@ -325,6 +379,98 @@ public abstract sealed class DeviceArray implements AutoCloseable {
 
     /** As {@code System.arraycopy(this, index, target, targetIndex, count)}. */
     public void copyTo(int index, double[] target, int targetIndex, int count) {
+      read(index, target, targetIndex, count);
+    }
+  }
+
+  /** An array of {@code short}. */
+  public static final class OfShort extends DeviceArray {
+    OfShort(ArrayCopies copies) {
+      super(copies);
+    }
+
+    /** Returns an element. */
+    public short get(int index) {
+      return ((short[]) copies.forReading())[index];
+    }
+
+    /** Sets an element. */
+    public void set(int index, short value) {
+      WritePermit permit;
+      do {
+        permit = copies.forWriting();
+        ((short[]) permit.elements)[index] = value;
+      } while (!permit.wasInTime());
+    }
+
+    /** Returns the elements in a new heap array. */
+    public short[] toArray() {
+      return (short[]) toHeapArray();
+    }
+
+    /** Overwrites all elements with those of an array of the same length. */
+    public void copyFrom(short[] source) {
+      write(source, 0, 0, sameLength(source.length));
+    }
+
+    /** As {@code System.arraycopy(source, sourceIndex, this, index, count)}. */
+    public void copyFrom(short[] source, int sourceIndex, int index, int count) {
+      write(source, sourceIndex, index, count);
+    }
+
+    /** Copies all elements to an array of the same length. */
+    public void copyTo(short[] target) {
+      read(0, target, 0, sameLength(target.length));
+    }
+
+    /** As {@code System.arraycopy(this, index, target, targetIndex, count)}. */
+    public void copyTo(int index, short[] target, int targetIndex, int count) {
+      read(index, target, targetIndex, count);
+    }
+  }
+
+  /** An array of {@code byte}. */
+  public static final class OfByte extends DeviceArray {
+    OfByte(ArrayCopies copies) {
+      super(copies);
+    }
+
+    /** Returns an element. */
+    public byte get(int index) {
+      return ((byte[]) copies.forReading())[index];
+    }
+
+    /** Sets an element. */
+    public void set(int index, byte value) {
+      WritePermit permit;
+      do {
+        permit = copies.forWriting();
+        ((byte[]) permit.elements)[index] = value;
+      } while (!permit.wasInTime());
+    }
+
+    /** Returns the elements in a new heap array. */
+    public byte[] toArray() {
+      return (byte[]) toHeapArray();
+    }
+
+    /** Overwrites all elements with those of an array of the same length. */
+    public void copyFrom(byte[] source) {
+      write(source, 0, 0, sameLength(source.length));
+    }
+
+    /** As {@code System.arraycopy(source, sourceIndex, this, index, count)}. */
+    public void copyFrom(byte[] source, int sourceIndex, int index, int count) {
+      write(source, sourceIndex, index, count);
+    }
+
+    /** Copies all elements to an array of the same length. */
+    public void copyTo(byte[] target) {
+      read(0, target, 0, sameLength(target.length));
+    }
+
+    /** As {@code System.arraycopy(this, index, target, targetIndex, count)}. */
+    public void copyTo(int index, byte[] target, int targetIndex, int count) {
       read(index, target, targetIndex, count);
     }
   }

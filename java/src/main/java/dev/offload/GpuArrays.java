@@ -4,6 +4,7 @@ import dev.offload.internal.bridge.ElementType;
 import dev.offload.internal.sort.Argsort;
 import dev.offload.internal.sort.ArraySort;
 import dev.offload.internal.sort.BufferSort;
+import dev.offload.internal.sort.IndexedTopK;
 import dev.offload.internal.sort.ObjectSorts;
 import dev.offload.internal.sort.PairSort;
 import dev.offload.internal.sort.ResidentSort;
@@ -49,6 +50,8 @@ import org.jspecify.annotations.Nullable;
  * <p>The GPU is used only under {@code -Dgpu.enable=sort}, or {@code elementwise} for those six.
  * GPU trouble is never an exception: the JVM does the job, and {@link Gpu#lastDecision()} says why.
  * Any number of threads may sort at once, as long as their ranges do not overlap.
+ *
+ * @see GpuReductions
  */
 public final class GpuArrays {
   private GpuArrays() {}
@@ -356,6 +359,24 @@ public final class GpuArrays {
     return Argsort.run(keys, permutation, order);
   }
 
+  /** As {@link #argsort(int[])}, into a new array that the caller should close. */
+  public static DeviceArray.OfInt argsort(DeviceArray keys) {
+    keys.copies.checkOpen();
+    return argsort(keys, DeviceArray.ofInts(keys.length));
+  }
+
+  /** As {@link #argsort(int[], int[])}, with no transfer if both are on the GPU. */
+  public static DeviceArray.OfInt argsort(DeviceArray keys, DeviceArray.OfInt permutation) {
+    return argsort(keys, permutation, Order.ASCENDING);
+  }
+
+  /** As {@link #argsort(DeviceArray, DeviceArray.OfInt)}, in either order. */
+  public static DeviceArray.OfInt argsort(
+      DeviceArray keys, DeviceArray.OfInt permutation, Order order) {
+    ResidentSort.argsort(keys.copies, permutation.copies, order);
+    return permutation;
+  }
+
   /**
    * Sorts the keys into ascending order, stably, and moves each value with its key.
    *
@@ -430,6 +451,16 @@ public final class GpuArrays {
   /** As {@link #sortPairs(int[], Object, Order)}, for {@code byte} keys. */
   public static void sortPairs(byte[] keys, Object values, Order order) {
     PairSort.run(keys, values, order);
+  }
+
+  /** As {@link #sortPairs(int[], Object)}, with no transfer if both are on the GPU. */
+  public static void sortPairs(DeviceArray keys, DeviceArray values) {
+    sortPairs(keys, values, Order.ASCENDING);
+  }
+
+  /** As {@link #sortPairs(DeviceArray, DeviceArray)}, in either order. */
+  public static void sortPairs(DeviceArray keys, DeviceArray values, Order order) {
+    ResidentSort.sortPairs(keys.copies, values.copies, order);
   }
 
   /**
@@ -590,6 +621,202 @@ public final class GpuArrays {
   }
 
   /**
+   * As {@link #topK(int[], int)}, and fills {@code indices} with the places of those keys. They are
+   * the first {@code k} of a descending {@code argsort}, so of equal keys the earliest win.
+   *
+   * @throws IllegalArgumentException if {@code indices.length} is not {@code k}, or the arrays are
+   *     the same
+   */
+  public static int[] topK(int[] keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, int[])}, for {@code long} keys. */
+  public static long[] topK(long[] keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, int[])}, for {@code float} keys. */
+  public static float[] topK(float[] keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, int[])}, for {@code double} keys. */
+  public static double[] topK(double[] keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, int[])}, for {@code short} keys. */
+  public static short[] topK(short[] keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, int[])}, for {@code char} keys. */
+  public static char[] topK(char[] keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, int[])}, for {@code byte} keys. */
+  public static byte[] topK(byte[] keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, int[])}, in either order. */
+  public static int[] topK(int[] keys, int k, int[] indices, Order order) {
+    return (int[]) IndexedTopK.run(keys, k, indices, order);
+  }
+
+  /** As {@link #topK(int[], int, int[], Order)}, for {@code long} keys. */
+  public static long[] topK(long[] keys, int k, int[] indices, Order order) {
+    return (long[]) IndexedTopK.run(keys, k, indices, order);
+  }
+
+  /** As {@link #topK(int[], int, int[], Order)}, for {@code float} keys. */
+  public static float[] topK(float[] keys, int k, int[] indices, Order order) {
+    return (float[]) IndexedTopK.run(keys, k, indices, order);
+  }
+
+  /** As {@link #topK(int[], int, int[], Order)}, for {@code double} keys. */
+  public static double[] topK(double[] keys, int k, int[] indices, Order order) {
+    return (double[]) IndexedTopK.run(keys, k, indices, order);
+  }
+
+  /** As {@link #topK(int[], int, int[], Order)}, for {@code short} keys. */
+  public static short[] topK(short[] keys, int k, int[] indices, Order order) {
+    return (short[]) IndexedTopK.run(keys, k, indices, order);
+  }
+
+  /** As {@link #topK(int[], int, int[], Order)}, for {@code char} keys. */
+  public static char[] topK(char[] keys, int k, int[] indices, Order order) {
+    return (char[]) IndexedTopK.run(keys, k, indices, order);
+  }
+
+  /** As {@link #topK(int[], int, int[], Order)}, for {@code byte} keys. */
+  public static byte[] topK(byte[] keys, int k, int[] indices, Order order) {
+    return (byte[]) IndexedTopK.run(keys, k, indices, order);
+  }
+
+  /** As {@link #topK(int[], int)}. Only the result leaves the GPU. */
+  public static int[] topK(DeviceArray.OfInt keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(long[], int)}. Only the result leaves the GPU. */
+  public static long[] topK(DeviceArray.OfLong keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(float[], int)}. Only the result leaves the GPU. */
+  public static float[] topK(DeviceArray.OfFloat keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(double[], int)}. Only the result leaves the GPU. */
+  public static double[] topK(DeviceArray.OfDouble keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(short[], int)}. Only the result leaves the GPU. */
+  public static short[] topK(DeviceArray.OfShort keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(byte[], int)}. Only the result leaves the GPU. */
+  public static byte[] topK(DeviceArray.OfByte keys, int k) {
+    return topK(keys, k, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, Order)}. Only the result leaves the GPU. */
+  public static int[] topK(DeviceArray.OfInt keys, int k, Order order) {
+    return (int[]) ResidentSort.topK(keys.copies, k, order);
+  }
+
+  /** As {@link #topK(long[], int, Order)}. Only the result leaves the GPU. */
+  public static long[] topK(DeviceArray.OfLong keys, int k, Order order) {
+    return (long[]) ResidentSort.topK(keys.copies, k, order);
+  }
+
+  /** As {@link #topK(float[], int, Order)}. Only the result leaves the GPU. */
+  public static float[] topK(DeviceArray.OfFloat keys, int k, Order order) {
+    return (float[]) ResidentSort.topK(keys.copies, k, order);
+  }
+
+  /** As {@link #topK(double[], int, Order)}. Only the result leaves the GPU. */
+  public static double[] topK(DeviceArray.OfDouble keys, int k, Order order) {
+    return (double[]) ResidentSort.topK(keys.copies, k, order);
+  }
+
+  /** As {@link #topK(short[], int, Order)}. Only the result leaves the GPU. */
+  public static short[] topK(DeviceArray.OfShort keys, int k, Order order) {
+    return (short[]) ResidentSort.topK(keys.copies, k, order);
+  }
+
+  /** As {@link #topK(byte[], int, Order)}. Only the result leaves the GPU. */
+  public static byte[] topK(DeviceArray.OfByte keys, int k, Order order) {
+    return (byte[]) ResidentSort.topK(keys.copies, k, order);
+  }
+
+  /** As {@link #topK(int[], int, int[])}. Only the result leaves the GPU. */
+  public static int[] topK(DeviceArray.OfInt keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(long[], int, int[])}. Only the result leaves the GPU. */
+  public static long[] topK(DeviceArray.OfLong keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(float[], int, int[])}. Only the result leaves the GPU. */
+  public static float[] topK(DeviceArray.OfFloat keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(double[], int, int[])}. Only the result leaves the GPU. */
+  public static double[] topK(DeviceArray.OfDouble keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(short[], int, int[])}. Only the result leaves the GPU. */
+  public static short[] topK(DeviceArray.OfShort keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(byte[], int, int[])}. Only the result leaves the GPU. */
+  public static byte[] topK(DeviceArray.OfByte keys, int k, int[] indices) {
+    return topK(keys, k, indices, Order.DESCENDING);
+  }
+
+  /** As {@link #topK(int[], int, int[], Order)}. Only the result leaves the GPU. */
+  public static int[] topK(DeviceArray.OfInt keys, int k, int[] indices, Order order) {
+    return (int[]) ResidentSort.topK(keys.copies, k, indices, order);
+  }
+
+  /** As {@link #topK(long[], int, int[], Order)}. Only the result leaves the GPU. */
+  public static long[] topK(DeviceArray.OfLong keys, int k, int[] indices, Order order) {
+    return (long[]) ResidentSort.topK(keys.copies, k, indices, order);
+  }
+
+  /** As {@link #topK(float[], int, int[], Order)}. Only the result leaves the GPU. */
+  public static float[] topK(DeviceArray.OfFloat keys, int k, int[] indices, Order order) {
+    return (float[]) ResidentSort.topK(keys.copies, k, indices, order);
+  }
+
+  /** As {@link #topK(double[], int, int[], Order)}. Only the result leaves the GPU. */
+  public static double[] topK(DeviceArray.OfDouble keys, int k, int[] indices, Order order) {
+    return (double[]) ResidentSort.topK(keys.copies, k, indices, order);
+  }
+
+  /** As {@link #topK(short[], int, int[], Order)}. Only the result leaves the GPU. */
+  public static short[] topK(DeviceArray.OfShort keys, int k, int[] indices, Order order) {
+    return (short[]) ResidentSort.topK(keys.copies, k, indices, order);
+  }
+
+  /** As {@link #topK(byte[], int, int[], Order)}. Only the result leaves the GPU. */
+  public static byte[] topK(DeviceArray.OfByte keys, int k, int[] indices, Order order) {
+    return (byte[]) ResidentSort.topK(keys.copies, k, indices, order);
+  }
+
+  /**
    * Returns the key that an ascending sort would put at index {@code k}. The keys are not changed.
    *
    * @throws IndexOutOfBoundsException unless {@code 0 <= k < keys.length}
@@ -664,6 +891,66 @@ public final class GpuArrays {
   /** As {@link #select(int[], int[])}, for {@code byte} keys. */
   public static byte[] select(byte[] keys, int[] ks) {
     return (byte[]) Selection.select(keys, ks);
+  }
+
+  /** As {@link #select(int[], int)}. Only the result leaves the GPU. */
+  public static int select(DeviceArray.OfInt keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(long[], int)}. Only the result leaves the GPU. */
+  public static long select(DeviceArray.OfLong keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(float[], int)}. Only the result leaves the GPU. */
+  public static float select(DeviceArray.OfFloat keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(double[], int)}. Only the result leaves the GPU. */
+  public static double select(DeviceArray.OfDouble keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(short[], int)}. Only the result leaves the GPU. */
+  public static short select(DeviceArray.OfShort keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(byte[], int)}. Only the result leaves the GPU. */
+  public static byte select(DeviceArray.OfByte keys, int k) {
+    return select(keys, new int[] {k})[0];
+  }
+
+  /** As {@link #select(int[], int[])}. Only the result leaves the GPU. */
+  public static int[] select(DeviceArray.OfInt keys, int[] ks) {
+    return (int[]) ResidentSort.select(keys.copies, ks);
+  }
+
+  /** As {@link #select(long[], int[])}. Only the result leaves the GPU. */
+  public static long[] select(DeviceArray.OfLong keys, int[] ks) {
+    return (long[]) ResidentSort.select(keys.copies, ks);
+  }
+
+  /** As {@link #select(float[], int[])}. Only the result leaves the GPU. */
+  public static float[] select(DeviceArray.OfFloat keys, int[] ks) {
+    return (float[]) ResidentSort.select(keys.copies, ks);
+  }
+
+  /** As {@link #select(double[], int[])}. Only the result leaves the GPU. */
+  public static double[] select(DeviceArray.OfDouble keys, int[] ks) {
+    return (double[]) ResidentSort.select(keys.copies, ks);
+  }
+
+  /** As {@link #select(short[], int[])}. Only the result leaves the GPU. */
+  public static short[] select(DeviceArray.OfShort keys, int[] ks) {
+    return (short[]) ResidentSort.select(keys.copies, ks);
+  }
+
+  /** As {@link #select(byte[], int[])}. Only the result leaves the GPU. */
+  public static byte[] select(DeviceArray.OfByte keys, int[] ks) {
+    return (byte[]) ResidentSort.select(keys.copies, ks);
   }
 
   /**

@@ -50,7 +50,7 @@ class DeviceArrayTest {
   }
 
   private static void behavesAsAnArray(Reason sorts) {
-    for (Class<?> type : List.of(int.class, long.class, float.class, double.class)) {
+    for (Class<?> type : Keys.DEVICE_TYPES) {
       sortsLikeTheJdk(type, 1, 0, 1, sorts);
       sortsLikeTheJdk(type, 20_011, 0, 20_011, sorts);
       sortsLikeTheJdk(type, 3000, 3, 2990, sorts);

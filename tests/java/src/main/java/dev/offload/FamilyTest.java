@@ -1,5 +1,7 @@
 package dev.offload;
 
+import static dev.offload.Keys.gathered;
+import static dev.offload.Keys.jdkOrder;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -30,6 +32,7 @@ class FamilyTest {
         () -> {
           route.forEachInput(keys -> checkArgsort(route, keys));
           route.forEachInput(keys -> checkPairs(route, keys));
+          route.forEachInput(keys -> checkTopIndices(route, keys));
           checkObjects(route);
         });
   }
@@ -50,20 +53,18 @@ class FamilyTest {
     return Keys.call(GpuArrays.class, name, arguments);
   }
 
-  private static int[] jdkOrder(Object keys, Order order) {
-    Comparator<Integer> ascending =
-        keys instanceof long[] longs
-            ? Comparator.comparingLong(i -> longs[i])
-            : Comparator.comparingDouble(i -> Array.getDouble(keys, i));
-    return IntStream.range(0, Array.getLength(keys))
-        .boxed()
-        .sorted(order == Order.ASCENDING ? ascending : ascending.reversed())
-        .mapToInt(i -> i)
-        .toArray();
-  }
-
-  private static long[] gathered(Object array, int[] indices) {
-    return Arrays.stream(indices).mapToLong(i -> Keys.getBits(array, i)).toArray();
+  private static void checkTopIndices(Route route, Object keys) {
+    int length = Array.getLength(keys);
+    for (Order order : Order.values()) {
+      int[] expected = jdkOrder(keys, order);
+      for (int k : new int[] {1, length / 70 + 1, length}) {
+        int[] indices = new int[k];
+        Object top = call("topK", keys, k, indices, order);
+        route.assertTaken("topK");
+        assertArrayEquals(Arrays.copyOf(expected, k), indices);
+        assertArrayEquals(gathered(keys, indices), Keys.bits(top));
+      }
+    }
   }
 
   private static void checkArgsort(Route route, Object keys) {

@@ -9,6 +9,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
@@ -19,6 +20,9 @@ public final class Keys {
   public static final List<Class<?>> TYPES =
       List.of(
           int.class, long.class, float.class, double.class, short.class, char.class, byte.class);
+
+  static final List<Class<?>> DEVICE_TYPES =
+      List.of(int.class, long.class, float.class, double.class, short.class, byte.class);
 
   private Keys() {}
 
@@ -43,6 +47,12 @@ public final class Keys {
             random.nextInt(8) > 0
                 ? random.nextLong()
                 : specials[random.nextInt(specials.length)] | (random.nextBoolean() ? sign : 0));
+  }
+
+  /** Random keys from among a few, special ones included. */
+  static Object withTies(Class<?> type, int length, SplittableRandom random) {
+    Object few = random(type, 200, random);
+    return of(type, length, i -> getBits(few, random.nextInt(200)));
   }
 
   static Decision checkedSort(Class<?> type, int length) {
@@ -113,6 +123,27 @@ public final class Keys {
     Object copy = Array.newInstance(array.getClass().componentType(), length);
     System.arraycopy(array, 0, copy, 0, length);
     return copy;
+  }
+
+  /** The indices in the order of the JDK's stable sort. */
+  static int[] jdkOrder(Object keys, Order order) {
+    Comparator<Integer> ascending =
+        keys instanceof long[] longs
+            ? Comparator.comparingLong(i -> longs[i])
+            : Comparator.comparingDouble(i -> Array.getDouble(keys, i));
+    return IntStream.range(0, Array.getLength(keys))
+        .boxed()
+        .sorted(order == Order.ASCENDING ? ascending : ascending.reversed())
+        .mapToInt(i -> i)
+        .toArray();
+  }
+
+  static long[] gathered(Object array, int[] indices) {
+    return Arrays.stream(indices).mapToLong(i -> getBits(array, i)).toArray();
+  }
+
+  static DeviceArray onDevice(Object array) {
+    return (DeviceArray) call(DeviceArray.class, "of", array);
   }
 
   static long[] bits(Object array) {

@@ -15,7 +15,7 @@ public abstract class Job {
   public ElementType type;
   char keyDescriptor;
 
-  /** An array, an array of rows, or a {@link #direct} buffer. */
+  /** An array, an array of rows, a {@link #direct} buffer, or a device array's copies. */
   public Object keys;
 
   public int from;
@@ -23,7 +23,9 @@ public abstract class Job {
   public boolean direct;
   public boolean bigEndian;
 
+  /** Those that move with the keys, or the indices that a top-k fills. */
   public @Nullable Object values;
+
   public char valueDescriptor;
 
   /** Offsets or ranks. */

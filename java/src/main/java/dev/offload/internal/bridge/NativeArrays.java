@@ -31,7 +31,9 @@ public final class NativeArrays {
       int count,
       Call call);
 
-  /** If it fails and the device lives, the range is as it was, or sorted. */
-  public static native boolean sort(
-      long address, char type, int from, int count, boolean descending, Call call);
+  /**
+   * Does a job on the array at {@code keys}. {@code other} has the values or the permutation, or is
+   * 0. If it fails and the device lives, the keys and values are as they were.
+   */
+  public static native boolean sort(Job job, long keys, long other, Call call);
 }

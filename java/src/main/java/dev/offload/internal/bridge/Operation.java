@@ -35,7 +35,14 @@ public enum Operation {
   MAP("map"),
   ZIP("zip"),
   SET_ALL("setAll"),
-  PREFIX_SUM("prefixSum");
+  PREFIX_SUM("prefixSum"),
+  MAP_REDUCE("mapReduce"),
+  ARG_MIN("argMin"),
+  ARG_MAX("argMax"),
+  HISTOGRAM("histogram"),
+  FILTER("filter"),
+  UNIQUE("unique"),
+  REDUCE_BY_KEY("reduceByKey");
 
   /** The name in traces and in {@link Decision#operation()}. */
   public final String label;

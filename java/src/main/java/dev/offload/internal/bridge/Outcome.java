@@ -24,6 +24,9 @@ public final class Outcome {
 
   public @Nullable Object array;
 
+  /** In its place, for {@link Pipeline#resultStays}: the address of a native ResidentArray. */
+  public long resident;
+
   public boolean translated;
 
   /** The generated CUDA C++, under {@code gpu.explain}. */

@@ -84,6 +84,11 @@ public final class Pipeline {
 
   final int targetOffset;
 
+  /**
+   * A filtered {@link Step#TO_ARRAY} gives {@link Outcome#resident}. It must read a DeviceArray.
+   */
+  public final boolean resultStays;
+
   /** Makes one with no steps yet. */
   public Pipeline(
       @Nullable Object source,
@@ -114,6 +119,7 @@ public final class Pipeline {
     steps = NO_STEPS;
     types = NO_TYPES;
     functions = NO_FUNCTIONS;
+    resultStays = false;
     target = null;
     targetOffset = 0;
   }
@@ -124,7 +130,9 @@ public final class Pipeline {
       long count,
       int[] steps,
       char[] types,
-      @Nullable Object[] functions) {
+      @Nullable Object[] functions,
+      boolean resultStays) {
+    this.resultStays = resultStays;
     this.source = source;
     this.steps = steps;
     this.types = types;
@@ -155,6 +163,7 @@ public final class Pipeline {
     sourceType = whole.sourceType;
     encodedIdentity = whole.encodedIdentity;
     onOneThread = whole.onOneThread;
+    resultStays = whole.resultStays;
   }
 
   /** Returns the call for the elements at some positions. */
@@ -171,17 +180,22 @@ public final class Pipeline {
     moreSteps[index] = step.ordinal();
     moreTypes[index] = type;
     moreFunctions[index] = function;
-    return new Pipeline(this, source, count, moreSteps, moreTypes, moreFunctions);
+    return new Pipeline(this, source, count, moreSteps, moreTypes, moreFunctions, resultStays);
+  }
+
+  /** Returns this pipeline with {@link #resultStays}. */
+  public Pipeline withResultOnDevice() {
+    return new Pipeline(this, source, count, steps, types, functions, true);
   }
 
   /** Returns this pipeline over another array. */
   public Pipeline over(Object array, long elements) {
-    return new Pipeline(this, array, elements, steps, types, functions);
+    return new Pipeline(this, array, elements, steps, types, functions, resultStays);
   }
 
   /** Returns a copy that keeps neither the source nor the functions alive. */
   Pipeline withoutObjects() {
-    return new Pipeline(this, null, count, steps, types, new Object[steps.length]);
+    return new Pipeline(this, null, count, steps, types, new Object[steps.length], resultStays);
   }
 
   private static long encode(Number number) {

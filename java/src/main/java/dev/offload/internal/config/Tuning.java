@@ -18,6 +18,7 @@ public final class Tuning {
   public static final int LARGEST_IN_STREAK = 262144;
   public static final int STREAK_LENGTH = 8;
   public static final int LEAST_TO_LEAVE_THE_MIRROR = 8192;
+  public static final int LEAST_TOP_K_TO_LEAVE_THE_MIRROR = 65536;
   public static final int SMALLEST_PART_TO_SEND = 64;
   public static final int LEAST_OBJECTS_BY_KEYS = 16384;
   public static final long WORTH_PROVING_NANOS = 100000000L;

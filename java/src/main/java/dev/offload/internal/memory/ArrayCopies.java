@@ -7,10 +7,14 @@ import dev.offload.internal.bridge.ElementType;
 import dev.offload.internal.bridge.Problem;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
+import java.lang.reflect.Array;
 import java.util.Comparator;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +33,6 @@ public final class ArrayCopies {
 
   public final ElementType type;
   public final int length;
-  private final String name;
   private final long rank = MADE.getAndIncrement();
 
   // Written under the lock. get and set read them without it, so that they cost no more than a
@@ -51,18 +54,39 @@ public final class ArrayCopies {
   private int callsInFlight;
   private boolean closed;
 
-  public ArrayCopies(String name, ElementType type, int length, boolean zeroed) {
-    this.name = name;
+  private ArrayCopies(
+      ElementType type, int length, Function<ArrayCopies, @Nullable DeviceMemory> allocator) {
+    if (length < 0) {
+      throw new NegativeArraySizeException(Integer.toString(length));
+    }
     this.type = type;
     this.length = length;
     try {
-      memory = DeviceMemory.allocate(this, zeroed);
+      memory = allocator.apply(this);
     } finally {
       Reference.reachabilityFence(this);
     }
     if (memory == null) {
       readable = mirror();
     }
+  }
+
+  public static ArrayCopies zeros(ElementType type, int length) {
+    return new ArrayCopies(type, length, owner -> DeviceMemory.allocate(owner, true));
+  }
+
+  public static ArrayCopies copyOf(Object array) {
+    int length = Array.getLength(array);
+    ArrayCopies copy =
+        new ArrayCopies(
+            ElementType.ofArray(array), length, owner -> DeviceMemory.allocate(owner, false));
+    copy.write(array, 0, 0, length);
+    return copy;
+  }
+
+  /** Takes over the native ResidentArray that a kernel has filled. */
+  public static ArrayCopies adopt(ElementType type, int length, long address) {
+    return new ArrayCopies(type, length, owner -> DeviceMemory.adopt(owner, address));
   }
 
   /** A call waits for its arrays in this order, so that no two calls wait for each other. */
@@ -72,7 +96,9 @@ public final class ArrayCopies {
 
   @Override
   public String toString() {
-    return name;
+    String name = type.name();
+    String rest = name.substring(1).toLowerCase(Locale.ROOT);
+    return "DeviceArray.Of" + name.charAt(0) + rest + "[" + length + "]";
   }
 
   public boolean isOnDevice() {
@@ -194,6 +220,16 @@ public final class ArrayCopies {
     return fetchForWriting(true).elements;
   }
 
+  /** Borrows the mirror for one action. */
+  public void withMirror(Consumer<Object> action) {
+    Object elements = borrowMirror();
+    try {
+      action.accept(elements);
+    } finally {
+      giveBack();
+    }
+  }
+
   public void giveBack() {
     synchronized (lock) {
       borrowers--;
@@ -228,13 +264,14 @@ public final class ArrayCopies {
     }
   }
 
+  /** The target is an array or a buffer of this type, as is the source of {@link #write}. */
   public void read(int index, Object target, int targetIndex, int count) {
     contents.lock();
     try {
       synchronized (lock) {
         checkOpen();
         if (readable != null) {
-          System.arraycopy(readable, index, target, targetIndex, count);
+          Buffers.copy(readable, index, target, targetIndex, count);
         } else {
           download(index, target, targetIndex, count);
         }
@@ -250,7 +287,7 @@ public final class ArrayCopies {
       synchronized (lock) {
         checkOpen();
         if (!writeOnDevice(source, sourceIndex, index, count)) {
-          System.arraycopy(source, sourceIndex, count == length ? mirror() : fetch(), index, count);
+          Buffers.copy(source, sourceIndex, count == length ? mirror() : fetch(), index, count);
           publishMirror();
           mirrorIsNewer = true;
         }
@@ -272,7 +309,7 @@ public final class ArrayCopies {
       readable = null;
       mirrorIsNewer = false;
     } else if (readable != null) {
-      System.arraycopy(source, sourceIndex, readable, index, count);
+      Buffers.copy(source, sourceIndex, readable, index, count);
     }
     return true;
   }

@@ -12,6 +12,7 @@ import dev.offload.internal.config.Settings;
 import dev.offload.internal.report.Errand;
 import java.lang.ref.Cleaner;
 import java.lang.ref.PhantomReference;
+import java.nio.Buffer;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,9 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
 
   /** Collections that free nothing may take about this fraction of the time. */
   private static final int FRUITLESS_SHARE = 20;
+
+  /** A buffer crosses the heap in parts of this size. */
+  private static final int STAGED_BYTES = 8 << 20;
 
   // Guarded by the class's lock.
   private static long nextCollection = System.nanoTime();
@@ -66,6 +70,10 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
       }
       return null;
     }
+    return adopt(owner, address);
+  }
+
+  static DeviceMemory adopt(ArrayCopies owner, long address) {
     DeviceMemory memory = new DeviceMemory(owner, address);
     LIVE.add(memory);
     return memory;
@@ -105,8 +113,42 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
     return NativeArrays.usable(address);
   }
 
-  /** Returns null on success. The owner must stay reachable meanwhile. */
-  @Nullable Problem copy(boolean toDevice, int index, Object heap, int heapIndex, int count) {
+  /**
+   * The host's side is an array or a buffer. Returns null on success. The owner must stay reachable
+   * meanwhile.
+   */
+  @Nullable Problem copy(boolean toDevice, int index, Object host, int hostIndex, int count) {
+    return host instanceof Buffer buffer
+        ? copyBuffer(toDevice, index, buffer, hostIndex, count)
+        : copyArray(toDevice, index, host, hostIndex, count);
+  }
+
+  /** Only Java touches the buffer, so a closed arena or a file that is cut short is no crash. */
+  private @Nullable Problem copyBuffer(
+      boolean toDevice, int index, Buffer buffer, int bufferIndex, int count) {
+    if (buffer.hasArray()) {
+      int start = buffer.arrayOffset() + bufferIndex;
+      return copyArray(toDevice, index, buffer.array(), start, count);
+    }
+    int most = Math.min(count, STAGED_BYTES / type.bytes);
+    Object staged = type.newArray(most);
+    for (int done = 0, part; done < count; done += part) {
+      part = Math.min(most, count - done);
+      if (toDevice) {
+        Buffers.copy(buffer, bufferIndex + done, staged, 0, part);
+      }
+      Problem trouble = copyArray(toDevice, index + done, staged, 0, part);
+      if (trouble != null) {
+        return trouble;
+      } else if (!toDevice) {
+        Buffers.copy(staged, 0, buffer, bufferIndex + done, part);
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Problem copyArray(
+      boolean toDevice, int index, Object heap, int heapIndex, int count) {
     try (Errand errand = new Errand(toDevice ? "upload" : "download", count)) {
       for (int attempt = 1; ; attempt++) {
         boolean copied =

@@ -23,6 +23,20 @@ final class Arguments {
     }
   }
 
+  static void checkRanks(int[] ks, int length) {
+    for (int k : ks) {
+      checkK(k, length - 1, length);
+    }
+  }
+
+  static void checkIndices(Object keys, int k, int[] indices) {
+    if (indices.length != k) {
+      throw new IllegalArgumentException("k(" + k + ") != indices.length(" + indices.length + ")");
+    } else if (indices == keys) {
+      throw new IllegalArgumentException("keys and indices are the same array");
+    }
+  }
+
   static void checkK(int k, int largest, int length) {
     if (k < 0 || k > largest) {
       throw new IndexOutOfBoundsException("k(" + k + ") is out of range for length " + length);

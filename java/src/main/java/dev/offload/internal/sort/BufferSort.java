@@ -4,6 +4,7 @@ import dev.offload.Order;
 import dev.offload.internal.bridge.ElementType;
 import dev.offload.internal.bridge.Job;
 import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.memory.Buffers;
 import dev.offload.internal.memory.JavaHeap;
 import java.nio.Buffer;
 import java.nio.ByteOrder;
@@ -38,9 +39,9 @@ public final class BufferSort extends Job {
       Router.run(new BufferSort(type, buffer, order));
     } else {
       Object array = type.newArray(count);
-      Buffers.transfer(buffer, from, array, count, true);
+      Buffers.copy(buffer, from, array, 0, count);
       Router.run(new ArraySort(type, array, 0, count, order));
-      Buffers.transfer(buffer, from, array, count, false);
+      Buffers.copy(array, 0, buffer, from, count);
     }
   }
 
@@ -76,9 +77,9 @@ public final class BufferSort extends Job {
       sort(start, below, array, length);
       start = above;
     }
-    Buffers.transfer((Buffer) keys, start, array, end - start, true);
+    Buffers.copy(keys, start, array, 0, end - start);
     ArraySort.sortOnJvm(this, array, 0, end - start);
-    Buffers.transfer((Buffer) keys, start, array, end - start, false);
+    Buffers.copy(array, 0, keys, start, end - start);
   }
 
   /** The JDK's exception cannot be given a message. */

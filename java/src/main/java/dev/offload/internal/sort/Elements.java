@@ -1,5 +1,6 @@
 package dev.offload.internal.sort;
 
+import dev.offload.internal.memory.Buffers;
 import java.nio.Buffer;
 
 /**

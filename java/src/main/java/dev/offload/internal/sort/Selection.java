@@ -37,10 +37,7 @@ public final class Selection extends Job {
   }
 
   public static Object select(Object keys, int... ks) {
-    int length = Array.getLength(keys);
-    for (int k : ks) {
-      Arguments.checkK(k, length - 1, length);
-    }
+    Arguments.checkRanks(ks, Array.getLength(keys));
     Selection job = ofRanks(keys, ks);
     Router.run(job);
     return job.selected;

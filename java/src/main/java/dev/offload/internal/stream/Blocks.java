@@ -25,13 +25,15 @@ public final class Blocks {
   private Blocks() {}
 
   public static void forEachIndex(int count, IntConsumer action) {
-    forEach(
-        count,
-        (from, to) -> {
-          for (int i = from; i < to; i++) {
-            action.accept(i);
-          }
-        });
+    forEach(count, each(action));
+  }
+
+  static Range each(IntConsumer action) {
+    return (from, to) -> {
+      for (int i = from; i < to; i++) {
+        action.accept(i);
+      }
+    };
   }
 
   public static void forEach(int count, Range range) {

@@ -42,8 +42,14 @@ public final class Elementwise {
 
   /** The GPU reads {@code source}, and the JVM the same elements through {@code fold}. */
   public static Number reduce(Object source, Fold fold, Number start) {
+    Pipeline elements = new Pipeline(source, fold.type, 0, fold.length, start, false);
+    return reduce(Operation.REDUCE, elements, fold.operator, fold, start);
+  }
+
+  /** {@code terms} has the identity, and every step but the terminal. */
+  static Number reduce(Operation operation, Pipeline terms, Object f, Fold fold, Number start) {
     var job =
-        new FoldJob(Operation.REDUCE, Step.REDUCE, source, fold, start) {
+        new FoldJob(operation, terms, Step.REDUCE, f, fold) {
           Number total = start;
 
           @Override
@@ -98,8 +104,9 @@ public final class Elementwise {
 
   /** As for {@link #reduce}. */
   public static void prefixSum(Object source, Fold fold) {
+    Pipeline elements = new Pipeline(source, fold.type, 0, fold.length, null, false);
     LambdaRouter.run(
-        new FoldJob(Operation.PREFIX_SUM, Step.PREFIX, source, fold, null) {
+        new FoldJob(Operation.PREFIX_SUM, elements, Step.PREFIX, fold.operator, fold) {
           @Override
           void runOnJvm() {
             Number[] totals = runningTotals();
@@ -124,7 +131,25 @@ public final class Elementwise {
     }
   }
 
-  private static void loop(Operation operation, int from, int to, Object f, IntConsumer body) {
+  static void checkNotNegative(String name, int value) {
+    if (value < 0) {
+      throw new IllegalArgumentException(name + "(" + value + ") < 0");
+    }
+  }
+
+  /** Returns the indices of a call, to which its steps are to be added. */
+  static Pipeline indices(int count, @Nullable Number identity) {
+    checkNotNegative("count", count);
+    return new Pipeline(null, 'I', 0, count, identity, false);
+  }
+
+  static void loop(Operation operation, int from, int to, Object f, IntConsumer body) {
+    loop(operation, from, to, f, body, Blocks.each(body));
+  }
+
+  /** The JVM runs {@code range}, which has the effect of {@code body} for each of its indices. */
+  static void loop(
+      Operation operation, int from, int to, Object f, IntConsumer body, Blocks.Range range) {
     Objects.requireNonNull(f, "the function is null");
     Pipeline pipeline =
         new Pipeline(null, 'I', from, (long) to - from, null, false).then(Step.FOR_EACH, 'I', body);
@@ -133,12 +158,7 @@ public final class Elementwise {
           @Override
           void runOnJvm() {
             Chunks chunks = new Chunks(pipeline.first, pipeline.count);
-            chunks.forEach(
-                chunk -> {
-                  for (int i = chunks.start(chunk), end = chunks.start(chunk + 1); i < end; i++) {
-                    body.accept(i);
-                  }
-                });
+            chunks.forEach(chunk -> range.run(chunks.start(chunk), chunks.start(chunk + 1)));
           }
 
           @Override
@@ -147,10 +167,7 @@ public final class Elementwise {
               @Override
               @Nullable Object runLeaf(Segment leaf) {
                 while (leaf.claim()) {
-                  int end = (int) (from + leaf.claimEnd);
-                  for (int i = (int) (from + leaf.claimStart); i < end; i++) {
-                    body.accept(i);
-                  }
+                  range.run((int) (from + leaf.claimStart), (int) (from + leaf.claimEnd));
                 }
                 return null;
               }
@@ -164,15 +181,9 @@ public final class Elementwise {
     final Fold fold;
     final Chunks chunks;
 
-    FoldJob(
-        Operation operation, Step terminal, Object source, Fold fold, @Nullable Number identity) {
+    FoldJob(Operation operation, Pipeline terms, Step terminal, Object f, Fold fold) {
       super(
-          Feature.ELEMENTWISE,
-          operation,
-          new Pipeline(source, fold.type, 0, fold.length, identity, false)
-              .then(terminal, fold.type, fold.operator),
-          fold.operator,
-          null);
+          Feature.ELEMENTWISE, operation, terms.then(terminal, fold.type, fold.operator), f, null);
       this.fold = fold;
       this.chunks = new Chunks(0, fold.length);
     }

@@ -1,0 +1,190 @@
+package dev.offload.internal.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.offload.IntToFloatFunction;
+import dev.offload.internal.bridge.ElementType;
+import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.bridge.Pipeline;
+import dev.offload.internal.bridge.Pipeline.Step;
+import dev.offload.internal.config.Feature;
+import dev.offload.internal.memory.ArrayCopies;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes an array of the indices that pass a test, or of a column's elements at them. The result is
+ * a heap array; or the {@link ArrayCopies} of a device array, if the test reads one.
+ */
+public final class Compaction extends LambdaJob {
+  private static final int FIRST_CAPACITY = 64;
+
+  private final IntPredicate test;
+  private final @Nullable Column source;
+  private final ElementType type;
+
+  /** What the JVM or the shards have found, in order. */
+  private List<Object> pieces = List.of();
+
+  private Compaction(
+      Operation operation,
+      Pipeline pipeline,
+      Object f,
+      IntPredicate test,
+      @Nullable Column source) {
+    super(Feature.ELEMENTWISE, operation, pipeline, requireNonNull(f, "predicate"), null);
+    this.test = test;
+    this.source = source;
+    type = source == null ? ElementType.INT : source.type;
+  }
+
+  /**
+   * The GPU gives the array's elements to {@code predicate}, and the JVM its indices to {@code
+   * test}.
+   */
+  public static Object filter(Object array, Object predicate, IntPredicate test) {
+    Column source = Column.of(array);
+    char type = source.type.descriptor;
+    Pipeline steps =
+        new Pipeline(array, type, 0, source.length, null, false).then(Step.FILTER, type, predicate);
+    return run(Operation.FILTER, steps, predicate, test, source, source.isDeviceArray);
+  }
+
+  public static int[] filterIndices(int count, IntPredicate test) {
+    return (int[]) run(Operation.FILTER, passing(count, test), test, test, null, false);
+  }
+
+  public static Object unique(Column keys) {
+    IntPredicate test = startsRun(keys);
+    Pipeline steps = passing(keys.length, test).then(Step.MAP, keys.type.descriptor, reader(keys));
+    return run(Operation.UNIQUE, steps, keys, test, keys, keys.isDeviceArray);
+  }
+
+  static Object startsOfRuns(Operation operation, Column keys) {
+    IntPredicate test = startsRun(keys);
+    return run(operation, passing(keys.length, test), keys, test, null, keys.isDeviceArray);
+  }
+
+  private static IntPredicate startsRun(Column keys) {
+    return i -> i == 0 || keys.rank(i) != keys.rank(i - 1);
+  }
+
+  private static Pipeline passing(int count, IntPredicate test) {
+    return Elementwise.indices(count, null).then(Step.FILTER, 'I', test);
+  }
+
+  private static Object run(
+      Operation operation,
+      Pipeline steps,
+      Object f,
+      IntPredicate test,
+      @Nullable Column source,
+      boolean onDevice) {
+    Pipeline whole = steps.then(Step.TO_ARRAY, steps.lastType(), null);
+    Compaction job =
+        new Compaction(operation, onDevice ? whole.withResultOnDevice() : whole, f, test, source);
+    Outcome outcome = LambdaRouter.run(job);
+    if (outcome.resident != 0) {
+      return ArrayCopies.adopt(job.type, (int) outcome.passed, outcome.resident);
+    }
+    Object array = outcome.ranOnGpu ? requireNonNull(outcome.array) : job.joinedPieces();
+    return onDevice ? ArrayCopies.copyOf(array) : array;
+  }
+
+  private static Object reader(Column source) {
+    return switch (source.type) {
+      case INT -> (IntUnaryOperator) i -> (int) source.get(i);
+      case FLOAT -> (IntToFloatFunction) i -> Float.intBitsToFloat((int) source.get(i));
+      case DOUBLE -> (IntToDoubleFunction) i -> Double.longBitsToDouble(source.get(i));
+      default -> (IntToLongFunction) source::get;
+    };
+  }
+
+  @Override
+  boolean isDivisible() {
+    return !pipeline.resultStays;
+  }
+
+  @Override
+  void runOnJvm() {
+    Chunks chunks = new Chunks(0, pipeline.count);
+    Object[] ofChunks = new Object[chunks.count];
+    chunks.forEach(chunk -> ofChunks[chunk] = piece(chunks.start(chunk), chunks.start(chunk + 1)));
+    pieces = Arrays.asList(ofChunks);
+  }
+
+  private record Found(List<Object> pieces) {}
+
+  @Override
+  Parts inParts() {
+    return new ChunkParts(pipeline) {
+      @Override
+      Object runLeaf(Segment leaf) {
+        List<Object> ofClaims = new ArrayList<>();
+        while (leaf.claim()) {
+          ofClaims.add(piece((int) leaf.claimStart, (int) leaf.claimEnd));
+        }
+        return new Found(ofClaims);
+      }
+
+      @Override
+      Object resultOfShard(Outcome outcome, long from, long to) {
+        return new Found(new ArrayList<>(List.of(requireNonNull(outcome.array))));
+      }
+
+      @Override
+      Object merge(Object left, Object right) {
+        ((Found) left).pieces.addAll(((Found) right).pieces);
+        return left;
+      }
+
+      @Override
+      void finish(@Nullable Object all) {
+        if (all instanceof Found found) {
+          pieces = found.pieces;
+        }
+      }
+    };
+  }
+
+  private Object piece(int from, int to) {
+    int[] passed = new int[Math.min(to - from, FIRST_CAPACITY)];
+    int count = 0;
+    for (int i = from; i < to; i++) {
+      if (count == passed.length) {
+        passed = Arrays.copyOf(passed, (int) Math.min(to - from, 4L * count));
+      }
+      // With no branch, since the test's outcome may be hard to predict.
+      passed[count] = i;
+      count += test.test(i) ? 1 : 0;
+    }
+    if (source == null) {
+      return Arrays.copyOf(passed, count);
+    }
+    Object piece = type.newArray(count);
+    Column target = Column.of(piece);
+    for (int i = 0; i < count; i++) {
+      target.set(i, source.get(passed[i]));
+    }
+    return piece;
+  }
+
+  private Object joinedPieces() {
+    Object array = type.newArray(pieces.stream().mapToInt(Array::getLength).sum());
+    int next = 0;
+    for (Object piece : pieces) {
+      int length = Array.getLength(piece);
+      System.arraycopy(piece, 0, array, next, length);
+      next += length;
+    }
+    return array;
+  }
+}
