@@ -3,6 +3,7 @@ package dev.offload.internal.report;
 import dev.offload.DeviceArray;
 import dev.offload.GpuArrays;
 import dev.offload.GpuKernel;
+import dev.offload.GpuReductions;
 import java.lang.StackWalker.StackFrame;
 
 /**
@@ -22,7 +23,7 @@ final class CallSite {
 
   private static boolean isEntry(StackFrame frame) {
     String name = outermostClass(frame);
-    return isAmong(name, GpuArrays.class, DeviceArray.class, GpuKernel.class)
+    return isAmong(name, GpuArrays.class, GpuReductions.class, DeviceArray.class, GpuKernel.class)
         || name.equals("java.util.OffloadSortBridge")
         || name.equals("java.util.stream.OffloadTopKBridge")
         || name.equals("java.util.stream.OffloadStreamBridge");
