@@ -29,6 +29,7 @@ MAIN_SECTIONS = {
 }
 SECTIONS = MAIN_SECTIONS | {
     "jacobi": kernels.jacobi_on_device,
+    "arrays": kernels.array_operations,
     "cuda-kernels": kernels.beside_cuda,
     "cpp-elementwise": kernels.cpp_elementwise,
     "family": sorts.family,

@@ -5,7 +5,7 @@ from functools import partial
 
 from .jobs import Jobs
 from .results import Row
-from .runner import Command, Runner
+from .runner import Command, Failure, Runner
 
 ENFORCED = "-Dgpu.enforce=elementwise"
 
@@ -22,6 +22,19 @@ def matrix_vector(runner: Runner) -> Jobs:
 def jacobi_on_device(runner: Runner) -> Jobs:
     return printing_csv(runner, "jacobi", runner.benchmark(
         "JacobiOnDevice", options=[ENFORCED, f"-Dscale={runner.size(1, 0)}"]))
+
+
+def array_operations(runner: Runner) -> Jobs:
+    return {"arrays": partial(beside_gpu_off, runner)}
+
+
+def beside_gpu_off(runner: Runner) -> list[Row]:
+    sizes = runner.size(1e5, 1e3), runner.size(1e7, 1e4)
+    off, on = (runner.run(runner.benchmark("ArrayTimes", *sizes, options=options)).csv()
+               for options in ([], ["-Dgpu.enable=sort,elementwise"]))
+    if [row.pop("hash") for row in off] != [row.pop("hash") for row in on]:
+        raise Failure("the results differ with the GPU off")
+    return [row | {"off_ms": plain["heap_ms"]} for plain, row in zip(off, on)]
 
 
 def beside_cuda(runner: Runner) -> Jobs:
