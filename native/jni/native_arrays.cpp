@@ -1,8 +1,10 @@
 #include "jni/native_arrays.hpp"
 
 #include <array>
+#include <atomic>
 
 #include "device/host_os.hpp"
+#include "heap/native_memory.hpp"
 #include "jni/engines.hpp"
 #include "jni/java_job.hpp"
 #include "jvm/device_arrays.hpp"
@@ -40,15 +42,50 @@ jboolean can_fence(JNIEnv* /*unused*/, jclass /*unused*/) {
 
 void fence(JNIEnv* /*unused*/, jclass /*unused*/) { os::fence_all_threads(); }
 
+/// A direct buffer's memory, which may lie past the end of its file.
+class DirectMemory final : public HostArray {
+ public:
+  explicit DirectMemory(std::span<std::byte> memory) : memory_(memory) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return memory_.size(); }
+
+  void read(std::size_t offset, std::span<std::byte> to, CopyStyle /*style*/) noexcept override {
+    if (!read_native(&memory_[offset], to)) has_failed_ = true;
+  }
+
+  void write(std::size_t offset, std::span<const std::byte> from,
+             CopyStyle /*style*/) noexcept override {
+    if (!write_native(memory_.data(), std::array{HeapAccess::Run{offset, from}}))
+      has_failed_ = true;
+  }
+
+  void require_success() const {
+    if (has_failed_) throw DeviceError(Reason::kHostMemory, "a buffer's memory cannot be copied");
+  }
+
+ private:
+  std::span<std::byte> memory_;
+  std::atomic<bool> has_failed_;
+};
+
 jboolean copy_array(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong address, jint index,
-                    jchar descriptor, jarray heap, jint heap_index, jint count, jobject call) {
+                    jchar descriptor, jobject host, jint host_index, jint count, jobject call) {
   const jvm::ElementType& type = jvm::ElementType::of(descriptor);
-  return at_home(env, call, in_bytes(count, type), [&](Runtime::Lease& lease) {
-    jvm::JavaArray range(env, heap, type, heap_index, count);
+  const auto copy = [&](HostArray& range) {
     if (to_device == JNI_TRUE) {
       jvm::resident_array(address).write(in_bytes(index, type), range);
     } else {
       jvm::resident_array(address).read(in_bytes(index, type), range);
+    }
+  };
+  return at_home(env, call, in_bytes(count, type), [&](Runtime::Lease& lease) {
+    if (auto* start = static_cast<std::byte*>(env->GetDirectBufferAddress(host))) {
+      DirectMemory range({start + in_bytes(host_index, type), in_bytes(count, type)});
+      copy(range);
+      range.require_success();
+    } else {
+      jvm::JavaArray range(env, static_cast<jarray>(host), type, host_index, count);
+      copy(range);
     }
     lease.note_success();
   });

@@ -1,5 +1,7 @@
 package dev.offload;
 
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -15,7 +17,6 @@ import java.nio.ReadOnlyBufferException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -55,6 +56,12 @@ class DeviceBuffersTest {
     }
     rangesAgreeWithAMirror();
     aLargeMappedFileGoesInParts(folder.resolve("weights"));
+    try (var array = DeviceArray.of(new byte[] {1, 2})) {
+      ByteBuffer readOnly = ByteBuffer.allocateDirect(2).asReadOnlyBuffer();
+      assertThrows(ReadOnlyBufferException.class, () -> array.copyTo(readOnly));
+      assertEquals(0, readOnly.getShort(0));
+      array.copyFrom(ByteBuffer.allocateDirect(0), 2);
+    }
   }
 
   private static void checkBytes(Class<?> type, ByteBuffer buffer, boolean onDevice) {
@@ -96,14 +103,37 @@ class DeviceBuffersTest {
     byte[] bytes = new byte[(9 << 20) + 8];
     new SplittableRandom(2).nextBytes(bytes);
     Files.write(file, bytes);
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ);
+    try (FileChannel channel = FileChannel.open(file, READ);
         var array = DeviceArray.ofLongs(bytes.length / 8 + 1)) {
       array.copyFrom(channel.map(FileChannel.MapMode.READ_ONLY, 0, bytes.length), 1);
       ByteBuffer back = ByteBuffer.allocateDirect(bytes.length);
       array.copyTo(1, back);
       assertTrue(back.equals(ByteBuffer.wrap(bytes)));
+      array.copyFrom(back.order(ByteOrder.LITTLE_ENDIAN), 0);
+      assertEquals(back.getLong(bytes.length - 8), array.get(bytes.length / 8 - 1));
       assertEquals(ByteBuffer.wrap(bytes).getLong(bytes.length - 8), array.get(bytes.length / 8));
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @OnOneJdk
+  void aFileThatIsCutShortGivesJavasOwnError(Backend backend, @TempDir Path folder)
+      throws Exception {
+    String name = Files.write(folder.resolve("short"), new byte[1 << 20]).toString();
+    backend
+        .jvm("-Dgpu.enable=sort")
+        .run(
+            () -> {
+              try (FileChannel channel = FileChannel.open(Path.of(name), READ, WRITE);
+                  var array = DeviceArray.ofBytes(1 << 20)) {
+                ByteBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 20);
+                channel.truncate(1 << 16);
+                assertThrows(InternalError.class, () -> array.copyFrom(mapped));
+                assertThrows(InternalError.class, () -> array.copyTo(mapped));
+                assertTrue(array.isOnDevice());
+              }
+            });
   }
 
   @Test

@@ -37,7 +37,7 @@ public final class ArrayTimes {
 
   public static void main(String[] args) {
     boolean hasGpu = System.getProperty("gpu.enable") != null && Gpu.warmUp();
-    System.out.println("case,n,heap_ms,heap_reason,device_ms,hash");
+    System.out.println("case,n,heap_ms,device_ms,hash");
     for (String size : args) {
       new ArrayTimes((int) Double.parseDouble(size), hasGpu).measureAll();
     }
@@ -106,7 +106,6 @@ public final class ArrayTimes {
 
   private void measure(String name, Supplier<Object> onHeap, Supplier<Object> onDevice) {
     double heapMillis = medianMillis(onHeap, HEAP_WARM_UP_NANOS);
-    String reason = Gpu.lastDecision().orElseThrow().reason().code();
     int hash = hashOf(onHeap.get());
     String deviceMillis = "";
     if (hasGpu) {
@@ -117,7 +116,7 @@ public final class ArrayTimes {
       Stopwatch.requireGpu();
     }
     System.out.printf(
-        Locale.ROOT, "%s,%d,%.4f,%s,%s,%d%n", name, size, heapMillis, reason, deviceMillis, hash);
+        Locale.ROOT, "%s,%d,%.4f,%s,%d%n", name, size, heapMillis, deviceMillis, hash);
   }
 
   private static int hashOf(Object result) {

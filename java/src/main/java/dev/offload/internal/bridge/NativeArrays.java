@@ -21,13 +21,14 @@ public final class NativeArrays {
   /** Has the effect of a full fence in every thread. */
   public static native void fenceAllThreads();
 
+  /** {@code host} is an array, or a direct buffer in this machine's byte order. */
   public static native boolean copy(
       boolean toDevice,
       long address,
       int index,
       char type,
-      Object heap,
-      int heapIndex,
+      Object host,
+      int hostIndex,
       int count,
       Call call);
 

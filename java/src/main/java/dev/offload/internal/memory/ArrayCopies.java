@@ -286,10 +286,16 @@ public final class ArrayCopies {
     try {
       synchronized (lock) {
         checkOpen();
-        if (!writeOnDevice(source, sourceIndex, index, count)) {
-          Buffers.copy(source, sourceIndex, count == length ? mirror() : fetch(), index, count);
-          publishMirror();
-          mirrorIsNewer = true;
+        try {
+          if (!writeOnDevice(source, sourceIndex, index, count)) {
+            Buffers.copy(source, sourceIndex, count == length ? mirror() : fetch(), index, count);
+            publishMirror();
+            mirrorIsNewer = true;
+          }
+        } catch (Throwable e) {
+          // A buffer may fail halfway, and the two copies must not then disagree.
+          mirrorIsNewer = readable != null;
+          throw e;
         }
       }
     } finally {

@@ -13,6 +13,7 @@ import dev.offload.internal.report.Errand;
 import java.lang.ref.Cleaner;
 import java.lang.ref.PhantomReference;
 import java.nio.Buffer;
+import java.nio.ByteOrder;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +28,8 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
   /** Collections that free nothing may take about this fraction of the time. */
   private static final int FRUITLESS_SHARE = 20;
 
-  /** A buffer crosses the heap in parts of this size. */
-  private static final int STAGED_BYTES = 8 << 20;
+  /** A buffer that cannot be copied in place crosses the heap in parts of this size. */
+  private static final int STAGED_BYTES = 4 << 20;
 
   // Guarded by the class's lock.
   private static long nextCollection = System.nanoTime();
@@ -120,16 +121,19 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
   @Nullable Problem copy(boolean toDevice, int index, Object host, int hostIndex, int count) {
     return host instanceof Buffer buffer
         ? copyBuffer(toDevice, index, buffer, hostIndex, count)
-        : copyArray(toDevice, index, host, hostIndex, count);
+        : transfer(toDevice, index, host, hostIndex, count);
   }
 
-  /** Only Java touches the buffer, so a closed arena or a file that is cut short is no crash. */
   private @Nullable Problem copyBuffer(
       boolean toDevice, int index, Buffer buffer, int bufferIndex, int count) {
     if (buffer.hasArray()) {
       int start = buffer.arrayOffset() + bufferIndex;
-      return copyArray(toDevice, index, buffer.array(), start, count);
+      return transfer(toDevice, index, buffer.array(), start, count);
+    } else if (canCopyInPlace(toDevice, buffer, bufferIndex, count)
+        && transfer(toDevice, index, buffer, bufferIndex, count) == null) {
+      return null;
     }
+    // This also meets whatever is wrong with the buffer's memory, and throws Java's own error.
     int most = Math.min(count, STAGED_BYTES / type.bytes);
     Object staged = type.newArray(most);
     for (int done = 0, part; done < count; done += part) {
@@ -137,7 +141,7 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
       if (toDevice) {
         Buffers.copy(buffer, bufferIndex + done, staged, 0, part);
       }
-      Problem trouble = copyArray(toDevice, index + done, staged, 0, part);
+      Problem trouble = transfer(toDevice, index + done, staged, 0, part);
       if (trouble != null) {
         return trouble;
       } else if (!toDevice) {
@@ -147,13 +151,23 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
     return null;
   }
 
-  private @Nullable Problem copyArray(
-      boolean toDevice, int index, Object heap, int heapIndex, int count) {
+  private static boolean canCopyInPlace(boolean toDevice, Buffer buffer, int index, int count) {
+    if (count == 0) {
+      return false; // It may have no address.
+    }
+    Buffers.get(buffer, index); // Throws if the memory's arena is closed or confined.
+    return buffer.isDirect()
+        && Buffers.order(buffer) == ByteOrder.nativeOrder()
+        && (toDevice || !buffer.isReadOnly());
+  }
+
+  private @Nullable Problem transfer(
+      boolean toDevice, int index, Object host, int hostIndex, int count) {
     try (Errand errand = new Errand(toDevice ? "upload" : "download", count)) {
       for (int attempt = 1; ; attempt++) {
         boolean copied =
             NativeArrays.copy(
-                toDevice, address, index, type.descriptor, heap, heapIndex, count, errand.call);
+                toDevice, address, index, type.descriptor, host, hostIndex, count, errand.call);
         Problem trouble = copied ? null : Engine.trouble(errand.call);
         if (trouble == null || trouble.reason() != Reason.DEVICE_FAULT || attempt == ATTEMPTS) {
           errand.end(trouble);

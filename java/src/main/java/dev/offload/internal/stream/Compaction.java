@@ -18,6 +18,7 @@ import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,14 +26,15 @@ import org.jspecify.annotations.Nullable;
  * a heap array; or the {@link ArrayCopies} of a device array, if the test reads one.
  */
 public final class Compaction extends LambdaJob {
-  private static final int FIRST_CAPACITY = 64;
+  /** Some of the result. Its writer takes the result, and the index at which it starts there. */
+  private record Piece(int length, ObjIntConsumer<Object> writer) {}
 
   private final IntPredicate test;
   private final @Nullable Column source;
   private final ElementType type;
 
   /** What the JVM or the shards have found, in order. */
-  private List<Object> pieces = List.of();
+  private List<Piece> pieces = List.of();
 
   private Compaction(
       Operation operation,
@@ -116,28 +118,32 @@ public final class Compaction extends LambdaJob {
   @Override
   void runOnJvm() {
     Chunks chunks = new Chunks(0, pipeline.count);
-    Object[] ofChunks = new Object[chunks.count];
-    chunks.forEach(chunk -> ofChunks[chunk] = piece(chunks.start(chunk), chunks.start(chunk + 1)));
+    Piece[] ofChunks = new Piece[chunks.count];
+    chunks.forEach(chunk -> ofChunks[chunk] = mark(chunks.start(chunk), chunks.start(chunk + 1)));
     pieces = Arrays.asList(ofChunks);
   }
 
-  private record Found(List<Object> pieces) {}
+  private record Found(List<Piece> pieces) {}
 
   @Override
   Parts inParts() {
     return new ChunkParts(pipeline) {
       @Override
       Object runLeaf(Segment leaf) {
-        List<Object> ofClaims = new ArrayList<>();
+        List<Piece> ofClaims = new ArrayList<>();
         while (leaf.claim()) {
-          ofClaims.add(piece((int) leaf.claimStart, (int) leaf.claimEnd));
+          ofClaims.add(mark((int) leaf.claimStart, (int) leaf.claimEnd));
         }
         return new Found(ofClaims);
       }
 
       @Override
       Object resultOfShard(Outcome outcome, long from, long to) {
-        return new Found(new ArrayList<>(List.of(requireNonNull(outcome.array))));
+        Object array = requireNonNull(outcome.array);
+        int length = Array.getLength(array);
+        Piece piece =
+            new Piece(length, (result, at) -> System.arraycopy(array, 0, result, at, length));
+        return new Found(new ArrayList<>(List.of(piece)));
       }
 
       @Override
@@ -155,36 +161,45 @@ public final class Compaction extends LambdaJob {
     };
   }
 
-  private Object piece(int from, int to) {
-    int[] passed = new int[Math.min(to - from, FIRST_CAPACITY)];
-    int count = 0;
-    for (int i = from; i < to; i++) {
-      if (count == passed.length) {
-        passed = Arrays.copyOf(passed, (int) Math.min(to - from, 4L * count));
+  /** Keeps a bit for each index, so that the result is the only large array that is made. */
+  private Piece mark(int from, int to) {
+    long[] marks = new long[(to - from - 1) / Long.SIZE + 1];
+    int length = 0;
+    for (int word = 0; word < marks.length; word++) {
+      int first = from + word * Long.SIZE;
+      long bits = 0;
+      for (int bit = 0, end = Math.min(Long.SIZE, to - first); bit < end; bit++) {
+        bits |= (test.test(first + bit) ? 1L : 0L) << bit;
       }
-      // With no branch, since the test's outcome may be hard to predict.
-      passed[count] = i;
-      count += test.test(i) ? 1 : 0;
+      marks[word] = bits;
+      length += Long.bitCount(bits);
     }
-    if (source == null) {
-      return Arrays.copyOf(passed, count);
+    return new Piece(length, (result, at) -> gather(marks, from, Column.of(result), at));
+  }
+
+  private void gather(long[] marks, int from, Column result, int at) {
+    int next = at;
+    for (int word = 0; word < marks.length; word++) {
+      for (long bits = marks[word]; bits != 0; bits &= bits - 1) {
+        int index = from + word * Long.SIZE + Long.numberOfTrailingZeros(bits);
+        result.set(next++, source == null ? index : source.get(index));
+      }
     }
-    Object piece = type.newArray(count);
-    Column target = Column.of(piece);
-    for (int i = 0; i < count; i++) {
-      target.set(i, source.get(passed[i]));
-    }
-    return piece;
   }
 
   private Object joinedPieces() {
-    Object array = type.newArray(pieces.stream().mapToInt(Array::getLength).sum());
-    int next = 0;
-    for (Object piece : pieces) {
-      int length = Array.getLength(piece);
-      System.arraycopy(piece, 0, array, next, length);
-      next += length;
+    int[] starts = new int[pieces.size() + 1];
+    for (int piece = 0; piece < pieces.size(); piece++) {
+      starts[piece + 1] = starts[piece] + pieces.get(piece).length;
     }
-    return array;
+    Object result = type.newArray(starts[pieces.size()]);
+    Chunks chunks = new Chunks(0, pieces.size());
+    chunks.forEach(
+        chunk -> {
+          for (int piece = chunks.start(chunk); piece < chunks.start(chunk + 1); piece++) {
+            pieces.get(piece).writer.accept(result, starts[piece]);
+          }
+        });
+    return result;
   }
 }
