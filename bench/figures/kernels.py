@@ -30,7 +30,9 @@ def array_operations(runner: Runner) -> Jobs:
 
 def beside_gpu_off(runner: Runner) -> list[Row]:
     sizes = runner.size(1e5, 1e3), runner.size(1e7, 1e4)
-    off, on = (runner.run(runner.benchmark("ArrayTimes", *sizes, options=options)).csv()
+    # Otherwise a call that makes an array pays for whatever heap the earlier ones left untouched.
+    heap = ["-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch"]
+    off, on = (runner.run(runner.benchmark("ArrayTimes", *sizes, options=heap + options)).csv()
                for options in ([], ["-Dgpu.enable=sort,elementwise"]))
     if [row.pop("hash") for row in off] != [row.pop("hash") for row in on]:
         raise Failure("the results differ with the GPU off")

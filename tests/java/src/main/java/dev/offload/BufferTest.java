@@ -3,6 +3,7 @@ package dev.offload;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.offload.internal.memory.Buffers;
 import dev.offload.internal.sort.SortInternals;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -60,7 +61,7 @@ class BufferTest {
     Object expected = Keys.copy(keys);
     Keys.sort(Arrays.class, expected, from, to);
     for (Order order : Order.values()) {
-      SortInternals.transfer(buffer, 0, keys, length, false);
+      Buffers.copy(keys, 0, buffer, 0, length);
       buffer.limit(to).position(from);
       if (order == Order.ASCENDING) {
         GpuArrays.sort(buffer);
@@ -71,7 +72,7 @@ class BufferTest {
       route.assertTaken("sort");
       assertEquals(List.of(from, to), List.of(buffer.position(), buffer.limit()));
       Object actual = Keys.copy(keys);
-      SortInternals.transfer(buffer.clear(), 0, actual, length, true);
+      Buffers.copy(buffer.clear(), 0, actual, 0, length);
       assertArrayEquals(
           Keys.canonicalBits(expected, from, to), Keys.canonicalBits(actual, from, to));
     }

@@ -129,11 +129,22 @@ class DeviceBuffersTest {
                   var array = DeviceArray.ofBytes(1 << 20)) {
                 ByteBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 20);
                 channel.truncate(1 << 16);
-                assertThrows(InternalError.class, () -> array.copyFrom(mapped));
-                assertThrows(InternalError.class, () -> array.copyTo(mapped));
+                assertFaults(() -> array.copyFrom(mapped));
+                assertFaults(() -> array.copyTo(mapped));
                 assertTrue(array.isOnDevice());
               }
             });
+  }
+
+  private static void assertFaults(Runnable copy) {
+    assertThrows(
+        InternalError.class,
+        () -> {
+          copy.run();
+          // JDK 17 throws it only when the thread next returns from a call into the VM.
+          Object unused = new int[2][2][2];
+          Thread.sleep(1);
+        });
   }
 
   @Test

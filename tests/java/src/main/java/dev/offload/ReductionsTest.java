@@ -27,10 +27,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ReductionsTest {
   private static final List<Class<?>> TYPES = Keys.TYPES.subList(0, 4);
 
-  /** Each value stands for t -> high * t + low. Composing them is associative, in one order. */
-  private static final LongBinaryOperator COMPOSE =
-      (x, y) -> ((x >> 32) * (y >> 32) << 32) | ((x * (y >> 32) + y) & 0xFFFFFFFFL);
-
   private static final long UNCHANGED = 1L << 32;
 
   /** Where the calls must run, and on what. */
@@ -129,6 +125,11 @@ class ReductionsTest {
     checkOtherTerms(setting);
   }
 
+  /** Each value stands for t -> high * t + low. Composing them is associative, in one order. */
+  private static long compose(long x, long y) {
+    return (((x >> 32) * (y >> 32)) << 32) | ((x * (y >> 32) + y) & 0xFFFFFFFFL);
+  }
+
   private static long[] functions(int length) {
     // An even factor would wipe out what came before.
     return new SplittableRandom(1).longs(length).map(f -> f | UNCHANGED).toArray();
@@ -138,8 +139,9 @@ class ReductionsTest {
     long[] functions = functions(setting.length);
     try (var array = DeviceArray.of(functions)) {
       assertEquals(
-          Arrays.stream(functions).map(f -> f ^ 1).reduce(UNCHANGED, COMPOSE),
-          GpuReductions.mapReduceLong(setting.length, i -> array.get(i) ^ 1, UNCHANGED, COMPOSE));
+          Arrays.stream(functions).map(f -> f ^ 1).reduce(UNCHANGED, ReductionsTest::compose),
+          GpuReductions.mapReduceLong(
+              setting.length, i -> array.get(i) ^ 1, UNCHANGED, ReductionsTest::compose));
       setting.assertRan("mapReduce");
     }
   }
@@ -243,10 +245,15 @@ class ReductionsTest {
       long[] lasts = new long[starts.length];
       for (int run = 0; run < starts.length; run++) {
         int end = run + 1 < starts.length ? starts[run + 1] : length;
-        expected[run] = Arrays.stream(functions, starts[run], end).reduce(UNCHANGED, COMPOSE);
-        lasts[run] = end - 1;
+        expected[run] =
+            Arrays.stream(functions, starts[run], end).reduce(UNCHANGED, ReductionsTest::compose);
+        lasts[run] = end - 1L;
       }
-      assertArrayEquals(expected, (long[]) setting.call("reduceByKey", keys, functions, COMPOSE));
+      assertArrayEquals(
+          expected,
+          (long[])
+              setting.call(
+                  "reduceByKey", keys, functions, (LongBinaryOperator) ReductionsTest::compose));
       Object wideKeys = Keys.of(double.class, length, i -> keys[i]);
       List<Object> last =
           List.of(

@@ -1,14 +1,8 @@
 package dev.offload.internal.sort;
 
-import java.nio.Buffer;
-
 /** Opens parts of this package to tests in others. */
 public final class SortInternals {
   private SortInternals() {}
-
-  public static void transfer(Buffer buffer, int index, Object array, int count, boolean toArray) {
-    Buffers.transfer(buffer, index, array, count, toArray);
-  }
 
   public static void reverse(Object elements, int from, int to) {
     Elements.reverse(elements, from, to);
