@@ -105,8 +105,9 @@ TEST_P(Expressions, ReduceWidensToTheInitialValue) {
 TEST_P(Expressions, FuseATermWithTheReduction) {
   const std::vector xs = random_keys<std::int8_t>(100'003);
   const std::vector ys = random_keys<std::int32_t>(xs.size());
-  const std::int64_t product = std::transform_reduce(xs.begin(), xs.end(), ys.begin(), 1L,
-                                                     std::plus(), std::multiplies<std::int64_t>());
+  const std::int64_t product =
+      std::transform_reduce(xs.begin(), xs.end(), ys.begin(), 1L, std::plus(),
+                            [](std::int64_t x, std::int64_t y) { return x * y; });
   for (const auto cap : {std::optional<std::size_t>(), std::optional(100 * kKiB)}) {
     Elementwise gpu = on(platform(), {.device_memory = cap});
     EXPECT_EQ(gpu.zip_reduce(std::span(xs), std::span(ys), "1LL * x * y", 1L, "x + y"), product);

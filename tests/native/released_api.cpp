@@ -1,4 +1,4 @@
-// A program written against the headers of release 0.1.0. It uses each public name, and is only
+// A program written against the released headers. It uses each public name, and is only
 // built: if it no longer does, so may users' programs. Add to it at a release, and change nothing.
 #include <array>
 #include <bit>
