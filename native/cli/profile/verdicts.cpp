@@ -29,12 +29,13 @@ constexpr double kEnoughOfTheCard = 0.1;
 constexpr double kShortestLaunchMs = 0.1;
 
 /// In these the stores are Offload's own: each thread leaves its part of the result.
-constexpr std::array<std::string_view, 8> kFoldingOps{
-    "sum", "count", "min", "max", "average", "reduce", "summaryStatistics", "prefixSum"};
+constexpr std::array<std::string_view, 6> kFoldingOps{"sum", "count", "min", "max", "average", "summaryStatistics"};
+/// The same, and the elements are folded in their order.
+constexpr std::array<std::string_view, 5> kOrderedOps{"reduce", "prefixSum", "mapReduce", "argMin", "argMax"};
 
 /// Whether Offload gave each thread a stretch of the elements, to keep their order.
 bool keeps_order(const CallSite& site, const SiteKernel& kernel) {
-  return site.op == "reduce" || site.op == "prefixSum" ||
+  return std::ranges::count(kOrderedOps, site.op) > 0 ||
          std::ranges::any_of(site.kernels, [&](const SiteKernel& other) {
            return other.name == compiler::kFinishKernel && other.method == kernel.method;
          });
@@ -125,7 +126,7 @@ std::optional<Verdict> judge_coalescing(const CallSite& site, const SiteKernel& 
   if (site.op.empty()) return std::nullopt;
 
   std::vector<std::tuple<const char*, Accesses, bool>> judged{{"loads", kernel.loads, kernel.reads_arrays}};
-  if (std::ranges::count(kFoldingOps, site.op) == 0) judged.emplace_back("stores", kernel.stores, kernel.writes_arrays);
+  if (std::ranges::count(kFoldingOps, site.op) + std::ranges::count(kOrderedOps, site.op) == 0) judged.emplace_back("stores", kernel.stores, kernel.writes_arrays);
   // Only the worst are named.
   struct Finding {
     std::vector<std::string> parts;

@@ -82,6 +82,10 @@ class RequireTest extends AgentFixture {
               Reason lack = assertThrows(GpuException.class, () -> GpuArrays.sort(keys)).reason();
               assertTrue(lack == Reason.NO_DRIVER || lack == Reason.NO_DEVICE, lack::toString);
               assertArrayEquals(Arrays.stream(randomInts()).sorted().toArray(), keys);
+              int[] shuffled = randomInts();
+              String[] names = words();
+              assertBreach(lack, () -> GpuArrays.sortPairs(shuffled, names));
+              assertArrayEquals(Arrays.stream(shuffled).mapToObj(String::valueOf).toArray(), names);
               assertBreach(lack, () -> GpuArrays.setAll(keys, i -> i));
               assertEquals(COUNT - 1, keys[COUNT - 1]);
             });

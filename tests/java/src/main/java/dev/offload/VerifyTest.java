@@ -143,6 +143,11 @@ class VerifyTest extends AgentFixture {
         0.0,
         () -> indices().boxed().collect(averagingDouble(i -> (double) (in[i] & 1))),
         "the result is");
+    check(
+        new int[] {COUNT, 0},
+        () -> GpuReductions.histogram(COUNT, 2, i -> (int) (in[i] & 1)),
+        "int[])[");
+    check(new long[0], () -> GpuReductions.filter(in, value -> value % 2 != 0), "result.length");
     check(false, () -> indices().anyMatch(i -> in[i] % 2 != 0), "true on the GPU");
     check(
         Map.of(0L, (long) COUNT),
@@ -191,6 +196,10 @@ class VerifyTest extends AgentFixture {
         },
         "the values[1234]");
     check(MARKED, () -> GpuArrays.select(input(), COUNT - 1), "the result[0]");
+    check(
+        new long[] {MARKED},
+        () -> GpuArrays.topK(input(), 1, new int[1], Order.DESCENDING),
+        "the result[0]");
 
     TestDevice.corruptUploadsOf(0);
     Box[] boxes = Arrays.stream(input()).mapToObj(Box::new).toArray(Box[]::new);
@@ -219,6 +228,9 @@ class VerifyTest extends AgentFixture {
     try (DeviceArray.OfInt counts = DeviceArray.ofInts(COUNT)) {
       Decided.run(Reason.ENFORCED, () -> GpuArrays.map(counts, counts, count -> count + 1));
       assertEquals(1, counts.get(PLACE));
+      try (DeviceArray.OfInt distinct = GpuReductions.unique(counts)) {
+        assertArrayEquals(new int[] {1}, distinct.toArray());
+      }
     }
   }
 
@@ -238,7 +250,7 @@ class VerifyTest extends AgentFixture {
                 });
     String site = ".*gpu.verify: \\w+ at dev.offload.VerifyTest.\\S+:\\d+ ";
     for (Map.Entry<String, Integer> lines :
-        Map.of("differs: .*", 16, "gave the same .*", 18, "cannot be compared, .*", 2).entrySet()) {
+        Map.of("differs: .*", 19, "gave the same .*", 21, "cannot be compared, .*", 3).entrySet()) {
       long found = output.lines().filter(line -> line.matches(site + lines.getKey())).count();
       assertEquals((long) lines.getValue(), found, output);
     }

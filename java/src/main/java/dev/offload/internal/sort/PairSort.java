@@ -28,8 +28,12 @@ public final class PairSort extends Job {
       Object[] before = objects.clone();
       int[] indices = new int[count];
       Blocks.forEachIndex(count, i -> indices[i] = i);
-      Router.run(new PairSort(keys, indices, order));
-      ObjectSorts.gather(before, indices, objects);
+      try {
+        Router.run(new PairSort(keys, indices, order));
+      } finally {
+        // gpu.require throws once the keys have moved.
+        ObjectSorts.gather(before, indices, objects);
+      }
     } else {
       Router.run(new PairSort(keys, values, order));
     }

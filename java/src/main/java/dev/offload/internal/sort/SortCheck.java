@@ -4,6 +4,7 @@ import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Job;
 import dev.offload.internal.heap.Difference;
+import dev.offload.internal.memory.Buffers;
 import dev.offload.internal.memory.JavaHeap;
 import dev.offload.internal.report.VerifiedSite;
 import java.lang.reflect.Array;
@@ -75,9 +76,11 @@ final class SortCheck {
 
   /** Of what the job writes, in the order of the names. */
   private static @Nullable Object[] copiesOf(Job job) {
-    return job.result != null
-        ? new @Nullable Object[] {null, null, wholeCopyOf(job.result)}
-        : new @Nullable Object[] {copyOf(job, job.keys), copyOf(job, job.values), null};
+    if (job.result == null) {
+      return new @Nullable Object[] {copyOf(job, job.keys), copyOf(job, job.values), null};
+    }
+    Object indices = job.values == null ? null : wholeCopyOf(job.values);
+    return new @Nullable Object[] {null, indices, wholeCopyOf(job.result)};
   }
 
   private static Object wholeCopyOf(Object array) {

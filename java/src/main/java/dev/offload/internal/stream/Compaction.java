@@ -9,6 +9,7 @@ import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.bridge.Pipeline.Step;
 import dev.offload.internal.config.Feature;
+import dev.offload.internal.heap.Difference;
 import dev.offload.internal.memory.ArrayCopies;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -121,6 +122,11 @@ public final class Compaction extends LambdaJob {
     Piece[] ofChunks = new Piece[chunks.count];
     chunks.forEach(chunk -> ofChunks[chunk] = mark(chunks.start(chunk), chunks.start(chunk + 1)));
     pieces = Arrays.asList(ofChunks);
+  }
+
+  @Override
+  @Nullable String differenceOfResults(Outcome ofGpu, Outcome ofJvm) {
+    return new Difference(false).between("the result", ofGpu.array, joinedPieces());
   }
 
   private record Found(List<Piece> pieces) {}

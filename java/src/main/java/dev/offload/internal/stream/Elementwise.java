@@ -157,8 +157,18 @@ public final class Elementwise {
         new LambdaJob(Feature.ELEMENTWISE, operation, pipeline, f, null) {
           @Override
           void runOnJvm() {
+            runInChunks(range);
+          }
+
+          /** The range may leave the body's effects in other places. */
+          @Override
+          void runForComparison(Outcome outcome) {
+            runInChunks(Blocks.each(body));
+          }
+
+          private void runInChunks(Blocks.Range work) {
             Chunks chunks = new Chunks(pipeline.first, pipeline.count);
-            chunks.forEach(chunk -> range.run(chunks.start(chunk), chunks.start(chunk + 1)));
+            chunks.forEach(chunk -> work.run(chunks.start(chunk), chunks.start(chunk + 1)));
           }
 
           @Override

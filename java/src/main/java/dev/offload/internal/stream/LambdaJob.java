@@ -130,7 +130,7 @@ abstract class LambdaJob implements Runnable {
   /** Whether each side may group the terms of its result in its own way. */
   final boolean isRegrouped() {
     return switch (operation) {
-      case SUM, AVERAGE, SUMMARY_STATISTICS, REDUCE, COLLECT, PREFIX_SUM -> true;
+      case SUM, AVERAGE, SUMMARY_STATISTICS, REDUCE, MAP_REDUCE, COLLECT, PREFIX_SUM -> true;
       default -> false;
     };
   }

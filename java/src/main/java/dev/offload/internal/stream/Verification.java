@@ -39,6 +39,10 @@ final class Verification {
    * @param onJvm runs what it is given as the program's own code
    */
   @Nullable Reason run(VerifiedSite site, Consumer<Runnable> onJvm) {
+    if (job.pipeline.resultStays) {
+      site.noteNotComparable("it makes a DeviceArray");
+      return null;
+    }
     Reason reason = dryRun();
     outcome.translated = ofGpu.translated;
     if (ofGpu.failure != null) {
