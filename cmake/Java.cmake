@@ -46,6 +46,7 @@ add_library(offload_jni_objects OBJECT
   native/jvm/jvm_math.cpp
   native/jvm/live_frames.cpp
   native/jvm/native_holds.cpp
+  native/jvm/new_jdk.cpp
   native/jvm/other_threads.cpp
   native/jvm/path_guards.cpp
   native/jvm/vm_death.cpp

@@ -10,6 +10,7 @@
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_vm.hpp"
 #include "jvm/jvm_classes.hpp"
+#include "jvm/new_jdk.hpp"
 #include "jvm/other_threads.hpp"
 #include "jvm/vm_flags.hpp"
 
@@ -20,6 +21,7 @@ using compiler::Type;
 
 constexpr std::size_t kLongestHeader = 32;
 constexpr int kTriesToFindHeader = 3;
+constexpr jsize kProbeElements = 64;
 
 const ElementType& element_type(Type type) { return ElementType::of(static_cast<jchar>(type)); }
 jarray array_of(Handle handle) { return static_cast<jarray>(object_of(handle)); }
@@ -140,11 +142,22 @@ class JavaPlace final : public SavedPlace {
   jvalue value_{};
 };
 
+jarray new_probe(JNIEnv* env, Type type) {
+  switch (type) {
+    case Type::kByte:
+      return env->NewByteArray(kProbeElements);
+    case Type::kShort:
+      return env->NewShortArray(kProbeElements);
+    case Type::kInt:
+      return env->NewIntArray(kProbeElements);
+    default:
+      return env->NewLongArray(kProbeElements);
+  }
+}
+
 /// Also shows that addresses are what they are taken for.
 std::optional<std::size_t> find_header(JNIEnv* env, Type type) {
-  const LocalRef<jarray> probe(
-      env, unless_out_of_room(env, type == Type::kLong ? static_cast<jarray>(env->NewLongArray(8))
-                                                       : env->NewIntArray(16)));
+  const LocalRef<jarray> probe(env, unless_out_of_room(env, new_probe(env, type)));
   const std::span mark = std::as_bytes(std::span("Offload"));
   element_type(type).write(env, probe, 0, mark);
   std::array<std::byte, kLongestHeader + sizeof(jlong)> start{};
@@ -171,8 +184,10 @@ void JavaKeptHeap::examine_heap() {
   const bool updates_references =
       std::ranges::any_of(std::array{"UseG1GC", "UseParallelGC", "UseSerialGC"}, is_flag_set);
   const std::string cure = "; use G1, Parallel or Serial";
-  if (!updates_references)
-    obstacles_.for_graphs = "this collector moves objects while the program runs" + cure;
+  // No test can make a collector show every way in which it moves objects.
+  obstacles_.for_graphs = updates_references
+                              ? unless_jdk_is_known(current_env(), "moves objects")
+                              : "this collector moves objects while the program runs" + cure;
   if (!updates_references && !is_flag_set("UseShenandoahGC")) {
     obstacles_.for_arrays = "writes to this collector's heap cannot be watched" + cure;
     return;
@@ -181,10 +196,15 @@ void JavaKeptHeap::examine_heap() {
   const std::optional<std::size_t> narrow = find_header(current_env(), Type::kInt);
   wide_header_ = wide.value_or(0);
   narrow_header_ = narrow.value_or(0);
-  if (wide && narrow) return;
-  obstacles_.for_arrays = obstacles_.for_graphs =
-      "the heap is a file or shared memory, or the system refuses process_vm_readv; do without "
-      "-XX:AllocateHeapAt and -XX:+UseLargePages";
+  if (!wide || !narrow) {
+    obstacles_.for_arrays = obstacles_.for_graphs =
+        "the heap is a file or shared memory, or the system refuses process_vm_readv; do without "
+        "-XX:AllocateHeapAt and -XX:+UseLargePages";
+  } else if (find_header(current_env(), Type::kShort) != narrow ||
+             find_header(current_env(), Type::kByte) != narrow) {
+    obstacles_.for_arrays = obstacles_.for_graphs =
+        "this JVM lays out its arrays in an unknown way";
+  }
 }
 
 const KeptHeap::Obstacles& JavaKeptHeap::obstacles() {

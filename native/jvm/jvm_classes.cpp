@@ -12,6 +12,7 @@
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_vm.hpp"
 #include "jvm/jvm_math.hpp"
+#include "jvm/new_jdk.hpp"
 #include "jvm/vm_death.hpp"
 
 namespace offload::jvm {
@@ -114,6 +115,13 @@ Type find_resident_elements(JNIEnv* env, jclass type, std::string_view name) {
   const LocalRef<jclass> ours(env, checked(env, env->FindClass("dev/offload/DeviceArray")));
   if (env->IsAssignableFrom(type, ours) == JNI_FALSE) return Type::kVoid;
   return name.ends_with("Long") ? Type::kLong : compiler::type_of(name.substr(kPrefix.size()));
+}
+
+/// A record's generated methods are given its class, and then the names of its components.
+bool are_of_record(std::span<const compiler::BootstrapArgument> arguments, std::string_view owner) {
+  using Kind = compiler::BootstrapArgument::Kind;
+  return arguments.size() >= 2 && arguments[0].kind == Kind::kClass && arguments[0].type == owner &&
+         arguments[1].kind == Kind::kString;
 }
 
 template <class Member, class Id, class Describe>
@@ -293,6 +301,7 @@ std::vector<std::uint8_t> JvmClass::constant_pool() {
 
 compiler::MethodBody JvmClass::body(const compiler::Method& method) {
   return ask_caller([&] {
+    if (!classes_.is_passive_) require_self_test(current_env(), name_);
     note_code_read();
     auto* id = static_cast<jmethodID>(method.id);
     Result<unsigned char> bytes;
@@ -310,7 +319,10 @@ std::vector<compiler::BootstrapArgument> JvmClass::bootstrap_arguments(int index
   return ask_caller([&] {
     JNIEnv* env = current_env();
     const bool may_load = !classes_.is_passive_ || LocalRef<jobject>(env, loader()) == nullptr;
-    return jvm::bootstrap_arguments(env, strong_, index, may_load);
+    auto arguments = jvm::bootstrap_arguments(env, strong_, index, may_load);
+    if (!classes_.is_passive_ && are_of_record(arguments, name_))
+      require_self_test(env, "java/lang/runtime/ObjectMethods");
+    return arguments;
   });
 }
 
@@ -406,6 +418,7 @@ JvmClass& JvmClasses::of(jclass type) {
 
 compiler::Class& JvmClasses::class_of(Handle object) {
   JNIEnv* env = current_env();
+  require_known_layout(env);
   return of(LocalRef<jclass>(env, env->GetObjectClass(object_of(object))));
 }
 

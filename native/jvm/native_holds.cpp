@@ -6,6 +6,7 @@
 
 #include "heap/native_memory.hpp"
 #include "jvm/java_vm.hpp"
+#include "jvm/new_jdk.hpp"
 
 namespace offload::jvm {
 namespace {
@@ -31,6 +32,8 @@ jobject keep_in(std::vector<jobject>& kept, JNIEnv* env, jobject object) {
 }  // namespace
 
 std::optional<std::span<std::byte>> NativeHolds::hold_segment(jobject segment) {
+  // A buffer may lead here too, for which no kernel has run that class.
+  require_self_test(env_, "dev/offload/internal/substitutes/Segments");
   const LocalRef<jobject> session(
       env_, call_method(env_, &JNIEnv::CallObjectMethod, segment, "sessionImpl",
                         "()Ljdk/internal/foreign/MemorySessionImpl;"));

@@ -12,6 +12,7 @@
 #include "jvm/java_heap_reader.hpp"
 #include "jvm/java_vm.hpp"
 #include "jvm/jvm_classes.hpp"
+#include "jvm/new_jdk.hpp"
 #include "runtime/attempt.hpp"
 
 namespace offload::jvm {
@@ -147,6 +148,9 @@ PathGuards& guards(JNIEnv* env, KeptStore& store) {
 }  // namespace
 
 std::optional<std::string> threat_to_path(JNIEnv* env, KeptStore& store, PathObserver& observer) {
+  // A test would call the JVM's private stack walk, where a wrong guess can crash it. Nor could one
+  // show that no new kind of thread runs the program's code.
+  if (auto unknown = unless_jdk_is_known(env, "shows its threads and their frames")) return unknown;
   return guards(env, store).threat(env, observer);
 }
 

@@ -210,7 +210,7 @@ TEST(Doctor, KnowsTheRangeOfJdks) {
   EXPECT_THAT(jdk("16.0.2"), StartsWith("failed: "));
   EXPECT_EQ(jdk("17.0.15"), "ok: JDK 17.0.15 in /jdk");
   EXPECT_EQ(jdk("25"), "ok: JDK 25 in /jdk");
-  EXPECT_THAT(jdk("26-ea"), AllOf(StartsWith("warning: "), HasSubstr("call GpuArrays")));
+  EXPECT_THAT(jdk("26-ea"), AllOf(StartsWith("note: "), HasSubstr("self-test")));
 }
 
 TEST(Doctor, TriesTheTempFolderAndLeavesNothing) {

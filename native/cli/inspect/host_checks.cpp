@@ -13,7 +13,7 @@ namespace offload::cli {
 namespace {
 
 constexpr int kOldestJdk = 17;
-/// As dev.offload.internal.agent.JdkPatch has it.
+/// As dev.offload.internal.config.Jdk has it.
 constexpr int kNewestJdk = 25;
 
 /// From what -XshowSettings prints.
@@ -32,9 +32,9 @@ std::string why_no_jvm(const JavaAnswer& answer) {
   }
   if (answer.end == JavaAnswer::End::kNotFound) {
     return fmt::format(
-        "no java was found ({}); install a JDK from {} to {}, and point JAVA_HOME at it, or unset "
+        "no java was found ({}); install JDK {} or later, and point JAVA_HOME at it, or unset "
         "that and put its bin folder on the PATH",
-        said, kOldestJdk, kNewestJdk);
+        said, kOldestJdk);
   }
   return fmt::format(
       "java does not start ({}); check JAVA_HOME, JAVA_TOOL_OPTIONS and JDK_JAVA_OPTIONS",
@@ -60,9 +60,10 @@ Outcome check_jdk(std::optional<Jvm>& jvm) {
                         jdk)};
   }
   if (feature > kNewestJdk) {
-    return {Status::kWarning,
-            fmt::format("the agent does not know JDK {}; use JDK {} to {}, or call GpuArrays", jdk,
-                        kOldestJdk, kNewestJdk)};
+    return {Status::kNote,
+            fmt::format("JDK {} is newer than {}, so each feature must pass a self-test at its "
+                        "first use, and neither objects nor results stay on the card between calls",
+                        jdk, kNewestJdk)};
   }
   return {Status::kOk, "JDK " + jdk};
 }

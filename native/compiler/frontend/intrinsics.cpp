@@ -16,10 +16,41 @@ using Registry = IntrinsicRegistry;
 
 constexpr std::string_view kDeviceArray = "dev/offload/DeviceArray";
 
+/// Those of the methods that it stands for. A later JDK may give one of their names to others.
+std::string_view descriptors_of(Op op) {
+  switch (op) {
+    case Op::kAbsolute:
+      return "(I)I (J)J (F)F (D)D";
+    case Op::kLeast:
+    case Op::kGreatest:
+      return "(II)I (JJ)J (FF)F (DD)D";
+    case Op::kFusedMultiplyAdd:
+      return "(FFF)F (DDD)D";
+    case Op::kNearestRemainder:
+      return "(DD)D";
+    case Op::kMultiplyHigh:
+      return "(JJ)J";
+    case Op::kBitCount:
+    case Op::kLeadingZeros:
+    case Op::kTrailingZeros:
+      return "(I)I (J)I";
+    case Op::kToBits:
+      return "(F)I (D)J";
+    case Op::kFromBits:
+      return "(I)F (J)D";
+    case Op::kRandom:
+      return "()J";
+    default:
+      return "(D)D";
+  }
+}
+
 /// For a method that is native, or that the GPU has an instruction for.
 template <Op kOp>
 bool operation(BlockTranslator& block, const Method& method) {
-  if (!method.is(kPublic) || !method.is(kStatic)) return false;
+  if (!method.is(kPublic) || !method.is(kStatic) ||
+      descriptors_of(kOp).find(method.descriptor) == std::string_view::npos)
+    return false;
   block.apply_intrinsic(kOp, method);
   return true;
 }
@@ -32,11 +63,14 @@ bool always(BlockTranslator& block, const Method& /*method*/) {
 
 /// For a function that is not correctly rounded, so that its last bit depends on the JVM.
 bool machine_code(BlockTranslator& block, const Method& method) {
-  return block.call_machine_code(method);
+  const bool takes_two = method.name == "atan2" || method.name == "pow" || method.name == "hypot";
+  return method.descriptor == (takes_two ? "(DD)D" : "(D)D") && block.call_machine_code(method);
 }
 
 bool sort_primitives(BlockTranslator& block, const Method& method) {
-  if (method.descriptor[2] == 'L') return false;
+  const std::string_view after_type = std::string_view(method.descriptor).substr(3);
+  if (!method.descriptor.starts_with("([") || (after_type != ")V" && after_type != "II)V"))
+    return false;
   block.sort_range(method);
   return true;
 }

@@ -40,6 +40,8 @@ void transfer(BlockTranslator& block, const Method& method, std::string_view sub
 bool access_buffer(BlockTranslator& block, const Method& method) {
   const Signature signature(method.descriptor);
   const bool stores = signature.result == Type::kVoid;
+  if (signature.parameters.size() < (stores ? 4U : 3U) || signature.parameters[2] != Type::kLong)
+    return false;
   const std::vector<Operand> arguments = block.pop(signature.parameters.size());
   block.pop();
   const Operand big_endian =
@@ -54,7 +56,7 @@ bool access_segment(BlockTranslator& block, const Method& method) {
   const Signature signature(method.descriptor);
   const bool stores = signature.result == Type::kVoid;
   const Type type = stores ? signature.parameters.back() : signature.result;
-  if (type == Type::kReference) return false;
+  if (type == Type::kReference || signature.parameters.size() != (stores ? 3U : 2U)) return false;
   const Operand indexed = block.number(method.name.ends_with("AtIndex") ? 1 : 0);
   transfer(block, method, "Segments", block.pop(signature.parameters.size() + 1), type, stores,
            indexed);

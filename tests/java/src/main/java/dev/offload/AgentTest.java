@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import app.MixedApp;
 import app.PlainApp;
@@ -142,7 +143,8 @@ class AgentTest extends AgentFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-Dnothing", "-Dgpu.enable=streams", "-Dgpu.enforce -Dgpu.disable=sort"})
+  @ValueSource(
+      strings = {"-Dgpu.disable=all", "-Dgpu.enable=streams", "-Dgpu.enforce -Dgpu.disable=sort"})
   void unlessSortsAreEnabledNothingIsHooked(String options) throws Exception {
     String output =
         Backend.HOST
@@ -154,6 +156,27 @@ class AgentTest extends AgentFixture {
                   assertThrows(ClassNotFoundException.class, () -> Class.forName(BridgeNames.SORT));
                 });
     assertEquals("", output);
+  }
+
+  @Test
+  void withNoSettingItSaysOnceHowToTurnItOn() throws Exception {
+    String output = new ChildJvm().with(AGENT, AGENT).run(AgentFixture::assertNotHooked);
+    assertEquals(1, output.lines().count(), output);
+    assertTrue(output.startsWith("offload: ") && output.contains("-Dgpu.enable=all"), output);
+  }
+
+  /** With the lines of docs/agent.md. Classes of the cache are loaded before the agent. */
+  @Test
+  @OnOneJdk
+  void itWorksWithAnAotCacheThatWasTrainedForIt() throws Exception {
+    assumeTrue(Runtime.version().feature() >= 25, "needs JDK 25");
+    String cache = folder.resolve("app.aot").toString();
+    String[] app = {"-jar", jarOf(PlainApp.class).toString(), "5000"};
+    Backend.HOST.jvm("-XX:AOTCacheOutput=" + cache, "--add-modules=java.instrument").launch(app);
+    ChildJvm jvm = Backend.HOST.jvm("-XX:AOTCache=" + cache, "-XX:AOTMode=on", AGENT, ENFORCE);
+    String output = jvm.with(traceOption()).launch(app);
+    assertEquals(1, output.lines().count(), output);
+    assertEquals(List.of("5000 gpu"), traced("n", "ran"));
   }
 
   @Test

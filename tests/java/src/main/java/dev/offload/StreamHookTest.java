@@ -143,13 +143,13 @@ class StreamHookTest extends AgentFixture {
               assertEquals(Integer.MAX_VALUE, Decided.last().elements());
               assertEquals(1L << 40, Decided.last().elementCount());
               LongStream all = LongStream.rangeClosed(Long.MIN_VALUE, Long.MAX_VALUE).parallel();
-              Decided.never(() -> assertEquals(Long.MIN_VALUE, all.limit(1).sum()));
+              assertEquals(Long.MIN_VALUE, Decided.get(Reason.UNTRANSLATABLE, all.limit(1)::sum));
             });
     assertEquals(
-        List.of("sum 3000", "sort 3000", "toArray 3000", "toArray 1099511627776"),
+        List.of("sum 3000", "sort 3000", "toArray 3000", "toArray 1099511627776", "sum 0"),
         traced("op", "n").stream().distinct().toList());
     assertEquals(
-        Collections.nCopies(7, true),
+        Collections.nCopies(8, true),
         traced("site").stream()
             .map(
                 site ->
@@ -166,7 +166,7 @@ class StreamHookTest extends AgentFixture {
   /** One change shows as the agent starts, the other at the first parallel stream. */
   @ParameterizedTest
   @CsvSource({
-    "DoublePipeline, summaryStatistics, summaryStatisticz",
+    "IntPipeline, summaryStatistics, summaryStatisticz",
     "AbstractPipeline, linkedOrConsumed, linkedOrConsumez"
   })
   void anUnknownJdkIsLeftAloneWithOneMessage(String type, String name, String changed)

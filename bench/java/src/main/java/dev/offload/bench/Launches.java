@@ -51,7 +51,7 @@ final class Launches {
     Map<String, List<String>> setups = new LinkedHashMap<>();
     setups.put("plain", List.of());
     setups.put("empty agent", List.of("-javaagent:" + emptyAgent()));
-    setups.put("offload off", List.of(offload));
+    setups.put("offload off", List.of(offload, "-Dgpu.disable=all"));
     setups.put("offload", List.of(offload, sort));
     String baseline = System.getProperty("baseline");
     if (baseline != null) {

@@ -8,7 +8,6 @@ import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.config.UnknownJdkException;
 import dev.offload.internal.report.Profile;
-import dev.offload.internal.sort.SortHook;
 import dev.offload.internal.sort.TopKHook;
 import dev.offload.internal.stream.Preloader;
 import java.lang.instrument.Instrumentation;
@@ -59,12 +58,29 @@ public final class Agent {
         hook(instrumentation, feature, Tuning.SMALLEST_CANDIDATE);
       }
     }
-    if (SortHook.installed) {
+    if (needsSettings ? Settings.CURRENT.mode(Feature.SORT) != Mode.OFF : byProfiler) {
       hookTopK(instrumentation);
     }
     if (reader.path(PropertyReader.PROFILE) != null) {
       Profile unused = Profile.CURRENT; // A program with no call has a profile too.
     }
+    if (!needsSettings && !byProfiler && !hasAnySetting()) {
+      Log.warn(
+          "the agent is loaded, but offloads nothing; add -Dgpu.enable=all to turn it on, or"
+              + " -Dgpu.disable=all to silence this");
+    }
+  }
+
+  /** A misspelt one has had a warning of its own. */
+  private static boolean hasAnySetting() {
+    for (String name : System.getProperties().stringPropertyNames()) {
+      for (String prefix : List.of("gpu.", "com.ibm.gpu.", PropertyReader.PROFILE)) {
+        if (name.regionMatches(true, 0, prefix, 0, prefix.length())) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   private static void hook(Instrumentation instrumentation, Feature feature, int smallest) {
@@ -87,7 +103,7 @@ public final class Agent {
     }
   }
 
-  private static void warnNotHooked(String subject, Throwable cause) {
+  static void warnNotHooked(String subject, Throwable cause) {
     Log.warn(
         cause instanceof UnknownJdkException unknown
             ? unknown.warning(subject)

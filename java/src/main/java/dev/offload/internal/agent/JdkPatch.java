@@ -10,13 +10,14 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.FieldVisitor;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
 /** Changes some methods of one class of java.base: all of them, or none. */
 abstract class JdkPatch implements ClassFileTransformer {
-  /** Matching signatures do not prove that a later JDK means the same by them. */
-  private static final int NEWEST_KNOWN_JDK = 25;
+  /** Where a class file has the low byte of its major version. */
+  private static final int VERSION_BYTE = 7;
 
   final String internalName;
   private final List<String> entries;
@@ -39,9 +40,22 @@ abstract class JdkPatch implements ClassFileTransformer {
   abstract MethodVisitor change(
       MethodVisitor method, String name, String descriptor, List<String> missing);
 
-  static void checkVersion(int jdk) throws UnknownJdkException {
-    if (jdk > NEWEST_KNOWN_JDK) {
-      throw new UnknownJdkException("the newest that it knows is " + NEWEST_KNOWN_JDK);
+  /**
+   * What the change needs of the class besides its entries, each as "field", a name and a
+   * descriptor, or as "superclass" and a name. The JVM verifies none of java.base.
+   */
+  List<String> otherNeeds() {
+    return List.of();
+  }
+
+  /** Returns whether the class has the change. If not, it is as it was, and a warning says why. */
+  final boolean tryToApply(Instrumentation instrumentation, String subject) {
+    try {
+      apply(instrumentation);
+      return true;
+    } catch (Throwable e) {
+      Agent.warnNotHooked(subject, e);
+      return false;
     }
   }
 
@@ -104,11 +118,30 @@ abstract class JdkPatch implements ClassFileTransformer {
   }
 
   private byte[] patch(byte[] classFile) throws UnknownJdkException {
-    ClassReader reader = new ClassReader(classFile);
+    // ASM refuses a version that it does not know. It also refuses any constant or instruction that
+    // is really new, and copies new attributes as they are.
+    byte[] asOld = classFile.clone();
+    asOld[VERSION_BYTE] = Opcodes.V17;
+    ClassReader reader = new ClassReader(asOld);
     ClassWriter writer = new ClassWriter(reader, 0); // Copies the other methods unparsed.
     List<String> missing = new ArrayList<>(entries);
+    missing.addAll(otherNeeds());
+    missing.remove("superclass ".concat(reader.getSuperName()));
     reader.accept(
         new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public FieldVisitor visitField(
+              int access,
+              String name,
+              String descriptor,
+              @Nullable String signature,
+              @Nullable Object value) {
+            if ((access & Opcodes.ACC_STATIC) == 0) {
+              missing.remove(String.join(" ", "field", name, descriptor));
+            }
+            return super.visitField(access, name, descriptor, signature, value);
+          }
+
           @Override
           public MethodVisitor visitMethod(
               int access,
@@ -126,6 +159,8 @@ abstract class JdkPatch implements ClassFileTransformer {
     if (!missing.isEmpty()) {
       throw new UnknownJdkException(internalName + " has no " + missing.get(0));
     }
-    return writer.toByteArray();
+    byte[] changed = writer.toByteArray();
+    changed[VERSION_BYTE] = classFile[VERSION_BYTE];
+    return changed;
   }
 }

@@ -42,10 +42,12 @@ abstract class ObjectSortPatch extends ProloguePatch {
   }
 
   /** The bridge must have been defined. */
-  static void install(Instrumentation instrumentation) throws Throwable {
-    new OfTimSort("java/util/TimSort", COMPARATOR).apply(instrumentation);
-    new OfTimSort("java/util/ComparableTimSort", "").apply(instrumentation);
-    new OfParallelSort().apply(instrumentation);
+  static void install(Instrumentation instrumentation) {
+    new OfTimSort("java/util/TimSort", COMPARATOR)
+        .tryToApply(instrumentation, "Arrays.sort with a comparator is");
+    new OfTimSort("java/util/ComparableTimSort", "")
+        .tryToApply(instrumentation, "Arrays.sort of objects in their natural order is");
+    new OfParallelSort().tryToApply(instrumentation, "Arrays.parallelSort of objects is");
   }
 
   /** Takes the count of elements, and leaves an empty {@code {array, comparator, task}}. */
@@ -124,6 +126,16 @@ abstract class ObjectSortPatch extends ProloguePatch {
   private static final class OfParallelSort extends ObjectSortPatch {
     OfParallelSort() {
       super("java/util/ArraysParallelSortHelpers$FJObject$Sorter", "compute()V");
+    }
+
+    @Override
+    List<String> otherNeeds() {
+      return List.of(
+          "superclass java/util/concurrent/CountedCompleter",
+          "field a " + OBJECTS,
+          "field comparator " + COMPARATOR,
+          "field base I",
+          "field size I");
     }
 
     @Override

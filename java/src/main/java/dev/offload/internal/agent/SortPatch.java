@@ -1,8 +1,10 @@
 package dev.offload.internal.agent;
 
 import dev.offload.internal.bridge.Call;
+import dev.offload.internal.config.Jdk;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.sort.SortHook;
+import dev.offload.internal.sort.TestedSortHook;
 import java.lang.instrument.Instrumentation;
 import java.util.List;
 import org.objectweb.asm.Label;
@@ -43,14 +45,14 @@ final class SortPatch extends ProloguePatch {
    * Leads sorts of at least {@code smallest} primitives, and those of objects, to {@link SortHook}.
    */
   static void install(Instrumentation instrumentation, int smallest) throws Throwable {
-    checkVersion(Runtime.version().feature());
     if (smallest < Tuning.SMALLEST_CANDIDATE) {
       // A class loader or another agent may sort a few elements while the hook's guard is loading.
       Call.ofThisThread();
     }
-    Bridges.define(instrumentation, List.class, SortBridge.write(), new SortHook());
-    new SortPatch(smallest).apply(instrumentation);
-    SortHook.installed = true;
+    Object hook = Jdk.NEEDS_SELF_TESTS ? new TestedSortHook() : new SortHook();
+    Bridges.define(instrumentation, List.class, SortBridge.write(), hook);
+    SortHook.installed =
+        new SortPatch(smallest).tryToApply(instrumentation, "Arrays.sort of primitives is");
     ObjectSortPatch.install(instrumentation);
   }
 

@@ -71,16 +71,18 @@ final class StreamPatch extends ProloguePatch {
     return terminals;
   }
 
-  /** Leads parallel streams to {@link StreamHook}, which declines them all if this throws. */
+  /** Leads parallel streams to {@link StreamHook}. */
   static void install(Instrumentation instrumentation) throws Throwable {
-    checkVersion(Runtime.version().feature());
     StreamHook hook = new StreamHook();
     Lookup inJdk = Bridges.define(instrumentation, BaseStream.class, StreamBridge.write(), hook);
-    new StreamPatch("java/util/stream/IntPipeline", "Int", "I").apply(instrumentation);
-    new StreamPatch("java/util/stream/LongPipeline", "Long", "J").apply(instrumentation);
-    new StreamPatch("java/util/stream/DoublePipeline", "Double", "D").apply(instrumentation);
+    new StreamPatch("java/util/stream/IntPipeline", "Int", "I")
+        .tryToApply(instrumentation, "parallel streams of ints are");
+    new StreamPatch("java/util/stream/LongPipeline", "Long", "J")
+        .tryToApply(instrumentation, "parallel streams of longs are");
+    new StreamPatch("java/util/stream/DoublePipeline", "Double", "D")
+        .tryToApply(instrumentation, "parallel streams of doubles are");
     new StreamPatch("java/util/stream/ReferencePipeline", "", "Ljava/lang/Object;")
-        .apply(instrumentation);
+        .tryToApply(instrumentation, "parallel streams of objects are");
     hook.open(inJdk);
   }
 

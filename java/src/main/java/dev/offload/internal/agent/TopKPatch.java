@@ -2,6 +2,7 @@ package dev.offload.internal.agent;
 
 import dev.offload.internal.sort.TopKHook;
 import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandles.Lookup;
 import java.util.List;
 import java.util.stream.BaseStream;
 import org.objectweb.asm.MethodVisitor;
@@ -22,7 +23,7 @@ final class TopKPatch extends JdkPatch {
   /** Loads {@code ReferencePipeline}, so {@link StreamPatch} is quicker if it comes first. */
   static void install(Instrumentation instrumentation) throws Throwable {
     TopKHook hook = new TopKHook();
-    hook.open(Bridges.define(instrumentation, BaseStream.class, TopKBridge.write(), hook));
+    Lookup inJdk = Bridges.define(instrumentation, BaseStream.class, TopKBridge.write(), hook);
     new TopKPatch("SizedRefSortingSink", "end()V", TopKBridge.OF_RANGE).apply(instrumentation);
     new TopKPatch("RefSortingSink", "end()V", TopKBridge.OF_LIST).apply(instrumentation);
     new TopKPatch(
@@ -31,6 +32,7 @@ final class TopKPatch extends JdkPatch {
                 + "Ljava/util/function/IntFunction;)Ljava/util/stream/Node;",
             TopKBridge.IN_PARALLEL)
         .apply(instrumentation);
+    hook.open(inJdk);
   }
 
   @Override

@@ -166,13 +166,16 @@ final class Activation {
     List<Expression> arguments = pop(called.getParameterCount() + (isStatic ? 0 : 1));
     Class<?> owner = called.getDeclaringClass();
     String name = called.getName();
+    boolean takesPair = arguments.size() == 2; // A later JDK may add overloads.
     if (opcode == INVOKESPECIAL && !Modifier.isPrivate(called.getModifiers())) {
       throw new NotByKeys("calls a method of its superclass");
     } else if (!takeBothObjects(arguments)) {
       return evaluate(opcode, called, called.getReturnType(), arguments);
-    } else if (name.equals("compare") && Boxes.isBox(owner)) {
+    } else if (takesPair && name.equals("compare") && Boxes.isBox(owner)) {
       return compare(arguments, null, Limits.NONE);
-    } else if (name.equals("compareTo") && (Boxes.isBox(owner) || owner == Comparable.class)) {
+    } else if (takesPair
+        && name.equals("compareTo")
+        && (Boxes.isBox(owner) || owner == Comparable.class)) {
       return compare(
           List.of(uncast(arguments.get(0)), uncast(arguments.get(1))), null, Limits.NONE);
     } else if (!isStatic && !arguments.get(0).isHeldByComparator()) {

@@ -136,6 +136,9 @@ public final class ComparatorSorts {
   private Reason route() {
     Problem cause = whyNotToLook();
     try {
+      if (cause == null && sort.parallel) {
+        cause = TiesSelfTest.problemFor(sort.count);
+      }
       if (cause == null) {
         return sortByKeys();
       }

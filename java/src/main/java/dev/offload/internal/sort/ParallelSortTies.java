@@ -14,9 +14,9 @@ import java.util.stream.IntStream;
  */
 public final class ParallelSortTies {
   /** The JDK cuts no run of this length, whatever the pool. */
-  private static final int LEAST_GRAIN = 1 << 13;
+  static final int LEAST_GRAIN = 1 << 13;
 
-  private static final int TASKS_FOR_EACH_THREAD = 4;
+  static final int TASKS_FOR_EACH_THREAD = 4;
 
   /** Of two neighbouring ranges of indices. */
   private record Merge(int from, int middle, int to) {}

@@ -39,8 +39,8 @@ final class SortCheck {
     @Nullable Object[] ofGpu = copiesOf(job);
     job.done = false;
     if (job.result == null) {
-      move(job, job.keys, before[0], false);
-      move(job, job.values, before[1], false);
+      restore(job, job.keys, before[0]);
+      restore(job, job.values, before[1]);
     }
     job.runOnJvm();
     job.done = true;
@@ -104,24 +104,17 @@ final class SortCheck {
         column instanceof Buffer
             ? job.type.newArray(job.count)
             : Array.newInstance(column.getClass().componentType(), job.count);
-    move(job, column, copy, true);
+    Buffers.copy(column, job.from, copy, 0, job.count);
     return copy;
   }
 
-  private static void move(
-      Job job, @Nullable Object column, @Nullable Object copy, boolean toCopy) {
-    if (column == null || copy == null) {
-      return;
-    } else if (column instanceof Buffer buffer) {
-      Buffers.transfer(buffer, job.from, copy, job.count, toCopy);
-    } else if (column instanceof Object[] rows) {
+  private static void restore(Job job, @Nullable Object column, @Nullable Object copy) {
+    if (column instanceof Object[] rows && copy instanceof Object[] copies) {
       for (int row = 0; row < rows.length; row++) {
-        System.arraycopy(((Object[]) copy)[row], 0, rows[row], 0, Array.getLength(rows[row]));
+        System.arraycopy(copies[row], 0, rows[row], 0, Array.getLength(rows[row]));
       }
-    } else if (toCopy) {
-      System.arraycopy(column, job.from, copy, 0, job.count);
-    } else {
-      System.arraycopy(copy, 0, column, job.from, job.count);
+    } else if (column != null && copy != null) {
+      Buffers.copy(copy, 0, column, job.from, job.count);
     }
   }
 }

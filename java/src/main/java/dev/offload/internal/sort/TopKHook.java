@@ -22,8 +22,8 @@ public final class TopKHook implements BiFunction<Object, Object[], @Nullable Ob
   /** Null while the hook is off. */
   private volatile @Nullable Lookup inJdk;
 
-  private volatile @Nullable Slices stages;
-  private volatile @Nullable Slices sinks;
+  private volatile @Nullable TopKSelfTest stages;
+  private volatile @Nullable TopKSelfTest sinks;
 
   public void open(Lookup inJdk) {
     this.inJdk = inJdk;
@@ -43,7 +43,9 @@ public final class TopKHook implements BiFunction<Object, Object[], @Nullable Ob
     Call call = Call.ofThisThread();
     int count = (Integer) arguments[2];
     if (call.inProgress) {
-      return null;
+      return arguments[1] instanceof TopKSelfTest.Probe probe
+          ? probe.take(sorter, arguments[0], count)
+          : null;
     }
     call.inProgress = true;
     ComparatorSort sort = null;
@@ -87,17 +89,18 @@ public final class TopKHook implements BiFunction<Object, Object[], @Nullable Ob
   }
 
   private @Nullable Slices slices(boolean parallel) {
-    Slices known = parallel ? stages : sinks;
-    return known != null || inJdk == null ? known : findSlices(parallel);
+    TopKSelfTest known = parallel ? stages : sinks;
+    TopKSelfTest test = known != null || inJdk == null ? known : findSlices(parallel);
+    return test != null && test.passes() ? test.slices() : null;
   }
 
-  private synchronized @Nullable Slices findSlices(boolean parallel) {
+  private synchronized @Nullable TopKSelfTest findSlices(boolean parallel) {
     Lookup lookup = inJdk;
     try {
-      if (lookup != null && parallel) {
-        stages = Slices.ofStages(lookup);
-      } else if (lookup != null) {
-        sinks = Slices.ofSinks(lookup);
+      if (lookup != null && parallel && stages == null) {
+        stages = new TopKSelfTest(Slices.ofStages(lookup), true);
+      } else if (lookup != null && !parallel && sinks == null) {
+        sinks = new TopKSelfTest(Slices.ofSinks(lookup), false);
       }
     } catch (ReflectiveOperationException e) {
       inJdk = null;

@@ -115,7 +115,7 @@ final class Columns {
       captures.add(capture);
       wanted += takesElement(field.varType()) ? 1 : 0;
     }
-    if (wanted == 0 || functions.size() + wanted > MOST) {
+    if (wanted == 0 || functions.size() + wanted > MOST || !jdk.knowsAccumulator(accumulator)) {
       return null;
     }
     for (int index = 0; index < captures.size(); index++) {

@@ -39,9 +39,11 @@ final class Cursors {
   }
 
   static @Nullable Object twinOf(Object cursor) {
-    if (!mayHaveTwin(cursor.getClass())) {
-      return null;
-    }
+    Class<?> type = cursor.getClass();
+    return mayHaveTwin(type) && CursorSelfTest.passes(type) ? untestedTwinOf(cursor) : null;
+  }
+
+  static @Nullable Object untestedTwinOf(Object cursor) {
     Object twin = RAW.allocateInstance(cursor.getClass());
     return copyPosition(cursor, twin) ? twin : null;
   }

@@ -25,13 +25,20 @@ final class JdkFields {
   private static final int DEEPEST_CAPTURE = 8;
 
   private final Lookup inJdk;
+  private final @Nullable StreamSelfTests tests;
 
   // By classes of the JDK only.
   private final Map<Class<?>, List<VarHandle>> captures = new ConcurrentHashMap<>();
   private final Map<Class<?>, MethodHandle> constructors = new ConcurrentHashMap<>();
 
-  JdkFields(Lookup inJdk) {
+  JdkFields(Lookup inJdk, @Nullable StreamSelfTests tests) {
     this.inJdk = inJdk;
+    this.tests = tests;
+  }
+
+  /** Whether the functions in one of {@code Collectors} may be applied ahead of it. */
+  boolean knowsAccumulator(Object accumulator) {
+    return tests == null || tests.ofAccumulator(accumulator.getClass()) == null;
   }
 
   static boolean isOfJdk(Object object) {

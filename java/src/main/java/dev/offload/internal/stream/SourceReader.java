@@ -76,6 +76,18 @@ final class SourceReader {
     }
   }
 
+  boolean readsFieldsOf(Class<?> type) throws ReflectiveOperationException {
+    Kind kind = classify(type);
+    return kind.position() != null || kind.holder() != null;
+  }
+
+  /** For one whose fields must not be read. */
+  static StreamSource unknown(Spliterator<?> spliterator, char type, int characteristics)
+      throws SourceFailure {
+    return new StreamSource(
+        Form.UNKNOWN, spliterator, type, 0, sizeOf(spliterator), characteristics);
+  }
+
   StreamSource read(Spliterator<?> spliterator, char type, int characteristics)
       throws ReflectiveOperationException, SourceFailure {
     Kind kind = kindOf(spliterator);

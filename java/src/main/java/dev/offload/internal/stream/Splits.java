@@ -245,7 +245,7 @@ final class Splits {
       return null;
     }
     Ordering ordering = Ordering.of(sorted.comparator());
-    if (!ordering.isConsistent()) {
+    if (!ordering.isConsistent() || !ShortlistSelfTest.ONLY.passes()) {
       return null;
     }
     Shortlist shortlist =

@@ -5,14 +5,15 @@ import org.jspecify.annotations.Nullable;
 /** Cuts and merges along the tree into which the JDK would split a stream. */
 final class StreamCuts implements Cuts {
   /** The JDK aims at this many leaves for each worker. */
-  private static final int LEAVES_FOR_EACH_WORKER = 4;
+  static final int LEAVES_FOR_EACH_WORKER = 4;
 
   /** With fewer elements, the leaves of two workers would share cache lines. */
   private static final int SHORTEST_FINE_LEAF = 16;
 
   /** From this size on, the JDK splits an eighth off a range. */
-  private static final long UNEVEN_RANGE = 1 << 24;
+  static final long UNEVEN_RANGE = 1 << 24;
 
+  final boolean isExact;
   private final long count;
   private final boolean ofRange;
   private final long ofJdk;
@@ -28,6 +29,7 @@ final class StreamCuts implements Cuts {
   StreamCuts(long count, boolean ofRange, int parallelism, boolean exact) {
     this.count = count;
     this.ofRange = ofRange;
+    isExact = exact;
     ofJdk = Math.max(1, count / parallelism / LEAVES_FOR_EACH_WORKER);
     longestLeaf = exact ? ofJdk : Math.min(ofJdk, Math.max(SHORTEST_FINE_LEAF, ofJdk / 4));
   }

@@ -121,7 +121,8 @@ public final class StreamHook implements BiFunction<Object, @Nullable Object[], 
     Lookup lookup = inJdk;
     if (reader == null && lookup != null) {
       try {
-        reader = new StreamReader(lookup);
+        reader = StreamReader.of(lookup);
+        inJdk = reader == null ? null : lookup;
       } catch (ReflectiveOperationException e) {
         inJdk = null;
         Log.warnWithoutLogger(

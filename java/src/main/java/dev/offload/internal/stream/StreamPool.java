@@ -7,9 +7,12 @@ import java.util.concurrent.ForkJoinTask;
 final class StreamPool {
   private static final ForkJoinPool COMMON = ForkJoinPool.commonPool();
 
+  /** Precedes that number in the pool's text. */
+  static final String PARALLELISM = "parallelism = ";
+
   /** Its getters report a parallelism of 0 as 1, at which a worker joins the caller. */
   private static final boolean STARTED_WITH_NO_WORKERS =
-      COMMON.getParallelism() == 1 && COMMON.toString().contains("parallelism = 0,");
+      COMMON.getParallelism() == 1 && COMMON.toString().contains(PARALLELISM + "0,");
 
   /** Such a factory may refuse to make any, and JDK 17 then counts them all the same. */
   private static final boolean HAS_USERS_FACTORY =

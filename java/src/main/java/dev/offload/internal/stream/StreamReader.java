@@ -1,6 +1,7 @@
 package dev.offload.internal.stream;
 
 import dev.offload.internal.bridge.Operation;
+import dev.offload.internal.config.Jdk;
 import dev.offload.internal.stream.SourceReader.SourceFailure;
 import dev.offload.internal.stream.Stage.Kind;
 import java.lang.invoke.MethodHandles.Lookup;
@@ -25,8 +26,9 @@ final class StreamReader {
   private static final int FLAGS =
       Spliterator.DISTINCT | Spliterator.SORTED | Spliterator.ORDERED | Spliterator.SIZED;
 
-  private final JdkFields jdk;
-  private final SourceReader sources;
+  final JdkFields jdk;
+  final SourceReader sources;
+  private final @Nullable StreamSelfTests tests;
   private final VarHandle previousStage;
   private final VarHandle sourceStage;
   private final VarHandle sourceSpliterator;
@@ -55,9 +57,22 @@ final class StreamReader {
     }
   }
 
-  StreamReader(Lookup inJdk) throws ReflectiveOperationException {
+  /** Null if this JDK fails the test of what all streams share. */
+  static @Nullable StreamReader of(Lookup inJdk) throws ReflectiveOperationException {
     Preloader.initialiseBeforeAnyStream();
-    jdk = new JdkFields(inJdk);
+    StreamReader untested = new StreamReader(inJdk, null);
+    if (!Jdk.NEEDS_SELF_TESTS) {
+      return untested;
+    }
+    return PipelineSelfTest.passes(untested)
+        ? new StreamReader(inJdk, new StreamSelfTests(untested))
+        : null;
+  }
+
+  private StreamReader(Lookup inJdk, @Nullable StreamSelfTests tests)
+      throws ReflectiveOperationException {
+    this.tests = tests;
+    jdk = new JdkFields(inJdk, tests);
     sources = new SourceReader(jdk);
     Class<?> pipeline = Class.forName("java.util.stream.AbstractPipeline", false, null);
     previousStage = jdk.field(pipeline, "previousStage", pipeline);
@@ -72,25 +87,34 @@ final class StreamReader {
   @Nullable StreamJob read(Object stream, Terminal terminal, @Nullable Site site)
       throws ReflectiveOperationException, SourceFailure {
     Object head = (Object) sourceStage.get(stream);
-    Spliterator<?> spliterator = (Spliterator<?>) (Object) sourceSpliterator.get(head);
+    Spliterator<?> spliterator = spliteratorOf(stream);
     if (!hasWorkLeft(stream, terminal) || spliterator == null) {
       return null;
     }
-    StreamSource source = sources.read(spliterator, typeOf(head), characteristicsOf(head));
+    String refusal = tests == null ? null : tests.ofSource(spliterator);
+    StreamSource source =
+        refusal == null
+            ? sources.read(spliterator, typeOf(head), characteristicsOf(head))
+            : SourceReader.unknown(spliterator, typeOf(head), characteristicsOf(head));
     if (!source.isSized && source.count == Long.MAX_VALUE) {
       return null;
+    } else if (refusal == null && source.form == StreamSource.Form.UNKNOWN) {
+      refusal = StreamJob.refusalOf(spliterator);
     }
-    String refusal =
-        source.form == StreamSource.Form.UNKNOWN ? StreamJob.refusalOf(spliterator) : null;
     List<Stage> stages = new ArrayList<>();
-    for (Object stage = stream; stage != head; stage = (Object) previousStage.get(stage)) {
-      StageClass type = classOf(stage);
-      Kind kind = type.kind();
-      if (kind != null) {
-        stages.add(readStage(stage, type, kind));
+    for (Object stage = stream; stage != head; stage = before(stage)) {
+      Stage read = stageOf(stage);
+      if (read != null) {
+        stages.add(read);
       } else if (source.form != StreamSource.Form.UNKNOWN) {
-        refusal = "the stream has a stage that a kernel lacks: " + type.name();
+        refusal = "the stream has a stage that a kernel lacks: " + classOf(stage).name();
       }
+      if (tests != null && read != null && refusal == null) {
+        refusal = tests.ofStage(stage.getClass(), read, typeOf(before(stage)));
+      }
+    }
+    if (tests != null && refusal == null) {
+      refusal = tests.ofTerminal(terminal, typeOf(stream));
     }
     if (source.form == StreamSource.Form.INDICES) {
       stages.add(source.getter());
@@ -105,11 +129,28 @@ final class StreamReader {
     boolean isKnown =
         terminal.operation == Operation.COUNT
             && (characteristicsOf(stream) & Spliterator.SIZED) != 0;
-    return !terminal.lacksFunction() && !isKnown && !(boolean) linkedOrConsumed.get(stream);
+    return !terminal.lacksFunction() && !isKnown && !isUsed(stream);
   }
 
-  private Stage readStage(Object stage, StageClass type, Kind kind)
-      throws ReflectiveOperationException {
+  Object before(Object stage) {
+    return (Object) previousStage.get(stage);
+  }
+
+  boolean isUsed(Object stage) {
+    return (boolean) linkedOrConsumed.get(stage);
+  }
+
+  @Nullable Spliterator<?> spliteratorOf(Object stream) {
+    return (Spliterator<?>) (Object) sourceSpliterator.get((Object) sourceStage.get(stream));
+  }
+
+  /** Null if Offload does not know its class. */
+  @Nullable Stage stageOf(Object stage) throws ReflectiveOperationException {
+    StageClass type = classOf(stage);
+    Kind kind = type.kind();
+    if (kind == null) {
+      return null;
+    }
     char elements = typeOf(stage);
     int characteristics = characteristicsOf(stage) & ~Spliterator.SIZED;
     if (kind == Kind.SLICE && type.function() != null && type.extra() != null) {
@@ -120,7 +161,7 @@ final class StreamReader {
     Object function = functionOf(stage, type);
     if (kind == Kind.MAP && ((int) ownFlags.get(stage) & Spliterator.SIZED << 1) != 0) {
       kind = Kind.FLAT_MAP;
-    } else if (kind == Kind.UNORDERED && elements != typeOf((Object) previousStage.get(stage))) {
+    } else if (kind == Kind.UNORDERED && elements != typeOf(before(stage))) {
       kind = Kind.WIDEN;
     }
     return new Stage(kind, elements, function, jdk.userFunctionIn(function), 0, 0, characteristics);
@@ -135,7 +176,7 @@ final class StreamReader {
     return (Object) type.function().get(stage);
   }
 
-  private int characteristicsOf(Object stage) {
+  int characteristicsOf(Object stage) {
     int flags = (int) combinedFlags.get(stage);
     return flags & ~(flags >> 1) & FLAGS;
   }
@@ -146,22 +187,20 @@ final class StreamReader {
     Object head = (Object) sourceStage.get(stream);
     for (Object stage = stream; last == null && stage != head; ) {
       last = jdk.userFunctionIn(functionOf(stage, classOf(stage)));
-      stage = (Object) previousStage.get(stage);
+      stage = before(stage);
     }
     return last == null ? null : Site.of(last);
   }
 
   /** Zero unless its source is sure to answer without effects. */
   long sizeOf(Object stream) throws SourceFailure {
-    Object head = (Object) sourceStage.get(stream);
-    Spliterator<?> source = (Spliterator<?>) (Object) sourceSpliterator.get(head);
+    Spliterator<?> source = spliteratorOf(stream);
     return source != null && sources.isKnown(source) ? SourceReader.sizeOf(source) : 0;
   }
 
   /** Whether {@link #read} would run none of the program's code. */
   boolean isPlain(Object stream, Terminal terminal) {
-    Object head = (Object) sourceStage.get(stream);
-    Spliterator<?> source = (Spliterator<?>) (Object) sourceSpliterator.get(head);
+    Spliterator<?> source = spliteratorOf(stream);
     return source != null && sources.isPlain(source) && terminal.operation != Operation.COLLECT;
   }
 
@@ -184,10 +223,14 @@ final class StreamReader {
     return stage instanceof DoubleStream ? 'D' : 'L';
   }
 
-  private StageClass classOf(Object stage) throws ReflectiveOperationException {
+  private StageClass classOf(Object stage) {
     StageClass type = classes.get(stage.getClass());
     if (type == null) {
-      type = classify(stage.getClass());
+      try {
+        type = classify(stage.getClass());
+      } catch (ReflectiveOperationException e) {
+        type = StageClass.unknown("one that is different in this JDK (" + e.getMessage() + ")");
+      }
       classes.put(stage.getClass(), type);
     }
     return type;
@@ -210,7 +253,8 @@ final class StreamReader {
                   jdk.field(type, "isNaturalSort", boolean.class))
               : new StageClass(Kind.SORTED, null, null);
       case "DistinctOps" -> new StageClass(Kind.DISTINCT, null, null);
-      case "WhileOps" -> StageClass.unknown("takeWhile or dropWhile; use filter, or find the bound first");
+      case "WhileOps" ->
+          StageClass.unknown("takeWhile or dropWhile; use filter, or find the bound first");
       case "GathererOp" -> StageClass.unknown("gather; gather into a list first, and stream that");
       default -> StageClass.unknown(type.getName());
     };

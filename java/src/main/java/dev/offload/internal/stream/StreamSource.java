@@ -29,7 +29,7 @@ final class StreamSource implements Consumer<@Nullable Object> {
   }
 
   /** The JDK's calling thread splits two batches off an iterator before it runs one. */
-  private static final int FIRST_BATCHES = 1024 + 2048;
+  static final int FIRST_BATCHES = 1024 + 2048;
 
   final Form form;
   final Spliterator<?> spliterator;

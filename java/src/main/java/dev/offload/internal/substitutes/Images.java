@@ -30,6 +30,10 @@ final class Images {
 
   private Images() {}
 
+  static int[] types() {
+    return new int[] {INT_RGB, INT_ARGB, INT_BGR, BYTES_BGR, BYTES_ABGR, BYTE_GRAY};
+  }
+
   public static int getRGB(Object image, int x, int y) {
     Object raster = field(image, "raster");
     int type = typeOf(image);
