@@ -28,7 +28,7 @@ profile::Work work_of(const compiler::Program& program, const Terminal& terminal
           .array_bytes = bytes,
           .element_bytes = program.widest_element,
           .reads_arrays = program.reads_arrays,
-.writes_arrays = program.writes_arrays,
+          .writes_arrays = program.writes_arrays,
           .laid_out = program.laid_out,
           .main_launches = launches.count(),
           .module = kernels.module.get()};

@@ -122,7 +122,8 @@ Outlook outlook_of(const CallSite& site, Circumstances run) {
                                                          "mismatch"};
   const SiteReason* setback = mostly(site, setbacks);
   if (const SiteReason* lost = site.calls(true) > 0 ? mostly(site, {"cpu-faster"}) : nullptr)
-    return {Kind::kJvmFaster, "Has tried the GPU, but mostly stays on the JVM: " + lost->detail + '.'};
+    return {Kind::kJvmFaster,
+            "Has tried the GPU, but mostly stays on the JVM: " + lost->detail + '.'};
   if (site.calls(true) > 0 || longest_of(site, {"verified"}) != nullptr || site.op.empty()) {
     return {Kind::kGpu,
             setback == nullptr
@@ -197,7 +198,8 @@ void add_outlook(Report& report) {
   const bool has_used_gpu =
       std::ranges::any_of(report.sites, [](const CallSite& site) { return site.calls(true) > 0; });
   const auto judge_sites = [&](bool repays_start) {
-    for (CallSite& site : report.sites) site.outlook = outlook_of(site, {has_used_gpu, repays_start});
+    for (CallSite& site : report.sites)
+      site.outlook = outlook_of(site, {has_used_gpu, repays_start});
     defer_to_sorts(report.sites);
   };
   judge_sites(true);

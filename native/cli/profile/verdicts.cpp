@@ -29,9 +29,11 @@ constexpr double kEnoughOfTheCard = 0.1;
 constexpr double kShortestLaunchMs = 0.1;
 
 /// In these the stores are Offload's own: each thread leaves its part of the result.
-constexpr std::array<std::string_view, 6> kFoldingOps{"sum", "count", "min", "max", "average", "summaryStatistics"};
+constexpr std::array<std::string_view, 6> kFoldingOps{"sum", "count",   "min",
+                                                      "max", "average", "summaryStatistics"};
 /// The same, and the elements are folded in their order.
-constexpr std::array<std::string_view, 5> kOrderedOps{"reduce", "prefixSum", "mapReduce", "argMin", "argMax"};
+constexpr std::array<std::string_view, 5> kOrderedOps{"reduce", "prefixSum", "mapReduce", "argMin",
+                                                      "argMax"};
 
 /// Whether Offload gave each thread a stretch of the elements, to keep their order.
 bool keeps_order(const CallSite& site, const SiteKernel& kernel) {
@@ -82,8 +84,8 @@ std::string cure_for(const CallSite& site, const SiteKernel& kernel, bool concer
       kernel.laid_out, for_arrays);
 }
 
-std::string in_words(Coalescing coalescing, const std::string& finding, const std::string& cure, const CallSite& site,
-                     const SiteKernel& kernel) {
+std::string in_words(Coalescing coalescing, const std::string& finding, const std::string& cure,
+                     const CallSite& site, const SiteKernel& kernel) {
   const std::string comparison = fmt::format("{}, where neighbouring {}-byte elements take {}.",
                                              finding, kernel.element_bytes, kernel.element_bytes);
   switch (coalescing) {
@@ -125,8 +127,10 @@ std::optional<Verdict> judge_coalescing(const CallSite& site, const SiteKernel& 
   // Without the call, it is not known whose the stores are, or whether the order was kept.
   if (site.op.empty()) return std::nullopt;
 
-  std::vector<std::tuple<const char*, Accesses, bool>> judged{{"loads", kernel.loads, kernel.reads_arrays}};
-  if (std::ranges::count(kFoldingOps, site.op) + std::ranges::count(kOrderedOps, site.op) == 0) judged.emplace_back("stores", kernel.stores, kernel.writes_arrays);
+  std::vector<std::tuple<const char*, Accesses, bool>> judged{
+      {"loads", kernel.loads, kernel.reads_arrays}};
+  if (std::ranges::count(kFoldingOps, site.op) + std::ranges::count(kOrderedOps, site.op) == 0)
+    judged.emplace_back("stores", kernel.stores, kernel.writes_arrays);
   // Only the worst are named.
   struct Finding {
     std::vector<std::string> parts;

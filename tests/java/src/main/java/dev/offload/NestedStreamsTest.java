@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -32,6 +33,16 @@ class NestedStreamsTest {
 
   private static long hash(IntStream numbers) {
     return numbers.asLongStream().reduce(1, (all, x) -> 31 * all + x);
+  }
+
+  /** A hash of the order in which the steps inside and after {@code around} are called. */
+  private static long traced(long seed, UnaryOperator<IntStream> around, boolean mayStop) {
+    long[] trace = {seed};
+    IntStream flat =
+        IntStream.range(0, 2).flatMap(k -> IntStream.range(0, 3).peek(x -> trace[0] *= 31));
+    IntStream all = around.apply(flat);
+    (mayStop ? all.limit(100) : all).forEach(x -> trace[0] += x + 1);
+    return trace[0];
   }
 
   private static List<Item> items() {
@@ -257,6 +268,13 @@ class NestedStreamsTest {
                       .boxed()
                       .sorted((a, b) -> a / 10 - b / 10)
                       .reduce(1, (all, x) -> 31 * all + x));
+          // A stream that may stop buffers such inner streams, even if it then runs to its end.
+          Translated.same(i -> traced(i, flat -> IntStream.concat(flat, IntStream.of(1)), false));
+          Translated.run(
+              Reason.TRAP, i -> traced(i, flat -> IntStream.concat(flat, IntStream.of(1)), true));
+          Translated.run(
+              Runtime.version().feature() < 24 ? Reason.TRAP : Reason.ENFORCED,
+              i -> traced(i, flat -> IntStream.of(1).flatMap(one -> flat), true));
           Translated.run(Reason.TRAP, i -> looks(all -> descending(all).limit(i).sum()));
           Translated.run(
               Reason.TRAP,

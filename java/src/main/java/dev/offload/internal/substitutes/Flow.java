@@ -39,15 +39,26 @@ abstract class Flow {
     boolean drive(Sink sink);
   }
 
+  /** What all the steps of one stream share. It is known only once the terminal has begun. */
+  static final class Run {
+    /** Some step may end it early, so that the JDK takes its inner streams element by element. */
+    boolean mayStop;
+  }
+
   /** Whatever goes into a stream. {@code checkSize} throws if the source has changed since. */
-  record Feed(Source source, int flags, long size, Runnable checkSize) {
+  record Feed(Source source, int flags, long size, Runnable checkSize, Run run) {
     Feed(Source source, int flags, long size) {
-      this(source, flags, size, () -> {});
+      this(source, flags, size, () -> {}, new Run());
+    }
+
+    Feed mayStop() {
+      run.mayStop = true;
+      return this;
     }
 
     /** What comes out of a further step. */
     Feed then(Source next, int nextFlags, long nextSize) {
-      return new Feed(next, nextFlags | (flags & (SORTS | FLATTENS)), nextSize, checkSize);
+      return new Feed(next, nextFlags | (flags & (SORTS | FLATTENS)), nextSize, checkSize, run);
     }
 
     /** For a source that the lambda can change, and that the JDK would bind only later. */
@@ -60,14 +71,17 @@ abstract class Flow {
             check.run();
             return wantsMore;
           };
-      return new Feed(checked, flags, size, check);
+      return new Feed(checked, flags, size, check, run);
     }
 
-    /** As through the JDK's spliterator, which runs all that one source element leads to. */
-    boolean pull(Sink sink) {
-      boolean wantsMore = source.drive(sink);
-      require(wantsMore || !has(SORTS | FLATTENS));
-      return wantsMore;
+    /**
+     * As through the JDK's spliterator. For a stream that may stop, that runs all that one source
+     * element leads to before it passes anything on.
+     */
+    boolean pull(Sink sink, Run outer) {
+      require(!outer.mayStop || !has(SORTS | FLATTENS));
+      run.mayStop |= outer.mayStop;
+      return source.drive(sink);
     }
 
     boolean has(int flag) {
@@ -128,10 +142,13 @@ abstract class Flow {
       first.checkSize.run();
       second.checkSize.run();
       long size = first.size + second.size;
+      Run run = new Run();
       return new Feed(
-          sink -> first.pull(sink) && second.pull(sink),
+          sink -> first.pull(sink, run) && second.pull(sink, run),
           size < 0 ? 0 : first.flags & second.flags & SIZED,
-          size);
+          size,
+          () -> {},
+          run);
     }
   }
 
@@ -193,10 +210,14 @@ abstract class Flow {
             in.source.drive(
                 element -> {
                   Flow inner = (Flow) step.apply(element);
-                  return inner == null
-                      || (NativeRuntime.LAZY_FLAT_MAP
-                          ? inner.take().source.drive(sink)
-                          : inner.take().pull(sink));
+                  if (inner == null) {
+                    return true;
+                  } else if (!NativeRuntime.LAZY_FLAT_MAP) {
+                    return inner.take().pull(sink, in.run);
+                  }
+                  Feed feed = inner.take();
+                  feed.run.mayStop |= in.run.mayStop;
+                  return feed.source.drive(sink);
                 }),
         FLATTENS,
         0);
@@ -212,7 +233,7 @@ abstract class Flow {
   }
 
   final Flow takenWhile(Object function, Predicate<Element> test) {
-    Feed in = take(function);
+    Feed in = take(function).mayStop();
     Source source =
         sink -> {
           boolean[] wantsMore = {true};
@@ -281,12 +302,13 @@ abstract class Flow {
   }
 
   final boolean all(Object function, Predicate<Element> test) {
-    return take(function).source.drive(test::test);
+    return take(function).mayStop().source.drive(test::test);
   }
 
   final @Nullable Element first() {
     @Nullable Element[] found = {null};
     take()
+        .mayStop()
         .source
         .drive(
             element -> {
@@ -345,7 +367,7 @@ abstract class Flow {
     if (most < 0) {
       throw new IllegalArgumentException();
     }
-    Feed in = take();
+    Feed in = take().mayStop();
     Source source =
         sink -> {
           long[] left = {most};
