@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cstdlib>
 #include <stdexcept>
@@ -48,10 +49,17 @@ std::optional<FoundLibrary> first_found(std::span<const LibraryPlace> places) {
   throw std::runtime_error(fmt::to_string(fmt::join(causes, "; ")));
 }
 
+/// Conda has the loader look for these beside the library.
+constexpr std::array<std::string_view, 9> kDependencies{
+    "ld-linux",      "libc.so",  "libdl.so",     "libgcc_s.so", "libm.so",
+    "libpthread.so", "librt.so", "libstdc++.so", "libutil.so"};
+
 /// Its companions, such as NVRTC's builtins, are the files beside it whose names begin with `stem`.
 void require_safe_from_others(const std::filesystem::path& file, const std::string& stem) {
   for (const auto& entry : std::filesystem::directory_iterator(file.parent_path())) {
-    if (!entry.path().filename().string().starts_with(stem)) continue;
+    const std::string name = entry.path().filename().string();
+    const auto is_start = [&](std::string_view start) { return name.starts_with(start); };
+    if (!is_start(stem) && std::ranges::none_of(kDependencies, is_start)) continue;
     if (const auto open = os::open_to_other_users(entry.path())) {
       throw std::runtime_error(
           fmt::format("{} is not used, since another user owns {} or may write to it",

@@ -1,5 +1,6 @@
 #include "jni/native_arrays.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -50,13 +51,23 @@ class DirectMemory final : public HostArray {
   [[nodiscard]] std::size_t bytes() const override { return memory_.size(); }
 
   void read(std::size_t offset, std::span<std::byte> to, CopyStyle /*style*/) noexcept override {
-    if (!read_native(&memory_[offset], to)) has_failed_ = true;
+    if (read_native(&memory_[offset], to)) return;
+    // It is sent all the same, and must not show what an earlier copy has left there.
+    std::ranges::fill(to, std::byte{});
+    has_failed_ = true;
   }
 
   void write(std::size_t offset, std::span<const std::byte> from,
              CopyStyle /*style*/) noexcept override {
     if (!write_native(memory_.data(), std::array{HeapAccess::Run{offset, from}}))
       has_failed_ = true;
+  }
+
+  /// A file is cut short from its end, so this finds that out before anything is written.
+  void try_last_byte() {
+    std::byte last{};
+    if (!memory_.empty()) read(memory_.size() - 1, {&last, 1}, {});
+    require_success();
   }
 
   void require_success() const {
@@ -81,6 +92,7 @@ jboolean copy_array(JNIEnv* env, jclass /*unused*/, jboolean to_device, jlong ad
   return at_home(env, call, in_bytes(count, type), [&](Runtime::Lease& lease) {
     if (auto* start = static_cast<std::byte*>(env->GetDirectBufferAddress(host))) {
       DirectMemory range({start + in_bytes(host_index, type), in_bytes(count, type)});
+      range.try_last_byte();
       copy(range);
       range.require_success();
     } else {

@@ -90,18 +90,17 @@ jboolean make_offer(JNIEnv* env, const JavaOffer& offer, bool needs_gpu,
 }
 
 jboolean offer_whole(JNIEnv* env, jclass /*unused*/, jlong site, jobject pipeline, jobject routing,
-                     jobject outcome, jobject call, jboolean explain) {
+                     jobject outcome, jobject call) {
   return boundary(env, [&] {
-    const bool explains = explain == JNI_TRUE;
-    return make_offer(env, {site, pipeline, nullptr, routing, outcome, call}, !explains,
-                      explains ? explain_call : offer_call);
+    return make_offer(env, {site, pipeline, nullptr, routing, outcome, call}, true, offer_call);
   });
 }
 
 jboolean appraise(JNIEnv* env, jclass /*unused*/, jlong site, jobject pipeline, jobject routing,
-                  jobject outcome, jobject call) {
+                  jobject outcome, jobject call, jboolean compiles) {
   return boundary(env, [&] {
-    return make_offer(env, {site, pipeline, nullptr, routing, outcome, call}, false, appraise_call);
+    return make_offer(env, {site, pipeline, nullptr, routing, outcome, call}, false,
+                      compiles == JNI_TRUE ? explain_call : appraise_call);
   });
 }
 
@@ -171,8 +170,8 @@ void bind_lambdas(JNIEnv* env) {
   };
   const std::string results = type("Routing") + type("Outcome") + type("Call");
   const std::string lent = "(JJ" + type("Pipeline") + type("LentPipeline") + results;
-  const std::string whole = "(J" + type("Pipeline") + results + "Z)Z";
-  const std::string appraisal = "(J" + type("Pipeline") + results + ")Z";
+  const std::string whole = "(J" + type("Pipeline") + results + ")Z";
+  const std::string appraisal = "(J" + type("Pipeline") + results + "Z)Z";
   const std::string purity = "(J" + type("Pipeline") + ")Ljava/lang/String;";
   const std::string shard = lent + ")Z";
   const std::string advice = lent + type("Progress") + ")I";

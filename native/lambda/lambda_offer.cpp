@@ -146,8 +146,14 @@ LambdaOutcome leave_to_jvm(const LambdaCall& call, const Match& match, Priced pr
   return outcome;
 }
 
+Nanos time_to_gather(const OfferTerms& terms, bool ends_deferral) {
+  if (terms.forced || terms.may_use_device_arrays) return kForever;
+  return terms.expected_jvm_time + (ends_deferral ? tuning::kWorthSharing : Nanos());
+}
+
 /// Only what lies in objects on the heap has a shadow.
-const char* obstacle_to_dry_run(const Match& match) {
+const char* obstacle_to_dry_run(const OfferTerms& terms, const Match& match) {
+  if (!terms.is_dry_run) return nullptr;
   if (match.variant->kernel->program().draws) return "it draws random numbers without a seed";
   const HeapImage& image = match.walk->image();
   for (std::size_t index = 0; index < image.objects.size(); ++index) {
@@ -167,12 +173,9 @@ const char* obstacle_to_dry_run(const Match& match) {
 std::optional<LambdaOutcome> try_once(const LambdaCall& call, KeptCall& kept, bool may_initialise,
                                       bool ends_deferral) {
   const OfferTerms& terms = call.terms;
-  const Nanos allowed_time =
-      terms.expected_jvm_time + (ends_deferral ? tuning::kWorthSharing : Nanos());
-  Match match = call.gather(terms.forced || terms.may_use_device_arrays ? kForever : allowed_time,
-                            false, kept.keeping());
+  Match match = call.gather(time_to_gather(terms, ends_deferral), false, kept.keeping());
   Variant& variant = *match.variant;
-  if (const char* obstacle = terms.is_dry_run ? obstacle_to_dry_run(match) : nullptr)
+  if (const char* obstacle = obstacle_to_dry_run(terms, match))
     return outcome_of({Reason::kExplained, obstacle}, variant.number);
   Priced priced = plan_for(call, match);
   const LambdaFacts& facts = priced.facts;

@@ -41,6 +41,8 @@ struct AppraisalRecord {
 
   /// Unique in its JVM, and never 0.
   std::int64_t id = 0;
+  /// If this is set, nothing else could be found out.
+  std::string why_unknown{};
   /// Why no kernel can take them; and else, what a kernel would trap on if an element reached it.
   std::string obstacle{};
   std::string caveat{};
@@ -115,7 +117,7 @@ struct ElsewhereRecord {
 
   /// The innermost outside the JDK, if there is one.
   std::string method{};
-  /// "executor", "fork-join", "threads", "sequential-stream" or "one-thread".
+  /// "executor", "fork-join", "threads", "sequential-stream", "unhooked" or "one-thread".
   std::string runs_in{};
   /// Threads that run at once share the time.
   std::int64_t ns = 0;
@@ -127,6 +129,8 @@ struct TotalsRecord {
 
   /// By reason, for all calls, those with no record included.
   std::map<std::string, std::int64_t> calls{};
+  /// In which at least one call was running, or being profiled.
+  std::int64_t busy_ns = 0;
 };
 
 /// Comes before the device's first kernel.

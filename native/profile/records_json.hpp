@@ -24,12 +24,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRecord, id, op, n, site, thread, on_gpu, 
                                    start_ns, ns, upload_start_ns, upload_ms, kernel_ms, download_ms,
                                    bytes_up, bytes_down, bytes_saved, profiler_ns,
                                    nested_profiler_ns, appraisal)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AppraisalRecord, id, obstacle, caveat, left_to_jdk, remark, n,
-                                   bytes_up, bytes_down, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AppraisalRecord, id, why_unknown, obstacle, caveat, left_to_jdk,
+                                   remark, n, bytes_up, bytes_down, threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SmallCallsRecord, op, site, reason, detail, appraisal, calls,
                                    min_n, max_n, ns, busy_ns, profiler_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElsewhereRecord, method, runs_in, ns)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TotalsRecord, calls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TotalsRecord, calls, busy_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceRecord, index, name, peak_bytes_per_second, threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NoteRecord, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counters, load_requests, load_sectors, store_requests,

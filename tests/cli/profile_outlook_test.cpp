@@ -93,6 +93,23 @@ TEST_F(ProfileOutlook, CallsThatOverlapCountOnceTowardsTheGain) {
   EXPECT_THAT(run(command({})).out, HasSubstr("2.5"));
 }
 
+TEST_F(ProfileOutlook, TheProfilersTimeOnManyThreadsDoesNotShortenTheRestOfTheRun) {
+  profile::CallRecord call = call_of("App.main:1", {}, 100'000, 400);
+  call.profiler_ns = 100 * kMillisecond;
+  for (int thread = 0; thread < 50; ++thread, call.id += 100) add(call);
+  add(profile::TotalsRecord{.busy_ns = 400 * kMillisecond});
+  const nlohmann::json report = json_report("sleep 0.7");
+  EXPECT_LE(report["share_in_calls"], 0.5);
+  EXPECT_LE(report["most_gain"], 2);
+  EXPECT_GT(report["most_gain"], 1);
+}
+
+TEST_F(ProfileOutlook, ASiteThatCouldNotBeJudgedLeavesTheGainOpen) {
+  add(call_of("App.main:1", {.why_unknown = "the heap has no room"}, 100'000, 900));
+  EXPECT_THAT(json_report()["sites"][0]["advice"].dump(), HasSubstr("the heap has no room"));
+  EXPECT_THAT(run(command({})).out, HasSubstr("is not known"));
+}
+
 TEST_F(ProfileOutlook, OneLineThatRunsSeveralFunctionsTellsOfEach) {
   add(call_of("Util.parallelFor:1", {}, 100'000, 900));
   add(call_of("Util.parallelFor:1", {.obstacle = "a lock at B.java:2"}, 100'000, 400));

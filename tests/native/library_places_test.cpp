@@ -105,7 +105,10 @@ TEST_F(LibraryPlaces, LeaveOutWhatAnotherUserCouldHaveWritten) {
   const auto expect_refusal = [&](const fs::path& culprit) {
     EXPECT_THAT(found(), HasSubstr(fmt::format("another user owns {} or", culprit.string())));
   };
-  for (const fs::path& part : {file, file.parent_path(), root / "conda", root / "elsewhere"}) {
+  const fs::path dependency = file.parent_path() / "librt.so.1";
+  write_file(dependency, "");
+  for (const fs::path& part :
+       {file, file.parent_path(), root / "conda", root / "elsewhere", dependency}) {
     chmod(part.c_str(), 0757);
     expect_refusal(part);
     chmod(part.c_str(), 0755);
@@ -117,6 +120,7 @@ TEST_F(LibraryPlaces, LeaveOutWhatAnotherUserCouldHaveWritten) {
     // As conda leaves it: open to a group that is only its owner.
     ASSERT_EQ(chown(part.c_str(), 0, 0), 0);
   }
+  remove(dependency);
   chmod(file.parent_path().c_str(), 01777);
   expect_refusal(file.parent_path());
   chmod(file.parent_path().c_str(), 0755);

@@ -35,7 +35,7 @@ class Guarded {
 void corrupt(std::span<const std::byte> bytes, std::uint64_t word) {
   for (std::size_t at = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
     if (std::memcmp(&bytes[at], &word, sizeof word) == 0)
-      const_cast<std::byte&>(bytes[at]) ^= std::byte{1};
+      const_cast<std::byte&>(bytes[at]) ^= std::byte{1};  // NOLINT(*-const-cast)
   }
 }
 

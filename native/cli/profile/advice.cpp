@@ -25,7 +25,8 @@ std::string agent_flag(const Run& run) {
     plain = plain && (std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
                       std::string_view("/._-+").find(letter) != std::string_view::npos);
   }
-  return fmt::format("-javaagent:{0}{1}{0}", plain ? "" : "'", path);
+  return fmt::format("--enable-native-access=ALL-UNNAMED -javaagent:{0}{1}{0}", plain ? "" : "'",
+                     path);
 }
 
 void advise_on_counters(Report& report) {

@@ -6,8 +6,10 @@
 #include <array>
 #include <functional>
 #include <span>
+#include <utility>
 
 #include "cli/profile/figures.hpp"
+#include "cli/profile/ordering.hpp"
 #include "plan/tuning.hpp"
 
 namespace offload::cli::profiling {
@@ -20,7 +22,7 @@ constexpr double kLeastShareElsewhere = 0.02;
 /// An appraisal that covers less of a site's time is not worth a sentence.
 constexpr double kLeastShareOfSite = 0.1;
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kAdviceByRunner{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kAdviceByRunner{
     {{"executor",
       "in an ExecutorService, whose tasks Offload does not see; write the loop over the tasks' "
       "elements as one parallel stream"},
@@ -31,6 +33,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kAdviceBy
       "on the program's own threads; if they share one loop, write that as a parallel stream"},
      {"sequential-stream",
       "in a sequential stream; if its elements are independent, add parallel()"},
+     {"unhooked",
+      "in a stream that is read through an iterator, or in parallelPrefix, which Offload does not "
+      "see; end a parallel stream in toArray or toList, or call GpuArrays.prefixSum"},
      {"one-thread",
       "on the main thread; if it has a loop with independent iterations, write that as a parallel "
       "stream"}}};
@@ -74,6 +79,8 @@ struct Circumstances {
 };
 
 Outlook outlook_by(const SiteAppraisal& found, const CallSite& site, Circumstances run) {
+  if (!found.why_unknown.empty())
+    return {Kind::kOff, fmt::format("Its code could not be looked at: {}.", found.why_unknown)};
   if (!found.obstacle.empty()) return blocked_by(found.obstacle);
   const double each_ms = found.ms / static_cast<double>(found.calls);
   const bool is_heavy = each_ms >= in_ms(tuning::kWorthTranslating);
@@ -83,7 +90,7 @@ Outlook outlook_by(const SiteAppraisal& found, const CallSite& site, Circumstanc
         "index of its own, in place of one for each chunk",
         count_of(site.max_elements, "element")));
   }
-  if (site.max_elements < static_cast<std::int64_t>(tuning::kSmallestCandidate) && !is_heavy)
+  if (std::cmp_less(site.max_elements, tuning::kSmallestCandidate) && !is_heavy)
     return too_short("it has at most " + count_of(site.max_elements, "element"), found);
   if (each_ms < in_ms(tuning::kQuickCall))
     return too_short("the JVM needs only " + time_text(each_ms) + " for a call", found);
@@ -110,7 +117,7 @@ Outlook outlook_by(const SiteAppraisal& found, const CallSite& site, Circumstanc
         time_text(found.link_ms),
         found.calls > 1 ? "much only if that stays on the card between calls" : "little");
   }
-  if (found.threads > 0 && found.threads < static_cast<std::int64_t>(tuning::kSmallestCandidate)) {
+  if (found.threads > 0 && std::cmp_less(found.threads, tuning::kSmallestCandidate)) {
     text += fmt::format(" Only {} could share its work, so it may lose there.",
                         count_of(found.threads, "thread"));
   }
@@ -140,7 +147,8 @@ Outlook outlook_of(const CallSite& site, Circumstances run) {
   }
   Outlook outlook = outlook_by(site.appraisals[0], site, run);
   for (const SiteAppraisal& other : std::span(site.appraisals).subspan(1)) {
-    if (other.obstacle == site.appraisals[0].obstacle || other.ms < kLeastShareOfSite * site.ms)
+    if (other.obstacle == site.appraisals[0].obstacle || !other.why_unknown.empty() ||
+        other.ms < kLeastShareOfSite * site.ms)
       continue;
     outlook.text +=
         fmt::format(" {} with other code or objects, in {}, {}.", count_of(other.calls, "call"),
@@ -179,7 +187,7 @@ double busy_ms_where(const Report& report, const std::function<bool(const CallSi
 bool is_open_to_gpu(const CallSite& site) { return site.outlook.kind <= Kind::kMayTrap; }
 
 void keep_main_places(std::vector<Elsewhere>& places, double run_ms) {
-  std::ranges::stable_sort(places, std::greater(), &Elsewhere::ms);
+  put_most_time_first(places);
   for (Elsewhere& place : places) {
     place.share = std::min(ratio(place.ms, run_ms).value_or(0), 1.0);
     const auto* advice = std::ranges::find(kAdviceByRunner, place.runs_in,
@@ -193,8 +201,14 @@ void keep_main_places(std::vector<Elsewhere>& places, double run_ms) {
 }  // namespace
 
 void add_outlook(Report& report) {
-  const double in_calls_ms = busy_ms_where(report, [](const CallSite& /*site*/) { return true; });
-  const double run_ms = std::max(report.run.ms - report.profiler_ms, in_calls_ms);
+  // The profiler's time is summed over threads, and so cannot be taken off the run's. But all of it
+  // lies in the calls, and the JVMs know how long there was any.
+  const double by_records = busy_ms_where(report, [](const CallSite& /*site*/) { return true; });
+  double by_jvms = 0;
+  for (const ProfiledJvm& jvm : report.jvms) by_jvms += jvm.busy_ms;
+  const bool is_known = by_jvms > 0 && std::ranges::all_of(report.jvms, &ProfiledJvm::complete);
+  const double in_calls_ms = is_known ? std::min(by_records, by_jvms) : by_records;
+  const double run_ms = in_calls_ms + std::max(0.0, report.run.ms - std::max(by_jvms, in_calls_ms));
   const bool has_used_gpu =
       std::ranges::any_of(report.sites, [](const CallSite& site) { return site.calls(true) > 0; });
   const auto judge_sites = [&](bool repays_start) {
@@ -206,12 +220,15 @@ void add_outlook(Report& report) {
   if (!has_used_gpu && busy_ms_where(report, is_open_to_gpu) < in_ms(tuning::kWorthStarting))
     judge_sites(false);
 
-  for (CallSite& site : report.sites) site.share = ratio(site.busy.ms(), run_ms).value_or(0);
-  std::ranges::stable_sort(report.sites, std::greater(), &CallSite::share);
+  for (CallSite& site : report.sites)
+    site.share = ratio(std::min(site.busy.ms(), in_calls_ms), run_ms).value_or(0);
+  put_most_time_first(report.sites, &CallSite::share);
   keep_main_places(report.elsewhere, run_ms);
 
   // Every run takes some time to start.
-  const auto gain_without = [&](double ms) { return run_ms / std::max(run_ms - ms, 1.0); };
+  const auto gain_without = [&](double ms) {
+    return run_ms / std::max(run_ms - std::min(ms, in_calls_ms), 1.0);
+  };
   const auto could_be_open = [](const CallSite& site) {
     return is_open_to_gpu(site) || site.outlook.kind == Kind::kBlocked;
   };

@@ -33,6 +33,12 @@ std::string gain_text(const Report& report) {
         "If those that a GPU can take needed no time at all, the run would be {:.1f} times as "
         "fast: that is the most {}to gain.",
         gain.at_most, used_gpu ? "that is left " : "");
+    if (has_site(report, Outlook::Kind::kInPart))
+      text +=
+          " Sites that run there only in part will gain far less, if the JDK's part is the slow "
+          "one.";
+  } else if (has_site(report, Outlook::Kind::kOff)) {
+    text += "What a GPU would gain is not known, since some sites could not be judged.";
   } else {
     text += used_gpu ? "Little is left to gain." : "As it is, the run gains nothing from a GPU.";
   }

@@ -122,6 +122,7 @@ struct SiteReason {
 
 /// A site's calls that the JVM ran, and whose appraisals say the same.
 struct SiteAppraisal {
+  std::string why_unknown{};
   std::string obstacle{};
   std::string caveat{};
   std::string left_to_jdk{};
@@ -209,6 +210,8 @@ struct ProfiledJvm {
   profile::JvmRecord record{};
   /// Whether it lived to write its totals.
   bool complete = false;
+  /// As in TotalsRecord.
+  double busy_ms = 0;
 };
 
 /// How the program was run.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "cli/profile/ordering.hpp"
 #include "cli/profile/outlook.hpp"
 #include "cli/profile/verdicts.hpp"
 #include "device/units.hpp"
@@ -67,15 +68,6 @@ double link_ms_of(const profile::AppraisalRecord& appraisal, std::int64_t elemen
   return in_ms(tuning::kLaunchAndWait + Nanos(bytes * scale / tuning::kLinkRate));
 }
 
-/// Equals keep their order.
-template <class Item>
-void put_most_time_first(std::vector<Item>& items) {
-  std::multimap<double, Item, std::greater<>> by_time;
-  for (const Item& item : items) by_time.emplace(item.ms, item);
-  items.clear();
-  for (auto& [ms, item] : by_time) items.push_back(std::move(item));
-}
-
 }  // namespace
 
 void Tally::begin_jvm() {
@@ -132,9 +124,10 @@ SiteReason& Tally::add_calls(CallSite& site, const Calls& calls) {
   if (const auto found = jvm_.appraisals.find(calls.appraisal);
       found != jvm_.appraisals.end() && !calls.on_gpu) {
     const profile::AppraisalRecord& record = found->second;
-    SiteAppraisal& alike =
-        find_or_add(site.appraisals, {record.obstacle},
-                    [&](const SiteAppraisal& known) { return known.obstacle == record.obstacle; });
+    SiteAppraisal& alike = find_or_add(
+        site.appraisals, {record.why_unknown, record.obstacle}, [&](const SiteAppraisal& known) {
+          return known.why_unknown == record.why_unknown && known.obstacle == record.obstacle;
+        });
     alike.caveat = record.caveat;
     alike.left_to_jdk = record.left_to_jdk;
     alike.remark = record.remark;
@@ -162,6 +155,7 @@ void Tally::add(const profile::ElsewhereRecord& place) {
 
 void Tally::add(const profile::TotalsRecord& totals) {
   report_.jvms.back().complete = true;
+  report_.jvms.back().busy_ms = ms_of(totals.busy_ns);
   for (const auto& [reason, calls] : totals.calls) {
     std::int64_t& counted = jvm_.counted_by_reason[reason];
     if (calls > counted) report_.reasons[reason].calls += calls - std::exchange(counted, calls);

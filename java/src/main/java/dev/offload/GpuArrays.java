@@ -362,7 +362,13 @@ public final class GpuArrays {
   /** As {@link #argsort(int[])}, into a new array that the caller should close. */
   public static DeviceArray.OfInt argsort(DeviceArray keys) {
     keys.copies.checkOpen();
-    return argsort(keys, DeviceArray.ofInts(keys.length));
+    DeviceArray.OfInt permutation = DeviceArray.ofInts(keys.length);
+    try {
+      return argsort(keys, permutation);
+    } catch (RuntimeException | Error e) {
+      permutation.close();
+      throw e;
+    }
   }
 
   /** As {@link #argsort(int[], int[])}, with no transfer if both are on the GPU. */

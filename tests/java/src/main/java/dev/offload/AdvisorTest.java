@@ -99,6 +99,7 @@ class AdvisorTest extends AgentFixture {
                 Collectors.toMap(
                     line -> line.replaceAll(".*?Advised\\.(\\w+):.*", "$1"), line -> line));
     assertHas(lines.get("rows"), "720 elements", "(explained): translated");
+    assertFalse(lines.get("lateClass").contains("traps"), lines::toString);
     assertHas(lines.get("tiny"), "10 elements", "(explained): translated");
     assertHas(lines.get("inLoop"), "(trap): no path through its loops avoids", "nanoTime");
     assertHas(lines.get("underCondition"), "(explained)", "traps if any element reaches");

@@ -129,7 +129,16 @@ class DeviceBuffersTest {
                   var array = DeviceArray.ofBytes(1 << 20)) {
                 ByteBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 20);
                 channel.truncate(1 << 16);
+                byte[] sevens = new byte[1 << 20];
+                Arrays.fill(sevens, (byte) 7);
+                array.copyFrom(sevens, 0, 0, sevens.length);
                 assertFaults(() -> array.copyFrom(mapped));
+                if (Runtime.version().feature() > 17) {
+                  assertEquals(7, array.get((1 << 20) - 1));
+                }
+                assertThrows(
+                    ReadOnlyBufferException.class,
+                    () -> array.copyTo(0, ByteBuffer.allocateDirect(0).asReadOnlyBuffer()));
                 assertFaults(() -> array.copyTo(mapped));
                 assertTrue(array.isOnDevice());
               }

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -33,6 +35,25 @@ class RequireTest extends AgentFixture {
     Arrays.parallelSetAll(
         counts,
         i -> counts[i] + Long.signum(System.nanoTime() | 1) * Long.signum(System.nanoTime() | 1));
+  }
+
+  private static final class Late {
+    static final long START = System.nanoTime();
+
+    static long sinceStart() {
+      return System.nanoTime() - START;
+    }
+  }
+
+  /** A sort and a terminal may stay with the JDK, but a step that is refused may not. */
+  private static void assertStepsAreJudged() {
+    assertEquals(COUNT, Arrays.stream(randomInts()).parallel().sorted().toArray().length);
+    Set<Integer> seen = ConcurrentHashMap.newKeySet();
+    IntStream.range(0, COUNT).parallel().map(i -> i * 3).forEach(seen::add);
+    assertEquals(COUNT, seen.size());
+    assertBreach(
+        Reason.UNTRANSLATABLE,
+        () -> IntStream.range(0, COUNT).parallel().map(i -> i * 3).filter(seen::remove).count());
   }
 
   private static String[] words() {
@@ -63,6 +84,8 @@ class RequireTest extends AgentFixture {
                   () -> Stream.generate(() -> 1).parallel().limit(COUNT).toList());
               assertThrows(
                   ArithmeticException.class, () -> Arrays.parallelSetAll(counts, i -> 1 / i));
+
+              assertStepsAreJudged();
 
               String[] words = words();
               assertBreach(Reason.UNTRANSLATABLE, () -> Arrays.sort(words));
@@ -101,6 +124,10 @@ class RequireTest extends AgentFixture {
               Decided.run(Reason.EXPLAINED, () -> sumOfSquares(COUNT));
               assertEquals(1, checkedSort(randomInts(), 0, COUNT, Arrays::sort));
               Arrays.sort(words(), Comparator.comparingInt(String::length));
+              assertStepsAreJudged();
+              assertBreach(
+                  Reason.UNTRANSLATABLE,
+                  () -> Arrays.parallelSetAll(new long[COUNT], i -> Late.sinceStart()));
               assertBreach(Reason.UNTRANSLATABLE, () -> countByTheClock(new int[COUNT]));
               assertBreach(
                   Reason.UNTRANSLATABLE, () -> Arrays.sort(words(), Comparator.reverseOrder()));

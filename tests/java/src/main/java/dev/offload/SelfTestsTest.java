@@ -1,5 +1,6 @@
 package dev.offload;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -248,6 +250,10 @@ class SelfTestsTest extends AgentFixture {
             new EnumMap<>(Map.of(Order.ASCENDING, 1)))) {
       all.addAll(List.of(each.keySet(), each.values(), each.entrySet()));
     }
+    if (Runtime.version().feature() >= 21) {
+      all.add(reversed(List.class, new ArrayList<>(list)));
+      all.add(reversed(Deque.class, new ArrayDeque<>(list)));
+    }
     for (Collection<?> collection : all) {
       assertTrue(
           Twins.canBeMadeOf(collection.spliterator()) || Twins.canBeMadeOf(collection.iterator()),
@@ -359,5 +365,9 @@ class SelfTestsTest extends AgentFixture {
   void noneIsLoadedBeforeItsFeatureIsUsed() throws Exception {
     ChildJvm jvm = Backend.HOST.jvm(AGENT, ON, "-Dgpu.enable=all", "-Xlog:class+load");
     assertFalse(String.join("\n", runPlainApp(jvm, 999)).contains("SelfTest "));
+  }
+
+  private static Collection<?> reversed(Class<?> kind, Object collection) {
+    return (Collection<?>) assertDoesNotThrow(() -> kind.getMethod("reversed").invoke(collection));
   }
 }

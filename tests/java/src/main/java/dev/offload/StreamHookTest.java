@@ -17,12 +17,15 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -212,5 +215,23 @@ class StreamHookTest extends AgentFixture {
                 });
     assertEquals(1, output.lines().count(), output);
     assertTrue(output.contains("the hook failed"), output);
+  }
+
+  @Test
+  @EnabledForJreRange(min = JRE.JAVA_19)
+  void leavesAreTheJdksAfterTheCommonPoolHasGrown() throws Exception {
+    ChildJvm.Scenario scenario =
+        () -> {
+          assertEquals(45, IntStream.range(0, 10).parallel().sum());
+          ForkJoinPool.class
+              .getMethod("setParallelism", int.class)
+              .invoke(ForkJoinPool.commonPool(), 4 * ForkJoinPool.getCommonPoolParallelism());
+          // The identity is added once for each leaf.
+          System.out.print(
+              IntStream.range(0, 200_000).parallel().map(i -> 0).reduce(1, Integer::sum));
+        };
+    ChildJvm hooked = new ChildJvm().with(AGENT, "-Dgpu.enable=streams", "-Dgpu.devices=none");
+    String ofJdk = new ChildJvm().run(scenario);
+    assertEquals(ofJdk, hooked.run(scenario).lines().reduce((a, b) -> b).orElseThrow());
   }
 }

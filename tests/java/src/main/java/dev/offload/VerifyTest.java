@@ -1,8 +1,8 @@
 package dev.offload;
 
-import static java.util.stream.Collectors.averagingDouble;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingLong;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -139,10 +139,7 @@ class VerifyTest extends AgentFixture {
         Arrays.stream(in).mapToObj(Box::new).toList(),
         () -> indices().mapToObj(i -> new Box(in[i])).toList(),
         "the result[1234].value");
-    check(
-        0.0,
-        () -> indices().boxed().collect(averagingDouble(i -> (double) (in[i] & 1))),
-        "the result is");
+    check(sum, () -> indices().boxed().collect(summingLong(i -> in[i])), "the result is");
     check(
         new int[] {COUNT, 0},
         () -> GpuReductions.histogram(COUNT, 2, i -> (int) (in[i] & 1)),
@@ -232,6 +229,29 @@ class VerifyTest extends AgentFixture {
         assertArrayEquals(new int[] {1}, distinct.toArray());
       }
     }
+  }
+
+  /** Correct code, whose sides may differ all the same. */
+  private static void doubts() {
+    int[][] rows = new int[4][COUNT];
+    IntStream.range(0, rows.length)
+        .parallel()
+        .forEach(y -> indices().forEach(x -> rows[y][x] += x));
+    assertTrue(Arrays.stream(rows).allMatch(row -> row[PLACE] == PLACE));
+    double[] terms = IntStream.range(0, COUNT).mapToDouble(i -> (i - 1499.5) / 7).toArray();
+    assertEquals(0, indices().mapToDouble(i -> terms[i]).reduce(0, Double::sum), 1e-6);
+    // It counts the parts that it is made of.
+    int[] parts = indices().collect(() -> new int[] {1}, (all, i) -> {}, (a, b) -> a[0] += b[0]);
+    assertTrue(parts[0] > 0);
+    assertEquals(Reason.VERIFIED, Decided.last().reason());
+    assertEquals(0, Gpu.callCount(Reason.MISMATCH));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCorrectProgramHasNoMismatch(Backend backend) throws Exception {
+    String output = backend.jvm(AGENT, "-Dgpu.verify", "-Dgpu.require=all").run(VerifyTest::doubts);
+    assertTrue(output.contains("perhaps by how its elements are grouped"), output);
   }
 
   @ParameterizedTest

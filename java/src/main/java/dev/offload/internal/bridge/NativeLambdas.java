@@ -33,14 +33,15 @@ public final class NativeLambdas {
    * initialised and that fails, it throws what the JVM would have thrown.
    */
   public static native boolean offer(
-      long site, Pipeline pipeline, Routing routing, Outcome outcome, Call call, boolean explain);
+      long site, Pipeline pipeline, Routing routing, Outcome outcome, Call call);
 
   /**
    * Only translates the call, and needs no GPU. The reason is {@code EXPLAINED} if a kernel can run
-   * it, and the problem is then where that may trap.
+   * it. The problem is then where that may trap; or if it {@code compiles} too, all that came of
+   * it.
    */
   public static native boolean appraise(
-      long site, Pipeline pipeline, Routing routing, Outcome outcome, Call call);
+      long site, Pipeline pipeline, Routing routing, Outcome outcome, Call call, boolean compiles);
 
   /** Returns null if the call's code provably has no side effects, or else why not. */
   public static native @Nullable String obstacleToPurity(long site, Pipeline pipeline);

@@ -9,7 +9,7 @@ final class Summaries {
   static String of(Reason reason) {
     return switch (reason) {
       case FASTER -> "the GPU is faster";
-      case ENFORCED -> "gpu.enforce is set";
+      case ENFORCED -> "gpu.enforce, gpu.require or gpu.verify is set";
       case ABOVE_THRESHOLD -> "at least gpu.threshold elements";
       case DISABLED ->
           "not enabled; name sort, elementwise or streams in -Dgpu.enable, and check gpu.disable";

@@ -64,7 +64,10 @@ public final class Settings {
     threads = (int) (threadCap < 0 ? Integer.MAX_VALUE : Math.min(threadCap, Integer.MAX_VALUE));
     verbose = reader.flag("verbose");
     explain = reader.flag("explain");
-    verify = reader.flag("verify") && !explain;
+    verify = !explain && reader.flag("verify");
+    if (explain && reader.flag("verify")) {
+      warnings.add("gpu.verify is ignored, since gpu.explain runs no kernel");
+    }
     verifiesAll = verify && !reader.namesFeatures();
     jmx = reader.flag("jmx");
     trace = reader.path("trace");

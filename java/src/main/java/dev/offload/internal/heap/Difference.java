@@ -54,6 +54,22 @@ public final class Difference {
     return finish();
   }
 
+  /**
+   * Whether correct code could give the difference that was found: it lies in a floating-point
+   * number, or in a container of the program's, such as a heap of the best few elements.
+   */
+  public boolean mayBeOfGrouping() {
+    boolean isOpen =
+        found != null && (found.jvm() instanceof Double || found.jvm() instanceof Float);
+    Pair root = found;
+    while (root != null && root.parent() != null) {
+      root = root.parent();
+    }
+    Object whole = root == null ? null : root.jvm();
+    isOpen |= whole != null && (whole.getClass().isArray() || !isOfJdk(whole));
+    return isRegrouped && isOpen;
+  }
+
   /** The same for an object and its shadow, field by field, or for a range of two arrays. */
   @Nullable String inside(Object gpu, Object jvm, int from, int to) {
     Pair pair = new Pair(null, jvm.getClass(), gpu, jvm);

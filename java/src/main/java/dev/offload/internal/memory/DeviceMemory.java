@@ -14,6 +14,7 @@ import java.lang.ref.Cleaner;
 import java.lang.ref.PhantomReference;
 import java.nio.Buffer;
 import java.nio.ByteOrder;
+import java.nio.ReadOnlyBufferException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -126,10 +127,12 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
 
   private @Nullable Problem copyBuffer(
       boolean toDevice, int index, Buffer buffer, int bufferIndex, int count) {
-    if (buffer.hasArray()) {
+    if (!toDevice && buffer.isReadOnly()) {
+      throw new ReadOnlyBufferException();
+    } else if (buffer.hasArray()) {
       int start = buffer.arrayOffset() + bufferIndex;
       return transfer(toDevice, index, buffer.array(), start, count);
-    } else if (canCopyInPlace(toDevice, buffer, bufferIndex, count)
+    } else if (canCopyInPlace(buffer, bufferIndex, count)
         && transfer(toDevice, index, buffer, bufferIndex, count) == null) {
       return null;
     }
@@ -151,14 +154,12 @@ public final class DeviceMemory extends PhantomReference<ArrayCopies> {
     return null;
   }
 
-  private static boolean canCopyInPlace(boolean toDevice, Buffer buffer, int index, int count) {
+  private static boolean canCopyInPlace(Buffer buffer, int index, int count) {
     if (count == 0) {
       return false; // It may have no address.
     }
     Buffers.get(buffer, index); // Throws if the memory's arena is closed or confined.
-    return buffer.isDirect()
-        && Buffers.order(buffer) == ByteOrder.nativeOrder()
-        && (toDevice || !buffer.isReadOnly());
+    return buffer.isDirect() && Buffers.order(buffer) == ByteOrder.nativeOrder();
   }
 
   private @Nullable Problem transfer(

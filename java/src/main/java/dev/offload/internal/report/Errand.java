@@ -16,7 +16,7 @@ public final class Errand implements AutoCloseable {
 
   public Errand(String operation, long count) {
     Profile profile = Settings.CURRENT.profile == null ? null : Profile.CURRENT;
-    span = profile == null ? null : new Span(call, operation, count, profile, null);
+    span = profile == null ? null : new Span(call, operation, count, profile, null, null);
   }
 
   /** The trouble is null on success. */

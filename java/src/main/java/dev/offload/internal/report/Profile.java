@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -34,13 +33,19 @@ public final class Profile {
   /** Null if none is wanted, or its folder cannot be made. */
   public static final @Nullable Profile CURRENT = open();
 
-  final Set<Span> running = ConcurrentHashMap.newKeySet();
+  /** A function that has led to one line so often is taken to have no other. */
+  private static final int WALKS_TO_TRUST = 100;
+
+  private record Sighting(String site, int times) {}
+
+  final RunningCalls running = new RunningCalls();
 
   private final Path folder;
   private final JsonLines calls;
   private final AtomicLong lastId = new AtomicLong();
   private final Map<List<String>, ProfiledSite> sites = new ConcurrentHashMap<>();
-  private final StackSampler sampler = new StackSampler(() -> !running.isEmpty());
+  private final Map<String, Sighting> sitesOfFunctions = new ConcurrentHashMap<>();
+  private final StackSampler sampler = new StackSampler(running::any);
   private volatile boolean exiting;
 
   private Profile(Path parent, boolean enabledByProfiler) throws IOException {
@@ -107,6 +112,23 @@ public final class Profile {
     return calls.isOpen() ? lastId.incrementAndGet() : 0;
   }
 
+  /** Walking the stack would take longer than a small call does. */
+  String siteOfCaller(@Nullable Object functionOfSmallCall) {
+    if (functionOfSmallCall == null) {
+      return CallSite.find();
+    }
+    String function = functionOfSmallCall.getClass().getName();
+    Sighting last = sitesOfFunctions.get(function);
+    if (last != null && last.times() >= WALKS_TO_TRUST) {
+      return last.site();
+    }
+    String site = CallSite.find();
+    boolean isSame = last == null || last.site().equals(site);
+    int times = last == null ? 1 : isSame ? last.times() + 1 : Integer.MIN_VALUE;
+    sitesOfFunctions.put(function, new Sighting(site, times));
+    return site;
+  }
+
   /** By names, so that it keeps no class loaded. */
   ProfiledSite siteOf(Span span, @Nullable Object function) {
     String code = function == null ? "" : function.getClass().getName();
@@ -122,6 +144,7 @@ public final class Profile {
         json -> {
           json.name("appraisal").beginObject();
           json.name("id").value(id);
+          json.name("why_unknown").value(Objects.toString(appraisal.whyUnknown(), ""));
           json.name("obstacle").value(Objects.toString(appraisal.obstacle(), ""));
           json.name("caveat").value(Objects.toString(appraisal.caveat(), ""));
           json.name("left_to_jdk").value(Objects.toString(appraisal.leftToJdk(), ""));
@@ -173,7 +196,7 @@ public final class Profile {
           json.endObject();
         });
     if (exiting) {
-      calls.write(Profile::writeTotals);
+      calls.write(this::writeTotals);
     }
   }
 
@@ -186,7 +209,7 @@ public final class Profile {
     if (problem != null && problem.reason() != Reason.SHUTTING_DOWN) {
       note("The GPU could not be used (" + problem.reason().code() + "): " + problem.detail());
     }
-    for (Span span : running) {
+    for (Span span : running.all()) {
       note(
           String.format(
               Locale.ROOT,
@@ -197,20 +220,20 @@ public final class Profile {
               span.site(),
               (double) (System.nanoTime() - span.startNanos) / 1e9));
     }
-    calls.write(Profile::writeTotals);
+    calls.write(this::writeTotals);
   }
 
   private void note(String text) {
     calls.write(json -> json.name("note").beginObject().name("text").value(text).endObject());
   }
 
-  private static void writeTotals(JsonWriter json) throws IOException {
+  private void writeTotals(JsonWriter json) throws IOException {
     json.name("totals").beginObject().name("calls").beginObject();
     for (Map.Entry<String, Long> total : CallCounts.byCode(reason -> true).entrySet()) {
       if (total.getValue() > 0) {
         json.name(total.getKey()).value(total.getValue());
       }
     }
-    json.endObject().endObject();
+    json.endObject().name("busy_ns").value(running.busyNanos()).endObject();
   }
 }

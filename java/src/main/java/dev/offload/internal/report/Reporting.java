@@ -26,8 +26,14 @@ public final class Reporting {
 
   /** Returns null if the report is dropped. The native library is to be given {@code call}. */
   public static @Nullable Span begin(Call call, Operation operation, long count) {
+    return begin(call, operation, count, null);
+  }
+
+  /** For a small call, which a profile may know by its function, without a walk of the stack. */
+  public static @Nullable Span begin(
+      Call call, Operation operation, long count, @Nullable Object function) {
     try {
-      return Reports.CURRENT.begin(call, operation, count);
+      return Reports.CURRENT.begin(call, operation, count, function);
     } catch (VirtualMachineError | NoClassDefFoundError | BootstrapMethodError e) {
       call.profileId = 0;
       return null;

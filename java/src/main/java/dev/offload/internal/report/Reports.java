@@ -37,9 +37,9 @@ final class Reports {
   }
 
   /** The native library is to be given {@code call}. */
-  Span begin(Call call, Operation operation, long count) {
-    return new Span(
-        call, operation.label, count, profile, Jfr.recording() ? new DecisionEvent() : null);
+  Span begin(Call call, Operation operation, long count, @Nullable Object functionOfSmallCall) {
+    DecisionEvent event = Jfr.recording() ? new DecisionEvent() : null;
+    return new Span(call, operation.label, count, profile, event, functionOfSmallCall);
   }
 
   /** Reports the thread's last decision. A sort has no {@code lambdas}. */

@@ -5,22 +5,30 @@ import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Verdict;
 import dev.offload.internal.config.Settings;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code gpu.require} makes of a decision. */
 public final class Requirement {
   private Requirement() {}
 
-  /** Returns what the program must get for the thread's last call, or null if that will do. */
-  public static @Nullable GpuException breachBy(Call thread) {
-    Verdict verdict = thread.verdict();
-    if (verdict == null || verdict.ranOnGpu() || isExcused(verdict.reason())) {
+  /**
+   * Returns what the program must get for the thread's last call, or null if that will do.
+   *
+   * @param refusalOfStep why a kernel lacks one of its steps
+   */
+  public static @Nullable GpuException breachBy(Call thread, @Nullable String refusalOfStep) {
+    Verdict verdict = Objects.requireNonNull(thread.verdict());
+    boolean isMet = verdict.ranOnGpu() || isExcused(verdict.reason());
+    if (isMet && refusalOfStep == null) {
       return null;
     }
     String failure =
         "gpu.require: %s at %s could not use the GPU"
             .formatted(verdict.operation(), CallSite.find());
-    return new GpuException(failure, verdict.reason(), verdict.detail());
+    return isMet && refusalOfStep != null
+        ? new GpuException(failure + " for all its steps", Reason.UNTRANSLATABLE, refusalOfStep)
+        : new GpuException(failure, verdict.reason(), verdict.detail());
   }
 
   private static boolean isExcused(Reason reason) {

@@ -40,7 +40,8 @@ public final class Span implements AutoCloseable {
       String operation,
       long count,
       @Nullable Profile profile,
-      @Nullable DecisionEvent event) {
+      @Nullable DecisionEvent event,
+      @Nullable Object functionOfSmallCall) {
     this.call = call;
     this.operation = operation;
     this.count = count;
@@ -50,7 +51,10 @@ public final class Span implements AutoCloseable {
     call.clearGpuWork();
     call.profileId = profileId;
     startNanos = System.nanoTime();
-    call.profileSite = profileId == 0 ? null : site();
+    if (profile != null) {
+      site = profile.siteOfCaller(functionOfSmallCall);
+    }
+    call.profileSite = profileId == 0 ? null : site;
     if (profile != null) {
       profile.running.add(this);
       outer = INNERMOST.get();
@@ -72,13 +76,13 @@ public final class Span implements AutoCloseable {
     return profiled != null && count > 0 && profiled.beginCall();
   }
 
-  /** The appraiser may give null, and must change nothing. */
-  public void appraise(Supplier<@Nullable Appraisal> appraiser) {
+  /** The appraiser must change nothing. */
+  public void appraise(Supplier<Appraisal> appraiser) {
     long start = System.nanoTime();
     inProfilersTime(
         () -> {
           Appraisal appraisal = appraiser.get();
-          if (appraisal != null && profile != null && profiled != null) {
+          if (profile != null && profiled != null) {
             profiled.noteAppraisal(profile.write(appraisal, count), System.nanoTime() - start);
           }
         });

@@ -85,7 +85,11 @@ final class StackSampler implements Runnable {
   }
 
   private static String runnerOf(Thread thread, StackTraceElement[] stack) {
-    if (has(stack, "java.util.concurrent.ThreadPoolExecutor")) {
+    if (has(stack, "java.util.stream.StreamSpliterators")
+        || has(stack, "java.util.stream.AbstractTask")
+        || has(stack, "java.util.ArrayPrefixHelpers")) {
+      return "unhooked";
+    } else if (has(stack, "java.util.concurrent.ThreadPoolExecutor")) {
       return "executor";
     } else if (has(stack, "java.util.concurrent.ForkJoin")) {
       return "fork-join";

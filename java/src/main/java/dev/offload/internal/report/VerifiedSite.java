@@ -18,9 +18,16 @@ public final class VerifiedSite {
   /** By names, so that it keeps no class loaded. */
   private static final Map<List<String>, VerifiedSite> ALL = new ConcurrentHashMap<>();
 
+  private enum Finding {
+    AGREEMENT,
+    DOUBT,
+    DIFFERENCE,
+    NOT_COMPARABLE
+  }
+
   private final String subject;
   private final AtomicLong calls = new AtomicLong();
-  private final Set<Reason> logged = ConcurrentHashMap.newKeySet();
+  private final Set<Finding> logged = ConcurrentHashMap.newKeySet();
 
   private VerifiedSite(String subject) {
     this.subject = subject;
@@ -35,7 +42,7 @@ public final class VerifiedSite {
 
   /** Calls 1, 2, 4 and so on are; and all that follow a mismatch, so that none gives its result. */
   public boolean isDue() {
-    return Long.bitCount(calls.get() + 1) == 1 || logged.contains(Reason.MISMATCH);
+    return Long.bitCount(calls.get() + 1) == 1 || logged.contains(Finding.DIFFERENCE);
   }
 
   public void countCall() {
@@ -43,7 +50,7 @@ public final class VerifiedSite {
   }
 
   public void noteNotComparable(String why) {
-    if (logged.add(Reason.EXPLAINED)) {
+    if (logged.add(Finding.NOT_COMPARABLE)) {
       Log.info(subject + " cannot be compared, since " + why);
     }
   }
@@ -52,7 +59,7 @@ public final class VerifiedSite {
   public Reason conclude(@Nullable String difference, Call call) {
     Reason reason = difference == null ? Reason.VERIFIED : Reason.MISMATCH;
     call.problem = difference;
-    if (!logged.add(reason)) {
+    if (!logged.add(difference == null ? Finding.AGREEMENT : Finding.DIFFERENCE)) {
       return reason;
     } else if (difference == null) {
       Log.info(subject + " gave the same on both sides");
@@ -60,5 +67,14 @@ public final class VerifiedSite {
       Log.warn(subject + " differs: " + difference);
     }
     return reason;
+  }
+
+  /** The same for a difference that a correct program may show. */
+  public Reason concludeInDoubt(String difference, Call call) {
+    call.problem = "the sides differ, perhaps " + difference;
+    if (logged.add(Finding.DOUBT)) {
+      Log.warn(subject + " differs, perhaps " + difference);
+    }
+    return Reason.VERIFIED;
   }
 }

@@ -104,7 +104,7 @@ public final class Router {
 
   /** Follows the decision for a job that is done. */
   static void checkRequirement(Call call) {
-    RuntimeException breach = REQUIRED ? Requirement.breachBy(call) : null;
+    RuntimeException breach = REQUIRED ? Requirement.breachBy(call, null) : null;
     if (breach != null) {
       throw breach;
     }

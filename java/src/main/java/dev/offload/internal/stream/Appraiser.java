@@ -5,46 +5,76 @@ import dev.offload.internal.bridge.Call;
 import dev.offload.internal.bridge.Engine;
 import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Outcome;
+import dev.offload.internal.bridge.Problem;
 import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.report.Appraisal;
 import java.lang.ref.Reference;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 /**
- * Finds out for a profile what a GPU could do with a call. It follows the JVM's run, which has
- * initialised the classes and filled the caches that a later call would meet.
+ * Finds out what a GPU could do with a call, for a profile or for {@code gpu.explain}. It follows
+ * the JVM's run, which has initialised the classes and filled the caches that a later call would
+ * meet.
  */
 final class Appraiser {
-  private Appraiser() {}
+  /** The call, as it is split in the end. */
+  final LambdaJob job;
 
-  /** Returns null if that cannot be told. */
-  static @Nullable Appraisal appraise(LambdaJob finished) {
-    LambdaJob job = finished.afresh();
-    while (job != null && job.refusal == null && Engine.load()) {
-      Outcome outcome = new Outcome();
-      Call call = new Call();
+  final Outcome outcome = new Outcome();
+  private final Call call = new Call();
+  private final Reason reason;
+
+  /** The call's source must have been kept. */
+  Appraiser(LambdaJob finished, boolean compiles) {
+    job = finished.afresh();
+    reason = translate(compiles);
+  }
+
+  private Reason translate(boolean compiles) {
+    if (!Engine.load()) {
+      Problem problem = Objects.requireNonNull(Engine.problem());
+      call.problem = problem.detail();
+      return problem.reason();
+    }
+    while (job.refusal == null) {
       Site site = job.site().apart();
+      call.problem = null;
       try {
-        NativeLambdas.appraise(site.handle(), job.pipeline, new Routing(), outcome, call);
+        NativeLambdas.appraise(site.handle(), job.pipeline, new Routing(), outcome, call, compiles);
       } finally {
         Reference.reachabilityFence(site);
       }
-      Reason reason = Engine.reasonOf(call);
-      if (reason == Reason.EXPLAINED) {
-        return new Appraisal(
-            null,
-            call.problem,
-            job.leftToJdk(),
-            call.remark,
-            outcome.bytesUp,
-            outcome.bytesDown,
-            outcome.threads);
-      } else if (reason != Reason.UNTRANSLATABLE && reason != Reason.TRAP) {
-        return null;
-      } else if (reason == Reason.TRAP || !job.shorten(call.problem)) {
-        return Appraisal.ofObstacle(call.detail(reason));
+      Reason found = Engine.reasonOf(call);
+      if (found != Reason.UNTRANSLATABLE || !job.shorten(call.problem)) {
+        return found;
       }
     }
-    return job == null || job.refusal == null ? null : Appraisal.ofObstacle(job.refusal);
+    call.problem = job.refusal;
+    return Reason.UNTRANSLATABLE;
+  }
+
+  Appraisal appraisal() {
+    if (reason == Reason.UNTRANSLATABLE || reason == Reason.TRAP) {
+      return Appraisal.ofObstacle(call.detail(reason));
+    } else if (reason != Reason.EXPLAINED) {
+      return Appraisal.ofUnknown(call.detail(reason));
+    }
+    return new Appraisal(
+        null,
+        null,
+        call.problem,
+        job.leftToJdk(),
+        call.remark,
+        outcome.bytesUp,
+        outcome.bytesDown,
+        outcome.threads);
+  }
+
+  /** Returns the call's reason, and gives it its detail. */
+  Reason explain(Call details) {
+    String leftToJdk = reason == Reason.EXPLAINED ? job.leftToJdk() : null;
+    details.problem =
+        call.detail(reason) + (leftToJdk == null ? "" : "; the JDK keeps the stream " + leftToJdk);
+    return reason;
   }
 }

@@ -125,8 +125,8 @@ public final class Compaction extends LambdaJob {
   }
 
   @Override
-  @Nullable String differenceOfResults(Outcome ofGpu, Outcome ofJvm) {
-    return new Difference(false).between("the result", ofGpu.array, joinedPieces());
+  @Nullable String differenceOfResults(Difference search, Outcome ofGpu, Outcome ofJvm) {
+    return search.between("the result", ofGpu.array, joinedPieces());
   }
 
   private record Found(List<Piece> pieces) {}

@@ -3,13 +3,17 @@ package dev.offload.internal.stream;
 import dev.offload.internal.config.Jdk;
 import dev.offload.internal.config.SelfTest;
 import dev.offload.internal.config.UnknownJdkException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -21,6 +25,14 @@ import java.util.concurrent.TimeUnit;
 /** Shows that a twin of one class of {@link Cursors} goes its own way, and gives the same. */
 final class CursorSelfTest extends SelfTest {
   private static final int COUNT = 20;
+
+  /** To get a cursor from a sample. */
+  private static final int WAYS = 3;
+
+  private static final int FIRST_JDK_WITH_REVERSED = 21;
+  private static final List<Class<?>> SEQUENCED =
+      List.of(List.class, Deque.class, LinkedHashSet.class);
+  private static final List<Class<?>> SEQUENCED_MAPS = List.of(LinkedHashMap.class);
 
   // By classes of the JDK only.
   private static final Map<Class<?>, SelfTest> TESTS = new ConcurrentHashMap<>();
@@ -40,7 +52,7 @@ final class CursorSelfTest extends SelfTest {
   protected void run() throws ReflectiveOperationException, UnknownJdkException {
     boolean hasSample = false;
     for (Object sample : samplesOf(type.getNestHost())) {
-      for (int way = 0; way < 2; way++) {
+      for (int way = 0; way < WAYS; way++) {
         if (cursorOf(sample, way).getClass() == type) {
           hasSample = true;
           check(cursorOf(sample, way), cursorOf(sample, way), drain(cursorOf(sample, way)));
@@ -65,6 +77,8 @@ final class CursorSelfTest extends SelfTest {
   private static Object cursorOf(Object sample, int way) {
     if (sample instanceof String text) {
       return (way == 0 ? text.chars() : text.codePoints()).spliterator();
+    } else if (way == 2 && sample instanceof List<?> list) {
+      return list.listIterator();
     }
     return way == 0 ? ((Collection<?>) sample).spliterator() : ((Collection<?>) sample).iterator();
   }
@@ -100,6 +114,8 @@ final class CursorSelfTest extends SelfTest {
                   Collections.checkedMap(map, Integer.class, Integer.class),
                   Collections.singleton(1),
                   Collections.emptyList());
+          case "ReverseOrderListView" -> List.of(list);
+          case "ReverseOrderDequeView" -> List.of(new ArrayDeque<>(list));
           case "EnumMap" -> List.of(new EnumMap<>(Map.of(TimeUnit.DAYS, 1, TimeUnit.HOURS, 2)));
           case "RegularEnumSet" -> List.of(EnumSet.allOf(TimeUnit.class));
           case "JumboEnumSet" -> List.of(EnumSet.allOf(Character.UnicodeScript.class));
@@ -108,6 +124,9 @@ final class CursorSelfTest extends SelfTest {
     List<Object> samples = new ArrayList<>();
     for (Object container : containers) {
       addWithViews(container, samples);
+      for (Object view : reversedViewsOf(container)) {
+        addWithViews(view, samples);
+      }
     }
     return samples;
   }
@@ -119,6 +138,18 @@ final class CursorSelfTest extends SelfTest {
       StreamSteps.<Collection<Integer>>as(container).addAll(map.values());
     }
     return container;
+  }
+
+  /** These came with JDK 21. */
+  private static List<Object> reversedViewsOf(Object container)
+      throws ReflectiveOperationException {
+    List<Object> views = new ArrayList<>();
+    for (Class<?> kind : container instanceof Map ? SEQUENCED_MAPS : SEQUENCED) {
+      if (kind.isInstance(container) && Runtime.version().feature() >= FIRST_JDK_WITH_REVERSED) {
+        views.add(kind.getMethod("reversed").invoke(container));
+      }
+    }
+    return views;
   }
 
   private static void addWithViews(Object container, List<Object> samples) {

@@ -60,8 +60,8 @@ public final class Elementwise {
           }
 
           @Override
-          @Nullable String differenceOfResults(Outcome ofGpu, Outcome ofJvm) {
-            return new Difference(true).between("the result", ofGpu.valueAs(fold.type), total);
+          @Nullable String differenceOfResults(Difference search, Outcome ofGpu, Outcome ofJvm) {
+            return search.between("the result", ofGpu.valueAs(fold.type), total);
           }
 
           @Override

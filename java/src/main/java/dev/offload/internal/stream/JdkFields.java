@@ -49,6 +49,11 @@ final class JdkFields {
     return MethodHandles.privateLookupIn(owner, inJdk).findVarHandle(owner, name, type);
   }
 
+  VarHandle staticField(Class<?> owner, String name, Class<?> type)
+      throws ReflectiveOperationException {
+    return MethodHandles.privateLookupIn(owner, inJdk).findStaticVarHandle(owner, name, type);
+  }
+
   /** The fields in which a function of the JDK's has other functions, in their order. */
   List<VarHandle> capturesOf(Object function) throws ReflectiveOperationException {
     Class<?> type = function.getClass();

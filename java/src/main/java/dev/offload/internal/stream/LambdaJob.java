@@ -7,6 +7,7 @@ import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.config.Feature;
+import dev.offload.internal.heap.Difference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,12 +104,27 @@ abstract class LambdaJob implements Runnable {
     return null;
   }
 
-  /** For the {@link Appraiser}: precedes the run, and keeps what that would use up. */
-  void keepSource() {}
+  /**
+   * For the {@link Appraiser}: precedes the run, and keeps what that would use up. Returns why it
+   * cannot, or null.
+   */
+  @Nullable Reason keepSource(Call details) {
+    return null;
+  }
 
-  /** The same call as it was before it ran. Null if there is none to be had. */
-  @Nullable LambdaJob afresh() {
+  /** The same call as it was before it ran. */
+  LambdaJob afresh() {
     return this;
+  }
+
+  /** Whether it is refused only because it has no function for a kernel to run. */
+  boolean lacksWork() {
+    return false;
+  }
+
+  /** Why some step before the terminal is left to the JDK, though steps of its kind need not be. */
+  @Nullable String refusalOfStep() {
+    return null;
   }
 
   // These are for a Verification, once the GPU has had its dry run.
@@ -123,7 +139,7 @@ abstract class LambdaJob implements Runnable {
     runOnJvm();
   }
 
-  @Nullable String differenceOfResults(Outcome ofGpu, Outcome ofJvm) {
+  @Nullable String differenceOfResults(Difference search, Outcome ofGpu, Outcome ofJvm) {
     return null;
   }
 

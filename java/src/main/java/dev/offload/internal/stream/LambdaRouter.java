@@ -15,6 +15,7 @@ import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.DeviceMemory;
+import dev.offload.internal.report.Appraisal;
 import dev.offload.internal.report.Jfr;
 import dev.offload.internal.report.Reporting;
 import dev.offload.internal.report.Requirement;
@@ -23,6 +24,7 @@ import dev.offload.internal.report.VerifiedSite;
 import dev.offload.internal.stream.Screening.JvmTimes;
 import dev.offload.internal.stream.Site.Standing;
 import java.lang.ref.Reference;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +57,14 @@ final class LambdaRouter {
   /** Whether a profile wants to know what a GPU could do with the call. */
   private boolean isAppraised;
 
+  /** Why that cannot be found out. */
+  private @Nullable Appraisal unknown;
+
+  /** The job as a kernel has it, or under {@code gpu.explain} would have it. */
+  private LambdaJob judged;
+
   private LambdaRouter(LambdaJob job, Outcome outcome) {
-    this.job = job;
+    this.job = judged = job;
     this.outcome = outcome;
     this.count = job.pipeline.count;
     this.mode = SETTINGS.mode(job.feature);
@@ -82,6 +90,9 @@ final class LambdaRouter {
     Span span = null;
     boolean nested = thread.inProgress;
     thread.inProgress = true;
+    if (SETTINGS.verify) {
+      Company.enter();
+    }
     try {
       followsDeferral = Deferral.openOn(thread) != null;
       if (followsDeferral && (!job.mayDefer() || count == 0)) {
@@ -98,7 +109,7 @@ final class LambdaRouter {
               && !isFirstToExplain();
       boolean passes = small && !mayBeLongRows();
       if (passes ? PROFILED : REPORTED || Jfr.recording()) {
-        span = begin();
+        span = begin(passes);
       }
       if (passes) {
         pass(nested);
@@ -135,7 +146,9 @@ final class LambdaRouter {
       } else if (outcome.failure == null) {
         reason = goOn(site, routing, reason, nested);
       }
-      if (reason == Reason.TRAP && outcome.failure == null) {
+      if (reason == Reason.EXPLAINED) {
+        reason = explain();
+      } else if (reason == Reason.TRAP && outcome.failure == null) {
         job.noteTrap(details().problem);
       }
       // The report counts a write-back, unless it runs a logger's code, which no look-ahead
@@ -153,6 +166,9 @@ final class LambdaRouter {
       }
     } finally {
       thread.inProgress = nested;
+      if (SETTINGS.verify) {
+        Company.leave();
+      }
       if (span != null) {
         span.close();
       }
@@ -165,19 +181,38 @@ final class LambdaRouter {
     return SETTINGS.explain && count > 0 && job.userFunction != null && job.site().noteSmallCall();
   }
 
-  private @Nullable Span begin() {
-    Span span = Reporting.begin(details(), job.operation, count);
+  private @Nullable Span begin(boolean isSmall) {
+    Span span = Reporting.begin(details(), job.operation, count, isSmall ? job.userFunction : null);
     isAppraised = span != null && mode != Mode.OFF && span.isToBeAppraised(job.userFunction);
     if (span != null && isAppraised) {
-      span.inProfilersTime(job::keepSource);
+      span.inProfilersTime(this::keepSourceToAppraise);
     }
     return span;
+  }
+
+  private void keepSourceToAppraise() {
+    Call cause = new Call();
+    Reason lack = job.keepSource(cause);
+    unknown = lack == Reason.HOST_MEMORY ? Appraisal.ofUnknown(cause.detail(lack)) : null;
+  }
+
+  /** Follows the JVM's run, and so must not throw. */
+  private Reason explain() {
+    try {
+      Appraiser appraiser = new Appraiser(job, true);
+      judged = appraiser.job;
+      outcome.translated = appraiser.outcome.translated;
+      outcome.kernelSource = appraiser.outcome.kernelSource;
+      return appraiser.explain(details());
+    } catch (VirtualMachineError e) {
+      return Reason.HOST_MEMORY;
+    }
   }
 
   /** A deferral is settled unless the GPU has run the call, so class loaders may run. */
   private void appraise(Span span) {
     if (isAppraised && Deferral.openOn(thread) == null) {
-      span.appraise(() -> Appraiser.appraise(job));
+      span.appraise(() -> unknown != null ? unknown : new Appraiser(job, false).appraisal());
     }
   }
 
@@ -243,6 +278,8 @@ final class LambdaRouter {
     } else if (job.refusal != null) {
       details().problem = job.refusal;
       return Reason.UNTRANSLATABLE;
+    } else if (SETTINGS.explain) {
+      return Objects.requireNonNullElse(job.keepSource(details()), Reason.EXPLAINED);
     }
     JvmTimes times = site.times();
     routing.mayUseDeviceArrays = anyArrayOnDevice();
@@ -318,9 +355,9 @@ final class LambdaRouter {
 
   /** Leaves the choice to the native library. */
   private Reason offer(Site site, Routing routing) {
-    boolean loaded = Engine.load();
+    Engine.load();
     Problem known = Engine.problem();
-    if (known != null && !(loaded && SETTINGS.explain)) {
+    if (known != null) {
       details().problem = known.detail();
       return known.reason();
     }
@@ -329,8 +366,7 @@ final class LambdaRouter {
       return unprepared;
     }
     WholeOffer offer = new WholeOffer(site, job.pipeline, routing, outcome, details());
-    Reason reason =
-        job.mayDefer() && !SETTINGS.explain ? offer.makeDeferrable(thread) : offer.make();
+    Reason reason = job.mayDefer() ? offer.makeDeferrable(thread) : offer.make();
     course = routing.course();
     if (routing.standsForNanos > 0) {
       Call cause = new Call();
@@ -444,12 +480,12 @@ final class LambdaRouter {
       Reporting.end(span, thread, outcome);
     }
     if (SETTINGS.requires(job.feature) && outcome.failure == null && isCandidate()) {
-      outcome.failure = Requirement.breachBy(thread);
+      outcome.failure = Requirement.breachBy(thread, judged.refusalOfStep());
     }
   }
 
   private boolean isCandidate() {
-    return count >= SETTINGS.smallestConsidered(job.feature);
+    return count >= SETTINGS.smallestConsidered(job.feature) && !job.lacksWork();
   }
 
   private Call details() {

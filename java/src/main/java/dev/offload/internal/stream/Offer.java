@@ -6,7 +6,6 @@ import dev.offload.internal.bridge.CallCounts;
 import dev.offload.internal.bridge.Engine;
 import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Routing;
-import dev.offload.internal.config.Settings;
 import dev.offload.internal.memory.ArrayCopies;
 import java.util.Iterator;
 import java.util.Set;
@@ -43,7 +42,7 @@ abstract class Offer {
     } finally {
       CallCounts.addBytes(call);
     }
-    if (!usable && !Settings.CURRENT.explain) {
+    if (!usable) {
       Engine.warmUp(); // Fails at once, and so records the problem.
     }
     return Engine.reasonOf(call);

@@ -1,12 +1,10 @@
 package dev.offload.internal.stream;
 
-import dev.offload.internal.bridge.Call;
 import dev.offload.internal.comparator.Ordering;
 import dev.offload.internal.config.SelfTest;
 import dev.offload.internal.config.UnknownJdkException;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.concurrent.ForkJoinPool;
 import java.util.function.IntPredicate;
 
 /**
@@ -15,6 +13,12 @@ import java.util.function.IntPredicate;
 final class ShortlistSelfTest extends SelfTest {
   static final SelfTest ONLY = new ShortlistSelfTest();
 
+  /**
+   * The JDK sorts so few elements on one thread, stably. They need no worker, which this test would
+   * wait for.
+   */
+  static final int NEVER_CUT = 2 * Ordering.ALWAYS_STABLE;
+
   private static final int TIES = Ordering.ALWAYS_STABLE;
   private static final int COUNT = 5 * TIES;
 
@@ -22,25 +26,13 @@ final class ShortlistSelfTest extends SelfTest {
     super("a shortlist for sorted().limit()");
   }
 
-  /**
-   * A parallel sort of objects waits for a free worker, which the program's own stream may be too
-   * short to need. So this has a pool of its own.
-   */
   @Override
   protected void run() throws UnknownJdkException {
-    ForkJoinPool pool = new ForkJoinPool(1);
-    try {
-      require(pool.submit(ShortlistSelfTest::isStable).join(), "ties are in another order");
-    } finally {
-      pool.shutdown();
-    }
-  }
-
-  private static boolean isStable() {
-    Call.ofThisThread().inProgress = true;
     // In the second, all but one lie in the longest run, which is cut at its middle.
-    return keepsOrder(index -> index % 5 == 1)
-        && keepsOrder(index -> index == 0 || index > COUNT + 1 - TIES);
+    require(
+        keepsOrder(index -> index % 5 == 1)
+            && keepsOrder(index -> index == 0 || index > COUNT + 1 - TIES),
+        "ties are in another order");
   }
 
   private static boolean keepsOrder(IntPredicate leads) {

@@ -106,6 +106,16 @@ final class Splits {
     return new Tail(characteristicsAfter(end), stages.subList(end, stages.size()), terminal);
   }
 
+  /** Whether the last split leaves to the JDK a step that takes each element by itself. */
+  boolean leavesStep() {
+    return taken < stateless;
+  }
+
+  /** Whether none of the user's precedes the first step that no kernel has. */
+  boolean lacksFunctions() {
+    return userFunctionBefore(stateless) == null;
+  }
+
   /** Why not even the first is possible. */
   String lackOfWork() {
     String end =
@@ -245,7 +255,8 @@ final class Splits {
       return null;
     }
     Ordering ordering = Ordering.of(sorted.comparator());
-    if (!ordering.isConsistent() || !ShortlistSelfTest.ONLY.passes()) {
+    if (!ordering.isConsistent()
+        || (count > ShortlistSelfTest.NEVER_CUT && !ShortlistSelfTest.ONLY.passes())) {
       return null;
     }
     Shortlist shortlist =

@@ -42,7 +42,7 @@ record StreamComparison(Split split, Pipeline pipeline, Terminal terminal, Split
     return new Difference(false).between("the kernel's elements", ofGpu.array, ofJvm.array);
   }
 
-  @Nullable String differenceOfResults(Outcome ofGpu, Object ofJdk, boolean isRegrouped) {
+  @Nullable String differenceOfResults(Difference search, Outcome ofGpu, Object ofJdk) {
     Reducer reducer = split.reducer();
     Object result =
         reducer == null
@@ -51,7 +51,7 @@ record StreamComparison(Split split, Pipeline pipeline, Terminal terminal, Split
     if (split.tail() != null) {
       result = split.tail().run(result);
     }
-    return new Difference(isRegrouped).between("the result", unwrapped(result), unwrapped(ofJdk));
+    return search.between("the result", unwrapped(result), unwrapped(ofJdk));
   }
 
   private @Nullable Object unwrapped(Object result) {

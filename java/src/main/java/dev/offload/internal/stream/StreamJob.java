@@ -10,6 +10,7 @@ import dev.offload.internal.bridge.Routing;
 import dev.offload.internal.config.Feature;
 import dev.offload.internal.config.Kept;
 import dev.offload.internal.config.Settings;
+import dev.offload.internal.heap.Difference;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.Spliterator;
@@ -215,21 +216,28 @@ final class StreamJob extends LambdaJob {
   }
 
   @Override
-  void keepSource() {
-    if (refusal == null && source.needsCopy()) {
-      Reason unused = copySource(new Routing(), new Call());
+  @Nullable Reason keepSource(Call details) {
+    return refusal == null && source.needsCopy() ? copySource(new Routing(), details) : null;
+  }
+
+  @Override
+  LambdaJob afresh() {
+    try {
+      return new StreamJob(
+          reader, stream, terminal, source, splits.afresh(), null, refusalOfStream);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this job has been made of the same stream", e);
     }
   }
 
   @Override
-  @Nullable LambdaJob afresh() {
-    try {
-      LambdaJob job =
-          new StreamJob(reader, stream, terminal, source, splits.afresh(), null, refusalOfStream);
-      return job.refusal == null && source.needsCopy() ? null : job;
-    } catch (ReflectiveOperationException e) {
-      return null; // This job would have met it.
-    }
+  boolean lacksWork() {
+    return refusal != null && refusalOfStream == null && splits.lacksFunctions();
+  }
+
+  @Override
+  @Nullable String refusalOfStep() {
+    return splits.leavesStep() ? whyShortened : null;
   }
 
   private StreamComparison comparison() {
@@ -251,10 +259,10 @@ final class StreamJob extends LambdaJob {
   }
 
   @Override
-  @Nullable String differenceOfResults(Outcome ofGpu, Outcome ofJvm) {
+  @Nullable String differenceOfResults(Difference search, Outcome ofGpu, Outcome ofJvm) {
     return resultOfJdk == null
         ? comparison().differenceOfElements(ofGpu, ofJvm)
-        : comparison().differenceOfResults(ofGpu, resultOfJdk, isRegrouped());
+        : comparison().differenceOfResults(search, ofGpu, resultOfJdk);
   }
 
   @Override

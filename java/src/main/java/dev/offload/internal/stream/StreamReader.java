@@ -81,6 +81,7 @@ final class StreamReader {
     linkedOrConsumed = jdk.field(pipeline, "linkedOrConsumed", boolean.class);
     ownFlags = jdk.field(pipeline, "sourceOrOpFlags", int.class);
     combinedFlags = jdk.field(pipeline, "combinedFlags", int.class);
+    StreamPool.findLeafTarget(jdk);
   }
 
   /** Returns null where there is nothing to decide, as when the JDK is about to throw. */

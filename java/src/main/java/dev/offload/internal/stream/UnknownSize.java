@@ -36,7 +36,7 @@ final class UnknownSize {
         Reporting.end(span, thread, new Outcome());
       }
       Object breach =
-          Settings.CURRENT.requires(Feature.STREAMS) ? Requirement.breachBy(thread) : null;
+          Settings.CURRENT.requires(Feature.STREAMS) ? Requirement.breachBy(thread, null) : null;
       return breach == null || result instanceof Throwable ? result : breach;
     } catch (VirtualMachineError | RuntimeException e) {
       return result; // The work is done, and must not be done again.

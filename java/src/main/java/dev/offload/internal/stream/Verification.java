@@ -6,6 +6,7 @@ import dev.offload.internal.bridge.Engine;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Routing;
+import dev.offload.internal.heap.Difference;
 import dev.offload.internal.heap.Shadows;
 import dev.offload.internal.report.VerifiedSite;
 import java.util.function.Consumer;
@@ -19,13 +20,14 @@ final class Verification {
   private static final String OTHER_CAUSES =
       "; unless its elements race, or another thread uses its data, please report that";
   private static final String OF_GROUPING =
-      "; an operator that is not associative, or a sum whose terms cancel, would explain that";
+      "; an operator that is not associative would explain that";
 
   private final LambdaJob job;
   private final Outcome outcome;
   private final Call details;
   private final Outcome ofGpu = new Outcome();
   private final Shadows shadows = new Shadows();
+  private final Company company = new Company();
 
   Verification(LambdaJob job, Outcome outcome, Call details) {
     this.job = job;
@@ -65,7 +67,7 @@ final class Verification {
     }
     onJvm.accept(() -> job.runForComparison(outcome));
     try {
-      return site.conclude(difference(), details);
+      return compare(site);
     } catch (VirtualMachineError e) {
       return Reason.HOST_MEMORY; // The work is done, and must not be done again.
     }
@@ -88,19 +90,30 @@ final class Verification {
     return null;
   }
 
-  private @Nullable String difference() {
+  private Reason compare(VerifiedSite site) {
     if (outcome.failure != null) {
-      return "only the JVM threw a " + outcome.failure.getClass().getName() + OTHER_CAUSES;
+      String thrown = outcome.failure.getClass().getName();
+      return site.conclude("only the JVM threw a " + thrown + OTHER_CAUSES, details);
     }
+    Difference ofResults = new Difference(job.isRegrouped());
+    String written;
+    String returned;
     try {
-      String written = shadows.difference(job.operation == Operation.PREFIX_SUM);
-      if (written != null) {
-        return written + OTHER_CAUSES;
-      }
-      String returned = job.differenceOfResults(ofGpu, outcome);
-      return returned == null ? null : returned + (job.isRegrouped() ? OF_GROUPING : OTHER_CAUSES);
+      written = shadows.difference(job.operation == Operation.PREFIX_SUM);
+      returned = job.differenceOfResults(ofResults, ofGpu, outcome);
     } catch (RuntimeException e) {
-      return "only the GPU's results led to a " + e.getClass().getName() + OTHER_CAUSES;
+      String thrown = e.getClass().getName();
+      return site.conclude("only the GPU's results led to a " + thrown + OTHER_CAUSES, details);
     }
+    if (written != null && !company.hasBeenThere()) {
+      return site.conclude(written + OTHER_CAUSES, details);
+    } else if (returned != null && !ofResults.mayBeOfGrouping()) {
+      return site.conclude(returned + (job.isRegrouped() ? OF_GROUPING : OTHER_CAUSES), details);
+    } else if (written != null) {
+      return site.concludeInDoubt("since other calls ran beside it: " + written, details);
+    }
+    return returned == null
+        ? site.conclude(null, details)
+        : site.concludeInDoubt("by how its elements are grouped: " + returned, details);
   }
 }

@@ -6,7 +6,6 @@ import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Outcome;
 import dev.offload.internal.bridge.Pipeline;
 import dev.offload.internal.bridge.Routing;
-import dev.offload.internal.config.Settings;
 import java.lang.ref.Reference;
 
 /** The offer of a call in one piece. */
@@ -35,8 +34,7 @@ final class WholeOffer extends Offer {
   @Override
   boolean makeOnce() {
     try {
-      return NativeLambdas.offer(
-          handle, pipeline, routing, outcome, call, Settings.CURRENT.explain);
+      return NativeLambdas.offer(handle, pipeline, routing, outcome, call);
     } finally {
       Reference.reachabilityFence(site);
     }
