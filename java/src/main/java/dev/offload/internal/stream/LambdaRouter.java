@@ -15,11 +15,8 @@ import dev.offload.internal.config.Mode;
 import dev.offload.internal.config.Settings;
 import dev.offload.internal.config.Tuning;
 import dev.offload.internal.memory.DeviceMemory;
-import dev.offload.internal.report.Appraisal;
 import dev.offload.internal.report.Jfr;
 import dev.offload.internal.report.Reporting;
-import dev.offload.internal.report.Requirement;
-import dev.offload.internal.report.Span;
 import dev.offload.internal.report.VerifiedSite;
 import dev.offload.internal.stream.Screening.JvmTimes;
 import dev.offload.internal.stream.Site.Standing;
@@ -54,17 +51,10 @@ final class LambdaRouter {
   /** Whether the thread's last call has left its results on the card for this one. */
   private boolean followsDeferral;
 
-  /** Whether a profile wants to know what a GPU could do with the call. */
-  private boolean isAppraised;
-
-  /** Why that cannot be found out. */
-  private @Nullable Appraisal unknown;
-
-  /** The job as a kernel has it, or under {@code gpu.explain} would have it. */
-  private LambdaJob judged;
+  private @Nullable CallReview review;
 
   private LambdaRouter(LambdaJob job, Outcome outcome) {
-    this.job = judged = job;
+    this.job = job;
     this.outcome = outcome;
     this.count = job.pipeline.count;
     this.mode = SETTINGS.mode(job.feature);
@@ -87,7 +77,6 @@ final class LambdaRouter {
 
   private void consider() {
     Site site = null;
-    Span span = null;
     boolean nested = thread.inProgress;
     thread.inProgress = true;
     if (SETTINGS.verify) {
@@ -108,17 +97,17 @@ final class LambdaRouter {
               && !hasHeavyRows()
               && !isFirstToExplain();
       boolean passes = small && !mayBeLongRows();
-      if (passes ? PROFILED : REPORTED || Jfr.recording()) {
-        span = begin(passes);
+      if (passes ? PROFILED : REPORTED || Jfr.recording() || SETTINGS.requires(job.feature)) {
+        review = new CallReview(job, details(), passes);
       }
       if (passes) {
         pass(nested);
-        endSmall(span);
+        endSmall();
         return;
       }
       Reason verified = SETTINGS.verify && !small ? verify(nested) : null;
       if (verified != null) {
-        record(verified, span);
+        record(verified);
         return;
       }
       site = job.site();
@@ -146,8 +135,8 @@ final class LambdaRouter {
       } else if (outcome.failure == null) {
         reason = goOn(site, routing, reason, nested);
       }
-      if (reason == Reason.EXPLAINED) {
-        reason = explain();
+      if (reason == Reason.EXPLAINED && review != null) {
+        reason = review.explain(outcome);
       } else if (reason == Reason.TRAP && outcome.failure == null) {
         job.noteTrap(details().problem);
       }
@@ -157,9 +146,9 @@ final class LambdaRouter {
         lookAhead(site, routing);
       }
       if (reason != null && (!small || Call.isOnGpu(reason))) {
-        record(reason, span);
+        record(reason);
       } else {
-        endSmall(span);
+        endSmall();
       }
       if (SETTINGS.verbose) {
         lookAhead(site, routing);
@@ -169,8 +158,8 @@ final class LambdaRouter {
       if (SETTINGS.verify) {
         Company.leave();
       }
-      if (span != null) {
-        span.close();
+      if (review != null) {
+        review.close();
       }
       Reference.reachabilityFence(site);
     }
@@ -181,46 +170,10 @@ final class LambdaRouter {
     return SETTINGS.explain && count > 0 && job.userFunction != null && job.site().noteSmallCall();
   }
 
-  private @Nullable Span begin(boolean isSmall) {
-    Span span = Reporting.begin(details(), job.operation, count, isSmall ? job.userFunction : null);
-    isAppraised = span != null && mode != Mode.OFF && span.isToBeAppraised(job.userFunction);
-    if (span != null && isAppraised) {
-      span.inProfilersTime(this::keepSourceToAppraise);
-    }
-    return span;
-  }
-
-  private void keepSourceToAppraise() {
-    Call cause = new Call();
-    Reason lack = job.keepSource(cause);
-    unknown = lack == Reason.HOST_MEMORY ? Appraisal.ofUnknown(cause.detail(lack)) : null;
-  }
-
-  /** Follows the JVM's run, and so must not throw. */
-  private Reason explain() {
-    try {
-      Appraiser appraiser = new Appraiser(job, true);
-      judged = appraiser.job;
-      outcome.translated = appraiser.outcome.translated;
-      outcome.kernelSource = appraiser.outcome.kernelSource;
-      return appraiser.explain(details());
-    } catch (VirtualMachineError e) {
-      return Reason.HOST_MEMORY;
-    }
-  }
-
-  /** A deferral is settled unless the GPU has run the call, so class loaders may run. */
-  private void appraise(Span span) {
-    if (isAppraised && Deferral.openOn(thread) == null) {
-      span.appraise(() -> unknown != null ? unknown : new Appraiser(job, false).appraisal());
-    }
-  }
-
-  private void endSmall(@Nullable Span span) {
+  private void endSmall() {
     Reason reason = SETTINGS.whyNotConsidered(job.feature);
-    if (span != null) {
-      appraise(span);
-      span.endSmall(reason);
+    if (review != null) {
+      review.endSmall(reason);
     }
     thread.pass(job.operation, count, reason);
   }
@@ -460,9 +413,9 @@ final class LambdaRouter {
     thread.inProgress = true;
   }
 
-  private void record(Reason reason, @Nullable Span span) {
-    if (span != null && !Call.isOnGpu(reason)) {
-      appraise(span);
+  private void record(Reason reason) {
+    if (review != null && !Call.isOnGpu(reason) && Deferral.openOn(thread) == null) {
+      review.appraise();
     }
     thread.begin();
     if (details != null) {
@@ -476,16 +429,9 @@ final class LambdaRouter {
     if (reason == Reason.NO_COMPILER && !warnedOfCompiler.getAndSet(true)) {
       Log.warn("lambdas stay on the JVM (" + reason.code() + "): " + thread.detail(reason));
     }
-    if (span != null) {
-      Reporting.end(span, thread, outcome);
+    if (review != null) {
+      review.end(thread, outcome, count);
     }
-    if (SETTINGS.requires(job.feature) && outcome.failure == null && isCandidate()) {
-      outcome.failure = Requirement.breachBy(thread, judged.refusalOfStep());
-    }
-  }
-
-  private boolean isCandidate() {
-    return count >= SETTINGS.smallestConsidered(job.feature) && !job.lacksWork();
   }
 
   private Call details() {
