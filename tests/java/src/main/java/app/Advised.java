@@ -1,5 +1,6 @@
 package app;
 
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -51,6 +52,10 @@ public final class Advised {
   private static void fromSet() {
     Set<Integer> numbers = new HashSet<>(IntStream.range(0, COUNT).boxed().toList());
     sink = numbers.parallelStream().mapToLong(number -> churn(number, 3)).sum();
+  }
+
+  private static void fromDeque() {
+    sink = new ArrayDeque<>(List.of(points())).parallelStream().mapToLong(Point::x).sum();
   }
 
   private static void sharedMap() {
@@ -121,6 +126,9 @@ public final class Advised {
     List<String> parts = List.of(args);
     if (parts.contains("executor")) {
       inExecutor();
+    }
+    if (parts.contains("deque")) {
+      fromDeque();
     }
     if (parts.contains("long")) {
       repeatFor(1000, Advised::rows);

@@ -65,6 +65,15 @@ class AdvisorTest extends AgentFixture {
     assertTrue(report.get("most_gain").getAsDouble() > 1, report::toString);
   }
 
+  /** Its source is copied before anything else has loaded the native library. */
+  @Test
+  void aCollectionIsJudgedInTheProgramsFirstCall() throws Exception {
+    JsonObject site = profileFromJar("deque").getAsJsonArray("sites").get(0).getAsJsonObject();
+    assertHas(site.get("advice").getAsString(), "Suits a GPU");
+    String output = withNoGpu().with(AGENT, "-Dgpu.explain").launch("app.Advised", "deque");
+    assertHas(output, "Advised.fromDeque", "(explained): translated");
+  }
+
   @Test
   void aProgramWithNoCallIsToldWhereItsTimeLies() throws Exception {
     JsonObject report = profileFromJar("executor");

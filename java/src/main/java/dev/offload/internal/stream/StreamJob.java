@@ -2,6 +2,7 @@ package dev.offload.internal.stream;
 
 import dev.offload.Reason;
 import dev.offload.internal.bridge.Call;
+import dev.offload.internal.bridge.Engine;
 import dev.offload.internal.bridge.NativeLambdas;
 import dev.offload.internal.bridge.Operation;
 import dev.offload.internal.bridge.Outcome;
@@ -217,7 +218,9 @@ final class StreamJob extends LambdaJob {
 
   @Override
   @Nullable Reason keepSource(Call details) {
-    return refusal == null && source.needsCopy() ? copySource(new Routing(), details) : null;
+    // A copy needs the native library. Without it, the appraisal says why.
+    boolean copies = refusal == null && source.needsCopy() && Engine.load();
+    return copies ? copySource(new Routing(), details) : null;
   }
 
   @Override
