@@ -9,6 +9,7 @@
 #include "device/nvrtc_compiler.hpp"
 #include "device/toolkit_library.hpp"
 #include "native/fixtures.hpp"
+#include "support/file_harms.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace offload::test {
@@ -141,29 +142,9 @@ TEST_F(Cache, ReplacesAFileThatCannotBeTrusted) {
   fs::rename(files_in(folder).at(0), other);
   compiles(source);
   const fs::path file = files_in(folder).at(0);
-  const std::string good = read_file(file);
 
-  std::vector<std::pair<const char*, std::function<void()>>> harms{
-      {"empty", [&] { fs::resize_file(file, 0); }},
-      {"cut off", [&] { fs::resize_file(file, good.size() - 1); }},
-      {"too long", [&] { write_file(file, good + "s"); }},
-      {"changed", [&] { write_file(file, good.substr(0, good.size() - 1) + "t"); }},
-      {"foreign", [&] { write_file(file, std::string(good.size(), '#')); }},
-      {"another kernel's", [&] { write_file(file, read_file(other)); }},
-      {"open to the group", [&] { chmod(file.c_str(), 0620); }},
-      {"open to all", [&] { chmod(file.c_str(), 0602); }},
-      {"a link",
-       [&] {
-         fs::rename(file, scratch / "moved");
-         fs::create_symlink(scratch / "moved", file);
-       }},
-      {"a pipe", [&] {
-         fs::remove(file);
-         mkfifo(file.c_str(), 0600);
-       }}};
-  if (geteuid() == 0) {
-    harms.emplace_back("another user's", [&] { ASSERT_EQ(chown(file.c_str(), 1, 1), 0); });
-  }
+  Harms harms = harms_to(file, scratch / "moved");
+  harms.emplace_back("another kernel's", [&] { write_file(file, read_file(other)); });
   for (const auto& [name, harm] : harms) {
     harm();
     EXPECT_TRUE(compiles(source)) << name;

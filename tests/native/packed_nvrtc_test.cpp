@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "device/exit_gate.hpp"
+#include "support/file_harms.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace offload::test {
@@ -97,25 +98,7 @@ TEST_F(Unpacking, HappensOnceForManyAtOnce) {
 
 TEST_F(Unpacking, ReplacesACopyThatCannotBeTrusted) {
   unpacks(library);
-  const fs::path file = cached().at(0);
-  const std::string good = read_file(file);
-  std::vector<std::pair<const char*, std::function<void()>>> harms{
-      {"cut off", [&] { fs::resize_file(file, kBytes - 1); }},
-      {"too long", [&] { write_file(file, good + "n"); }},
-      {"changed", [&] { write_file(file, good.substr(1) + "m"); }},
-      {"open to the group", [&] { chmod(file.c_str(), 0620); }},
-      {"a link",
-       [&] {
-         fs::rename(file, scratch / "moved");
-         fs::create_symlink(scratch / "moved", file);
-       }},
-      {"a pipe", [&] {
-         fs::remove(file);
-         mkfifo(file.c_str(), 0600);
-       }}};
-  if (geteuid() == 0) {
-    harms.emplace_back("another user's", [&] { ASSERT_EQ(chown(file.c_str(), 1, 1), 0); });
-  }
+  const Harms harms = harms_to(cached().at(0), scratch / "moved");
   for (const auto& [name, harm] : harms) {
     harm();
     EXPECT_TRUE(unpacks(library)) << name;
